@@ -1,0 +1,46 @@
+"""The `playground` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from playground.data.errors import InputError
+
+COMMANDS = {
+    "fit": "fit a regression to a table",
+    "train": "train a network on a table",
+    "predict": "apply a saved project to a table",
+    "export": "write a saved project as code or CSV",
+    "render": "draw the window into a picture",
+    "lessons": "list or check the lessons",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if words and words[0] in COMMANDS:
+        name = words.pop(0)
+        parser = argparse.ArgumentParser(prog=f"playground {name}", description=COMMANDS[name])
+    else:
+        name = "window"
+        parser = argparse.ArgumentParser(
+            prog="playground",
+            description="Open the Playground window.",
+            epilog="commands:\n" + "\n".join(f"  {key:9}{text}" for key, text in COMMANDS.items()),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+    try:
+        command = import_module(f"playground.cli.{name}")
+        command.add_arguments(parser)
+        return int(command.run(parser.parse_args(words)))
+    except InputError as error:
+        print(f"playground: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough; keep the final flush quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""Points, where they come from, and how they are scaled and scored."""

@@ -1,0 +1,1 @@
+"""The document, its edits, training runs and the worker thread."""

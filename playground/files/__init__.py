@@ -1,0 +1,1 @@
+"""Tables in, projects kept, results out."""

@@ -1,0 +1,1 @@
+"""Feedforward networks: backpropagation, optimisers and constructions."""

@@ -1,0 +1,60 @@
+"""Everything a user can choose about a network and its training."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from playground.data import limits
+from playground.data.dataset import Seed
+from playground.data.features import Feature
+
+Hidden = Literal["logistic", "tanh", "relu", "identity", "leaky_relu", "softplus", "gelu", "sine"]
+Output = Literal["identity", "tanh", "logistic", "exp"]
+Optimizer = Literal["sgd", "momentum", "rmsprop", "adam", "lm"]
+Penalty = Annotated[float, Meta(ge=0, le=1000)]
+
+
+class Layer(Struct, frozen=True, forbid_unknown_fields=True):
+    units: Annotated[int, Meta(ge=1, le=limits.UNITS)]
+    activation: Hidden = "tanh"
+
+
+class NetworkSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    # No features means the inputs as they are.
+    features: Annotated[tuple[Feature, ...], Meta(max_length=limits.UNITS)] = ()
+    layers: Annotated[tuple[Layer, ...], Meta(max_length=limits.HIDDEN_LAYERS)] = (Layer(8), Layer(8))
+    # Classes always get softmax.
+    output: Output = "identity"
+    # A fixed factor on the output in place of target scaling: the Y of a logistic curve.
+    output_factor: float | None = None
+    scaling: bool = True
+    init: Literal["auto", "xavier", "he", "zeros"] = "auto"
+    init_scale: Annotated[float, Meta(gt=0, le=100)] = 1.0
+    seed: Seed = 0
+
+    optimizer: Optimizer = "adam"
+    learning_rate: Annotated[float, Meta(gt=0, le=1e6)] = 0.01
+    batch_size: Annotated[int, Meta(ge=1)] = 16
+    l1: Penalty = 0.0
+    l2: Penalty = 0.0
+    dropout: Annotated[float, Meta(ge=0, le=0.9)] = 0.0
+    # (hidden layer, unit) pairs, counted from 0, whose output is held at 0.
+    off: tuple[tuple[int, int], ...] = ()
+
+    epochs: Annotated[int, Meta(ge=0)] | None = None
+    target_loss: Annotated[float, Meta(ge=0)] | None = None
+    stop_on_convergence: bool = False
+
+    @property
+    def blueprint(self) -> tuple[object, ...]:
+        """What the starting weights depend on. A change to any of it starts the run again."""
+        return (
+            self.features,
+            self.layers,
+            self.output,
+            self.output_factor,
+            self.scaling,
+            self.init,
+            self.init_scale,
+            self.seed,
+        )

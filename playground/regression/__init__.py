@@ -1,0 +1,1 @@
+"""Least-squares models, their solvers and their equations."""
