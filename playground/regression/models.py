@@ -1,0 +1,33 @@
+"""The table of models."""
+
+from dataclasses import dataclass
+
+from playground.regression.settings import RegressionSettings
+
+
+@dataclass(frozen=True)
+class Model:
+    title: str
+    # LaTeX.
+    form: str
+    # The settings that apply to it.
+    options: tuple[str, ...]
+    many_inputs: bool = False
+
+
+MODELS = {
+    "linear": Model("Linear", "y = a + bx", ("intercept", "ridge")),
+    "polynomial": Model("Polynomial", r"y = a_0 + a_1 x + \dots + a_m x^m", ("degree", "intercept", "ridge")),
+    "multilinear": Model(
+        "Multilinear", r"y = a_0 + a_1 x_1 + \dots + a_m x_m", ("intercept", "ridge"), many_inputs=True
+    ),
+    "power": Model("Power", r"y = a\,x^b", ("direct",)),
+    "exponential": Model("Exponential", r"y = a\,e^{bx}", ("direct",)),
+    "logistic": Model("Logistic curve", r"y = \frac{Y}{1 + e^{a + bx}}", ("ceiling", "direct")),
+}
+
+
+def applied(settings: RegressionSettings) -> RegressionSettings:
+    """The same settings, with those that the model ignores at their defaults."""
+    chosen = {name: getattr(settings, name) for name in MODELS[settings.model].options}
+    return RegressionSettings(model=settings.model, **chosen)
