@@ -222,7 +222,7 @@ def _check_layers(weights: Sequence[Array], biases: Sequence[Array], activations
 
 def usable(features: Sequence[Feature], data: Dataset) -> Array:
     """Which points have a value for every feature."""
-    return np.isfinite(evaluate(features, data.x).T.copy()).all(axis=0)
+    return np.logical_and.reduce(np.isfinite(evaluate(features, data.x)).T.copy())
 
 
 def gradient_sizes(network: Network, data: Dataset) -> Array:

@@ -1,0 +1,156 @@
+"""What a run remembers of its past, in bounded memory."""
+
+import re
+from dataclasses import dataclass, field
+from time import monotonic
+
+import numpy as np
+
+from playground.data.dataset import Array
+from playground.network.model import Network
+from playground.network.optimizers import OptimizerState
+
+MOST_SAMPLES = 2_000
+MOST_MARKS = 100
+MOST_MOMENTS = 160
+MOST_MOMENT_BYTES = 64_000_000
+# Marks of one kind that follow each other within this many seconds belong to one gesture.
+GESTURE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """A place to train on from. Losses are E/N in the user's units, without penalties."""
+
+    network: Network
+    epoch: int = 0
+    # How many points of the next epoch have been used.
+    position: int = 0
+    optimizer: OptimizerState = field(default_factory=OptimizerState)
+    train_loss: float | None = None
+    test_loss: float | None = None
+
+
+def _nothing() -> Array:
+    return np.zeros(0)
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    epochs: Array = field(default_factory=_nothing)
+    train: Array = field(default_factory=_nothing)
+    # NaN where there were no test points.
+    test: Array = field(default_factory=_nothing)
+    gradient_epochs: Array = field(default_factory=_nothing)
+    # A row for each of `gradient_epochs`, a column per layer.
+    gradients: Array = field(default_factory=lambda: np.zeros((0, 0)))
+    marks: tuple[tuple[int, str], ...] = ()
+    moments: tuple[Checkpoint, ...] = ()
+    # The lowest held-out loss since the points last changed.
+    best: Checkpoint | None = None
+    # The epoch of the last change, after which samples are dense again.
+    since: int = 0
+
+
+def _thinned(epochs: Array) -> Array:
+    """Which samples to keep: all but a quarter, taken where they crowd. The ends always stay."""
+    place = np.sqrt(epochs)
+    candidates = np.arange(1, len(epochs) - 1, 2)
+    crowded = np.argsort(place[candidates + 1] - place[candidates - 1], kind="stable")
+    return np.delete(np.arange(len(epochs)), candidates[crowded[: len(epochs) // 4]])
+
+
+class _Series:
+    """Rows that start with an epoch. A row is never overwritten, so snapshots can be views."""
+
+    def __init__(self, rows: Array) -> None:
+        self._keep(rows)
+
+    def _keep(self, rows: Array) -> None:
+        self._store, self._length = np.empty((max(MOST_SAMPLES, len(rows) + 1), rows.shape[1])), len(rows)
+        self._store[: len(rows)] = rows
+
+    @property
+    def rows(self) -> Array:
+        rows = self._store[: self._length]
+        rows.flags.writeable = False
+        return rows
+
+    def add(self, epoch: int, *values: float) -> None:
+        if self._length and self._store[self._length - 1, 0] >= epoch:
+            self.cut(epoch - 1)
+        self._store[self._length] = epoch, *values
+        self._length += 1
+        if self._length == len(self._store):
+            self._keep(self.rows[_thinned(self.rows[:, 0])])
+
+    def cut(self, epoch: int) -> None:
+        self._keep(self.rows[self.rows[:, 0] <= epoch])
+
+
+class Recorder:
+    """Collects a History. What it asks for depends on the epoch alone, never on the pace."""
+
+    def __init__(self, past: History, layers: int) -> None:
+        self.losses = _Series(np.column_stack([past.epochs, past.train, past.test]))
+        fits = past.gradients.shape[1:] == (layers,)
+        rows = np.column_stack([past.gradient_epochs, past.gradients]) if fits else np.zeros((0, layers + 1))
+        self.gradients = _Series(rows)
+        self.marks, self.moments, self.best, self.since = past.marks, past.moments, past.best, past.since
+        self._marked_at = -np.inf
+
+    def due(self, epoch: int, per_doubling: int) -> bool:
+        """True at every epoch at first, then this many times (a power of 2) as the run doubles in length."""
+        age = max(epoch - self.since, 0)
+        return not age % (1 << (age // (2 * per_doubling)).bit_length())
+
+    def keep(self, moment: Checkpoint) -> None:
+        moments = (*(past for past in self.moments if past.epoch < moment.epoch), moment)
+        size = 8 * moment.network.parameters + moment.optimizer.memory.nbytes
+        if len(moments) > max(min(MOST_MOMENT_BYTES // size, MOST_MOMENTS), 3):
+            moments = tuple(moments[i] for i in _thinned(np.array([past.epoch for past in moments])))
+        self.moments = moments
+
+    def beats_best(self, test_loss: float | None) -> bool:
+        if test_loss is None:
+            return False
+        return self.best is None or self.best.test_loss is None or test_loss < self.best.test_loss
+
+    def mark(self, epoch: int, text: str) -> None:
+        now, marks = monotonic(), self.marks
+        if marks:
+            last, before = marks[-1]
+            alike = re.split(r"\d", before)[0] == re.split(r"\d", text)[0]
+            if alike and (last == epoch or (last < epoch and now - self._marked_at < GESTURE)):
+                epoch, marks = last, marks[:-1]
+        self.marks, self._marked_at = (*marks, (epoch, text))[-MOST_MARKS:], now
+
+    def cut(self, epoch: int) -> None:
+        """Forget what came after this epoch."""
+        if not len(self.losses.rows) or max(self.losses.rows[-1, 0], self.since) > epoch:
+            self.losses.cut(epoch)
+            self.gradients.cut(epoch)
+        self.marks = tuple(mark for mark in self.marks if mark[0] <= epoch)
+        self.moments = tuple(moment for moment in self.moments if moment.epoch <= epoch)
+        self.since = min(self.since, epoch)
+        if self.best and self.best.epoch > epoch:
+            self.best = None
+            for moment in self.moments:
+                if moment.epoch > self.since and self.beats_best(moment.test_loss):
+                    self.best = moment
+
+    def has_levelled(self, epoch: int) -> bool:
+        """Whether the last third of the time since the last change gained under 0.1%."""
+        if epoch - self.since < 60:
+            return False
+        epochs, train, _ = self.losses.rows.T
+        late = epochs > epoch - (epoch - self.since) / 3
+        early = train[~late & (epochs > self.since)]
+        return bool(len(early) and train[late].min() >= 0.999 * early.min())
+
+    def snapshot(self) -> History:
+        epochs, train, test = self.losses.rows.T
+        sizes = self.gradients.rows
+        return History(
+            epochs, train, test, sizes[:, 0], sizes[:, 1:], self.marks, self.moments, self.best, self.since
+        )

@@ -1,0 +1,299 @@
+"""A training run. The window, the command line, lessons and tests all drive this one class."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Literal
+
+import numpy as np
+
+from playground.data.dataset import Array, Dataset
+from playground.data.errors import InputError
+from playground.experiment.history import Checkpoint, History, Recorder
+from playground.network.descent import Descent
+from playground.network.gauss_newton import GaussNewton
+from playground.network.initial import initial_network, rescaled
+from playground.network.levenberg import lm_refusal
+from playground.network.model import Network
+from playground.network.optimizers import OptimizerState
+from playground.network.problem import Gauge, Problem
+from playground.network.settings import NetworkSettings
+
+Status = Literal["ready", "empty", "finished", "reached_target", "converged", "diverged"]
+Losses = tuple[float | None, float | None]
+# A loss that is this many times the targets' mean square, and rising, will not come back.
+RUNAWAY = 1e9
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    checkpoint: Checkpoint
+    history: History = field(default_factory=History)
+    status: Status = "ready"
+    message: str = ""
+    # The dataset's rows in the last update, if that was a single step.
+    batch: Array | None = None
+
+    @classmethod
+    def of(cls, network: Network) -> "Progress":
+        return cls(Checkpoint(network))
+
+
+class Run:
+    """Trains in slices of time. The result never depends on how it was sliced."""
+
+    status: Status
+    _problem: Problem
+    _scaled_loss: float
+
+    def __init__(self, data: Dataset, settings: NetworkSettings, start: Progress | None = None) -> None:
+        self.data, self.settings = data, settings
+        start = start or Progress.of(initial_network(settings, data))
+        network = start.checkpoint.network
+        if (network.inputs, network.sizes[-1]) != (data.inputs, data.outputs):
+            raise InputError("The network was made for points with other inputs or outputs.")
+        self._recorder = Recorder(start.history, len(network.weights))
+        self._load(start.checkpoint)
+        self._check_best()
+
+    @property
+    def batches_per_epoch(self) -> int:
+        return self._batches(len(self._problem.rows))
+
+    @property
+    def batches_left(self) -> int:
+        return self._batches(len(self._problem.rows) - self._position)
+
+    def advance(self, seconds: float, batches: int | None = None) -> int:
+        """Train for about this long, and for at most this many updates. Returns how many were made."""
+        deadline, most, done = perf_counter() + seconds, sys.maxsize if batches is None else batches, 0
+        if self.status != "ready" or most <= 0:
+            return 0
+        with np.errstate(all="ignore"):
+            if self._just_loaded:
+                self._recorder.cut(self.epoch)
+                self._just_loaded = False
+            while self.status == "ready" and (done < most or self._stopping):
+                if self._stopping:
+                    next(self._stopping, None)
+                else:
+                    done += self._train(most - done, single=batches == 1)
+                if perf_counter() >= deadline:
+                    break
+            if self._position and not self._is_finite():
+                self._diverge()
+        return done
+
+    def progress(self) -> Progress:
+        with np.errstate(all="ignore"):
+            checkpoint = self._checkpoint()
+        notes = [self._reason]
+        if self._problem.left_out:
+            notes.append(f"Points left out because a feature is undefined there: {self._problem.left_out:,}.")
+        if self.status == "ready" and self._sampled:
+            notes.append("Until the run ends, losses are measured on a sample of the points.")
+        return Progress(
+            checkpoint, self._recorder.snapshot(), self.status, " ".join(notes).strip(), self._batch
+        )
+
+    def update(self, data: Dataset, settings: NetworkSettings, mark: str = "") -> None:
+        """Change the points or the live settings, keeping the function that has been learnt."""
+        network, changed = self._network.with_flat(self._parameters), data is not self.data
+        if changed:
+            network = (
+                initial_network(settings, data) if self._is_untouched() else rescaled(network, settings, data)
+            )
+        if changed or settings.off != self.settings.off:
+            self._recorder.best = None
+        if mark and (self.epoch or self._position):
+            self._recorder.mark(self.epoch, mark)
+        self._recorder.since = self.epoch
+        self.data, self.settings = data, settings
+        # Levenberg–Marquardt's damping and stalls belong to the problem that it was solving.
+        state = OptimizerState() if settings.optimizer == "lm" else self._state()
+        self._load(Checkpoint(network, self.epoch, self._position, state), same_points=not changed)
+
+    def rewind(self, checkpoint: Checkpoint) -> None:
+        """Go back to a moment. Later history stays until training goes on."""
+        self._load(checkpoint, same_points=True)
+
+    def resume(self) -> None:
+        """Clear a stopped status, unless a stop rule still holds."""
+        if self.status != "ready":
+            self.update(self.data, self.settings)
+
+    @np.errstate(all="ignore")
+    def _load(self, checkpoint: Checkpoint, same_points: bool = False) -> None:
+        settings, lm = self.settings, self.settings.optimizer == "lm"
+        self._network = network = checkpoint.network.with_off(settings.off)
+        if not (same_points and self._problem.suits(network, not lm)):
+            self._problem = Problem(network, self.data, not lm)
+        problem = self._problem
+        self._parameters = network.flat(problem.dtype)
+        self.epoch = checkpoint.epoch
+        self._position = 0 if lm or checkpoint.position >= len(problem.rows) else checkpoint.position
+        self._gauges = [Gauge(problem, self._parameters, table) for table in (problem.train, problem.test)]
+        self._sampled = any(gauge.sampled for gauge in self._gauges)
+        self._batch: Array | None = None
+        self._losses: Losses | None = None
+        self._stopping: Iterator[None] | None = None
+        self._trainer: Descent | GaussNewton | None = None
+        self._just_loaded, self._loaded_state = True, checkpoint.optimizer
+        self._safe = self._parameters.copy(), self.epoch, self._position
+        self.status, self._reason = "ready", self._obstacle()
+        self._measure()
+        self._judged_loss: float = self._scaled_loss
+        if not self.epoch and not self._position and len(self._recorder.losses.rows) <= 1:
+            self._recorder = Recorder(History(), len(network.weights))
+        if self._reason:
+            self.status = "empty"
+            return
+        if not len(self._recorder.losses.rows):
+            self._record()
+        self._apply_stop_rules()
+
+    def _obstacle(self) -> str:
+        if not len(self._problem.rows):
+            return "There are no training points to learn from."
+        if not self._network.trainable:
+            return "Step units have no slope, so this network cannot be trained."
+        return (self.settings.optimizer == "lm" and lm_refusal(self.settings, self.data)) or ""
+
+    def _train(self, most: int, single: bool) -> int:
+        problem, position = self._problem, self._position
+        if self._trainer is None:
+            common = problem, self.settings, self._parameters, self._loaded_state
+            lm = self.settings.optimizer == "lm"
+            self._trainer = GaussNewton(*common) if lm else Descent(*common, self.epoch, position)
+        if isinstance(self._trainer, Descent):
+            updates, points = self._trainer.advance(self.epoch, position, most)
+            if not updates:
+                return 0
+            self._batch = (
+                problem.rows[self._trainer.order(self.epoch)[position:][:points]] if single else None
+            )
+        elif self._trainer.advance():
+            updates, points = 1, len(problem.rows)
+            self._batch = problem.rows if single else None
+        else:
+            if self._scaled_loss < np.inf:
+                self._stop("converged")
+            else:
+                self._diverge()
+            return 0
+        self._losses = None
+        self._position += points
+        if self._position == len(problem.rows):
+            self.epoch, self._position = self.epoch + 1, 0
+            self._end_epoch()
+        return updates
+
+    def _end_epoch(self) -> None:
+        if not self._is_finite():
+            return self._diverge()
+        settled = isinstance(self._trainer, GaussNewton) and self._trainer.converged
+        if self._recorder.due(self.epoch, 32):
+            self._measure()
+            before, self._judged_loss = self._judged_loss, self._scaled_loss
+            if not self._scaled_loss < np.inf:
+                return self._diverge()
+            self._record()
+            if self._scaled_loss > before and self._scaled_loss > RUNAWAY * self._problem.target_size:
+                return self._diverge(go_back=False)
+            settled |= self.settings.stop_on_convergence and self._recorder.has_levelled(self.epoch)
+        self._safe = self._parameters.copy(), self.epoch, 0
+        self._apply_stop_rules(settled)
+
+    def _apply_stop_rules(self, settled: bool = False) -> None:
+        last = self.settings.epochs is not None and self.epoch >= self.settings.epochs
+        otherwise: Status = "converged" if settled else "finished" if last else "ready"
+        if otherwise != "ready" or self._on_target():
+            self._stop(otherwise)
+
+    def _on_target(self) -> bool:
+        target = self.settings.target_loss
+        return target is not None and (self._measure()[0] or 0.0) <= target
+
+    def _stop(self, otherwise: Status) -> None:
+        """Stop at the target, or else with this status, once the losses are known exactly."""
+        self._stopping = self._conclude(otherwise)
+        if not self._sampled:
+            for _ in self._stopping:
+                pass
+
+    def _conclude(self, otherwise: Status) -> Iterator[None]:
+        problem = self._problem
+        self._measure()
+        if self._sampled or problem.dtype != float:
+            train = yield from problem.exact_loss(self._parameters, problem.train)
+            self._losses = train, (yield from problem.exact_loss(self._parameters, problem.test))
+        self.status, self._stopping = "reached_target" if self._on_target() else otherwise, None
+        if self.status != "ready" and not self._just_loaded:
+            self._record(final=True)
+
+    def _is_finite(self) -> bool:
+        return bool(self._parameters.dot(self._parameters) < np.inf)
+
+    def _diverge(self, go_back: bool = True) -> None:
+        if go_back:
+            parameters, epoch, position = self._safe
+            self._load(Checkpoint(self._network.with_flat(parameters), epoch, position), same_points=True)
+            if not self._scaled_loss < np.inf and self._recorder.moments:
+                self._load(self._recorder.moments[-1], same_points=True)
+        advice = (
+            "Lower the learning rate"
+            if self.settings.scaling
+            else "Turn scaling on or lower the learning rate"
+        )
+        self.status, self._stopping = "diverged", None
+        self._reason = f"The loss grew without bound, so training stopped at epoch {self.epoch:,}. {advice}."
+
+    def _measure(self) -> Losses:
+        if self._losses is None:
+            train, test = (gauge.errors() if gauge.points else None for gauge in self._gauges)
+            self._scaled_loss = 0.0 if train is None else float(train.sum())
+            loss = self._problem.loss
+            self._losses = None if train is None else loss(train), None if test is None else loss(test)
+        return self._losses
+
+    def _record(self, final: bool = False) -> None:
+        recorder, (train, test) = self._recorder, self._measure()
+        recorder.losses.add(self.epoch, train or 0.0, np.nan if test is None else test)
+        if recorder.due(self.epoch, 4):
+            recorder.gradients.add(self.epoch, *self._gauges[0].gradient_sizes())
+        moment, best = final or recorder.due(self.epoch, 8), recorder.beats_best(test)
+        if moment or best:
+            checkpoint = self._checkpoint()
+            if moment:
+                recorder.keep(checkpoint)
+            if best:
+                recorder.best = checkpoint
+
+    def _checkpoint(self) -> Checkpoint:
+        network = self._network.with_flat(self._parameters)
+        return Checkpoint(network, self.epoch, self._position, self._state(), *self._measure())
+
+    def _state(self) -> OptimizerState:
+        return self._trainer.state() if self._trainer else self._loaded_state
+
+    def _batches(self, points: int) -> int:
+        return 1 if self.settings.optimizer == "lm" else max(-(-points // self.settings.batch_size), 1)
+
+    def _is_untouched(self) -> bool:
+        """Whether the weights are still the ones that the seed gives."""
+        if self.epoch or self._position:
+            return False
+        fresh, network = initial_network(self.settings, self.data), self._network
+        alike = (fresh.sizes, fresh.activations) == (network.sizes, network.activations)
+        return alike and np.array_equal(fresh.flat(self._problem.dtype), self._parameters)
+
+    @np.errstate(all="ignore")
+    def _check_best(self) -> None:
+        """A history may come from other points, on which its best moment means nothing."""
+        best = self._recorder.best
+        if best and best.epoch:
+            problem = Problem(best.network, self.data.held_out, False)
+            gauge = Gauge(problem, best.network.flat(), problem.test)
+            if not gauge.points or not np.isclose(problem.loss(gauge.errors()), best.test_loss or 0, 1e-3, 0):
+                self._recorder.best = None

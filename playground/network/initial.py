@@ -1,0 +1,86 @@
+"""Starting weights, and the scalings that a set of points calls for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from playground.data.dataset import Dataset
+from playground.data.errors import InputError
+from playground.data.features import Feature, evaluate, raw_features
+from playground.data.scaling import Scaling, magnitude
+from playground.network.model import Network, usable
+from playground.network.settings import NetworkSettings
+
+RECTIFIERS = ("relu", "leaky_relu", "softplus", "gelu")
+# Targets stay clear of the ends, which a bounded unit only approaches.
+TARGET_RANGES = {"tanh": (-0.8, 0.8), "logistic": (0.1, 0.9)}
+
+
+def initial_network(settings: NetworkSettings, data: Dataset) -> Network:
+    features = settings.features or raw_features(data.inputs)
+    if any(max(feature.i, feature.j) >= data.inputs for feature in features):
+        raise InputError(f"A feature uses an input that is not there: the points have {data.inputs}.")
+    sizes = [len(features), *(layer.units for layer in settings.layers), data.outputs]
+    names = (*(layer.activation for layer in settings.layers), "softmax" if data.classes else settings.output)
+    rng = np.random.default_rng([settings.seed, 0])
+    weights, biases = [], []
+    for (before, units), name in zip(pairwise(sizes), names, strict=True):
+        he = settings.init == "he" or (settings.init == "auto" and name in RECTIFIERS)
+        variance = 2 / before if he else 2 / (before + units)
+        w, b = rng.normal(0, np.sqrt(variance), (units, before)), np.zeros(units)
+        if settings.init == "auto" and not weights and settings.layers and name != "identity":
+            # Each first-layer unit bends at its own place among the points, and not all at their mean.
+            w *= (1.0 if he else 1.5) / np.linalg.norm(w, axis=1, keepdims=True)
+            b = np.linalg.norm(w, axis=1) * rng.permutation(np.linspace(-1.5, 1.5, units + 2)[1:-1])
+        factor = 0.0 if settings.init == "zeros" else settings.init_scale
+        weights.append(factor * w + 0.0)
+        biases.append(factor * b + 0.0)
+    scalings = _scalings(features, names[-1], settings, data)
+    return Network(tuple(weights), tuple(biases), names, features, data.inputs, *scalings).with_off(
+        settings.off
+    )
+
+
+def _scalings(
+    features: Sequence[Feature], output: str, settings: NetworkSettings, data: Dataset
+) -> tuple[Scaling, Scaling]:
+    inputs, targets = Scaling.identity(len(features)), Scaling.identity(data.outputs)
+    if settings.scaling:
+        x, y = evaluate(features, data.training.x), data.training.y
+        if not np.isfinite(x).all():
+            rows = usable(features, data.training)
+            x, y = x[rows], y[rows]
+        inputs = Scaling.standard(x)
+        if output == "identity":
+            targets = Scaling.standard(y)
+        elif output in TARGET_RANGES:
+            targets = Scaling.onto(y, *TARGET_RANGES[output])
+        elif output == "exp":
+            targets = Scaling(targets.shift, magnitude(np.abs(y).max(axis=0, initial=0.0)))
+    if settings.output_factor and output != "softmax":
+        targets = Scaling(np.zeros(data.outputs), np.full(data.outputs, settings.output_factor))
+    return inputs, targets
+
+
+def rescaled(network: Network, settings: NetworkSettings, data: Dataset) -> Network:
+    """The same function, written for the scalings of other points."""
+    if not (settings.scaling and network.trainable and usable(network.features, data.training).any()):
+        return network
+    inputs, targets = _scalings(network.features, network.activations[-1], settings, data)
+    w, b = list(network.weights), list(network.biases)
+    with np.errstate(all="ignore"):
+        old = network.input_scaling
+        b[0] = b[0] + w[0] @ old.apply(inputs.shift)
+        w[0] = w[0] * (inputs.scale / old.scale)
+        old = network.output_scaling
+        if network.activations[-1] == "identity":
+            b[-1] = b[-1] * (old.scale / targets.scale) + targets.apply(old.shift)
+            w[-1] = w[-1] * (old.scale / targets.scale)[:, None]
+        else:
+            # No change of weights undoes a new map after a curved output.
+            targets = old
+    if not all(np.isfinite(array).all() for array in (w[0], b[0], w[-1], b[-1])):
+        return network
+    return replace(network, weights=tuple(w), biases=tuple(b), input_scaling=inputs, output_scaling=targets)
