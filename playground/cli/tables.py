@@ -1,0 +1,57 @@
+"""The arguments that name a table and its columns, shared by the commands that read one."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+
+from playground.data.errors import InputError
+from playground.files.tables import CHOICES, Ambiguous, ReadOptions, Selection, Table, read_table, select
+
+
+def add_table_arguments(parser: argparse.ArgumentParser, several_targets: bool = False) -> None:
+    parser.add_argument("table", metavar="TABLE", help="a CSV, TSV, text, xlsx, xls or ods file")
+    parser.add_argument(
+        "--x",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="COL",
+        help="inputs, by name or position from 1",
+    )
+    if several_targets:
+        parser.add_argument("--y", nargs="+", action="extend", default=[], metavar="COL", help="targets")
+    else:
+        parser.add_argument("--y", nargs=1, default=[], metavar="COL", help="the target")
+    add_reading_arguments(parser)
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the table", "Each is found from the file unless it is given.")
+    group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, by name or position from 1")
+    group.add_argument("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
+    group.add_argument("--separator", choices=CHOICES["separator"], help="what stands between columns")
+    group.add_argument("--decimal", choices=CHOICES["decimal"], help="the decimal mark, which settles 1,234")
+    group.add_argument("--date-order", choices=CHOICES["date_order"], help="settles 03/04/2020")
+    group.add_argument("--header-row", type=int, metavar="N", help="the row of the column names; 0 for none")
+
+
+def read(options: argparse.Namespace) -> Table:
+    reading = ReadOptions(**{field.name: getattr(options, field.name) for field in fields(ReadOptions)})
+    return read_table(options.table, reading)
+
+
+def load(options: argparse.Namespace, classify: bool = False, every_input: bool = False) -> Selection:
+    with naming_options():
+        return select(read(options), options.x, options.y, classify, every_input)
+
+
+@contextmanager
+def naming_options() -> Iterator[None]:
+    """Add to an ambiguity the command-line options that settle it."""
+    try:
+        yield
+    except Ambiguous as doubt:
+        flag = "--" + doubt.field.replace("_", "-")
+        ways = " or ".join(f"{flag} {value} ({meaning})" for value, meaning in doubt.choices.items())
+        raise InputError(f"{doubt} Add {ways}.") from None

@@ -1,0 +1,25 @@
+"""The one table reader, for the window, the command line and Python."""
+
+from playground.files.tables.column import Column
+from playground.files.tables.numbers import number
+from playground.files.tables.options import CHOICES, Ambiguous, ReadOptions
+from playground.files.tables.reader import read_table, read_text
+from playground.files.tables.selection import Roles, Selection, date_origins, read_inputs, select, suggest
+from playground.files.tables.table import Table
+
+__all__ = [
+    "CHOICES",
+    "Ambiguous",
+    "Column",
+    "ReadOptions",
+    "Roles",
+    "Selection",
+    "Table",
+    "date_origins",
+    "number",
+    "read_inputs",
+    "read_table",
+    "read_text",
+    "select",
+    "suggest",
+]

@@ -1,0 +1,204 @@
+"""From cells to values, with the conventions that the table as a whole shows."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from playground.data.dataset import Array
+from playground.files.tables import numbers
+from playground.files.tables.body import Body
+from playground.files.tables.column import Column, fold
+from playground.files.tables.options import MARKS, Ambiguous, Progress, ReadOptions, quoted
+from playground.files.tables.table import Table
+
+_SUMMARY = re.compile(
+    r"((grand|sub) ?-?)?(totals?|totale?|sum|summe|gesamt|somme|mean|average|avg|mittelwert|moyenne|median"
+    r"|std\.? ?(dev)?|sd|count|min|max|合计|合計|итого)\W*"
+)
+_DECLARED_GAP = re.compile(
+    r"\b(?:missing|no ?data|fill)[\w ]{0,20}[:=]?\W{0,3}?(-99+\.?[09]*|999+\.?[09]*)\b", re.I
+)
+
+
+def interpret(
+    title: str, body: Body, sheets: tuple[str, ...], options: ReadOptions, progress: Progress
+) -> Table:
+    columns = _columns(body)
+    lines = np.concatenate(body.lines)
+    ticks, total = 0, len(columns) * len(body.lines)
+
+    def tick() -> None:
+        nonlocal ticks
+        ticks += 1
+        progress(min(ticks / total, 1))
+
+    for column in columns:
+        progress(0)
+        column.find_kind()
+    decimal = _read_numbers([c for c in columns if c.kind == "number"], options, lines, tick)
+    order = _read_dates([c for c in columns if c.kind == "date"], options.date_order, lines, tick)
+    for column in columns:
+        if column.kind == "text":
+            column.read_labels(tick)
+        elif column.kind == "empty":
+            column.values = np.full(len(lines), np.nan)
+    notes = [*_set_aside(body), *_blank_declared_gaps(body, columns), *_blank_summaries(columns, lines)]
+    if len(sheets) > 1:
+        notes.insert(0, f"Read the sheet {quoted(options.sheet or '')}, one of {len(sheets)}.")
+    detected = replace(options, decimal=decimal, date_order=order, header_row=body.layout.header_line)
+    return Table(title, tuple(columns), lines, sheets, detected, tuple(notes))
+
+
+def _columns(body: Body) -> list[Column]:
+    """Named columns, without the empty margins on either side."""
+    layout = body.layout
+
+    def heading(cells: list[str], j: int) -> str:
+        return unicodedata.normalize("NFC", " ".join(cells[j].split())) if j < len(cells) else ""
+
+    used = [
+        j for j, blocks in enumerate(body.blocks) if heading(layout.names, j) or any(map(str.strip, blocks))
+    ]
+    columns = []
+    for position, j in enumerate(range(used[0], used[-1] + 1) if used else range(1), 1):
+        name = heading(layout.names, j)
+        aliases = [re.sub(r" ?[(\[].*", "", name), *(heading(cells, j) for cells in layout.headings)]
+        name_or_place = name or f"column {position}"
+        columns.append(Column(name_or_place, body.blocks[j], bool(name), tuple(filter(None, aliases))))
+    return columns
+
+
+def _read_numbers(
+    columns: list[Column], options: ReadOptions, lines: Array, tick: Callable[[], None]
+) -> str | None:
+    """Settle what 1,234 means in each column: by the option, the column itself, or else the other columns."""
+    # A workbook's own numbers arrive with a point, which says nothing about the cells typed as text.
+    marks = "," if options.sheet is not None else ".,"
+    proofs = [_proved(column, marks, tick) for column in columns]
+    shared = "".join(set("".join(proofs)))
+    for column, proof in zip(columns, proofs, strict=True):
+        decimal = MARKS[options.decimal] if options.decimal else proof or shared
+        if len(decimal) == 1 and (options.decimal or proof or options.separator != "comma" or decimal == "."):
+            column.read_numbers(marks.replace(decimal, ""), tick)
+            continue
+        column.read_numbers("", tick)
+        for mark in marks:
+            if found := numbers.first_doubtful(column.blocks, mark):
+                row, cell = found
+                if mark == "," or "," in proof or _points_may_group(column, options.separator, decimal):
+                    column.doubt = _doubt(column, lines[row], cell, mark)
+    return options.decimal or {mark: name for name, mark in MARKS.items()}.get(shared)
+
+
+def _proved(column: Column, marks: str, tick: Callable[[], None]) -> str:
+    proof = ""
+    for block in column.blocks:
+        # Once one mark is proved, the other needs a look only where it occurs.
+        among = "".join(mark for mark in marks if mark not in proof and (not proof or mark in block))
+        if among:
+            proof += numbers.decimal_marks(block, among)
+    return proof
+
+
+def _points_may_group(column: Column, separator: str | None, shared: str) -> bool:
+    """1.234 is a decimal, unless the table hints at the continental style, as 950 above 1.200 does."""
+    if separator == "comma":
+        return False
+    return (
+        separator == "semicolon"
+        or "," in shared
+        or any(re.fullmatch(r"-?\d{3}", cell) for cell in column.sample())
+    )
+
+
+def _doubt(column: Column, line: int, cell: str, mark: str) -> Ambiguous:
+    meanings = {name: cell.replace(mark, "." if sign == mark else "") for name, sign in MARKS.items()}
+    return Ambiguous(
+        f"{column.place(line, cell)} could be {' or '.join(meanings.values())}.",
+        "decimal",
+        {name: f"{cell} is {meaning}" for name, meaning in meanings.items()},
+    )
+
+
+def _read_dates(
+    columns: list[Column], order: str | None, lines: Array, tick: Callable[[], None]
+) -> str | None:
+    proved = {column.read_dates(order, lines, tick) for column in columns} - {None}
+    if len(proved) != 1:
+        return order
+    order = proved.pop()
+    for column in columns:
+        if column.doubt and order in column.doubt.choices:
+            column.doubt = None
+            column.read_dates(order, lines, tick)
+    return order
+
+
+def count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def _set_aside(body: Body) -> list[str]:
+    notes = []
+    if body.layout.above:
+        notes.append(f"Passed over {count(len(body.layout.above), 'row')} of titles or units above the data.")
+    if body.comments:
+        notes.append(f"Passed over {count(body.comments, 'comment row')}.")
+    if body.misfits:
+        notes.append(
+            f"Could not split {count(len(body.misfits), 'row')} into {len(body.blocks)} columns;"
+            f" the first is row {body.misfits[0]}."
+        )
+    return notes
+
+
+def _blank_declared_gaps(body: Body, columns: list[Column]) -> list[str]:
+    """Honour a title row such as "Missing: -999"."""
+    found = _DECLARED_GAP.search("\n".join(" ".join(cells) for _, cells in body.layout.above))
+    if not found:
+        return []
+    for column in columns:
+        if column.kind == "number":
+            column.values[column.values == float(found[1])] = np.nan
+    return [f"{found[1]} is read as missing, as the rows above the data say."]
+
+
+def _blank_summaries(columns: list[Column], lines: Array) -> list[str]:
+    """Totals and means at the foot of a table are not points."""
+    notes: list[str] = []
+    start = max(len(lines) - 8, 2)
+    foot = list(zip(*(islice(column.cells(start), 8) for column in columns), strict=True))
+    for row, cells in reversed(list(enumerate(foot, start))):
+        words = [cell for column, cell in zip(columns, cells, strict=True) if _is_summary(column, cell, row)]
+        if words or _is_bare_total(columns, cells, row):
+            notes.insert(
+                0, f"Row {lines[row]} is a summary ({quoted(words[0]) if words else 'a total'}), not a point."
+            )
+            for column in columns:
+                column.values[row] = np.nan
+        elif all(np.isfinite(column.values[row]) for column in columns if column.kind == "number"):
+            break
+    return notes
+
+
+def _is_summary(column: Column, cell: str, row: int) -> bool:
+    if not _SUMMARY.fullmatch(fold(cell)):
+        return False
+    # "Average" can be a class, and Max a name.
+    common = column.kind == "text" and (column.values == column.values[row]).sum() > 1
+    return not common and (column.kind != "text" or fold(cell) not in ("min", "max", "sd"))
+
+
+def _is_bare_total(columns: list[Column], cells: tuple[str, ...], row: int) -> bool:
+    """A row with no label, whose every number is the sum of those above."""
+    filled = [column for column, cell in zip(columns, cells, strict=True) if cell]
+    if row < 4 or not filled or any(column.kind != "number" for column in filled):
+        return False
+    with np.errstate(all="ignore"):
+        return len(columns) > 1 and all(
+            c.values[row] != 0 and abs(np.nansum(c.values[:row]) / c.values[row] - 1) < 1e-12 for c in filled
+        )

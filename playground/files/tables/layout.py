@@ -1,0 +1,196 @@
+"""Finding the column names and the first row of data among titles, comments and units."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from playground.data import limits
+from playground.data.errors import InputError
+from playground.files.tables.dates import is_date
+from playground.files.tables.numbers import is_missing, is_no_number, is_number
+
+# A line number, counted from 1, and the line's cells without outer spaces.
+Row = tuple[int, list[str]]
+HEAD_ROWS = 1000
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[/°%²³].*|[kMGcmµμun]?(m|g|s|l|L|V|A|W|J|N|Hz|Pa|mol|Ω)|[KCFh-]|min|sec|ppm|deg.*"
+    r"|(second|minute|hour|day|year|metre|meter|unit|volt)s|USD|EUR|GBP|[$€£]"
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    width: int
+    first_line: int
+    header_line: int
+    names: list[str]
+    # The other heading rows, such as units: a column answers to these words too.
+    headings: list[list[str]]
+    above: list[Row]
+
+
+@lru_cache(maxsize=4096)
+def is_value(cell: str) -> bool:
+    return any(map(str.isdigit, cell)) and (is_number(cell) or is_date(cell))
+
+
+def is_comment(cells: Sequence[str]) -> bool:
+    """Errors such as #N/A, ranks such as #1 and colours such as #ff8800 are cells."""
+    first = cells[0]
+    if first.startswith("#"):
+        return not re.fullmatch(r"#[0-9a-fA-F]+|###+", first) and (first == "#" or not is_missing(first))
+    return first.startswith(("//", "% ", "```"))
+
+
+def filled_width(cells: Sequence[str]) -> int:
+    return next((j + 1 for j in reversed(range(len(cells))) if cells[j]), 0)
+
+
+def commonest(counts: Sequence[int]) -> int:
+    tally = Counter(counts)
+    return max(tally, key=lambda count: (tally[count], count))
+
+
+def sampled(rows: list[Row]) -> list[Row]:
+    """A few rows from the later half, which lies below any preamble."""
+    rows = rows[len(rows) // 2 :] if len(rows) > 8 else rows
+    return rows[:: len(rows) // 24 + 1]
+
+
+def find_layout(head: list[Row], header_row: int | None, separator: str = "") -> Layout:
+    """`head` holds the first rows that are not empty."""
+    rows = [row for row in head if not is_comment(row[1]) and row[0] > (header_row or 0)]
+    sample = [cells for _, cells in sampled(rows) if any(map(is_value, cells))]
+    sample = sample or [cells for _, cells in rows if any(map(is_value, cells))][:24]
+    if not sample:
+        raise InputError("There are no rows of numbers below the header." if head else "The table is empty.")
+    width = commonest([len(cells) for cells in sample])
+    limits.require_at_most(max(map(filled_width, sample)), limits.COLUMNS, "columns")
+    shape = _Shape([cells for cells in sample if len(cells) == width], separator.startswith(" "))
+    if header_row:
+        start, block = 0, [row for row in head if row[0] == header_row]
+        if not block:
+            raise InputError(f"Row {header_row} is empty, so it cannot be the header.")
+        header: Row | None = block[0]
+    else:
+        start, block = shape.start(rows, header_row is None)
+        header = shape.names_among(block) if header_row is None else None
+    first_line = rows[start][0]
+    above = [row for row in head if row[0] < first_line]
+    if header is None and header_row is None and above and is_comment(above[-1][1]):
+        header = shape.names_in_comment(above[-1])
+    if header is None:
+        return Layout(width, first_line, 0, [], [], above)
+    line, names = header
+    if len(names) == shape.filled - 1 and shape.has_row_names(separator):
+        names = ["", *names]
+    elif len(names) < shape.filled and separator == ",":
+        raise InputError(
+            f"The header in row {line} has {len(names)} names, but the rows below have {shape.filled} cells."
+            " If the numbers hold commas, put them in quotes or separate the columns with semicolons."
+        )
+    elif shape.spaced and len(names) != width:
+        return Layout(width, first_line, 0, [], [], above)
+    limits.require_at_most(filled_width(names), limits.COLUMNS, "columns")
+    headings = [cells for at, cells in block if at != line]
+    above = [row for row in above if row[0] != line]
+    return Layout(max(width, len(names)), first_line, line, names, headings, above)
+
+
+class _Shape:
+    """What a row of data looks like in this table."""
+
+    def __init__(self, sample: list[list[str]], spaced: bool) -> None:
+        self.sample, self.spaced = sample, spaced
+        self.filled = commonest([filled_width(cells) for cells in sample])
+        known = [[cell for cell in column if not is_no_number(cell)] for column in zip(*sample, strict=True)]
+        self.used = sum(map(bool, known))
+        self.numeric = [j for j, cells in enumerate(known) if 2 * sum(map(is_value, cells)) >= len(cells) > 0]
+
+    def tally(self, cells: list[str]) -> tuple[int, int]:
+        """How many values, and how many words, stand where numbers belong."""
+        known = [cells[j] for j in self.numeric if j < len(cells) and not is_no_number(cells[j])]
+        values = sum(map(is_value, known))
+        return values, len(known) - values
+
+    def is_data(self, cells: list[str]) -> bool:
+        values, words = self.tally(cells)
+        wide = len(cells) == self.filled if self.spaced else filled_width(cells) >= self.filled
+        return bool(values) and not words and wide
+
+    def is_heading(self, cells: list[str]) -> bool:
+        values, words = self.tally(cells)
+        if self.spaced and len(cells) != self.filled:
+            return 2 * sum(map(is_value, cells)) < len(cells)
+        return words > values or (not values and filled_width(cells) == 1 and not is_no_number(cells[0]))
+
+    def is_header(self, cells: list[str]) -> bool:
+        named = {cell for cell in cells if cell}
+        return len(named) >= self.used and self.tally(cells) == (0, len(self.numeric))
+
+    def start(self, rows: list[Row], headed: bool) -> tuple[int, list[Row]]:
+        """The index of the first row of data, and the heading rows just above it."""
+        start = next((i for i, (_, cells) in enumerate(rows) if self.is_data(cells)), 0)
+        if headed and not any(self.is_header(cells) for _, cells in rows[:start]):
+            # Settings such as "Gain,2" can pass for data, until the real header turns up below them.
+            later = range(start, min(start + 30, len(rows) // 2 + 1, len(rows) - 1))
+            start = next((i + 1 for i in later if self.is_header(rows[i][1])), start)
+            while start < len(rows) - 1 and self.is_heading(rows[start][1]):
+                start += 1
+        while start and not self.is_heading(rows[start - 1][1]):
+            start -= 1
+        top = max(start - 1, 0)
+        while top and self.is_heading(rows[top - 1][1]) and start - top < 4:
+            if rows[top][0] - rows[top - 1][0] > 1 and self.names_among(rows[top:start]):
+                break
+            top -= 1
+        block = rows[top:start]
+        if headed and start < len(rows) - 1 and not self.names_among(block):
+            cells = rows[start][1]
+            if self.tally(cells)[1] or self.is_years(cells):
+                return start + 1, [rows[start]]
+        return start, block
+
+    def is_years(self, cells: list[str]) -> bool:
+        """Such as "country,2019,2020"."""
+        years = [int(cell) for cell in cells[1:] if re.fullmatch("(19|20)[0-9][0-9]", cell)]
+        rising = len(cells) - 1 == len(years) > 1 and all(a < b for a, b in pairwise(years))
+        return rising and not any(
+            re.fullmatch(r"(19|20)\d\d", row[-1]) for row in self.sample if row != cells
+        )
+
+    def names_among(self, block: list[Row]) -> Row | None:
+        """The lowest full row that is not units."""
+        full = [
+            (line, cells)
+            for line, cells in block
+            if 2 * sum(map(bool, cells)) > self.used
+            or (filled_width(cells) >= self.filled and not cells[0])
+            or (self.spaced and len(cells) == self.filled - 1)
+        ]
+        if self.spaced:
+            full = [row for row in full if len(row[1]) == self.filled] or full[-1:]
+        return next((row for row in reversed(full) if not _is_units(row[1])), full[0] if full else None)
+
+    def names_in_comment(self, row: Row) -> Row | None:
+        """Such as "# x y", which numpy.savetxt writes."""
+        line, (first, *rest) = row
+        first = first.lstrip("#%/` ")
+        names = [first, *rest] if first or not self.spaced else rest
+        return (line, names) if filled_width(names) == self.filled and not self.tally(names)[0] else None
+
+    def has_row_names(self, separator: str) -> bool:
+        """R and pandas write no name above the row names."""
+        first = [cells[0] for cells in self.sample]
+        counts = all(cell.isdigit() for cell in first) and separator != ","
+        return len(set(first)) == len(first) and (counts or 0 not in self.numeric)
+
+
+def _is_units(cells: list[str]) -> bool:
+    words = [cell for cell in cells if cell]
+    units = sum(_UNIT.fullmatch(word) is not None and (" " not in word or word[0] in "([") for word in words)
+    return 2 * units > len(words) or 2 * len(set(words)) <= len(words) + (len(words) > 2)
