@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from playground.regression.settings import RegressionSettings
+from playground.regression.transforms import Transform
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,7 @@ class Model:
     form: str
     # The settings that apply to it.
     options: tuple[str, ...]
+    transform: Transform | None = None
     many_inputs: bool = False
 
 
@@ -21,9 +23,11 @@ MODELS = {
     "multilinear": Model(
         "Multilinear", r"y = a_0 + a_1 x_1 + \dots + a_m x_m", ("intercept", "ridge"), many_inputs=True
     ),
-    "power": Model("Power", r"y = a\,x^b", ("direct",)),
-    "exponential": Model("Exponential", r"y = a\,e^{bx}", ("direct",)),
-    "logistic": Model("Logistic curve", r"y = \frac{Y}{1 + e^{a + bx}}", ("ceiling", "direct")),
+    "power": Model("Power", r"y = a\,x^b", ("direct",), Transform(log_x=True)),
+    "exponential": Model("Exponential", r"y = a\,e^{bx}", ("direct",), Transform()),
+    "logistic": Model(
+        "Logistic curve", r"y = \frac{Y}{1 + e^{a + bx}}", ("ceiling", "direct"), Transform(bounded=True)
+    ),
 }
 
 
@@ -31,3 +35,9 @@ def applied(settings: RegressionSettings) -> RegressionSettings:
     """The same settings, with those that the model ignores at their defaults."""
     chosen = {name: getattr(settings, name) for name in MODELS[settings.model].options}
     return RegressionSettings(model=settings.model, **chosen)
+
+
+def degree_of(settings: RegressionSettings) -> int | None:
+    """The degree of the polynomial that is solved for; None for several inputs."""
+    model = MODELS[settings.model]
+    return None if model.many_inputs else settings.degree if "degree" in model.options else 1

@@ -1,0 +1,52 @@
+"""`playground.fit`, and the checks that it shares with the command line."""
+
+from dataclasses import replace
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from playground.data.dataset import Dataset, from_arrays
+from playground.data.errors import InputError
+from playground.data.validation import validated
+from playground.regression import notes
+from playground.regression.fit import Fit
+from playground.regression.models import MODELS
+from playground.regression.settings import RegressionSettings
+from playground.regression.solve import solve
+
+
+def fit(x: ArrayLike, y: ArrayLike, **options: Any) -> Fit:
+    """Fit y to x by least squares. The options are model, degree, intercept, ridge, ceiling and direct.
+
+    With no model named, a degree means a polynomial, a ceiling a logistic curve, and several inputs a
+    multilinear fit. Rows with a missing value are left out and counted.
+    """
+    data, skipped = from_arrays(x, y)
+    missing = [f"{notes.counted(skipped, 'row')} with a missing value left out."] if skipped else []
+    return fit_table(data, options, skipped, missing)
+
+
+def fit_table(data: Dataset, options: dict[str, Any], skipped: int, remarks: list[str]) -> Fit:
+    """Fit rows that were read from somewhere, adding what their reader had to say."""
+    if len(data.y_names) > 1:
+        raise InputError(f"A regression fits one target, and there are {len(data.y_names)}.")
+    if skipped and not len(data):
+        raise InputError("There are no points to fit: every row is missing a value.")
+    found = solve(data, chosen_settings(options, data.inputs))
+    return replace(found, rows_skipped=found.rows_skipped + skipped, remarks=(*found.remarks, *remarks))
+
+
+def chosen_settings(options: dict[str, Any], inputs: int) -> RegressionSettings:
+    """Unlike the window, a caller who names an option that the model would ignore is told so."""
+    options = {name: value for name, value in options.items() if value is not None}
+    implied = "polynomial" if "degree" in options else "logistic" if "ceiling" in options else None
+    name = options.setdefault("model", implied or ("multilinear" if inputs > 1 else "linear"))
+    if not isinstance(name, str) or name not in MODELS:
+        raise InputError(f"There is no model {name!r}. The models are {notes.listed(list(MODELS))}.")
+    settings, defaults = validated(RegressionSettings, options), RegressionSettings()
+    for option in sorted(options.keys() - {"model", *MODELS[name].options}):
+        harmless = 1 if option == "degree" else getattr(defaults, option)
+        if getattr(settings, option) != harmless:
+            takers = notes.listed([key for key, model in MODELS.items() if option in model.options])
+            raise InputError(f"The option '{option}' does not apply to the {name} model, only to {takers}.")
+    return settings

@@ -1,0 +1,192 @@
+"""Well-conditioned columns that span the same functions as 1, x, x², … or 1, x₁, x₂, …
+
+Terms are numbered from 0 for the constant, whether or not the model has one.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from playground.data.dataset import Array
+
+# Rows handled at once: few enough for their columns to stay in the processor's cache.
+CHUNK = 16_384
+# What rounding to 15 digits, as a spreadsheet does on saving, can leave of a dependent input.
+_ROUNDING = 2e-14
+
+
+def chunks(count: int) -> Iterator[slice]:
+    return (slice(start, start + CHUNK) for start in range(0, count, CHUNK))
+
+
+def unit_of(peak: float) -> float:
+    """A power of two to divide by, which is exact; 1 where values are moderate and need no division."""
+    exponent = math.frexp(peak)[1]
+    return 1.0 if abs(exponent) <= 16 else math.ldexp(1.0, max(min(exponent, 1023), -1022))
+
+
+def peak_of(values: Array) -> float:
+    return float(max(values.max(initial=0), -values.min(initial=0)))
+
+
+def decimals(values: Array) -> Array:
+    """The same array as Decimals, whose range holds any power of any float."""
+    return np.array([Decimal(value) for value in values.ravel().tolist()], object).reshape(values.shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Newton:
+    """The products 1, (x − x₀), (x − x₀)(x − x₁), …, each centred on the point where the last was largest.
+
+    Differences of floats lose nothing, so this stays accurate for years, clusters and far outliers alike.
+    """
+
+    nodes: tuple[float, ...]
+    units: tuple[float, ...]
+    intercept: bool
+    # The columns that do not vanish on the points: one per distinct x.
+    kept: list[int]
+
+    @classmethod
+    def of(cls, points: Array, degree: int, intercept: bool) -> "Newton":
+        x = points[:, 0]
+        column = np.ones(len(x))
+        node = float(x[np.abs(x).argmax()]) if intercept else 0.0
+        nodes, units, rank = [], [], int(intercept)
+        for _ in range(degree):
+            column *= x - node
+            pivot = np.abs(column).argmax()
+            unit = unit_of(float(column[pivot] or peak_of(x)))
+            nodes.append(node)
+            units.append(unit)
+            if column[pivot]:
+                column /= unit
+                node = float(x[pivot])
+                rank += 1
+        return cls(tuple(nodes), tuple(units), intercept, list(range(rank)))
+
+    @property
+    def size(self) -> int:
+        return len(self.nodes) + self.intercept
+
+    def fill(self, x: Array, out: Array) -> None:
+        """Write the columns into the rows of `out`, whose constant row is already there."""
+        previous = None
+        for row, node, unit in zip(out[self.intercept :], self.nodes, self.units, strict=True):
+            np.subtract(x[:, 0], node, out=row)
+            if previous is not None:
+                row *= previous
+            if unit != 1:
+                row *= 1 / unit
+            previous = row
+
+    def expansion(self, centre: Array) -> Array:
+        """Column k holds basis column k as Decimal coefficients of the powers of x − centre."""
+        count = len(self.nodes) + 1
+        matrix = np.full((count, count), Decimal(0))
+        matrix[0, 0] = Decimal(1)
+        for k, (node, unit) in enumerate(zip(self.nodes, self.units, strict=True)):
+            scaled = matrix[: k + 1, k] / Decimal(unit)
+            matrix[1 : k + 2, k + 1] = scaled
+            matrix[: k + 1, k + 1] += scaled * (Decimal(centre[0]) - Decimal(node))
+        return matrix[:, 0 if self.intercept else 1 :]
+
+    def terms(self) -> Array:
+        """Column j holds the j-th power of the model, up to a factor, as weights on the basis."""
+        nodes, units = np.array([*self.nodes, 0.0]), np.array(self.units)
+        reach = peak_of(nodes) or 1.0
+        matrix = np.eye(len(nodes))
+        for j in range(len(units)):
+            matrix[:, j + 1] = matrix[:, j] * (nodes / reach)
+            matrix[1:, j + 1] += matrix[:-1, j] * (units / reach)
+        return matrix if self.intercept else matrix[1:, 1:]
+
+
+@dataclass(frozen=True, eq=False)
+class Whitened:
+    """The inputs centred, scaled and made orthogonal to those before them."""
+
+    centre: Array
+    scale: Array
+    # Upper triangular: the basis is (1, scaled inputs) @ mixing.
+    mixing: Array
+    intercept: bool
+    kept: list[int]
+    # For each input that adds nothing, the earlier inputs that it is made of.
+    dependent: dict[int, list[int]]
+
+    @classmethod
+    def of(cls, x: Array, intercept: bool) -> "Whitened":
+        low, high = x.min(axis=0), x.max(axis=0)
+        centre = low / 2 + high / 2 if intercept else np.zeros(len(low))
+        scale = np.maximum(high - centre, centre - low)
+        scale[scale == 0] = 1
+        size = len(centre) + intercept
+        triangle = np.zeros((size, size))
+        for rows in chunks(len(x)):
+            block = np.ones((len(x[rows]), size))
+            block[:, intercept:] = (x[rows] - centre) / scale
+            triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
+        triangle /= math.sqrt(len(x))
+        noise = np.r_[np.zeros(int(intercept)), _ROUNDING * np.maximum(-low, high) / scale]
+        return cls(centre, scale, *_orthogonalise(triangle, noise, intercept))
+
+    @property
+    def size(self) -> int:
+        return len(self.mixing)
+
+    def fill(self, x: Array, out: Array) -> None:
+        scaled = np.ones(out.shape)
+        inputs = scaled[self.intercept :]
+        np.subtract(x.T, self.centre[:, None], out=inputs)
+        inputs *= 1 / self.scale[:, None]
+        np.matmul(self.mixing.T[self.intercept :], scaled, out=out[self.intercept :])
+
+    def expansion(self, centre: Array) -> Array:
+        mixing = decimals(self.mixing)
+        slopes = mixing[self.intercept :] / decimals(self.scale)[:, None]
+        constant = (decimals(centre) - decimals(self.centre)) @ slopes
+        return np.vstack([constant + mixing[0] if self.intercept else constant, slopes])
+
+    def terms(self) -> Array:
+        return np.linalg.inv(self.mixing)
+
+
+Basis = Newton | Whitened
+
+
+def blank(basis: Basis, count: int, spare: int = 0) -> Array:
+    """Room for the columns at `count` points, one per row, with the constant filled in."""
+    out = np.empty((basis.size + spare, count))
+    out[: basis.intercept] = 1
+    return out
+
+
+def columns(basis: Basis, x: Array) -> Array:
+    out = blank(basis, len(x))
+    basis.fill(x, out)
+    return out
+
+
+def _orthogonalise(
+    triangle: Array, noise: Array, intercept: bool
+) -> tuple[Array, bool, list[int], dict[int, list[int]]]:
+    """Gram–Schmidt. An input is dependent when what is left of it is no more than its rounding."""
+    mixing = np.eye(len(triangle))
+    lengths = np.linalg.norm(triangle, axis=0)
+    kept, dependent = list(range(intercept)), {}
+    for j in range(intercept, len(triangle)):
+        recipe, earlier = mixing[:, j], mixing[:, kept]
+        for _ in range(2):
+            recipe -= earlier @ ((triangle @ earlier).T @ (triangle @ recipe))
+        left = np.linalg.norm(triangle @ recipe)
+        if left > min(np.abs(recipe) @ noise, 1e-6 * lengths[j]):
+            recipe /= left
+            kept.append(j)
+        else:
+            parts = [i for i in kept[intercept:] if abs(recipe[i]) * lengths[i] > 1e-6 * lengths[j]]
+            dependent[j - intercept] = [i - intercept for i in parts]
+    return mixing, intercept, kept, dependent

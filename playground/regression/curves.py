@@ -1,0 +1,119 @@
+"""Power, exponential and logistic curves: fitted as a straight line, or directly in y."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from playground.data.dataset import Array
+from playground.network.levenberg import minimise
+from playground.regression.basis import Newton, columns, peak_of
+from playground.regression.floating import SAMPLE, Solution, project, sample_of
+from playground.regression.transforms import Transform
+
+# The Y that is taken when none can be fitted, as a multiple of the largest y.
+MARGIN = 1.05
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A transform of the line u(t)."""
+
+    transform: Transform
+    line: Solution
+    # Y for a logistic curve; otherwise 1, or −1 for a direct fit below the axis.
+    factor: float
+    # Where Y was fitted too, the row that ln Y adds to the line's spread.
+    factor_spread: Array | None = None
+
+    def predict(self, x: Array) -> Array:
+        t = self.transform.t(x)
+        u = self.line.predict(t)
+        if self.transform.log_x and not self.line.weights[1]:
+            # x⁰ is 1 even where ln x is not finite.
+            u[x[:, 0] == 0] = self.line.weights[0] * self.line.unit
+        return self.transform.y(u, self.factor)
+
+    def band(self, x: Array, quantile: float) -> tuple[Array, Array]:
+        t = self.transform.t(x)
+        if self.factor_spread is None or self.line.spread is None:
+            u, reach = self.line.predict(t), quantile * self.line.deviation(t)
+            ends = self.transform.y(u - reach, self.factor), self.transform.y(u + reach, self.factor)
+            return np.minimum(*ends), np.maximum(*ends)
+        share = self.predict(x) / self.factor
+        change = self.transform.slope(share, 1) * (self.line.spread.T @ columns(self.line.basis, t))
+        reach = quantile * np.linalg.norm(change + np.outer(self.factor_spread, share), axis=0)
+        return self.factor * (share - reach), self.factor * (share + reach)
+
+
+def fit_straightened(transform: Transform, t: Array, u: Array, factor: float) -> Curve:
+    return Curve(transform, project(t[:, None], u, 1, True).solution(0), factor)
+
+
+def fit_directly(transform: Transform, x: Array, y: Array, ceiling: float | None) -> Curve:
+    """Minimise F in y itself. A bounded curve with no ceiling has its Y fitted too."""
+    t = transform.t(x)
+    low, high = float(t.min()), float(t.max())
+    basis = Newton((low / 2 + high / 2,), (high / 2 - low / 2 or 1.0,), True, [0, 1] if low < high else [0])
+    # In these units the parameters and the residuals are all of order 1.
+    unit = peak_of(y) or 1.0
+    sign = 1.0 if transform.bounded or (y / unit).sum() >= 0 else -1.0
+    start = (ceiling or MARGIN * float(y.max())) / unit if transform.bounded else 1.0
+    s = columns(basis, t[:, None])[1]
+    problem = _Problem(transform, s, y / unit * sign, start, transform.bounded and ceiling is None)
+    rows = sample_of(len(y))
+    few = replace(problem, s=s[rows], y=problem.y[rows])
+    p = min((minimise(few.residuals, few.jacobian, p0) for p0 in few.starts()), key=few.sse)
+    if len(y) >= 2 * SAMPLE:
+        p = minimise(problem.residuals, problem.jacobian, p)
+
+    jacobian = problem.jacobian(p)
+    values, vectors = np.linalg.eigh(jacobian.T @ jacobian)
+    freedom = len(y) - len(p)
+    known = freedom > 0 and values[0] > 1e-14 * values[-1]
+    spread = vectors * np.sqrt(problem.sse(p) / freedom / values) if known else None
+    weights = np.array([p[0] + (0 if transform.bounded else math.log(unit)), p[1]])
+    line = Solution(basis, weights, 1.0, None if spread is None else spread[:2], freedom, math.nan, math.nan)
+    factor = (ceiling or problem.factor(p) * unit) if transform.bounded else sign
+    return Curve(transform, line, factor, spread[2] if spread is not None and problem.free else None)
+
+
+@dataclass(frozen=True)
+class _Problem:
+    """The parameters are those of u = p₀ + p₁·s and, if the factor is free, p₂ = ln(factor/start)."""
+
+    transform: Transform
+    s: Array
+    y: Array
+    start: float
+    free: bool
+
+    def factor(self, p: Array) -> float:
+        return self.start * float(np.exp(p[2])) if self.free else self.start
+
+    def values(self, p: Array) -> Array:
+        return self.transform.y(p[0] + p[1] * self.s, self.factor(p))
+
+    def residuals(self, p: Array) -> Array:
+        return self.values(p) - self.y
+
+    def sse(self, p: Array) -> float:
+        residuals = self.residuals(p)
+        return float(np.nan_to_num(residuals @ residuals, nan=np.inf))
+
+    def jacobian(self, p: Array) -> Array:
+        values = self.values(p)
+        slope = self.transform.slope(values, self.factor(p))
+        return np.array([slope, slope * self.s, values][: len(p)]).T
+
+    def starts(self) -> list[Array]:
+        """A level curve, and the straightened fit. Either can lie in the wrong valley."""
+        level = np.clip(self.y.mean(), 0.01 * self.start, 0.99 * self.start)
+        lines = [[float(self.transform.u(level, self.start)), 0.0]]
+        u = self.transform.u(self.y, self.start)
+        inside = np.isfinite(u)
+        if inside.any():
+            line = project(self.s[inside, None], u[inside], 1, True).solution(0)
+            lines.insert(0, [float(value) for value in line.expanded(np.zeros(1))])
+        starts = [np.array(line + [0.0] * self.free) for line in lines]
+        return [p for p in starts if self.sse(p) < 1e100] or starts[-1:]

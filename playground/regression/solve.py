@@ -1,0 +1,162 @@
+"""From points and settings to a fit."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from playground.data import metrics
+from playground.data.dataset import Array, Dataset
+from playground.data.errors import InputError
+from playground.regression import notes
+from playground.regression.basis import Basis, Newton
+from playground.regression.curves import MARGIN, Curve, fit_directly, fit_straightened
+from playground.regression.exact import exact_sums, solve_exactly
+from playground.regression.fit import CeilingSource, Fit, to_float
+from playground.regression.floating import project, sample_of
+from playground.regression.models import MODELS, applied, degree_of
+from playground.regression.settings import RegressionSettings
+from playground.regression.transforms import Transform, straighten
+
+_PROBES = 128
+# A fitted Y this many times the largest y has run away: F goes on falling as Y grows.
+_RUNAWAY = 1000
+
+
+def solve(data: Dataset, settings: RegressionSettings, target: int = 0, quick: bool = False) -> Fit:
+    """Fit the training points. `quick` leaves out the exact solver, which a drag cannot wait for."""
+    settings = applied(settings)
+    x, y = training_points(data, settings, target)
+    transform = MODELS[settings.model].transform
+    with np.errstate(all="ignore"):
+        if transform:
+            return _curved(x[:, 0], y, (data.x_names[0], data.y_names[target]), settings, transform)
+        return _linear(x, y, data.x_names, data.y_names[target], settings, quick)
+
+
+def training_points(data: Dataset, settings: RegressionSettings, target: int) -> tuple[Array, Array]:
+    """The inputs and the target, or the reason why this model cannot be fitted to them."""
+    model = MODELS[settings.model]
+    if data.classes:
+        raise InputError("Regression needs numbers to fit, and these points have classes. Use a network.")
+    if not len(data):
+        raise InputError("There are no points to fit.")
+    if not len(data.training):
+        raise InputError("Every point is a test point, so there are none to fit.")
+    if data.inputs > 1 and not model.many_inputs:
+        raise InputError(
+            f"The {model.title.lower()} model takes one input, and these points have {data.inputs}. "
+            "Use the multilinear model."
+        )
+    if degree_of(settings) == 0 and not settings.intercept:
+        raise InputError("A polynomial of degree 0 with no intercept has nothing to fit.")
+    return data.training.x, data.training.y[:, target]
+
+
+def _linear(
+    x: Array, y: Array, x_names: tuple[str, ...], y_name: str, settings: RegressionSettings, quick: bool
+) -> Fit:
+    degree, intercept, ridge = degree_of(settings), settings.intercept, settings.ridge
+    projection = project(x, y, degree, intercept)
+    basis, unit = projection.basis, projection.unit
+    sums = None if quick else exact_sums(x, y, degree)
+    terms = [k + (not intercept) for k in (range(basis.size) if ridge else basis.kept)]
+    exact = solve_exactly(sums, terms, intercept, ridge) if sums else None
+    solution = projection.solution(ridge, float(exact.sse / Fraction(unit) ** 2) if exact else None)
+    if exact:
+        sse, r_squared = to_float(exact.sse), float(1 - exact.sse / exact.total) if exact.total else None
+    else:
+        sse, r_squared = solution.sse * unit * unit, _r_squared(solution.sse, solution.total)
+    # Ridge prefers one among equally good fits.
+    doubts = [] if ridge else notes.not_unique(basis, x_names)
+    return Fit(
+        settings,
+        x_names,
+        y_name,
+        solution,
+        _probes(x, basis),
+        sse=sse,
+        r_squared=r_squared,
+        rmse=math.sqrt(solution.sse / len(y)) * unit,
+        unique=not doubts,
+        remarks=tuple(doubts),
+        left_out=np.zeros(len(y), bool),
+        rows_skipped=0,
+        rows_used=len(y),
+        exact=exact,
+    )
+
+
+def _curved(
+    x: Array, y: Array, names: tuple[str, str], settings: RegressionSettings, transform: Transform
+) -> Fit:
+    ceiling, curve = settings.ceiling, None
+    source: CeilingSource | None = "given" if ceiling else None
+    remarks: list[str] = []
+    if transform.bounded and not ceiling:
+        ceiling, source, curve, remark = _automatic_ceiling(x, y, names, transform, settings.direct)
+        remarks.append(remark)
+    straight = straighten(transform, x, y, names, ceiling, settings.direct)
+    if straight.outside.all():
+        raise InputError(f"No point can be used for this model: {' or '.join(straight.reasons)}.")
+    used = ~straight.outside if straight.reasons else slice(None)
+    x, y = x[used], y[used]
+    if not settings.direct:
+        curve = fit_straightened(transform, straight.x[used], straight.y[used], ceiling or 1.0)
+    curve = curve or fit_directly(transform, x, y, ceiling)
+
+    doubts = notes.not_unique(curve.line.basis, names)
+    if source == "margin" and settings.direct and not doubts:
+        doubts = ["The fit is not unique: other values of Y fit these points as well."]
+    fitted = curve.predict(x[:, None])
+    rmse = metrics.rmse(y, fitted)
+    rmse = math.inf if rmse is None else rmse
+    return Fit(
+        settings,
+        names[:1],
+        names[1],
+        curve,
+        np.r_[x[:: len(x) // _PROBES + 1], x.min(), x.max()][:, None],
+        sse=rmse * rmse * len(y),
+        r_squared=metrics.r_squared(y, fitted),
+        rmse=rmse,
+        unique=not doubts,
+        remarks=(*doubts, *notes.left_out(straight.reasons), *remarks),
+        left_out=straight.outside,
+        rows_skipped=len(straight.outside) - len(y),
+        rows_used=len(y),
+        transformed_r_squared=None if settings.direct else _r_squared(curve.line.sse, curve.line.total),
+        ceiling_source=source,
+    )
+
+
+def _automatic_ceiling(
+    x: Array, y: Array, names: tuple[str, str], transform: Transform, direct: bool
+) -> tuple[float, CeilingSource, Curve | None, str]:
+    """Y, where it came from, the direct fit if it gave Y, and a sentence that says so."""
+    top = float(y.max())
+    if top <= 0:
+        raise InputError(f"No point can be used for this model: {names[1]} is not above 0.")
+    cause = "these points are too few or too level to fit it"
+    if y.min() < top and ((x > x.min()) & (x < x.max())).any():
+        curve = fit_directly(transform, x, y, None)
+        fitted = f"Y = {curve.factor:.6g} comes from the direct fit."
+        if curve.factor > _RUNAWAY * top:
+            fitted += " The points do not level off, so a larger Y would do as well."
+        if math.isfinite(curve.factor) and (direct or curve.factor > top):
+            return curve.factor, "fitted", curve, fitted
+        cause = f"the directly fitted Y, {curve.factor:.6g}, is not above every point"
+    ceiling = MARGIN * top
+    return ceiling, "margin", None, f"Y = {ceiling:.6g} is {MARGIN} times the largest {names[1]}: {cause}."
+
+
+def _r_squared(sse: float, total: float) -> float | None:
+    return 1 - sse / total if total else None
+
+
+def _probes(x: Array, basis: Basis) -> Array:
+    few = x[sample_of(len(x))]
+    parts = [few[:: len(few) // _PROBES + 1], few[few.argmin(axis=0)], few[few.argmax(axis=0)]]
+    if isinstance(basis, Newton):
+        parts.append(np.array(basis.nodes[not basis.intercept :]).reshape(-1, 1))
+    return np.concatenate(parts)

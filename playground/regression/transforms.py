@@ -1,0 +1,68 @@
+"""Curves that a logarithm turns into the straight line u = a + b·t."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.data.dataset import Array
+
+
+@dataclass(frozen=True)
+class Transform:
+    """y = factor·eᵘ or, if bounded, y = factor/(1 + eᵘ); t is ln x or x."""
+
+    log_x: bool = False
+    bounded: bool = False
+
+    def t(self, x: Array) -> Array:
+        return np.log(x) if self.log_x else x
+
+    def u(self, y: Array, factor: float) -> Array:
+        return np.log(factor - y) - np.log(y) if self.bounded else np.log(y / factor)
+
+    def y(self, u: Array, factor: float) -> Array:
+        return factor / (1 + np.exp(u)) if self.bounded else factor * np.exp(u)
+
+    def slope(self, y: Array, factor: float) -> Array:
+        """dy/du, from y."""
+        return y * (y / factor - 1) if self.bounded else y
+
+    def labels(self, x: str, y: str) -> tuple[str, str]:
+        return f"ln {x}" if self.log_x else x, f"ln((Y − {y})/{y})" if self.bounded else f"ln {y}"
+
+
+@dataclass(frozen=True, eq=False)
+class Straightened:
+    """Every point after the transform; the values of a point outside its domain are not finite."""
+
+    x: Array
+    y: Array
+    x_label: str
+    y_label: str
+    outside: Array
+    # Each reason, such as "x is not above 0", with the points that it is the first to exclude.
+    reasons: dict[str, Array]
+
+
+def straighten(
+    transform: Transform,
+    x: Array,
+    y: Array,
+    names: tuple[str, str],
+    ceiling: float | None,
+    direct: bool = False,
+) -> Straightened:
+    """`x` and `y` are flat arrays, and `names` are theirs. Only x can exclude a point from a direct fit."""
+    reasons = {f"{names[0]} is not above 0": x <= 0} if transform.log_x else {}
+    if not direct:
+        reasons[f"{names[1]} is not above 0"] = y <= 0
+    if ceiling and not direct:
+        reasons[f"{names[1]} is not below Y = {ceiling:.6g}"] = y >= ceiling
+    outside = np.zeros(len(x), bool)
+    for mask in reasons.values():
+        mask &= ~outside
+        outside |= mask
+    with np.errstate(all="ignore"):
+        t, u = transform.t(x), transform.u(y, ceiling or 1.0)
+    reasons = {reason: mask for reason, mask in reasons.items() if mask.any()}
+    return Straightened(t, u, *transform.labels(*names), outside, reasons)
