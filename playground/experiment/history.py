@@ -70,6 +70,13 @@ class _Series:
         self._store, self._length = np.empty((max(MOST_SAMPLES, len(rows) + 1), rows.shape[1])), len(rows)
         self._store[: len(rows)] = rows
 
+    def __len__(self) -> int:
+        return self._length
+
+    @property
+    def last(self) -> float:
+        return self._store[self._length - 1, 0] if self._length else -1
+
     @property
     def rows(self) -> Array:
         rows = self._store[: self._length]
@@ -77,7 +84,7 @@ class _Series:
         return rows
 
     def add(self, epoch: int, *values: float) -> None:
-        if self._length and self._store[self._length - 1, 0] >= epoch:
+        if self.last >= epoch:
             self.cut(epoch - 1)
         self._store[self._length] = epoch, *values
         self._length += 1
@@ -85,14 +92,15 @@ class _Series:
             self._keep(self.rows[_thinned(self.rows[:, 0])])
 
     def cut(self, epoch: int) -> None:
-        self._keep(self.rows[self.rows[:, 0] <= epoch])
+        if self.last > epoch:
+            self._keep(self.rows[self.rows[:, 0] <= epoch])
 
 
 class Recorder:
     """Collects a History. What it asks for depends on the epoch alone, never on the pace."""
 
     def __init__(self, past: History, layers: int) -> None:
-        self.losses = _Series(np.column_stack([past.epochs, past.train, past.test]))
+        self.losses = _Series(np.array([past.epochs, past.train, past.test]).T)
         fits = past.gradients.shape[1:] == (layers,)
         rows = np.column_stack([past.gradient_epochs, past.gradients]) if fits else np.zeros((0, layers + 1))
         self.gradients = _Series(rows)
@@ -127,9 +135,8 @@ class Recorder:
 
     def cut(self, epoch: int) -> None:
         """Forget what came after this epoch."""
-        if not len(self.losses.rows) or max(self.losses.rows[-1, 0], self.since) > epoch:
-            self.losses.cut(epoch)
-            self.gradients.cut(epoch)
+        self.losses.cut(epoch)
+        self.gradients.cut(epoch)
         self.marks = tuple(mark for mark in self.marks if mark[0] <= epoch)
         self.moments = tuple(moment for moment in self.moments if moment.epoch <= epoch)
         self.since = min(self.since, epoch)

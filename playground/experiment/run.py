@@ -24,6 +24,8 @@ Status = Literal["ready", "empty", "finished", "reached_target", "converged", "d
 Losses = tuple[float | None, float | None]
 # A loss that is this many times the targets' mean square, and rising, will not come back.
 RUNAWAY = 1e9
+# How many of each are recorded while a run doubles in length.
+LOSSES, MOMENTS, GRADIENTS = 32, 8, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,7 @@ class Run:
     status: Status
     _problem: Problem
     _scaled_loss: float
+    _just_loaded: bool
 
     def __init__(self, data: Dataset, settings: NetworkSettings, start: Progress | None = None) -> None:
         self.data, self.settings = data, settings
@@ -133,23 +136,25 @@ class Run:
         self._parameters = network.flat(problem.dtype)
         self.epoch = checkpoint.epoch
         self._position = 0 if lm or checkpoint.position >= len(problem.rows) else checkpoint.position
-        self._gauges = [Gauge(problem, self._parameters, table) for table in (problem.train, problem.test)]
-        self._sampled = any(gauge.sampled for gauge in self._gauges)
+        self.status, self._reason = "ready", self._obstacle()
+        # Levenberg–Marquardt works on the training gauge, which then needs every point.
+        self._train_gauge = Gauge(problem, self._parameters, problem.train, whole=lm and not self._reason)
+        self._test_gauge = Gauge(problem, self._parameters, problem.test) if problem.test.size else None
+        self._sampled = self._train_gauge.sampled or bool(self._test_gauge and self._test_gauge.sampled)
         self._batch: Array | None = None
         self._losses: Losses | None = None
         self._stopping: Iterator[None] | None = None
         self._trainer: Descent | GaussNewton | None = None
         self._just_loaded, self._loaded_state = True, checkpoint.optimizer
         self._safe = self._parameters.copy(), self.epoch, self._position
-        self.status, self._reason = "ready", self._obstacle()
         self._measure()
         self._judged_loss: float = self._scaled_loss
-        if not self.epoch and not self._position and len(self._recorder.losses.rows) <= 1:
+        if not self.epoch and not self._position and len(self._recorder.losses) == 1:
             self._recorder = Recorder(History(), len(network.weights))
         if self._reason:
             self.status = "empty"
             return
-        if not len(self._recorder.losses.rows):
+        if not len(self._recorder.losses):
             self._record()
         self._apply_stop_rules()
 
@@ -165,11 +170,14 @@ class Run:
         if self._trainer is None:
             common = problem, self.settings, self._parameters, self._loaded_state
             lm = self.settings.optimizer == "lm"
-            self._trainer = GaussNewton(*common) if lm else Descent(*common, self.epoch, position)
+            self._trainer = (
+                GaussNewton(*common, self._train_gauge) if lm else Descent(*common, self.epoch, position)
+            )
         if isinstance(self._trainer, Descent):
             updates, points = self._trainer.advance(self.epoch, position, most)
             if not updates:
                 return 0
+            self._train_gauge.forget()
             self._batch = (
                 problem.rows[self._trainer.order(self.epoch)[position:][:points]] if single else None
             )
@@ -193,7 +201,7 @@ class Run:
         if not self._is_finite():
             return self._diverge()
         settled = isinstance(self._trainer, GaussNewton) and self._trainer.converged
-        if self._recorder.due(self.epoch, 32):
+        if self._recorder.due(self.epoch, LOSSES):
             self._measure()
             before, self._judged_loss = self._judged_loss, self._scaled_loss
             if not self._scaled_loss < np.inf:
@@ -230,7 +238,10 @@ class Run:
             self._losses = train, (yield from problem.exact_loss(self._parameters, problem.test))
         self.status, self._stopping = "reached_target" if self._on_target() else otherwise, None
         if self.status != "ready" and not self._just_loaded:
-            self._record(final=True)
+            if self._recorder.losses.last < self.epoch or self._sampled or problem.dtype != float:
+                self._record()
+            if not self._recorder.due(self.epoch, MOMENTS):
+                self._recorder.keep(self._checkpoint())
 
     def _is_finite(self) -> bool:
         return bool(self._parameters.dot(self._parameters) < np.inf)
@@ -251,18 +262,22 @@ class Run:
 
     def _measure(self) -> Losses:
         if self._losses is None:
-            train, test = (gauge.errors() if gauge.points else None for gauge in self._gauges)
-            self._scaled_loss = 0.0 if train is None else float(train.sum())
-            loss = self._problem.loss
-            self._losses = None if train is None else loss(train), None if test is None else loss(test)
+            self._scaled_loss, train, test = 0.0, None, None
+            if self._train_gauge.points:
+                errors = self._train_gauge.errors()
+                self._scaled_loss, train = sum(errors.tolist()), self._problem.loss(errors)
+            if self._test_gauge:
+                self._test_gauge.forget()
+                test = self._problem.loss(self._test_gauge.errors())
+            self._losses = train, test
         return self._losses
 
-    def _record(self, final: bool = False) -> None:
+    def _record(self) -> None:
         recorder, (train, test) = self._recorder, self._measure()
         recorder.losses.add(self.epoch, train or 0.0, np.nan if test is None else test)
-        if recorder.due(self.epoch, 4):
-            recorder.gradients.add(self.epoch, *self._gauges[0].gradient_sizes())
-        moment, best = final or recorder.due(self.epoch, 8), recorder.beats_best(test)
+        if recorder.due(self.epoch, GRADIENTS):
+            recorder.gradients.add(self.epoch, *self._train_gauge.gradient_sizes().tolist())
+        moment, best = recorder.due(self.epoch, MOMENTS), recorder.beats_best(test)
         if moment or best:
             checkpoint = self._checkpoint()
             if moment:

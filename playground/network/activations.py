@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -46,6 +47,20 @@ def _logistic(u: Array, z: Array) -> Calls:
 
 def _logistic_slope(u: Array, z: Array, slope: Array) -> Calls:
     return [call(np.square, z, slope), call(np.subtract, z, slope, slope)]
+
+
+def _tanh(u: Array, z: Array) -> Calls:
+    if u.size < (256 if u.dtype == float else 3000):
+        return [call(np.tanh, u, z)]
+    # 1 − 2/(1 + e²ᵘ), since NumPy's exp takes under half the time of its tanh.
+    one = constant(1, u)
+    return [
+        call(np.add, u, u, z),
+        call(np.exp, z, z),
+        call(np.add, z, one, z),
+        call(np.divide, constant(2, u), z, z),
+        call(np.subtract, one, z, z),
+    ]
 
 
 def _tanh_slope(u: Array, z: Array, slope: Array) -> Calls:
@@ -108,16 +123,20 @@ def _gelu_slope(u: Array, z: Array, slope: Array) -> Calls:
     ]
 
 
+@cache
+def _differences(classes: int, dtype: np.dtype) -> Array:
+    unit = np.eye(classes, dtype=dtype)
+    return (unit[:, None] - unit).reshape(-1, classes)
+
+
 def softmax(u: Array, y: Array) -> Calls:
     """yₖ = exp uₖ / Σ exp uᵢ down each column, safe from overflow."""
     classes, points = u.shape
-    if classes * u.size <= 1000:
+    if classes * u.size <= 700:
         # As yₖ = 1 / Σ exp(uᵢ − uₖ), which has more arithmetic but needs no slow reduction.
-        unit = np.eye(classes, dtype=u.dtype)
-        pairs = (unit[:, None] - unit).reshape(-1, classes)
         terms = np.empty((classes**2, points), u.dtype)
         return [
-            call(pairs.dot, u, terms),
+            call(_differences(classes, u.dtype).dot, u, terms),
             call(np.exp, terms, terms),
             call(np.ones(classes, u.dtype).dot, terms.reshape(classes, -1), y.reshape(-1)),
             call(np.reciprocal, y, y),
@@ -134,7 +153,7 @@ def softmax(u: Array, y: Array) -> Calls:
 
 ACTIVATIONS = {
     "logistic": Activation("Logistic", r"\frac{1}{1+e^{-u}}", r"f(u)\,(1-f(u))", _logistic, _logistic_slope),
-    "tanh": Activation("Tanh", r"\tanh u", r"1-f(u)^2", lambda u, z: [call(np.tanh, u, z)], _tanh_slope),
+    "tanh": Activation("Tanh", r"\tanh u", r"1-f(u)^2", _tanh, _tanh_slope),
     "relu": Activation("ReLU", r"\max(u,0)", r"[u\ge 0]", _relu, lambda u, z, slope: _step(u, slope)),
     "identity": Activation(
         "Identity",

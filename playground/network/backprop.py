@@ -134,6 +134,10 @@ class Pass:
             # Eₙ = ½‖y − d‖²
             difference = self.y - self.d
             return 0.5 * np.vecdot(difference, difference)
-        # Eₙ = −Σ dₖ ln yₖ, from u, since a tiny yₖ rounds to 0
+        # Eₙ = −Σ dₖ ln yₖ
+        errors = -np.vecdot(self.d, np.log(self.y))
+        if sum(errors.tolist()) < np.inf:
+            return errors
+        # A tiny yₖ has rounded to 0, but u still holds its logarithm.
         u = self.u[-1] - self.u[-1].max(axis=0)
         return np.vecdot(self.d, np.log(np.exp(u).sum(axis=0)) - u)

@@ -43,7 +43,7 @@ class Descent:
             self._random = np.random.Generator(stream).random
 
     def advance(self, epoch: int, position: int, most: int) -> tuple[int, int]:
-        """Go a short way on from `position` points into the epoch. Returns the updates and the points done."""
+        """Go a short way on from `position` points into the epoch. Returns the updates and points done."""
         order = self.order(epoch)[position:]
         size = min(self._size, len(order))
         if size > self._widest:

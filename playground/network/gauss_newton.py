@@ -7,7 +7,7 @@ from playground.network.backprop import matrices
 from playground.network.calls import run
 from playground.network.levenberg import NormalEquations, Step, damped_step
 from playground.network.optimizers import OptimizerState
-from playground.network.problem import Problem
+from playground.network.problem import Gauge, Problem
 from playground.network.settings import NetworkSettings
 
 FIRST_DAMPING = 1e-2
@@ -19,13 +19,16 @@ class GaussNewton:
     """Minimises E + ½·N·l2·Σw². One step uses every point, and counts as an epoch."""
 
     def __init__(
-        self, problem: Problem, settings: NetworkSettings, parameters: Array, state: OptimizerState
+        self,
+        problem: Problem,
+        settings: NetworkSettings,
+        parameters: Array,
+        state: OptimizerState,
+        gauge: Gauge,
     ) -> None:
-        self._parameters = parameters
+        self._parameters, self._gauge = parameters, gauge
         self._count = problem.train.shape[1]
         self._ridge = problem.penalised() * (settings.l2 * self._count)
-        self._pass = problem.new_pass(parameters, self._count)
-        self._pass.batch[:] = problem.train
         sizes = problem.network.sizes
         self._softmax = problem.network.activations[-1] == "softmax"
         self._transposed = np.empty((len(parameters), sizes[-1] - self._softmax, self._count))
@@ -33,7 +36,7 @@ class GaussNewton:
         resumed = state.name == "lm" and state.memory.shape == (1,)
         self._damping = float(state.memory[0]) if resumed else FIRST_DAMPING * self._count
         self._stalls = state.updates if resumed else 0
-        self._cost = self._cost_at(parameters)
+        self._cost = self._cost_now()
 
     @property
     def converged(self) -> bool:
@@ -50,8 +53,7 @@ class GaussNewton:
     def advance(self) -> bool:
         """Take one step, if any step lowers the cost."""
         at = Step(self._parameters.copy(), self._cost, self._damping)
-        run(self._pass.backward)
-        gradient = self._pass.gradient + self._ridge * at.p
+        gradient = self._gauge.gradient() + self._ridge * at.p
         step = damped_step(NormalEquations(self.jacobian(), gradient, self._ridge), self._cost_at, at)
         if step is None:
             self._cost_at(at.p)
@@ -63,8 +65,9 @@ class GaussNewton:
         return True
 
     def jacobian(self) -> Array:
-        """After `backward`, a J such that JᵀJ is the Gauss–Newton matrix: a row per point and output."""
-        done = self._pass
+        """A J such that JᵀJ is the Gauss–Newton matrix: a row per point and output."""
+        done = self._gauge.done
+        self._gauge.gradient()
         for k in range(self._transposed.shape[1]):
             # In place of the loss's delta, send back output k alone.
             done.delta[-1][:] = 0
@@ -79,8 +82,12 @@ class GaussNewton:
 
     def _cost_at(self, p: Array) -> float:
         self._parameters[:] = p
-        run(self._pass.forward)
-        return float(self._pass.errors().sum() + 0.5 * p.dot(self._ridge * p))
+        self._gauge.forget()
+        return self._cost_now()
+
+    def _cost_now(self) -> float:
+        p = self._parameters
+        return self._count * sum(self._gauge.errors().tolist()) + 0.5 * float(p.dot(self._ridge * p))
 
 
 def _cholesky_column(y: Array, k: int, out: Array) -> None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from playground.data.dataset import Dataset
+from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
 from playground.data.features import Feature, evaluate, raw_features
 from playground.data.scaling import Scaling, magnitude
@@ -25,18 +25,20 @@ def initial_network(settings: NetworkSettings, data: Dataset) -> Network:
     sizes = [len(features), *(layer.units for layer in settings.layers), data.outputs]
     names = (*(layer.activation for layer in settings.layers), "softmax" if data.classes else settings.output)
     rng = np.random.default_rng([settings.seed, 0])
-    weights, biases = [], []
+    weights: list[Array] = []
+    biases = []
     for (before, units), name in zip(pairwise(sizes), names, strict=True):
         he = settings.init == "he" or (settings.init == "auto" and name in RECTIFIERS)
         variance = 2 / before if he else 2 / (before + units)
         w, b = rng.normal(0, np.sqrt(variance), (units, before)), np.zeros(units)
         if settings.init == "auto" and not weights and settings.layers and name != "identity":
             # Each first-layer unit bends at its own place among the points, and not all at their mean.
-            w *= (1.0 if he else 1.5) / np.linalg.norm(w, axis=1, keepdims=True)
-            b = np.linalg.norm(w, axis=1) * rng.permutation(np.linspace(-1.5, 1.5, units + 2)[1:-1])
+            length = 1.0 if he else 1.5
+            w *= length / np.sqrt(np.vecdot(w, w))[:, None]
+            b = (np.arange(units) - (units - 1) / 2) * (3 * length / (units + 1))
         factor = 0.0 if settings.init == "zeros" else settings.init_scale
-        weights.append(factor * w + 0.0)
-        biases.append(factor * b + 0.0)
+        weights.append(factor * w if factor else np.zeros_like(w))
+        biases.append(factor * b if factor else np.zeros_like(b))
     scalings = _scalings(features, names[-1], settings, data)
     return Network(tuple(weights), tuple(biases), names, features, data.inputs, *scalings).with_off(
         settings.off

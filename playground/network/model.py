@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -80,12 +81,12 @@ class Network:
             raise InputError("Only hidden units that exist can be switched off.")
         return network
 
-    @property
+    @cached_property
     def sizes(self) -> tuple[int, ...]:
         """The number of features, then the units of each computing layer."""
         return (len(self.features), *map(len, self.biases))
 
-    @property
+    @cached_property
     def parameters(self) -> int:
         return sum(w.size + len(w) for w in self.weights)
 
@@ -107,7 +108,9 @@ class Network:
 
     def with_flat(self, flat: Array) -> "Network":
         layers = matrices(flat.astype(float), self.sizes)
-        return replace(self, weights=tuple(m[:, :-1] for m in layers), biases=tuple(m[:, -1] for m in layers))
+        w, b = tuple([m[:, :-1] for m in layers]), tuple([m[:, -1] for m in layers])
+        scalings = self.input_scaling, self.output_scaling
+        return Network(w, b, self.activations, self.features, self.inputs, *scalings, self.off)
 
     def with_weight(self, layer: int, j: int, i: int | None, value: float) -> "Network":
         """A copy with w_ji of one layer changed, or bⱼ if i is None."""
@@ -119,6 +122,8 @@ class Network:
 
     def with_off(self, off: Sequence[tuple[int, int]]) -> "Network":
         """A copy with these units switched off, ignoring any that it does not have."""
+        if not off and not self.off:
+            return self
         hidden = self.sizes[1:-1]
         return replace(self, off=tuple((k, j) for k, j in off if 0 <= k < len(hidden) and 0 <= j < hidden[k]))
 
@@ -234,8 +239,8 @@ def gradient_sizes(network: Network, data: Dataset) -> Array:
             done.d[:] = network.output_scaling.apply(points.d[rows]).T
             run(done.backward)
             total += done.gradient / len(points)
-        return layer_sizes(total, network.sizes)
+        return layer_sizes(matrices(total, network.sizes))
 
 
-def layer_sizes(gradient: Array, sizes: Sequence[int]) -> Array:
-    return np.sqrt([np.vdot(dw, dw) / dw.size for dw in matrices(gradient, sizes)], dtype=float)
+def layer_sizes(gradients: Sequence[Array]) -> Array:
+    return np.sqrt([float(np.vdot(dw, dw)) / dw.size for dw in gradients])

@@ -78,25 +78,39 @@ class Problem:
 
 
 class Gauge:
-    """Measures the live parameters on a table, or on a fixed sample if all of it would take long."""
+    """Measures the live parameters on a table, or on a sample of it. Nothing is computed twice."""
 
-    def __init__(self, problem: Problem, parameters: Array, table: Array) -> None:
+    def __init__(self, problem: Problem, parameters: Array, table: Array, whole: bool = False) -> None:
         network, count = problem.network, table.shape[1]
         most = max(min(20_000_000 // network.parameters, 250_000 // sum(network.sizes), 10_000), 64)
-        self.sampled = count > most
-        self.points = min(count, most)
-        self._sizes = network.sizes
-        self._pass = problem.new_pass(parameters, self.points)
+        self.sampled = count > most and not whole
         if self.sampled:
             table = table[:, np.random.default_rng(0).choice(count, most, replace=False)]
-        self._pass.batch[:] = table
+        self.points = table.shape[1]
+        self.done = problem.new_pass(parameters, self.points)
+        self.done.batch[:] = table
+        self.forget()
+
+    def forget(self) -> None:
+        """Call this when the parameters have changed."""
+        self._errors: Array | None = None
+        self._has_gradient = False
 
     def errors(self) -> Array:
         """Each output's share of E/N, in scaled units."""
-        run(self._pass.forward)
-        return self._pass.errors() / self.points
+        if self._errors is None:
+            run(self.done.forward)
+            self._errors = self.done.errors() / self.points
+        return self._errors
+
+    def gradient(self) -> Array:
+        """The gradient of E."""
+        if not self._has_gradient:
+            self.errors()
+            run(self.done.backward)
+            self._has_gradient = True
+        return self.done.gradient
 
     def gradient_sizes(self) -> Array:
-        """Call `errors` first."""
-        run(self._pass.backward)
-        return layer_sizes(self._pass.gradient, self._sizes) / self.points
+        self.gradient()
+        return layer_sizes(self.done.dw) / self.points

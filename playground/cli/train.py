@@ -1,0 +1,114 @@
+"""`playground train`: train a network on a table."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import Any
+
+import msgspec
+from tqdm import tqdm
+
+from playground.cli.tables import add_table_arguments, load
+from playground.data.errors import InputError
+from playground.experiment.api import CHOICES, Training, prepared, train_on
+from playground.experiment.run import Progress
+from playground.network.settings import NetworkSettings
+
+ENDINGS = {
+    "finished": "Finished",
+    "reached_target": "Reached the target loss",
+    "converged": "Converged",
+    "diverged": "Diverged",
+    "interrupted": "Interrupted",
+}
+KEYS = "status epochs seconds train_loss test_loss train_score test_score rows_used rows_skipped"
+
+
+def _units(text: str) -> list[int]:
+    try:
+        return [int(word) for word in text.split(",")]
+    except ValueError:
+        raise ArgumentTypeError(f"give the units of each layer, such as 8,8, not '{text}'") from None
+
+
+def _names(text: str) -> list[str]:
+    return [word.strip().lower().replace("-", "_") for word in text.split(",")]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_table_arguments(parser, several_targets=True)
+    parser.add_argument("--classify", action="store_true", help="the target column holds class labels")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+    add = parser.add_argument_group("network").add_argument
+    add("--hidden", type=_units, metavar="8,8", help="units in each hidden layer; 0 for no hidden layer")
+    names = ", ".join(CHOICES["activation"])
+    add(
+        "--activation", type=_names, metavar="F[,F]", help=f"one, or one per layer, of {names} (default tanh)"
+    )
+    add("--output", choices=CHOICES["output"], help="the output units' activation (default identity)")
+    add("--no-scaling", dest="scaling", action="store_false", help="do not standardise inputs and targets")
+    add("--init", choices=("auto", "xavier", "he", "zeros"), help="how the starting weights are drawn")
+    add("--init-scale", type=float, metavar="C", help="a factor on the starting weights")
+
+    add = parser.add_argument_group("training").add_argument
+    add("--optimizer", choices=CHOICES["optimizer"], help="default adam; lm is Levenberg–Marquardt")
+    add("--learning-rate", type=float, metavar="R", help="the default suits the optimiser")
+    add("--batch-size", type=int, metavar="B", help="points per update (default 16, more for large tables)")
+    add("--l1", type=float, metavar="L", help="penalty on the weights' sizes")
+    add("--l2", type=float, metavar="L", help="penalty on the weights' squares")
+    add("--dropout", type=float, metavar="P", help="share of hidden units silenced for each point")
+    add("--epochs", type=int, metavar="N", help="default 1000, fewer for large tables")
+    add("--target-loss", type=float, metavar="L", help="stop when the training loss is at most this")
+    add("--stop-on-convergence", action="store_true", help="stop when the training loss levels off")
+    add(
+        "--test-share", type=float, default=0.0, metavar="S", help="share of the rows to hold out (default 0)"
+    )
+    add("--seed", type=int, metavar="K", help="for weights, shuffles and the test rows (default 0)")
+
+
+def run(options: Namespace) -> int:
+    selection = load(options, classify=options.classify, every_input=True)
+    names = ("hidden", "activation", "test_share", *NetworkSettings.__struct_fields__)
+    chosen: dict[str, Any] = {name: value for name, value in vars(options).items() if name in names}
+    data, settings = prepared(selection.data, **chosen)
+    if len(data.classes) == 1:
+        raise InputError(f"Every row has the class '{data.classes[0]}', so there is nothing to tell apart.")
+
+    # `disable=None` shows the bar on a terminal only.
+    with tqdm(total=settings.epochs, unit=" epochs", disable=None, leave=False, delay=0.5) as bar:
+
+        def watch(progress: Progress) -> None:
+            bar.set_postfix_str(f"loss {_number(progress.checkpoint.train_loss)}", refresh=False)
+            bar.update(progress.checkpoint.epoch - bar.n)
+
+        result = train_on(data, settings, selection.rows_skipped, watch)
+
+    notes = [*selection.notes, *filter(None, [result.progress.message])]
+    if options.json:
+        report = {key: getattr(result, key) for key in KEYS.split()}
+        # msgspec writes a number that is not finite as null.
+        print(msgspec.json.encode({**report, "classes": result.classes, "notes": notes}).decode())
+        if result.status == "diverged":
+            print(f"playground: {result.progress.message}", file=sys.stderr)
+    else:
+        print(*_report(result), *notes, sep="\n")
+    return int(result.status == "diverged")
+
+
+def _number(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.6g}"
+
+
+def _report(result: Training) -> list[str]:
+    data, network = result.data, result.network
+    score = "accuracy" if data.classes else "R²"
+    lines = [
+        f"{', '.join(data.y_names)} from {', '.join(data.x_names)}",
+        f"Network  {'-'.join(map(str, network.sizes))} ({', '.join(network.activations)}), "
+        f"{network.parameters:,} parameters, trained by {result.settings.optimizer}",
+        f"Status   {ENDINGS[result.status]} at epoch {result.epochs:,}, in {result.seconds:.2f} s",
+        f"Train    loss {_number(result.train_loss)}, {score} {_number(result.train_score)}",
+    ]
+    if result.test_loss is not None:
+        lines.append(f"Test     loss {_number(result.test_loss)}, {score} {_number(result.test_score)}")
+    return [*lines, f"Rows     {result.rows_used:,} used, {result.rows_skipped:,} left out"]
