@@ -35,6 +35,8 @@ class Fit:
     settings: RegressionSettings
     x_names: tuple[str, ...]
     y_name: str
+    # Which of the dataset's targets was fitted.
+    target: int
     function: Solution | Curve
     # A few of the points used, the outermost among them: where the written equation is checked.
     probes: Array

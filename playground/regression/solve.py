@@ -27,11 +27,11 @@ def solve(data: Dataset, settings: RegressionSettings, target: int = 0, quick: b
     """Fit the training points. `quick` leaves out the exact solver, which a drag cannot wait for."""
     settings = applied(settings)
     x, y = training_points(data, settings, target)
-    transform = MODELS[settings.model].transform
+    transform, names = MODELS[settings.model].transform, (*data.x_names, data.y_names[target])
     with np.errstate(all="ignore"):
         if transform:
-            return _curved(x[:, 0], y, (data.x_names[0], data.y_names[target]), settings, transform)
-        return _linear(x, y, data.x_names, data.y_names[target], settings, quick)
+            return _curved(x[:, 0], y, names, target, settings, transform)
+        return _linear(x, y, names, target, settings, quick)
 
 
 def training_points(data: Dataset, settings: RegressionSettings, target: int) -> tuple[Array, Array]:
@@ -54,7 +54,7 @@ def training_points(data: Dataset, settings: RegressionSettings, target: int) ->
 
 
 def _linear(
-    x: Array, y: Array, x_names: tuple[str, ...], y_name: str, settings: RegressionSettings, quick: bool
+    x: Array, y: Array, names: tuple[str, ...], target: int, settings: RegressionSettings, quick: bool
 ) -> Fit:
     degree, intercept, ridge = degree_of(settings), settings.intercept, settings.ridge
     projection = project(x, y, degree, intercept)
@@ -68,11 +68,12 @@ def _linear(
     else:
         sse, r_squared = solution.sse * unit * unit, _r_squared(solution.sse, solution.total)
     # Ridge prefers one among equally good fits.
-    doubts = [] if ridge else notes.not_unique(basis, x_names)
+    doubts = [] if ridge else notes.not_unique(basis, names)
     return Fit(
         settings,
-        x_names,
-        y_name,
+        names[:-1],
+        names[-1],
+        target,
         solution,
         _probes(x, basis),
         sse=sse,
@@ -88,7 +89,12 @@ def _linear(
 
 
 def _curved(
-    x: Array, y: Array, names: tuple[str, str], settings: RegressionSettings, transform: Transform
+    x: Array,
+    y: Array,
+    names: tuple[str, ...],
+    target: int,
+    settings: RegressionSettings,
+    transform: Transform,
 ) -> Fit:
     ceiling, curve = settings.ceiling, None
     source: CeilingSource | None = "given" if ceiling else None
@@ -115,6 +121,7 @@ def _curved(
         settings,
         names[:1],
         names[1],
+        target,
         curve,
         np.r_[x[:: len(x) // _PROBES + 1], x.min(), x.max()][:, None],
         sse=rmse * rmse * len(y),
@@ -131,7 +138,7 @@ def _curved(
 
 
 def _automatic_ceiling(
-    x: Array, y: Array, names: tuple[str, str], transform: Transform, direct: bool
+    x: Array, y: Array, names: tuple[str, ...], transform: Transform, direct: bool
 ) -> tuple[float, CeilingSource, Curve | None, str]:
     """Y, where it came from, the direct fit if it gave Y, and a sentence that says so."""
     top = float(y.max())

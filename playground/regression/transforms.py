@@ -48,7 +48,7 @@ def straighten(
     transform: Transform,
     x: Array,
     y: Array,
-    names: tuple[str, str],
+    names: tuple[str, ...],
     ceiling: float | None,
     direct: bool = False,
 ) -> Straightened:

@@ -1,0 +1,154 @@
+"""The normal equations behind a fit, as symbols and with its points' numbers."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from playground.data.dataset import Array, Dataset
+from playground.data.errors import InputError
+from playground.regression.basis import chunks
+from playground.regression.exact import exact_sums
+from playground.regression.fit import Fit
+from playground.regression.models import MODELS, degree_of
+from playground.regression.notation import LATEX, Number
+from playground.regression.transforms import Straightened, straighten
+
+# Points with no more decimals than this have their sums as exact fractions.
+_TIDY_DECIMALS = 3
+
+
+def straightened(fit: Fit, data: Dataset) -> Straightened | None:
+    """The training points after the fit's transform, if its model has one."""
+    transform, points = MODELS[fit.settings.model].transform, data.training
+    names = (*fit.x_names, fit.y_name)
+    return transform and straighten(transform, points.x[:, 0], points.y[:, fit.target], names, fit.ceiling)
+
+
+def linear_points(fit: Fit, data: Dataset) -> tuple[Array, Array]:
+    """The inputs and targets in which the model is linear: as they are, or straightened."""
+    if straight := straightened(fit, data):
+        return straight.x[~straight.outside, None], straight.y[~straight.outside]
+    return data.training.x, data.training.y[:, fit.target]
+
+
+@dataclass(frozen=True)
+class Symbols:
+    """LaTeX. It does not change while a point is dragged, so it can be typeset once."""
+
+    # What the straightened t and u stand for; empty for other models.
+    substitution: str
+    objective: str
+    # ∂F/∂a = 0 for each unknown a.
+    conditions: tuple[str, ...]
+    unknowns: tuple[str, ...]
+    matrix: tuple[tuple[str, ...], ...]
+    right: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class NormalEquations:
+    """(matrix + diag(penalty))·unknowns = right. The numbers are all Fractions if the points are tidy."""
+
+    symbols: Symbols
+    matrix: list[list[Number]]
+    right: list[Number]
+    # Ridge's λ times each term's variance; all 0 without it.
+    penalty: list[Number]
+    solution: list[Number]
+    # The training row that each point is.
+    rows: Array
+    _fit: Fit
+    _x: Array
+    _y: Array
+
+    def terms(self, j: int, k: int | None = None) -> Array:
+        """What each point adds to matrix[j][k] or, with no k, to right[j]."""
+        with np.errstate(all="ignore"):
+            other = self._y if k is None else _term(self._fit, self._x, k)
+            return _term(self._fit, self._x, j) * other
+
+
+def normal_equations(fit: Fit, data: Dataset) -> NormalEquations:
+    """`data` is what the fit was made from."""
+    if fit.settings.direct:
+        raise InputError("A direct fit has no linear normal equations: it is found by repeated steps.")
+    x, y = linear_points(fit, data)
+    first, size = int(fit.uncentred), len(fit.coefficients)
+    with np.errstate(all="ignore"):
+        tidy = fit.exact and all((np.round(values, _TIDY_DECIMALS) == values).all() for values in (x, y))
+        sums = exact_sums(x, y, degree_of(fit.settings)) if tidy else None
+        if sums and fit.exact:
+            table = np.array(
+                [[sums.value(j + first, k + first) for k in range(size + 1)] for j in range(size)]
+            )
+            solution: list[Number] = list(fit.exact.coefficients[first:])
+        else:
+            table = np.zeros((size, size + 1))
+            for rows in chunks(len(y)):
+                block = np.array([*(_term(fit, x[rows], k) for k in range(size)), y[rows]])
+                table += block[:-1] @ block.T
+            solution = list(fit.coefficients)
+            if MODELS[fit.settings.model].transform:
+                solution = [float(value) for value in fit.solution.expanded(np.zeros(1))]
+        penalty = _penalty(fit, x, table)
+    matrix, right = table[:, :-1].tolist(), table[:, -1].tolist()
+    return NormalEquations(
+        symbols(fit), matrix, right, penalty, solution, np.flatnonzero(~fit.left_out), fit, x, y
+    )
+
+
+def symbols(fit: Fit) -> Symbols:
+    model, degree = MODELS[fit.settings.model], degree_of(fit.settings)
+    x, y, substitution = "x_i", "y_i", ""
+    if transform := model.transform:
+        x, y = "t_i" if transform.log_x else x, "u_i"
+        substitution = r"u_i = \ln\frac{Y - y_i}{y_i}" if transform.bounded else r"u_i = \ln y_i"
+        substitution += r",\quad t_i = \ln x_i" if transform.log_x else ""
+
+    def product(*terms: int) -> str:
+        if degree is not None:
+            return "" if not sum(terms) else x if sum(terms) == 1 else LATEX.power(x, sum(terms))
+        factors = [f"x_{{i,{j}}}" for j in sorted(terms) if j]
+        return LATEX.power(factors[0], 2) if factors[1:] == factors[:1] != [] else " ".join(factors)
+
+    terms = range(fit.uncentred, fit.uncentred + len(fit.coefficients))
+    letters = (r"\ln a" if transform and not transform.bounded else "a", "b")
+    unknowns = [letters[j] if degree == 1 and "degree" not in model.options else f"a_{{{j}}}" for j in terms]
+    parts = [f"{unknown} {product(j)}".strip() for unknown, j in zip(unknowns, terms, strict=True)]
+    error = LATEX.group(
+        " + ".join(parts if len(parts) <= 4 else [*parts[:2], r"\dots", parts[-1]]) + f" - {y}"
+    )
+    conditions = []
+    for unknown, j in zip(unknowns, terms, strict=True):
+        pull = rf" + 2\lambda s_{{{j}}}^2 {unknown}" if fit.settings.ridge and j else ""
+        conditions.append(
+            rf"\frac{{\partial F}}{{\partial {unknown}}} = 2\sum_i {error} {product(j)}{pull} = 0"
+        )
+
+    ridge = r" + \lambda s_1^2 b^2" if unknowns[-1] == "b" else r" + \lambda\sum_{j \ge 1} s_j^2 a_j^2"
+    return Symbols(
+        substitution,
+        rf"F = \sum_i {error}^2" + (ridge if fit.settings.ridge else ""),
+        tuple(conditions),
+        tuple(unknowns),
+        tuple(tuple(rf"\sum {product(j, k)}" if j + k else "N" for k in terms) for j in terms),
+        tuple(rf"\sum {product(j)} {y}" for j in terms),
+    )
+
+
+def _term(fit: Fit, x: Array, k: int) -> Array:
+    """What the fit's k-th coefficient multiplies."""
+    k += fit.uncentred
+    return x[:, k - 1] if k and degree_of(fit.settings) is None else x[:, 0] ** k
+
+
+def _penalty(fit: Fit, x: Array, table: Array) -> list[Number]:
+    size, count, tidy = len(table), len(x), table.dtype == object
+    ridge = Fraction(repr(float(fit.settings.ridge))) if tidy else fit.settings.ridge
+    if not ridge or fit.uncentred:
+        return [ridge and ridge * table[k, k] / count for k in range(size)]
+    if tidy:
+        return [ridge * (table[k, k] / count - (table[0, k] / count) ** 2) for k in range(size)]
+    # In floats that difference of sums would cancel.
+    return [ridge * float(np.var(_term(fit, x, k))) for k in range(size)]
