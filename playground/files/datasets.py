@@ -1,0 +1,40 @@
+"""The real datasets that ship with the playground."""
+
+import tomllib
+from dataclasses import replace
+
+import msgspec
+
+from playground.data.dataset import Dataset, Kind
+from playground.data.errors import InputError
+from playground.data.resources import resource
+from playground.files.tables import ReadOptions, read_table, select
+
+
+class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    title: str
+    kind: Kind
+    x: tuple[str, ...]
+    y: str
+    credit: str
+    licence: str
+    package: str
+    # The regression model that suits the points; None for classes.
+    model: str | None = None
+
+
+def catalogue() -> list[Entry]:
+    index = tomllib.loads(resource("datasets", "index.toml").read_text(encoding="utf-8"))
+    return [msgspec.convert({"name": name, **fields}, Entry) for name, fields in index.items()]
+
+
+def load(name: str) -> Dataset:
+    entries = {entry.name: entry for entry in catalogue()}
+    if name not in entries:
+        raise InputError(f"There is no dataset called {name!r}. The datasets are {', '.join(entries)}.")
+    entry = entries[name]
+    table = read_table(resource("datasets", f"{name}.csv"), ReadOptions(encoding="utf-8", separator="comma"))
+    chosen = select(table, entry.x, [entry.y], classify=entry.kind == "classes")
+    left_out = f" {chosen.rows_skipped} incomplete rows are left out." if chosen.rows_skipped else ""
+    return replace(chosen.data, source=f"{entry.title}. {entry.credit} Licence: {entry.licence}.{left_out}")
