@@ -39,7 +39,7 @@ def interpret(
     for column in columns:
         progress(0)
         column.find_kind()
-    decimal = _read_numbers([c for c in columns if c.kind == "number"], options, lines, tick)
+    decimal = _read_numbers([c for c in columns if c.kind == "number"], options, body.marks, lines, tick)
     order = _read_dates([c for c in columns if c.kind == "date"], options.date_order, lines, tick)
     for column in columns:
         if column.kind == "text":
@@ -61,7 +61,9 @@ def _columns(body: Body) -> list[Column]:
         return unicodedata.normalize("NFC", " ".join(cells[j].split())) if j < len(cells) else ""
 
     used = [
-        j for j, blocks in enumerate(body.blocks) if heading(layout.names, j) or any(map(str.strip, blocks))
+        j
+        for j, blocks in enumerate(body.blocks)
+        if heading(layout.names, j) or not all(block.blank for block in blocks)
     ]
     columns = []
     for position, j in enumerate(range(used[0], used[-1] + 1) if used else range(1), 1):
@@ -73,55 +75,56 @@ def _columns(body: Body) -> list[Column]:
 
 
 def _read_numbers(
-    columns: list[Column], options: ReadOptions, lines: Array, tick: Callable[[], None]
+    columns: list[Column], options: ReadOptions, seen: set[str], lines: Array, tick: Callable[[], None]
 ) -> str | None:
     """Settle what 1,234 means in each column: by the option, the column itself, or else the other columns."""
     # A workbook's own numbers arrive with a point, which says nothing about the cells typed as text.
     marks = "," if options.sheet is not None else ".,"
-    proofs = [_proved(column, marks, tick) for column in columns]
-    shared = "".join(set("".join(proofs)))
+    proofs = [_proved(column, marks) for column in columns]
+    shared = "".join(set("".join([*proofs, *seen])))
     for column, proof in zip(columns, proofs, strict=True):
         decimal = MARKS[options.decimal] if options.decimal else proof or shared
-        if len(decimal) == 1 and (options.decimal or proof or options.separator != "comma" or decimal == "."):
+        # Between commas, a point is decimal whatever the quoted cells in other columns show.
+        if decimal == "," and options.separator == "comma" and not (options.decimal or proof):
+            column.read_numbers("", tick)
+        elif len(decimal) == 1:
             column.read_numbers(marks.replace(decimal, ""), tick)
-            continue
-        column.read_numbers("", tick)
-        for mark in marks:
-            if found := numbers.first_doubtful(column.blocks, mark):
-                row, cell = found
-                if mark == "," or "," in proof or _points_may_group(column, options.separator, decimal):
-                    column.doubt = _doubt(column, lines[row], cell, mark)
+        else:
+            column.read_numbers("", tick)
+            column.doubt = _doubt(column, lines, ",")
+            if "." in marks and ("," in proof or _points_may_group(column, options.separator)):
+                column.doubt = column.doubt or _doubt(column, lines, ".")
     return options.decimal or {mark: name for name, mark in MARKS.items()}.get(shared)
 
 
-def _proved(column: Column, marks: str, tick: Callable[[], None]) -> str:
+def _proved(column: Column, marks: str) -> str:
     proof = ""
-    for block in column.blocks:
+    for _, block in column.texts():
         # Once one mark is proved, the other needs a look only where it occurs.
         among = "".join(mark for mark in marks if mark not in proof and (not proof or mark in block))
-        if among:
-            proof += numbers.decimal_marks(block, among)
+        proof += numbers.decimal_marks(block, among)
     return proof
 
 
-def _points_may_group(column: Column, separator: str | None, shared: str) -> bool:
+def _points_may_group(column: Column, separator: str | None) -> bool:
     """1.234 is a decimal, unless the table hints at the continental style, as 950 above 1.200 does."""
-    if separator == "comma":
-        return False
-    return (
-        separator == "semicolon"
-        or "," in shared
-        or any(re.fullmatch(r"-?\d{3}", cell) for cell in column.sample())
-    )
+    if separator in ("comma", "semicolon"):
+        return separator == "semicolon"
+    dotted = any("." in block for _, block in column.texts())
+    return dotted and any(re.fullmatch(r"-?\d{3}", cell) for cell in column.sample())
 
 
-def _doubt(column: Column, line: int, cell: str, mark: str) -> Ambiguous:
-    meanings = {name: cell.replace(mark, "." if sign == mark else "") for name, sign in MARKS.items()}
-    return Ambiguous(
-        f"{column.place(line, cell)} could be {' or '.join(meanings.values())}.",
-        "decimal",
-        {name: f"{cell} is {meaning}" for name, meaning in meanings.items()},
-    )
+def _doubt(column: Column, lines: Array, mark: str) -> Ambiguous | None:
+    for first, block in column.texts():
+        if found := numbers.first_doubtful(block, mark):
+            row, cell = found
+            meanings = {name: cell.replace(mark, "." if sign == mark else "") for name, sign in MARKS.items()}
+            return Ambiguous(
+                f"{column.place(lines[first + row], cell)} could be {' or '.join(meanings.values())}.",
+                "decimal",
+                {name: f"{cell} is {meaning}" for name, meaning in meanings.items()},
+            )
+    return None
 
 
 def _read_dates(

@@ -2,6 +2,7 @@
 
 import math
 import re
+import struct
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
@@ -25,6 +26,7 @@ _PLAIN = str.maketrans("−–‐‑’Dd", "----'ee", _CURRENCY)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([,. '])\d{3}(?:\1\d{3})*|(?:,\d\d)+(,)\d{3})([.,]\d*)?")
 _POWER_OF_TEN = re.compile(r" ?[×x*·] ?10\^")
 _LONGEST = 400
+_TO_JSON = bytes.maketrans(b",\n", b".,")
 _FLOATS = msgspec.json.Decoder(list[float | None])
 
 
@@ -103,31 +105,37 @@ def decimal_marks(block: str, among: str) -> str:
     )
 
 
-def first_doubtful(blocks: Sequence[str], mark: str) -> tuple[int, str] | None:
+def first_doubtful(block: str, mark: str) -> tuple[int, str] | None:
     """The row and text of the first cell in which `mark` could be decimal or stand between thousands."""
-    for index, block in enumerate(blocks):
-        if mark in block and (found := _pattern(mark, True).search(block)):
-            above = sum(earlier.count("\n") + 1 for earlier in blocks[:index])
-            return above + block.count("\n", 0, found.start()), found[0].strip()
-    return None
+    found = _pattern(mark, True).search(block) if mark in block else None
+    return (block.count("\n", 0, found.start()), found[0].strip()) if found else None
+
+
+def read_json(array: bytes | bytearray, gaps: Sequence[bytes] = ()) -> Array | None:
+    """A JSON array of numbers, in which `gaps` are NaN. This rounds as float() does, several times faster."""
+    if gaps:
+        array = b"," + array[1:-1] + b","
+        for gap in gaps:
+            # Twice, because neighbouring gaps share a comma.
+            if b",%b," % gap in array:
+                array = array.replace(b",%b," % gap, b",null,").replace(b",%b," % gap, b",null,")
+        array = b"[" + array[1:-1] + b"]"
+    try:
+        values = _FLOATS.decode(array)
+    except msgspec.DecodeError:
+        return None
+    try:
+        return np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values)) if values else None
+    except struct.error:
+        return np.fromiter(values, float, len(values))
 
 
 def read_numbers(block: str, grouping: str, gaps: set[str]) -> Array:
     """One value per line. `gaps` gathers the column's ways to say "missing", which speeds later blocks."""
     if not any(mark in block for mark in grouping):
-        # A JSON parser rounds correctly, at several times the speed of float().
-        text = block.replace(",", ".").replace("\n", ",")
-        if gaps:
-            text = f",{text},"
-            for gap in gaps:
-                text = text.replace(f",{gap},", ",null,").replace(f",{gap},", ",null,")
-            text = text[1:-1]
-        try:
-            values = _FLOATS.decode(f"[{text}]")
-            if values:
-                return np.fromiter(values, float, len(values))
-        except msgspec.DecodeError:
-            pass
+        values = read_json(b"[%b]" % block.encode().translate(_TO_JSON), [gap.encode() for gap in gaps])
+        if values is not None:
+            return values
     cells = block.split("\n")
     known = {cell: read_number(cell.strip(), grouping) for cell in set(cells)}
     if len(gaps) < 4:

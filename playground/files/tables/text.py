@@ -19,10 +19,11 @@ from playground.files.tables.layout import (
     is_value,
     sampled,
 )
-from playground.files.tables.options import SEPARATORS, ReadOptions
+from playground.files.tables.options import MARKS, SEPARATORS, ReadOptions
+from playground.files.tables.plain import number_blocks, text_blocks
 
 # Small enough to stay in the cache, and to hold the interpreter for only a few milliseconds.
-_CHUNK = 1 << 16
+_CHUNK = 1 << 17
 _LONGEST_LINE = 1 << 20
 _STRAY = "\0\ufeff\x1a\u200b"
 # A quoted name, a date with its time, or a word with its unit is one cell.
@@ -36,10 +37,7 @@ def read_body(stream: TextIO, options: ReadOptions, tick: Callable[[], None]) ->
     head = _chunk(stream)
     while head.count("\n") < HEAD_ROWS and len(head) < _LONGEST_LINE and (more := _chunk(stream)):
         head += more
-    lines = (
-        head.splitlines(keepends=True) if head.isascii() and "\f" not in head else re.findall(".*\n", head)
-    )
-    lines = lines[:HEAD_ROWS]
+    lines = re.findall(".*\n", head)[:HEAD_ROWS]
     name = options.separator or _find_separator(lines)
     separator = SEPARATORS[name]
     layout = find_layout(_head(lines, separator), options.header_row, separator)
@@ -47,13 +45,15 @@ def read_body(stream: TextIO, options: ReadOptions, tick: Callable[[], None]) ->
     line, chunk = layout.first_line, head[sum(map(len, lines[: layout.first_line - 1])) :]
     while chunk:
         tick()
-        count = chunk.count("\n")
-        if columns := _regular(chunk, count, separator, layout.width):
-            body.add_columns(columns, np.arange(line, line + count))
+        if read := number_blocks(chunk, separator, layout.width, MARKS.get(options.decimal or "")):
+            body.marks.add(read[1])
+        if blocks := read[0] if read else text_blocks(chunk, separator, layout.width):
+            count = blocks[0].rows
+            body.add_blocks(blocks, np.arange(line, line + count))
         else:
             # A quoted cell may run on past the end of the chunk.
             source = chain(re.findall(".*\n", chunk), iter(lambda: stream.readline(_LONGEST_LINE), ""))
-            rows, count = _split(source, line, count, separator)
+            rows, count = _split(source, line, chunk.count("\n"), separator)
             body.add_rows(rows)
         line += count
         chunk = _chunk(stream)
@@ -70,29 +70,9 @@ def _chunk(stream: TextIO) -> str:
     if text and not text.endswith("\n"):
         text += "\n"
     for stray in _STRAY:
-        text = text.replace(stray, "")
+        if stray in text:
+            text = text.replace(stray, "")
     return text
-
-
-def _regular(chunk: str, count: int, separator: str, width: int) -> list[list[str]] | None:
-    """The columns, if every line is a plain full row. This spares making a list for each row."""
-    if '"' in chunk:
-        inside = "".join(chunk.split('"')[1::2])
-        fields = ("\n" + chunk).replace("\n", separator).count(f'{separator}"')
-        if separator in inside or "\n" in inside or 2 * fields != chunk.count('"'):
-            return None
-        chunk = chunk.replace('"', "")
-    if separator == "  " or width == 1 or (separator == " " and ("  " in chunk or "\t" in chunk)):
-        return None
-    if any(mark in chunk and f"\n{mark}" in f"\n{chunk}" for mark in "#/%`"):
-        return None
-    cells = chunk.replace("\n", f"{separator}\n{separator}").split(separator)
-    if len(cells) != count * (width + 1) + 1 or cells[width :: width + 1].count("\n") != count:
-        return None
-    columns = [cells[j : -1 : width + 1] for j in range(width)]
-    if not all(columns[0]) and (separator == " " or f"\n{separator * (width - 1)}\n" in f"\n{chunk}"):
-        return None
-    return columns if separator != " " or all(columns[-1]) else None
 
 
 def _split(lines: Iterator[str], first: int, count: int, separator: str) -> tuple[list[Row], int]:

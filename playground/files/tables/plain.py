@@ -1,0 +1,115 @@
+"""Quick ways through a chunk of text in which every line is a full row. Each returns None for any other."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from playground.data.dataset import Array
+from playground.files.tables.body import Block
+from playground.files.tables.numbers import decimal_marks, is_missing, read_json
+
+_NEWLINE, _COMMA, _POINT, _CLOSE, _ZERO = b"\n,.]0"
+
+
+def number_blocks(
+    chunk: str, separator: str, width: int, decimal: str | None
+) -> tuple[list[Block], str] | None:
+    """Rows of bare numbers, read as one JSON array with no string made for a cell; and their decimal mark."""
+    mark = "," if separator != "," and "," in chunk else "." if "." in chunk else ""
+    if (
+        len(separator) > 1
+        or '"' in chunk
+        or (mark == "," and "." in chunk)
+        or (mark and decimal not in (None, mark))
+    ):
+        return None
+    if mark and separator != ",":
+        opening = chunk[: chunk.find("\n", 500)].replace(separator, "\n")
+        if not decimal and not decimal_marks(opening, mark):
+            return None
+    array = bytearray(b"[") + chunk.encode()
+    codes = np.frombuffer(array, np.uint8)
+    ends = np.flatnonzero((codes == _NEWLINE) | (codes == ord(separator)))
+    is_last = codes[ends] == _NEWLINE
+    rows = np.count_nonzero(is_last)
+    if len(ends) != rows * width or not is_last[width - 1 :: width].all():
+        return None
+    if mark == ",":
+        codes[np.flatnonzero(codes == _COMMA)] = _POINT
+    codes[ends] = _COMMA
+    codes[-1] = _CLOSE
+    gaps = np.flatnonzero(codes[ends - 1] - _ZERO > 9)
+    if len(gaps) and (separator == " " or (np.diff(ends[is_last], prepend=0) == width).any()):
+        return None
+    filled = _zeros_for_gaps(array, ends, gaps) if len(gaps) else array
+    values = read_json(filled) if filled else None
+    if values is None:
+        return None
+    if len(gaps):
+        values = values.copy()
+        values[gaps] = np.nan
+    return [_Deferred(chunk, separator, j, values[j::width]) for j in range(width)], mark
+
+
+def _zeros_for_gaps(array: bytearray, ends: Array, gaps: Array) -> bytes | None:
+    """Put a zero in each cell that does not end with a digit, if all of them are missing values."""
+    whole, kept, done, known = bytes(array), [], 0, set()
+    for start, end in zip(np.where(gaps, ends[gaps - 1] + 1, 1).tolist(), ends[gaps].tolist(), strict=True):
+        if (cell := whole[start:end]) not in known:
+            if cell.isspace() or cell.startswith(b"#") or not is_missing(cell.decode()):
+                return None
+            known.add(cell)
+        kept.append(whole[done:start])
+        done = end
+    return b"0".join([*kept, whole[done:]])
+
+
+class _Deferred(Block):
+    """A block whose text is cut from its chunk only if it is asked for."""
+
+    def __init__(self, chunk: str, separator: str, column: int, values: Array) -> None:
+        self.rows, self.values = len(values), values
+        self.chunk, self.separator, self.column = chunk, separator, column
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.cells(0))
+
+    def cells(self, start: int) -> Iterator[str]:
+        lines = self.chunk[:-1].split("\n")[start:]
+        return (line.split(self.separator, self.column + 1)[self.column] for line in lines)
+
+
+def text_blocks(chunk: str, separator: str, width: int) -> list[Block] | None:
+    """Rows that need no more than a split, which spares making a list for each."""
+    if separator == "  " or width == 1 or (separator == " " and ("  " in chunk or "\t" in chunk)):
+        return None
+    if '"' in chunk:
+        if not _quotes_are_idle(chunk, separator):
+            return None
+        chunk = chunk.encode().translate(None, b'"').decode()
+    if any(mark in chunk and f"\n{mark}" in f"\n{chunk}" for mark in "#/%`"):
+        return None
+    spread = chunk.replace("\n", f"{separator}\n{separator}")
+    rows, cells = (len(spread) - len(chunk)) // 2, spread.split(separator)
+    if len(cells) != rows * (width + 1) + 1 or cells[width :: width + 1].count("\n") != rows:
+        return None
+    columns = [cells[j : -1 : width + 1] for j in range(width)]
+    if separator == " " and not (all(columns[0]) and all(columns[-1])):
+        return None
+    if not all(columns[0]) and f"\n{separator * (width - 1)}\n" in f"\n{chunk}":
+        return None
+    return [Block(column) for column in columns]
+
+
+def _quotes_are_idle(chunk: str, separator: str) -> bool:
+    """Whether each pair of quotes encloses a whole cell with no separator, line end or quote inside."""
+    codes = np.frombuffer(f"\n{chunk}".encode(), np.uint8)
+    is_quote = codes == ord('"')
+    places = np.flatnonzero(is_quote | (codes == _NEWLINE) | (codes == ord(separator)))
+    quotes = np.flatnonzero(is_quote[places])
+    opening, closing = quotes[::2], quotes[1::2]
+    if not np.array_equal(opening + 1, closing):
+        return False
+    before = places[opening] - 1
+    return bool(((places[opening - 1] == before) & ~is_quote[before]).all())
