@@ -61,7 +61,7 @@ WORKLOADS = [
         for optimizer in ("sgd", "adam")
         for classes in (0, 3)
     ),
-    Workload("untuned", 333, (7, 5, 3), 24, 200, 10, "momentum", 0, "relu", 1e-3),
+    Workload("untuned", 333, (7, 5, 6), 24, 200, 10, "momentum", 0, "relu", 1e-3),
     Workload("untuned", 180, (6,), 7, 200, 10, "adam", 2, "logistic", 1e-3),
     Workload("untuned", 600, (8, 8), 50, 200, 10, "adam", 7, "relu"),
     Workload("untuned", 120, (5, 8), 120, 1000, 10, "sgd"),

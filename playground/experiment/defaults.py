@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from playground.data.dataset import Dataset, Recipe
 from playground.network.settings import Layer, NetworkSettings, Optimizer
 
-RATES = {"sgd": 0.1, "momentum": 0.02, "rmsprop": 0.003, "adam": 0.01}
+RATES = {"sgd": 0.05, "momentum": 0.02, "rmsprop": 0.003, "adam": 0.01}
 # Enough to keep the curve smooth between a few points, and too little to hold back the fit.
 LM_PENALTY = 1e-5
 
@@ -48,8 +48,8 @@ def for_data(data: Dataset) -> NetworkSettings:
 
 
 def _batch_size(points: int) -> int:
-    """A power of 2. More points take larger batches, which are both quicker and steadier."""
-    return min(max(1 << (points // 25).bit_length(), 16), 256)
+    """More points take larger batches, which are both quicker and steadier."""
+    return 4 if 0 < points <= 8 else min(max(1 << (points // 25).bit_length(), 16), 256)
 
 
 def with_optimizer(settings: NetworkSettings, name: Optimizer) -> NetworkSettings:

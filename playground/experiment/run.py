@@ -203,9 +203,9 @@ class Run:
         settled = isinstance(self._trainer, GaussNewton) and self._trainer.converged
         if self._recorder.due(self.epoch, LOSSES):
             self._measure()
-            before, self._judged_loss = self._judged_loss, self._scaled_loss
             if not self._scaled_loss < np.inf:
                 return self._diverge()
+            before, self._judged_loss = self._judged_loss, self._scaled_loss
             self._record()
             if self._scaled_loss > before and self._scaled_loss > RUNAWAY * self._problem.target_size:
                 return self._diverge(go_back=False)
@@ -247,18 +247,17 @@ class Run:
         return bool(self._parameters.dot(self._parameters) < np.inf)
 
     def _diverge(self, go_back: bool = True) -> None:
+        grew = self._judged_loss < np.inf
         if go_back:
             parameters, epoch, position = self._safe
             self._load(Checkpoint(self._network.with_flat(parameters), epoch, position), same_points=True)
-            if not self._scaled_loss < np.inf and self._recorder.moments:
+            if grew and not self._scaled_loss < np.inf and self._recorder.moments:
                 self._load(self._recorder.moments[-1], same_points=True)
-        advice = (
-            "Lower the learning rate"
-            if self.settings.scaling
-            else "Turn scaling on or lower the learning rate"
-        )
+        advice = "lower the learning rate" if grew else "remove extreme values or reset the network"
+        advice = advice.capitalize() if self.settings.scaling else f"Turn scaling on, or {advice}"
+        cause = "grew without bound" if grew else "is too large to compute"
         self.status, self._stopping = "diverged", None
-        self._reason = f"The loss grew without bound, so training stopped at epoch {self.epoch:,}. {advice}."
+        self._reason = f"The loss {cause}, so training stopped at epoch {self.epoch:,}. {advice}."
 
     def _measure(self) -> Losses:
         if self._losses is None:

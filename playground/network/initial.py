@@ -74,10 +74,12 @@ def rescaled(network: Network, settings: NetworkSettings, data: Dataset) -> Netw
     w, b = list(network.weights), list(network.biases)
     with np.errstate(all="ignore"):
         old = network.input_scaling
+        inputs = _steadied(old, inputs, np.abs(w[0]).max(axis=0) * inputs.scale / old.scale < 0.25)
         b[0] = b[0] + w[0] @ old.apply(inputs.shift)
         w[0] = w[0] * (inputs.scale / old.scale)
         old = network.output_scaling
         if network.activations[-1] == "identity":
+            targets = _steadied(old, targets, np.abs(w[-1]).max(axis=1) * old.scale / targets.scale > 4)
             b[-1] = b[-1] * (old.scale / targets.scale) + targets.apply(old.shift)
             w[-1] = w[-1] * (old.scale / targets.scale)[:, None]
         else:
@@ -86,3 +88,13 @@ def rescaled(network: Network, settings: NetworkSettings, data: Dataset) -> Netw
     if not all(np.isfinite(array).all() for array in (w[0], b[0], w[-1], b[-1])):
         return network
     return replace(network, weights=tuple(w), biases=tuple(b), input_scaling=inputs, output_scaling=targets)
+
+
+def _steadied(old: Scaling, new: Scaling, weights_would_suffer: Array) -> Scaling:
+    """The new scaling, except in columns where following it would spoil what has been learnt."""
+    # The first points of a stroke have next to no spread. Weights trained at that scale are
+    # far too steep once the stroke has grown. (A scale of 1 stands for no spread at all.)
+    huddled = ((new.scale < old.scale / 4) & weights_would_suffer) | (new.scale == 1)
+    # Following a wild point would round the biases away, and removing it would not bring them back.
+    wild = np.maximum(new.scale, np.abs(new.shift - old.shift)) > 1e6 * old.scale
+    return Scaling(np.where(wild, old.shift, new.shift), np.where(huddled | wild, old.scale, new.scale))
