@@ -4,7 +4,6 @@ Terms are numbered from 0 for the constant, whether or not the model has one.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -12,14 +11,16 @@ import numpy as np
 
 from playground.data.dataset import Array
 
-# Rows handled at once: few enough for their columns to stay in the processor's cache.
-CHUNK = 16_384
+# Values handled at once: few enough to stay in the processor's cache, whatever the degree.
+_AT_ONCE = 200_000
 # What rounding to 15 digits, as a spreadsheet does on saving, can leave of a dependent input.
 _ROUNDING = 2e-14
 
 
-def chunks(count: int) -> Iterator[slice]:
-    return (slice(start, start + CHUNK) for start in range(0, count, CHUNK))
+def chunks(count: int, width: int = 20) -> list[slice]:
+    """Runs of rows, for work that holds `width` values per row."""
+    step = _AT_ONCE // width // 8 * 8
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
 
 def unit_of(peak: float) -> float:
@@ -30,6 +31,27 @@ def unit_of(peak: float) -> float:
 
 def peak_of(values: Array) -> float:
     return float(max(values.max(initial=0), -values.min(initial=0)))
+
+
+def extent(x: Array) -> tuple[Array, Array]:
+    """Each column's least and greatest value. NumPy is slow at finding them all at once."""
+    return np.array([column.min() for column in x.T]), np.array([column.max() for column in x.T])
+
+
+def condition(triangle: Array) -> float:
+    """The condition number, with every column scaled to length 1."""
+    return float(np.linalg.cond(triangle / np.linalg.norm(triangle, axis=0)))
+
+
+def products(block: Array, ones_first: bool = False) -> Array:
+    """block·blockᵀ. BLAS does a very thin product faster as separate dot products."""
+    if len(block) > 7:
+        return block @ block.T
+    sums = np.empty((len(block), len(block)))
+    sums[0, 0] = block.shape[1]
+    for k in range(ones_first, len(block)):
+        sums[k, : k + 1] = sums[: k + 1, k] = np.vecdot(block[: k + 1], block[k])
+    return sums
 
 
 def decimals(values: Array) -> Array:
@@ -107,7 +129,7 @@ class Newton:
 
 @dataclass(frozen=True, eq=False)
 class Whitened:
-    """The inputs centred, scaled and made orthogonal to those before them."""
+    """The inputs centred, scaled and, unless they are nearly so, made orthogonal to those before them."""
 
     centre: Array
     scale: Array
@@ -120,10 +142,9 @@ class Whitened:
 
     @classmethod
     def of(cls, x: Array, intercept: bool) -> "Whitened":
-        low, high = x.min(axis=0), x.max(axis=0)
+        low, high = extent(x)
         centre = low / 2 + high / 2 if intercept else np.zeros(len(low))
-        scale = np.maximum(high - centre, centre - low)
-        scale[scale == 0] = 1
+        scale = np.array([unit_of(reach) for reach in np.maximum(high - centre, centre - low).tolist()])
         size = len(centre) + intercept
         triangle = np.zeros((size, size))
         for rows in chunks(len(x)):
@@ -132,18 +153,24 @@ class Whitened:
             triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
         triangle /= math.sqrt(len(x))
         noise = np.r_[np.zeros(int(intercept)), _ROUNDING * np.maximum(-low, high) / scale]
-        return cls(centre, scale, *_orthogonalise(triangle, noise, intercept))
+        mixing, kept, dependent = _orthogonalise(triangle, noise, intercept)
+        if not dependent and condition(triangle) < 30:
+            mixing = np.eye(size)
+        return cls(centre, scale, mixing, intercept, kept, dependent)
 
     @property
     def size(self) -> int:
         return len(self.mixing)
 
     def fill(self, x: Array, out: Array) -> None:
-        scaled = np.ones(out.shape)
-        inputs = scaled[self.intercept :]
-        np.subtract(x.T, self.centre[:, None], out=inputs)
-        inputs *= 1 / self.scale[:, None]
-        np.matmul(self.mixing.T[self.intercept :], scaled, out=out[self.intercept :])
+        inputs = out[self.intercept :]
+        # Turning rows into columns is fastest on pieces that fit the smallest cache.
+        for rows in chunks(len(x), 6 * len(out)):
+            np.subtract(x[rows].T, self.centre[:, None], out=inputs[:, rows])
+        if (self.scale != 1).any():
+            inputs *= 1 / self.scale[:, None]
+        if (self.mixing != np.eye(len(out))).any():
+            inputs[:] = self.mixing.T[self.intercept :] @ out
 
     def expansion(self, centre: Array) -> Array:
         mixing = decimals(self.mixing)
@@ -160,7 +187,10 @@ Basis = Newton | Whitened
 
 def blank(basis: Basis, count: int, spare: int = 0) -> Array:
     """Room for the columns at `count` points, one per row, with the constant filled in."""
-    out = np.empty((basis.size + spare, count))
+    size = basis.size + spare
+    room = np.empty(size * count + 8)
+    # Vector instructions are faster on rows that start at a cache line.
+    out = room[-room.ctypes.data % 64 // 8 :][: size * count].reshape(size, count)
     out[: basis.intercept] = 1
     return out
 
@@ -173,7 +203,7 @@ def columns(basis: Basis, x: Array) -> Array:
 
 def _orthogonalise(
     triangle: Array, noise: Array, intercept: bool
-) -> tuple[Array, bool, list[int], dict[int, list[int]]]:
+) -> tuple[Array, list[int], dict[int, list[int]]]:
     """Gram–Schmidt. An input is dependent when what is left of it is no more than its rounding."""
     mixing = np.eye(len(triangle))
     lengths = np.linalg.norm(triangle, axis=0)
@@ -189,4 +219,4 @@ def _orthogonalise(
         else:
             parts = [i for i in kept[intercept:] if abs(recipe[i]) * lengths[i] > 1e-6 * lengths[j]]
             dependent[j - intercept] = [i - intercept for i in parts]
-    return mixing, intercept, kept, dependent
+    return mixing, kept, dependent

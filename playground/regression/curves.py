@@ -1,13 +1,13 @@
 """Power, exponential and logistic curves: fitted as a straight line, or directly in y."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from playground.data.dataset import Array
 from playground.network.levenberg import minimise
-from playground.regression.basis import Newton, columns, peak_of
+from playground.regression.basis import Newton, chunks, columns, peak_of, products
 from playground.regression.floating import SAMPLE, Solution, project, sample_of
 from playground.regression.transforms import Transform
 
@@ -65,6 +65,7 @@ def fit_directly(transform: Transform, x: Array, y: Array, ceiling: float | None
     few = replace(problem, s=s[rows], y=problem.y[rows])
     p = min((minimise(few.residuals, few.jacobian, p0) for p0 in few.starts()), key=few.sse)
     if len(y) >= 2 * SAMPLE:
+        problem = _Condensed(**vars(problem))
         p = minimise(problem.residuals, problem.jacobian, p)
 
     jacobian = problem.jacobian(p)
@@ -91,8 +92,8 @@ class _Problem:
     def factor(self, p: Array) -> float:
         return self.start * float(np.exp(p[2])) if self.free else self.start
 
-    def values(self, p: Array) -> Array:
-        return self.transform.y(p[0] + p[1] * self.s, self.factor(p))
+    def values(self, p: Array, rows: slice = slice(None)) -> Array:
+        return self.transform.y(p[0] + p[1] * self.s[rows], self.factor(p))
 
     def residuals(self, p: Array) -> Array:
         return self.values(p) - self.y
@@ -102,9 +103,17 @@ class _Problem:
         return float(np.nan_to_num(residuals @ residuals, nan=np.inf))
 
     def jacobian(self, p: Array) -> Array:
-        values = self.values(p)
-        slope = self.transform.slope(values, self.factor(p))
-        return np.array([slope, slope * self.s, values][: len(p)]).T
+        return self.linearised(p, slice(None))[:-1].T
+
+    def linearised(self, p: Array, rows: slice) -> Array:
+        """The columns of the Jacobian and, last, the residuals: one in each row."""
+        values = self.values(p, rows)
+        block = np.empty((len(p) + 1, len(values)))
+        block[0] = self.transform.slope(values, self.factor(p))
+        np.multiply(block[0], self.s[rows], out=block[1])
+        block[2:-1] = values
+        np.subtract(values, self.y[rows], out=block[-1])
+        return block
 
     def starts(self) -> list[Array]:
         """A level curve, and the straightened fit. Either can lie in the wrong valley."""
@@ -117,3 +126,26 @@ class _Problem:
             lines.insert(0, [float(value) for value in line.expanded(np.zeros(1))])
         starts = [np.array(line + [0.0] * self.free) for line in lines]
         return [p for p in starts if self.sse(p) < 1e100] or starts[-1:]
+
+
+@dataclass(frozen=True)
+class _Condensed(_Problem):
+    """Many points as a few rows with the same JᵀJ, Jᵀr and rᵀr, which is all that a step depends on."""
+
+    known: dict[bytes, Array] = field(default_factory=dict)
+
+    def residuals(self, p: Array) -> Array:
+        return self._rows(p)[:, -1]
+
+    def jacobian(self, p: Array) -> Array:
+        return self._rows(p)[:, :-1]
+
+    def _rows(self, p: Array) -> Array:
+        if p.tobytes() not in self.known:
+            sums = np.sum([products(self.linearised(p, rows)) for rows in chunks(len(self.y), 12)], axis=0)
+            if np.isfinite(sums).all():
+                lengths = np.sqrt(np.maximum(sums.diagonal(), 1e-300))
+                values, vectors = np.linalg.eigh(sums / lengths / lengths[:, None])
+                sums = (vectors * np.sqrt(np.maximum(values, 0))).T * lengths
+            self.known[p.tobytes()] = sums
+        return self.known[p.tobytes()]

@@ -45,7 +45,7 @@ def errors_by_degree(
     if not len(sizes):
         return DegreeErrors(sizes, np.empty(0), np.empty(0), bool(len(test)))
     with np.errstate(all="ignore"):
-        estimators = np.array([projection.estimator(ridge, size) for size in sizes])
+        estimators = np.array([projection.estimator(ridge, size) for size in sizes.tolist()])
         weights = _weights(projection, estimators)
         training = _mean_squares(projection, weights, x, y)
         if len(test):

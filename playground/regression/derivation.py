@@ -22,7 +22,9 @@ def straightened(fit: Fit, data: Dataset) -> Straightened | None:
     """The training points after the fit's transform, if its model has one."""
     transform, points = MODELS[fit.settings.model].transform, data.training
     names = (*fit.x_names, fit.y_name)
-    return transform and straighten(transform, points.x[:, 0], points.y[:, fit.target], names, fit.ceiling)
+    if transform is None:
+        return None
+    return straighten(transform, points.x[:, 0], points.y[:, fit.target], names, fit.ceiling)
 
 
 def linear_points(fit: Fit, data: Dataset) -> tuple[Array, Array]:

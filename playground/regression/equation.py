@@ -65,7 +65,7 @@ def curve_writer(curve: Curve, probes: Array) -> Writer:
     u = curve.line.predict(t)
     origin = centre = 1.0 if transform.log_x else 0.0
     # Far from the origin, eᵃ leaves the range of floats, or a and b·t cancel.
-    if abs(b) * peak_of(t) > (1e8 if transform.bounded else 300):
+    if max(abs(a), abs(b) * peak_of(t)) > (1e8 if transform.bounded else 300):
         centre = float(centre_of(probes)[0] or probes[0, 0])
     shift = transform.t(np.array([centre]))
     a = float(curve.line.predict(shift[:, None])[0]) if centre != origin else a
@@ -84,7 +84,8 @@ def curve_writer(curve: Curve, probes: Array) -> Writer:
         if transform.log_x:
             base = x if centre == origin else notation.group(notation.over(x, notation.size(centre)))
             return notation.sum([(factor, notation.raised(base, rate) if rate else "")])
-        growth = notation.exp(notation.sum([(constant, ""), (rate, _shifted(notation, x, centre))]))
+        line = [(constant, ""), (rate, _shifted(notation, x, centre))]
+        growth = notation.exp(notation.sum([(1, x), (-centre, "")] if (constant, rate) == (0, 1) else line))
         if transform.bounded:
             return notation.over(notation.size(factor), f"1 + {growth}", compound=True)
         return notation.sum([(factor, growth if rate else "")])

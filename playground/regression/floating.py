@@ -10,15 +10,16 @@ import numpy as np
 from playground.data.dataset import Array
 from playground.data.errors import InputError
 from playground.regression.basis import (
-    CHUNK,
     Basis,
     Newton,
     Whitened,
     blank,
     chunks,
     columns,
+    condition,
     decimals,
     peak_of,
+    products,
     unit_of,
 )
 
@@ -44,7 +45,7 @@ class Solution:
 
     def predict(self, x: Array) -> Array:
         values = np.empty(len(x))
-        for rows in chunks(len(x)):
+        for rows in chunks(len(x), self.basis.size + 10):
             values[rows] = self.weights @ columns(self.basis, x[rows])
         return values * self.unit
 
@@ -129,18 +130,18 @@ def project(x: Array, y: Array, degree: int | None, intercept: bool) -> Projecti
 
     with np.errstate(all="ignore"):
         found = _from_sample(x, y, choose) if len(x) >= 2 * SAMPLE else None
-        found = found or _from_scratch(x, y, choose(x))
+        if found is None and (first := _rough(x, y, choose(x))):
+            found = _refined(x, y, first.basis, first.weights, first.unit)
     if found is None:
         raise InputError("The values are too large, or span too many orders of magnitude, to be fitted.")
     return found
 
 
-def _from_scratch(x: Array, y: Array, basis: Basis) -> Projection | None:
+def _rough(x: Array, y: Array, basis: Basis) -> Projection | None:
     unit, weights = unit_of(peak_of(y)), np.zeros(basis.size)
     # Starting from one of the y values makes the slope of level data exactly 0.
     weights[: basis.intercept] = y[0] / unit
-    first = _refined(x, y, basis, weights, unit)
-    return first and _refined(x, y, basis, first.weights, unit)
+    return _refined(x, y, basis, weights, unit)
 
 
 def _from_sample(x: Array, y: Array, choose: Callable[[Array], Basis]) -> Projection | None:
@@ -150,9 +151,9 @@ def _from_sample(x: Array, y: Array, choose: Callable[[Array], Basis]) -> Projec
     basis = choose(few_x)
     if len(basis.kept) < basis.size or few_y.min() == few_y.max():
         return None
-    first = _from_scratch(few_x, few_y, basis)
+    first = _rough(few_x, few_y, basis)
     found = first and _refined(x, y, basis, first.weights, first.unit)
-    if found is None or np.linalg.cond(found.triangle / np.linalg.norm(found.triangle, axis=0)) > 300:
+    if found is None or condition(found.triangle) > 300:
         return None
     return found
 
@@ -176,18 +177,14 @@ def _refined(x: Array, y: Array, basis: Basis, weights: Array, unit: float) -> P
 
 def _sums(x: Array, y: Array, basis: Basis, weights: Array, unit: float) -> Array:
     """The products of every pair among the columns and the residual, summed over the points."""
-    room = blank(basis, min(len(x), CHUNK), spare=1)
+    runs = chunks(len(x), basis.size + 1)
+    room = blank(basis, runs[0].stop, spare=1)
     sums = np.zeros((len(room), len(room)))
-    for rows in chunks(len(x)):
+    for rows in runs:
         target = y[rows] if unit == 1 else y[rows] * (1 / unit)
         block = room[:, : len(target)]
         basis.fill(x[rows], block[:-1])
         np.matmul(weights, block[:-1], out=block[-1])
         np.subtract(target, block[-1], out=block[-1])
-        if len(room) > 12:
-            sums += block @ block.T
-        else:
-            # BLAS is slow at matrix products as thin as these.
-            for k, row in enumerate(block):
-                sums[k, k:] += block[k:] @ row
-    return np.triu(sums) + np.triu(sums, 1).T
+        sums += products(block, basis.intercept)
+    return sums

@@ -128,7 +128,8 @@ def latex_name(name: str) -> str:
     if symbol := re.fullmatch(r"([A-Za-z])([0-9₀-₉]*)", name):
         index = unicodedata.normalize("NFKC", symbol[2])
         return symbol[1] + (f"_{{{index}}}" if index else "")
-    return r"\text{" + "".join(_ESCAPES.get(sign, sign) for sign in " ".join(name.split())) + "}"
+    text = "".join(_ESCAPES.get(sign, sign) for sign in " ".join(name.split()))
+    return rf"\text{{{text or '?'}}}"
 
 
 TEXT, LATEX, PYTHON = Text(), Latex(), Python()

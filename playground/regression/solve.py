@@ -5,11 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from playground.data import metrics
 from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
 from playground.regression import notes
-from playground.regression.basis import Basis, Newton
+from playground.regression.basis import Basis, Newton, chunks, peak_of, unit_of
 from playground.regression.curves import MARGIN, Curve, fit_directly, fit_straightened
 from playground.regression.exact import exact_sums, solve_exactly
 from playground.regression.fit import CeilingSource, Fit, to_float
@@ -114,9 +113,7 @@ def _curved(
     doubts = notes.not_unique(curve.line.basis, names)
     if source == "margin" and settings.direct and not doubts:
         doubts = ["The fit is not unique: other values of Y fit these points as well."]
-    fitted = curve.predict(x[:, None])
-    rmse = metrics.rmse(y, fitted)
-    rmse = math.inf if rmse is None else rmse
+    sse, total, unit = _errors(curve, x, y)
     return Fit(
         settings,
         names[:1],
@@ -124,9 +121,9 @@ def _curved(
         target,
         curve,
         np.r_[x[:: len(x) // _PROBES + 1], x.min(), x.max()][:, None],
-        sse=rmse * rmse * len(y),
-        r_squared=metrics.r_squared(y, fitted),
-        rmse=rmse,
+        sse=sse * unit * unit,
+        r_squared=_r_squared(sse, total),
+        rmse=math.sqrt(sse / len(y)) * unit,
         unique=not doubts,
         remarks=(*doubts, *notes.left_out(straight.reasons), *remarks),
         left_out=straight.outside,
@@ -155,6 +152,20 @@ def _automatic_ceiling(
         cause = f"the directly fitted Y, {curve.factor:.6g}, is not above every point"
     ceiling = MARGIN * top
     return ceiling, "margin", None, f"Y = {ceiling:.6g} is {MARGIN} times the largest {names[1]}: {cause}."
+
+
+def _errors(curve: Curve, x: Array, y: Array) -> tuple[float, float, float]:
+    """F and the F of the mean, in a unit that keeps squares within range, and that unit."""
+    unit = unit_of(peak_of(y))
+    y = y if unit == 1 else y / unit
+    # The mean of equal values can differ from them by rounding.
+    mean = np.clip(y.mean(), y.min(), y.max())
+    sse = total = 0.0
+    for rows in chunks(len(y), 12):
+        residuals, centred = curve.predict(x[rows, None]) * (1 / unit) - y[rows], y[rows] - mean
+        sse += float(residuals @ residuals)
+        total += float(centred @ centred)
+    return sse, total, unit
 
 
 def _r_squared(sse: float, total: float) -> float | None:

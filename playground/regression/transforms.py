@@ -18,7 +18,8 @@ class Transform:
         return np.log(x) if self.log_x else x
 
     def u(self, y: Array, factor: float) -> Array:
-        return np.log(factor - y) - np.log(y) if self.bounded else np.log(y / factor)
+        """Only a bounded curve is straightened with a factor other than 1."""
+        return np.log(factor - y) - np.log(y) if self.bounded else np.log(y)
 
     def y(self, u: Array, factor: float) -> Array:
         return factor / (1 + np.exp(u)) if self.bounded else factor * np.exp(u)

@@ -1,0 +1,62 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from pytest import approx
+
+from playground.cli import main
+
+LINE = "x,y\n1,1\n2,3\n3,2\n4,3\n5,4\n6,3\n7,5\n8,6\n9,NA\n"
+
+
+@pytest.fixture
+def fit(tmp_path, capsys):
+    def run(text, *options):
+        (tmp_path / "points.csv").write_text(text)
+        status = main(["fit", str(tmp_path / "points.csv"), *options])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_json(fit):
+    status, out, _ = fit(LINE, "--json")
+    result = json.loads(out)
+    assert status == 0 and result["equation"] == "y = 3/4 + 7/12·x"
+    assert (result["coefficients"], result["sse"]) == ([3 / 4, 7 / 12], 43 / 12)
+    assert (result["unique"], result["rows_used"], result["rows_skipped"]) == (True, 8, 1)
+
+
+def test_the_report(fit):
+    lines = [" ".join(line.split()) for line in fit(LINE, "--no-intercept")[1].splitlines()]
+    assert "y = 73/102·x" in lines and "rows left out 1" in lines
+    assert any(line.startswith("R² (uncentred) 0.9") for line in lines)
+
+
+def test_a_direct_logistic_fit(fit):
+    table = "x,y\n1,.4\n2,1\n3,3\n4,5\n5,5.6\n"
+    result = json.loads(fit(table, "--model", "logistic", "--ceiling", "6", "--direct", "--json")[1])
+    assert result["coefficients"] == approx([4.565864437, -1.521954812]) and result["ceiling"] == 6
+
+
+def test_dependent_columns_are_named(fit):
+    table = "celsius,fahrenheit,sales\n10,50,1\n15,59,4\n21,69.8,5\n30,86,9\n"
+    status, out, _ = fit(table, "--model", "multilinear", "--y", "sales", "--json")
+    assert status == 0 and not json.loads(out)["unique"] and "fahrenheit depends on celsius" in out
+
+
+def test_values_beyond_floats_are_null(fit):
+    out = fit("x,y\n1e-300,1e300\n2e-300,3e300\n3e-300,2e300\n", "--json")[1]
+    result = json.loads(out, parse_constant=pytest.fail)
+    assert result["sse"] is None and result["coefficients"] == [1e300, None] and result["r_squared"] == 0.25
+
+
+def test_contradictory_options(fit):
+    status, out, error = fit(LINE, "--model", "power", "--degree", "2")
+    assert (status, out) == (2, "") and "'degree' does not apply" in error
+
+
+def test_starting_loads_nothing_heavy():
+    code = "import sys, playground.cli.fit; print({'PySide6', 'scipy', 'ziamath'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

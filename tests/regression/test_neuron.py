@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from playground.data.errors import InputError
+from playground.network.initial import initial_network
+from playground.regression.models import MODELS
+from playground.regression.neuron import neuron_settings
+
+X, Y = np.arange(1.0, 6), np.array([0.4, 1, 3, 5, 5.6])
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("offset", [0, 2000])
+@pytest.mark.parametrize("more", [{}, {"degree": 0}, {"direct": True, "intercept": False, "degree": 4}])
+def test_the_neuron_equals_the_fit(solved, model, offset, more):
+    x = np.c_[X + offset, Y**2] if model == "multilinear" else X + offset
+    fit, data = solved(x, Y, model=model, **more)
+    network = fit.to_network()
+    assert network.sizes[1:] == (1,) and network.predict(x)[:, 0] == approx(fit.predict(x), rel=1e-7)
+    fresh = initial_network(neuron_settings(fit, data), data)
+    assert (fresh.features, fresh.activations) == (network.features, network.activations)
+    assert fresh.output_scaling.scale == network.output_scaling.scale
+
+
+def test_the_logistic_neuron_descends_to_the_direct_fit(solved):
+    fit, data = solved(X, Y, model="logistic", ceiling=6)
+    network, settings = fit.to_network(), neuron_settings(fit, data)
+    w, theta = network.weights[0][0, 0], -network.biases[0][0]
+    assert (w, theta) == approx((1.377510514, 4.132531543), abs=1e-9)
+    assert (settings.optimizer, settings.output_factor, settings.batch_size) == ("sgd", 6, 5)
+    for _ in range(5000):
+        z = 1 / (1 + np.exp(theta - w * X))
+        delta = (z - Y / 6) * z * (1 - z)
+        w, theta = (
+            w - settings.learning_rate * np.mean(delta * X),
+            theta + settings.learning_rate * delta.mean(),
+        )
+    assert (w, theta) == approx((1.521954812, 4.565864437), abs=1e-6)
+
+
+def test_a_narrow_valley_is_left_to_levenberg_marquardt(solved):
+    assert neuron_settings(*solved(X + 2000, Y, model="logistic", ceiling=6)).optimizer == "lm"
+
+
+def test_a_fit_that_no_neuron_can_hold_is_refused(solved):
+    rng = np.random.default_rng(0)
+    fit, _ = solved(np.r_[rng.random(20), 1000], rng.random(21), model="polynomial", degree=10)
+    with pytest.raises(InputError, match="more digits"):
+        fit.to_network()
