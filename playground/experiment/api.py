@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from time import perf_counter
 from typing import Any, get_args
 
 import numpy as np
 from msgspec.structs import asdict, replace
 from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
 
 from playground.data import limits
 from playground.data.dataset import Array, Dataset, from_arrays
@@ -125,6 +127,11 @@ def _layers(hidden: Sequence[Any], activations: Sequence[str]) -> list[dict[str,
     ]
 
 
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
 def train_on(
     data: Dataset,
     settings: NetworkSettings,
@@ -138,10 +145,13 @@ def train_on(
     if run.status == "empty":
         raise InputError(progress.message)
     try:
-        while progress.status == "ready":
-            run.advance(0.1)
-            progress = run.progress()
-            watch(progress)
+        # Small products gain nothing from threads, and are 30 times slower on them if a core is busy.
+        small = progress.checkpoint.network.parameters < 20_000
+        with _thread_pools().limit(limits=1 if small else None, user_api="blas"):
+            while progress.status == "ready":
+                run.advance(0.1)
+                progress = run.progress()
+                watch(progress)
         status: str = progress.status
     except KeyboardInterrupt:
         # The interrupted run may be in the middle of a step, so end at the last snapshot.

@@ -17,7 +17,7 @@ from playground.network.initial import initial_network, rescaled
 from playground.network.levenberg import lm_refusal
 from playground.network.model import Network
 from playground.network.optimizers import OptimizerState
-from playground.network.problem import Gauge, Problem
+from playground.network.problem import Gauge, Problem, gains_from_float32
 from playground.network.settings import NetworkSettings
 
 Status = Literal["ready", "empty", "finished", "reached_target", "converged", "diverged"]
@@ -130,8 +130,9 @@ class Run:
     def _load(self, checkpoint: Checkpoint, same_points: bool = False) -> None:
         settings, lm = self.settings, self.settings.optimizer == "lm"
         self._network = network = checkpoint.network.with_off(settings.off)
-        if not (same_points and self._problem.suits(network, not lm)):
-            self._problem = Problem(network, self.data, not lm)
+        float32 = not lm and gains_from_float32(network)
+        if not (same_points and self._problem.suits(network, float32)):
+            self._problem = Problem(network, self.data, float32)
         problem = self._problem
         self._parameters = network.flat(problem.dtype)
         self.epoch = checkpoint.epoch

@@ -13,6 +13,11 @@ from playground.network.calls import run
 from playground.network.model import LARGE, Network, layer_sizes
 
 
+def gains_from_float32(network: Network) -> bool:
+    """Rounding would move a step unit's threshold, and a weight typed by hand may not fit."""
+    return network.parameters >= LARGE and network.trainable and bool(np.abs(network.flat()).max() < 1e30)
+
+
 class Problem:
     """`train` and `test` have a column per point, laid out as `Pass.batch` is."""
 
@@ -28,7 +33,7 @@ class Problem:
         self.left_out = len(data) - int(np.count_nonzero(defined))
         self.rows = np.flatnonzero(defined & ~data.test)
         tables = table.take(self.rows, 1), table.take(np.flatnonzero(defined & data.test), 1)
-        if allow_float32 and network.parameters >= LARGE and np.abs(tables[0]).max(initial=0) < 1e4:
+        if allow_float32 and np.abs(tables[0]).max(initial=0) < 1e4:
             tables = tables[0].astype(np.float32), tables[1].astype(np.float32)
         self.train, self.test = tables
         self.dtype = self.train.dtype

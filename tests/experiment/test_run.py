@@ -192,3 +192,10 @@ def test_degenerate_points_end_quietly(x, y, classify, optimizer, scaling):
     if scaling:
         assert end.status in (("finished", "converged") if x else ("empty",))
     assert end.status != "ready"
+
+
+@pytest.mark.parametrize(("activation", "weight"), [("step", 0.1), ("tanh", 1e300)])
+def test_a_large_start_that_float32_would_spoil_is_kept_exactly(activation, weight):
+    sizes = [(400, 1), (1, 400)]
+    start = Network.from_weights([np.full(s, weight) for s in sizes], [np.zeros(400), [0]], [activation] * 2)
+    assert weights(Run(WAVE, NetworkSettings(), Progress.of(start)).progress()) == start.flat().tolist()
