@@ -129,7 +129,7 @@ class Column:
         return None
 
     def read_labels(self, tick: Callable[[], None]) -> None:
-        """Spellings that differ only in letter case, spacing or Unicode form are one label."""
+        """Spellings that differ only in case, spacing, Unicode form or a full stop are one label."""
         indices: dict[str, float] = {}
         spellings: dict[str, list[str]] = {}
         order: dict[str, int] = {}
@@ -141,7 +141,7 @@ class Column:
             for cell in dict.fromkeys(cells):
                 if cell not in indices and len(order) < _MOST_LABELS:
                     label = unicodedata.normalize("NFC", " ".join(cell.split()))
-                    key = fold(label)
+                    key = fold(label).removesuffix(".")
                     indices[cell] = (
                         math.nan if numbers.is_missing(label) else float(order.setdefault(key, len(order)))
                     )

@@ -53,7 +53,7 @@ def require_within_limits(raw: bytes, progress: Progress) -> None:
         raise InputError(DAMAGED) from None
 
 
-def _require_span(rows: int, columns: int) -> None:
+def require_span(rows: int, columns: int) -> None:
     if rows > limits.ROWS + _MARGIN or columns > limits.COLUMNS or rows * columns > CELLS:
         raise InputError(
             f"A sheet spans {rows:,} rows and {columns:,} columns, or more; the limit is"
@@ -70,7 +70,7 @@ def _check_xlsx(pieces: Iterator[bytes]) -> None:
             rows = max(rows, *(int(row) for _, row in cells))
             for letters in {letters.upper() for letters, _ in cells}:
                 columns = max(columns, sum((code - 64) * 26**i for i, code in enumerate(reversed(letters))))
-            _require_span(rows, columns)
+            require_span(rows, columns)
         tail = piece[-256:]
 
 
@@ -99,5 +99,5 @@ class _OpenDocument:
             if any(key.startswith("office:") or key == "table:formula" for key in attributes):
                 self.widest = max(self.widest, self.column)
                 self.cells = self.row * self.widest
-                _require_span(self.row, self.widest)
+                require_span(self.row, self.widest)
                 limits.require_at_most(self.earlier + self.cells, CELLS, "cells in the workbook")

@@ -46,11 +46,13 @@ def interpret(
             column.read_labels(tick)
         elif column.kind == "empty":
             column.values = np.full(len(lines), np.nan)
-    notes = [*_set_aside(body), *_blank_declared_gaps(body, columns), *_blank_summaries(columns, lines)]
+    summaries = _blank_summaries(columns, lines)
+    notes = [*_set_aside(body), *_blank_declared_gaps(body, columns)]
+    notes += [f"Left out row {line}, which is a total or another summary." for line in summaries]
     if len(sheets) > 1:
         notes.insert(0, f"Read the sheet {quoted(options.sheet or '')}, one of {len(sheets)}.")
     detected = replace(options, decimal=decimal, date_order=order, header_row=body.layout.header_line)
-    return Table(title, tuple(columns), lines, sheets, detected, tuple(notes))
+    return Table(title, tuple(columns), lines, sheets, detected, tuple(notes), (*body.misfits, *summaries))
 
 
 def _columns(body: Body) -> list[Column]:
@@ -78,30 +80,30 @@ def _read_numbers(
     columns: list[Column], options: ReadOptions, seen: set[str], lines: Array, tick: Callable[[], None]
 ) -> str | None:
     """Settle what 1,234 means in each column: by the option, the column itself, or else the other columns."""
-    # A workbook's own numbers arrive with a point, which says nothing about the cells typed as text.
-    marks = "," if options.sheet is not None else ".,"
-    proofs = [_proved(column, marks) for column in columns]
+    proofs = [_proved(column, workbook=options.sheet is not None) for column in columns]
     shared = "".join(set("".join([*proofs, *seen])))
     for column, proof in zip(columns, proofs, strict=True):
         decimal = MARKS[options.decimal] if options.decimal else proof or shared
-        # Between commas, a point is decimal whatever the quoted cells in other columns show.
-        if decimal == "," and options.separator == "comma" and not (options.decimal or proof):
-            column.read_numbers("", tick)
-        elif len(decimal) == 1:
-            column.read_numbers(marks.replace(decimal, ""), tick)
-        else:
-            column.read_numbers("", tick)
-            column.doubt = _doubt(column, lines, ",")
-            if "." in marks and ("," in proof or _points_may_group(column, options.separator)):
-                column.doubt = column.doubt or _doubt(column, lines, ".")
+        # Between commas, a comma in another column's quotes may be a list as well as a decimal mark.
+        weak = decimal == "," and options.separator == "comma" and not (options.decimal or proof)
+        if len(decimal) == 1 and not weak:
+            column.read_numbers(".,".replace(decimal, ""), tick)
+            continue
+        column.read_numbers("", tick)
+        column.doubt = _doubt(column, lines, ",")
+        if weak or "," in proof or _points_may_group(column, options.separator):
+            column.doubt = column.doubt or _doubt(column, lines, ".")
     return options.decimal or {mark: name for name, mark in MARKS.items()}.get(shared)
 
 
-def _proved(column: Column, marks: str) -> str:
+def _proved(column: Column, workbook: bool) -> str:
     proof = ""
     for _, block in column.texts():
+        if workbook:
+            # Its own numbers arrive with a point, which says nothing about the cells typed as text.
+            block = "\n".join(re.findall("(?m)^.*,.*", block)) if "," in block else ""
         # Once one mark is proved, the other needs a look only where it occurs.
-        among = "".join(mark for mark in marks if mark not in proof and (not proof or mark in block))
+        among = "".join(mark for mark in ".," if mark not in proof and (not proof or mark in block))
         proof += numbers.decimal_marks(block, among)
     return proof
 
@@ -153,7 +155,7 @@ def _set_aside(body: Body) -> list[str]:
         notes.append(f"Passed over {count(body.comments, 'comment row')}.")
     if body.misfits:
         notes.append(
-            f"Could not split {count(len(body.misfits), 'row')} into {len(body.blocks)} columns;"
+            f"Left out {count(len(body.misfits), 'row')} with other than {len(body.blocks)} cells;"
             f" the first is row {body.misfits[0]}."
         )
     return notes
@@ -170,22 +172,20 @@ def _blank_declared_gaps(body: Body, columns: list[Column]) -> list[str]:
     return [f"{found[1]} is read as missing, as the rows above the data say."]
 
 
-def _blank_summaries(columns: list[Column], lines: Array) -> list[str]:
-    """Totals and means at the foot of a table are not points."""
-    notes: list[str] = []
+def _blank_summaries(columns: list[Column], lines: Array) -> list[int]:
+    """Totals and means at the foot of a table are not points. Returns their rows in the file."""
+    found: list[int] = []
     start = max(len(lines) - 8, 2)
     foot = list(zip(*(islice(column.cells(start), 8) for column in columns), strict=True))
     for row, cells in reversed(list(enumerate(foot, start))):
-        words = [cell for column, cell in zip(columns, cells, strict=True) if _is_summary(column, cell, row)]
-        if words or _is_bare_total(columns, cells, row):
-            notes.insert(
-                0, f"Row {lines[row]} is a summary ({quoted(words[0]) if words else 'a total'}), not a point."
-            )
+        labelled = any(_is_summary(column, cell, row) for column, cell in zip(columns, cells, strict=True))
+        if labelled or _is_bare_total(columns, cells, row):
+            found.insert(0, int(lines[row]))
             for column in columns:
                 column.values[row] = np.nan
         elif all(np.isfinite(column.values[row]) for column in columns if column.kind == "number"):
             break
-    return notes
+    return found
 
 
 def _is_summary(column: Column, cell: str, row: int) -> bool:

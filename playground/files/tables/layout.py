@@ -126,7 +126,18 @@ class _Shape:
         values, words = self.tally(cells)
         if self.spaced and len(cells) != self.filled:
             return 2 * sum(map(is_value, cells)) < len(cells)
-        return words > values or (not values and filled_width(cells) == 1 and not is_no_number(cells[0]))
+        is_title = filled_width(cells) == 1 and not is_no_number(cells[0])
+        return words > values or (not values and (is_title or not "".join(cells).strip("-=:")))
+
+    def is_spoilt(self, cells: list[str]) -> bool:
+        """A row of data with a word, such as "about 3", in place of one number."""
+        if self.tally(cells)[1] != 1 or len(cells) < self.filled:
+            return False
+        words = [cells[j] for j in self.numeric if j < len(cells) and not is_value(cells[j])]
+        labels = [j for j in range(self.filled) if j not in self.numeric and cells[j]]
+        return any(is_number(part) for word in words for part in re.split("[ <>~≈]", word)) or any(
+            row[j] == cells[j] for row in self.sample if row is not cells for j in labels
+        )
 
     def is_header(self, cells: list[str]) -> bool:
         named = {cell for cell in cells if cell}
@@ -143,6 +154,8 @@ class _Shape:
                 start += 1
         while start and not self.is_heading(rows[start - 1][1]):
             start -= 1
+        if start > 1 and self.is_spoilt(rows[start - 1][1]) and self.is_header(rows[start - 2][1]):
+            start -= 1
         top = max(start - 1, 0)
         while top and self.is_heading(rows[top - 1][1]) and start - top < 4:
             if rows[top][0] - rows[top - 1][0] > 1 and self.names_among(rows[top:start]):
@@ -151,7 +164,7 @@ class _Shape:
         block = rows[top:start]
         if headed and start < len(rows) - 1 and not self.names_among(block):
             cells = rows[start][1]
-            if self.tally(cells)[1] or self.is_years(cells):
+            if (self.tally(cells)[1] and not self.is_spoilt(cells)) or self.is_years(cells):
                 return start + 1, [rows[start]]
         return start, block
 

@@ -29,30 +29,27 @@ def number_blocks(
             return None
     array = bytearray(b"[") + chunk.encode()
     codes = np.frombuffer(array, np.uint8)
-    ends = np.flatnonzero((codes == _NEWLINE) | (codes == ord(separator)))
-    is_last = codes[ends] == _NEWLINE
-    rows = np.count_nonzero(is_last)
-    if len(ends) != rows * width or not is_last[width - 1 :: width].all():
+    is_newline = codes == _NEWLINE
+    ends = np.flatnonzero(is_newline | (codes == ord(separator)))
+    line_ends = ends[width - 1 :: width]
+    if len(line_ends) != np.count_nonzero(is_newline) or not is_newline[line_ends].all():
         return None
     if mark == ",":
         codes[np.flatnonzero(codes == _COMMA)] = _POINT
-    codes[ends] = _COMMA
+    codes[line_ends if separator == "," else ends] = _COMMA
     codes[-1] = _CLOSE
-    gaps = np.flatnonzero(codes[ends - 1] - _ZERO > 9)
-    if len(gaps) and (separator == " " or (np.diff(ends[is_last], prepend=0) == width).any()):
-        return None
-    filled = _zeros_for_gaps(array, ends, gaps) if len(gaps) else array
-    values = read_json(filled) if filled else None
+    values = read_json(array)
+    if values is None:
+        has_empty_row = (np.diff(line_ends, prepend=0) == width).any()
+        values = None if has_empty_row or separator == " " else _with_gaps(array, ends)
     if values is None:
         return None
-    if len(gaps):
-        values = values.copy()
-        values[gaps] = np.nan
     return [_Deferred(chunk, separator, j, values[j::width]) for j in range(width)], mark
 
 
-def _zeros_for_gaps(array: bytearray, ends: Array, gaps: Array) -> bytes | None:
-    """Put a zero in each cell that does not end with a digit, if all of them are missing values."""
+def _with_gaps(array: bytearray, ends: Array) -> Array | None:
+    """The numbers, if every cell that does not end with a digit is a missing value."""
+    gaps = np.flatnonzero(np.frombuffer(array, np.uint8)[ends - 1] - _ZERO > 9)
     whole, kept, done, known = bytes(array), [], 0, set()
     for start, end in zip(np.where(gaps, ends[gaps - 1] + 1, 1).tolist(), ends[gaps].tolist(), strict=True):
         if (cell := whole[start:end]) not in known:
@@ -61,7 +58,11 @@ def _zeros_for_gaps(array: bytearray, ends: Array, gaps: Array) -> bytes | None:
             known.add(cell)
         kept.append(whole[done:start])
         done = end
-    return b"0".join([*kept, whole[done:]])
+    values = read_json(b"0".join([*kept, whole[done:]]))
+    if values is not None:
+        values = values.copy()
+        values[gaps] = np.nan
+    return values
 
 
 class _Deferred(Block):

@@ -85,8 +85,8 @@ def select(
         source=" ".join([f"From {table.title}.", *counting]),
     )
     notes = [*table.notes, *(note for column in chosen for note in column.notes), *counting]
-    if skipped:
-        notes.append(_why_skipped(table, chosen, int(whole.argmin()), skipped))
+    if skipped and (gaps := ~whole & ~np.isin(table.lines, table.set_aside)).any():
+        notes.append(_why_skipped(table, chosen, int(gaps.argmax()), int(gaps.sum())))
     return Selection(data, skipped, tuple(notes), used)
 
 

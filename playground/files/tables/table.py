@@ -20,6 +20,8 @@ class Table:
     # The options that were given or found. None where the table did not raise the question.
     detected: ReadOptions
     notes: tuple[str, ...]
+    # Rows of the file that have no values here, for a reason that the notes give.
+    set_aside: tuple[int, ...]
 
     def __len__(self) -> int:
         return len(self.lines)

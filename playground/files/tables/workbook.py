@@ -17,7 +17,7 @@ from python_calamine import (
 from playground.data.errors import InputError
 from playground.files.tables.body import Body
 from playground.files.tables.column import fold
-from playground.files.tables.extent import DAMAGED, require_within_limits
+from playground.files.tables.extent import DAMAGED, require_span, require_within_limits
 from playground.files.tables.layout import HEAD_ROWS, Row, find_layout
 from playground.files.tables.options import Progress, ReadOptions, quoted
 
@@ -33,7 +33,8 @@ def read_sheet(raw: bytes, options: ReadOptions, progress: Progress) -> tuple[Bo
         errors = []
         for name in visible if options.sheet is None else [_named(names, options.sheet)]:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            rows = _rows(sheet)
+            require_span(sheet.height, sheet.width)
+            rows = _rows(sheet, progress)
             head = list(islice(rows, HEAD_ROWS))
             try:
                 body = Body(find_layout(head, options.header_row))
@@ -42,7 +43,6 @@ def read_sheet(raw: bytes, options: ReadOptions, progress: Progress) -> tuple[Bo
                 continue
             rows = chain(head, rows)
             while batch := list(islice(rows, 10_000 // sheet.width + 1)):
-                progress(0.3 + 0.7 * min(body.rows / sheet.height, 1))
                 body.add_rows(batch)
             return body, names, name
         raise errors[0] if errors else InputError("The workbook has no sheet to read.")
@@ -62,19 +62,22 @@ def _named(names: tuple[str, ...], wanted: str) -> str:
     raise InputError(f"There is no sheet {quoted(wanted)}. The sheets are {', '.join(map(quoted, names))}.")
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet, progress: Progress) -> Iterator[Row]:
     if sheet.start is None:
         return
     for line, values in enumerate(sheet.iter_rows(), 1):
-        cells = [_text(value) for value in values]
-        if any(cells):
+        if line % (10_000 // sheet.width + 1) == 0:
+            progress(0.3 + 0.7 * min(line / (sheet.start[0] + sheet.height), 1))
+        if values.count("") < len(values) and any(cells := [_text(value) for value in values]):
             yield line, cells
 
 
 def _text(value: object) -> str:
     """A cell as a text file would hold it. Python prints a float so that it reads back exactly."""
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        text = repr(value).removesuffix(".0")
+        # A fourth decimal keeps 1.234 from being taken for thousands.
+        return f"{text}0" if text[-4:-3] == "." and "e" not in text and 1 <= abs(value) < 1000 else text
     if isinstance(value, timedelta):
         minutes, seconds = divmod(value.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
