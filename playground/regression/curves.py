@@ -46,12 +46,16 @@ class Curve:
         return self.factor * (share - reach), self.factor * (share + reach)
 
 
-def fit_straightened(transform: Transform, t: Array, u: Array, factor: float) -> Curve:
-    return Curve(transform, project(t[:, None], u, 1, True).solution(0), factor)
+def fit_straightened(transform: Transform, x: Array, y: Array, factor: float) -> Curve:
+    line = project(transform.t(x)[:, None], transform.u(y, factor), 1, True).solution(0)
+    return Curve(transform, line, factor)
 
 
 def fit_directly(transform: Transform, x: Array, y: Array, ceiling: float | None) -> Curve:
-    """Minimise F in y itself. A bounded curve with no ceiling has its Y fitted too."""
+    """Minimise F in y itself. A bounded curve with no ceiling has its Y fitted too.
+
+    That Y is infinite, and the rest of the curve meaningless, if the points do not level off.
+    """
     t = transform.t(x)
     low, high = float(t.min()), float(t.max())
     basis = Newton((low / 2 + high / 2,), (high / 2 - low / 2 or 1.0,), True, [0, 1] if low < high else [0])
@@ -63,25 +67,37 @@ def fit_directly(transform: Transform, x: Array, y: Array, ceiling: float | None
     problem = _Problem(transform, s, y / unit * sign, start, transform.bounded and ceiling is None)
     rows = sample_of(len(y))
     few = replace(problem, s=s[rows], y=problem.y[rows])
-    p = min((minimise(few.residuals, few.jacobian, p0) for p0 in few.starts()), key=few.sse)
+    p = few.solved()
     if len(y) >= 2 * SAMPLE:
         problem = _Condensed(**vars(problem))
         p = minimise(problem.residuals, problem.jacobian, p)
 
     jacobian = problem.jacobian(p)
-    values, vectors = np.linalg.eigh(jacobian.T @ jacobian)
+    values, vectors = np.linalg.eigh(np.nan_to_num(jacobian.T @ jacobian, posinf=0, neginf=0))
     freedom = len(y) - len(p)
     known = freedom > 0 and values[0] > 1e-14 * values[-1]
     spread = vectors * np.sqrt(problem.sse(p) / freedom / values) if known else None
-    weights = np.array([p[0] + (0 if transform.bounded else math.log(unit)), p[1]])
-    line = Solution(basis, weights, 1.0, None if spread is None else spread[:2], freedom, math.nan, math.nan)
-    factor = (ceiling or problem.factor(p) * unit) if transform.bounded else sign
-    return Curve(transform, line, factor, spread[2] if spread is not None and problem.free else None)
+    factor, factor_spread = ceiling or sign, None
+    if problem.free:
+        # From q to Y, where ln Y and a each hold −ln q.
+        factor = float(start * unit / p[2]) if p[2] > 0 else math.inf
+        p[0] -= np.log(p[2])
+        if spread is not None:
+            factor_spread = -spread[2] / p[2]
+            spread = spread[:2] + np.outer([1, 0], factor_spread)
+    elif not transform.bounded:
+        p[0] += math.log(unit)
+    return Curve(
+        transform, Solution(basis, p[:2], 1.0, spread, freedom, math.nan, math.nan), factor, factor_spread
+    )
 
 
 @dataclass(frozen=True)
 class _Problem:
-    """The parameters are those of u = p₀ + p₁·s and, if the factor is free, p₂ = ln(factor/start)."""
+    """The parameters of u = p₀ + p₁·s and, if Y is free, the q of y = start/(q + eᵘ).
+
+    Points that never level off then have their best fit at some q ≤ 0, not at the end of an endless valley.
+    """
 
     transform: Transform
     s: Array
@@ -89,11 +105,9 @@ class _Problem:
     start: float
     free: bool
 
-    def factor(self, p: Array) -> float:
-        return self.start * float(np.exp(p[2])) if self.free else self.start
-
     def values(self, p: Array, rows: slice = slice(None)) -> Array:
-        return self.transform.y(p[0] + p[1] * self.s[rows], self.factor(p))
+        u = p[0] + p[1] * self.s[rows]
+        return self.start / (p[2] + np.exp(u)) if self.free else self.transform.y(u, self.start)
 
     def residuals(self, p: Array) -> Array:
         return self.values(p) - self.y
@@ -109,14 +123,24 @@ class _Problem:
         """The columns of the Jacobian and, last, the residuals: one in each row."""
         values = self.values(p, rows)
         block = np.empty((len(p) + 1, len(values)))
-        block[0] = self.transform.slope(values, self.factor(p))
+        block[0] = self.transform.slope(values, self.start / p[2] if self.free else self.start)
         np.multiply(block[0], self.s[rows], out=block[1])
-        block[2:-1] = values
+        if self.free:
+            block[2] = values * values / -self.start
         np.subtract(values, self.y[rows], out=block[-1])
         return block
 
+    def solved(self) -> Array:
+        found = []
+        for start in self.starts():
+            found.append(minimise(self.residuals, self.jacobian, start))
+            # With 95% of the variation explained, this is the right valley.
+            if self.sse(found[-1]) <= 0.05 * len(self.y) * self.y.var():
+                break
+        return min(found, key=self.sse)
+
     def starts(self) -> list[Array]:
-        """A level curve, and the straightened fit. Either can lie in the wrong valley."""
+        """The straightened fit, and a level curve. Either can lie in the wrong valley."""
         level = np.clip(self.y.mean(), 0.01 * self.start, 0.99 * self.start)
         lines = [[float(self.transform.u(level, self.start)), 0.0]]
         u = self.transform.u(self.y, self.start)
@@ -124,7 +148,7 @@ class _Problem:
         if inside.any():
             line = project(self.s[inside, None], u[inside], 1, True).solution(0)
             lines.insert(0, [float(value) for value in line.expanded(np.zeros(1))])
-        starts = [np.array(line + [0.0] * self.free) for line in lines]
+        starts = [np.array(line + [1.0] * self.free) for line in lines]
         return [p for p in starts if self.sse(p) < 1e100] or starts[-1:]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
@@ -55,7 +55,9 @@ def linear_writer(
         misses.append((miss, numbers, form))
         if miss <= tolerance:
             break
-    _, numbers, form = min(misses, key=lambda found: found[0])
+    miss, numbers, form = min(misses, key=lambda found: found[0])
+    if miss > tolerance and abs(math.log10(solution.unit)) > 10:
+        return _factored(solution, probes)
     return lambda notation, names: form.write(numbers, notation, names)
 
 
@@ -91,6 +93,15 @@ def curve_writer(curve: Curve, probes: Array) -> Writer:
         return notation.sum([(factor, growth if rate else "")])
 
     return write
+
+
+def _factored(solution: Solution, probes: Array) -> Writer:
+    """With a power of ten taken out, for y so large or small that coefficients leave the range of floats."""
+    factor = float(f"1e{math.log10(solution.unit):.0f}")
+    rest = replace(solution, unit=solution.unit / factor)
+    raw = [float(value) for value in rest.expanded(np.zeros(probes.shape[1]))]
+    write = linear_writer(rest, raw, None, probes)
+    return lambda notation, names: notation.sum([(factor, notation.group(write(notation, names)))])
 
 
 def _forms(solution: Solution, raw: list[float], probes: Array) -> Iterator[_Form]:

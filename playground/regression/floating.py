@@ -27,6 +27,7 @@ from playground.regression.basis import (
 SAMPLE = 2048
 # No traps: an overflow or an undefined value travels on, as it does in floats.
 PRECISE = Context(prec=50, traps=[])
+_OUT_OF_RANGE = "The values are too large, or span too many orders of magnitude, to be fitted."
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +94,8 @@ class Projection:
         terms = self.basis.terms()[:, free:size]
         centred = (self.triangle @ terms[kept])[free:]
         deviation = np.linalg.norm(centred, axis=0) / math.sqrt(self.count)
+        if not np.isfinite(deviation).all():
+            raise InputError(_OUT_OF_RANGE)
         deviation[deviation == 0] = np.inf
         u, s, vt = np.linalg.svd(centred / deviation, full_matrices=False)
         matrix[free:, free:] = (terms[free:] / deviation) @ (vt.T * (s / (s * s + ridge))) @ u.T
@@ -133,7 +136,7 @@ def project(x: Array, y: Array, degree: int | None, intercept: bool) -> Projecti
         if found is None and (first := _rough(x, y, choose(x))):
             found = _refined(x, y, first.basis, first.weights, first.unit)
     if found is None:
-        raise InputError("The values are too large, or span too many orders of magnitude, to be fitted.")
+        raise InputError(_OUT_OF_RANGE)
     return found
 
 

@@ -22,6 +22,7 @@ from playground.regression.floating import sample_of
 _NARROWEST = 2_000
 
 
+@np.errstate(all="ignore")
 def to_network(fit: Fit) -> Network:
     """Nothing is scaled, so the weights are the fit's own coefficients; w = −b and θ = a if logistic."""
     curve, inputs = fit.predict(fit.probes), len(fit.x_names)

@@ -1,6 +1,7 @@
 """From points and settings to a fit."""
 
 import math
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -15,11 +16,11 @@ from playground.regression.fit import CeilingSource, Fit, to_float
 from playground.regression.floating import project, sample_of
 from playground.regression.models import MODELS, applied, degree_of
 from playground.regression.settings import RegressionSettings
-from playground.regression.transforms import Transform, straighten
+from playground.regression.transforms import Transform, excluded
 
 _PROBES = 128
-# A fitted Y this many times the largest y has run away: F goes on falling as Y grows.
-_RUNAWAY = 1000
+# With Y this many times the largest y, a logistic curve is all but an exponential.
+_FAR = 1000
 
 
 def solve(data: Dataset, settings: RegressionSettings, target: int = 0, quick: bool = False) -> Fit:
@@ -101,18 +102,19 @@ def _curved(
     if transform.bounded and not ceiling:
         ceiling, source, curve, remark = _automatic_ceiling(x, y, names, transform, settings.direct)
         remarks.append(remark)
-    straight = straighten(transform, x, y, names, ceiling, settings.direct)
-    if straight.outside.all():
-        raise InputError(f"No point can be used for this model: {' or '.join(straight.reasons)}.")
-    used = ~straight.outside if straight.reasons else slice(None)
+    # A direct fit takes no logarithm of y, so only x can exclude a point.
+    outside, reasons = excluded(transform, x, None if settings.direct else y, names, ceiling)
+    if outside.all():
+        raise InputError(f"No point can be used for this model: {' or '.join(reasons)}.")
+    used = ~outside if reasons else slice(None)
     x, y = x[used], y[used]
     if not settings.direct:
-        curve = fit_straightened(transform, straight.x[used], straight.y[used], ceiling or 1.0)
+        curve = fit_straightened(transform, x, y, ceiling or 1.0)
     curve = curve or fit_directly(transform, x, y, ceiling)
 
     doubts = notes.not_unique(curve.line.basis, names)
     if source == "margin" and settings.direct and not doubts:
-        doubts = ["The fit is not unique: other values of Y fit these points as well."]
+        doubts = ["The fit is not unique: these points do not settle Y."]
     sse, total, unit = _errors(curve, x, y)
     return Fit(
         settings,
@@ -125,9 +127,9 @@ def _curved(
         r_squared=_r_squared(sse, total),
         rmse=math.sqrt(sse / len(y)) * unit,
         unique=not doubts,
-        remarks=(*doubts, *notes.left_out(straight.reasons), *remarks),
-        left_out=straight.outside,
-        rows_skipped=len(straight.outside) - len(y),
+        remarks=(*doubts, *notes.left_out(reasons), *remarks),
+        left_out=outside,
+        rows_skipped=len(outside) - len(y),
         rows_used=len(y),
         transformed_r_squared=None if settings.direct else _r_squared(curve.line.sse, curve.line.total),
         ceiling_source=source,
@@ -141,17 +143,17 @@ def _automatic_ceiling(
     top = float(y.max())
     if top <= 0:
         raise InputError(f"No point can be used for this model: {names[1]} is not above 0.")
-    cause = "these points are too few or too level to fit it"
+    margin, cause = MARGIN, "these points are too few or too level to fit it"
     if y.min() < top and ((x > x.min()) & (x < x.max())).any():
         curve = fit_directly(transform, x, y, None)
-        fitted = f"Y = {curve.factor:.6g} comes from the direct fit."
-        if curve.factor > _RUNAWAY * top:
-            fitted += " The points do not level off, so a larger Y would do as well."
-        if math.isfinite(curve.factor) and (direct or curve.factor > top):
-            return curve.factor, "fitted", curve, fitted
-        cause = f"the directly fitted Y, {curve.factor:.6g}, is not above every point"
-    ceiling = MARGIN * top
-    return ceiling, "margin", None, f"Y = {ceiling:.6g} is {MARGIN} times the largest {names[1]}: {cause}."
+        if not 0 < curve.factor / top < _FAR:
+            margin, cause = _FAR if direct else MARGIN, "the points do not level off, so no Y fits best"
+        elif direct or curve.factor > top:
+            return curve.factor, "fitted", curve, f"Y = {curve.factor:.6g} comes from the direct fit."
+        else:
+            cause = f"the directly fitted Y, {curve.factor:.6g}, is not above every point"
+    ceiling = min(margin * top, sys.float_info.max)
+    return ceiling, "margin", None, f"Y = {ceiling:.6g} is {margin:,} times the largest {names[1]}: {cause}."
 
 
 def _errors(curve: Curve, x: Array, y: Array) -> tuple[float, float, float]:
@@ -165,11 +167,11 @@ def _errors(curve: Curve, x: Array, y: Array) -> tuple[float, float, float]:
         residuals, centred = curve.predict(x[rows, None]) * (1 / unit) - y[rows], y[rows] - mean
         sse += float(residuals @ residuals)
         total += float(centred @ centred)
-    return sse, total, unit
+    return math.inf if math.isnan(sse) else sse, total, unit
 
 
 def _r_squared(sse: float, total: float) -> float | None:
-    return 1 - sse / total if total else None
+    return 1 - sse / total if total and math.isfinite(sse / total) else None
 
 
 def _probes(x: Array, basis: Basis) -> Array:

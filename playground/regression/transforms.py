@@ -45,25 +45,25 @@ class Straightened:
     reasons: dict[str, Array]
 
 
-def straighten(
-    transform: Transform,
-    x: Array,
-    y: Array,
-    names: tuple[str, ...],
-    ceiling: float | None,
-    direct: bool = False,
-) -> Straightened:
-    """`x` and `y` are flat arrays, and `names` are theirs. Only x can exclude a point from a direct fit."""
+def excluded(
+    transform: Transform, x: Array, y: Array | None, names: tuple[str, ...], ceiling: float | None
+) -> tuple[Array, dict[str, Array]]:
+    """The points outside the domain, and the reasons. `x` and `y` are flat, and `names` are theirs."""
     reasons = {f"{names[0]} is not above 0": x <= 0} if transform.log_x else {}
-    if not direct:
+    if y is not None:
         reasons[f"{names[1]} is not above 0"] = y <= 0
-    if ceiling and not direct:
-        reasons[f"{names[1]} is not below Y = {ceiling:.6g}"] = y >= ceiling
+        if ceiling:
+            reasons[f"{names[1]} is not below Y = {ceiling:.6g}"] = y >= ceiling
     outside = np.zeros(len(x), bool)
     for mask in reasons.values():
         mask &= ~outside
         outside |= mask
+    return outside, {reason: mask for reason, mask in reasons.items() if mask.any()}
+
+
+def straighten(
+    transform: Transform, x: Array, y: Array, names: tuple[str, ...], ceiling: float | None
+) -> Straightened:
     with np.errstate(all="ignore"):
         t, u = transform.t(x), transform.u(y, ceiling or 1.0)
-    reasons = {reason: mask for reason, mask in reasons.items() if mask.any()}
-    return Straightened(t, u, *transform.labels(*names), outside, reasons)
+    return Straightened(t, u, *transform.labels(*names), *excluded(transform, x, y, names, ceiling))

@@ -50,8 +50,10 @@ def test_the_automatic_ceiling(solved):
 
 
 def test_points_that_never_level_off_are_said_not_to(solved):
-    fit, _ = solved(X, np.exp(np.array(X) ** 1.2), model="logistic", direct=True)
-    assert "do not level off" in fit.notes[0] and fit.r_squared > 0.99
+    y = np.exp(np.array(X) ** 1.2)
+    fit, _ = solved(X, y, model="logistic", direct=True)
+    assert "do not level off" in fit.notes[1] and not fit.unique and fit.r_squared > 0.99
+    assert solved(X, y, model="logistic")[0].ceiling == 1.05 * y.max()
 
 
 @pytest.mark.parametrize("count", [30, 40_000])
