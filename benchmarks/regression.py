@@ -96,6 +96,12 @@ def polynomials() -> Iterator[Row]:
         yield Row(
             what, f"correct digits; best peer {best:.1f}", digits(own(), right), round(min(12, best), 1), ""
         )
+    straight = 2 * x + y / 1000
+    peers = {
+        "np.polyfit": partial(polyfit, x, straight, 1),
+        "scikit-learn": partial(scikit, x[:, None], straight),
+    }
+    yield race(f"Least squares, {POINTS:,} points almost on a line", partial(ours, x, straight), peers, 5)
     low, high = (peak_megabytes(partial(ours, x, y, degree=degree)) for degree in (1, 20))
     detail = f"peak at degree 20; {low:.2g} MB at degree 1; the target is one column of points"
     yield Row(f"Least squares, {POINTS:,} points, memory", detail, high, x.nbytes / 1e6, " MB", at_most=True)

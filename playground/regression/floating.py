@@ -155,7 +155,13 @@ def _from_sample(x: Array, y: Array, choose: Callable[[Array], Basis]) -> Projec
     if len(basis.kept) < basis.size or few_y.min() == few_y.max():
         return None
     first = _rough(few_x, few_y, basis)
-    found = first and _refined(x, y, basis, first.weights, first.unit)
+    if first is None:
+        return None
+    weights, level = first.weights, few_y / first.unit
+    # Taking off the first answer guards against cancellation. A line through noisy points has little.
+    if basis.intercept and basis.size == 2 and first.sse > 1e-3 * len(level) * level.var():
+        weights = np.array([level.mean(), 0])
+    found = _refined(x, y, basis, weights, first.unit)
     if found is None or condition(found.triangle) > 300:
         return None
     return found
@@ -183,11 +189,12 @@ def _sums(x: Array, y: Array, basis: Basis, weights: Array, unit: float) -> Arra
     runs = chunks(len(x), basis.size + 1)
     room = blank(basis, runs[0].stop, spare=1)
     sums = np.zeros((len(room), len(room)))
+    level = basis.intercept and not weights[1:].any()
     for rows in runs:
         target = y[rows] if unit == 1 else y[rows] * (1 / unit)
         block = room[:, : len(target)]
         basis.fill(x[rows], block[:-1])
-        np.matmul(weights, block[:-1], out=block[-1])
-        np.subtract(target, block[-1], out=block[-1])
+        fitted = weights[0] if level else np.matmul(weights, block[:-1], out=block[-1])
+        np.subtract(target, fitted, out=block[-1])
         sums += products(block, basis.intercept)
     return sums

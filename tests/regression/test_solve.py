@@ -183,11 +183,14 @@ def test_students_t(freedom):
     assert t95(freedom) == approx(stats.t.ppf(0.975, freedom), rel=1e-7)
 
 
-def test_many_points_match_numpy(solved):
+@pytest.mark.parametrize(("degree", "slope"), [(1, 1), (1, 1000), (4, 1)])
+def test_many_points_match_numpy(solved, degree, slope):
     rng = np.random.default_rng(6)
     x, y = rng.uniform(-1, 1, 70_001), rng.normal(size=70_001)
-    fit, _ = solved(x, y, model="polynomial", degree=4)
-    coefficients, (sse,), *_ = np.polyfit(x, y, 4, full=True)
+    y += 5 + slope * x
+    fit, _ = solved(x, y, model="polynomial", degree=degree)
+    coefficients, (sse,), *_ = np.polyfit(x, y, degree, full=True)
+    assert fit.sse == approx(sse, rel=1e-12)
     assert fit.exact is None and fit.coefficients == approx(coefficients[::-1], rel=1e-10)
     assert fit.r_squared == approx(1 - sse / (len(y) * y.var()), rel=1e-8)
 
