@@ -1,6 +1,7 @@
 """One column of a table: its kind and its values."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -103,7 +104,10 @@ class Column:
 
     def read_dates(self, order: str | None, lines: Array, tick: Callable[[], None]) -> str | None:
         """Returns the order of day and month, if the column proves one."""
-        orders = () if order else max(map(dates.possible_orders, self.sample()), key=len)
+        sample = self.sample()
+        if all(re.fullmatch(r"\d+:\d\d", cell) for cell in sample):
+            self.notes.append(f"In {quoted(self.name)}, {sample[0]} is read as hours and minutes.")
+        orders = () if order else max(map(dates.possible_orders, sample), key=len)
         if not orders:
             self.values = self.read(partial(dates.read_dates, order=order), tick)
             return None

@@ -3,6 +3,7 @@
 import math
 import re
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,10 +42,15 @@ def read_date(cell: str, order: str | None) -> float:
         text = text[: clock.start()]
         if not text:
             return time
+    return _midnight(text, order) + time
+
+
+@lru_cache(maxsize=1024)
+def _midnight(text: str, order: str | None) -> float:
     try:
         year, month, day = _parts(text, order)
         full_year = int(year) + (0 if len(year) > 2 else 2000 if int(year) < 69 else 1900)
-        return (datetime(full_year, int(month), int(day)) - EPOCH).days * DAY + time
+        return (datetime(full_year, int(month), int(day)) - EPOCH).days * DAY
     except ValueError:
         return math.nan
 

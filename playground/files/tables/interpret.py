@@ -197,11 +197,13 @@ def _is_summary(column: Column, cell: str, row: int) -> bool:
 
 
 def _is_bare_total(columns: list[Column], cells: tuple[str, ...], row: int) -> bool:
-    """A row with no label, whose every number is the sum of those above."""
-    filled = [column for column, cell in zip(columns, cells, strict=True) if cell]
-    if row < 4 or not filled or any(column.kind != "number" for column in filled):
+    """A row whose every number is the sum of those above."""
+    filled = [c.values for c, cell in zip(columns, cells, strict=True) if cell and c.kind == "number"]
+    if row < 4 or not filled:
         return False
     with np.errstate(all="ignore"):
-        return len(columns) > 1 and all(
-            c.values[row] != 0 and abs(np.nansum(c.values[:row]) / c.values[row] - 1) < 1e-12 for c in filled
-        )
+        if not all(abs(np.nansum(values[:row]) / values[row] - 1) < 1e-12 for values in filled):
+            return False
+        # In 0, 1, 2, 3, 6 and its multiples, the sum is a coincidence.
+        shares = np.array([values[:row] / values[row] for values in filled])
+        return not cells[0] or not np.allclose(shares, shares[0], equal_nan=True)

@@ -67,7 +67,8 @@ def find_layout(head: list[Row], header_row: int | None, separator: str = "") ->
     sample = [cells for _, cells in sampled(rows) if any(map(is_value, cells))]
     sample = sample or [cells for _, cells in rows if any(map(is_value, cells))][:24]
     if not sample:
-        raise InputError("There are no rows of numbers below the header." if head else "The table is empty.")
+        far = f" in the first {HEAD_ROWS:,} lines" if len(head) > HEAD_ROWS // 2 else ""
+        raise InputError(f"There are no rows of numbers{far}." if head else "The table is empty.")
     width = commonest([len(cells) for cells in sample])
     limits.require_at_most(max(map(filled_width, sample)), limits.COLUMNS, "columns")
     shape = _Shape([cells for cells in sample if len(cells) == width], separator.startswith(" "))

@@ -5,6 +5,7 @@ import re
 import struct
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 
 import msgspec
@@ -137,6 +138,10 @@ def read_numbers(block: str, grouping: str, gaps: set[str]) -> Array:
         if values is not None:
             return values
     cells = block.split("\n")
+    # Instruments write +1.5E+00 and .5, which JSON does not allow.
+    if "." not in grouping and not block.encode().translate(None, b"0123456789+-.eE \n"):
+        with suppress(ValueError):
+            return np.fromiter(map(float, cells), float, len(cells))
     known = {cell: read_number(cell.strip(), grouping) for cell in set(cells)}
     if len(gaps) < 4:
         gaps.update(

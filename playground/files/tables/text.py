@@ -23,7 +23,7 @@ from playground.files.tables.options import MARKS, SEPARATORS, ReadOptions
 from playground.files.tables.plain import number_blocks, text_blocks
 
 # Small enough to stay in the cache, and to hold the interpreter for only a few milliseconds.
-_CHUNK = 1 << 17
+_CHUNK = 1 << 18
 _LONGEST_LINE = 1 << 20
 _STRAY = "\0\ufeff\x1a\u200b"
 # A quoted name, a date with its time, or a word with its unit is one cell.
@@ -45,6 +45,9 @@ def read_body(stream: TextIO, options: ReadOptions, tick: Callable[[], None]) ->
     line, chunk = layout.first_line, head[sum(map(len, lines[: layout.first_line - 1])) :]
     while chunk:
         tick()
+        if chunk.isspace():
+            line, chunk = line + chunk.count("\n"), _chunk(stream)
+            continue
         if read := number_blocks(chunk, separator, layout.width, MARKS.get(options.decimal or "")):
             body.marks.add(read[1])
         if blocks := read[0] if read else text_blocks(chunk, separator, layout.width):

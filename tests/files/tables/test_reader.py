@@ -22,6 +22,7 @@ def points(table, x=(), y=()):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t").replace("\n", "\r\n"),
         CLEAN.replace(",", " , "),
+        "x,y\n-1.,.5\n+2,+1.20025E+03\n03.5,7\n",
         CLEAN.replace("\n", ",\n") + ",,\n",
         CLEAN.replace("\n", "\n\n"),
         CLEAN.replace(",", " ").replace(".", ","),
@@ -89,6 +90,10 @@ def test_a_row_left_out_is_counted_and_named(row):
 def test_a_class_called_average_is_kept():
     table = read_text("x,grade\n1,average\n2,good\n3,good\n4,average\n")
     assert len(select(table, ["x"], ["grade"], classify=True).data) == 4
+
+
+def test_a_point_that_happens_to_be_a_sum_is_kept():
+    assert len(select(read_text("0,0\n1,2\n2,4\n3,6\n6,12\n")).data) == 5
 
 
 def test_a_declared_gap():
@@ -163,7 +168,7 @@ def test_many_chunks_keep_their_rows_in_step(separator, odd):
 
 def test_progress_rises_and_can_cancel(tmp_path):
     path = tmp_path / "long.csv"
-    path.write_text("x,y\n" + "1,2\n" * 200_000)
+    path.write_text("x,y\n" + "1,2\n" * 400_000)
     shares = []
     read_table(path, progress=shares.append)
     assert len(shares) > 10 and shares == sorted(shares) and shares[-1] == 1
