@@ -84,7 +84,10 @@ def _features(fit: Fit) -> Iterator[tuple[tuple[Feature, ...], Array]]:
         yield (Feature("ln"),), origin
         return
     powers = range(1, max(len(basis.nodes), 1) + 1) if isinstance(basis, Newton) else [1]
-    for centre in (origin, centre_of(fit.probes)):
+    middle = centre_of(fit.probes)
+    # A curve has yet to be trained, and on raw years its weight and bias could only move in lockstep.
+    far = isinstance(fit.function, Curve) and abs(middle[0]) > 10 * np.ptp(fit.probes)
+    for centre in (middle,) if far else (origin, middle):
         yield (
             tuple(Feature(i=i, power=k, centre=c) for i, c in enumerate(centre.tolist()) for k in powers),
             centre,

@@ -3,6 +3,7 @@ import pytest
 from pytest import approx
 
 from playground.data.errors import InputError
+from playground.experiment.run import Progress, Run
 from playground.network.initial import initial_network
 from playground.regression.models import MODELS
 from playground.regression.neuron import neuron_settings
@@ -23,24 +24,23 @@ def test_the_neuron_equals_the_fit(solved, model, offset, more):
     assert fresh.output_scaling.scale == network.output_scaling.scale
 
 
-def test_the_logistic_neuron_descends_to_the_direct_fit(solved):
+def test_the_worked_logistic_neuron(solved):
     fit, data = solved(X, Y, model="logistic", ceiling=6)
     network, settings = fit.to_network(), neuron_settings(fit, data)
     w, theta = network.weights[0][0, 0], -network.biases[0][0]
     assert (w, theta) == approx((1.377510514, 4.132531543), abs=1e-9)
     assert (settings.optimizer, settings.output_factor, settings.batch_size) == ("sgd", 6, 5)
-    for _ in range(5000):
-        z = 1 / (1 + np.exp(theta - w * X))
-        delta = (z - Y / 6) * z * (1 - z)
-        w, theta = (
-            w - settings.learning_rate * np.mean(delta * X),
-            theta + settings.learning_rate * delta.mean(),
-        )
-    assert (w, theta) == approx((1.521954812, 4.565864437), abs=1e-6)
 
 
-def test_a_narrow_valley_is_left_to_levenberg_marquardt(solved):
-    assert neuron_settings(*solved(X + 2000, Y, model="logistic", ceiling=6)).optimizer == "lm"
+@pytest.mark.parametrize("model", ["linear", "polynomial", "power", "exponential", "logistic"])
+@pytest.mark.parametrize("x", [X, X + 30, X + 2000, X * 1000, X / 1000])
+def test_training_the_neuron_ends_on_the_direct_fit(solved, model, x):
+    fit, data = solved(x, Y, model=model, ceiling=6)
+    run = Run(data, neuron_settings(fit, data), Progress.of(fit.to_network()))
+    run.advance(60, 8000)
+    direct, _ = solved(x, Y, model=model, ceiling=6, direct=True)
+    trained = run.progress().checkpoint.network
+    assert trained.predict(x)[:, 0] == approx(direct.predict(x), abs=1e-4)
 
 
 def test_a_fit_that_no_neuron_can_hold_is_refused(solved):
