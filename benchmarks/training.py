@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from itertools import pairwise
+from statistics import median
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -169,7 +170,8 @@ def compare(work: Workload) -> Iterator[Row]:
             predict = peer(work, data, dtype)
             seconds[f"{name} {dtype.__name__}"] = perf_counter() - start
             losses.append(mean_loss(data, predict(data.x)))
-    own = best_seconds(lambda: ours(work, data))
+    # The peers run once, so the median is fair where the best would not be.
+    own = median(best_seconds(lambda: ours(work, data), 1) for _ in range(3))
     loss = mean_loss(data, ours(work, data).progress().checkpoint.network.predict(data.x))
     fastest = min(seconds, key=seconds.__getitem__)
     detail = f"{work}: {work.epochs / own:,.0f} epochs/s against {fastest}"

@@ -18,7 +18,7 @@ _WIDTHS = {
     "power": (4,),
     "growth": (4,),
     "s_curve": (3,),
-    "eight_points": (3,),
+    "eight_points": (4, 3),
     "five_points": (3,),
     "blobs": (4,),
     "circles": (5, 3),
@@ -49,7 +49,7 @@ def for_data(data: Dataset) -> NetworkSettings:
 
 def _batch_size(points: int) -> int:
     """More points take larger batches, which are both quicker and steadier."""
-    return 4 if 0 < points <= 8 else min(max(1 << (points // 25).bit_length(), 16), 256)
+    return min(max(1 << (points // 25).bit_length(), 16), 256)
 
 
 def with_optimizer(settings: NetworkSettings, name: Optimizer) -> NetworkSettings:
