@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from typing import Literal
@@ -137,6 +137,7 @@ class Column:
         indices: dict[str, float] = {}
         spellings: dict[str, list[str]] = {}
         order: dict[str, int] = {}
+        signs = "+" in self.sample()
 
         def convert(block: str) -> Array:
             cells = block.split("\n")
@@ -146,14 +147,23 @@ class Column:
                 if cell not in indices and len(order) < _MOST_LABELS:
                     label = unicodedata.normalize("NFC", " ".join(cell.split()))
                     key = fold(label).removesuffix(".")
-                    indices[cell] = (
-                        math.nan if numbers.is_missing(label) else float(order.setdefault(key, len(order)))
-                    )
+                    # Beside a class called +, a dash is a class too.
+                    missing = numbers.is_missing(label) and not (label in ("-", "−") and signs)
+                    indices[cell] = math.nan if missing else float(order.setdefault(key, len(order)))
                     spellings.setdefault(key, []).append(label)
             return np.array([indices.get(cell, _MOST_LABELS - 1) for cell in cells], float)
 
         self.values = self.read(convert, tick)
         self.labels = tuple(self._usual(spellings[key]) for key in order)
+
+    def as_labels(self) -> "Column":
+        """The column as a target to classify: among classes 1, 2 and 3, "4+" or "other" is one too."""
+        if self.kind != "number" or not np.isnan(self.values).any():
+            return self
+        labelled = replace(self, kind="text", notes=[])
+        labelled.read_labels(lambda: None)
+        has_words = not all(numbers.is_number(label) or label == self.name for label in labelled.labels)
+        return labelled if has_words else self
 
     def _usual(self, spellings: list[str]) -> str:
         if len(set(spellings)) == 1:

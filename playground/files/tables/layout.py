@@ -42,7 +42,9 @@ def is_comment(cells: Sequence[str]) -> bool:
     """Errors such as #N/A, ranks such as #1 and colours such as #ff8800 are cells."""
     first = cells[0]
     if first.startswith("#"):
-        return not re.fullmatch(r"#[0-9a-fA-F]+|###+", first) and (first == "#" or not is_missing(first))
+        return not re.match(r"#(\d+|[0-9a-fA-F]{6}|##+)($|[,;\t|])", first) and (
+            first == "#" or not is_missing(first)
+        )
     return first.startswith(("//", "% ", "```"))
 
 
@@ -147,7 +149,10 @@ class _Shape:
     def start(self, rows: list[Row], headed: bool) -> tuple[int, list[Row]]:
         """The index of the first row of data, and the heading rows just above it."""
         start = next((i for i, (_, cells) in enumerate(rows) if self.is_data(cells)), 0)
-        if headed and not any(self.is_header(cells) for _, cells in rows[:start]):
+        bare = len(rows) > start + 1 and all(
+            is_value(cell) for _, cells in rows[start : start + 2] for cell in cells
+        )
+        if headed and not bare and not any(self.is_header(cells) for _, cells in rows[:start]):
             # Settings such as "Gain,2" can pass for data, until the real header turns up below them.
             later = range(start, min(start + 30, len(rows) // 2 + 1, len(rows) - 1))
             start = next((i + 1 for i in later if self.is_header(rows[i][1])), start)

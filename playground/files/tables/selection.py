@@ -54,6 +54,8 @@ def select(
     limits.require_at_most(len(targets), limits.TARGETS, "targets")
     if classify and len(targets) > 1:
         raise InputError("To classify, choose one target column.")
+    if classify:
+        targets = [targets[0].as_labels()]
     for column in inputs:
         _require_usable(table, column, "An input needs numbers or dates.")
     for column in targets:
@@ -195,7 +197,9 @@ def _require_usable(table: Table, column: Column, if_text: str) -> None:
     if column.kind == "empty":
         raise InputError(f"{place} has no values.")
     if column.kind == "text" and if_text:
-        raise InputError(f"{place} holds text, such as {quoted(column.labels[0])}. {if_text}")
+        example = column.labels[0]
+        way_on = "Move any unit into the header. " if re.match(r"-?[\d.,]+ ?[^\d.,]", example) else ""
+        raise InputError(f"{place} holds text, such as {quoted(example)}. {way_on}{if_text}")
 
 
 def _matrix(columns: list[Column], rows: Array | slice, origins: Origins) -> Array:

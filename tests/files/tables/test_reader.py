@@ -65,6 +65,8 @@ def test_reads_like_the_clean_file(text):
         ("x\n1,5\n2,5\n", ("x",), 2),
         ("x,y\nNA,NA\n1,2\n3,4\n", ("x", "y"), 3),
         ("t,s\n1,2\n3,4\n", ("t", "s"), 2),
+        ("rank,y\n#1,2\n#2,4\n", ("rank", "y"), 2),
+        ("1,2\n2,4\nlost,gone\n3,5\n4,6\n5,7\n", ("column 1", "column 2"), 6),
     ],
 )
 def test_finds_the_header(text, names, rows):

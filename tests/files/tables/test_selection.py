@@ -49,6 +49,13 @@ def test_text_and_numeric_classes():
     assert select(BIRDS, ["wing"], ["eggs"], classify=True).data.classes == ("1", "3")
 
 
+@pytest.mark.parametrize("labels", [("+", "-"), ("1", "2", "3+")])
+def test_odd_labels_are_classes(labels):
+    table = read_text("x,c\n" + "".join(f"{i},{label}\n" for i, label in enumerate(labels * 2)))
+    chosen = select(table, ["x"], ["c"], classify=True)
+    assert (chosen.data.classes, chosen.rows_skipped) == (labels, 0)
+
+
 def test_too_many_classes():
     with pytest.raises(InputError, match="limit of 10"):
         select(read_text("".join(f"{i},name{i}\n" for i in range(1500))), [1], [2], classify=True)
