@@ -75,6 +75,11 @@ class Dataset:
         return np.eye(self.outputs)[self.labels] if self.classes else self.y
 
     @cached_property
+    def x_means(self) -> Array:
+        # Dividing first cannot overflow, and gives 0 for no points.
+        return (self.x / max(len(self), 1)).sum(axis=0)
+
+    @cached_property
     def training(self) -> "Dataset":
         # A shallow copy, since caching `self` would be a cycle that keeps large arrays alive.
         return self.rows(~self.test) if self.test.any() else replace(self)
@@ -85,6 +90,13 @@ class Dataset:
 
     def rows(self, chosen: Array | slice) -> "Dataset":
         return replace(self, x=self.x[chosen], y=self.y[chosen], test=self.test[chosen])
+
+    def thinned(self, most: int) -> "Dataset":
+        """At most this many points, spread over the rows, for pictures that need not show them all."""
+        if len(self) <= most:
+            return self
+        # Not every nth row, which could fall in step with a pattern in the table.
+        return self.rows(np.sort((np.arange(most) * 0.6180339887498949 % 1 * len(self)).astype(np.intp)))
 
     def added(self, x: Array, y: Array, test: bool = False) -> "Dataset":
         limits.require_at_most(len(self) + len(x), limits.ROWS, "points")
@@ -156,8 +168,8 @@ def from_arrays(x: ArrayLike, y: ArrayLike, classify: bool = False) -> tuple[Dat
     )
     if np.isfinite(inputs).all() and np.isfinite(targets).all():
         return data, 0
-    whole = np.isfinite(inputs).all(axis=1) & np.isfinite(targets).all(axis=1)
-    return data.rows(whole), int((~whole).sum())
+    whole = np.flatnonzero(np.isfinite(inputs).all(axis=1) & np.isfinite(targets).all(axis=1))
+    return data.rows(whole), len(data) - len(whole)
 
 
 def _numbered(labels: ArrayLike) -> tuple[tuple[str, ...], Array]:

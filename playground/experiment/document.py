@@ -1,0 +1,114 @@
+"""The one frozen document that holds everything a user has made."""
+
+from itertools import count
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+from msgspec.structs import asdict, replace
+
+from playground.data.dataset import Dataset, Kind
+from playground.data.validation import validated
+from playground.experiment.exploration import Exploration
+from playground.experiment.frame import Frame
+from playground.experiment.pace import DEFAULT_PACE, FULL_PACE
+from playground.experiment.run import Progress
+from playground.experiment.walk import Walk
+from playground.network.approximation import ApproximationSettings
+from playground.network.settings import NetworkSettings
+from playground.regression.settings import RegressionSettings
+
+Lab = Literal["regression", "network", "approximation"]
+_runs = count()
+
+
+class Pin(Struct, frozen=True):
+    """A result kept for comparison. A regression is kept as the network that equals it."""
+
+    label: str
+    settings: NetworkSettings | RegressionSettings
+    progress: Progress
+
+
+class Sheet(Struct, frozen=True):
+    """One kind of data, with the models and pinned results that belong to it."""
+
+    data: Dataset
+    frame: Frame
+    network: NetworkSettings
+    regression: RegressionSettings = RegressionSettings()
+    pins: tuple[Pin, ...] = ()
+    # Where the run begins when it is next loaded; None means fresh weights from the seed.
+    start: Progress | None = None
+    # Sheets with the same number share one run, so going between them keeps the weights. Not saved.
+    run: int = field(default_factory=lambda: next(_runs))
+
+
+class View(Struct, frozen=True, forbid_unknown_fields=True):
+    """How the work is shown. Changing it is not an undo step and changes no result."""
+
+    overlays: frozenset[str] = frozenset({"fit", "pins", "boundary", "mistakes", "probe"})
+    # The inspector tab that is open, if this lab has one of that name.
+    tab: str = ""
+    # What takes over the bottom row, if this lab has a mode of that name.
+    mode: str = ""
+    log_loss: bool = True
+    pace: Annotated[int, Meta(ge=0, le=FULL_PACE)] = DEFAULT_PACE
+
+
+class Document(Struct, frozen=True):
+    curve: Sheet
+    surface: Sheet
+    classes: Sheet
+    kind: Kind = "curve"
+    lab: Lab = "network"
+    approximation: ApproximationSettings = ApproximationSettings()
+    view: View = View()
+    explore: Exploration = Exploration()
+    walk: Walk = Walk()
+
+    @property
+    def sheet(self) -> Sheet:
+        return getattr(self, self.kind)
+
+    @property
+    def data(self) -> Dataset:
+        return self.sheet.data
+
+    def with_sheet(self, **changes: Any) -> "Document":
+        return replace(self, **{self.kind: replace(self.sheet, **changes)})
+
+    def restarted(self, start: Progress | None = None, **changes: Any) -> "Document":
+        """With a new run, which begins at `start` or from the seed."""
+        return self.with_sheet(start=start, run=next(_runs), **changes)
+
+    def seen_as(self, other: "Document") -> "Document":
+        """With the other's way of looking at things, which undo leaves alone."""
+        return replace(self, view=other.view, explore=other.explore, walk=other.walk)
+
+    def get(self, path: str) -> Any:
+        """The value at a path such as "lab", "view.pace" or, in the open sheet, "network.l2"."""
+        part, _, name = path.partition(".")
+        value = getattr(self.sheet if part in Sheet.__struct_fields__ else self, part)
+        return getattr(value, name) if name else value
+
+    def set(self, path: str, value: Any) -> "Document":
+        """With the value at a path replaced. A setting is checked against its type and range."""
+        part, _, name = path.partition(".")
+        if name:
+            settings = self.get(part)
+            value = validated(type(settings), asdict(settings) | {name: value})
+        if part not in Sheet.__struct_fields__:
+            return replace(self, **{part: value})
+        if part == "network" and value.blueprint != self.sheet.network.blueprint:
+            # Switched-off units are places in the old shape.
+            return self.restarted(network=replace(value, off=()))
+        return self.with_sheet(**{part: value})
+
+
+def effect(old: Document, new: Document) -> Literal["view", "live", "restart"]:
+    """What going from one document to another means: nothing to undo, a change in mid-run, or a new run."""
+    before, after = old.sheet, new.sheet
+    if before.run != after.run:
+        return "restart"
+    unchanged = replace(old.with_sheet(frame=after.frame).seen_as(new), lab=new.lab) == new
+    return "view" if unchanged else "live"

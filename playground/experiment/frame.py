@@ -1,0 +1,110 @@
+"""The part of the data that the canvas shows: which columns, and over what ranges."""
+
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from playground.data.dataset import Array, Dataset
+
+Span = tuple[float, float]
+Index = Annotated[int, Meta(ge=0)]
+# Sums and differences of two ends must stay finite.
+FARTHEST = 4e307
+
+
+def usable(low: float, high: float) -> Span:
+    """The nearest range that has distinct, finite ends."""
+    low, high = (min(max(float(end), -FARTHEST), FARTHEST) for end in (low, high))
+    least = max(abs(low), abs(high), 1e-295) * 1e-12
+    return (low, high) if high - low >= least else (low - least, low + least)
+
+
+def span_of(values: Array, margin: float = 0.08) -> Span:
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return -5.0, 5.0
+    low, high = float(values.min()), float(values.max())
+    pad = high * margin - low * margin or abs(low) / 2 or 1.0
+    return usable(low - pad, high + pad)
+
+
+class Frame(Struct, frozen=True, forbid_unknown_fields=True):
+    """Input `across` runs left to right. Upwards runs input `up` or, if that is None, the target."""
+
+    across: Index = 0
+    up: Index | None = None
+    target: Index = 0
+    x: Span = (-5.0, 5.0)
+    y: Span = (-5.0, 5.0)
+    # The target's values at the two ends of a map's colour scale.
+    colours: Span = (-1.0, 1.0)
+
+    @staticmethod
+    def of(data: Dataset) -> "Frame":
+        return Frame(up=1 if data.inputs > 1 else None).around(data)
+
+    def around(self, data: Dataset) -> "Frame":
+        across, up = self.places(data)
+        low, high = span_of(data.y[:, self.target], 0)
+        if low < 0 < high:
+            low, high = min(low, -high), max(high, -low)
+        y = span_of(up, 0.12 if self.up is None else 0.08)
+        return replace(self, x=span_of(across), y=y, colours=(low, high))
+
+    def levels(self, values: Array) -> Array:
+        """Values of the target as places on the colour scale, from −1 to 1."""
+        low, high = self.colours
+        with np.errstate(all="ignore"):
+            return (values - (low + high) / 2) / ((high - low) / 2)
+
+    def value_at(self, level: float) -> float:
+        low, high = self.colours
+        return (low + high) / 2 + level * (high - low) / 2
+
+    def places(self, data: Dataset) -> tuple[Array, Array]:
+        return data.x[:, self.across], data.y[:, self.target] if self.up is None else data.x[:, self.up]
+
+    def names(self, data: Dataset) -> tuple[str, str]:
+        upwards = data.y_names[self.target] if self.up is None else data.x_names[self.up]
+        return data.x_names[self.across], upwards
+
+    def is_map(self, data: Dataset) -> bool:
+        """Whether a model shows as colours over the canvas, and not as a curve."""
+        return self.up is not None or bool(data.classes)
+
+    def hidden_inputs(self, data: Dataset) -> list[int]:
+        return [i for i in range(data.inputs) if i not in (self.across, self.up)]
+
+    def inputs_at(self, data: Dataset, across: Array, up: Array | None = None) -> Array:
+        """The inputs at places on the canvas. Those that it does not show are held at their means."""
+        x = np.empty((len(across), data.inputs))
+        if self.hidden_inputs(data):
+            x[:] = data.x_means
+        x[:, self.across] = across
+        if self.up is not None and up is not None:
+            x[:, self.up] = up
+        return x
+
+    def grid(self, data: Dataset, count: int) -> Array:
+        """Inputs from edge to edge: `count` along a curve, or `count` squared, bottom row first, on a map."""
+        across = np.linspace(*self.x, count)
+        if not self.is_map(data):
+            return self.inputs_at(data, across)
+        return self.inputs_at(data, np.tile(across, count), np.repeat(np.linspace(*self.y, count), count))
+
+    def zoomed(self, factor: float, x: float, y: float) -> "Frame":
+        def scaled(span: Span, about: float) -> Span:
+            return usable(about + (span[0] - about) * factor, about + (span[1] - about) * factor)
+
+        return replace(self, x=scaled(self.x, x), y=scaled(self.y, y))
+
+    def panned(self, right: float, up: float) -> "Frame":
+        """Moved by shares of its own width and height."""
+
+        def moved(span: Span, share: float) -> Span:
+            step = (span[1] - span[0]) * share
+            return usable(span[0] + step, span[1] + step)
+
+        return replace(self, x=moved(self.x, right), y=moved(self.y, up))

@@ -1,0 +1,41 @@
+"""How well a network does on the points."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.data import metrics
+from playground.data.dataset import Array, Dataset
+from playground.network.model import Network
+
+
+class Scores(NamedTuple):
+    """Pairs are (training points, test points). `score` is accuracy for classes and R² otherwise."""
+
+    data: Dataset
+    predicted: Array
+    score: tuple[float | None, float | None]
+    rmse: tuple[float | None, float | None]
+    sampled: bool
+
+
+def scores(network: Network, data: Dataset, most: int, target: int = 0) -> Scores:
+    """Judged on at most `most` points. A network with one output is taken to predict `target`."""
+    points = data.thinned(most)
+    predicted = network.predict(points.x)
+    observed = points.y if predicted.shape[1] == points.y.shape[1] else points.y[:, target : target + 1]
+    # A feature such as ln x leaves some points without a prediction.
+    known = ~np.isnan(predicted).any(axis=1)
+    train, test = known & ~points.test, known & points.test
+
+    def score(rows: Array) -> float | None:
+        if data.classes:
+            return metrics.accuracy(points.labels[rows], predicted[rows])
+        return metrics.r_squared(observed[rows], predicted[rows])
+
+    def rmse(rows: Array) -> float | None:
+        return None if data.classes else metrics.rmse(observed[rows], predicted[rows])
+
+    return Scores(
+        points, predicted, (score(train), score(test)), (rmse(train), rmse(test)), len(points) < len(data)
+    )

@@ -1,0 +1,119 @@
+"""Starts and ends the application round a window."""
+
+import gc
+import logging
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from types import TracebackType
+
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QEventLoop, QSettings, QSocketNotifier, QStandardPaths, Qt
+from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
+
+from playground.data.dataset import from_arrays
+from playground.experiment import edits
+from playground.experiment.document import Document
+from playground.ui.window import Window
+
+
+def application() -> QApplication:
+    app = QApplication.instance() or QApplication(["playground"])
+    assert isinstance(app, QApplication)
+    app.setOrganizationName("backprop-playground")
+    app.setApplicationName("Playground")
+    app.setStyle("Fusion")
+    return app
+
+
+def data_folder() -> Path:
+    """Where the log and autosaved work go."""
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+
+
+def show(x: ArrayLike, y: ArrayLike, classify: bool = False) -> None:
+    """Open the window on these points, and return when it is closed."""
+    data, skipped = from_arrays(x, y, classify)
+    note = f"Rows left out for a missing value: {skipped:,}." if skipped else ""
+    run_window(edits.with_data(edits.first_document(), data), lambda window: window.ctx.say(note))
+
+
+def run_window(document: Document, begin: Callable[[Window], object] = lambda _: None) -> int:
+    application()
+    window = Window(document, QSettings())
+    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    loop = QEventLoop()
+    window.destroyed.connect(loop.quit)
+    with _calm_interpreter(), _errors_shown(window), _closing_on_interrupt(window):
+        window.show()
+        begin(window)
+        return loop.exec()
+
+
+@contextmanager
+def _calm_interpreter() -> Iterator[None]:
+    collecting, interval = gc.isenabled(), sys.getswitchinterval()
+    # The frame clock collects garbage; what is loaded by now need never be looked at again.
+    gc.disable()
+    gc.freeze()
+    sys.setswitchinterval(0.001)
+    try:
+        # BLAS threads would spin on the core that paints.
+        with threadpool_limits(1):
+            yield
+    finally:
+        sys.setswitchinterval(interval)
+        gc.unfreeze()
+        if collecting:
+            gc.enable()
+
+
+@contextmanager
+def _errors_shown(window: Window) -> Iterator[None]:
+    """An unexpected error is logged and named in the status line, and the work stays."""
+    path = data_folder() / "errors.log"
+    handler = RotatingFileHandler(path, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log = logging.getLogger("playground")
+    log.addHandler(handler)
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        # No new frame is asked for: if drawing is what fails, it would fail for ever.
+        window.ctx.message = f"Something went wrong, but your work is kept. The details are in {path}."
+        window.ctx.message_is_error = True
+        window.ctx.after_views()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        log.error("Unexpected error", exc_info=(kind, error, trace))
+
+    before, sys.excepthook = sys.excepthook, report
+    try:
+        yield
+    finally:
+        sys.excepthook = before
+        log.removeHandler(handler)
+        handler.close()
+
+
+@contextmanager
+def _closing_on_interrupt(window: Window) -> Iterator[None]:
+    """Ctrl+C closes the window. The signal comes through a socket, so no timer has to poll for it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    reader, writer = socket.socketpair()
+    with reader, writer:
+        writer.setblocking(False)
+        notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read, window)
+        notifier.activated.connect(lambda: reader.recv(64)[0] == signal.SIGINT and window.close())
+        before = signal.set_wakeup_fd(writer.fileno()), signal.signal(signal.SIGINT, lambda *_: None)
+        try:
+            yield
+        finally:
+            signal.set_wakeup_fd(before[0])
+            signal.signal(signal.SIGINT, before[1])

@@ -1,0 +1,1 @@
+"""The canvas: points, the tools that draw them, and models over them."""

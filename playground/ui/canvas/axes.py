@@ -1,0 +1,70 @@
+"""The pop-up that chooses the canvas's columns and ranges."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QMenu, QWidgetAction
+
+from playground.data.errors import InputError
+from playground.experiment import edits
+from playground.experiment.document import Document
+from playground.experiment.frame import usable
+from playground.ui.context import Context
+from playground.ui.widgets.form import Control, Form
+from playground.ui.widgets.inputs import Options
+
+
+def _inputs(document: Document) -> Options:
+    return list(enumerate(document.data.x_names))
+
+
+def _upwards(document: Document) -> Options:
+    target = document.data.y_names[document.sheet.frame.target]
+    return [*_inputs(document), (None, f"{target} (the target)")]
+
+
+def _with_end(axis: str, end: int, document: Document, value: float) -> Document:
+    frame = document.sheet.frame
+    low, high = getattr(frame, axis)
+    # An end typed past the other takes the range with it, so the two can be typed in either order.
+    span = (value, high if value < high else value + (high - low))
+    if end:
+        span = (low if value > low else value - (high - low), value)
+    if abs(value) > 1e307:
+        raise InputError("An axis can reach 1e307 at most.")
+    return document.set("frame", replace(frame, **{axis: usable(*span)}))
+
+
+def _end(axis: str, end: int, document: Document) -> float:
+    return float(f"{getattr(document.sheet.frame, axis)[end]:.6g}")
+
+
+def fill_axes_menu(ctx: Context, menu: QMenu) -> None:
+    form = Form(ctx, margins=(8,), label_width=92, always=True)
+    form.setFixedWidth(ctx.theme.px(270))
+    for name, text, options, shown in (
+        ("across", "Across", _inputs, lambda d: d.data.inputs > 1),
+        ("up", "Upwards", _upwards, lambda d: d.data.inputs > 1),
+        ("target", "Target", lambda d: list(enumerate(d.data.y_names)), lambda d: len(d.data.y_names) > 1),
+    ):
+        choose = partial(lambda name, document, column: edits.with_axes(document, name, column), name)
+        form.choice(Control(f"frame.{name}", text, set=choose, shown=shown), options)
+    for axis, texts in (
+        ("x", ("Left", "Right")),
+        ("y", ("Bottom", "Top")),
+        ("colours", ("Orange at", "Blue at")),
+    ):
+        for end, text in enumerate(texts):
+            control = Control(
+                f"frame.{axis}.{end}",
+                text,
+                get=partial(_end, axis, end),
+                set=partial(_with_end, axis, end),
+                shown=(lambda d: d.kind == "surface" and d.sheet.frame.up is not None)
+                if axis == "colours"
+                else None,
+            )
+            form.number(control)
+    action = QWidgetAction(menu)
+    action.setDefaultWidget(form)
+    menu.addAction(action)

@@ -1,0 +1,222 @@
+"""The canvas: tools, points, and whatever model a lab puts on it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+
+from playground.data import presets
+from playground.data.dataset import Array, Recipe
+from playground.experiment import edits
+from playground.experiment.document import Document
+from playground.experiment.queries import Memo
+from playground.ui.canvas import pictures
+from playground.ui.canvas.axes import fill_axes_menu
+from playground.ui.canvas.board import Board
+from playground.ui.canvas.inks import ClassInks, ValueInk
+from playground.ui.canvas.tools import TOOLS
+from playground.ui.context import Context
+from playground.ui.numbers import short
+from playground.ui.plot.marks import Dots, Mark
+from playground.ui.plot.plot import FRONT, POINTS, UNDER
+from playground.ui.widgets.basics import Readout, button, column, row, tool
+from playground.ui.widgets.cards import Card
+
+
+class Overlay(NamedTuple):
+    """An entry of the Show menu. It is on while its name is in `view.overlays`."""
+
+    name: str
+    text: str
+    applies: Callable[[Document], object] = lambda _: True
+
+
+_FIT = Overlay("fit", "The fit")
+_COMMON = (
+    Overlay("pins", "Pinned results", lambda d: d.sheet.pins),
+    Overlay(
+        "truth", "The function behind the points", lambda d: d.data.recipe and presets.truth(d.data.recipe)
+    ),
+)
+
+
+@dataclass(frozen=True)
+class _Truth:
+    recipe: Recipe
+
+    def predict(self, x: Array) -> Array:
+        function = presets.truth(self.recipe)
+        assert function is not None
+        return function(x)
+
+
+def fit_to_data(ctx: Context) -> None:
+    ctx.set("frame", ctx.document.sheet.frame.around(ctx.document.data))
+
+
+class Canvas(Card):
+    """A lab calls `show_model` in its refresh, and draws layers of its own on `board`."""
+
+    def __init__(self, ctx: Context, overlays: Sequence[Overlay] = ()) -> None:
+        self.board = Board(ctx)
+        self.caption = Readout("note")
+        self.classes, self.value = ClassInks(ctx), ValueInk(ctx)
+        self.show_menu, self.axes_menu = QMenu(), QMenu()
+        show = button(ctx, "Show", "Choose what is drawn over the points.", None, role="quiet")
+        axes = button(ctx, "Axes", "Choose the columns and ranges on the axes.", None, role="quiet")
+        for opener, menu in ((show, self.show_menu), (axes, self.axes_menu)):
+            menu.setParent(opener, menu.windowFlags())
+            opener.setMenu(menu)
+        self.tools: dict[str, QToolButton] = {}
+        self._strip = self._tool_strip(ctx)
+        body = QWidget()
+        row(self._strip, (self.board, 1), on=body, gap=0)
+        header = ((self.classes, 1), (self.value, 1), (self.caption, 1), show, axes)
+        super().__init__(ctx, "Canvas", body, *header, titled=False)
+        self.picture = self.board
+        self.overlays: dict[Overlay, QAction] = {}
+        for overlay in (_FIT, *overlays, *_COMMON):
+            self.overlays[overlay] = action = self.show_menu.addAction(overlay.text)
+            action.setCheckable(True)
+            action.triggered.connect(lambda on, name=overlay.name: ctx.edit("", edits.with_overlay, name, on))
+        self.axes_menu.aboutToShow.connect(self._fill_axes_menu)
+        self._model = ctx.query(self._draw_model)
+        self._ghosts = ctx.query(partial(self.board.draw, "ghosts"))
+        self._crowd = ctx.query(lambda marks: self.board.draw("points", marks, POINTS))
+        self._points, self._selection, self._kind, self._ghosted = Memo(), Memo(), Memo(), Memo()
+        ctx.bind(self._show_controls)
+        ctx.watch(self, self._refresh)
+
+    def shows(self, name: str) -> bool:
+        """Whether an overlay is switched on and applies."""
+        document = self.ctx.document
+        return name in document.view.overlays and any(
+            o.name == name and o.applies(document) for o in self.overlays
+        )
+
+    def show_model(self, model: pictures.Model | None, fine: bool = True) -> None:
+        """The model must be of the open data. While it changes in every frame, pass `fine=False`."""
+        document = self.ctx.document
+        if model is None or not self.shows("fit"):
+            self._model.cancel()
+            self._draw_model(([], []))
+        elif self.isVisible():
+            view = (document.data, document.sheet.frame, self.ctx.theme, document.view.overlays)
+            self._model.ask(pictures.model_marks, model, *view, fine and not self.ctx.pointer.dragging)
+
+    def _draw_model(self, marks: tuple[list[Mark], list[Mark]]) -> None:
+        self.board.draw("field", marks[0], UNDER)
+        self.board.draw("fit", marks[1], FRONT if len(self.ctx.document.data) > 400 else POINTS - 1)
+
+    def _fill_axes_menu(self) -> None:
+        if self.axes_menu.isEmpty():
+            fill_axes_menu(self.ctx, self.axes_menu)
+            self.ctx.frame()
+
+    def _tool_strip(self, ctx: Context) -> QWidget:
+        for name, (title, key, hint) in TOOLS.items():
+            self.tools[name] = tool(
+                ctx, name, title, f"{title} ({key}). {hint}", partial(ctx.point, tool=name)
+            )
+        self.tools["test"] = tool(
+            ctx,
+            "test",
+            "Draw test points",
+            "Draw test points (T). They are hollow, and judge the fit without taking part in it.",
+            lambda: ctx.point(draws_test=not ctx.pointer.draws_test),
+        )
+        self.tools["snap"] = tool(
+            ctx,
+            "snap",
+            "Snap to grid",
+            "Snap to grid (G), for round numbers.",
+            lambda: ctx.point(snaps=not ctx.pointer.snaps),
+        )
+        for each in self.tools.values():
+            each.setCheckable(True)
+        self.tools["fit"] = tool(
+            ctx, "fit", "Fit view to data", "Fit the view to the data (F).", lambda: fit_to_data(ctx)
+        )
+        self.tools["clear"] = tool(
+            ctx,
+            "clear",
+            "Clear points",
+            "Remove every point, off-screen ones too.",
+            lambda: ctx.edit("clear", edits.cleared),
+        )
+        strip = QWidget()
+        layout = column(*self.tools.values(), None, on=strip, gap=1, margins=(0, 4, 2, 0))
+        for place in (len(TOOLS) + 2, len(TOOLS)):
+            layout.insertSpacing(place, ctx.theme.px(8))
+        for each in self.tools.values():
+            each.setMinimumHeight(14)
+        return strip
+
+    def _show_controls(self) -> None:
+        document, pointer = self.ctx.document, self.ctx.pointer
+        data, frame = document.data, document.sheet.frame
+        if self._kind.changed(document.kind, frame.across, frame.up, frame.target):
+            # Pictures on their way are of other axes.
+            for query in (self._model, self._ghosts, self._crowd):
+                query.cancel()
+            self._draw_model(([], []))
+        self._strip.setVisible(self.ctx.offers("tools", essential=True))
+        for name, each in self.tools.items():
+            each.setChecked(
+                {"test": pointer.draws_test, "snap": pointer.snaps}.get(name, name == pointer.tool)
+            )
+        for overlay, action in self.overlays.items():
+            action.setVisible(bool(overlay.applies(document)))
+            action.setChecked(overlay.name in document.view.overlays)
+        self.classes.setVisible(bool(data.classes))
+        self.classes.put(data.classes)
+        self.value.setVisible(not data.classes and frame.up is not None)
+        self.caption.setVisible(not frame.is_map(data))
+        self.caption.put("●  training points     ○  test points" if data.test.any() else "●  training points")
+
+    def _refresh(self) -> None:
+        ctx, board, document = self.ctx, self.board, self.ctx.document
+        data, frame = document.data, document.sheet.frame
+        board.frame(frame.x, frame.y)
+        x_name, y_name = frame.names(data)
+        if hidden := frame.hidden_inputs(data):
+            held = ", ".join(f"{data.x_names[i]} = {short(data.x_means[i], 3)}" for i in hidden)
+            x_name += f"  (other inputs at their means: {held})"
+        board.name_axes(x_name, y_name)
+        board.notice("" if len(data) else "Click to place points, or choose a preset.")
+        if len(data) > pictures.MOST_MARKERS:
+            size = max(int(board.area.width() / 2), 2), max(int(board.area.height() / 2), 2)
+            self._crowd.ask(pictures.crowd_marks, data, frame, ctx.theme, *size)
+            self._points = Memo()
+        elif self._points.changed(data, frame.across, frame.up, frame.target, frame.colours):
+            self._crowd.cancel()
+            board.draw("points", pictures.point_marks(data, frame, ctx.theme), POINTS)
+        if self._selection.changed(data, frame, ctx.pointer.selection):
+            self.ring("selection", ctx.selected(), ctx.theme.accent)
+        self._ask_for_ghosts(document)
+
+    def ring(self, layer: str, rows: Array, colour: str) -> None:
+        """Circle some of the points."""
+        data = self.ctx.document.data
+        rows = rows[rows < len(data)][:2000]
+        x, y = self.ctx.document.sheet.frame.places(data)
+        size = pictures.marker_size(len(data)) + 11
+        self.board.draw(
+            layer, [Dots(x[rows], y[rows], colour, size, look="ring")] if len(rows) else [], FRONT
+        )
+
+    def _ask_for_ghosts(self, document: Document) -> None:
+        theme, data = self.ctx.theme, document.data
+        ghosts: list[tuple[str, pictures.Model, str]] = []
+        if self.shows("pins"):
+            for pin in document.sheet.pins:
+                ghosts.append((pin.label, pin.progress.checkpoint.network, pictures.pin_colour(pin, theme)))
+        if data.recipe and self.shows("truth"):
+            ghosts.append(("true function", _Truth(data.recipe), theme.muted))
+        # The points matter only through the means of inputs that are not shown.
+        frame = document.sheet.frame
+        if self._ghosted.changed(ghosts, document.kind, frame, data if frame.hidden_inputs(data) else None):
+            self._ghosts.ask(pictures.ghost_marks, ghosts, data, frame)

@@ -1,0 +1,217 @@
+"""The drawing tools. A stroke lasts from press to release and is one undo step."""
+
+from math import floor, hypot, log10
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF
+
+from playground.data.dataset import Array, Dataset
+from playground.experiment.document import Document
+from playground.ui.plot.plot import Plot
+
+REACH = 9
+BRUSH_RADIUS = 24
+
+
+class Tool(NamedTuple):
+    title: str
+    key: str
+    hint: str
+
+
+TOOLS = {
+    "point": Tool("Point", "P", "Click to place a point, or drag one that is there."),
+    "brush": Tool("Brush", "B", "Spray many points."),
+    "curve": Tool("Curve", "C", "Draw a line of points freehand."),
+    "move": Tool("Select and move", "V", "Drag a point, or drag a box round several to select them."),
+    "erase": Tool("Erase", "E", "Rub points out."),
+    "pan": Tool("Pan", "M", "Drag the view. The right button pans with any tool, and the wheel zooms."),
+}
+
+
+def within(plot: Plot, at: QPointF, radius: float) -> Array:
+    """The rows whose points are within `radius` pixels, nearest first."""
+    document = plot.ctx.document
+    x, y = document.sheet.frame.places(document.data)
+    radius *= plot.theme.zoom
+    left, right = plot.x_axis.values([at.x() - radius, at.x() + radius])
+    rows = np.flatnonzero((x >= left) & (x <= right))
+    distances = np.hypot(plot.x_axis.pixels(x[rows]) - at.x(), plot.y_axis.pixels(y[rows]) - at.y())
+    near = distances <= radius
+    return rows[near][np.argsort(distances[near])]
+
+
+class Stroke:
+    label = ""
+
+    def __init__(self, plot: Plot, at: QPointF) -> None:
+        self.plot, self.ctx, self.start, self.last = plot, plot.ctx, at, at
+        self.begin(at)
+
+    def begin(self, at: QPointF) -> None:
+        self.drag(at)
+
+    def drag(self, at: QPointF) -> None:
+        raise NotImplementedError
+
+    def _points(self, x_pixels: Array, y_pixels: Array) -> tuple[Array, Array]:
+        """Inputs and targets for new points at these pixels."""
+        document, pointer = self.ctx.document, self.ctx.pointer
+        data, frame = document.data, document.sheet.frame
+        across, up = self._tidy(x_pixels, y_pixels)
+        y = np.tile(
+            (data.y / max(len(data), 1)).sum(axis=0) if data.y.shape[1] > 1 else 0.0, (len(across), 1)
+        )
+        if data.classes:
+            y[:, 0] = min(pointer.label, len(data.classes) - 1)
+        else:
+            y[:, frame.target] = up if frame.up is None else float(f"{frame.value_at(pointer.level):.4g}")
+        return frame.inputs_at(data, across, up), y
+
+    def _tidy(self, x_pixels: Array, y_pixels: Array) -> list[Array]:
+        """Short decimals: on the grid when snapping, else as fine as a pixel."""
+        tidy = []
+        for axis, pixels in ((self.plot.x_axis, x_pixels), (self.plot.y_axis, y_pixels)):
+            step = axis.step(22) if self.ctx.pointer.snaps else 10.0 ** floor(log10(axis.step(0.5)))
+            tidy.append(
+                np.array([float(f"{v:.15g}") for v in (axis.values(pixels) / step).round() * step + 0])
+            )
+        return tidy
+
+    def _add(self, x_pixels: Array, y_pixels: Array) -> bool:
+        def added(document: Document) -> Document:
+            x, y = self._points(x_pixels, y_pixels)
+            if self.ctx.pointer.snaps and len(document.data):
+                # A stroke passes the same crossing of the grid many times.
+                rows = np.unique(np.column_stack([x, y]), axis=0, return_index=True)[1]
+                recent = np.column_stack([document.data.x[-50:], document.data.y[-50:]])
+                rows = rows[[not (recent == np.r_[x[r], y[r]]).all(axis=1).any() for r in rows]]
+                x, y = x[rows], y[rows]
+            if not len(x):
+                return document
+            return document.set("data", document.data.added(x, y, self.ctx.pointer.draws_test))
+
+        return self.ctx.edit(self.label, added, gesture=self)
+
+    def _send(self, data: Dataset) -> None:
+        self.ctx.set("data", data, self.label, gesture=self)
+
+
+class Move(Stroke):
+    label = "move point"
+    box: tuple[float, float, float, float] | None = None
+
+    def begin(self, at: QPointF) -> None:
+        self.rows = within(self.plot, at, REACH)[:1]
+        self.count = len(self.ctx.document.data)
+        self.ctx.point(selection=self.rows)
+
+    def drag(self, at: QPointF) -> None:
+        document = self.ctx.document
+        data, frame = document.data, document.sheet.frame
+        # A click selects without nudging; and an undo in mid-drag may have taken the point away.
+        if len(data) != self.count or (self.last is self.start and (at - self.start).manhattanLength() < 3):
+            return
+        self.last = at
+        if not len(self.rows):
+            self._select_box(at)
+            return
+        row = int(self.rows[0])
+        x, y = data.x[row].copy(), data.y[row].copy()
+        (x[frame.across],), (up,) = self._tidy(np.array([at.x()]), np.array([at.y()]))
+        if frame.up is not None:
+            x[frame.up] = up
+        elif not data.classes:
+            y[frame.target] = up
+        self._send(data.moved(row, x, y))
+
+    def _select_box(self, at: QPointF) -> None:
+        document = self.ctx.document
+        x, y = document.sheet.frame.places(document.data)
+        (left, right), (bottom, top) = map(
+            sorted, zip(self.plot.place(self.start), self.plot.place(at), strict=True)
+        )
+        self.box = left, bottom, right, top
+        self.ctx.point(selection=np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top)))
+
+
+class Place(Move):
+    def begin(self, at: QPointF) -> None:
+        super().begin(at)
+        if not len(self.rows):
+            self.label = "add point"
+            self._add(np.array([at.x()]), np.array([at.y()]))
+            self.rows, self.count = np.array([self.count]), self.count + 1
+
+
+class Brush(Stroke):
+    label = "spray points"
+
+    def begin(self, at: QPointF) -> None:
+        self.random = np.random.default_rng(len(self.ctx.document.data))
+        self._spray(at, 4)
+
+    def drag(self, at: QPointF) -> None:
+        count = int(hypot(*_pair(at - self.last)) / 5)
+        if count:
+            self._spray(at, count)
+
+    def _spray(self, at: QPointF, count: int) -> None:
+        along = np.linspace(_pair(self.last), _pair(at), count + 1)[1:]
+        radius = BRUSH_RADIUS * self.plot.theme.zoom
+        self._add(*(along + self.random.normal(0, radius / 2.2, along.shape).clip(-radius, radius)).T)
+        self.last = at
+
+
+class Curve(Stroke):
+    label = "draw curve"
+    spacing = 9
+
+    def begin(self, at: QPointF) -> None:
+        self._add(np.array([at.x()]), np.array([at.y()]))
+
+    def drag(self, at: QPointF) -> None:
+        way = at - self.last
+        length = hypot(*_pair(way)) / (self.spacing * self.plot.theme.zoom)
+        if length >= 1:
+            along = np.add(_pair(self.last), np.outer(np.arange(1, int(length) + 1) / length, _pair(way)))
+            self._add(*along.T)
+            self.last = QPointF(*along[-1])
+
+
+class Erase(Stroke):
+    label = "erase points"
+
+    def drag(self, at: QPointF) -> None:
+        data = self.ctx.document.data
+        kept = np.ones(len(data), bool)
+        # A quick sweep reports few places, so fill in those between.
+        for place in np.linspace(_pair(at), _pair(self.last), int(hypot(*_pair(at - self.last)) / 12) + 1):
+            kept[within(self.plot, QPointF(*place), BRUSH_RADIUS)] = False
+        self.last = at
+        if not kept.all():
+            self._send(data.rows(kept))
+
+
+class Pan(Stroke):
+    def drag(self, at: QPointF) -> None:
+        way, area = at - self.last, self.plot.area
+        self.last = at
+        self.ctx.set(
+            "frame", self.ctx.document.sheet.frame.panned(-way.x() / area.width(), way.y() / area.height())
+        )
+
+
+def _pair(point: QPointF) -> tuple[float, float]:
+    return point.x(), point.y()
+
+
+STROKES: dict[str, type[Stroke]] = {
+    "point": Place,
+    "brush": Brush,
+    "curve": Curve,
+    "move": Move,
+    "erase": Erase,
+    "pan": Pan,
+}

@@ -1,0 +1,92 @@
+"""The weights between two layers as curved edges, kept as pictures because they are slow to stroke."""
+
+from time import perf_counter
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPen, QPixmap
+
+from playground.data.dataset import Array
+from playground.network.model import Network
+from playground.ui.diagram.layout import Layout, Weight
+from playground.ui.plot.painting import density, draws_pixels
+from playground.ui.style import colour
+from playground.ui.theme import Theme
+
+_STEPS = 14
+# Seconds a frame; layers that do not get their turn are brought up to date in the next frames.
+_BUDGET = 0.002
+
+
+def edge_path(layout: Layout, weight: Weight) -> QPainterPath:
+    start, end = layout.ends(weight)
+    middle = (start.x() + end.x()) / 2
+    path = QPainterPath(start)
+    path.cubicTo(QPointF(middle, start.y()), QPointF(middle, end.y()), end)
+    return path
+
+
+class Edges:
+    def __init__(self, layout: Layout, theme: Theme) -> None:
+        self._layout, self._theme = layout, theme
+        self._layers = [layer for layer in range(len(layout.columns) - 1) if layout.matrix(layer) is None]
+        self._paths = {
+            layer: [
+                edge_path(layout, Weight(layer, j, i))
+                for j in range(layout.columns[layer + 1].units)
+                for i in range(layout.columns[layer].units)
+            ]
+            for layer in self._layers
+        }
+        self._pictures: dict[int, tuple[Array, QPixmap]] = {}
+
+    def draw(self, painter: QPainter, network: Network) -> bool:
+        """Returns whether every layer is up to date."""
+        deadline, current = perf_counter() + _BUDGET, True
+        scale = density(painter)
+        for layer in list(self._layers):
+            steps = _steps(network, layer)
+            if not draws_pixels(painter) or scale != painter.device().devicePixelRatioF():
+                self._stroke(painter, layer, steps)
+                continue
+            gap = self._layout.gap(layer).toAlignedRect()
+            drawn = self._pictures.get(layer)
+            fresh = drawn is not None and drawn[1].devicePixelRatio() == scale
+            if drawn is None or not fresh or not np.array_equal(drawn[0], steps):
+                if drawn is None or not fresh or perf_counter() < deadline:
+                    picture = QPixmap(gap.size() * scale)
+                    picture.setDevicePixelRatio(scale)
+                    picture.fill(colour(self._theme.card))
+                    with QPainter(picture) as inner:
+                        inner.translate(-gap.topLeft())
+                        self._stroke(inner, layer, steps)
+                    drawn = self._pictures[layer] = steps, picture
+                    self._layers.remove(layer)
+                    self._layers.append(layer)
+                else:
+                    current = False
+            painter.drawPixmap(gap.topLeft(), drawn[1])
+        return current
+
+    def _stroke(self, painter: QPainter, layer: int, steps: Array) -> None:
+        theme, paths = self._theme, self._paths[layer]
+        boldest = min(4.6, 1.6 + 14 / len(paths) ** 0.5, self._layout.columns[layer].side / 5) * theme.zoom
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for step in sorted(set(steps.tolist()), key=abs):
+            size = abs(step) / _STEPS
+            ink = theme.faint if step == 0 else theme.positive if step > 0 else theme.negative
+            # Qt has a much quicker way to draw lines of one pixel.
+            width = boldest * size if boldest * size > 1.25 else 1.0
+            stroke = QPen(colour(ink, 0.16 + 0.72 * size**0.8), width)
+            stroke.setCapStyle(Qt.PenCapStyle.FlatCap)
+            painter.setPen(stroke)
+            for index in np.flatnonzero(steps == step).tolist():
+                painter.drawPath(paths[index])
+
+
+def _steps(network: Network, layer: int) -> Array:
+    """Each weight's look as a whole number, so that a change too small to see needs no new picture."""
+    steps = (np.tanh(network.weights[layer] / 2.2) * _STEPS).round().astype(np.intp)
+    steps[:, [j for hidden, j in network.off if hidden == layer - 1]] = 0
+    return steps.ravel()

@@ -1,0 +1,157 @@
+"""Where each unit and weight of a network goes in the diagram, and what lies under the cursor."""
+
+from math import ceil, sqrt
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from playground.data.dataset import Array
+
+T = TypeVar("T", float, Array)
+
+
+class Unit(NamedTuple):
+    """Layer 0 is the inputs."""
+
+    layer: int
+    j: int
+
+
+class Weight(NamedTuple):
+    """`network.weights[layer][j, i]`, or the bias if `i` is None. It leads into Unit(layer + 1, j)."""
+
+    layer: int
+    j: int
+    i: int | None
+
+
+class Column(NamedTuple):
+    """A layer: separate tiles, or, if it is wide, a mosaic that is `across` cells wide."""
+
+    box: QRectF
+    units: int
+    across: int
+    side: float
+    pitch: float
+    wide: bool
+
+    def tile(self, j: int) -> QRectF:
+        down, right = divmod(j, self.across)
+        return QRectF(
+            self.box.left() + right * self.side, self.box.top() + down * self.pitch, self.side, self.side
+        )
+
+
+class Layout:
+    def __init__(self, sizes: tuple[int, ...], area: QRectF, zoom: float) -> None:
+        self.area, self.zoom = area, zoom
+        largest = min(area.width() / (2.1 * len(sizes) - 1.1), (40 + area.height() / 28) * zoom)
+        narrow = [units <= max(area.height() / (17 * zoom), 10) and units <= 16 for units in sizes]
+        tallest = max((units for units, fits in zip(sizes, narrow, strict=True) if fits), default=1)
+        side = max(int(min(largest, area.height() / tallest * 0.84)), 2)
+        self.columns: list[Column] = []
+        for layer, units in enumerate(sizes):
+            if narrow[layer]:
+                across, cell, pitch = 1, float(side), min(area.height() / units, side * 1.6)
+            else:
+                across = max(round(sqrt(units * largest / area.height())), 1)
+                cell = pitch = min(largest / across, area.height() / ceil(units / across))
+            box = QRectF(0, 0, across * cell, (ceil(units / across) - 1) * pitch + cell)
+            centre = area.left() + largest / 2 + (area.width() - largest) * layer / (len(sizes) - 1)
+            box.moveCenter(QPointF(centre, area.center().y()))
+            box.moveTo(round(box.left()), round(box.top()))
+            self.columns.append(
+                Column(
+                    box, units, across, cell, pitch if not narrow[layer] else int(pitch), not narrow[layer]
+                )
+            )
+
+    def tile(self, unit: Unit) -> QRectF:
+        return self.columns[unit.layer].tile(unit.j)
+
+    def gap(self, layer: int) -> QRectF:
+        """The room for the weights of a computing layer."""
+        left, right = self.columns[layer].box.right(), self.columns[layer + 1].box.left()
+        return QRectF(left, self.area.top(), max(right - left, 1), self.area.height())
+
+    def matrix(self, layer: int) -> QRectF | None:
+        """Where the weights are a picture, with the biases as its last column; None where they are edges."""
+        before, after = self.columns[layer : layer + 2]
+        if not before.wide and not after.wide:
+            return None
+        gap = self.gap(layer)
+        cell = 14 * self.zoom
+        width = min(gap.width() * 0.78, (before.units + 1) * cell)
+        box = QRectF(0, 0, width, min(max(after.box.height(), cell), after.units * cell))
+        box.moveCenter(gap.center())
+        return box
+
+    def bias(self, unit: Unit) -> QRectF:
+        """A small square on the tile's lower left corner."""
+        tile = self.tile(unit)
+        side = min(max(tile.width() * 0.26, 4), 10 * self.zoom)
+        return QRectF(tile.left() - side * 0.55, tile.bottom() - side * 0.8, side, side)
+
+    def ends(self, weight: Weight) -> tuple[QPointF, QPointF]:
+        start, end = self.tile(Unit(weight.layer, weight.i or 0)), self.tile(Unit(weight.layer + 1, weight.j))
+        return QPointF(start.right(), start.center().y()), QPointF(end.left(), end.center().y())
+
+    def place(self, target: Unit | Weight) -> QPointF:
+        if isinstance(target, Unit):
+            return self.tile(target).center()
+        if box := self.matrix(target.layer):
+            columns, rows = self.columns[target.layer].units + 1, self.columns[target.layer + 1].units
+            i = columns - 1 if target.i is None else target.i
+            return box.topLeft() + QPointF(
+                (i + 0.5) / columns * box.width(), (target.j + 0.5) / rows * box.height()
+            )
+        if target.i is None:
+            return self.bias(Unit(target.layer + 1, target.j)).center()
+        start, end = self.ends(target)
+        # Off the middle, where many edges cross.
+        t = 0.63
+        return QPointF(
+            start.x() + _across(t) * (end.x() - start.x()), start.y() + _down(t) * (end.y() - start.y())
+        )
+
+    def target_at(self, at: QPointF) -> Unit | Weight | None:
+        for layer, column in enumerate(self.columns):
+            if column.box.adjusted(-8 * self.zoom, 0, 0, 4).contains(at):
+                for j in range(column.units):
+                    if (
+                        layer
+                        and not column.wide
+                        and self.bias(Unit(layer, j)).adjusted(-1, -1, 1, 1).contains(at)
+                    ):
+                        return Weight(layer - 1, j, None)
+                    if column.tile(j).contains(at):
+                        return Unit(layer, j)
+        for layer in range(len(self.columns) - 1):
+            if self.gap(layer).contains(at):
+                return self._weight_at(layer, at)
+        return None
+
+    def _weight_at(self, layer: int, at: QPointF) -> Weight | None:
+        before, after = self.columns[layer : layer + 2]
+        if box := self.matrix(layer):
+            if not box.contains(at):
+                return None
+            i = int((at.x() - box.left()) / box.width() * (before.units + 1))
+            j = min(int((at.y() - box.top()) / box.height() * after.units), after.units - 1)
+            return Weight(layer, j, i if i < before.units else None)
+        gap, t = self.gap(layer), np.linspace(0, 1, 200)
+        starts, ends = (np.array([c.tile(k).center().y() for k in range(c.units)]) for c in (before, after))
+        y = starts[None, :, None] + (ends[:, None] - starts)[..., None] * _down(t)
+        distances = np.hypot(gap.left() + gap.width() * _across(t) - at.x(), y - at.y()).min(axis=-1)
+        row, column = np.unravel_index(distances.argmin(), distances.shape)
+        return Weight(layer, int(row), int(column)) if distances.min() < 6 * self.zoom else None
+
+
+# An edge is a cubic Bézier curve with both control points half-way across. These are its two coordinates.
+def _across(t: T) -> T:
+    return 1.5 * t * (1 - t) + t**3
+
+
+def _down(t: T) -> T:
+    return t * t * (3 - 2 * t)

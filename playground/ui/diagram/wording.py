@@ -1,0 +1,55 @@
+"""The names of units and weights, in the lectures' notation: layer 1 is the input."""
+
+from playground.data.dataset import input_names, subscript
+from playground.data.features import superscript
+from playground.network.model import Network
+from playground.ui.diagram.layout import Unit, Weight
+from playground.ui.diagram.portraits import Portraits
+from playground.ui.numbers import short
+
+_AILMENTS = {
+    "dead": "Dead: it outputs 0 at every point, so it cannot learn.",
+    "saturated": "Saturated: it is flat at almost every point, so it learns slowly.",
+}
+
+
+def input_labels(network: Network) -> list[str]:
+    return [feature.label(input_names(network.inputs)) for feature in network.features]
+
+
+def output_labels(network: Network) -> list[str]:
+    outputs = network.sizes[-1]
+    return ["y"] if outputs == 1 else [f"y{subscript(k + 1)}" for k in range(outputs)]
+
+
+def layer_mark(layer: int) -> str:
+    return f"⁽{superscript(layer + 1)}⁾"
+
+
+def weight_name(weight: Weight) -> str:
+    j = subscript(weight.j + 1)
+    if weight.i is None:
+        return f"b{j}{layer_mark(weight.layer + 1)}"
+    return f"w{j}{',' * (max(weight.i, weight.j) > 8)}{subscript(weight.i + 1)}{layer_mark(weight.layer + 1)}"
+
+
+def weight_value(network: Network, weight: Weight) -> float:
+    layer, j, i = weight
+    return float(network.biases[layer][j] if i is None else network.weights[layer][j, i])
+
+
+def describe(target: Unit | Weight, shown: Portraits) -> str:
+    network, data = shown.network, shown.data
+    if isinstance(target, Weight):
+        return f"{weight_name(target)} = {short(weight_value(network, target), 4, steady=True)}"
+    layer, j = target
+    if layer == 0:
+        return f"Input: {network.features[j].label(data.x_names)}"[:60]
+    bias = Weight(layer - 1, j, None)
+    name = f"z{subscript(j + 1)}{layer_mark(layer)}"
+    if layer == len(network.weights):
+        name = f"Output: {(data.classes or data.y_names)[j][:30]}"
+    lines = [f"{name},  {weight_name(bias)} = {short(weight_value(network, bias), 4, steady=True)}"]
+    if ailment := shown.ailments[layer][j]:
+        lines.append(_AILMENTS[ailment])
+    return "\n".join(lines)

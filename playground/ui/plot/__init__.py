@@ -1,0 +1,1 @@
+"""Charts: axes from pyqtgraph, and marks drawn on them."""

@@ -1,0 +1,169 @@
+"""Draws marks with a QPainter."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from math import ceil
+
+import numpy as np
+from pyqtgraph import arrayToQPath
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPainterPath, QPen, QPixmap
+
+from playground.data.dataset import Array
+from playground.ui.plot.mapping import Axis
+from playground.ui.plot.marks import Band, Boxes, Dots, Label, Line, Mark, Picture, Segments
+from playground.ui.plot.shapes import draw_marker
+from playground.ui.style import colour, font
+from playground.ui.theme import Theme
+
+
+def pen(name: str, width: float = 1.0, alpha: float = 1.0, dashed: bool = False) -> QPen:
+    result = QPen(colour(name, alpha), width)
+    result.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    result.setCapStyle(Qt.PenCapStyle.FlatCap if dashed else Qt.PenCapStyle.RoundCap)
+    if dashed:
+        result.setDashPattern([3.5, 2.5])
+    return result
+
+
+def image(pixels: Array) -> QImage:
+    """32-bit pixels, top row first."""
+    pixels = np.ascontiguousarray(pixels)
+    height, width = pixels.shape
+    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_ARGB32_Premultiplied).copy()
+
+
+def draws_pixels(painter: QPainter) -> bool:
+    """False while exporting to SVG or PDF, where cached pictures would lose the vectors."""
+    return painter.paintEngine().type() == QPaintEngine.Type.Raster
+
+
+def density(painter: QPainter) -> float:
+    return abs(painter.deviceTransform().m11())
+
+
+def draw_segments(painter: QPainter, ends: Array) -> None:
+    ends = ends[np.isfinite(ends).all(axis=1)]
+    if len(ends):
+        lines = PrimitiveArray(QLineF, 4)
+        lines.resize(len(ends))
+        lines.ndarray()[:] = ends
+        painter.drawLines(*lines.drawargs())
+
+
+def draw_label(painter: QPainter, theme: Theme, label: Label, at: QPointF, within: QRectF) -> None:
+    painter.setFont(font(theme, 12, bold=not label.boxed))
+    size = QFontMetricsF(painter.font()).size(0, label.text)
+    pad, gap = (theme.px(7), theme.px(12)) if label.boxed else (theme.px(3), theme.px(3))
+    box = QRectF(0, 0, size.width() + 2 * pad, size.height() + pad)
+    right, up = label.side
+    # A label that would run off the plot goes on the other side of its place.
+    if label.boxed and at.x() + gap + box.width() > within.right():
+        right = -1
+    box.moveCenter(at + QPointF(right * (box.width() / 2 + gap), -up * (box.height() / 2 + gap)))
+    box.moveLeft(max(min(box.left(), within.right() - box.width() - 1), within.left() + 1))
+    box.moveTop(max(min(box.top(), within.bottom() - box.height() - 1), within.top() + 1))
+    painter.setPen(pen(theme.edge) if label.boxed else Qt.PenStyle.NoPen)
+    painter.setBrush(colour(theme.card, 0.95 if label.boxed else 0.8))
+    painter.drawRoundedRect(box, 5, 5)
+    painter.setPen(QColor(label.colour))
+    painter.drawText(box.adjusted(pad, 0, 1, 0), Qt.AlignmentFlag.AlignVCenter, label.text)
+
+
+@lru_cache(maxsize=512)
+def _sprite(theme: Theme, fill: str, size: float, shape: str, look: str, rim: str, scale: float) -> QPixmap:
+    side = ceil((size * 1.4 + 3) * scale)
+    sprite = QPixmap(side, side)
+    sprite.fill(Qt.GlobalColor.transparent)
+    with QPainter(sprite) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(side / 2, side / 2)
+        painter.scale(scale, scale)
+        draw_marker(painter, theme, QPointF(), fill, size, shape, look, rim)
+    return sprite
+
+
+class Painter:
+    def __init__(self, painter: QPainter, theme: Theme, x: Axis, y: Axis) -> None:
+        self.qt, self.theme, self.x, self.y = painter, theme, x, y
+        self.area = QRectF(x.start, y.end, x.length, y.length)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def draw(self, marks: Iterable[Mark]) -> None:
+        for mark in marks:
+            getattr(self, f"_{type(mark).__name__.lower()}")(mark)
+
+    def _corners(self, rows: object) -> Array:
+        values = np.asarray(rows, float).reshape(-1, 4)
+        pixels = np.empty_like(values)
+        pixels[:, 0::2], pixels[:, 1::2] = self.x.pixels(values[:, 0::2]), self.y.pixels(values[:, 1::2])
+        return pixels
+
+    def _stroke(self, mark: Line | Segments) -> None:
+        self.qt.setPen(pen(mark.colour, mark.width * self.theme.zoom, mark.alpha, mark.dashed))
+        self.qt.setBrush(Qt.BrushStyle.NoBrush)
+
+    def _line(self, mark: Line) -> None:
+        x, y = self.x.pixels(mark.x), self.y.pixels(mark.y)
+        self._stroke(mark)
+        if mark.jagged:
+            draw_segments(self.qt, np.column_stack([x[:-1], y[:-1], x[1:], y[1:]]))
+        elif np.isfinite(x + y).sum() > 1:
+            self.qt.drawPath(arrayToQPath(x, y, connect="finite"))
+
+    def _segments(self, mark: Segments) -> None:
+        self._stroke(mark)
+        draw_segments(self.qt, self._corners(mark.ends))
+
+    def _band(self, mark: Band) -> None:
+        x, low, high = np.broadcast_arrays(self.x.pixels(mark.x), *map(self.y.pixels, (mark.low, mark.high)))
+        known = np.isfinite(x + low + high)
+        if known.sum() > 1:
+            outline = np.r_[x[known], x[known][::-1]], np.r_[low[known], high[known][::-1]]
+            path: QPainterPath = arrayToQPath(*outline)
+            self.qt.fillPath(path, colour(mark.colour, mark.alpha))
+
+    def _boxes(self, mark: Boxes) -> None:
+        self.qt.setPen(pen(mark.colour, 1, min(3 * mark.alpha, 1)))
+        self.qt.setBrush(colour(mark.colour, mark.alpha))
+        corners = self._corners(mark.corners)
+        for left, top, right, bottom in corners[np.isfinite(corners).all(axis=1)].tolist():
+            self.qt.drawRect(QRectF(left, top, right - left, bottom - top).normalized())
+
+    def _picture(self, mark: Picture) -> None:
+        (left, right), (bottom, top) = self.x.pixels(mark.x), self.y.pixels(mark.y)
+        rows, columns = mark.pixels.shape
+        half_x, half_y = (right - left) / max(columns - 1, 1) / 2, (bottom - top) / max(rows - 1, 1) / 2
+        place = QRectF(QPointF(left - half_x, top - half_y), QPointF(right + half_x, bottom + half_y))
+        self.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
+        self.qt.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self.qt.drawImage(place, image(mark.pixels[::-1]))
+        self.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def _dots(self, mark: Dots) -> None:
+        x, y = np.atleast_1d(self.x.pixels(mark.x), self.y.pixels(mark.y))
+        size, area = mark.size * self.theme.zoom, self.area
+        seen = (abs(x - area.center().x()) < area.width() / 2 + size) & (
+            abs(y - area.center().y()) < area.height() / 2 + size
+        )
+        x, y = x[seen], y[seen]
+        look = (mark.colour, size, mark.shape, mark.look, mark.rim)
+        if len(x) < 4 or not draws_pixels(self.qt):
+            for at in zip(x.tolist(), y.tolist(), strict=True):
+                draw_marker(self.qt, self.theme, QPointF(*at), *look)
+            return
+        scale = density(self.qt)
+        sprite = _sprite(self.theme, *look, scale)
+        fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+        fragments.resize(len(x))
+        table = fragments.ndarray()
+        table[:] = 0, 0, 0, 0, sprite.width(), sprite.height(), 1 / scale, 1 / scale, 0, 1
+        table[:, 0], table[:, 1] = x, y
+        self.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        self.qt.drawPixmapFragments(*fragments.drawargs(), sprite)  # type: ignore[call-arg]
+
+    def _label(self, mark: Label) -> None:
+        x, y = float(self.x.pixels(mark.x)), float(self.y.pixels(mark.y))
+        if np.isfinite(x + y):
+            draw_label(self.qt, self.theme, mark, QPointF(x, y), self.area)

@@ -1,0 +1,223 @@
+"""A themed chart: pyqtgraph's view and axes around named layers of marks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from playground.experiment.frame import Span, usable
+from playground.experiment.queries import Memo
+from playground.ui.context import Context
+from playground.ui.plot.mapping import Axis
+from playground.ui.plot.marks import Mark
+from playground.ui.plot.painting import Painter, density, draw_segments, draws_pixels, pen
+from playground.ui.style import font
+
+# Depths: pictures lie under the grid, which lies under everything else.
+UNDER, MIDDLE, POINTS, FRONT, TOP = -1, 1, 2, 3, 4
+
+
+class Plot(pg.GraphicsView):
+    """Call `frame` for the axes and `draw` for each layer. Mouse signals carry the data's units."""
+
+    pressed = Signal(float, float)
+    dragged = Signal(float, float)
+    released = Signal()
+    hovered = Signal(float, float)
+    left = Signal()
+
+    def __init__(self, ctx: Context, name: str, x_name: str = "", y_name: str = "") -> None:
+        self._ready = False
+        super().__init__(background=ctx.theme.card)
+        self.ctx, self.theme = ctx, ctx.theme
+        self.x_axis = self.y_axis = Axis((0.0, 1.0), 0, 1)
+        self.area = QRectF(0, 0, 1, 1)
+        self.layers: dict[str, tuple[int, Sequence[Mark]]] = {}
+        self._spans = ((0.0, 1.0), (0.0, 1.0), False, False, False)
+        self._names = (x_name, y_name)
+        self._notice = ""
+        self._grid = np.empty((0, 4))
+        self._points = QPixmap()
+        self._points_drawn, self._laid_out = Memo(), Memo()
+        self._axes = (self._axis("bottom"), self._axis("left"))
+        self.setAccessibleName(name)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumSize(60, 60)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.setAcceptDrops(False)
+        self._ready = True
+
+    def frame(
+        self, x: Span, y: Span, x_log: bool = False, y_log: bool = False, whole_x: bool = False
+    ) -> None:
+        """The ranges of the axes, in the data's units also on a log axis."""
+        self._spans = (x if x_log else usable(*x), y if y_log else usable(*y), x_log, y_log, whole_x)
+        self._lay_out()
+
+    def name_axes(self, x_name: str, y_name: str) -> None:
+        self._names = (x_name, y_name)
+        self._lay_out()
+
+    def draw(self, layer: str, marks: Sequence[Mark], depth: int = MIDDLE) -> None:
+        """Replace a layer. Layers at depth POINTS are kept as a picture until one of them changes."""
+        if marks or self.layers.get(layer, (0, ()))[1]:
+            self.layers[layer] = depth, marks
+            if depth == POINTS:
+                self._points_drawn = Memo()
+            self._repaint_area()
+
+    def notice(self, text: str) -> None:
+        """A sentence across the plot, for when there is nothing to draw."""
+        if text != self._notice:
+            self._notice = text
+            self._repaint_area()
+
+    def place(self, pixel: QPointF) -> tuple[float, float]:
+        return self.x_axis.value(pixel.x()), self.y_axis.value(pixel.y())
+
+    def pixel(self, x: float, y: float) -> QPointF:
+        return QPointF(float(self.x_axis.pixels(x)), float(self.y_axis.pixels(y)))
+
+    def _repaint_area(self) -> None:
+        self.viewport().update(self.area.toAlignedRect())
+
+    def _axis(self, side: str) -> pg.AxisItem:
+        axis = pg.AxisItem(side, pen=pg.mkPen(None), textPen=self.theme.muted, maxTickLength=0)
+        axis.setStyle(
+            tickFont=font(self.theme, 11.5),
+            tickTextOffset=5,
+            hideOverlappingLabels=False,
+            autoExpandTextSpace=False,
+            textFillLimits=[(0, 1.0)],
+        )
+        axis.setRange(0, 1)
+        axis.setCacheMode(axis.CacheMode.NoCache)
+        self.addItem(axis)
+        return axis
+
+    def _lay_out(self) -> None:
+        if not self._laid_out.changed(self._spans, self._names, self.width(), self.height()):
+            return
+        px, (x, y, x_log, y_log, whole_x) = self.theme.px, self._spans
+        below = px(20) + px(15) * bool(self._names[0])
+        self.y_axis = Axis(y, max(self.height() - below, px(8) + 1), px(8), y_log)
+        y_ticks = self.y_axis.ticks(px(26 if self.height() < px(220) else 42))
+        metrics = QFontMetricsF(font(self.theme, 11.5))
+        widest = max((metrics.horizontalAdvance(text) for _, text in y_ticks), default=0)
+        # In coarse steps, so that the plot does not shift with every new label.
+        start = px(14) * (int(widest / px(14)) + 1) + px(6) + px(16) * bool(self._names[1])
+        self.x_axis = Axis(x, start, max(self.width() - px(12), start + 1), x_log)
+        x_ticks = self.x_axis.ticks(px(52), whole_x)
+        widest = max((metrics.horizontalAdvance(text) for _, text in x_ticks), default=0)
+        x_ticks = self.x_axis.ticks(max(px(52), widest + px(14)), whole_x)
+        self.area = area = QRectF(start, px(8), self.x_axis.length, self.y_axis.length)
+        self._grid = np.array(
+            [(p, area.top(), p, area.bottom()) for p in self.x_axis.pixels([v for v, _ in x_ticks]).round()]
+            + [(area.left(), p, area.right(), p) for p in self.y_axis.pixels([v for v, _ in y_ticks]).round()]
+        ).reshape(-1, 4)
+        half = widest / 2
+        x_ticks = [tick for tick in x_ticks if self.x_axis.pixels(tick[0]) + half < self.width() + 1]
+        places = (QRectF(start, area.bottom(), area.width(), below), QRectF(0, px(8), start, area.height()))
+        for item, axis, ticks, place in zip(
+            self._axes, (self.x_axis, self.y_axis), (x_ticks, y_ticks), places, strict=True
+        ):
+            item.setHeight(below) if axis is self.x_axis else item.setWidth(start)
+            item.setGeometry(place)
+            item.setTicks([[(float(axis.share(value)), text) for value, text in ticks]])
+        self.viewport().update()
+
+    def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
+        if not self.area.toAlignedRect().contains(exposed.toAlignedRect().adjusted(3, 3, -3, -3)):
+            self._draw_names(painter)
+        painter.save()
+        painter.setClipRect(self.area, Qt.ClipOperation.IntersectClip)
+        marks = Painter(painter, self.theme, self.x_axis, self.y_axis)
+        marks.draw(self._at(UNDER))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(pen(self.theme.ink, 1, 0.07))
+        draw_segments(painter, self._grid)
+        painter.setPen(pen(self.theme.edge))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(self.area.adjusted(0, 0, -1, -1))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        marks.draw(self._at(MIDDLE))
+        self._draw_points(marks)
+        marks.draw(self._at(FRONT) + self._at(TOP))
+        if self._notice:
+            painter.setFont(font(self.theme, steady=False))
+            painter.setPen(QColor(self.theme.muted))
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(self.area.adjusted(16, 0, -16, 0), flags, self._notice)
+        painter.restore()
+
+    def _at(self, depth: int) -> list[Mark]:
+        return [mark for level, marks in self.layers.values() if level == depth for mark in marks]
+
+    def _draw_points(self, marks: Painter) -> None:
+        points = self._at(POINTS)
+        if not points or not draws_pixels(marks.qt):
+            marks.draw(points)
+            return
+        scale = density(marks.qt)
+        if self._points_drawn.changed(self.x_axis, self.y_axis, scale):
+            self._points = QPixmap(self.size() * scale)
+            self._points.setDevicePixelRatio(scale)
+            self._points.fill(Qt.GlobalColor.transparent)
+            with QPainter(self._points) as painter:
+                Painter(painter, self.theme, self.x_axis, self.y_axis).draw(points)
+        marks.qt.drawPixmap(0, 0, self._points)
+
+    def _draw_names(self, painter: QPainter) -> None:
+        painter.save()
+        painter.setFont(font(self.theme, 12, steady=False))
+        painter.setPen(QColor(self.theme.muted))
+        metrics, line, area = QFontMetricsF(painter.font()), self.theme.px(17), self.area
+        x_name, y_name = self._names
+
+        def write(place: QRectF, name: str) -> None:
+            text = metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideRight, place.width())
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+
+        write(QRectF(area.left(), self.height() - line, area.width(), line), x_name)
+        if len(y_name) <= 2:
+            write(QRectF(0, area.top(), line + 2, area.height()), y_name)
+        else:
+            painter.rotate(-90)
+            write(QRectF(-self.height(), 0, self.height(), line), y_name)
+        painter.restore()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if self._ready:
+            self._lay_out()
+            self.ctx.wake()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self.area.contains(event.position()):
+            self.pressed.emit(*self.place(event.position()))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self.dragged.emit(*self.place(event.position()))
+        elif self.area.contains(event.position()):
+            self.hovered.emit(*self.place(event.position()))
+        else:
+            self.left.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.released.emit()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.left.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()

@@ -1,0 +1,1 @@
+"""What surrounds the labs: bars, menus and the data panel."""

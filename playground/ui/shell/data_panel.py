@@ -1,0 +1,190 @@
+"""The panel that chooses and generates points."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton, QWidget
+
+from playground.data import limits
+from playground.data.dataset import Recipe
+from playground.data.presets import PRESETS, generate
+from playground.experiment import edits
+from playground.experiment.document import Document
+from playground.files import datasets
+from playground.ui.context import Context
+from playground.ui.numbers import counted
+from playground.ui.shell.thumbnails import thumbnail
+from playground.ui.widgets.basics import button, column, scrolling, tool
+from playground.ui.widgets.form import Control, Form
+from playground.ui.widgets.inputs import Entry, Segments
+
+_KINDS = (
+    ("curve", "Curve", "One input x and a target y."),
+    ("surface", "Surface", "Two or more inputs, and a target shown as colour."),
+    ("classes", "Classes", "Points in the plane, each with a class."),
+)
+
+
+def _of_recipe(name: str, text: str, hint: str, shown: Callable[[Recipe], bool] = lambda _: True) -> Control:
+    def applies(document: Document) -> bool:
+        recipe = document.data.recipe
+        return bool(
+            recipe and not (recipe.preset in PRESETS and PRESETS[recipe.preset].fixed) and shown(recipe)
+        )
+
+    def changed(document: Document, value: Any) -> Document:
+        return edits.with_recipe(document, name, value)
+
+    return Control(f"recipe.{name}", text, hint, lambda d: getattr(d.data.recipe, name), changed, applies)
+
+
+def _with_dataset(document: Document, name: str) -> Document:
+    document = edits.with_data(document, datasets.load(name))
+    model = next(entry.model for entry in datasets.catalogue() if entry.name == name)
+    return document.set("regression.model", model) if model else document
+
+
+def _reseeded(document: Document) -> Document:
+    recipe = document.data.recipe
+    return edits.with_recipe(document, "seed", (recipe.seed + 1) % 2**32 if recipe else 0)
+
+
+def _summary(document: Document) -> str:
+    data = document.data
+    held = f", {len(data.held_out):,} of them held out" if data.test.any() else ""
+    return f"{counted(len(data), 'point')}{held}. {data.source}".strip()
+
+
+class Presets(QWidget):
+    """Thumbnails of the open kind's presets, made when that kind is first shown."""
+
+    def __init__(self, ctx: Context) -> None:
+        super().__init__()
+        self.ctx = ctx
+        self.buttons: dict[str, QToolButton] = {}
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 2, 0, 2)
+        self._grid.setSpacing(4)
+
+    def put(self, document: Document) -> None:
+        ctx, recipe = self.ctx, document.data.recipe
+        size = QSize(ctx.theme.px(48), ctx.theme.px(26 if document.kind == "curve" else 46))
+        for place, preset in enumerate(each for each in PRESETS.values() if each.kind == document.kind):
+            if preset.name not in self.buttons:
+                choose = partial(ctx.edit, "preset", edits.with_preset, preset.name)
+                self.buttons[preset.name] = each = tool(ctx, "", preset.title, "", choose)
+                each.setProperty("role", "thumb")
+                each.setCheckable(True)
+                each.setText(preset.title)
+                each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+                each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+                each.setIconSize(size)
+                each.setIcon(
+                    QIcon(thumbnail(generate(preset.recipe), ctx.theme, size.width(), size.height()))
+                )
+                self._grid.addWidget(each, *divmod(place, 3))
+        for name, each in self.buttons.items():
+            each.setVisible(PRESETS[name].kind == document.kind)
+            each.setChecked(recipe is not None and recipe.preset == name)
+
+
+class DataPanel(QFrame):
+    def __init__(self, ctx: Context, open_file: Callable[[], object]) -> None:
+        super().__init__()
+        self.setObjectName("side")
+        self.setFixedWidth(ctx.theme.px(226))
+        self.form = Form(ctx, margins=(10, 8, 10, 8), label_width=56)
+        form = self.form.section("Data")
+        self.kinds = Segments(ctx, _KINDS, lambda kind: ctx.set("kind", kind, "kind of data"))
+        form.add(Control("kind"), self.kinds, lambda document: self.kinds.put(document.kind))
+        self.presets = Presets(ctx)
+        form.add(Control("presets"), self.presets, self.presets.put)
+        self._recipe_controls(form)
+        form.note(Control("summary"), _summary)
+        self._own_data(self.form.section("Other data"), open_file)
+        content = QWidget()
+        column(self.form, None, on=content)
+        column(scrolling(content), on=self, margins=(1, 5, 1, 5))
+
+    def _recipe_controls(self, form: Form) -> None:
+        ctx = form.ctx
+        counts = (5, 8, 10, 15, 20, 30, 40, 60, 80, 100, 150, 200, 300, 400, 600, 1000, 2000, 5000)
+        form.slider(_of_recipe("count", "Points", "How many points to generate."), counts)
+        noises = [0.0, 0.02, *(step / 20 for step in range(1, 21))]
+        form.slider(_of_recipe("noise", "Noise", "How far points stray from the pattern."), noises)
+        control = _of_recipe(
+            "classes",
+            "Classes",
+            "How many classes.",
+            lambda r: r.preset in PRESETS and PRESETS[r.preset].has_classes,
+        )
+        form.slider(control, range(2, limits.CLASSES + 1))
+        form.slider(
+            Control(
+                "test_share",
+                "Test",
+                "The share of points held out. They judge the fit without taking part in it.",
+                lambda d: len(d.data.held_out) / max(len(d.data), 1),
+                edits.with_test_share,
+                barred=lambda d: None if len(d.data) > 1 else "At least two points are needed.",
+            ),
+            [step / 20 for step in range(19)],
+            percent=True,
+        )
+        dice = tool(
+            ctx, "dice", "New sample", "Generate a fresh sample.", lambda: ctx.edit("sample", _reseeded)
+        )
+        form.number(_of_recipe("seed", "Seed", "The same seed gives the same points."), dice, whole=True)
+
+    def _own_data(self, form: Form, open_file: Callable[[], object]) -> None:
+        ctx = form.ctx
+        opener = button(
+            ctx,
+            "Open…",
+            "Open a table or a saved project. You can also drop or paste one.",
+            open_file,
+            "open",
+        )
+        self.table = button(
+            ctx,
+            "Table",
+            "Show the points as a table, and type in your own.",
+            lambda: ctx.point(table_open=not ctx.pointer.table_open),
+            "table",
+        )
+        self.table.setCheckable(True)
+        form.line(
+            Control("files"),
+            opener,
+            self.table,
+            refresh=lambda _: self.table.setChecked(ctx.pointer.table_open),
+        )
+        form.choice(
+            Control(
+                "datasets",
+                "Real",
+                "Measured data that comes with the playground.",
+                lambda _: None,
+                _with_dataset,
+            ),
+            [(entry.name, entry.title) for entry in datasets.catalogue()],
+            otherwise="Choose a dataset",
+        )
+        self.formula = Entry(
+            ctx, "Formula", lambda text: text and ctx.edit("formula", edits.with_formula, text)
+        )
+        self.formula.setPlaceholderText("x^2 + sin(3x)")
+        form.line(
+            Control(
+                "formula",
+                "Formula",
+                "Generate points from a formula in x, or in x1 and x2, across the canvas.",
+            ),
+            self.formula,
+            refresh=lambda document: self.formula.put(
+                document.data.recipe.formula if document.data.recipe else ""
+            ),
+        )

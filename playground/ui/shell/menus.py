@@ -1,0 +1,108 @@
+"""Menus and their shortcuts. The sheet of shortcuts is read from the same actions."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from playground.experiment import edits
+from playground.experiment.pace import FULL_PACE, PACE_NAMES
+from playground.ui.canvas.card import fit_to_data
+from playground.ui.canvas.tools import TOOLS
+from playground.ui.context import Context
+from playground.ui.shell.top_bar import LABS, reset, toggle_play
+
+Keys = str | QKeySequence.StandardKey | tuple[str, ...]
+
+
+class Menus:
+    def __init__(self, window: QMainWindow, ctx: Context) -> None:
+        self.window, self.ctx = window, ctx
+        self.actions: dict[str, QAction] = {}
+        self.menus = {
+            title: window.menuBar().addMenu(f"&{title}") for title in ("File", "Edit", "View", "Run", "Help")
+        }
+        self._edit_menu()
+        self._view_menu()
+        self._run_menu()
+
+    def add(
+        self, menu: str | QMenu | None, name: str, text: str, run: Callable[[], object], keys: Keys = ""
+    ) -> QAction:
+        self.actions[name] = action = QAction(text, self.window)
+        if isinstance(keys, QKeySequence.StandardKey):
+            action.setShortcuts(keys)
+        elif keys:
+            action.setShortcuts([QKeySequence(key) for key in ((keys,) if isinstance(keys, str) else keys)])
+        action.triggered.connect(lambda: run())
+        # On the window too, since a presentation hides the menu bar.
+        self.window.addAction(action)
+        if menu is not None:
+            (self.menus[menu] if isinstance(menu, str) else menu).addAction(action)
+        return action
+
+    def trigger(self, name: str) -> None:
+        self.actions[name].trigger()
+
+    def refresh(self) -> None:
+        session = self.ctx.session
+        for name, steps in (("undo", session.done), ("redo", session.undone)):
+            self.actions[name].setEnabled(bool(steps))
+            self.actions[name].setText(f"&{name.title()} {steps[-1].label if steps else ''}".strip())
+        for action in self.menus["Run"].actions():
+            action.setEnabled(self.ctx.document.lab == "network")
+
+    def _edit_menu(self) -> None:
+        ctx, edit = self.ctx, self.menus["Edit"]
+        self.add(edit, "undo", "&Undo", partial(ctx.command, ctx.session.undo), "Ctrl+Z")
+        self.add(edit, "redo", "&Redo", partial(ctx.command, ctx.session.redo), ("Ctrl+Shift+Z", "Ctrl+Y"))
+        edit.addSeparator()
+        self.add(edit, "clear", "C&lear points", partial(ctx.edit, "clear", edits.cleared), "Ctrl+Backspace")
+        tools = edit.addMenu("&Tool")
+        for name, tool in TOOLS.items():
+            self.add(tools, name, tool.title, partial(ctx.point, tool=name), tool.key)
+        tools.addSeparator()
+        self.add(
+            tools, "test", "Draw test points", lambda: ctx.point(draws_test=not ctx.pointer.draws_test), "T"
+        )
+        self.add(tools, "snap", "Snap to grid", lambda: ctx.point(snaps=not ctx.pointer.snaps), "G")
+        for label in range(10):
+            self.add(None, f"class {label}", "", partial(ctx.point, label=label), str((label + 1) % 10))
+
+    def _view_menu(self) -> None:
+        ctx, view = self.ctx, self.menus["View"]
+        for number, (name, title, _) in enumerate(LABS, 1):
+            self.add(view, name, f"{title} lab", partial(ctx.set, "lab", name), f"Ctrl+{number}")
+        view.addSeparator()
+        self.add(view, "fit", "&Fit view to data", partial(fit_to_data, ctx), "F")
+        self.add(view, "hide", "&Hide or reveal the fit", self._toggle_fit, "H")
+        self.add(
+            view,
+            "table",
+            "&Table of points",
+            lambda: ctx.point(table_open=not ctx.pointer.table_open),
+            "Ctrl+T",
+        )
+        view.addSeparator()
+
+    def _run_menu(self) -> None:
+        ctx = self.ctx
+        self.add("Run", "play", "&Play or pause", partial(toggle_play, ctx), "Space")
+        self.add("Run", "step", "Step one &epoch", partial(ctx.command, ctx.session.step), "S")
+        self.add("Run", "batch", "Step one &batch", partial(ctx.command, ctx.session.step, False), "Shift+S")
+        self.add("Run", "reset", "&Reset", partial(reset, ctx), "R")
+        self.add("Run", "seed", "&New seed", partial(ctx.edit, "seed", edits.reseeded), "N")
+        self.add("Run", "faster", "&Faster", partial(self._change_pace, 1), ".")
+        self.add("Run", "slower", "&Slower", partial(self._change_pace, -1), ",")
+
+    def _change_pace(self, change: int) -> None:
+        pace = min(max(self.ctx.document.view.pace + change, 0), FULL_PACE)
+        self.ctx.set("view.pace", pace)
+        self.ctx.say(f"Pace: {PACE_NAMES[pace]}.")
+
+    def _toggle_fit(self) -> None:
+        shown = "fit" not in self.ctx.document.view.overlays
+        self.ctx.edit("", edits.with_overlay, "fit", shown)
+        if not shown:
+            self.ctx.say("The fit is hidden. Press H to reveal it.")

@@ -1,0 +1,90 @@
+"""The bar with the labs, the controls that play a run, and the way to the lessons."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QFrame, QWidget
+
+from playground.experiment.document import Document
+from playground.experiment.pace import PACE_NAMES
+from playground.experiment.queries import Memo
+from playground.ui.context import Context
+from playground.ui.style import icon
+from playground.ui.widgets.basics import Readout, button, label, row, tip, tool
+from playground.ui.widgets.inputs import Segments, Slider
+
+LABS = (
+    ("regression", "Regression", "Fit lines, polynomials and planes by least squares."),
+    ("network", "Network", "Train a neural network by backpropagation."),
+    ("approximation", "Approximation", "Build a network that follows a function, with no training."),
+)
+
+
+def toggle_play(ctx: Context) -> None:
+    ctx.command(ctx.session.pause if ctx.session.playing else ctx.session.play)
+
+
+def reset(ctx: Context) -> None:
+    ctx.session.pause()
+    ctx.edit("reset", Document.restarted)
+
+
+class TopBar(QFrame):
+    def __init__(
+        self, ctx: Context, show_lessons: Callable[[], object], present: Callable[[], object]
+    ) -> None:
+        super().__init__()
+        self.ctx, px = ctx, ctx.theme.px
+        self.setObjectName("bar")
+        self.labs = Segments(ctx, LABS, lambda lab: ctx.set("lab", lab))
+        self.reset = tool(ctx, "reset", "Reset", "Back to the starting weights (R).", lambda: reset(ctx), 20)
+        self.play = button(
+            ctx, "Play", "Train, or pause (Space).", lambda: toggle_play(ctx), "play", "primary"
+        )
+        self.play.setFixedSize(px(86), px(32))
+        self.step = tool(ctx, "step", "Step", "One epoch (S). With Shift, one batch.", self._step, 20)
+        self.epoch = Readout("large")
+        self.epoch.setFixedWidth(px(70 if ctx.presenting else 104))
+        self.pace = Slider("Pace", len(PACE_NAMES), lambda pace: ctx.set("view.pace", pace), lambda: None)
+        self.pace.setFixedWidth(px(110))
+        tip(
+            self.pace,
+            "How fast training is shown. It starts slowly and gathers speed. Pace never changes results.",
+        )
+        self._pace_name = Readout("muted")
+        self._pace_name.setFixedWidth(px(104))
+        self._pace, self._transport = QWidget(), QWidget()
+        row(label("Pace", "muted"), self.pace, self._pace_name, on=self._pace, gap=8)
+        parts = (self.reset, self.play, self.step, label("  Epoch", "muted"), self.epoch, self._pace)
+        row(*parts, on=self._transport, gap=6)
+        self.lessons = button(ctx, "Lessons", "Guided lessons for two courses.", show_lessons, "lessons")
+        hint = (
+            "Leave presentation mode (F5 or Esc)." if ctx.presenting else "Full screen, with large type (F5)."
+        )
+        self.present = tool(
+            ctx, "close" if ctx.presenting else "present", "Presentation mode", hint, present, 20
+        )
+        row(self.labs, None, self._transport, None, self.lessons, self.present, on=self, margins=(8, 5, 8, 6))
+        self.setFixedHeight(px(34) + 12)
+        self._playing = Memo()
+        ctx.watch(self, self._refresh)
+
+    def _step(self) -> None:
+        shifted = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
+        self.ctx.command(self.ctx.session.step, not shifted)
+
+    def _refresh(self) -> None:
+        ctx, session, document = self.ctx, self.ctx.session, self.ctx.document
+        roomy = self.window().width() >= ctx.theme.px(1080)
+        if self._playing.changed(session.playing, document.lab, document.view.pace, roomy):
+            self.labs.put(document.lab)
+            self._transport.setVisible(document.lab == "network")
+            self._pace.setVisible(roomy)
+            self.lessons.setText("Lessons" * roomy)
+            self.play.setText("Pause" if session.playing else "Play")
+            self.play.setAccessibleName(self.play.text())
+            self.play.setIcon(icon("pause" if session.playing else "play", ctx.theme.on_accent))
+            self.pace.put(document.view.pace)
+            self._pace_name.put(PACE_NAMES[document.view.pace])
+        if session.progress is not None:
+            self.epoch.put(f"{session.progress.checkpoint.epoch:,}")

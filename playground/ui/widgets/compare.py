@@ -1,0 +1,98 @@
+"""Pinned results side by side, scored on the points as they are now."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from playground.data.dataset import Dataset
+from playground.experiment import edits
+from playground.experiment.document import Pin
+from playground.experiment.queries import Memo
+from playground.experiment.scores import scores
+from playground.experiment.wording import differences
+from playground.network.settings import NetworkSettings
+from playground.ui.canvas.pictures import affordable, pin_colour
+from playground.ui.context import Context
+from playground.ui.numbers import percent, short
+from playground.ui.widgets.basics import Readout, View, button, column, label, row, scrolling, tip, tool
+from playground.ui.widgets.cards import Tab
+
+
+def _scored(pins: tuple[Pin, ...], data: Dataset, target: int) -> dict[str, list[str]]:
+    figures = {}
+    for pin in pins:
+        network = pin.progress.checkpoint.network
+        pair = scores(network, data, max(affordable(network, 2e8), 500), target).score
+        figures[pin.label] = [
+            percent(value) if data.classes else short(value, 3, steady=True) for value in pair
+        ]
+    return figures
+
+
+class Compare(View):
+    def __init__(self, ctx: Context, pin_result: Callable[[], object]) -> None:
+        super().__init__(ctx)
+        self._pins = Memo()
+        self._figures: dict[str, list[Readout]] = {}
+        self._query = ctx.query(self._show_scores)
+        self._area = scrolling(QWidget())
+        self.pin = button(ctx, "Pin this result", "Keep it as a ghost to compare with.", pin_result, "pin")
+        self._hint = label("", "note", wrap=True)
+        column((self._area, 1), row(self.pin, (self._hint, 1), gap=10), on=self, margins=(6, 2, 6, 4))
+
+    def refresh(self) -> None:
+        sheet = self.ctx.document.sheet
+        if self._pins.changed(sheet.pins, sheet.data.kind):
+            self._build(sheet.pins, "accuracy" if sheet.data.classes else "R²")
+        self._query.ask(_scored, sheet.pins, sheet.data, sheet.frame.target)
+
+    def _build(self, pins: tuple[Pin, ...], score: str) -> None:
+        ctx, table = self.ctx, QWidget()
+        grid = QGridLayout(table)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(1)
+        grid.setColumnStretch(1, 1)
+        grid.setRowStretch(len(pins) + 1, 1)
+        self._figures = {}
+        self._hint.setText(f"Scores are {score} on the points as they are now." if pins else "")
+        if not pins:
+            text = "Pin a result, change something, and see both: the pinned one stays as a dashed ghost."
+            grid.addWidget(label(text, "muted", wrap=True), 0, 1)
+        for place, text in enumerate(("train", "test") if pins else ()):
+            grid.addWidget(label(text, "note"), 0, 2 + place, Qt.AlignmentFlag.AlignRight)
+        described = differences([pin.settings for pin in pins])
+        for line, (pin, text) in enumerate(zip(pins, described, strict=True), 1):
+            number = label(pin.label.partition(":")[0], "title")
+            number.setStyleSheet(f"color: {pin_colour(pin, ctx.theme)}")
+            if isinstance(pin.settings, NetworkSettings):
+                text += f", epoch {pin.progress.checkpoint.epoch:,}"
+            name = label(text, wrap=True)
+            tip(name, text)
+            self._figures[pin.label] = [Readout(align=Qt.AlignmentFlag.AlignRight) for _ in range(2)]
+            for figure in self._figures[pin.label]:
+                figure.setFixedWidth(ctx.theme.px(52))
+            restore = tool(
+                ctx, "undo", f"Restore {pin.label}", "", partial(ctx.edit, "restore", edits.restored, pin), 14
+            )
+            remove = tool(
+                ctx, "close", f"Remove {pin.label}", "", partial(ctx.edit, "unpin", edits.unpinned, pin), 14
+            )
+            for place, widget in enumerate((number, name, *self._figures[pin.label], restore, remove)):
+                grid.addWidget(widget, line, place)
+        for place in (2, 3):
+            grid.setColumnMinimumWidth(place, ctx.theme.px(52) * bool(pins))
+        self._area.takeWidget().deleteLater()
+        self._area.setWidget(table)
+
+    def _show_scores(self, figures: dict[str, list[str]]) -> None:
+        for name, texts in figures.items():
+            for readout, text in zip(self._figures.get(name, ()), texts, strict=False):
+                readout.put(text)
+
+
+def compare_tab(ctx: Context, pin_result: Callable[[], object]) -> Tab:
+    return Tab(
+        "compare", "Compare", "Pin results and set them side by side.", partial(Compare, ctx, pin_result)
+    )

@@ -1,0 +1,213 @@
+"""Small inputs that Qt lacks. Each reports only what the user does, never a value that was set."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import Any, cast
+
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QStandardItemModel,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QStyle,
+)
+
+from playground.data.errors import InputError
+from playground.files.tables import number
+from playground.ui.context import Context
+from playground.ui.widgets.basics import button, row
+
+Options = Sequence[tuple[Any, str]]
+
+
+class Segments(QFrame):
+    """A few choices side by side. Each option is (value, text, tooltip)."""
+
+    def __init__(
+        self,
+        ctx: Context,
+        options: Sequence[tuple[Any, str, str]],
+        choose: Callable[[Any], object],
+        role: str = "",
+    ) -> None:
+        super().__init__()
+        self.setObjectName("" if role else "segments")
+        self.buttons: dict[Any, QPushButton] = {}
+        self._choose = choose
+        self._value: Any = None
+        layout = row(on=self, gap=0, margins=(0 if role else 2,))
+        for value, text, hint in options:
+            self.buttons[value] = each = button(ctx, text, hint, None, role=role)
+            each.setCheckable(True)
+            each.clicked.connect(lambda _=False, value=value: self._clicked(value))
+            layout.addWidget(each)
+
+    def put(self, value: Any) -> None:
+        self._value = value
+        for key, each in self.buttons.items():
+            each.setChecked(key == value)
+
+    def _clicked(self, value: Any) -> None:
+        self.put(self._value)
+        self._choose(value)
+
+
+class Choice(QComboBox):
+    def __init__(self, name: str, choose: Callable[[Any], object]) -> None:
+        super().__init__()
+        self._options: Options = ()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMaxVisibleItems(16)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(3)
+        self.activated.connect(lambda index: choose(self._options[index][0]))
+
+    def put(self, options: Options, value: Any, otherwise: str = "") -> None:
+        if options != self._options:
+            self._options = options
+            self.clear()
+            self.addItems([text for _, text in options])
+            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 420))
+        self.setPlaceholderText(otherwise)
+        self.setCurrentIndex(next((i for i, (key, _) in enumerate(options) if key == value), -1))
+
+    def bar(self, value: Any, reason: str | None) -> None:
+        """Disable one option and say why or, with no reason, enable it."""
+        model = cast(QStandardItemModel, self.model())
+        for index, (key, text) in enumerate(self._options):
+            if key == value:
+                model.item(index).setEnabled(not reason)
+                model.item(index).setToolTip(f"<qt>{escape(reason)}</qt>" if reason else "")
+                model.item(index).setText(f"{text} (too large)" if reason else text)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling a panel must not change what passes under the cursor.
+        event.ignore()
+
+
+class Slider(QSlider):
+    """A slider whose knob jumps to a click."""
+
+    def __init__(
+        self, name: str, steps: int, move: Callable[[int], object], done: Callable[[], object]
+    ) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(0, steps - 1)
+        self.setPageStep(max(steps // 10, 1))
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMinimumWidth(36)
+        self._done = done
+        self.valueChanged.connect(move)
+
+    def put(self, position: int) -> None:
+        if not self.isSliderDown():
+            self.blockSignals(True)
+            self.setValue(position)
+            self.blockSignals(False)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            along = round(event.position().x()) - 7
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), along, self.width() - 14))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+        self._done()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Entry(QLineEdit):
+    """Text that takes effect on Enter or on leaving it. Bad input goes to the status line."""
+
+    def __init__(self, ctx: Context, name: str, enter: Callable[[str], object]) -> None:
+        super().__init__()
+        self._ctx, self._enter, self._shown = ctx, enter, ""
+        self.setAccessibleName(name)
+        self.setAcceptDrops(False)
+        self.editingFinished.connect(self._finish)
+        self.returnPressed.connect(self.clearFocus)
+
+    def put(self, text: str) -> None:
+        self._shown = text
+        if not self.isModified() and text != self.text():
+            self.setText(text)
+            self.setCursorPosition(0)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._finish()
+
+    def _finish(self) -> None:
+        if self.isModified():
+            typed = self.text().strip()
+            self.setText(self._shown)
+            self.setModified(False)
+            try:
+                self._enter(typed)
+            except InputError as error:
+                self._ctx.say(str(error), error=True)
+
+
+def typed_number(text: str) -> float:
+    return number(text.removesuffix("%").strip())
+
+
+class Switch(QCheckBox):
+    def __init__(self, ctx: Context, text: str, flip: Callable[[bool], object]) -> None:
+        super().__init__(text)
+        self._theme = ctx.theme
+        self.setAccessibleName(text)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.clicked.connect(lambda: flip(self.isChecked()))
+
+    def sizeHint(self) -> QSize:
+        return QSize(
+            self.fontMetrics().horizontalAdvance(self.text()) + self._theme.px(36), self._theme.px(22)
+        )
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def hitButton(self, position: QPoint) -> bool:
+        return self.rect().contains(position)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, on, live = self._theme, self.isChecked(), self.isEnabled()
+        width, height = theme.px(28), theme.px(16)
+        track = QRectF(self.width() - width - 1, (self.height() - height) / 2, width, height)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(theme.ink if live else theme.faint))
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, self.text())
+            painter.setPen(QColor(theme.ink) if self.hasFocus() else Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(theme.accent if on and live else theme.edge))
+            painter.drawRoundedRect(track, height / 2, height / 2)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(theme.card))
+            knob = QPointF(
+                track.right() - height / 2 if on else track.left() + height / 2, track.center().y()
+            )
+            painter.drawEllipse(knob, height / 2 - 2, height / 2 - 2)

@@ -1,0 +1,66 @@
+"""What every lab has: a stage of cards in two rows, and a side panel of controls and results."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from playground.ui.context import Context
+from playground.ui.widgets.basics import View, column, row, scrolling
+from playground.ui.widgets.cards import Card
+from playground.ui.widgets.form import Form
+
+GAP = 8
+Row = Sequence[tuple[Card, int]]
+
+
+class Lab(View):
+    def __init__(self, ctx: Context) -> None:
+        super().__init__(ctx)
+        self.form = Form(ctx, margins=(12, 8, 12, 8))
+        self._rows: dict[str, tuple[QWidget, list[Card]]] = {}
+        self._modes: Mapping[str, Callable[[], Row]] = {}
+        self._stage = column(gap=GAP)
+
+    def arrange(
+        self, top: Row, bottom: Row, result: QWidget, modes: Mapping[str, Callable[[], Row]] = {}
+    ) -> None:
+        """Cards come with their share of the width. A mode's cards take over the bottom row."""
+        self._modes = modes
+        self._add_row("top", top, 62)
+        self._add_row("", bottom, 38)
+        side = QFrame()
+        side.setObjectName("side")
+        side.setFixedWidth(self.theme.px(244))
+        controls = QWidget()
+        column(self.form, None, on=controls)
+        column((scrolling(controls), 1), result, on=side, gap=0, margins=(1, 5, 1, 5))
+        row((self._stage, 1), side, on=self, gap=GAP)
+        self.ctx.bind(self._show_cards)
+
+    def sentence(self) -> tuple[str, bool]:
+        """What is happening, for the status line, and whether it is something that went wrong."""
+        return "", False
+
+    def wanted(self, card: Card) -> bool:
+        """Whether a card has anything to show for the document as it is."""
+        return True
+
+    def _add_row(self, name: str, cards: Row, share: int) -> None:
+        holder = QWidget()
+        holder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        row(*cards, on=holder, gap=GAP)
+        self._stage.addWidget(holder, share)
+        self._rows[name] = holder, [card for card, _ in cards]
+
+    def _show_cards(self) -> None:
+        mode = self.ctx.document.view.mode
+        if mode not in self._modes:
+            mode = ""
+        if mode not in self._rows:
+            self._add_row(mode, self._modes[mode](), 52)
+        shown = [card for name in ("top", mode) for card in self._rows[name][1] if self.wanted(card)]
+        shown = [card for card in shown if card.name == self.ctx.pointer.maximised] or shown
+        for holder, cards in self._rows.values():
+            for card in cards:
+                card.setVisible(card in shown)
+            holder.setVisible(any(card in shown for card in cards))

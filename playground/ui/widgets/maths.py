@@ -1,0 +1,183 @@
+"""Lines of mathematics: typeset formulas mixed with live numbers and matrices."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from playground.ui.plot.painting import pen
+from playground.ui.style import font
+from playground.ui.theme import Theme
+from playground.ui.widgets.typeset import typeset
+
+
+class Tex(NamedTuple):
+    """Fixed LaTeX. Numbers that change, and users' names, go in Text."""
+
+    latex: str
+    colour: str = ""
+
+
+class Text(NamedTuple):
+    text: str
+    colour: str = ""
+    bold: bool = False
+    size: float = 14
+
+
+class Matrix(NamedTuple):
+    """Cells in square brackets. With a `key`, hovering a cell is reported; `lit` cells are highlighted."""
+
+    cells: Sequence[Sequence[str | Tex]]
+    key: Hashable = None
+    lit: frozenset[tuple[int, int]] = frozenset()
+    brackets: bool = True
+
+
+Part = str | Tex | Text | Matrix
+Cell = tuple[Hashable, int, int]
+
+
+class _Box(NamedTuple):
+    """Something measured, to be drawn with its left end on the line's middle."""
+
+    width: float
+    above: float
+    below: float
+    draw: Callable[[QPainter, QPointF], None]
+
+
+class Maths(QWidget):
+    """Each line is a sequence of parts, which wraps between them. Put it in a scroll area."""
+
+    # (key, row, column) of the cell under the cursor, or None.
+    hovered = Signal(object)
+
+    def __init__(self, theme: Theme, name: str, em: float = 16) -> None:
+        super().__init__()
+        self.lines: Sequence[Sequence[Part]] = ()
+        # Where each cell of a keyed matrix was last drawn.
+        self.cells: dict[Cell, QRectF] = {}
+        self._theme, self._em = theme, em * theme.zoom
+        self._placed: list[tuple[_Box, QPointF]] = []
+        self._hovered: Cell | None = None
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
+
+    def put(self, lines: Sequence[Sequence[Part]]) -> None:
+        if lines != self.lines:
+            self.lines = lines
+            self._lay_out()
+
+    def _lay_out(self) -> None:
+        px = self._theme.px
+        margin, gap = px(8), px(5)
+        # The scroll area's width, since this widget's own grows to hold the widest part.
+        room = (self.parentWidget() or self).width() - margin
+        self._placed, top, widest = [], float(px(4)), 0.0
+        for line in self.lines:
+            pieces: list[list[tuple[_Box, float]]] = [[]]
+            left = float(margin)
+            for box in map(self._box, line):
+                if pieces[-1] and left + box.width > room:
+                    pieces.append([])
+                    left = margin + max(min(px(16), room - margin - box.width), 0)
+                pieces[-1].append((box, left))
+                widest = max(widest, left + box.width)
+                left += box.width + gap
+            for piece in filter(None, pieces):
+                middle = top + max(box.above for box, _ in piece)
+                self._placed += [(box, QPointF(left, middle)) for box, left in piece]
+                top = middle + max(box.below for box, _ in piece) + px(3)
+            top += px(4)
+        self.setMinimumSize(round(widest) + 2, round(top))
+        self.update()
+
+    def _box(self, part: Part) -> _Box:
+        if isinstance(part, Matrix):
+            return self._matrix(part)
+        if isinstance(part, Tex):
+            return self._formula(part, inline=False)
+        return self._text(Text(part) if isinstance(part, str) else part)
+
+    def _formula(self, part: Tex, inline: bool) -> _Box:
+        formula, em = typeset(part.latex, part.colour or self._theme.ink, inline), self._em
+        # An equals sign sits this far above the baseline.
+        axis = 0.27 * em
+        return _Box(
+            formula.width * em,
+            formula.ascent * em - axis,
+            (formula.height - formula.ascent) * em + axis,
+            lambda painter, at: formula.draw(painter, at.x(), at.y() + axis, em),
+        )
+
+    def _text(self, part: Text) -> _Box:
+        face = font(self._theme, part.size, part.bold)
+        metrics = QFontMetricsF(face)
+
+        def draw(painter: QPainter, at: QPointF) -> None:
+            painter.setFont(face)
+            painter.setPen(QColor(part.colour or self._theme.ink))
+            painter.drawText(at + QPointF(0, metrics.xHeight() * 0.56), part.text)
+
+        return _Box(metrics.horizontalAdvance(part.text), metrics.height() / 2, metrics.height() / 2, draw)
+
+    def _matrix(self, part: Matrix) -> _Box:
+        theme, pad = self._theme, self._theme.px(5)
+        boxes = [
+            [
+                self._formula(c, inline=True) if isinstance(c, Tex) else self._text(Text(c, size=13))
+                for c in cells
+            ]
+            for cells in part.cells
+        ]
+        widths = [max(box.width for box in cells) + 2 * pad for cells in zip(*boxes, strict=True)]
+        line = max((2 * max(box.above, box.below) for cells in boxes for box in cells), default=0) + 2
+        width, half = sum(widths) + pad, line * len(boxes) / 2
+
+        def draw(painter: QPainter, at: QPointF) -> None:
+            for r, cells in enumerate(boxes):
+                left = at.x() + pad / 2
+                for c, box in enumerate(cells):
+                    cell = QRectF(left, at.y() - half + r * line, widths[c], line)
+                    if part.key is not None:
+                        self.cells[part.key, r, c] = cell
+                    if (r, c) in part.lit or (part.key, r, c) == self._hovered:
+                        painter.setPen(Qt.PenStyle.NoPen)
+                        painter.setBrush(QColor(theme.tint))
+                        painter.drawRoundedRect(cell, 4, 4)
+                    box.draw(painter, QPointF(cell.right() - pad - box.width, cell.center().y()))
+                    left += widths[c]
+            painter.setPen(pen(theme.ink, 1.1 * theme.zoom))
+            for x, serif in ((at.x() + 0.5, pad), (at.x() + width - 0.5, -pad)) if part.brackets else ():
+                corners = ((serif, -half), (0, -half), (0, half), (serif, half))
+                painter.drawPolyline([QPointF(x + dx, at.y() + dy) for dx, dy in corners])
+
+        return _Box(width, half + 1, half + 1, draw)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.cells = {}
+        seen = self.visibleRegion().boundingRect().united(event.rect())
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for box, at in self._placed:
+                if at.y() + box.below >= seen.top() and at.y() - box.above <= seen.bottom():
+                    box.draw(painter, at)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._lay_out()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._hover(next((key for key, cell in self.cells.items() if cell.contains(event.position())), None))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(None)
+
+    def _hover(self, cell: Cell | None) -> None:
+        if cell != self._hovered:
+            self._hovered = cell
+            self.hovered.emit(cell)
+            self.update()

@@ -1,0 +1,40 @@
+"""LaTeX as vector pictures. Layout takes tens of milliseconds, so live numbers do not go through here."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from PySide6.QtCore import QByteArray, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+_SIZE = 24
+
+
+class Typeset(NamedTuple):
+    """Sizes are in ems; `ascent` is the height above the baseline."""
+
+    renderer: QSvgRenderer
+    width: float
+    height: float
+    ascent: float
+
+    def draw(self, painter: QPainter, left: float, baseline: float, em: float) -> None:
+        self.renderer.render(
+            painter, QRectF(left, baseline - self.ascent * em, self.width * em, self.height * em)
+        )
+
+
+@lru_cache(maxsize=2048)
+def _svg(latex: str, inline: bool) -> str:
+    # Imported here because it is slow to load, and the first screen has no formula.
+    import ziamath
+
+    ziamath.config.svg2 = False
+    return str(ziamath.Latex(latex, size=_SIZE, color="#010203", inline=inline).svg())
+
+
+@lru_cache(maxsize=1024)
+def typeset(latex: str, ink: str, inline: bool = False) -> Typeset:
+    renderer = QSvgRenderer(QByteArray(_svg(latex, inline).replace("#010203", ink).encode()))
+    box = renderer.viewBoxF()
+    return Typeset(renderer, box.width() / _SIZE, box.height() / _SIZE, -box.top() / _SIZE)

@@ -1,0 +1,121 @@
+"""The main window: it owns the session, and builds the page for the chosen theme and zoom."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QResizeEvent
+from PySide6.QtWidgets import QMainWindow
+
+from playground.data.resources import resource
+from playground.experiment.document import Document
+from playground.experiment.session import Session
+from playground.ui import style
+from playground.ui.context import Context
+from playground.ui.shell.help import show_shortcuts
+from playground.ui.shell.menus import Menus
+from playground.ui.shell.page import Page
+from playground.ui.theme import THEMES, Theme
+
+ZOOMS = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
+
+
+class Window(QMainWindow):
+    def __init__(self, document: Document, settings: QSettings | None = None, theme: str = "") -> None:
+        """Without `settings`, nothing is remembered."""
+        super().__init__()
+        self.settings = settings
+        dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        self._theme = theme or str(self._recall("theme", "dark" if dark else "light"))
+        self._zoom = next((zoom for zoom in ZOOMS if str(zoom) == str(self._recall("zoom", ""))), 1.0)
+        self.ctx = Context(Session(document), self._chosen_theme(), self)
+        self.menus = Menus(self, self.ctx)
+        self._add_actions()
+        self.setWindowTitle("Playground")
+        self.setWindowIcon(QIcon(str(resource("icons", "playground.svg"))))
+        self.setMinimumSize(960, 600)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
+        if settings is not None and settings.contains("geometry"):
+            self.restoreGeometry(settings.value("geometry"))
+            self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
+            self.ctx.pointer.folds = frozenset(str(settings.value("folds", "")).split("|"))
+        self._build()
+
+    def _recall(self, name: str, otherwise: str) -> object:
+        return otherwise if self.settings is None else self.settings.value(name, otherwise)
+
+    def _chosen_theme(self, presenting: bool = False) -> Theme:
+        zoom = self._zoom
+        if presenting:
+            # As large as leaves room for the stage: 1.2 at 1024×768, and 1.7 at 1920×1080.
+            size = self.screen().size()
+            zoom *= max(min(size.width() / 850, size.height() / 630), 1.1)
+        return replace(THEMES.get(self._theme, THEMES["light"]), zoom=zoom)
+
+    def _add_actions(self) -> None:
+        add = self.menus.add
+        add("View", "present", "&Presentation mode", self._toggle_presenting, "F5")
+        add("View", "theme", "&Dark or light theme", self._toggle_theme, "Ctrl+D")
+        add("View", "larger", "&Larger text", partial(self._change_zoom, 1), ("Ctrl++", "Ctrl+="))
+        add("View", "smaller", "&Smaller text", partial(self._change_zoom, -1), "Ctrl+-")
+        add("View", "normal", "&Normal text", partial(self._change_zoom, 0), "Ctrl+0")
+        add(None, "back", "", self._back_out, "Esc")
+        add("Help", "shortcuts", "&Keyboard shortcuts", partial(show_shortcuts, self.menus), "F1")
+        add("File", "quit", "&Quit", self.close, "Ctrl+Q")
+
+    def _build(self) -> None:
+        ctx = self.ctx
+        ctx.forget_widgets()
+        ctx.theme = self._chosen_theme(ctx.presenting)
+        if old := self.takeCentralWidget():
+            old.deleteLater()
+        style.apply(ctx.theme)
+        self.setStyleSheet(style.style_sheet(ctx.theme))
+        self.setFont(style.font(ctx.theme, steady=False))
+        self.menuBar().setVisible(not ctx.presenting)
+        self.page = Page(ctx, self.menus.trigger)
+        self.setCentralWidget(self.page)
+        ctx.bind(self.menus.refresh)
+        ctx.frame()
+        self.setFocus()
+
+    def _toggle_theme(self) -> None:
+        self._theme = "light" if self.ctx.theme.name == "dark" else "dark"
+        self._remember("theme", self._theme)
+        self._build()
+
+    def _change_zoom(self, change: int) -> None:
+        self._zoom = ZOOMS[min(max(ZOOMS.index(self._zoom) + change, 0), len(ZOOMS) - 1)] if change else 1.0
+        self._remember("zoom", str(self._zoom))
+        self._build()
+
+    def _toggle_presenting(self) -> None:
+        self.ctx.presenting = not self.ctx.presenting
+        state, full = self.windowState(), Qt.WindowState.WindowFullScreen
+        self.setWindowState(state | full if self.ctx.presenting else state & ~full)
+        self._build()
+
+    def _back_out(self) -> None:
+        if self.ctx.pointer.maximised:
+            self.ctx.point(maximised="")
+        elif self.ctx.document.view.mode:
+            self.ctx.set("view.mode", "")
+        elif self.ctx.presenting:
+            self._toggle_presenting()
+        self.setFocus()
+
+    def _remember(self, name: str, value: object) -> None:
+        if self.settings is not None:
+            self.settings.setValue(name, value)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.ctx.wake()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._remember("geometry", self.saveGeometry())
+        self._remember("folds", "|".join(self.ctx.pointer.folds))
+        self.shut_down()
+
+    def shut_down(self) -> None:
+        """Stop the clock and the threads, asking nothing."""
+        self.ctx.stop()

@@ -1,0 +1,47 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
+
+from playground.experiment.edits import first_document
+from playground.ui.app import application
+from playground.ui.window import Window
+from tests.ui.driver import Driver
+
+
+@pytest.fixture
+def launch(qtbot, tmp_path, monkeypatch):
+    """Opens windows, and fails the test if one leaves a thread behind."""
+    for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    application()
+    threads, windows = set(threading.enumerate()), []
+
+    def opened(document=None, **options):
+        window = Window(document or first_document(), **options)
+        windows.append(window)
+        window.resize(1366, 768)
+        window.show()
+        window.activateWindow()
+        driver = Driver(window)
+        driver.settle()
+        return driver
+
+    # As in the application: the worker must never be the one to collect Qt objects.
+    gc.disable()
+    with threadpool_limits(1):
+        yield opened
+    for window in windows:
+        window.shut_down()
+        window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.enable()
+    assert set(threading.enumerate()) <= threads
+
+
+@pytest.fixture
+def ui(launch):
+    return launch()
