@@ -1,0 +1,45 @@
+"""Writing a file so that it is always either the whole old one or the whole new one."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from playground.data.errors import InputError
+
+
+def write_atomically(path: str | Path, data: bytes | Iterable[bytes]) -> None:
+    pieces = [data] if isinstance(data, bytes) else data
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            # A pipe or a device, such as /dev/stdout, must not be replaced.
+            with Path(path).open("wb") as file:
+                file.writelines(pieces)
+        else:
+            _replace(Path(os.path.realpath(path)), pieces)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"{path} could not be written: {error.strerror or error}.") from None
+
+
+def _replace(target: Path, pieces: Iterable[bytes]) -> None:
+    existed = target.exists()
+    if existed:
+        # Renaming alone would also replace a file that is protected against writing.
+        target.open("ab").close()
+    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as file:
+            if existed:
+                # Some file systems have no permissions to copy.
+                with suppress(OSError):
+                    shutil.copymode(target, draft)
+            file.writelines(pieces)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,71 @@
+"""Saving and opening `.playground` files."""
+
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from playground.data.errors import InputError
+from playground.experiment.document import Document
+from playground.files import schema
+from playground.files.atomic import write_atomically
+from playground.files.restoring import document_from
+from playground.files.storing import pieces
+
+SUFFIX = ".playground"
+# Above a table's limit, since a project holds three tables and the histories of its runs.
+MOST_BYTES = 2_000_000_000
+
+
+def encode(document: Document) -> bytes:
+    return b"".join(_within_limit(document))
+
+
+def save(document: Document, path: str | Path) -> None:
+    write_atomically(path, _within_limit(document))
+
+
+def decode(data: bytes, name: str = "This file") -> Document:
+    try:
+        heading = msgspec.json.decode(data, type=schema.Heading)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        heading = None
+    if heading and heading.format == schema.FORMAT and heading.version > schema.VERSION:
+        raise InputError(f"{name} was saved by a newer version of Playground. Upgrade to open it.")
+    if heading is None or heading.format != schema.FORMAT:
+        if b'"%s"' % schema.FORMAT.encode() in data[:100]:
+            raise InputError(f"{name} is damaged: it is cut short or is no longer valid JSON.")
+        raise InputError(f"{name} is not a Playground project.")
+    try:
+        return document_from(msgspec.json.decode(data, type=schema.Project))
+    except (msgspec.DecodeError, UnicodeError, InputError) as error:
+        cause = str(error).replace("`", "").replace(" - at $.", ", at ").rstrip(".")
+        raise InputError(f"{name} is damaged. {cause[:300]}.") from None
+
+
+def load(path: str | Path) -> Document:
+    try:
+        with Path(path).open("rb") as file:
+            # Looking first saves reading all of a large file of another kind.
+            if not file.peek(1).removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
+                raise InputError(f"{path} is not a Playground project.")
+            _check_size(Path(path).stat().st_size, str(path))
+            data = file.read()
+    except OSError as error:
+        raise InputError(f"{path} could not be read: {error.strerror or error}.") from None
+    return decode(data.removeprefix(BOM_UTF8), str(path))
+
+
+def _within_limit(document: Document) -> Iterator[bytes]:
+    """What could not be opened again is not saved."""
+    size = 0
+    for piece in pieces(document):
+        size += len(piece)
+        _check_size(size, "This work")
+        yield piece
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MOST_BYTES:
+        raise InputError(f"{name} is larger than the limit for a project, {MOST_BYTES // 10**9} GB.")

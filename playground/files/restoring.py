@@ -1,0 +1,176 @@
+"""A project file's contents as a document, with every check that their types cannot make."""
+
+from itertools import pairwise
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from playground.data import limits, presets
+from playground.data.dataset import Array, Dataset
+from playground.data.errors import InputError
+from playground.data.scaling import Scaling
+from playground.experiment.document import Document, Pin, Sheet
+from playground.experiment.frame import Frame, usable
+from playground.experiment.history import MOST_SAMPLES, Checkpoint, History
+from playground.experiment.run import Progress
+from playground.files import schema
+from playground.network.backprop import matrices
+from playground.network.model import Network
+from playground.network.optimizers import OptimizerState
+from playground.network.settings import NetworkSettings
+
+
+def document_from(project: schema.Project) -> Document:
+    parts: dict[str, Any] = {name: getattr(project, name) for name in Document.__struct_fields__}
+    for kind, part in parts.items():
+        if isinstance(part, schema.Sheet):
+            parts[kind] = sheet = _sheet(part)
+            _require(sheet.data.kind == kind, f"The points under '{kind}' are of another kind")
+    return Document(**parts)
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise InputError(f"{fault}.")
+
+
+def _stored(numbers: schema.Numbers) -> Array:
+    if isinstance(numbers, list):
+        return np.array(numbers, float)
+    dtype = np.dtype(numbers.type).newbyteorder("<")
+    _require(len(numbers.base64) % dtype.itemsize == 0, "A list of numbers is cut short")
+    return np.frombuffer(numbers.base64, dtype)
+
+
+def _array(numbers: schema.Numbers, what: str, *shape: int, finite: bool = True) -> Array:
+    with np.errstate(invalid="ignore"):
+        values = np.asarray(_stored(numbers), float)
+    if shape:
+        count = int(np.prod(shape))
+        _require(len(values) == count, f"There are {len(values):,} {what} where {count:,} belong")
+    _require(not finite or np.isfinite(values).all(), f"Some {what} are not finite")
+    return values.reshape(shape or -1)
+
+
+def _sheet(stored: schema.Sheet) -> Sheet:
+    data = _points(stored.points)
+    _check_frame(stored.frame, data)
+    _check_settings(stored.network, data)
+    start = _progress(stored.run, data, stored.network) if stored.run else None
+    pins = tuple(_pin(pin, data) for pin in stored.pins)
+    return Sheet(data, stored.frame, stored.network, stored.regression, pins, start)
+
+
+def _points(stored: schema.Points) -> Dataset:
+    test = _array(stored.test, "test marks")
+    limits.require_at_most(len(test), limits.ROWS, "points")
+    _require(np.isin(test, (0, 1)).all(), "A test mark is neither 0 nor 1")
+    x = _array(stored.x, "inputs", len(test), len(stored.x_names))
+    y = _array(stored.y, "targets", len(test), len(stored.y_names))
+    if stored.classes:
+        known = y.shape[1] == 1 and np.isin(y, range(len(stored.classes))).all()
+        _require(known, "A point belongs to a class that is not listed")
+    data = Dataset(
+        x, y, test.astype(bool), stored.x_names, stored.y_names, stored.classes, stored.recipe, stored.source
+    )
+    if data.recipe and (truth := presets.truth(data.recipe)):
+        try:
+            with np.errstate(all="ignore"):
+                truth(np.ones((1, data.inputs)))
+        except (IndexError, ValueError):
+            raise InputError("The points' formula needs other inputs than they have.") from None
+    return data
+
+
+def _check_frame(frame: Frame, data: Dataset) -> None:
+    there = max(frame.across, frame.up or 0) < data.inputs and frame.target < len(data.y_names)
+    _require(there and frame.across != frame.up, "The canvas shows a column that is not there")
+    for low, high in (frame.x, frame.y, frame.colours):
+        # A range that was just widened to be usable may, after rounding, be widened once more.
+        least, most = usable(low, high)
+        _require(
+            low < high and 0.1 < (high - low) / (most - least) < 2, "A range of the canvas is not usable"
+        )
+
+
+def _check_settings(settings: NetworkSettings, data: Dataset) -> None:
+    there = all(max(feature.i, feature.j) < data.inputs for feature in settings.features)
+    _require(there, "A feature uses an input that is not there")
+
+
+def _pin(stored: schema.Pin, data: Dataset) -> Pin:
+    settings = stored.network or stored.regression
+    if settings is None or (stored.network and stored.regression):
+        raise InputError("A pinned result needs either network or regression settings.")
+    if stored.network:
+        _check_settings(stored.network, data)
+    return Pin(stored.label, settings, _progress(stored.run, data, stored.network))
+
+
+def _progress(stored: schema.Run, data: Dataset, settings: NetworkSettings | None) -> Progress:
+    """With no settings, it is a regression's neuron."""
+    checkpoint = _checkpoint(stored.checkpoint, data)
+    network = checkpoint.network
+    if settings is None:
+        suits = network.sizes[1:] == (1,) and not data.classes
+    else:
+        hidden = (layer.units for layer in settings.layers)
+        suits = network.sizes == (len(settings.features) or data.inputs, *hidden, data.outputs)
+    _require(suits, "The weights are for another network than the settings describe")
+    history = _history(stored.history, data, len(network.weights))
+    for moment in filter(None, (*history.moments, history.best)):
+        _require(moment.network.sizes == network.sizes, "The history is that of another network")
+    return Progress(checkpoint, history, stored.status, stored.message)
+
+
+def _history(stored: schema.History, data: Dataset, layers: int) -> History:
+    epochs, gradient_epochs = _epochs(stored.epochs), _epochs(stored.gradient_epochs)
+    train, test = (_array(each, "losses", len(epochs), finite=False) for each in (stored.train, stored.test))
+    gradients = _array(stored.gradients, "gradient sizes", len(gradient_epochs), layers, finite=False)
+    _require(not any((each < 0).any() for each in (train, test, gradients)), "A loss or a size is negative")
+    moments = tuple(_checkpoint(moment, data) for moment in stored.moments)
+    _require(all(a.epoch < b.epoch for a, b in pairwise(moments)), "The history is out of order")
+    best = _checkpoint(stored.best, data) if stored.best else None
+    return History(epochs, train, test, gradient_epochs, gradients, stored.marks, moments, best, stored.since)
+
+
+def _epochs(numbers: schema.Numbers) -> Array:
+    epochs = _array(numbers, "epochs")
+    limits.require_at_most(len(epochs), MOST_SAMPLES, "entries in a history")
+    counted = ((epochs >= 0) & (epochs <= 2**53) & (epochs == epochs.round())).all()
+    _require(counted and (np.diff(epochs) > 0).all(), "The history's epochs are not whole numbers in order")
+    return epochs
+
+
+def _checkpoint(stored: schema.Checkpoint, data: Dataset) -> Checkpoint:
+    state = OptimizerState(stored.optimizer.name, stored.optimizer.updates, _stored(stored.optimizer.memory))
+    damped = state.name != "lm" or (state.memory > 0).all()
+    _require(damped, "The damping of Levenberg–Marquardt is not positive")
+    train, test = (inf if isinstance(loss, str) else loss for loss in (stored.train_loss, stored.test_loss))
+    return Checkpoint(_network(stored.network, data), stored.epoch, stored.position, state, train, test)
+
+
+def _network(stored: schema.Network, data: Dataset) -> Network:
+    sizes = (len(stored.features), *stored.units)
+    count = sum((before + 1) * units for before, units in pairwise(sizes))
+    layers = matrices(_array(stored.parameters, "weights", count), sizes)
+    network = Network.from_weights(
+        [matrix[:, :-1] for matrix in layers],
+        [matrix[:, -1] for matrix in layers],
+        stored.activations,
+        features=stored.features,
+        inputs=data.inputs,
+        input_scaling=_scaling(stored.input_scaling, sizes[0]),
+        output_scaling=_scaling(stored.output_scaling, sizes[-1]),
+        off=stored.off,
+    )
+    _require((network.activations[-1] == "softmax") == bool(data.classes), "Only classes go with softmax")
+    return network
+
+
+def _scaling(stored: schema.Scaling, columns: int) -> Scaling:
+    # Targets that span nearly all floats have an infinite scale.
+    shift, scale = (_array(each, "scalings", columns, finite=False) for each in (stored.shift, stored.scale))
+    _require(scale.all(), "A scale is 0")
+    return Scaling(shift, scale)

@@ -1,0 +1,141 @@
+"""The layout of a project file, version 1. docs/projects.md describes it."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from playground.data import limits
+from playground.data.dataset import Kind, Recipe
+from playground.data.features import Feature
+from playground.experiment.document import Lab, View
+from playground.experiment.edits import MOST_PINS
+from playground.experiment.exploration import Exploration
+from playground.experiment.frame import Frame
+from playground.experiment.history import MOST_MOMENTS
+from playground.experiment.run import Status
+from playground.experiment.walk import Walk
+from playground.network.approximation import ApproximationSettings
+from playground.network.settings import NetworkSettings
+from playground.regression.settings import RegressionSettings
+
+FORMAT, VERSION = "playground", 1
+
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Units = Annotated[int, Meta(ge=1, le=limits.UNITS)]
+# JSON has no infinity.
+Loss = Annotated[float, Meta(ge=0)] | Literal["infinite"] | None
+
+
+class Record(Struct, forbid_unknown_fields=True):
+    pass
+
+
+class Packed(Record, kw_only=True):
+    """Little-endian numbers."""
+
+    type: Literal["float64", "float32", "uint8"]
+    base64: bytes
+
+
+Numbers = list[float] | Packed
+
+
+class Points(Record, kw_only=True):
+    x_names: Annotated[tuple[str, ...], Meta(min_length=1, max_length=limits.INPUTS)]
+    y_names: Annotated[tuple[str, ...], Meta(min_length=1, max_length=limits.TARGETS)]
+    classes: Annotated[tuple[str, ...], Meta(max_length=limits.CLASSES)] = ()
+    source: str = ""
+    recipe: Recipe | None = None
+    # Row after row.
+    x: Numbers
+    y: Numbers
+    test: Numbers
+
+
+class Scaling(Record, kw_only=True):
+    shift: Numbers
+    scale: Numbers
+
+
+class Network(Record, kw_only=True):
+    features: Annotated[tuple[Feature, ...], Meta(min_length=1, max_length=limits.UNITS)]
+    units: Annotated[tuple[Units, ...], Meta(min_length=1, max_length=limits.HIDDEN_LAYERS + 1)]
+    activations: tuple[str, ...]
+    off: tuple[tuple[int, int], ...] = ()
+    input_scaling: Scaling
+    output_scaling: Scaling
+    # Layer after layer and unit after unit: its weights, then its bias.
+    parameters: Numbers
+
+
+class Optimizer(Record, kw_only=True):
+    name: str
+    updates: Count
+    memory: Numbers
+
+
+class Checkpoint(Record, kw_only=True):
+    epoch: Count
+    position: Count
+    train_loss: Loss
+    test_loss: Loss
+    network: Network
+    optimizer: Optimizer
+
+
+class History(Record, kw_only=True):
+    since: Count
+    marks: tuple[tuple[Count, str], ...]
+    epochs: Numbers
+    train: Numbers
+    test: Numbers
+    gradient_epochs: Numbers
+    gradients: Numbers
+    moments: Annotated[list[Checkpoint], Meta(max_length=MOST_MOMENTS)]
+    best: Checkpoint | None
+
+
+class Run(Record, kw_only=True):
+    status: Status
+    message: str
+    checkpoint: Checkpoint
+    history: History
+
+
+class Pin(Record, kw_only=True):
+    """It has either network or regression settings."""
+
+    label: str
+    network: NetworkSettings | None = None
+    regression: RegressionSettings | None = None
+    run: Run
+
+
+class Sheet(Record, kw_only=True):
+    points: Points
+    frame: Frame
+    network: NetworkSettings
+    regression: RegressionSettings
+    run: Run | None = None
+    pins: Annotated[list[Pin], Meta(max_length=MOST_PINS)] = []
+
+
+class Heading(Struct):
+    """What every version begins with."""
+
+    format: str
+    version: Annotated[int, Meta(ge=1)]
+
+
+class Project(Record, kw_only=True):
+    format: str
+    version: int
+    kind: Kind
+    lab: Lab
+    view: View = View()
+    approximation: ApproximationSettings = ApproximationSettings()
+    explore: Exploration = Exploration()
+    walk: Walk = Walk()
+    curve: Sheet
+    surface: Sheet
+    classes: Sheet
