@@ -2,7 +2,7 @@
 
 from playground.files.tables.column import Column
 from playground.files.tables.numbers import number
-from playground.files.tables.options import CHOICES, Ambiguous, ReadOptions
+from playground.files.tables.options import CHOICES, Ambiguous, ReadOptions, Unreadable
 from playground.files.tables.reader import read_table, read_text
 from playground.files.tables.selection import Roles, Selection, date_origins, read_inputs, select, suggest
 from playground.files.tables.table import Table
@@ -15,6 +15,7 @@ __all__ = [
     "Roles",
     "Selection",
     "Table",
+    "Unreadable",
     "date_origins",
     "number",
     "read_inputs",

@@ -12,7 +12,7 @@ from xml.parsers import expat
 
 from playground.data import limits
 from playground.data.errors import InputError
-from playground.files.tables.options import Progress
+from playground.files.tables.options import Progress, Unreadable
 
 DAMAGED = "This is not a readable xlsx, xls or ods workbook; it may be damaged."
 # More than a full sheet within the size limit holds.
@@ -44,13 +44,13 @@ def require_within_limits(raw: bytes, progress: Progress) -> None:
                 if name == "content.xml":
                     _OpenDocument().check(pieces(name))
                 elif name.endswith("workbook.bin"):
-                    raise InputError("This is an xlsb workbook. Save it as xlsx.")
+                    raise Unreadable("This is an xlsb workbook. Save it as xlsx.")
                 elif "sheets/" in name.lower() and name.lower().endswith(".xml"):
                     _check_xlsx(pieces(name))
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, ValueError, NotImplementedError):
-        raise InputError(DAMAGED) from None
+        raise Unreadable(DAMAGED) from None
 
 
 def require_span(rows: int, columns: int) -> None:

@@ -42,6 +42,10 @@ class ReadOptions:
 AUTOMATIC = ReadOptions()
 
 
+class Unreadable(InputError):
+    """There is no table here, whatever the options."""
+
+
 class Ambiguous(InputError):
     """The table can be read in two ways. `choices` maps each value for the option `field` to its meaning."""
 

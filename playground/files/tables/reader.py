@@ -10,7 +10,7 @@ from typing import BinaryIO, TextIO
 from playground.data import limits
 from playground.data.errors import InputError
 from playground.files.tables.interpret import interpret
-from playground.files.tables.options import AUTOMATIC, Progress, ReadOptions
+from playground.files.tables.options import AUTOMATIC, Progress, ReadOptions, Unreadable
 from playground.files.tables.table import Table
 from playground.files.tables.text import read_body
 
@@ -32,16 +32,17 @@ def read_table(path: str | Path, options: ReadOptions = AUTOMATIC, progress: Pro
             source = file if file.seekable() else io.BytesIO(file.read(limits.FILE_BYTES + 1))
             return _read_file(path.name, source, options, report)
     except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
+        error.args = (f"{path.name}: {error}",)
+        raise
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise Unreadable(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def _read_file(title: str, source: BinaryIO, options: ReadOptions, progress: Progress) -> Table:
     size = source.seek(0, io.SEEK_END)
     limits.require_at_most(size, limits.FILE_BYTES, "bytes in the file")
     if not size:
-        raise InputError("The file is empty.")
+        raise Unreadable("The file is empty.")
     source.seek(0)
     if (magic := source.read(4)) in _WORKBOOKS:
         from playground.files.tables.workbook import read_sheet
@@ -58,11 +59,12 @@ def _read_file(title: str, source: BinaryIO, options: ReadOptions, progress: Pro
         raise InputError(f"This is not {options.encoding} text. Choose its encoding (--encoding).") from None
 
 
-def read_text(text: str, options: ReadOptions = AUTOMATIC) -> Table:
+def read_text(text: str, options: ReadOptions = AUTOMATIC, progress: Progress | None = None) -> Table:
     """A pasted table."""
     limits.require_at_most(len(text), limits.FILE_BYTES, "characters")
     stream = io.StringIO(text.encode(errors="replace").decode(), newline=None)
-    return _read("Pasted table", stream, lambda: 0, replace(options, encoding=None), lambda _: None)
+    options, report = replace(options, encoding=None), progress or (lambda _: None)
+    return _read("Pasted table", stream, lambda: stream.tell() / max(len(text), 1), options, report)
 
 
 def _read(
@@ -83,5 +85,5 @@ def _encoding(source: BinaryIO) -> str:
     sample = next((stretch + source.read(256) for stretch in stretches if not stretch.isascii()), opening)
     encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise InputError("This is not a table. Open CSV, TSV, aligned text, xlsx, xls or ods.")
+        raise Unreadable("This is not a table. Open CSV, TSV, aligned text, xlsx, xls or ods.")
     return encoding

@@ -30,6 +30,8 @@ class Selection:
     notes: tuple[str, ...]
     # What each date column counts from, by name.
     origins: Origins
+    # For each row of the table, whether it became a point.
+    kept: Array
 
 
 class Roles(NamedTuple):
@@ -89,7 +91,7 @@ def select(
     notes = [*table.notes, *(note for column in chosen for note in column.notes), *counting]
     if skipped and (gaps := ~whole & ~np.isin(table.lines, table.set_aside)).any():
         notes.append(_why_skipped(table, chosen, int(gaps.argmax()), int(gaps.sum())))
-    return Selection(data, skipped, tuple(notes), used)
+    return Selection(data, skipped, tuple(notes), used, whole)
 
 
 def read_inputs(table: Table, names: Sequence[str], origins: Origins) -> Array:

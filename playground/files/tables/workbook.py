@@ -19,7 +19,7 @@ from playground.files.tables.body import Body
 from playground.files.tables.column import fold
 from playground.files.tables.extent import DAMAGED, require_span, require_within_limits
 from playground.files.tables.layout import HEAD_ROWS, Row, find_layout
-from playground.files.tables.options import Progress, ReadOptions, quoted
+from playground.files.tables.options import Progress, ReadOptions, Unreadable, quoted
 
 
 def read_sheet(raw: bytes, options: ReadOptions, progress: Progress) -> tuple[Body, tuple[str, ...], str]:
@@ -45,13 +45,13 @@ def read_sheet(raw: bytes, options: ReadOptions, progress: Progress) -> tuple[Bo
             while batch := list(islice(rows, 10_000 // sheet.width + 1)):
                 body.add_rows(batch)
             return body, names, name
-        raise errors[0] if errors else InputError("The workbook has no sheet to read.")
+        raise errors[0] if errors else Unreadable("The workbook has no sheet to read.")
     except PasswordError:
-        raise InputError("The workbook has a password. Save a copy without one.") from None
+        raise Unreadable("The workbook has a password. Save a copy without one.") from None
     except BaseException as error:
         # A panic in the Rust library is not an Exception, and its class cannot be imported.
         if isinstance(error, CalamineError | OSError) or type(error).__name__ == "PanicException":
-            raise InputError(DAMAGED) from None
+            raise Unreadable(DAMAGED) from None
         raise
 
 

@@ -1,0 +1,1 @@
+"""Tables in the window: the preview of one being opened, and the open points as cells."""

@@ -1,0 +1,138 @@
+"""Opening or pasting a table: read on a thread, shown in a preview, and taken as one edit."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
+
+from playground.experiment import edits
+from playground.experiment.worker import Worker
+from playground.files.tables import ReadOptions, Roles, Unreadable
+from playground.ui.context import Context
+from playground.ui.tables.preview import Preview
+from playground.ui.tables.reading import Draft, Reading, tally, with_roles
+
+# Work that ends sooner shows no progress bar.
+_QUICK = 0.15
+
+
+class Importer(QObject):
+    """`preview` is the dialog, or None when no table is being opened."""
+
+    def __init__(self, ctx: Context, parent_window: QWidget) -> None:
+        super().__init__(parent_window)
+        self.ctx, self._window = ctx, parent_window
+        self.preview: Preview | None = None
+        # Not the session's worker, where a long read would hold up training and drawing.
+        self._worker: Worker | None = None
+        self._reading = Reading("")
+        self._draft = Draft(ReadOptions())
+        self._job, self._began, self._rereading = 0, 0.0, False
+        self._timer = QTimer(self, interval=15)
+        self._timer.timeout.connect(self._poll)
+
+    @property
+    def busy(self) -> bool:
+        return self._timer.isActive()
+
+    def open(self, path: str | Path) -> None:
+        self._begin(Path(path))
+
+    def paste(self, text: str) -> None:
+        if text and not text.isspace():
+            self._begin(text)
+        else:
+            self.ctx.say("There is no text to paste. Copy a table's cells first.", error=True)
+
+    def shut_down(self) -> None:
+        self._end()
+        self._timer.stop()
+        if self._worker is not None:
+            self._worker.close()
+            self._worker = None
+
+    def _begin(self, source: Path | str) -> None:
+        self._end()
+        name = source.name if isinstance(source, Path) else None
+        self.preview = Preview(self.ctx, self._window, name, self._set_option, self._set_roles)
+        self.preview.finished.connect(self._finished)
+        self._read(source)
+
+    def _set_option(self, field: str, value: Any) -> None:
+        self._draft = replace(self._draft, options=replace(self._draft.options, **{field: value}))
+        self._read(self._reading.source)
+
+    def _set_roles(self, roles: Roles) -> None:
+        assert self.preview is not None
+        if not self._rereading:
+            # The tick shows at once, so that a quick second one builds on it.
+            self._draft = replace(self._draft, roles=roles)
+            self.preview.roles.put(self._draft)
+            self._start(partial(with_roles, self._draft, roles))
+
+    def _read(self, source: Path | str) -> None:
+        self._reading.cancelled = True
+        self._reading, self._rereading = Reading(source), True
+        self._start(partial(self._reading.read, self._draft.options, self._draft))
+
+    def _start(self, job: Callable[[], Draft]) -> None:
+        assert self.preview is not None
+        self.preview.use.setEnabled(False)
+        self._job, self._began = self._job + 1, monotonic()
+        self._worker = self._worker or Worker()
+        self._worker.post(job, self._job)
+        self._timer.start()
+
+    def _poll(self) -> None:
+        assert self._worker is not None
+        working = self._worker.busy
+        while self._worker.answers:
+            answer = self._worker.answers.popleft()
+            if self.preview is not None and answer.key == self._job:
+                if answer.error is not None:
+                    self._end()
+                    raise answer.error
+                self._timer.stop()
+                self._show(self.preview, answer.value)
+                return
+        if not working:
+            self._timer.stop()
+        elif self.preview is not None and monotonic() > self._began + _QUICK:
+            self.preview.wait(self._reading.share)
+            if not self.preview.isVisible():
+                self.preview.open()
+
+    def _show(self, preview: Preview, draft: Draft) -> None:
+        self._draft, self._rereading = draft, False
+        if isinstance(draft.problem, Unreadable):
+            self._end()
+            self.ctx.say(draft.complaint, error=True)
+            return
+        preview.put(draft)
+        if not preview.isVisible():
+            preview.open()
+
+    def _finished(self, accepted: int) -> None:
+        draft = self._draft
+        self._end()
+        if not draft.table:
+            self.ctx.say(draft.complaint, error=True)
+        elif accepted and (chosen := draft.selection):
+            self.ctx.edit("open table", edits.with_data, chosen.data)
+            self.ctx.point(selection=self.ctx.selected()[:0])
+            self.ctx.say(" ".join([f"{draft.table.title}: {tally(chosen)}", *chosen.notes]))
+
+    def _end(self) -> None:
+        """Let go of the table. If a read is under way, the timer runs on until it has stopped."""
+        self._reading.cancelled = True
+        self._reading, self._draft = Reading(""), Draft(ReadOptions())
+        if self.preview is not None:
+            preview, self.preview = self.preview, None
+            preview.finished.disconnect(self._finished)
+            preview.hide()
+            preview.deleteLater()

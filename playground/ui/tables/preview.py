@@ -1,0 +1,162 @@
+"""The dialog that shows how a table will be read, and asks where it could be read in two ways."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog, QFrame, QHeaderView, QProgressBar, QPushButton, QWidget
+
+from playground.files.tables import Ambiguous, ReadOptions, Roles
+from playground.ui.canvas.pictures import point_marks
+from playground.ui.context import Context
+from playground.ui.numbers import counted
+from playground.ui.plot.plot import POINTS, Plot
+from playground.ui.style import font
+from playground.ui.tables.draft_models import ColumnRoles, FirstRows
+from playground.ui.tables.grid import Grid
+from playground.ui.tables.overrides import Overrides
+from playground.ui.tables.reading import Draft, tally
+from playground.ui.widgets.basics import Item, button, column, label, row, set_role, tip
+from playground.ui.widgets.legend import Legend
+
+_PLOTTED = 3000
+
+
+def _card(*items: Item) -> QFrame:
+    card = QFrame()
+    card.setObjectName("card")
+    column(*items, on=card, margins=(10, 8, 10, 10))
+    return card
+
+
+class Preview(QDialog):
+    def __init__(
+        self,
+        ctx: Context,
+        parent: QWidget,
+        name: str | None,
+        set_option: Callable[[str, object], object],
+        set_roles: Callable[[Roles], object],
+    ) -> None:
+        """`name` is the file's, or None for pasted text."""
+        super().__init__(parent)
+        self.ctx, self._set_option, theme = ctx, set_option, ctx.theme
+        self.setWindowTitle(f"Open {name}" if name else "Paste a table")
+        self.setAccessibleName("Table preview")
+        self.setFont(font(theme, steady=False))
+        self.roles, self.rows = ColumnRoles(theme, set_roles), FirstRows(theme)
+        self.role_grid = self._role_grid()
+        self.row_grid = Grid(theme, "First rows", self.rows)
+        self.row_grid.setSelectionMode(Grid.SelectionMode.NoSelection)
+        self.row_grid.setTabKeyNavigation(False)
+        self.row_grid.horizontalHeader().setResizeContentsPrecision(20)
+        self.row_grid.horizontalHeader().setMaximumSectionSize(theme.px(220))
+        self.overrides = Overrides(ctx, name is None, set_option)
+        self.plot, self.legend = Plot(ctx, "Scatter plot"), Legend(theme)
+        self.extent = label(role="note")
+        self.verdict, self.notes = label(role="title", wrap=True), label(role="muted", wrap=True)
+        self.answers = row()
+        self.progress = QProgressBar(textVisible=False, maximum=1000)
+        self.progress.setAccessibleName("Progress")
+        self.use = button(ctx, "Use these points", "Put the points on the canvas (Enter).", self.accept)
+        set_role(self.use, "primary")
+        cancel = button(ctx, "Cancel", "Leave the open work as it is (Esc).", self.reject)
+
+        side = _card(
+            label("Columns", "heading"), (self.role_grid, 1), label("Format", "heading"), self.overrides
+        )
+        side.setFixedWidth(theme.px(330))
+        stage = column(
+            (_card(row(label("Points", "heading"), (self.legend, 1)), (self.plot, 1)), 5),
+            (_card(row(label("Table", "heading"), None, self.extent), (self.row_grid, 1)), 4),
+            gap=8,
+        )
+        outcome = column(self.verdict, self.notes, self.progress, gap=3, margins=(4, 0, 12, 0))
+        foot = row((outcome, 1), self.answers, cancel, self.use)
+        foot.addStrut(theme.px(56))
+        outcome.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        column((row(side, (stage, 1), gap=8), 1), foot, on=self, gap=8, margins=(10,))
+        self.resize(QSize(theme.px(1040), theme.px(660)).boundedTo(parent.size() - QSize(40, 50)))
+        self.put(Draft(ReadOptions()))
+        self.role_grid.setFocus()
+
+    def _role_grid(self) -> Grid:
+        grid = Grid(self.ctx.theme, "Column roles", self.roles)
+        grid.verticalHeader().hide()
+        grid.setShowGrid(False)
+        grid.setTabKeyNavigation(False)
+        grid.setSelectionMode(Grid.SelectionMode.NoSelection)
+        grid.horizontalHeader().setDefaultSectionSize(self.ctx.theme.px(54))
+        grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        return grid
+
+    def wait(self, share: float) -> None:
+        """Show that the reader is at work, and how far it has got."""
+        self._say("Reading…", "")
+        self.progress.show()
+        self.progress.setValue(max(round(share * 1000), self.progress.value()))
+
+    def put(self, draft: Draft) -> None:
+        table, selection = draft.table, draft.selection
+        fresh = table is not self.rows.draft.table
+        self.roles.put(draft)
+        self.rows.put(draft)
+        if fresh:
+            self.role_grid.setCurrentIndex(self.roles.index(0, 1))
+            self.row_grid.resizeColumnsToContents()
+        self.overrides.put(draft)
+        part = f"The first {len(draft.cells)} of " if table and len(table) > len(draft.cells) else ""
+        self.extent.setText(part + counted(len(table), "row") if table else "")
+        self.progress.hide()
+        self.progress.reset()
+        self.use.setEnabled(selection is not None)
+        tip(self.use, draft.complaint or "Put the points on the canvas (Enter).")
+        if selection:
+            self._say(tally(selection), " ".join(selection.notes))
+        elif isinstance(draft.problem, Ambiguous):
+            self._say(draft.complaint, "Nothing in the table settles it. Which is meant?")
+        else:
+            self._say(draft.complaint, " ".join(table.notes) if table else "", error=True)
+        self._offer(draft.problem if isinstance(draft.problem, Ambiguous) else None)
+        self._draw(draft)
+
+    def _say(self, verdict: str, notes: str, error: bool = False) -> None:
+        self.verdict.setText(verdict)
+        set_role(self.verdict, "error" if error else "title")
+        self.notes.setText(notes)
+        self.notes.setVisible(bool(notes))
+
+    def _offer(self, question: Ambiguous | None) -> None:
+        while (item := self.answers.takeAt(0)) and (old := item.widget()):
+            old.hide()
+            old.deleteLater()
+        self.use.setVisible(question is None)
+        if question:
+            for value, meaning in question.choices.items():
+                choose = partial(self._set_option, question.field, value)
+                text = meaning[0].upper() + meaning[1:]
+                self.answers.addWidget(button(self.ctx, text, "Read the table so.", choose, role="primary"))
+
+    def _draw(self, draft: Draft) -> None:
+        theme, frame = self.ctx.theme, draft.frame
+        data = draft.selection.data if draft.selection else None
+        self.plot.frame(frame.x, frame.y)
+        self.plot.name_axes(*(("", "") if data is None else frame.names(data)))
+        self.plot.notice("No points yet." if data is None else "")
+        marks = [] if data is None else point_marks(data.thinned(_PLOTTED), frame, theme)
+        self.plot.draw("points", marks, POINTS)
+        entries = []
+        if data is not None:
+            entries += [(f"a sample of {_PLOTTED:,}", "")] * (len(data) > _PLOTTED)
+            entries += zip(data.classes, theme.classes, strict=False)
+            entries += [(f"coloured by {data.y_names[0]}", "")] * (data.kind == "surface")
+        self.legend.put(entries)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            focused = self.focusWidget()
+            (focused if isinstance(focused, QPushButton) else self.use).click()
+        else:
+            super().keyPressEvent(event)
