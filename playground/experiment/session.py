@@ -22,6 +22,12 @@ class Step(NamedTuple):
     document: Document
 
 
+class Work(NamedTuple):
+    document: Document
+    done: list[Step]
+    undone: list[Step]
+
+
 class Session:
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -30,6 +36,8 @@ class Session:
         self.playing = False
         self.undone: list[Step] = []
         self.done: deque[Step] = deque(maxlen=UNDO_STEPS)
+        # The user's own work, while a lesson has the window.
+        self.aside: Work | None = None
         self.worker = Worker()
         self.desk = Desk(self.worker)
         self._gesture: Hashable = None
@@ -54,8 +62,23 @@ class Session:
         self.pause()
         self.done.clear()
         self.undone.clear()
-        self._gesture = None
+        self._gesture = self.aside = None
         self._go_to(document, reload=True)
+
+    def own_work(self) -> Document:
+        return self.recorded() if self.aside is None else self.aside.document
+
+    def borrow(self, document: Document) -> None:
+        """Open a document and put the user's work aside, unless it is aside already."""
+        aside = self.aside or Work(self.recorded(), list(self.done), list(self.undone))
+        self.open(document)
+        self.aside = aside
+
+    def give_back(self) -> None:
+        if (aside := self.aside) is not None:
+            self.open(aside.document)
+            self.done.extend(aside.done)
+            self.undone.extend(aside.undone)
 
     def edit(self, document: Document, label: str, gesture: Hashable = None) -> None:
         """Consecutive edits with the same `gesture` are one undo step."""

@@ -84,7 +84,7 @@ class Context(QObject):
             document = change(self.document, *arguments)
         except InputError as error:
             self.say(str(error), error=True)
-            self._bound = Memo()
+            self.rebind()
             return False
         if len(document.data) < len(self.document.data) or document.kind != self.document.kind:
             self.pointer.selection = self.pointer.selection[:0]
@@ -124,6 +124,10 @@ class Context(QObject):
     def bind(self, refresh: Callable[[], object]) -> None:
         """Call `refresh` when the document or the choice of controls changes, but not as training goes on."""
         self._bindings.append(refresh)
+        self.rebind()
+
+    def rebind(self) -> None:
+        """Have the bindings called again, for a change that is not in the document."""
         self._bound = Memo()
         self.wake()
 

@@ -41,7 +41,7 @@ def colour(name: str, alpha: float = 1.0) -> QColor:
 
 
 def style_sheet(theme: Theme) -> str:
-    sizes = {"tiny": 10.5, "small": 11.5, "normal": 13, "large": 18, "knob": 18}
+    sizes = {"tiny": 10.5, "small": 11.5, "normal": 13, "lead": 16, "large": 18, "knob": 18}
     values = asdict(theme) | {name: f"{theme.px(size)}px" for name, size in sizes.items()}
     sheet = Template(resource("style.qss").read_text(encoding="utf-8"))
     return sheet.substitute(values, family=_family(), arrow=resource("icons", "arrow.svg").as_posix())

@@ -16,7 +16,7 @@ def test_a_click_places_a_point_and_undo_takes_it_back(ui):
     assert len(ui.data) == len(before) + 1
 
 
-@pytest.mark.parametrize("tool", ["Brush", "Curve"])
+@pytest.mark.parametrize("tool", ["Brush", "Freehand"])
 def test_a_stroke_of_many_points_is_one_undo_step(ui, tool):
     before = ui.data
     ui.click(tool)

@@ -23,7 +23,7 @@ class Tool(NamedTuple):
 TOOLS = {
     "point": Tool("Point", "P", "Click to place a point, or drag one that is there."),
     "brush": Tool("Brush", "B", "Spray many points."),
-    "curve": Tool("Curve", "C", "Draw a line of points freehand."),
+    "curve": Tool("Freehand", "C", "Draw a line of points freehand."),
     "move": Tool("Select and move", "V", "Drag a point, or drag a box round several to select them."),
     "erase": Tool("Erase", "E", "Rub points out."),
     "pan": Tool("Pan", "M", "Drag the view. The right button pans with any tool, and the wheel zooms."),

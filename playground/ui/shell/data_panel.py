@@ -95,7 +95,6 @@ class DataPanel(QFrame):
     def __init__(self, ctx: Context, open_file: Callable[[], object]) -> None:
         super().__init__()
         self.setObjectName("side")
-        self.setFixedWidth(ctx.theme.px(226))
         self.form = Form(ctx, margins=(10, 8, 10, 8), label_width=56)
         form = self.form.section("Data")
         self.kinds = Segments(ctx, _KINDS, lambda kind: ctx.set("kind", kind, "kind of data"))
@@ -108,6 +107,14 @@ class DataPanel(QFrame):
         content = QWidget()
         column(self.form, None, on=content)
         column(scrolling(content), on=self, margins=(1, 5, 1, 5))
+
+    def hug(self, tightly: bool) -> None:
+        """Take no more height than the controls need, as when a lesson shows only a few."""
+        for form in reversed(self.findChildren(Form)):
+            form.updateGeometry()
+        height = self.form.sizeHint().height() + 14
+        self.setMinimumHeight(min(height, 250) if tightly else 0)
+        self.setMaximumHeight(height if tightly else 100_000)
 
     def _recipe_controls(self, form: Form) -> None:
         ctx = form.ctx

@@ -52,6 +52,8 @@ class Form(QWidget):
         self._sections: list[tuple[QWidget, Form, str]] = []
         self._column = column(on=self, gap=ctx.theme.px(5), margins=margins)
         self._nested = False
+        # Whether any control is on show.
+        self.filled = False
         ctx.bind(lambda: None if self._nested else self._refresh())
 
     def add(self, control: Control, widget: W, refresh: Callable[[Document], object] | None = None) -> W:
@@ -159,8 +161,7 @@ class Form(QWidget):
     def _send(self, control: Control, value: Any, gesture: Hashable = None) -> None:
         self.ctx.edit(control.text.lower(), control.changed, value, gesture=gesture)
 
-    def _refresh(self) -> bool:
-        """Returns whether any control is on show."""
+    def _refresh(self) -> None:
         ctx, document, anything = self.ctx, self.ctx.document, False
         for control, widget, refresh in self._rows:
             offered = self._always or ctx.offers(control.name, control.essential)
@@ -174,7 +175,8 @@ class Form(QWidget):
                 if refresh:
                     refresh(document)
         for head, inner, fold in self._sections:
-            filled = inner._refresh()
+            inner._refresh()
+            filled = inner.filled
             # A lesson or a presentation has already chosen what to show.
             folding = bool(fold) and ctx.allowed is None and not ctx.presenting
             opened = not folding or fold in ctx.pointer.folds
@@ -183,7 +185,7 @@ class Form(QWidget):
             if isinstance(head, QPushButton):
                 head.setIcon(icon("down" if opened else "right", ctx.theme.muted))
             anything |= filled
-        return anything
+        self.filled = anything
 
 
 def _read(text: str, whole: bool, percent: bool = False) -> float:

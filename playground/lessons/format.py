@@ -1,0 +1,88 @@
+"""A lesson as data. Nothing in a lesson file is ever run as code."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import tomli_w
+
+from playground.data import limits
+from playground.data.errors import InputError
+from playground.files.atomic import write_atomically
+
+VERSION = 1
+Title = Annotated[str, msgspec.Meta(max_length=200)]
+Prose = Annotated[str, msgspec.Meta(max_length=4000)]
+Conditions = Annotated[tuple[Title, ...], msgspec.Meta(max_length=20)]
+
+
+class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    title: Title
+    text: Prose = ""
+    # The names of the controls to show; None shows them all.
+    controls: tuple[str, ...] | None = None
+    # What the text asserts about the step as it opens.
+    claim: Conditions = ()
+    challenge: Prose = ""
+    goal: Conditions = ()
+    # Shown when the goal is met; `outcome` is what it asserts.
+    success: Prose = ""
+    outcome: Conditions = ()
+    # A saved project to start from, in place of the first screen.
+    project: str = ""
+    setup: dict[str, Any] = {}
+    solution: dict[str, Any] = {}
+
+
+class Lesson(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    format: int
+    title: Title
+    step: Annotated[tuple[Step, ...], msgspec.Meta(min_length=1, max_length=100)]
+    course: Title = ""
+    number: int = 0
+    summary: Title = ""
+    # The step, counted from 1, whose solved state is the lesson's picture in the gallery.
+    cover: Annotated[int, msgspec.Meta(ge=1)] = 1
+    # Done before each step's own setup.
+    setup: dict[str, Any] = {}
+
+
+def read(path: Path) -> Lesson:
+    try:
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise InputError(f"{path.name} is larger than the limit of {limits.FILE_BYTES // 10**6} MB.")
+        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if isinstance(version := fields.get("format"), int) and version > VERSION:
+            raise InputError(f"{path.name} was made by a newer Playground. Update to open it.")
+        return msgspec.convert(fields, Lesson)
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8, which TOML requires.") from None
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
+        raise InputError(f"{path.name} is not a lesson: {error}.") from None
+
+
+def append(path: Path, step: Step) -> int:
+    """Add a step to a lesson file, or start one. Returns its number of steps."""
+    try:
+        step = msgspec.convert(msgspec.to_builtins(step), Step)
+    except msgspec.ValidationError as error:
+        raise InputError(f"The step cannot be added: {error}.") from None
+    steps = read(path).step if path.exists() else ()
+    limits.require_at_most(len(steps) + 1, 100, "steps")
+    # Added as text, so that the author's comments and layout stay.
+    before = (
+        path.read_text(encoding="utf-8-sig")
+        if steps
+        else tomli_w.dumps({"format": VERSION, "title": path.stem})
+    )
+    text = f"{before.rstrip()}\n\n[[step]]\n{tomli_w.dumps(msgspec.to_builtins(step))}"
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        raise InputError(f"To add to {path.name}, write its steps as [[step]] tables.") from None
+    limits.require_at_most(len(text.encode()), limits.FILE_BYTES, "bytes in the lesson")
+    write_atomically(path, text.encode())
+    return len(steps) + 1

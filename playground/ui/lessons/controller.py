@@ -1,0 +1,105 @@
+"""Which lesson and step is open. It outlives the page, which a new theme replaces."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QMenu
+
+from playground.data.errors import InputError
+from playground.experiment.document import Document
+from playground.lessons.format import Lesson, Step
+from playground.lessons.library import find
+from playground.lessons.playing import Opening, opening
+
+if TYPE_CHECKING:
+    from playground.ui.window import Window
+
+
+class Lessons:
+    def __init__(self, window: "Window") -> None:
+        self.ctx = window.ctx
+        self.lesson: Lesson | None = None
+        self.index = 0
+        self.opening: Opening | None = None
+        # What the step says once its goal is met.
+        self.success: str | None = None
+        # "gallery", "author" or nothing.
+        self.showing = ""
+        self.draft = {"title": "", "text": "", "challenge": "", "goal": "", "path": ""}
+        self._loading = self.ctx.query(self._show_step, partial(self.ctx.say, error=True))
+        menus = window.menus
+        menu = menus.menus["Lessons"] = QMenu("&Lessons", window.menuBar())
+        window.menuBar().insertMenu(menus.menus["Help"].menuAction(), menu)
+        menus.add(menu, "lessons", "&Gallery", partial(self.toggle, "gallery"), "Ctrl+L")
+        menus.add(menu, "next step", "&Next step", partial(self.turn, 1), "PgDown")
+        menus.add(menu, "previous step", "&Previous step", partial(self.turn, -1), "PgUp")
+        menus.add(menu, "leave lesson", "&Leave the lesson", self.leave)
+        menus.add(menu, "keep step", "Leave, and &keep this state", self.keep)
+        menu.addSeparator()
+        menus.add(menu, "author", "&Write your own lesson", partial(self.toggle, "author"))
+        self._actions = [
+            menus.actions[name] for name in ("next step", "previous step", "leave lesson", "keep step")
+        ]
+
+    @property
+    def step(self) -> Step | None:
+        return self.lesson.step[self.index] if self.lesson else None
+
+    def open(self, name: str | Path, step: int = 0) -> None:
+        try:
+            self._go_to(find(name), step)
+        except InputError as error:
+            self.ctx.say(str(error), error=True)
+
+    def toggle(self, panel: str) -> None:
+        self.showing = "" if self.showing == panel else panel
+        self.ctx.rebind()
+
+    def turn(self, by: int) -> None:
+        if self.lesson and 0 <= self.index + by < len(self.lesson.step):
+            self._go_to(self.lesson, self.index + by)
+        elif self.lesson and by > 0:
+            self.toggle("gallery")
+
+    def leave(self) -> None:
+        self._loading.cancel()
+        self.ctx.command(self.ctx.session.give_back)
+
+    def keep(self) -> None:
+        """Carry the lesson's open sheet into the user's own work, as an edit that can be undone."""
+        kept = self.ctx.session.recorded()
+        self.leave()
+
+        def adopted(own: Document) -> Document:
+            sheet = {kept.kind: kept.restarted(kept.sheet.start).sheet}
+            return replace(
+                own.seen_as(kept), kind=kept.kind, lab=kept.lab, approximation=kept.approximation, **sheet
+            )
+
+        self.ctx.edit("state from the lesson", adopted)
+
+    def follow_session(self) -> None:
+        """Leaving, or opening a project, ends the lesson."""
+        if self.ctx.session.aside is None and self.lesson is not None:
+            self.lesson = self.opening = self.ctx.allowed = None
+        for action in self._actions:
+            action.setEnabled(self.lesson is not None)
+
+    def _go_to(self, lesson: Lesson, index: int) -> None:
+        if not 0 <= index < len(lesson.step):
+            raise InputError(f"The lesson has steps 1 to {len(lesson.step)}.")
+        self._loading.cancel()
+        self._loading.ask(opening, lesson, index)
+        self.ctx.wake()
+
+    def _show_step(self, opened: Opening) -> None:
+        self.lesson, self.index, self.opening = opened.lesson, opened.place, opened
+        self.success, self.showing = None, ""
+        controls = opened.lesson.step[opened.place].controls
+        self.ctx.allowed = None if controls is None else frozenset(controls)
+        self.ctx.session.borrow(opened.document)
+        self.ctx.point(maximised="", table_open=False, tool="point", selection=self.ctx.pointer.selection[:0])
+        self.ctx.say("")
+        self.ctx.rebind()

@@ -1,0 +1,121 @@
+"""The lessons of both courses, each with a picture of where it leads."""
+
+from functools import partial
+from itertools import groupby
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
+
+from playground.experiment.frame import Frame
+from playground.lessons.format import Lesson
+from playground.lessons.library import shipped
+from playground.ui.lessons.controller import Lessons
+from playground.ui.lessons.covers import cover
+from playground.ui.plot.mapping import Axis
+from playground.ui.plot.marks import Mark
+from playground.ui.plot.painting import Painter, pen
+from playground.ui.style import font
+from playground.ui.theme import Theme
+from playground.ui.widgets.basics import View, button, column, label, row, scrolling, tip
+
+
+class Tile(QAbstractButton):
+    def __init__(self, theme: Theme, number: int, lesson: Lesson) -> None:
+        super().__init__()
+        self.cover: tuple[Frame, list[Mark]] | None = None
+        self._theme, self._number, self._lesson = theme, number, lesson
+        self.setAccessibleName(lesson.title)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        self.setMinimumHeight(theme.px(92))
+        self.setMaximumHeight(theme.px(140))
+        tip(self, f"{len(lesson.step)} steps. Your own work waits until you leave the lesson.")
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, px = self._theme, self._theme.px
+        box = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        picture = QRectF(px(7), px(7), (box.height() - px(13)) * 1.15, box.height() - px(13))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen(theme.accent if self.underMouse() or self.hasFocus() else theme.line))
+            painter.setBrush(QColor(theme.card))
+            painter.drawRoundedRect(box, 10, 10)
+            words = box.adjusted(picture.right() + px(12), px(9), -px(8), -px(4))
+            for text, face, ink in (
+                (f"{self._number}. {self._lesson.title}", font(theme, 13.5, True, steady=False), theme.ink),
+                (self._lesson.summary, font(theme, 12, steady=False), theme.muted),
+            ):
+                painter.setFont(face)
+                painter.setPen(QColor(ink))
+                painter.drawText(words, Qt.TextFlag.TextWordWrap, text)
+                words.setTop(painter.boundingRect(words, Qt.TextFlag.TextWordWrap, text).bottom() + px(3))
+            window = QPainterPath()
+            window.addRoundedRect(picture, 6, 6)
+            painter.fillPath(window, QColor(theme.well))
+            if self.cover:
+                frame, marks = self.cover
+                painter.setClipPath(window)
+                x, y = (
+                    Axis(frame.x, picture.left(), picture.right()),
+                    Axis(frame.y, picture.bottom(), picture.top()),
+                )
+                Painter(painter, theme, x, y).draw(marks)
+
+
+class Gallery(View):
+    def __init__(self, lessons: Lessons) -> None:
+        super().__init__(lessons.ctx)
+        ctx = self.ctx
+        self.tiles: dict[str, Tile] = {}
+        self._courses: list[tuple[QGridLayout, list[Tile]]] = []
+        self._across = 0
+        self._covers = ctx.query(self._take_cover)
+        content = QWidget()
+        content.setObjectName("page")
+        courses = row(on=content, gap=ctx.theme.px(22), margins=(8, 0, 8, 4))
+        for course, members in groupby(shipped().items(), lambda item: item[1].course):
+            grid, tiles = QGridLayout(), []
+            grid.setSpacing(8)
+            for number, (name, lesson) in enumerate(members, 1):
+                self.tiles[name] = tile = Tile(ctx.theme, number, lesson)
+                tile.clicked.connect(partial(lambda name, _=False: lessons.open(name), name))
+                tiles.append(tile)
+            self._courses.append((grid, tiles))
+            courses.addLayout(column(label(course, "large"), (grid, 100), None, gap=8), 1)
+        write = button(
+            ctx, "Write your own", "Turn what is on screen into steps.", partial(lessons.toggle, "author")
+        )
+        back = button(
+            ctx, "Close", "Close the gallery (Ctrl+L).", partial(lessons.toggle, "gallery"), "close"
+        )
+        hint = label(
+            "Each lesson is a few steps on the live playground. Your own work waits until you leave.",
+            "muted",
+            True,
+        )
+        column(row((hint, 1), write, back, margins=(8, 2)), (scrolling(content), 1), on=self)
+
+    def refresh(self) -> None:
+        # One at a time, so that a lesson that is clicked need not wait for them all.
+        if name := next((name for name, tile in self.tiles.items() if tile.cover is None), None):
+            self._covers.ask(cover, name, self.theme)
+
+    def _take_cover(self, result: tuple[str, Frame, list[Mark]]) -> None:
+        name, frame, marks = result
+        self.tiles[name].cover = frame, marks
+        self.tiles[name].update()
+        self.ctx.wake()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        across = 2 if self.width() >= self.theme.px(1240) else 1
+        if across != self._across:
+            self._across = across
+            for grid, tiles in self._courses:
+                for place, tile in enumerate(tiles):
+                    grid.removeWidget(tile)
+                    grid.addWidget(tile, *divmod(place, across))

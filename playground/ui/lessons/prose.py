@@ -1,0 +1,89 @@
+"""A lesson's sentences, with $formulas$ typeset in the line and **bold** words. All else stays plain text."""
+
+import re
+from html import escape
+from math import ceil
+
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTextDocument
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from playground.ui.style import font
+from playground.ui.theme import Theme
+from playground.ui.widgets.typeset import typeset
+
+# As in Markdown, a formula hugs its dollar signs, so that two prices in a sentence are not one.
+_FORMULA = re.compile(r"\$\$(.{1,500}?)\$\$|\$(?=\S)([^$]{1,500}?)(?<=\S)\$(?!\d)", re.DOTALL)
+_SHARPNESS = 3
+
+
+class Prose(QWidget):
+    def __init__(self, theme: Theme, name: str, size: float = 13.5) -> None:
+        super().__init__()
+        self.text = ""
+        self._theme, self._em = theme, theme.px(size * 1.13)
+        self._document = QTextDocument(self)
+        self._document.setDefaultFont(font(theme, size, steady=False))
+        self._document.setDocumentMargin(0)
+        self.setAccessibleName(name)
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def put(self, text: str) -> None:
+        if text == self.text:
+            return
+        self.text = text
+        self._document.clear()
+        paragraphs = re.split(r"\n\s*\n", text.strip())
+        self._document.setHtml(
+            "".join(self._paragraph(each, first=not k) for k, each in enumerate(paragraphs))
+        )
+        self.setAccessibleDescription(text)
+        self.updateGeometry()
+        self.update()
+
+    def _paragraph(self, text: str, first: bool) -> str:
+        html, done = "", 0
+        for found in _FORMULA.finditer(text):
+            html += escape(text[done : found.start()]) + self._formula(
+                found[1] or found[2], inline=not found[1]
+            )
+            done = found.end()
+        html = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", html + escape(text[done:]), flags=re.DOTALL)
+        style = f"color: {self._theme.ink}; margin: {0 if first else self._theme.px(8)}px 0 0 0"
+        return f'<p align="{"center" if text.startswith("$$") else "left"}" style="{style}; line-height: 108%">{html}</p>'
+
+    def _formula(self, latex: str, inline: bool) -> str:
+        try:
+            formula = typeset(latex, self._theme.ink, inline)
+        except Exception:
+            # The typesetter has no error class of its own, and an author should see the source of a slip.
+            return escape(latex)
+        em = min(self._em, self._theme.px(250) / max(formula.width, 1))
+        # Qt can only centre a picture on the line, so pad it evenly about the middle of an x.
+        middle = 0.2 * em
+        half = max(formula.ascent * em - middle, (formula.height - formula.ascent) * em + middle, 1)
+        width, height = max(ceil(formula.width * em), 1), 2 * ceil(half)
+        picture = QImage(QSize(width, height) * _SHARPNESS, QImage.Format.Format_ARGB32_Premultiplied)
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            painter.scale(_SHARPNESS, _SHARPNESS)
+            formula.draw(painter, 0, height / 2 + middle, em)
+        ratio = self.devicePixelRatioF()
+        picture = picture.scaled(
+            QSize(width, height) * ratio, mode=Qt.TransformationMode.SmoothTransformation
+        )
+        picture.setDevicePixelRatio(ratio)
+        name = f"formula{picture.cacheKey()}"
+        self._document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), picture)
+        return f'<img src="{name}" width="{width}" height="{height}" style="vertical-align: middle">'
+
+    def heightForWidth(self, width: int) -> int:
+        self._document.setTextWidth(width)
+        return ceil(self._document.size().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._document.setTextWidth(self.width())
+        with QPainter(self) as painter:
+            self._document.drawContents(painter)
