@@ -1,0 +1,75 @@
+"""Both errors against the number of pieces."""
+
+import numpy as np
+
+from playground.data import limits
+from playground.experiment import approximating
+from playground.experiment.approximating import Sweep
+from playground.experiment.queries import Memo
+from playground.network.approximation import Approximation
+from playground.ui.context import Context
+from playground.ui.plot.marks import Dots, Line, Mark, vertical
+from playground.ui.plot.plot import FRONT, Plot
+from playground.ui.plot.series import decades
+from playground.ui.widgets.basics import tip
+from playground.ui.widgets.cards import Card
+from playground.ui.widgets.legend import Legend
+
+
+class ErrorChart(Card):
+    def __init__(self, ctx: Context) -> None:
+        self.plot, legend, theme = Plot(ctx, "Errors against pieces", "pieces"), Legend(ctx.theme), ctx.theme
+        legend.put([("area", theme.accent), ("largest difference", theme.danger)])
+        super().__init__(ctx, "Errors", self.plot, (legend, 1))
+        self.sweep: Sweep | None = None
+        self._built: Approximation | None = None
+        self._query = ctx.query(self._take, lambda _: self._take(None))
+        self._drawn = Memo()
+        tip(
+            self.plot,
+            "The lines are for even pieces, and the dots for this network. Drag to choose how many.",
+        )
+        self.plot.pressed.connect(self._choose)
+        self.plot.dragged.connect(self._choose)
+        self.plot.released.connect(ctx.session.end_gesture)
+
+    def present(self, built: Approximation | None) -> None:
+        self._built = built
+        if built is None:
+            self._query.cancel()
+            self.sweep = None
+        elif self.isVisible() and not self.ctx.pointer.dragging:
+            self._query.ask(approximating.sweep, built.target, built.method)
+        self._draw()
+
+    def _take(self, sweep: Sweep | None) -> None:
+        self.sweep = sweep
+        self._draw()
+
+    def _choose(self, pieces: float) -> None:
+        count = round(min(max(pieces, 1), limits.PIECES))
+        self.ctx.edit("pieces", approximating.with_pieces, count, gesture=self)
+
+    def _draw(self) -> None:
+        sweep, built, theme = self.sweep, self._built, self.ctx.theme
+        if not self._drawn.changed(sweep, built):
+            return
+        lines: list[Mark] = []
+        now: list[Mark] = []
+        errors = np.r_[sweep.area, sweep.largest, built.differences[:2]] if sweep and built else np.empty(0)
+        low, high = decades(errors, most=9)
+        self.plot.frame((0.9, 300), (low, high), x_log=True, y_log=True)
+        exact = bool(len(errors)) and not errors.any()
+        self.plot.notice("Both errors are 0, however many pieces there are." if exact else "")
+        if sweep and built and not exact:
+            count, floor = len(built.pieces), low * (high / low) ** 0.02
+            now.append(vertical(count, theme.muted, dashed=True))
+            for series, error, ink in (
+                (sweep.largest, built.max_error, theme.danger),
+                (sweep.area, built.area_error, theme.accent),
+            ):
+                # A log axis has no 0, so it rests on the floor.
+                lines.append(Line(sweep.pieces, np.maximum(series, floor), ink))
+                now.append(Dots(count, max(error, floor), ink, 9))
+        self.plot.draw("lines", lines)
+        self.plot.draw("now", now, FRONT)

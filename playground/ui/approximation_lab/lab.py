@@ -1,0 +1,137 @@
+"""The approximation lab: puts its cards together and keeps them in step with the document."""
+
+from functools import partial
+
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QWidget
+
+from playground.data.dataset import Dataset
+from playground.experiment import approximating
+from playground.experiment.queries import Memo
+from playground.ui.approximation_lab import controls, explanation
+from playground.ui.approximation_lab.board import TargetCanvas
+from playground.ui.approximation_lab.chart import ErrorChart
+from playground.ui.approximation_lab.diagram import ConstructionDiagram
+from playground.ui.approximation_lab.scene import Scene, scene_of
+from playground.ui.context import Context
+from playground.ui.numbers import counted, short
+from playground.ui.widgets.basics import Readout, scrolling
+from playground.ui.widgets.cards import Card, Inspector, Tab
+from playground.ui.widgets.figures import Figures
+from playground.ui.widgets.lab import Lab
+from playground.ui.widgets.maths import Maths
+
+_HINTS = {
+    "formula": "Move along x to see which units fire, drag a border, or draw over the curve.",
+    "drawn": "Draw over any stretch of the curve to change it. The triangles move the borders.",
+    "points": "Click to add a point, or drag one. The triangles move the borders.",
+}
+
+
+class ApproximationLab(Lab):
+    def __init__(self, ctx: Context) -> None:
+        super().__init__(ctx)
+        self.scene: Scene | None = None
+        self.canvas, self.diagram, self.chart = TargetCanvas(ctx), ConstructionDiagram(ctx), ErrorChart(ctx)
+        self.caption = Readout("note")
+        self.maths: dict[str, Maths] = {}
+        tabs = (
+            ("construction", "How it works", "The construction as formulas."),
+            ("weights", "Weights", "Each piece's threshold and weight."),
+        )
+        self.inspector = Inspector(ctx, [Tab(*tab, partial(self._page, *tab[:2])) for tab in tabs])
+        self.figures = Figures(ctx.theme)
+        controls.fill(self.form)
+        self.arrange(
+            [(Card(ctx, "Network", self.diagram, (self.caption, 1)), 44), (self.canvas, 56)],
+            [(self.chart, 44), (self.inspector, 56)],
+            self.figures,
+        )
+        self._query = ctx.query(self._take)
+        self._asked, self._explained = Memo(), Memo()
+        self._data: Dataset = ctx.document.curve.data
+        ctx.bind(self._follow_new_points)
+
+    def _page(self, name: str, title: str) -> QWidget:
+        self.maths[name] = Maths(self.theme, title, em=15)
+        return scrolling(self.maths[name], sideways=True)
+
+    def _follow_new_points(self) -> None:
+        """Points that are chosen or opened in this lab become its target, in the same undo step."""
+        session, now = self.ctx.session, self.ctx.document
+        seen, self._data = self._data, now.curve.data
+        if now.curve.data is seen or not session.done or session.undone:
+            return
+        before = session.done[-1].document
+        stayed = before.lab == now.lab == "approximation" and before.approximation == now.approximation
+        if stayed and before.curve.data is seen and now.approximation.target != "points":
+            step, message = session.done[-1], self.ctx.message
+            self.ctx.edit(step.label, approximating.with_points_as_target)
+            session.done.pop()
+            self.ctx.say(message)
+
+    def refresh(self) -> None:
+        document = self.ctx.document
+        points = (document.curve.data, document.curve.frame.target)
+        if self._asked.changed(document.approximation, document.approximation.target == "points" and points):
+            self._query.ask(scene_of, document, self.theme)
+        self._show()
+
+    def _take(self, scene: Scene) -> None:
+        self.scene = scene
+        self._show()
+
+    def _show(self) -> None:
+        if (scene := self.scene) is None:
+            return
+        built, place, unit = scene.built, self.ctx.pointer.place, self.ctx.pointer.unit
+        x = place[0] if built and place and built.borders[0] <= place[0] <= built.borders[-1] else None
+        if self.canvas.isVisible():
+            self.canvas.board.present(scene)
+        self.diagram.show_construction(built, x)
+        self.chart.present(built)
+        self._show_figures(scene)
+        visible = [name for name, page in self.maths.items() if page.isVisible()]
+        if self._explained.changed(scene, x, unit, visible):
+            if "construction" in visible:
+                self.maths["construction"].put(
+                    explanation.how_it_works(scene.settings.method, built, x, self.theme)
+                )
+            if "weights" in visible:
+                piece = None
+                if built and x is not None:
+                    piece = int(built.pieces.containing(x))
+                elif built and unit and 0 < unit[0] < len(built.network.weights):
+                    piece = min(unit[1], len(built.pieces) - 1)
+                self.maths["weights"].put(explanation.numbers(built, piece, self.theme))
+
+    def _show_figures(self, scene: Scene) -> None:
+        built = scene.built
+        area, largest, x, _ = built.differences if built else (None,) * 4
+        self.figures.put(
+            [
+                ("Result",),
+                ("Area between", short(area, 6)),
+                ("Largest difference", short(largest, 6)),
+                ("at x", short(x if largest else None)),
+            ]
+        )
+        sizes = built.network.sizes if built else ()
+        self.caption.put(
+            f"  {len(sizes)} layers, {counted(sum(sizes[1:-1]), 'hidden unit')}" if built else ""
+        )
+
+    def sentence(self) -> tuple[str, bool]:
+        scene = self.scene
+        if scene is None:
+            return "Building the network…", False
+        if scene.built is None:
+            # An empty canvas is a beginning, and no mistake.
+            return scene.problem, scene.settings.target == "formula" or scene.target is not None
+        if holes := scene.built.target.holes:
+            place = short(holes[0]) + (" and at other single points" if len(holes) > 1 else "")
+            return f"The function is undefined at x = {place}, so the value just beside it stands in.", False
+        return _HINTS[scene.settings.target], False
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.ctx.pointer.place = None
