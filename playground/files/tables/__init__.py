@@ -4,7 +4,15 @@ from playground.files.tables.column import Column
 from playground.files.tables.numbers import number
 from playground.files.tables.options import CHOICES, Ambiguous, ReadOptions, Unreadable
 from playground.files.tables.reader import read_table, read_text
-from playground.files.tables.selection import Roles, Selection, date_origins, read_inputs, select, suggest
+from playground.files.tables.selection import (
+    Roles,
+    Selection,
+    date_origins,
+    read_inputs,
+    select,
+    suggest,
+    with_name,
+)
 from playground.files.tables.table import Table
 
 __all__ = [
@@ -23,4 +31,5 @@ __all__ = [
     "read_text",
     "select",
     "suggest",
+    "with_name",
 ]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -126,6 +126,16 @@ def date_origins(data: Dataset) -> Origins:
             except ValueError:
                 raise InputError(f"{name} counts from {quoted(found[1])}, which is not a date.") from None
     return origins
+
+
+def with_name(data: Dataset, column: int, name: str) -> Dataset:
+    """With an input or target renamed, by its place from 0. A date column keeps its origin."""
+    names = [*data.x_names, *data.y_names]
+    source = data.source.replace(f". {names[column]} {_COUNTS} ", f". {name} {_COUNTS} ")
+    names[column] = name
+    return replace(
+        data, x_names=tuple(names[: data.inputs]), y_names=tuple(names[data.inputs :]), source=source
+    )
 
 
 def suggest(table: Table) -> Roles:

@@ -1,0 +1,287 @@
+"""Typing in the table of points: its keys, its editors and its share in the selection."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject, QPoint, QSize, Qt
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QHeaderView,
+    QLineEdit,
+    QMenu,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from playground.data.dataset import Array
+from playground.experiment.queries import Memo
+from playground.ui.context import Context
+from playground.ui.numbers import counted
+from playground.ui.style import icon
+from playground.ui.tables import cells, clipboard
+from playground.ui.tables.grid import RIGHT, Cells, Grid, Index
+from playground.ui.tables.points_model import PointsModel
+from playground.ui.widgets.basics import plain
+from playground.ui.widgets.inputs import Entry
+
+Key, Standard = Qt.Key, QKeySequence.StandardKey
+_ENTER = (Key.Key_Return, Key.Key_Enter)
+_MOVES = (*_ENTER, Key.Key_Tab, Key.Key_Backtab, Key.Key_Up, Key.Key_Down)
+_COMMAND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+
+
+class PointsGrid(Grid):
+    def __init__(self, ctx: Context) -> None:
+        self.ctx, self.rows = ctx, PointsModel(ctx)
+        self._selection = Memo()
+        self._following = False
+        super().__init__(ctx.theme, "Table of points", self.rows)
+        self.setItemDelegate(_Typing(self))
+        self.setIconSize(QSize(ctx.theme.px(12), ctx.theme.px(12)))
+        trigger = Grid.EditTrigger
+        self.setEditTriggers(trigger.AnyKeyPressed | trigger.DoubleClicked | trigger.EditKeyPressed)
+        header = self.horizontalHeader()
+        # To learn whether a column is selected, a header would ask about each of a million rows.
+        header.setSelectionModel(QItemSelectionModel(self.rows, self))
+        header.sectionDoubleClicked.connect(self.rename)
+        self._renaming = 0
+        self._name = Entry(
+            ctx, "Column name", lambda name: ctx.edit("rename", cells.renamed, self._renaming, name)
+        )
+        self._name.setParent(self)
+        self._name.hide()
+        self._name.installEventFilter(self)
+        self.menu = QMenu(self)
+        self.rows.modelReset.connect(self._size_columns)
+        self._size_columns()
+
+    def follow(self) -> None:
+        """Show the document and the canvas's selection as they are now."""
+        rows, current = self.rows, self.currentIndex()
+        waiting = not current.isValid() or current.row() == rows.rowCount() - 1
+        self._following = True
+        rows.follow()
+        if (
+            waiting
+            and self.state() != Grid.State.EditingState
+            and self.currentIndex().row() != rows.rowCount() - 1
+        ):
+            self.go_to_end()
+        if self._selection.changed(self.ctx.pointer.selection):
+            # Painted by the model, as Qt's own selection is slow with many scattered rows.
+            rows.marked = np.sort(self.ctx.selected())
+            self.clearSelection()
+            if len(rows.marked):
+                first = rows.index(int(rows.marked[0]), 0)
+                self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+                self.scrollTo(first)
+        rows.marked = rows.marked[rows.marked < len(rows.points)]
+        self._following = False
+        for part in (self, self.horizontalHeader(), self.verticalHeader()):
+            part.viewport().update()
+
+    def go_to_end(self) -> None:
+        end = self.rows.index(self.rows.rowCount() - 1, 0)
+        self.selectionModel().setCurrentIndex(end, QItemSelectionModel.SelectionFlag.NoUpdate)
+        self.updateGeometries()
+        self.scrollToBottom()
+
+    def chosen(self) -> tuple[Array, range]:
+        """The selected rows in order, and the columns that the selection spans."""
+        selection = self.selectionModel().selection()
+        parts = [selection.at(i) for i in range(selection.count())]
+        if not parts:
+            return self.rows.marked, range(self.rows.columnCount())
+        rows = np.zeros(self.rows.rowCount(), bool)
+        for part in parts:
+            rows[part.top() : part.bottom() + 1] = True
+        return np.flatnonzero(rows), range(min(p.left() for p in parts), max(p.right() for p in parts) + 1)
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        self.viewport().update()
+        if not self._following:
+            self.rows.marked = self.rows.marked[:0]
+            rows = self.chosen()[0]
+            self.ctx.point(selection=rows[rows < len(self.rows.points)])
+            self._selection.changed(self.ctx.pointer.selection)
+
+    def copy(self) -> None:
+        """The selection or, with none, every point."""
+        rows, columns = self.chosen()
+        values = self.rows.values(rows)
+        if not len(values):
+            values, columns = cells.values(self.rows.points, slice(None)), range(self.rows.columnCount())
+        if len(columns) > 1 and not (values[:, -1] == 1).any():
+            columns = range(columns.start, min(columns.stop, self.rows.test_column))
+        if len(values):
+            QGuiApplication.clipboard().setText(clipboard.copied(self.rows.points, values, columns))
+            self.ctx.say(f"Copied {counted(len(values), 'row')}.")
+
+    def paste(self) -> None:
+        (rows, columns), current = self.chosen(), self.currentIndex()
+        corner = (int(rows[0]), columns.start) if len(rows) else (current.row(), current.column())
+        self.rows.paste(max(corner[0], 0), max(corner[1], 0), QGuiApplication.clipboard().text())
+
+    def delete(self) -> None:
+        if len(rows := self.chosen()[0]):
+            self.clearSelection()
+            self.rows.delete(rows)
+            self.setCurrentIndex(self.rows.index(self.rows.rowCount() - 1, 0))
+
+    def rename(self, column: int) -> None:
+        if 0 <= column < self.rows.test_column:
+            header, self._renaming = self.horizontalHeader(), column
+            left = header.x() + header.sectionViewportPosition(column)
+            self._name.setGeometry(left, header.y(), header.sectionSize(column), header.height())
+            self._name.put(cells.names(self.rows.points)[column])
+            self._name.selectAll()
+            self._name.show()
+            self._name.raise_()
+            self._name.setFocus()
+
+    def move_on(self, key: int, row: int, column: int, was_new: bool) -> None:
+        """Tab runs along the rows. Enter goes down a column of points, but on to the gaps in new rows."""
+        rows, width = self.rows, self.rows.test_column
+        if key in (Key.Key_Tab, Key.Key_Backtab):
+            place = row * width + min(column + (1 if key == Key.Key_Tab else -1), width)
+            row, column = divmod(max(place, 0), width)
+        elif key in _ENTER and was_new:
+            places = ((i, j) for i in (row, row + 1) for j in range(width))
+            row, column = next((at for at in places if np.isnan(rows.value(*at))), (row + 1, 0))
+        else:
+            row += -1 if key == Key.Key_Up else 1
+            column *= key not in _ENTER or row < rows.rowCount() - 1
+        self._go_to(min(max(row, 0), rows.rowCount() - 1), column)
+
+    def _go_to(self, row: int, column: int) -> None:
+        index = self.rows.index(row, column)
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self.updateGeometries()
+        self.scrollTo(index.siblingAtRow(min(row + 1, self.rows.rowCount() - 1)))
+        self.scrollTo(index)
+
+    def offer_classes(self, menu: QMenu, choose: Callable[[str], object]) -> None:
+        for name, picture in zip(self.rows.points.classes, self.rows.icons, strict=False):
+            menu.addAction(picture, plain(name)).triggered.connect(lambda _=False, name=name: choose(name))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        rows, menu, chosen = self.rows, self.menu, self.chosen()[0]
+        menu.clear()
+        actions: dict[str, Callable[[], object]] = {"&Copy": self.copy, "&Paste": self.paste}
+        actions["&Rename column"] = partial(self.rename, self.currentIndex().column())
+        if len(chosen):
+            actions["&Delete rows"] = self.delete
+            for text, test in (("Make &test points", 1), ("Make trai&ning points", 0)):
+                actions[text] = partial(rows.fill, "test points", chosen, rows.test_column, test)
+        for text, action in actions.items():
+            menu.addAction(text).triggered.connect(lambda _=False, action=action: action())
+        if len(chosen) and rows.points.classes:
+            menu.addSeparator()
+            self.offer_classes(menu, lambda name: rows.fill("class", chosen, rows.points.inputs, 0, (name,)))
+        menu.popup(event.globalPos())
+
+    def _command(self, event: QKeyEvent) -> Callable[[], object] | None:
+        commands = {
+            Standard.Copy: self.copy,
+            Standard.Paste: self.paste,
+            Standard.Undo: self.rows.undo,
+            Standard.SelectAll: self.selectAll,
+        }
+        if event.key() in (Key.Key_Delete, Key.Key_Backspace) and not event.modifiers() & _COMMAND:
+            return self.delete
+        return next((command for keys, command in commands.items() if event.matches(keys)), None)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            typing = event.text() and event.text().isprintable() and not event.modifiers() & _COMMAND
+            if typing or self._command(event):
+                event.accept()
+                return True
+        return super().event(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The header's editor goes when it loses the focus."""
+        if not isinstance(watched, Entry):
+            return super().eventFilter(watched, event)
+        if isinstance(event, QKeyEvent) and event.key() in (*_ENTER, Key.Key_Escape):
+            event.accept()
+            if event.type() == QEvent.Type.KeyPress:
+                watched.setModified(watched.isModified() and event.key() in _ENTER)
+                self.setFocus()
+            return True
+        if event.type() == QEvent.Type.FocusOut:
+            watched.hide()
+        return False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        current = self.currentIndex()
+        if self.state() == Grid.State.EditingState:
+            return
+        if command := self._command(event):
+            command()
+        elif event.key() in _MOVES[:4]:
+            self.move_on(event.key(), current.row(), current.column(), current.row() >= len(self.rows.points))
+        else:
+            super().keyPressEvent(event)
+
+    def _size_columns(self) -> None:
+        header, px, last = self.horizontalHeader(), self.ctx.theme.px, self.rows.test_column
+        header.setMinimumSectionSize(px(30))
+        header.setDefaultSectionSize(px(80))
+        mode = QHeaderView.ResizeMode
+        header.setSectionResizeMode(mode.Stretch if last <= 3 else mode.Interactive)
+        header.setSectionResizeMode(last, mode.Fixed)
+        header.resizeSection(last, px(38))
+
+
+class _Typing(Cells):
+    """An editor that stays open on a bad number, and offers the classes in a class cell."""
+
+    def __init__(self, grid: PointsGrid) -> None:
+        super().__init__(grid.ctx.theme, grid)
+        self.grid = grid
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor = QLineEdit(parent)
+        editor.setAccessibleName("Cell")
+        editor.setStyleSheet("border-radius: 0; padding: 0;")
+        if index.column() == cells.class_column(self.grid.rows.points):
+            choose = editor.addAction(
+                icon("down", self.theme.muted), QLineEdit.ActionPosition.TrailingPosition
+            )
+            choose.setToolTip("Choose a class (Alt+Down).")
+            choose.triggered.connect(lambda: self._offer(editor))
+        else:
+            editor.setAlignment(RIGHT)
+        return editor
+
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        editor.setGeometry(option.rect)
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        if not isinstance(editor, QLineEdit) or not isinstance(event, QKeyEvent):
+            return super().eventFilter(editor, event)
+        if event.type() != QEvent.Type.KeyPress or event.key() not in _MOVES:
+            return super().eventFilter(editor, event)
+        if event.key() == Key.Key_Down and event.modifiers() & _COMMAND and editor.actions():
+            self._offer(editor)
+        else:
+            self._finish(editor, editor.text(), event.key())
+        return True
+
+    def _offer(self, editor: QLineEdit) -> None:
+        menu = QMenu(editor)
+        self.grid.offer_classes(menu, lambda name: self._finish(editor, name, Key.Key_Return))
+        menu.popup(editor.mapToGlobal(QPoint(0, editor.height())))
+
+    def _finish(self, editor: QLineEdit, text: str, key: int) -> None:
+        grid = self.grid
+        row, column = grid.currentIndex().row(), grid.currentIndex().column()
+        was_new = row >= len(grid.rows.points)
+        if grid.rows.type(row, column, text):
+            self.closeEditor.emit(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+            grid.move_on(key, row, column, was_new)
+        else:
+            editor.selectAll()

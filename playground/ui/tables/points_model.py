@@ -1,0 +1,224 @@
+"""The open points as a Qt model. Below them come any unfinished rows, and then one empty row."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtGui import QColor
+
+from playground.data.dataset import Array, Dataset
+from playground.data.errors import InputError
+from playground.experiment import edits
+from playground.ui.canvas.inks import class_icon
+from playground.ui.context import Context
+from playground.ui.numbers import counted, short
+from playground.ui.style import colour
+from playground.ui.tables import cells, clipboard
+from playground.ui.tables.cells import Block
+from playground.ui.tables.grid import LEFT, RIGHT, ROOT, TICK, Index, Role, hint
+
+_PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _PLAIN | Qt.ItemFlag.ItemIsEditable
+
+
+class Unfinished(QObject):
+    """Rows that are not yet points, for each shape of table. They outlive a rebuilt page."""
+
+    def __init__(self, ctx: Context) -> None:
+        super().__init__(ctx)
+        self.rows: dict[tuple[str, int], Array] = {}
+
+
+class PointsModel(QAbstractTableModel):
+    def __init__(self, ctx: Context) -> None:
+        super().__init__()
+        self.ctx, self.theme = ctx, ctx.theme
+        self.points = ctx.document.data
+        # The rows that are selected on the canvas, in order.
+        self.marked: Array = np.empty(0, np.intp)
+        self.icons = [class_icon(ctx.theme, label) for label in range(len(ctx.theme.classes))]
+        self._kept = ctx.findChild(Unfinished) or Unfinished(ctx)
+        self._earlier: list[Array] = []
+        self._count = len(self.points) + len(self.unfinished) + 1
+
+    @property
+    def test_column(self) -> int:
+        return len(cells.names(self.points))
+
+    @property
+    def unfinished(self) -> Array:
+        return self._kept.rows.setdefault(_shape(self.points), np.empty((0, self.test_column + 1)))
+
+    def follow(self) -> None:
+        """Catch up with the document. No cell is reported as changed, which would reset an open editor."""
+        data = self.ctx.document.data
+        reshaped = _shape(data) != _shape(self.points)
+        if data is not self.points:
+            self._earlier.clear()
+        if reshaped:
+            self.beginResetModel()
+        self.points = data
+        if data.classes:
+            # Undo may have taken a class away.
+            labels = self.unfinished[:, data.inputs]
+            labels[labels >= len(data.classes)] = np.nan
+        old, new = self._count, len(data) + len(self.unfinished) + 1
+        if reshaped:
+            self._count = new
+            self.endResetModel()
+        elif new > old:
+            self.beginInsertRows(ROOT, old, new - 1)
+            self._count = new
+            self.endInsertRows()
+        elif new < old:
+            self.beginRemoveRows(ROOT, new, old - 1)
+            self._count = new
+            self.endRemoveRows()
+
+    def values(self, rows: Array) -> Array:
+        """For rows in order, without the empty one."""
+        rows, count = rows[rows < self._count - 1], len(self.points)
+        below = self.unfinished[rows[rows >= count] - count]
+        return np.concatenate([cells.values(self.points, rows[rows < count]), below])
+
+    def value(self, row: int, column: int) -> float:
+        data = self.points
+        if row >= len(data):
+            below = self.unfinished
+            return float(below[row - len(data), column]) if row - len(data) < len(below) else np.nan
+        if column == self.test_column:
+            return float(data.test[row])
+        return float(data.x[row, column] if column < data.inputs else data.y[row, column - data.inputs])
+
+    def write(self, step: str, row: int, column: int, make: Callable[[Dataset], Block]) -> Block | None:
+        """Write a block as one undo step. If it is refused, the status line says why."""
+        self.follow()
+        try:
+            block = make(self.points)
+            document, unfinished = cells.written(self.ctx.document, self.unfinished, row, column, block)
+        except InputError as error:
+            self.ctx.say(str(error), error=True)
+            return None
+        self.ctx.edit(step, lambda _: document)
+        self._keep(unfinished)
+        return block
+
+    def type(self, row: int, column: int, text: str) -> bool:
+        below = row - len(self.points)
+        if text.strip():
+            return (
+                self.write("typing", row, column, lambda data: clipboard.typed(data, column, text))
+                is not None
+            )
+        if below < 0:
+            self.ctx.say("A point needs every cell. To remove it, press Esc and then Delete.", error=True)
+        elif below < len(self.unfinished):
+            unfinished = self.unfinished.copy()
+            unfinished[below, column] = np.nan
+            self._keep(unfinished)
+        return below >= 0
+
+    def paste(self, row: int, column: int, text: str) -> None:
+        if block := self.write("paste", row, column, partial(clipboard.pasted, column=column, text=text)):
+            height, width = block.values.shape
+            gaps = int(np.isnan(block.values).sum())
+            skipped = f" Passed over {counted(gaps, 'cell')} with no value." if gaps else ""
+            self.ctx.say(f"Pasted {counted(height, 'row')} of {counted(width, 'column')}.{skipped}")
+
+    def fill(self, step: str, rows: Array, column: int, value: float, labels: tuple[str, ...] = ()) -> None:
+        """One value into a column, for rows in order."""
+        values = np.full((rows[-1] - rows[0] + 1, 1), np.nan)
+        values[rows - rows[0]] = value
+        self.write(step, int(rows[0]), column, lambda _: Block(values, labels))
+
+    def delete(self, rows: Array) -> None:
+        data, rows = self.points, rows[rows < self._count - 1]
+        gone = np.zeros(self._count - 1, bool)
+        gone[rows] = True
+        if gone[: len(data)].any():
+            self.ctx.set("data", data.rows(~gone[: len(data)]), "delete points")
+        self._keep(self.unfinished[~gone[len(data) :]])
+
+    def clear(self) -> None:
+        if len(self.points):
+            self.ctx.edit("clear", edits.cleared)
+        self._keep(self.unfinished[:0])
+
+    def undo(self) -> None:
+        """Unfinished rows are no part of the document, so their latest steps are taken back here."""
+        self.follow()
+        if self._earlier:
+            self._kept.rows[_shape(self.points)] = self._earlier.pop()
+            self.ctx.say("")
+        else:
+            self.ctx.command(self.ctx.session.undo)
+        self.follow()
+
+    def _keep(self, unfinished: Array) -> None:
+        unfinished = cells.trimmed(unfinished)
+        if not np.array_equal(unfinished, self.unfinished, equal_nan=True):
+            self._earlier = [*self._earlier[-19:], self.unfinished]
+        self._kept.rows[_shape(self.points)] = unfinished
+        self.follow()
+        self.ctx.wake()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self._count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return self.test_column + 1
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _PLAIN if index.column() == self.test_column else _EDITABLE
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        row, column = index.row(), index.column()
+        value, labelled = self.value(row, column), column == cells.class_column(self.points)
+        if role == Role.BackgroundRole:
+            at = np.searchsorted(self.marked, row)
+            if at < len(self.marked) and self.marked[at] == row:
+                return QColor(self.theme.tint)
+            wanting = value != value and row < self._count - 1 and column < self.test_column
+            return colour(self.theme.danger, 0.09) if wanting else None
+        if column == self.test_column:
+            if role == Role.AccessibleTextRole:
+                return "test point" if value == 1 else "training point"
+            return value == 1 if role == TICK else None
+        if role == Role.TextAlignmentRole:
+            return LEFT if labelled else RIGHT
+        if value != value:
+            return None
+        if role == Role.DecorationRole and labelled:
+            return self.icons[int(value)]
+        text = self.points.classes[int(value)] if labelled else cells.exact(value)
+        if role == Role.DisplayRole:
+            return text if labelled else text.replace("-", "−") if len(text) < 9 else short(value, 5)
+        return text if role == Role.EditRole else hint(text) if role == Role.ToolTipRole else None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if role != TICK:
+            return self.type(index.row(), index.column(), value)
+        self.fill("test point", np.array([index.row()]), self.test_column, value)
+        return True
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            if role != Role.DisplayRole:
+                return None
+            return "+" if section == self._count - 1 else str(section + 1)
+        if section >= self.test_column:
+            why = "Test points judge the fit without taking part in it."
+            return "test" if role == Role.DisplayRole else why if role == Role.ToolTipRole else None
+        name = cells.names(self.points)[section]
+        answers: dict[int, Any] = {
+            Role.DisplayRole: name,
+            Role.ToolTipRole: hint(f"{name}. Double-click to rename."),
+            Role.TextAlignmentRole: LEFT if section == cells.class_column(self.points) else RIGHT,
+        }
+        return answers.get(role)
+
+
+def _shape(data: Dataset) -> tuple[str, int]:
+    return data.kind, len(cells.names(data))

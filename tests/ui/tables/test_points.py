@@ -1,0 +1,209 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMenu
+
+from playground.data.dataset import from_arrays
+from playground.experiment import edits
+from playground.files.tables import date_origins, read_text, select
+from playground.ui.tables import cells
+from playground.ui.tables.points_model import PointsModel
+from tests.ui.driver import LEFT
+
+
+@pytest.fixture
+def table(launch):
+    def opened(x=(1, 2, 3), y=(2, 4, 5), classify=False):
+        ui = launch(edits.with_data(edits.first_document(), from_arrays(x, y, classify)[0]))
+        ui.press("Ctrl+T")
+        return ui, ui.find("Table of points")
+
+    return opened
+
+
+def keys(ui, text):
+    for letter in text:
+        special = {"\t": Qt.Key.Key_Tab, "\n": Qt.Key.Key_Return, "↓": Qt.Key.Key_Down}
+        QTest.keyClick(QApplication.focusWidget(), special.get(letter, letter))
+    ui.settle()
+
+
+def click(ui, grid, row, column):
+    grid.setFocus()
+    ui.click(grid, grid.visualRect(grid.rows.index(row, column)).center())
+
+
+def paste(ui, text):
+    QApplication.clipboard().setText(text)
+    ui.press("Ctrl+V")
+
+
+def points(ui):
+    return np.column_stack([ui.data.x, ui.data.y]).tolist()
+
+
+@pytest.mark.parametrize("text", ["40\t1,5\t-7\t9\t", "40\n1.5\n-7\n9\n", "40\t1.5\n-7\t9\n"])
+def test_typed_rows_become_points_in_view(table, text):
+    ui, grid = table()
+    keys(ui, text)
+    assert points(ui)[3:] == [[40, 1.5], [-7, 9]] and grid.rows.rowCount() == 6
+    frame = ui.document.sheet.frame
+    assert frame.x[0] < -7 and frame.x[1] > 40 and frame.y[1] > 9
+    ui.press("Ctrl+Z")
+    assert len(ui.data) == 4
+
+
+def test_half_typed_rows_outlive_a_new_theme(table):
+    ui, _ = table()
+    keys(ui, "7↓8↓")
+    assert len(ui.data) == 3
+    ui.press("Ctrl+D")
+    click(ui, ui.find("Table of points"), 3, 1)
+    keys(ui, "70\n80\n")
+    assert points(ui)[3:] == [[7, 70], [8, 80]]
+
+
+def test_undo_takes_back_a_half_typed_row_first(table):
+    ui, grid = table()
+    keys(ui, "4\t4\n5\t")
+    ui.press("Ctrl+Z")
+    assert len(ui.data) == 4 and grid.rows.rowCount() == 5
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("rsn", "not a number"), ("1,234", "could be"), ("1e999", "large")]
+)
+def test_a_bad_number_stays_in_its_editor_and_sets_off_no_shortcut(table, text, cause):
+    ui, _ = table()
+    before = ui.document
+    keys(ui, text + "\n")
+    assert cause in ui.status and ui.find("Cell").text() == text
+    ui.press("Esc")
+    keys(ui, " ")
+    assert ui.document.sheet == before.sheet and ui.ctx.pointer.label == 0 and not ui.session.playing
+
+
+def test_correcting_a_slip_brings_the_view_back(table):
+    ui, grid = table()
+    before = ui.document.sheet.frame
+    for text in ("5000\n", "5\n"):
+        click(ui, grid, 2, 1)
+        keys(ui, text)
+    assert ui.document.sheet.frame == before and len(ui.session.done) == 2
+
+
+def test_tick_delete_and_rename_are_a_step_each(table):
+    ui, grid = table()
+    click(ui, grid, 1, 2)
+    assert ui.data.test.tolist() == [False, True, False]
+    click(ui, grid, 0, 0)
+    ui.press("Delete")
+    assert points(ui) == [[2, 4], [3, 5]]
+    for name in ("<i>t", "Y"):
+        ui.send(grid.horizontalHeader(), QEvent.Type.MouseButtonDblClick, QPoint(20, 8), LEFT, LEFT)
+        keys(ui, name + "\n")
+    assert ui.data.x_names == ("<i>t",) and "Another column" in ui.status and len(ui.session.done) == 3
+    assert QApplication.focusWidget() is grid
+
+
+def test_classes_are_typed_or_chosen(table):
+    ui, grid = table([[0, 0], [1, 1]], ["cat", "dog"], classify=True)
+    keys(ui, "2\t2\tDOG\n3\t3\t=fox\n4\t4\t")
+    ui.press("F2")
+    ui.press("Alt+Down")
+    ui.pick(ui.find("Cell").findChild(QMenu), "cat")
+    assert ui.data.classes == ("cat", "dog", "=fox") and ui.data.labels.tolist() == [0, 1, 1, 2, 0]
+    assert ui.now.network.predict(ui.data.x).shape == (5, 3)
+    grid.setFocus()
+    ui.press("Ctrl+A")
+    ui.press("Ctrl+C")
+    assert "3\t3\t'=fox\n" in QApplication.clipboard().text()
+    before = points(ui)
+    click(ui, grid, 5, 0)
+    ui.press("Ctrl+V")
+    assert points(ui) == before * 2
+
+
+def test_new_names_replace_classes_that_have_no_points(table):
+    ui, _ = table([[0, 0], [1, 1]], ["A", "B"], classify=True)
+    ui.click("Clear")
+    paste(ui, "mass\twing\tbird\n1\t2\towl\n3\t4\ttit\n")
+    assert ui.data.classes == ("owl", "tit") and cells.names(ui.data) == ("mass", "wing", "bird")
+
+
+def test_the_menu_marks_several_rows(table):
+    ui, grid = table()
+    ui.ctx.point(selection=np.array([2, 0]))
+    ui.settle()
+    QApplication.sendEvent(grid, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(), QPoint()))
+    ui.pick(grid.menu, "Make &test points")
+    assert ui.data.test.tolist() == [True, False, True]
+
+
+def test_a_pasted_block_overwrites_and_extends_in_one_step(table):
+    ui, grid = table()
+    click(ui, grid, 2, 0)
+    paste(ui, "0,5\t6\r\n7\t8,25\r\n")
+    assert points(ui) == [[1, 2], [2, 4], [0.5, 6], [7, 8.25]] and len(ui.session.done) == 1
+
+
+def test_columns_pasted_one_by_one_line_up_across_a_gap(table):
+    ui, grid = table([], [])
+    paste(ui, "1\n\n3\n")
+    click(ui, grid, 0, 1)
+    paste(ui, "1,5\n2,5\n3,5\n")
+    assert points(ui) == [[1, 1.5], [3, 3.5]] and grid.rows.value(2, 1) == 2.5
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1\t2\t3\n4\t5\t6", "room for 2"),
+        ("1,234\t1\n2,345\t2", "could be"),
+        ("", "no text"),
+        ("hi", "no rows"),
+    ],
+)
+def test_a_bad_paste_changes_nothing(table, text, cause):
+    ui, _ = table()
+    paste(ui, text)
+    assert cause in ui.status and not ui.session.done
+
+
+def test_copy_and_paste_keep_every_digit(table):
+    ui, _ = table(*np.random.default_rng(0).normal(size=(2, 5)) * [[1e-300], [1e5]])
+    before = points(ui)
+    ui.press("Ctrl+C")
+    ui.press("Ctrl+V")
+    assert points(ui) == before * 2
+
+
+def test_the_selection_goes_both_ways_and_a_drag_shows_live(table):
+    ui, grid = table()
+    click(ui, grid, 1, 0)
+    assert ui.ctx.selected().tolist() == [1]
+    ui.click(ui.lab.canvas.tools["move"])
+    ui.send(ui.board, QEvent.Type.MouseButtonPress, ui.board.pixel(3, 5), LEFT, LEFT)
+    ui.send(ui.board, QEvent.Type.MouseMove, ui.board.pixel(2.5, 3), held=LEFT)
+    ui.settle()
+    assert grid.chosen()[0].tolist() == [2]
+    assert float(grid.rows.index(2, 1).data()) == pytest.approx(3, abs=0.02)
+    ui.click("Close the table")
+    assert not ui.ctx.pointer.table_open
+
+
+def test_selecting_many_rows_asks_about_few(table, monkeypatch):
+    asked, flags = [], PointsModel.flags
+    monkeypatch.setattr(PointsModel, "flags", lambda self, index: asked.append(1) or flags(self, index))
+    ui, grid = table(np.arange(50_000), np.arange(50_000))
+    ui.press("Ctrl+A")
+    grid.grab()
+    assert len(ui.ctx.selected()) == 50_000 and 0 < len(asked) < 5000
+
+
+def test_a_renamed_date_column_keeps_its_origin():
+    data = select(read_text("day,y\n2020-01-05,1\n2020-02-01,2\n")).data
+    document = cells.renamed(edits.with_data(edits.first_document(), data), 0, "when")
+    assert date_origins(document.data) == {"when": date_origins(data)["day"]}
