@@ -5,6 +5,8 @@ import argparse
 import msgspec
 
 from playground.cli import tables
+from playground.data.dataset import Dataset
+from playground.files.atomic import require_writable
 from playground.regression.api import fit_table
 from playground.regression.fit import Fit
 from playground.regression.models import MODELS
@@ -20,15 +22,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-intercept", dest="intercept", action="store_false", help="fit through the origin")
     add("--ridge", type=float, metavar="L", help="the penalty on standardised coefficients")
     add("--direct", action="store_true", help="minimise the error in y itself, not in its logarithm")
+    add("--save", metavar="PROJECT", help="also save the points and the fit as a project")
     add("--json", action="store_true", help="print one JSON object")
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.save is not None:
+        require_writable(options.save, options.table)
     selection = tables.load(options, every_input=options.model == "multilinear")
     chosen = {name: getattr(options, name) for name in RegressionSettings.__struct_fields__}
     fit = fit_table(selection.data, chosen, selection.rows_skipped, list(selection.notes))
     print(_as_json(fit) if options.json else _report(fit))
+    if options.save is not None:
+        _save(selection.data, fit, options.save)
     return 0
+
+
+def _save(data: Dataset, fit: Fit, path: str) -> None:
+    # Imported here so that a plain fit does not wait for the network code.
+    from playground.experiment import edits
+    from playground.files import project
+
+    document = edits.with_data(edits.first_document(), data)
+    project.save(document.set("regression", fit.settings).set("lab", "regression"), path)
 
 
 def _as_json(fit: Fit) -> str:

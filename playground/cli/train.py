@@ -5,12 +5,14 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 from tqdm import tqdm
 
 from playground.cli.tables import add_table_arguments, load
 from playground.data.errors import InputError
 from playground.experiment.api import CHOICES, Training, prepared, train_on
 from playground.experiment.run import Progress
+from playground.files.atomic import require_writable
 from playground.network.settings import NetworkSettings
 
 ENDINGS = {
@@ -37,6 +39,7 @@ def _names(text: str) -> list[str]:
 def add_arguments(parser: ArgumentParser) -> None:
     add_table_arguments(parser, several_targets=True)
     parser.add_argument("--classify", action="store_true", help="the target column holds class labels")
+    parser.add_argument("--save", metavar="PROJECT", help="also save the points and the run as a project")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     add = parser.add_argument_group("network").add_argument
@@ -67,6 +70,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    if options.save is not None:
+        require_writable(options.save, options.table)
     selection = load(options, classify=options.classify, every_input=True)
     names = ("hidden", "activation", "test_share", *NetworkSettings.__struct_fields__)
     chosen: dict[str, Any] = {name: value for name, value in vars(options).items() if name in names}
@@ -92,7 +97,20 @@ def run(options: Namespace) -> int:
             print(f"playground: {result.progress.message}", file=sys.stderr)
     else:
         print(*_report(result), *notes, sep="\n")
+    if options.save is not None:
+        _save(result, options.save)
     return int(result.status == "diverged")
+
+
+def _save(result: Training, path: str) -> None:
+    # Imported here so that plain training does not wait for the regression code.
+    from playground.experiment import edits
+    from playground.files import project
+
+    # Without the rules that ended this run, Play trains on from it.
+    settings = replace(result.settings, epochs=None, target_loss=None)
+    document = edits.with_data(edits.first_document(), result.data)
+    project.save(document.restarted(result.progress, network=settings), path)
 
 
 def _number(value: float | None) -> str:

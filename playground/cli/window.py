@@ -1,14 +1,61 @@
 """`playground [FILE]`: open the window."""
 
+import os
+import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from playground.data.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a table or a saved project")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a table, a saved project or a lesson")
+    add_lesson_arguments(parser)
+
+
+def add_lesson_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--lesson", metavar="NAME", help="a lesson's name, or its .toml file")
+    parser.add_argument("--step", type=int, metavar="K", help="the lesson's step, from 1")
+
+
+def chosen_lesson(options: Namespace) -> tuple[str, int] | None:
+    """The lesson and its step, counted from 0."""
+    if options.lesson is None:
+        if options.step is not None:
+            raise InputError("--step needs --lesson NAME.")
+        return None
+    from playground.lessons.library import find
+
+    steps, step = len(find(options.lesson).step), 1 if options.step is None else options.step
+    if not 1 <= step <= steps:
+        raise InputError(f"The lesson {options.lesson} has steps 1 to {steps}, so there is no step {step}.")
+    return options.lesson, step - 1
 
 
 def run(options: Namespace) -> int:
     from playground.experiment.edits import first_document
-    from playground.ui.app import run_window
+    from playground.files import project
 
-    return run_window(first_document())
+    file = None if options.file is None else Path(options.file)
+    if file:
+        _require_readable(file)
+        if file.suffix.lower() == ".toml" and options.lesson is None:
+            options.lesson, file = options.file, None
+    lesson = chosen_lesson(options)
+    document = project.load(file) if file and project.is_project(file) else first_document()
+    if sys.platform == "linux" and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
+        # Qt would abort the process.
+        raise InputError("There is no display to open the window on. `playground render` needs none.")
+    from playground.ui.app import start
+
+    return start(document, file, lesson)
+
+
+def _require_readable(file: Path) -> None:
+    try:
+        file.open("rb").close()
+    except OSError as error:
+        commands = "" if file.suffix else " `playground --help` lists the commands."
+        raise InputError(f"{file} could not be read: {error.strerror}.{commands}") from None

@@ -25,6 +25,20 @@ def write_atomically(path: str | Path, data: bytes | Iterable[bytes]) -> None:
         raise InputError(f"{path} could not be written: {error.strerror or error}.") from None
 
 
+def require_writable(path: str | Path, source: str | Path | None) -> None:
+    """Refuse, before any long work, a place that will not do or that holds what the work starts from."""
+    try:
+        target = Path(path)
+        if target.is_dir():
+            raise InputError(f"{path} is a folder. Give the name of a file.")
+        if not target.parent.is_dir():
+            raise InputError(f"{path} cannot be written, as there is no folder {target.parent}.")
+        if source and target.is_file() and Path(source).is_file() and target.samefile(source):
+            raise InputError(f"Writing {path} would replace the file that is being read. Give another name.")
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
+
+
 def _replace(target: Path, pieces: Iterable[bytes]) -> None:
     existed = target.exists()
     if existed:

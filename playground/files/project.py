@@ -1,7 +1,9 @@
 """Saving and opening `.playground` files."""
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -34,7 +36,7 @@ def decode(data: bytes, name: str = "This file") -> Document:
     if heading and heading.format == schema.FORMAT and heading.version > schema.VERSION:
         raise InputError(f"{name} was saved by a newer version of Playground. Upgrade to open it.")
     if heading is None or heading.format != schema.FORMAT:
-        if b'"%s"' % schema.FORMAT.encode() in data[:100]:
+        if _begins_as_project(data):
             raise InputError(f"{name} is damaged: it is cut short or is no longer valid JSON.")
         raise InputError(f"{name} is not a Playground project.")
     try:
@@ -55,6 +57,22 @@ def load(path: str | Path) -> Document:
     except OSError as error:
         raise InputError(f"{path} could not be read: {error.strerror or error}.") from None
     return decode(data.removeprefix(BOM_UTF8), str(path))
+
+
+def is_project(path: Path) -> bool:
+    """By its name or, if it was given another, by how it begins."""
+    if path.suffix.lower() == SUFFIX:
+        return True
+    with suppress(OSError):
+        # Looking into a pipe would use up its first bytes.
+        if path.is_file():
+            with path.open("rb") as file:
+                return _begins_as_project(file.read(100))
+    return False
+
+
+def _begins_as_project(data: bytes) -> bool:
+    return bool(re.match(rb'\s*\{\s*"format"\s*:\s*"%s"' % schema.FORMAT.encode(), data[:100]))
 
 
 def _within_limit(document: Document) -> Iterator[bytes]:

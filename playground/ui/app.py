@@ -13,14 +13,21 @@ from pathlib import Path
 from types import TracebackType
 
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QEventLoop, QSettings, QSocketNotifier, QStandardPaths, Qt
+from PySide6.QtCore import QEvent, QEventLoop, QSettings, QSize, QSocketNotifier, Qt
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
 from playground.data.dataset import from_arrays
+from playground.data.errors import InputError
 from playground.experiment import edits
 from playground.experiment.document import Document
+from playground.files.project import is_project
+from playground.ui.files.drafts import data_folder
+from playground.ui.files.pictures import pixels, png
 from playground.ui.window import Window
+
+# A lesson's name or file, and a step counted from 0.
+LessonStep = tuple[str, int]
 
 
 def application() -> QApplication:
@@ -32,11 +39,6 @@ def application() -> QApplication:
     return app
 
 
-def data_folder() -> Path:
-    """Where the log and autosaved work go."""
-    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
-
-
 def show(x: ArrayLike, y: ArrayLike, classify: bool = False) -> None:
     """Open the window on these points, and return when it is closed."""
     data, skipped = from_arrays(x, y, classify)
@@ -44,7 +46,53 @@ def show(x: ArrayLike, y: ArrayLike, classify: bool = False) -> None:
     run_window(edits.with_data(edits.first_document(), data), lambda window: window.ctx.say(note))
 
 
-def run_window(document: Document, begin: Callable[[Window], object] = lambda _: None) -> int:
+def start(document: Document, file: Path | None, lesson: LessonStep | None) -> int:
+    """`file` is the project that the document came from, or something else that is still to be opened."""
+
+    def begin(window: Window) -> None:
+        projects = window.files.projects
+        if file and is_project(file):
+            projects.begin_with(file)
+        elif file:
+            window.files.open(file)
+        if lesson:
+            window.lessons.open(*lesson)
+        if file or lesson:
+            projects.mention_left_behind()
+        else:
+            projects.restore_latest()
+
+    return run_window(document, begin)
+
+
+def render(document: Document, size: tuple[int, int], theme: str, lesson: LessonStep | None = None) -> bytes:
+    """The window as a PNG, once everything in it is drawn."""
+    application()
+    window = Window(document, theme=theme)
+    window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    # A picture smaller than the window can be is a scaled-down window.
+    scale = min(1, size[0] / window.minimumWidth(), size[1] / window.minimumHeight())
+    window.setFixedSize(QSize(*size) / scale)
+    try:
+        with _calm_interpreter():
+            window.show()
+            if lesson:
+                window.lessons.open(*lesson)
+            # Twice, as laying out what the first answers bring asks for more.
+            for _ in range(2):
+                QApplication.processEvents()
+                while not window.ctx.resting:
+                    QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            if lesson and window.ctx.message_is_error:
+                raise InputError(window.ctx.message)
+            return png(pixels(window, window.ctx.theme.page, scale).copy(0, 0, *size))
+    finally:
+        window.shut_down()
+        window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def run_window(document: Document, begin: Callable[[Window], object]) -> int:
     application()
     window = Window(document, QSettings())
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -102,7 +150,7 @@ def _errors_shown(window: Window) -> Iterator[None]:
 
 @contextmanager
 def _closing_on_interrupt(window: Window) -> Iterator[None]:
-    """Ctrl+C closes the window. The signal comes through a socket, so no timer has to poll for it."""
+    """Ctrl+C closes the window, asking nothing. It comes through a socket, so no timer polls for it."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -110,7 +158,7 @@ def _closing_on_interrupt(window: Window) -> Iterator[None]:
     with reader, writer:
         writer.setblocking(False)
         notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read, window)
-        notifier.activated.connect(lambda: reader.recv(64)[0] == signal.SIGINT and window.close())
+        notifier.activated.connect(lambda: window.leave() if signal.SIGINT in reader.recv(64) else None)
         before = signal.set_wakeup_fd(writer.fileno()), signal.signal(signal.SIGINT, lambda *_: None)
         try:
             yield

@@ -4,7 +4,15 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QResizeEvent
+from PySide6.QtGui import (
+    QCloseEvent,
+    QContextMenuEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QIcon,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QMainWindow
 
 from playground.data.resources import resource
@@ -12,6 +20,8 @@ from playground.experiment.document import Document
 from playground.experiment.session import Session
 from playground.ui import style
 from playground.ui.context import Context
+from playground.ui.files.menu import Files
+from playground.ui.lessons.controller import Lessons
 from playground.ui.shell.help import show_shortcuts
 from playground.ui.shell.menus import Menus
 from playground.ui.shell.page import Page
@@ -31,7 +41,10 @@ class Window(QMainWindow):
         self.ctx = Context(Session(document), self._chosen_theme(), self)
         self.menus = Menus(self, self.ctx)
         self._add_actions()
-        self.setWindowTitle("Playground")
+        self.files = Files(self)
+        self.lessons = Lessons(self)
+        self._closed = False
+        self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(resource("icons", "playground.svg"))))
         self.setMinimumSize(960, 600)
         self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
@@ -61,7 +74,6 @@ class Window(QMainWindow):
         add("View", "normal", "&Normal text", partial(self._change_zoom, 0), "Ctrl+0")
         add(None, "back", "", self._back_out, "Esc")
         add("Help", "shortcuts", "&Keyboard shortcuts", partial(show_shortcuts, self.menus), "F1")
-        add("File", "quit", "&Quit", self.close, "Ctrl+Q")
 
     def _build(self) -> None:
         ctx = self.ctx
@@ -76,6 +88,8 @@ class Window(QMainWindow):
         self.page = Page(ctx, self.menus.trigger)
         self.setCentralWidget(self.page)
         ctx.bind(self.menus.refresh)
+        ctx.watch(self, self.files.projects.follow)
+        self.files.projects.follow()
         ctx.frame()
         self.setFocus()
 
@@ -111,11 +125,38 @@ class Window(QMainWindow):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.ctx.wake()
 
-    def closeEvent(self, event: QCloseEvent) -> None:
-        self._remember("geometry", self.saveGeometry())
-        self._remember("folds", "|".join(self.ctx.pointer.folds))
-        self.shut_down()
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        event.setAccepted(self.files.exporting.offer_at(event.globalPos()))
 
-    def shut_down(self) -> None:
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasText():
+            # Never a move, after which the sender would delete its own copy.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.dragEnterEvent(event)  # type: ignore[arg-type]
+        self.files.take(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._closed:
+            self.files.projects.confirm(self._discard_and_close)
+        event.setAccepted(self._closed)
+
+    def _discard_and_close(self) -> None:
+        self.shut_down(keep=False)
+        self.close()
+
+    def leave(self) -> None:
+        """Close with no prompt, keeping unsaved work for the next start."""
+        self.shut_down()
+        self.close()
+
+    def shut_down(self, keep: bool = True) -> None:
         """Stop the clock and the threads, asking nothing."""
-        self.ctx.stop()
+        if not self._closed:
+            self._closed = True
+            self._remember("geometry", self.saveGeometry())
+            self._remember("folds", "|".join(self.ctx.pointer.folds))
+            self.ctx.stop()
+            self.files.shut_down(keep)

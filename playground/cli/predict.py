@@ -1,0 +1,37 @@
+"""`playground predict`: apply a saved project's model to a table."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+import numpy as np
+
+from playground.cli import tables
+from playground.files import project
+from playground.files.model import open_model
+from playground.files.spreadsheets import csv_text, input_columns, prediction_columns
+from playground.files.tables import date_origins, read_inputs
+from playground.regression.notes import counted
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("project", metavar="PROJECT", help="a saved project; its open lab's model is used")
+    parser.add_argument("table", metavar="TABLE", help="a table with a column for each of the model's inputs")
+    tables.add_reading_arguments(parser)
+
+
+def run(options: Namespace) -> int:
+    model = open_model(project.load(options.project))
+    with tables.naming_options():
+        table = tables.read(options)
+        x = read_inputs(table, model.data.x_names, date_origins(model.data))
+    predictions = prediction_columns(model, x)
+    sys.stdout.writelines(csv_text([*input_columns(model.data, x), *predictions]))
+    notes = list(table.notes)
+    if len(gaps := np.flatnonzero(np.isnan(predictions[0][1]))):
+        notes.append(
+            f"No prediction for {counted(len(gaps), 'row')}, where an input is missing or outside the "
+            f"model's domain; the first is row {table.lines[gaps[0]]} of {table.title}."
+        )
+    for note in notes:
+        print(f"playground: {note}", file=sys.stderr)
+    return 0

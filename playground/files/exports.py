@@ -1,0 +1,60 @@
+"""What a document can be exported as, apart from pictures."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.data.errors import InputError
+from playground.experiment.document import Document
+from playground.files import scripts
+from playground.files.model import open_model
+from playground.files.spreadsheets import (
+    csv_file,
+    input_columns,
+    loss_columns,
+    point_columns,
+    prediction_columns,
+)
+
+
+class Export(NamedTuple):
+    title: str
+    suffix: str
+    content: Callable[[Document], Iterator[bytes]]
+
+
+def _points(document: Document) -> Iterator[bytes]:
+    return csv_file(point_columns(document.data))
+
+
+def _predictions(document: Document) -> Iterator[bytes]:
+    model = open_model(document)
+    if document.lab == "approximation" and document.approximation.target != "points":
+        # It follows a function and has no points of its own.
+        x = np.linspace(*document.approximation.span, 201)[:, None]
+        return csv_file([*input_columns(model.data, x), *prediction_columns(model, x)])
+    return csv_file([*point_columns(model.data), *prediction_columns(model, model.data.x)])
+
+
+def _losses(document: Document) -> Iterator[bytes]:
+    if document.sheet.start is None:
+        raise InputError("No network has been trained on these points, so there is no loss history.")
+    return csv_file(loss_columns(document.sheet.start))
+
+
+def _numpy(document: Document) -> Iterator[bytes]:
+    return iter([scripts.numpy_script(open_model(document)).encode()])
+
+
+def _pytorch(document: Document) -> Iterator[bytes]:
+    return iter([scripts.pytorch_script(open_model(document)).encode()])
+
+
+EXPORTS = {
+    "points": Export("Points as CSV", ".csv", _points),
+    "csv": Export("Points and predictions as CSV", ".csv", _predictions),
+    "losses": Export("Loss history as CSV", ".csv", _losses),
+    "numpy": Export("Model as a NumPy script", ".py", _numpy),
+    "pytorch": Export("Model as a PyTorch module", ".py", _pytorch),
+}

@@ -1,0 +1,198 @@
+"""A model as a short NumPy script or PyTorch module that stands on its own."""
+
+import textwrap
+
+import numpy as np
+
+from playground.data.dataset import Array
+from playground.data.features import Feature, raw_features
+from playground.data.scaling import Scaling
+from playground.files.model import Model
+from playground.files.tables import date_origins, dates
+from playground.network.activations import GELU_CUBIC, LEAK
+from playground.network.model import Network
+from playground.regression.fit import Fit
+
+# Each activation as the body of a NumPy function of u, and as a PyTorch layer.
+ACTIVATIONS = {
+    "logistic": ("np.exp(-np.logaddexp(0, -u))", "nn.Sigmoid()"),
+    "tanh": ("np.tanh(u)", "nn.Tanh()"),
+    "relu": ("np.maximum(u, 0)", "nn.ReLU()"),
+    "leaky_relu": (f"np.maximum(u, {LEAK} * u)", f"nn.LeakyReLU({LEAK})"),
+    "softplus": ("np.logaddexp(0, u)", "nn.Softplus(threshold=40)"),
+    "gelu": (
+        f"u / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (u + {GELU_CUBIC} * u**3)))",
+        'nn.GELU(approximate="tanh")',
+    ),
+    "sine": ("np.sin(u)", "Sine()"),
+    "step": ("np.heaviside(u, 1)", "Step()"),
+    "exp": ("np.exp(u)", "Exp()"),
+    "softmax": ("np.exp(u - np.logaddexp.reduce(u, axis=1, keepdims=True))", ""),
+}
+# The layers that PyTorch does not have.
+OWN_LAYERS = {"sine": "torch.sin(u)", "step": "(u >= 0).to(u.dtype)", "exp": "torch.exp(u)"}
+INDENT = " " * 4
+
+
+def numpy_script(model: Model) -> str:
+    network = _network(model)
+    constants = {**_scalings(network), **_parameters(network)}
+    used = [name for name in dict.fromkeys(network.activations) if name != "identity"]
+    body = ["z = np.asarray(x, dtype=float).reshape(-1, len(INPUTS))", *_preparation(network, "np", "")]
+    for layer, name in enumerate(network.activations, 1):
+        u = f"z @ W{layer}.T + B{layer}"
+        body.append(f"z = {u}" if name == "identity" else f"z = {name}({u})")
+    return _blocks(
+        _opening(model, "import numpy as np"),
+        *(f"def {name}(u):\n    return {ACTIVATIONS[name][0]}" for name in used),
+        _function("def predict(x):", _promise(model), [*body, f"return {_output(network, 'z', '')}"]),
+        _numbers(constants, "np.array({})", network),
+    )
+
+
+def pytorch_script(model: Model) -> str:
+    network = _network(model)
+    scalings, classes = _scalings(network), bool(model.data.classes)
+    layers: list[str] = []
+    linear = []
+    for weights, name in zip(network.weights, network.activations, strict=True):
+        linear.append(len(layers))
+        layers.append(f"nn.Linear({weights.shape[1]}, {len(weights)}, dtype=torch.float64),")
+        if name not in ("identity", "softmax"):
+            layers.append(f"{ACTIVATIONS[name][1]},")
+    building = [
+        "super().__init__()",
+        "self.layers = nn.Sequential(",
+        *(INDENT + layer for layer in layers),
+        ")",
+        *(f'self.register_buffer("{name.lower()}", {name}.clone())' for name in scalings),
+        "with torch.no_grad():",
+    ]
+    for layer, place in enumerate(linear, 1):
+        building.append(f"    self.layers[{place}].weight.copy_(W{layer})")
+        building.append(f"    self.layers[{place}].bias.copy_(B{layer})")
+    forward = [
+        *_preparation(network, "torch", "self."),
+        f"return {_output(network, 'self.layers(z)', 'self.')}",
+    ]
+    gives = "the logits that nn.CrossEntropyLoss takes" if classes else "the outputs, in the data's units"
+    methods = (
+        _function("def __init__(self):", "", building),
+        _function("def forward(self, z):", f"From one row of inputs per point to {gives}.", forward),
+    )
+    predicting = [
+        "x = torch.as_tensor(x, dtype=torch.float64).reshape(-1, len(INPUTS))",
+        "with torch.no_grad():",
+        f"    return model(x){'.softmax(dim=1)' if classes else ''}",
+    ]
+    return _blocks(
+        _opening(model, "import torch\nfrom torch import nn"),
+        *(
+            f"class {name.title()}(nn.Module):\n    def forward(self, u):\n        return {body}"
+            for name, body in OWN_LAYERS.items()
+            if name in network.activations
+        ),
+        "class Model(nn.Module):\n" + textwrap.indent("\n\n".join(methods), INDENT),
+        _function("def predict(x):", _promise(model), predicting),
+        _numbers({**scalings, **_parameters(network)}, "torch.tensor({}, dtype=torch.float64)", network),
+        "# To train it further, hand model.parameters() to an optimiser of torch.optim.\nmodel = Model()",
+    )
+
+
+def _network(model: Model) -> Network:
+    return model.function.to_network() if isinstance(model.function, Fit) else model.function
+
+
+def _opening(model: Model, imports: str) -> str:
+    """Names come from users' files, so they appear only as string literals."""
+    data = model.data
+    names: dict[str, object] = {"INPUTS": list(data.x_names)}
+    names["CLASSES" if data.classes else "OUTPUTS"] = list(data.classes or model.targets)
+    if isinstance(model.function, Fit):
+        names["EQUATION"] = model.function.equation
+    if origins := date_origins(data):
+        names["DAYS_SINCE"] = {name: dates.written(origin) for name, origin in origins.items()}
+    lines = "\n".join(f"{name} = {value!r}" for name, value in names.items())
+    return f'"""{model.description}. Exported from Playground."""\n\n{imports}\n\n{lines}'
+
+
+def _promise(model: Model) -> str:
+    gives = "the probabilities of CLASSES" if model.data.classes else "OUTPUTS"
+    return f"Takes a row of INPUTS for each point, and gives a row of {gives}."
+
+
+def _blocks(*blocks: str) -> str:
+    return "\n\n\n".join(blocks) + "\n"
+
+
+def _function(head: str, docstring: str, body: list[str]) -> str:
+    return f"\n{INDENT}".join([head, *([f'"""{docstring}"""'] if docstring else []), *body])
+
+
+def _scales(scaling: Scaling) -> bool:
+    return bool(scaling.shift.any() or (scaling.scale != 1).any())
+
+
+def _scalings(network: Network) -> dict[str, Array]:
+    constants: dict[str, Array] = {}
+    for side, scaling in (("X", network.input_scaling), ("Y", network.output_scaling)):
+        if _scales(scaling):
+            constants |= {f"{side}_SHIFT": scaling.shift, f"{side}_SCALE": scaling.scale}
+    return constants
+
+
+def _parameters(network: Network) -> dict[str, Array]:
+    constants: dict[str, Array] = {}
+    for layer, (weights, biases) in enumerate(zip(network.weights, network.biases, strict=True)):
+        weights = weights.copy()
+        weights[:, [unit for hidden, unit in network.off if hidden == layer - 1]] = 0
+        constants |= {f"W{layer + 1}": weights, f"B{layer + 1}": biases}
+    return constants
+
+
+def _named(name: str, owner: str) -> str:
+    return owner + name.lower() if owner else name
+
+
+def _preparation(network: Network, library: str, owner: str) -> list[str]:
+    """Lines that turn the inputs in z into what the first layer takes."""
+    lines = []
+    if network.features != raw_features(network.inputs):
+        features = [f"    {_feature(feature, library)}," for feature in network.features]
+        lines += [f"z = {library}.column_stack([", *features, "])"]
+    if _scales(network.input_scaling):
+        lines.append(f"z = (z - {_named('X_SHIFT', owner)}) / {_named('X_SCALE', owner)}")
+    return lines
+
+
+def _output(network: Network, value: str, owner: str) -> str:
+    if not _scales(network.output_scaling):
+        return value
+    return f"{_named('Y_SHIFT', owner)} + {_named('Y_SCALE', owner)} * {value}"
+
+
+def _feature(feature: Feature, library: str) -> str:
+    column = f"z[:, {feature.i}]"
+    if feature.form == "product":
+        return f"{column} * z[:, {feature.j}]"
+    if feature.form != "power":
+        return f"{library}.{'log' if feature.form == 'ln' else feature.form}({column})"
+    if feature.centre:
+        column = f"({column} {'-' if feature.centre > 0 else '+'} {abs(float(feature.centre))!r})"
+    return column if feature.power == 1 else f"{column} ** {feature.power}"
+
+
+def _numbers(constants: dict[str, Array], form: str, network: Network) -> str:
+    lines = ["# W[j, i] is the weight from unit i to unit j of the next layer, and B[j] is that unit's bias."]
+    if network.off:
+        lines.append("# The weights that leave a switched-off unit are 0.")
+    for name, values in constants.items():
+        rows = [_row(row) for row in np.atleast_2d(values)]
+        text = rows[0] if values.ndim == 1 else "".join(["[\n", *(f"    {row},\n" for row in rows), "]"])
+        lines.append(f"{name} = {form.format(text)}")
+    return "\n".join(lines)
+
+
+def _row(values: Array) -> str:
+    numbers = (repr(v) if abs(v) < np.inf else f'float("{v}")' for v in values.tolist())
+    return f"[{', '.join(numbers)}]"

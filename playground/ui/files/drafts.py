@@ -1,0 +1,93 @@
+"""Autosaved work. A window locks its own draft, so one without a living lock was left behind."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from uuid import uuid4
+
+from PySide6.QtCore import QLockFile, QStandardPaths
+
+from playground.data.errors import InputError
+from playground.experiment.document import Document
+from playground.files import project
+from playground.files.atomic import write_atomically
+
+
+def data_folder() -> Path:
+    """Where the log and autosaved work go."""
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+
+
+class Draft:
+    """The files of one autosave. It holds no Qt object, so any thread may use it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # Holds the name of the project that the work came from.
+        self._origin = path.with_suffix(".origin")
+
+    def write(self, document: Document, origin: Path | None) -> None:
+        write_atomically(self._origin, os.fsencode(origin or ""))
+        project.save(document, self.path)
+
+    def read(self) -> tuple[Document, Path | None]:
+        try:
+            document = project.load(self.path)
+        except InputError as error:
+            # Kept for its owner, but not offered at every start.
+            kept = self.path.with_suffix(".unread")
+            with suppress(OSError):
+                self.path.replace(kept)
+            raise InputError(f"Unsaved work could not be restored, and is kept as {kept}. {error}") from None
+        origin = b""
+        with suppress(OSError):
+            origin = self._origin.read_bytes()
+        return document, Path(os.fsdecode(origin)) if origin else None
+
+    def remove(self) -> None:
+        with suppress(OSError):
+            for path in (self.path, self._origin, *self.path.parent.glob(f".{self.path.stem}.*.part")):
+                path.unlink(missing_ok=True)
+
+
+class Drafts:
+    def __init__(self) -> None:
+        self._folder = data_folder() / "unsaved"
+        with suppress(OSError):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._locks: dict[Path, QLockFile] = {}
+
+    def new(self) -> Draft:
+        path = self._folder / f"{uuid4().hex[:16]}{project.SUFFIX}"
+        self._lock(path)
+        return Draft(path)
+
+    def left_behind(self) -> list[tuple[float, Path]]:
+        """When each was written, and where, newest first."""
+        found = []
+        for path in self._folder.glob(f"*{project.SUFFIX}"):
+            if draft := self.claim(path):
+                with suppress(OSError):
+                    found.append((path.stat().st_mtime, path))
+                self.release(draft)
+        return sorted(found, reverse=True)
+
+    def claim(self, path: Path) -> Draft | None:
+        """None if a window that is still open has it."""
+        return Draft(path) if path not in self._locks and self._lock(path) else None
+
+    def release(self, draft: Draft) -> None:
+        if lock := self._locks.pop(draft.path, None):
+            lock.unlock()
+
+    def release_all(self) -> None:
+        for path in list(self._locks):
+            self.release(Draft(path))
+
+    def _lock(self, path: Path) -> bool:
+        lock = QLockFile(str(path.with_suffix(".lock")))
+        # Only the end of its process makes a lock stale, never its age.
+        lock.setStaleLockTime(0)
+        if lock.tryLock(0):
+            self._locks[path] = lock
+        return path in self._locks

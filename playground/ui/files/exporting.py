@@ -1,0 +1,132 @@
+"""The Export menu, and the menu on a card's header."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+from playground.files.atomic import write_atomically
+from playground.files.exports import EXPORTS
+from playground.ui.context import Context
+from playground.ui.files import pictures
+from playground.ui.files.dialogs import Dialogs
+from playground.ui.files.jobs import Jobs
+from playground.ui.widgets.cards import Card
+
+if TYPE_CHECKING:
+    from playground.ui.files.recording import Recording
+
+_KINDS = {".csv": "CSV table", ".py": "Python file"}
+_NAMES = {"points": "points", "csv": "predictions", "losses": "losses", "numpy": "model", "pytorch": "module"}
+
+
+class Exporting:
+    def __init__(self, window: QWidget, ctx: Context, dialogs: Dialogs) -> None:
+        self._window, self._ctx, self._dialogs = window, ctx, dialogs
+        self.jobs = Jobs(window)
+        self.recording: Recording | None = None
+
+    def fill(self, menu: QMenu) -> None:
+        """With what there is to export now."""
+        menu.clear()
+        for old in menu.findChildren(QMenu):
+            old.deleteLater()
+        for card in self._cards():
+            self._offer_picture(menu.addMenu(card.name), card)
+        progress = self._ctx.session.progress if self._ctx.document.lab == "network" else None
+        trained = bool(progress and progress.checkpoint.epoch)
+        menu.addSeparator()
+        film = menu.addAction("Run as animated GIF…", self._ask_for_gif)
+        needing_a_run = [film]
+        for name, export in EXPORTS.items():
+            if name in ("points", "numpy"):
+                menu.addSeparator()
+            action = menu.addAction(f"{export.title}…", partial(self._ask_for_export, name))
+            if name == "losses":
+                needing_a_run.append(action)
+        menu.setToolTipsVisible(True)
+        for action in () if trained else needing_a_run:
+            action.setEnabled(False)
+            action.setToolTip("Train a network in the network lab first.")
+
+    def offer_at(self, place: QPoint) -> bool:
+        """Open a card's menu, if this place on the screen is in its header."""
+        for card in self._cards():
+            bar = card.header.parentWidget()
+            if bar is not None and bar.rect().contains(bar.mapFromGlobal(place)):
+                menu = QMenu(card)
+                menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+                self._offer_picture(menu, card)
+                menu.popup(place)
+                return True
+        return False
+
+    def shut_down(self) -> None:
+        if self.recording:
+            self.recording.stop()
+        self.jobs.shut_down()
+
+    def _cards(self) -> list[Card]:
+        return [card for card in self._window.findChildren(Card) if card.picture.isVisible()]
+
+    def _offer_picture(self, menu: QMenu, card: Card) -> None:
+        menu.addAction("Copy picture", partial(self._copy, card))
+        for suffix in pictures.KINDS:
+            menu.addAction(f"Save as {suffix[1:].upper()}…", partial(self._ask_for_picture, card, suffix))
+
+    def _copy(self, card: Card) -> None:
+        QGuiApplication.clipboard().setImage(pictures.card_pixels(card))
+        self._ctx.say("The picture is on the clipboard.")
+
+    def _ask_for_picture(self, card: Card, suffix: str) -> None:
+        def chosen(path: Path) -> None:
+            typed = path.suffix.lower()
+            content = pictures.card_file(card, typed if typed in pictures.KINDS else suffix)
+            self._write(path, lambda: [content])
+
+        # A run that went on behind the dialog would no longer be the picture that was chosen.
+        self._ctx.command(self._ctx.session.pause)
+        self._dialogs.ask_to_save(
+            "Export picture", card.name.lower(), {suffix: pictures.KINDS[suffix]}, chosen
+        )
+
+    def _ask_for_export(self, name: str) -> None:
+        export, document = EXPORTS[name], self._ctx.session.recorded()
+        write = partial(self._write, content=partial(export.content, document))
+        self._dialogs.ask_to_save(export.title, _NAMES[name], {export.suffix: _KINDS[export.suffix]}, write)
+
+    def _ask_for_gif(self) -> None:
+        # Imported here, as Pillow would slow every launch.
+        from playground.files.animation import chosen_moments, gif
+        from playground.ui.files.recording import Recording
+
+        document = self._ctx.session.recorded()
+        if (progress := document.sheet.start) is None:
+            return
+
+        def chosen(path: Path) -> None:
+            if self.recording:
+                self.recording.stop()
+                self.recording.deleteLater()
+            self.recording = Recording(
+                self._window,
+                self._ctx.theme,
+                document,
+                chosen_moments(progress),
+                lambda frames: self._write(path, lambda: [gif(frames)]),
+            )
+
+        self._dialogs.ask_to_save("Export the run", "run", {".gif": "Animated GIF"}, chosen)
+
+    def _write(self, path: Path, content: Callable[[], Iterable[bytes]]) -> None:
+        """`content` is called off the window's thread."""
+        self._ctx.say(f"Writing {path.name}…")
+        self.jobs.start(
+            lambda: write_atomically(path, content()),
+            lambda _: self._ctx.say(f"Exported {path}."),
+            partial(self._ctx.say, error=True),
+        )

@@ -1,0 +1,116 @@
+"""The File menu, and the other ways in for a file: dropping and pasting."""
+
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication
+
+from playground.files import project
+from playground.ui.files.dialogs import Dialogs
+from playground.ui.files.exporting import Exporting
+from playground.ui.files.projects import Projects
+
+if TYPE_CHECKING:
+    from playground.ui.tables.importer import Importer
+    from playground.ui.window import Window
+
+_TABLES = "*.csv *.tsv *.txt *.dat *.xlsx *.xls *.ods"
+KINDS = [
+    f"Tables, projects and lessons (*{project.SUFFIX} {_TABLES} *.toml)",
+    f"Projects (*{project.SUFFIX})",
+    f"Tables ({_TABLES})",
+    "All files (*)",
+]
+
+
+def local_files(offered: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in offered.urls() if url.isLocalFile()]
+
+
+class Files:
+    def __init__(self, window: "Window") -> None:
+        self._window, self._ctx = window, window.ctx
+        dialogs = Dialogs(window, window.settings)
+        self.projects = projects = Projects(window, window.ctx, window.settings, dialogs)
+        self.exporting = Exporting(window, window.ctx, dialogs)
+        self._importer: Importer | None = None
+        add, menu = window.menus.add, window.menus.menus["File"]
+        add(menu, "new", "&New", projects.new, "Ctrl+N")
+        add(menu, "open", "&Open…", partial(dialogs.ask_to_open, KINDS, self.open), "Ctrl+O")
+        self.recent_menu = menu.addMenu("Open &recent")
+        self.restore_menu = menu.addMenu("Restore &unsaved work")
+        menu.addSeparator()
+        add(menu, "save", "&Save", projects.save, "Ctrl+S")
+        add(menu, "save as", "Save &as…", projects.save_as, "Ctrl+Shift+S")
+        self.export_menu = menu.addMenu("&Export")
+        menu.addSeparator()
+        add(menu, "quit", "&Quit", window.close, "Ctrl+Q")
+        menu.aboutToShow.connect(self._fill_menus)
+        edit = window.menus.menus["Edit"]
+        edit.insertAction(
+            window.menus.actions["clear"], add(None, "paste", "&Paste table", self._paste, "Ctrl+V")
+        )
+
+    @property
+    def importer(self) -> "Importer":
+        if self._importer is None:
+            from playground.ui.tables.importer import Importer
+
+            self._importer = Importer(self._ctx, self._window)
+        return self._importer
+
+    def open(self, path: Path) -> None:
+        if project.is_project(path):
+            self.projects.open(path)
+        elif path.suffix.lower() == ".toml":
+            self._window.lessons.open(path)
+        else:
+            self._leave_lesson()
+            self.importer.open(path)
+
+    def take(self, offered: QMimeData) -> None:
+        """Open what was dropped or pasted: a file, or the text of a table."""
+        files = local_files(offered)
+        if len(files) > 1:
+            self._ctx.say("Open one file at a time.", error=True)
+        elif files:
+            self.open(files[0])
+        elif offered.text().strip():
+            self._leave_lesson()
+            self.importer.paste(offered.text())
+        else:
+            self._ctx.say("There is no table to paste. Copy some cells in a spreadsheet first.", error=True)
+
+    def shut_down(self, keep: bool) -> None:
+        """With `keep`, unsaved work stays on disk for the next start."""
+        self.projects.shut_down(keep)
+        self.exporting.shut_down()
+        if self._importer:
+            self._importer.shut_down()
+
+    def _leave_lesson(self) -> None:
+        """Points that went into a lesson would be lost with it."""
+        if self._ctx.session.aside is not None:
+            self._window.lessons.leave()
+
+    def _paste(self) -> None:
+        self.take(QGuiApplication.clipboard().mimeData() or QMimeData())
+
+    def _fill_menus(self) -> None:
+        self.exporting.fill(self.export_menu)
+        recent, restore = self.recent_menu, self.restore_menu
+        for menu in (recent, restore):
+            menu.clear()
+        for path in self.projects.recent():
+            # A single & would mark a shortcut.
+            recent.addAction(
+                f"{path.name}  ({path.parent})".replace("&", "&&"), partial(self.projects.open, path)
+            )
+        recent.setEnabled(not recent.isEmpty())
+        for written, path in self.projects.left_behind():
+            when = datetime.fromtimestamp(written)
+            restore.addAction(f"From {when.day} {when:%B, %H:%M:%S}", partial(self.projects.restore, path))
+        restore.menuAction().setVisible(not restore.isEmpty())
