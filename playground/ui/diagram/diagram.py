@@ -3,10 +3,10 @@
 import numpy as np
 from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.data.dataset import Dataset
+from playground.data.dataset import Array, Dataset
 from playground.experiment.frame import Frame
 from playground.experiment.queries import Memo
 from playground.network.activations import ACTIVATIONS
@@ -22,6 +22,14 @@ from playground.ui.plot.painting import draw_label, image, pen
 from playground.ui.style import font
 
 
+def mosaic(pixels: Array, across: int) -> QImage:
+    """Pictures, as units × rows × columns, laid `across` to a row."""
+    units, rows, columns = pixels.shape
+    cells = np.zeros((units + -units % across, rows, columns), np.uint32)
+    cells[:units] = pixels
+    return image(cells.reshape(-1, across, rows, columns).swapaxes(1, 2).reshape(-1, across * columns))
+
+
 class Diagram(QWidget):
     """A lab calls `present` in its refresh. The hovered unit is shared as `pointer.unit`."""
 
@@ -30,13 +38,13 @@ class Diagram(QWidget):
     # The layout is new, so whatever sits on it must move.
     arranged = Signal()
 
-    def __init__(self, ctx: Context, head_room: int = 0) -> None:
+    def __init__(self, ctx: Context, head_room: int = 0, shares_unit: bool = True) -> None:
         super().__init__()
         self.ctx, self.theme = ctx, ctx.theme
         self.shown: Portraits | None = None
         self.plan: Layout | None = None
         self.target: Unit | Weight | None = None
-        self._head_room = head_room
+        self._head_room, self._shares_unit = head_room, shares_unit
         self._edges: Edges | None = None
         self._query = ctx.query(self._take)
         self._planned = Memo()
@@ -59,7 +67,8 @@ class Diagram(QWidget):
     def aim(self, target: Unit | Weight | None) -> None:
         if target != self.target or type(target) is not type(self.target):
             self.target = target
-            self.ctx.point(unit=target if isinstance(target, Unit) else None)
+            if self._shares_unit:
+                self.ctx.point(unit=target if isinstance(target, Unit) else None)
             self.update()
 
     def _take(self, shown: Portraits) -> None:
@@ -106,18 +115,14 @@ class Diagram(QWidget):
             painter.setPen(pen(theme.edge))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(box)
-        units, rows, columns = pixels.shape
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if column.wide:
-            cells = np.zeros((units + -units % column.across, rows, columns), np.uint32)
-            cells[:units] = pixels
-            mosaic = cells.reshape(-1, column.across, rows, columns).swapaxes(1, 2)
-            painter.drawImage(column.box, image(mosaic.reshape(-1, column.across * columns)))
+            painter.drawImage(column.box, mosaic(pixels, column.across))
             painter.setPen(pen(theme.faint))
             painter.drawRect(column.box)
         else:
-            tiles = [column.tile(j) for j in range(units)]
+            tiles = [column.tile(j) for j in range(column.units)]
             painter.setPen(pen(theme.faint))
             for tile, picture in zip(tiles, pixels, strict=True):
                 painter.drawImage(tile, image(picture))
@@ -168,12 +173,11 @@ class Diagram(QWidget):
         painter.setFont(font(theme, 11.5, steady=False))
         painter.setPen(QColor(theme.muted))
         titles = ["input", *(ACTIVATIONS[a].title if a in ACTIVATIONS else a for a in network.activations)]
-        pitch = (last.box.center().x() - first.box.center().x()) / (len(titles) - 1)
         right = 0.0
         for title, column in zip(titles, plan.columns, strict=True):
             half = painter.fontMetrics().horizontalAdvance(title) / 2
             centre = min(column.box.center().x(), self.width() - half)
-            if centre - half >= right and (2 * half < 2 * pitch):
+            if centre - half >= right and half < plan.pitch:
                 painter.drawText(QPointF(centre - half, self.height() - theme.px(6)), title)
                 right = centre + half + theme.px(6)
 

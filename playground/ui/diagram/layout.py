@@ -50,6 +50,8 @@ class Layout:
         narrow = [units <= max(area.height() / (17 * zoom), 10) and units <= 16 for units in sizes]
         tallest = max((units for units, fits in zip(sizes, narrow, strict=True) if fits), default=1)
         side = max(int(min(largest, area.height() / tallest * 0.84)), 2)
+        # From the middle of one layer to that of the next.
+        self.pitch = (area.width() - largest) / (len(sizes) - 1)
         self.columns: list[Column] = []
         for layer, units in enumerate(sizes):
             if narrow[layer]:
@@ -58,7 +60,7 @@ class Layout:
                 across = max(round(sqrt(units * largest / area.height())), 1)
                 cell = pitch = min(largest / across, area.height() / ceil(units / across))
             box = QRectF(0, 0, across * cell, (ceil(units / across) - 1) * pitch + cell)
-            centre = area.left() + largest / 2 + (area.width() - largest) * layer / (len(sizes) - 1)
+            centre = area.left() + largest / 2 + self.pitch * layer
             box.moveCenter(QPointF(centre, area.center().y()))
             box.moveTo(round(box.left()), round(box.top()))
             self.columns.append(

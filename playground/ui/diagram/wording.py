@@ -3,6 +3,7 @@
 from playground.data.dataset import input_names, subscript
 from playground.data.features import superscript
 from playground.network.model import Network
+from playground.network.one_point import parameter
 from playground.ui.diagram.layout import Unit, Weight
 from playground.ui.diagram.portraits import Portraits
 from playground.ui.numbers import short
@@ -34,8 +35,7 @@ def weight_name(weight: Weight) -> str:
 
 
 def weight_value(network: Network, weight: Weight) -> float:
-    layer, j, i = weight
-    return float(network.biases[layer][j] if i is None else network.weights[layer][j, i])
+    return parameter(network, *weight)
 
 
 def describe(target: Unit | Weight, shown: Portraits) -> str:

@@ -11,6 +11,7 @@ from playground.experiment import edits
 from playground.experiment.document import Document
 from playground.experiment.wording import OPTIMIZER_TITLES
 from playground.network.activations import ACTIVATIONS
+from playground.network.affine import has_linear_layer
 from playground.network.levenberg import lm_refusal
 from playground.network.settings import Hidden, Output
 from playground.ui.widgets.basics import button, label, tool
@@ -52,6 +53,7 @@ def fill(form: Form) -> None:
     _each_layer(form.section("Each layer", folded=True))
     _penalties(form.section("Against overfitting", folded=True))
     _start_and_stop(form.section("Start and stop", folded=True))
+    _inside(form.section("Look inside"))
 
 
 def _shape(form: Form) -> None:
@@ -130,6 +132,28 @@ def _training(form: Form) -> None:
     )
     # Levenberg–Marquardt starts with a penalty, which should not hide in a fold.
     form.slider(Control("network.l2", "L2 penalty", _L2, shown=_not_for_lm), _PENALTIES)
+
+
+def _inside(form: Form) -> None:
+    hint = "Pause, and follow one point forwards and backwards through the network, with every number."
+    _mode(form, Control("steps", "Step through backpropagation", hint, essential=True))
+    hint = "Layers with the identity as activation multiply out into one. See the matrices that show it."
+    _mode(form, Control("collapse", "Collapse linear layers", hint, shown=_can_collapse, essential=True))
+
+
+def _can_collapse(document: Document) -> bool:
+    return has_linear_layer(document.sheet.network) or document.view.mode == "collapse"
+
+
+def _mode(form: Form, control: Control) -> None:
+    ctx, name = form.ctx, control.name
+
+    def toggle() -> None:
+        ctx.set("view.mode", "" if ctx.document.view.mode == name else name)
+
+    switch = button(ctx, control.text, control.hint, toggle, role="chip")
+    switch.setCheckable(True)
+    form.add(control, switch, lambda document: switch.setChecked(document.view.mode == name))
 
 
 def _bar_lm(form: Form, optimizers: Choice) -> None:

@@ -25,7 +25,7 @@ from playground.ui.plot.plot import FRONT, MIDDLE, TOP
 from playground.ui.widgets.cards import Inspector, Tab
 from playground.ui.widgets.compare import compare_tab
 from playground.ui.widgets.figures import Figures
-from playground.ui.widgets.lab import Lab
+from playground.ui.widgets.lab import Lab, Row
 
 
 def _has_classes(document: Document) -> bool:
@@ -36,6 +36,10 @@ _CAUSES = {
     "converged": "the loss has stopped falling",
     "finished": "that is the epoch set under Start and stop",
     "reached_target": "the loss has reached its target",
+}
+_MODES = {
+    "steps": "← and → walk through the pass. Click a point to follow it, or a unit or weight to inspect it.",
+    "collapse": "Linear layers add parameters but no new shapes. Press Play: the two networks stay equal.",
 }
 OVERLAYS = (
     Overlay("probe", "The prediction under the cursor"),
@@ -78,6 +82,7 @@ class NetworkLab(Lab):
             [(self.network_card, 44), (self.canvas, 56)],
             [(self.loss, 44), (self.inspector, 56)],
             self.figures,
+            {"steps": self._step_cards, "collapse": self._collapse_cards},
         )
         board = self.canvas.board
         self._scores: Scores | None = None
@@ -88,6 +93,20 @@ class NetworkLab(Lab):
             for name, depth in (("contributions", MIDDLE), ("probe", TOP))
         }
         self._unit = ctx.query(self._draw_unit)
+
+    def _step_cards(self) -> Row:
+        # The modes are imported when first opened, which keeps the launch short.
+        from playground.ui.network_lab.steps.guide import Guide
+
+        self.guide = Guide(self.ctx, self, self.canvas, self.diagram)
+        return [(self.guide.card, 68), (self.guide.closeup, 32)]
+
+    def _collapse_cards(self) -> Row:
+        from playground.ui.network_lab.collapse.cards import MatricesCard, SmallerCard
+
+        self.matrices = MatricesCard(self.ctx)
+        self.smaller = SmallerCard(self.ctx, self, self.canvas, self.matrices)
+        return [(self.matrices, 68), (self.smaller, 32)]
 
     def pin(self) -> None:
         if progress := self.ctx.session.progress:
@@ -173,6 +192,8 @@ class NetworkLab(Lab):
         if progress.message:
             return progress.message, progress.status == "diverged"
         now, shown = progress.checkpoint, self.diagram.shown
+        if not session.playing and self.ctx.document.view.mode in _MODES:
+            return _MODES[self.ctx.document.view.mode], False
         if progress.status == "converged" and session.playing:
             return "Converged. Drag a point, and the network follows.", False
         if progress.status in _CAUSES:

@@ -1,19 +1,21 @@
 """The diagram of the network in training: its shape, units and weights can be edited in place."""
 
 from functools import partial
+from typing import Protocol
 
 from PySide6.QtCore import QPoint, QRect
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QPainter, QWheelEvent
 from PySide6.QtWidgets import QLabel, QToolButton
 
 from playground.data import limits
 from playground.experiment import edits
 from playground.experiment.document import Document
+from playground.network.one_point import parameter
 from playground.ui.context import Context
 from playground.ui.diagram.diagram import Diagram
-from playground.ui.diagram.layout import Unit, Weight
+from playground.ui.diagram.layout import Layout, Unit, Weight
 from playground.ui.diagram.portraits import Portraits
-from playground.ui.diagram.wording import weight_name, weight_value
+from playground.ui.diagram.wording import weight_name
 from playground.ui.numbers import counted, short
 from playground.ui.widgets.basics import label, tool
 from playground.ui.widgets.cards import Card
@@ -29,6 +31,14 @@ def _resized(document: Document, index: int, change: int) -> Document:
     )
 
 
+class Borrower(Protocol):
+    """A mode that draws over the diagram and takes its clicks, in place of editing."""
+
+    def inspect(self, target: Unit | Weight) -> None: ...
+
+    def draw(self, painter: QPainter) -> None: ...
+
+
 class LiveDiagram(Diagram):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx, head_room=24)
@@ -39,12 +49,25 @@ class LiveDiagram(Diagram):
         self.editor.hide()
         self.editor.editingFinished.connect(self.editor.hide)
         self._edited = Weight(0, 0, None)
+        self._borrower: Borrower | None = None
         self.activated.connect(self._activate)
         self.arranged.connect(self._place_steppers)
         ctx.bind(self._place_steppers)
 
+    def lend(self, borrower: Borrower | None) -> None:
+        self._borrower = borrower
+        self._place_steppers()
+        self.update()
+
+    def draw_over(self, painter: QPainter, shown: Portraits, plan: Layout) -> None:
+        if self._borrower:
+            self._borrower.draw(painter)
+        super().draw_over(painter, shown, plan)
+
     def describe(self, target: Unit | Weight, shown: Portraits) -> str:
         text = super().describe(target, shown)
+        if self._borrower:
+            return f"{text}\nClick to inspect it"
         if isinstance(target, Weight):
             return f"{text}\nClick or scroll to change it"
         if 0 < target.layer < len(shown.network.weights):
@@ -55,8 +78,8 @@ class LiveDiagram(Diagram):
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.mouseMoveEvent(event)  # type: ignore[arg-type]
         progress = self.ctx.session.recorded().sheet.start
-        if isinstance(self.target, Weight) and progress and self._is_current():
-            value = weight_value(progress.checkpoint.network, self.target)
+        if isinstance(self.target, Weight) and progress and self._is_current() and not self._borrower:
+            value = parameter(progress.checkpoint.network, *self.target)
             step = event.angleDelta().y() / 120 * max(0.1, abs(value) / 20)
             self._set_weight(self.target, value + step, gesture=self.target)
 
@@ -68,14 +91,16 @@ class LiveDiagram(Diagram):
     def _activate(self, target: Unit | Weight) -> None:
         if self.shown is None or self.plan is None or not self._is_current():
             return
-        if isinstance(target, Weight):
+        if self._borrower:
+            self._borrower.inspect(target)
+        elif isinstance(target, Weight):
             self._edited = target
             box = QRect(0, 0, self.theme.px(86), self.editor.sizeHint().height())
             box.moveCenter(self.plan.place(target).toPoint())
             box.moveLeft(min(max(box.left(), 0), self.width() - box.width()))
             self.editor.setGeometry(box)
             self.editor.setAccessibleName(weight_name(target))
-            self.editor.put(short(weight_value(self.shown.network, target), 6))
+            self.editor.put(short(parameter(self.shown.network, *target), 6))
             self.editor.show()
             self.editor.setFocus()
             self.editor.selectAll()
@@ -110,9 +135,9 @@ class LiveDiagram(Diagram):
             self.steppers.append((less, label("", "note"), more))
             for part in self.steppers[-1]:
                 part.setParent(self)
-        pitch = (columns[-1].box.center().x() - columns[0].box.center().x()) / (len(columns) - 1)
+        pitch = self.plan.pitch
         for index, (less, count, more) in enumerate(self.steppers):
-            shown = index < len(columns) - 2
+            shown = index < len(columns) - 2 and not self._borrower
             for part in (less, more):
                 part.setVisible(shown and ctx.offers("units", essential=True))
             count.setVisible(shown)

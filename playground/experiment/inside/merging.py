@@ -1,0 +1,71 @@
+"""The collapse of linear layers, written out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from playground.data.dataset import Array
+from playground.experiment.inside.working import Formula, Line, Pen, Words, cancelled
+from playground.network.affine import Factor, factors_of, merge_at, with_factors
+from playground.network.model import Network
+
+
+def _between(start: int, end: int) -> str:
+    """The lectures' subscript for a map from one layer to another."""
+    return f"_{{{start + 1}{',' * (end > 8)}{end + 1}}}"
+
+
+@np.errstate(all="ignore")
+def merge_working(network: Network, middle: int, pen: Pen) -> list[Line]:
+    start, _, first, second, merged = merge_at(network, middle)
+    one, two, both = _between(start, middle), _between(middle, middle + 1), _between(start, middle + 1)
+    fine = pen.finer(cancelled(abs(second.a) @ abs(first.a), abs(merged.a).max()))
+    lines: list[Line] = [
+        [
+            Formula(f"A{both} = A{two}A{one}"),
+            "=",
+            fine.matrix(second.a),
+            fine.matrix(first.a),
+            "=",
+            pen.matrix(merged.a),
+        ],
+        [
+            Formula(f"b{both} = A{two}b{one} + b{two}"),
+            *("=", fine.matrix(second.a), fine.column(first.b)),
+            *("+", fine.column(second.b), "=", pen.column(merged.b)),
+        ],
+        [
+            Words(f"Layer {middle + 1} only passes sums on, so layer {middle + 2} receives"),
+            Formula(f"A{two}(A{one}z + b{one}) + b{two} = A{both}z + b{both}"),
+        ],
+    ]
+    if any(hidden == middle - 1 for hidden, _ in network.off):
+        lines.append([Words(f"A unit that is switched off gives nothing, so its column of $A{two}$ is 0.")])
+    return lines
+
+
+@np.errstate(all="ignore")
+def general_working(
+    network: Network, layer: int, unit: int, factors: Sequence[Factor], pen: Pen
+) -> list[Line]:
+    """One linear layer with its factors, and one unit's row lit."""
+    v, explored = factors_of(network, layer, factors), with_factors(network, factors)
+    name, w = _between(layer - 1, layer), network.weights[layer - 1]
+    out, act = pen.matrix(np.diag(v["out"]), unit), pen.matrix(np.diag(v["act"]), unit)
+    return [
+        [
+            Formula(rf"A{name} = D_{{\text{{out}}}}D_{{\text{{act}}}}W"),
+            *("=", out, act, pen.matrix(w, unit), "=", pen.matrix(explored.weights[layer - 1], unit)),
+        ],
+        [
+            Formula(rf"b{name} = -D_{{\text{{out}}}}\theta - \xi"),
+            *("= −", out, pen.column(v["theta"], unit), "−", pen.column(v["xi"], unit)),
+            *("=", pen.column(explored.biases[layer - 1], unit)),
+        ],
+    ]
+
+
+@np.errstate(all="ignore")
+def largest_difference(one: Network, other: Network, x: Array) -> float:
+    """In the user's units, wherever the features are defined."""
+    return float(np.fmax.reduce(abs(one.predict(x) - other.predict(x)), axis=None))

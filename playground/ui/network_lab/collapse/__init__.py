@@ -1,0 +1,1 @@
+"""Why activations must be non-linear: linear layers collapse into one."""

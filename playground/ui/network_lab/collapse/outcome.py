@@ -1,0 +1,53 @@
+"""All that the collapse shows. No Qt here: the worker calls this."""
+
+from typing import NamedTuple
+
+from playground.data.dataset import Dataset
+from playground.data.errors import InputError
+from playground.experiment.frame import Frame
+from playground.experiment.inside.edits import explored
+from playground.experiment.inside.merging import general_working, largest_difference, merge_working
+from playground.experiment.inside.working import Line, Pen, Words, is_cut
+from playground.experiment.walk import Walk
+from playground.network import affine
+from playground.network.affine import FactorName
+from playground.network.model import Network
+from playground.ui.canvas.pictures import resolution
+
+
+class Outcome(NamedTuple):
+    network: Network
+    smaller: Network
+    data: Dataset
+    difference: float
+    lines: list[Line]
+    # The linear hidden layers, and the index among them of the one whose merge is shown.
+    middles: list[int]
+    merge: int
+    # The layer and unit whose factors are being edited, and their values.
+    layer: int
+    unit: int
+    factors: dict[FactorName, float]
+
+
+def outcome(network: Network, data: Dataset, frame: Frame, walk: Walk, most: int) -> Outcome:
+    linear = affine.linear_layers(network)
+    middles = [layer for layer in linear if layer < len(network.weights)]
+    if not middles:
+        raise InputError("No hidden layer is linear, so there is nothing to collapse.")
+    deep, pen = explored(network, walk), Pen(walk.digits, most)
+    smaller, merge = affine.collapsed(deep), min(walk.merge, len(middles) - 1)
+    layer = min(linear, key=lambda each: abs(each - walk.layer))
+    unit = min(walk.unit, network.sizes[layer] - 1)
+    if walk.general:
+        lines = general_working(network, layer, unit, walk.factors, pen)
+        if layer in middles or layer - 1 in middles:
+            lines += merge_working(deep, layer if layer in middles else layer - 1, pen)[:2]
+    else:
+        lines = merge_working(deep, middles[merge], pen)
+    if is_cut(lines):
+        lines.append([Words("Dots stand for entries with no room here. Maximise this card to see more.")])
+    grid = frame.grid(data, resolution(deep, data, frame, fine=False))
+    factors = {name: float(v[unit]) for name, v in affine.factors_of(network, layer, walk.factors).items()}
+    difference = largest_difference(deep, smaller, grid)
+    return Outcome(network, smaller, data, difference, lines, middles, merge, layer, unit, factors)

@@ -1,0 +1,130 @@
+"""One unit or one weight from close by. No Qt here: the worker calls this."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.data.dataset import Array, Dataset, subscript
+from playground.experiment.frame import Span, span_of
+from playground.experiment.inside import order
+from playground.experiment.inside.backward import partial_by, weight_symbol
+from playground.experiment.inside.forward import at
+from playground.experiment.inside.tour import Tour
+from playground.experiment.inside.working import Formula, Line, Pen, Words, cancelled
+from playground.experiment.walk import Walk
+from playground.network.activations import ACTIVATIONS
+from playground.network.model import Network
+from playground.network.one_point import finite_difference, parameter
+from playground.ui.canvas.pictures import affordable
+from playground.ui.diagram.layout import Weight
+from playground.ui.diagram.wording import layer_mark, weight_name
+from playground.ui.plot import marks
+from playground.ui.theme import Theme
+
+
+class Closeup(NamedTuple):
+    lines: list[Line]
+    marks: list[marks.Mark]
+    x: Span
+    y: Span
+    x_name: str
+    legend: list[tuple[str, str]]
+
+
+def inspected_weight(walk: Walk) -> Weight:
+    """The inputs have no weights of their own, so at their step it is one that leaves them."""
+    return Weight(walk.layer - 1, walk.unit, walk.source) if walk.layer else Weight(0, 0, walk.unit)
+
+
+@np.errstate(all="ignore")
+def closeup(network: Network, data: Dataset, walk: Walk, theme: Theme) -> Closeup:
+    tour, walk = Tour.of(network, data, walk), order.settled(walk, network)
+    if walk.inspect == "weight":
+        return _weight(tour, inspected_weight(walk), Pen(walk.digits), theme)
+    return _unit(tour, walk.layer, walk.unit, Pen(walk.digits), theme)
+
+
+def _curves(tour: Tour, layer: int, j: int, u: Array) -> tuple[Array, Array]:
+    """f and f′; under softmax, with the other units' sums held where they are."""
+    name = tour.activation(layer)
+    if name == "softmax":
+        name, u = "logistic", u - np.logaddexp.reduce(np.delete(tour.u(layer), j), initial=-np.inf)
+    return ACTIVATIONS[name].f(u), ACTIVATIONS[name].slope(u)
+
+
+def _unit(tour: Tour, layer: int, j: int, pen: Pen, theme: Theme) -> Closeup:
+    network, here = tour.network, tour.u(layer)[j]
+    points = tour.data.training.thinned(min(max(affordable(network, 1e8), 100), 5000))
+    us, zs = network.layer_outputs(points.x)
+    values = [zs[0], *us][layer][j].astype(float)
+    values = values[np.isfinite(values)]
+    x = span_of(np.r_[values, here, -3, 3], 0.04)
+    u = np.linspace(*x, 240)
+    (f, slope), (f_here, slope_here) = _curves(tour, layer, j, u), _curves(tour, layer, j, np.array(here))
+    y = span_of(np.r_[f, slope, 0] if layer else np.array([0.0, 1.0]))
+    counts, edges = np.histogram(values.clip(*x), np.linspace(*x, 33))
+    tops = y[0] + counts / max(counts.max(), 1) * (0.45 if layer else 0.9) * (y[1] - y[0])
+    bars = np.column_stack([edges[:-1], np.full(len(tops), y[0]), edges[1:], tops])[counts > 0]
+    drawn: list[marks.Mark] = [
+        marks.Boxes(bars, theme.faint, 0.2),
+        marks.vertical(here, theme.ink, dashed=True),
+    ]
+    sample = "a sample" if len(points) < len(tour.data.training) else "all points"
+    name = f"{'u' if layer else 'z'}{subscript(j + 1)}{layer_mark(layer)}"
+    line: Line = [Formula(at("u" if layer else "z", layer, j)), pen.equals(here)]
+    if not layer:
+        return Closeup(
+            [line, [Words("An input passes its value on as it is.")]],
+            drawn,
+            x,
+            y,
+            name,
+            [(sample, theme.faint)],
+        )
+    for curve, value, ink in ((slope, slope_here, theme.success), (f, f_here, theme.accent)):
+        drawn += [marks.Line(u, curve, ink), marks.Dots(here, value, ink, 9)]
+    lines: list[Line] = [
+        line,
+        [
+            Formula("f"),
+            f"= {pen.number(float(f_here))},",
+            Formula("f'"),
+            f"= {pen.number(float(slope_here))}",
+        ],
+    ]
+    if j in tour.off(layer):
+        lines.append([Words("It is switched off, so both count as 0.")])
+    elif tour.activation(layer) == "softmax":
+        lines.append([Words("Softmax, with the other sums held still.")])
+    legend = [("f", theme.accent), ("f′", theme.success), (f"u of {sample}", theme.faint)]
+    return Closeup(lines, drawn, x, y, name, legend)
+
+
+def _weight(tour: Tour, weight: Weight, pen: Pen, theme: Theme) -> Closeup:
+    network, trace, (k, j, i) = tour.network, tour.trace, weight
+    w, z = parameter(network, *weight), 1.0 if i is None else tour.z(k)[i]
+    gradient = trace.bias_gradients[k][j] if i is None else trace.weight_gradients[k][j, i]
+    check = finite_difference(network, tour.x, tour.d, *weight)
+    pen = Pen(max(pen.digits, 6))
+    fine = pen.finer(cancelled(check.above, check.above - check.below))
+    lines: list[Line] = [
+        [Formula(partial_by(weight_symbol(k + 1, j, i)) + r" = \delta z"), pen.equals(gradient)],
+        [Words("Finite difference"), pen.equals(check.estimate)],
+    ]
+    if check.kink:
+        lines.append([Words("A ReLU's kink lies within $h$ of this weight, so the two may differ.")])
+    lines += [
+        [Formula(r"\delta z"), f"= {pen.factor(tour.delta(k + 1)[j])}·{pen.factor(z)}"],
+        [Formula(r"(E_n(w+h) - E_n(w-h))\,/\,2h")],
+        [f"= ({fine.number(check.above)}", f"− {fine.number(check.below)})", f"/ {pen.factor(2 * check.h)}"],
+    ]
+    reach = max(1 / max(abs(z), 1), abs(w) * 1e-9)
+    ws = w + reach * np.linspace(-1, 1, min(max(affordable(network, 4e6), 7), 41) | 1)
+    losses = np.array([network.with_weight(*weight, each).trace(tour.x, tour.d).loss for each in ws])
+    drawn: list[marks.Mark] = [
+        marks.Line(ws, losses, theme.accent),
+        marks.Line(ws, trace.loss + gradient * (ws - w), theme.success, 1.6, dashed=True),
+        marks.Dots(w, trace.loss, theme.accent, 9),
+    ]
+    legend = [("Eₙ", theme.accent), ("slope δz", theme.success)]
+    return Closeup(lines, drawn, span_of(ws, 0), span_of(losses, 0.15), weight_name(weight), legend)
