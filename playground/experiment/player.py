@@ -1,11 +1,12 @@
 """Plays a run at a pace. It lives on the worker thread, which owns the weights."""
 
+from dataclasses import replace
 from math import inf
 from time import perf_counter
 from typing import NamedTuple
 
 from playground.data.dataset import Dataset
-from playground.experiment.pace import DEFAULT_PACE, updates_per_second
+from playground.experiment.pace import DEFAULT_PACE, SINGLE_UPDATES, updates_per_second
 from playground.experiment.run import Checkpoint, Progress, Run
 from playground.network.settings import NetworkSettings
 
@@ -29,6 +30,8 @@ class Player:
         self._pace = DEFAULT_PACE
         self._follows = False
         self._rushing = False
+        self._working = False
+        self._by_batch = False
         self._owed = 0
         self._credit = 0.0
         self._credited_at = 0.0
@@ -36,6 +39,11 @@ class Player:
 
     @property
     def active(self) -> bool:
+        """Whether more snapshots are on their way. The last is published before this turns false."""
+        return self._due or self._working
+
+    @property
+    def _due(self) -> bool:
         run = self._run
         return run is not None and run.status == "ready" and (self._playing or self._owed > 0)
 
@@ -67,7 +75,7 @@ class Player:
     def step(self, whole_epoch: bool) -> None:
         if self._run is None:
             return
-        self._playing = False
+        self._playing, self._by_batch = False, not whole_epoch
         self._run.resume()
         if not whole_epoch:
             self._owed += 1
@@ -98,9 +106,18 @@ class Player:
     def work(self) -> float | None:
         """Train for one slice. Returns the seconds until more is due, or None if nothing is."""
         run = self._run
-        if run is None or not self.active:
+        if run is None or not self._due:
             return None
+        self._working = True
+        try:
+            return self._work(run)
+        finally:
+            self._working = False
+
+    def _work(self, run: Run) -> float | None:
         wait = 0.0
+        if not self._owed:
+            self._by_batch = self._pace < len(SINGLE_UPDATES)
         if self._owed:
             self._owed -= run.advance(SLICE, self._owed)
         elif (rate := self._rate(run)) == inf:
@@ -113,9 +130,9 @@ class Player:
                 self._credit -= run.advance(SLICE, int(self._credit))
             if self._credit < 1:
                 wait = max((1 - self._credit) / rate, 0.005)
-        if not self.active or wait > PUBLISH_EVERY or perf_counter() >= self._publish_at:
+        if not self._due or wait > PUBLISH_EVERY or perf_counter() >= self._publish_at:
             self._publish()
-        return wait if self.active else None
+        return wait if self._due else None
 
     def _rate(self, run: Run) -> float:
         if self._rushing or self.latest is None:
@@ -134,5 +151,8 @@ class Player:
             self._playing = False
         if status != "ready":
             self._owed = 0
-        self.latest = Snapshot(self._load, self._run.progress(), self._playing)
+        progress = self._run.progress()
+        # At any other pace, a batch of one update is an accident of timing.
+        progress = progress if self._by_batch else replace(progress, batch=None)
+        self.latest = Snapshot(self._load, progress, self._playing)
         self._publish_at = perf_counter() + PUBLISH_EVERY

@@ -77,7 +77,7 @@ def test_live_changes_keep_the_function_and_are_marked(ui):
 
 
 def test_steps_are_one_epoch_or_one_ringed_batch(ui):
-    ui.click("Step")
+    ui.click("Step one epoch")
     assert (ui.now.epoch, ui.now.position) == (1, 0)
     ui.press("Shift+S")
     assert (ui.now.epoch, ui.now.position) == (1, 16)
@@ -153,7 +153,7 @@ def test_the_largest_network_is_shown_as_matrices_and_refuses_lm(ui):
     box = ui.find("Optimiser")
     item = box.model().item(box.count() - 1)
     assert not item.isEnabled() and item.toolTip()
-    ui.click("Step")
+    ui.click("Step one epoch")
     assert ui.now.epoch == 1
 
 
@@ -216,7 +216,7 @@ def test_a_pinned_result_is_a_ghost_and_can_be_restored(ui):
 
 def test_classes_get_a_confusion_matrix_rings_and_a_probe(ui):
     ui.click("Classes")
-    ui.click("Step")
+    ui.click("Step one epoch")
     wrong = ui.now.network.predict(ui.data.x).argmax(axis=1) != ui.data.labels
     tables = ui.lab.inspector.pages["score"].confusion.tables
     assert sum(np.sum(table) - np.trace(table) for table in tables.values()) == wrong.sum() > 0

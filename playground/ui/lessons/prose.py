@@ -52,7 +52,8 @@ class Prose(QWidget):
             done = found.end()
         html = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", html + escape(text[done:]), flags=re.DOTALL)
         style = f"color: {self._theme.ink}; margin: {0 if first else self._theme.px(8)}px 0 0 0"
-        return f'<p align="{"center" if text.startswith("$$") else "left"}" style="{style}; line-height: 108%">{html}</p>'
+        align = "center" if text.startswith("$$") else "left"
+        return f'<p align="{align}" style="{style}; line-height: 108%">{html}</p>'
 
     def _formula(self, latex: str, inline: bool) -> str:
         try:

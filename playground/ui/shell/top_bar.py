@@ -42,7 +42,9 @@ class TopBar(QFrame):
             ctx, "Play", "Train, or pause (Space).", lambda: toggle_play(ctx), "play", "primary"
         )
         self.play.setFixedSize(px(86), px(32))
-        self.step = tool(ctx, "step", "Step", "One epoch (S). With Shift, one batch.", self._step, 20)
+        self.step = tool(
+            ctx, "step", "Step one epoch", "One epoch (S). With Shift, one batch.", self._step, 20
+        )
         self.epoch = Readout("large")
         self.epoch.setFixedWidth(px(70 if ctx.presenting else 104))
         self.pace = Slider("Pace", len(PACE_NAMES), lambda pace: ctx.set("view.pace", pace), lambda: None)
