@@ -19,6 +19,7 @@ from playground.network.settings import Hidden, Layer, NetworkSettings
 from playground.network.targets import Target
 
 LEAST_SAMPLES, SAMPLES_A_PIECE = 120, 8
+LARGEST_BATCH = 4096
 
 
 def made_trainable(document: Document) -> Document:
@@ -58,8 +59,6 @@ def _trainer(data: Dataset, layers: tuple[Layer, ...]) -> NetworkSettings:
     settings = replace(defaults.for_data(data), layers=layers, optimizer="lm")
     if not lm_refusal(settings, data):
         return settings
-    return replace(settings, optimizer="adam", learning_rate=RATE / layers[0].units, batch_size=BATCH)
-
-
-RATE = 0.02
-BATCH = 256
+    # The errors are already small, so the steps must be small and free of a batch's noise.
+    rate = float(f"{min(0.1 / layers[0].units, 0.003):.1g}")
+    return replace(settings, optimizer="adam", learning_rate=rate, batch_size=min(len(data), LARGEST_BATCH))

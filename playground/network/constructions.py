@@ -13,7 +13,7 @@ from playground.network.model import Network
 
 Method = Literal["staircase", "increments", "ramps"]
 # How much u grows across one piece in a logistic unit that stands in for a step.
-STEEPNESS = 10.0
+STEEPNESS = 7.0
 
 
 @dataclass(frozen=True, eq=False)

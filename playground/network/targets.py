@@ -127,7 +127,7 @@ def _refined(function: Function, span: Span) -> Array:
         # The second term allows for rounding in a function that is far from 0.
         allowed = ROUGHNESS * np.fmax(spread, abs(y[:, 4] - middle)) + 1e-13 * abs(y[:, 4])
         undefined = np.isnan(y)
-        edge: Array = undefined[:, 1:-1].any(axis=1) & ~undefined.all(axis=1)
+        edge = np.array(undefined[:, 1:-1].any(axis=1) & ~undefined.all(axis=1))
         # The rim of an undefined stretch may lie just inside a cell's end.
         for end, way in ((0, 1), (-1, -1)):
             rows = np.flatnonzero(undefined[:, end] & ~edge & ~undefined[:, 4])

@@ -14,7 +14,7 @@ from playground.network.targets import tidy
 from playground.ui.approximation_lab.scene import Scene, largest_marks, piece_marks
 from playground.ui.canvas.board import Drag
 from playground.ui.canvas.pictures import MOST_MARKERS, point_marks
-from playground.ui.canvas.tools import Place
+from playground.ui.canvas.tools import Place, within
 from playground.ui.context import Context
 from playground.ui.numbers import short
 from playground.ui.plot.marks import Dots, Label, Mark, Segments, vertical
@@ -79,15 +79,8 @@ class TargetBoard(Plot):
         if self._pictures.changed(scene, built, self.x_axis, self.y_axis):
             self.notice("" if scene.target else scene.problem)
             self.draw("borders", self._border_marks(built) if built else [], POINTS)
-            self.draw(
-                "curves",
-                [
-                    *scene.network_marks[:1] * bool(built),
-                    *scene.target_marks,
-                    *scene.network_marks[1:] * bool(built),
-                ],
-                POINTS,
-            )
+            curves = [*scene.area_marks, *scene.target_marks, *scene.network_marks]
+            self.draw("curves", curves if built else scene.target_marks, POINTS)
             self.draw("largest", largest_marks(built, self.theme) if built else [], FRONT)
         if self._over.changed(scene, built, pointer.unit, pointer.place, self._grip):
             self.draw(
@@ -101,7 +94,7 @@ class TargetBoard(Plot):
         data, frame, points = document.curve.data, document.curve.frame, scene.settings.target == "points"
         if self._points_shown.changed(points, data, frame):
             marks = point_marks(data, frame, self.theme) if points and len(data) <= MOST_MARKERS else []
-            self.draw("points", marks, POINTS - 1)
+            self.draw("points", marks, POINTS)
         self.name_axes(*(frame.names(data) if points else ("x", "y")))
         if points:
             self._ranges = frame.x, frame.y
@@ -157,14 +150,17 @@ class TargetBoard(Plot):
         distances = abs(self.x_axis.pixels(built.borders[1:-1]) - at.x()) / self.theme.zoom
         if at.y() > self.area.bottom() - self.theme.px(STRIP):
             reach = STRIP
-        else:
+        elif len(built.pieces) > 16 or self._over_point(at):
             # Crowded borders would leave no room to draw or to follow the curve.
-            reach = (
-                REACH
-                if len(built.pieces) <= 16 and self.ctx.document.approximation.target == "formula"
-                else -1
-            )
+            return None
+        else:
+            reach = REACH
         return int(distances.argmin()) + 1 if distances.min() <= reach else None
+
+    def _over_point(self, at: QPointF) -> bool:
+        document = self.ctx.document
+        shown = document.approximation.target == "points" and len(document.data) <= MOST_MARKERS
+        return shown and bool(len(within(self, at, 2 * REACH)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at, ctx = event.position(), self.ctx

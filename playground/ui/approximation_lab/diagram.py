@@ -91,13 +91,13 @@ class ConstructionDiagram(Diagram):
     def _light(self, painter: QPainter, network: Network, plan: Layout) -> None:
         if not (firing := self.firing()):
             return
-        theme, on = self.theme, [np.ones(1, bool), *firing, np.ones(1, bool)]
+        theme, on = self.theme, [np.ones(1, bool), *firing]
         for layer, weights in enumerate(network.weights):
             if plan.matrix(layer) is None:
                 painter.fillRect(plan.gap(layer), colour(theme.card, 0.65))
-                for j, i in np.argwhere(
-                    (weights != 0) & on[layer] & (on[layer + 1][:, None] | (layer > 0))
-                ).tolist():
+                # Edges into the first units that fire, and edges out of any that do.
+                carrying = (weights != 0) & (on[layer] if layer else on[1][:, None])
+                for j, i in np.argwhere(carrying).tolist():
                     ink = theme.negative if weights[j, i] < 0 else theme.positive
                     painter.strokePath(edge_path(plan, Weight(layer, j, i)), pen(ink, 2.2 * theme.zoom))
         for layer, lit in enumerate(firing, 1):
@@ -118,28 +118,20 @@ class ConstructionDiagram(Diagram):
         for j in range(0 if first.wide or first.pitch < px(13) else first.units):
             tile = first.tile(j)
             self._write(
-                painter, f"θ {threshold(network, Unit(1, j))}", tile.left() - px(6), tile.center().y(), 1
+                painter, f"θ={threshold(network, Unit(1, j))}", tile.left() - px(6), tile.center().y(), 1
             )
         for j in range(0 if hidden.wide or hidden.pitch < px(13) else hidden.units):
             tile = hidden.tile(j)
             self._write(
                 painter, short(network.weights[-1][0, j], 3), tile.right() + px(5), tile.center().y(), 0
             )
-        notes = [(plan.gap(0).center().x(), "w = 1")]
-        if last == 2:
-            notes += [(plan.gap(1).center().x(), "w = ±1"), (hidden.box.center().x(), "θ = 0.5")]
-        name = (
-            "heights"
-            if last == 2
-            else "changes of slope"
-            if network.activations[0] == "relu"
-            else "changes of height"
-        )
-        notes.append((plan.gap(last).center().x(), f"w = {name}"))
-        for x, text in notes:
-            self._write(painter, text, x, px(8), 0.5, self.theme.muted)
+        names = ["1", "±1", "h"] if last == 2 else ["1", "Δm" if network.activations[0] == "relu" else "Δh"]
+        for layer, name in enumerate(names):
+            self._write(painter, f"w = {name}", plan.gap(layer).center().x(), px(8), 0.5, self.theme.muted)
+        if last == 2 and hidden.box.top() > px(30):
+            self._write(painter, "θ = 0.5", hidden.box.center().x(), hidden.box.top() - px(11), 0.5)
         box, theta = output.box, threshold(network, Unit(last + 1, 0))
-        self._write(painter, f"θ {theta}", box.center().x(), box.bottom() + px(14), 0.5)
+        self._write(painter, f"θ = {theta}", box.center().x(), box.bottom() + px(14), 0.5)
 
     def _write(self, painter: QPainter, text: str, x: float, y: float, before: float, ink: str = "") -> None:
         """`before` is the share of the text that stands to the left of x."""

@@ -10,32 +10,42 @@ Lines = list[list[Part]]
 # The terms of a sum, and the pieces of the table, that are shown at once.
 TERMS, COLUMNS = 4, 6
 
-_MIDDLE = r"h_i=f(\text{middle of piece }i)"
-_STEPS: dict[Method, list[tuple[str, list[str]]]] = {
-    "staircase": [
-        ("A step at each border:", [r"s_i=\operatorname{step}(x-x_i)"]),
-        ("Left on, but right off:", [r"p_i=\operatorname{step}(s_{i-1}-s_i-0.5)"]),
-        ("Each piece at its height:", [r"y=\Sigma_i\,h_i\,p_i,", _MIDDLE]),
-    ],
-    "increments": [
-        ("A step at each left border:", [r"s_i=\operatorname{step}(x-x_{i-1})"]),
-        ("Each adds the change of height:", [r"y=\Sigma_i\,(h_i-h_{i-1})\,s_i"]),
-        ("The sum telescopes to", [_MIDDLE + ",", "h_0=0"]),
-    ],
-    "ramps": [
-        ("A ramp from each left border:", [r"r_i=\max(x-x_{i-1},\,0)"]),
-        ("Each changes the slope:", [r"y=f(x_0)+\Sigma_i\,(m_i-m_{i-1})\,r_i"]),
-        ("with slopes", [r"m_i=(f(x_i)-f(x_{i-1}))/(x_i-x_{i-1}),", "m_0=0"]),
-    ],
+_HEIGHTS = "hᵢ is the target's value in the middle of piece i, which runs from xᵢ₋₁ to xᵢ."
+# For each method, its layers in words and as formulas, and then what the letters stand for.
+_LAYERS: dict[Method, tuple[list[tuple[str, str]], str]] = {
+    "staircase": (
+        [
+            ("One unit switches on at each border:", r"s_i=\operatorname{step}(x-x_i)"),
+            ("One fires between two borders:", r"p_i=\operatorname{step}(s_{i-1}-s_i-0.5)"),
+            ("The output gives each piece its height:", r"y=h_1p_1+\dots+h_np_n"),
+        ],
+        _HEIGHTS,
+    ),
+    "increments": (
+        [
+            ("One unit switches on where each piece begins:", r"s_i=\operatorname{step}(x-x_{i-1})"),
+            ("It stays on, so it adds only the change:", r"\Delta h_i=h_i-h_{i-1},\quad h_0=0"),
+            ("The changes add up to the staircase:", r"y=\Delta h_1s_1+\dots+\Delta h_ns_n"),
+        ],
+        _HEIGHTS,
+    ),
+    "ramps": (
+        [
+            ("One unit starts to rise where each piece begins:", r"r_i=\max(x-x_{i-1},\,0)"),
+            ("It bends the line to the next slope:", r"\Delta m_i=m_i-m_{i-1},\quad m_0=0"),
+            ("The output adds up the bends:", r"y=f(x_0)+\Delta m_1r_1+\dots+\Delta m_nr_n"),
+        ],
+        "mᵢ is the slope of the straight line through the target at the borders xᵢ₋₁ and xᵢ.",
+    ),
 }
 
 
 def how_it_works(method: Method, built: Approximation | None, x: float | None, theme: Theme) -> Lines:
-    lines: Lines = [
-        [Text(words, theme.muted, size=13), *map(Tex, formulas)] for words, formulas in _STEPS[method]
-    ]
+    layers, letters = _LAYERS[method]
+    lines: Lines = [[Text(words, size=13), Tex(formula)] for words, formula in layers]
+    lines.append([Text(word, theme.muted, size=13) for word in letters.split()])
     if built is None or x is None:
-        return [*lines, [Text("Move along the canvas to see this sum with numbers.", theme.muted, size=13)]]
+        return [*lines, [Text("Move along the canvas to see the sum with numbers.", theme.muted, size=13)]]
     return [*lines, _sum_at(built, x, theme)]
 
 

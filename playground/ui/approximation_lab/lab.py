@@ -53,7 +53,7 @@ class ApproximationLab(Lab):
         ctx.bind(self._follow_new_points)
 
     def _page(self, name: str, title: str) -> QWidget:
-        self.maths[name] = Maths(self.theme, title, em=15)
+        self.maths[name] = Maths(self.theme, title, em=16)
         return scrolling(self.maths[name], sideways=True)
 
     def _follow_new_points(self) -> None:

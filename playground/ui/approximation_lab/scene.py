@@ -31,6 +31,8 @@ class Scene:
     x: Span | None = None
     y: Span | None = None
     target_marks: list[Mark] = field(default_factory=list)
+    # The shaded area goes under the target's curve, and the network's curve over it.
+    area_marks: list[Mark] = field(default_factory=list)
     network_marks: list[Mark] = field(default_factory=list)
 
 
@@ -51,7 +53,7 @@ def scene_of(document: Document, theme: Theme) -> Scene:
         result = built(target, settings)
     except InputError as error:
         return Scene(settings, target, None, str(error), across, up, marks)
-    return Scene(settings, target, result, "", across, up, marks, _network_marks(result, x, y, theme))
+    return Scene(settings, target, result, "", across, up, marks, *_network_marks(result, x, y, theme))
 
 
 @lru_cache(maxsize=1)
@@ -69,7 +71,7 @@ def _target_picture(target: Target, theme: Theme) -> tuple[Array, Array, list[Ma
     y = target(x)
     if len(x) > 4 * SAMPLES:
         x, y = _thinned(x, y)
-    turns = np.count_nonzero(np.diff(np.sign(np.diff(y))))
+    turns = int(np.count_nonzero(np.diff(np.sign(np.diff(y)))))
     return x, y, [Line(x, y, theme.point, 1.8 if turns < 200 else 1.2, jagged=turns > 20)]
 
 
@@ -91,18 +93,14 @@ def _thinned(x: Array, y: Array) -> tuple[Array, Array]:
     return x[kept], y[kept]
 
 
-def _network_marks(result: Approximation, x: Array, y: Array, theme: Theme) -> list[Mark]:
+@np.errstate(all="ignore")
+def _network_marks(result: Approximation, x: Array, y: Array, theme: Theme) -> tuple[list[Mark], list[Mark]]:
     """The network is straight between borders, so its output at the pieces' ends is its whole curve."""
     borders = result.borders
     ends = np.column_stack([borders[:-1], np.nextafter(borders[1:], -np.inf)]).ravel()
-    output = result.predict(ends)[:, 0]
-    both = np.union1d(x, ends)
-    with np.errstate(all="ignore"):
-        marks: list[Mark] = [
-            Band(both, np.interp(both, x, y), np.interp(both, ends, output), theme.accent, 0.2)
-        ]
-    marks.append(Line(ends, output, theme.accent, 2.6 if len(borders) < 50 else 1.8, jagged=True))
-    return marks
+    output, both = result.predict(ends)[:, 0], np.union1d(x, ends)
+    area = Band(both, np.interp(both, x, y), np.interp(both, ends, output), theme.accent, 0.2)
+    return [area], [Line(ends, output, theme.accent, 2.6 if len(borders) < 50 else 1.8, jagged=True)]
 
 
 def largest_marks(result: Approximation, theme: Theme) -> list[Mark]:
