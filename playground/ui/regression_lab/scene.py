@@ -1,0 +1,176 @@
+"""All that must keep up with a dragged point, as one job for the worker. No Qt here."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.data import metrics
+from playground.data.dataset import Array, Dataset, Recipe
+from playground.experiment.fitting import Solved, Solver
+from playground.experiment.frame import Frame
+from playground.regression.fit import Fit
+from playground.regression.hand import Hand
+from playground.regression.samples import fresh_fits
+from playground.regression.settings import RegressionSettings
+from playground.ui.canvas.pictures import Model, marker_size, model_marks
+from playground.ui.numbers import short
+from playground.ui.plot.marks import Band, Boxes, Dots, Label, Line, Mark, Segments, horizontal
+from playground.ui.theme import Theme
+
+# More than these would hide the points, and hold up a drag.
+MOST = {"sticks": 1000, "squares": 200}
+_ALONG = 240
+
+
+class Look(NamedTuple):
+    frame: Frame
+    theme: Theme
+    overlays: frozenset[str]
+    # The coefficients made by hand; None unless the user is trying.
+    hand: tuple[float, ...] | None
+    # The plot's height over its width, which keeps squares square.
+    aspect: float
+    dragging: bool
+
+
+@dataclass(eq=False)
+class Scene:
+    solved: Solved
+    frame: Frame
+    hand: Hand | None = None
+    # Each with its colour. The second is the direct fit beside a transformed one, or the other way round.
+    equations: list[tuple[str, str]] = field(default_factory=list)
+    figures: list[tuple[str, ...]] = field(default_factory=list)
+    layers: dict[str, list[Mark]] = field(default_factory=dict)
+
+
+def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSettings, look: Look) -> Scene:
+    frame, theme, overlays = look.frame, look.theme, look.overlays
+    solved = solvers[0].solved(data, settings, frame.target, look.dragging)
+    result, fit = Scene(solved, frame), solved.fit
+    if fit is None:
+        return result
+    hand = result.hand = None if look.hand is None else Hand.of(fit, look.hand)
+    layers, x = result.layers, np.linspace(*frame.x, _ALONG)
+    result.figures = _figures(fit, data, hand)
+    layers["left out"] = _left_out(fit, data, theme)
+    if "fit" in overlays:
+        result.equations.append((fit.equation, theme.accent))
+        layers["field"], layers["fit"] = model_marks(fit, data, frame, theme, overlays, not look.dragging)
+        if "band" in overlays:
+            layers["band"] = [Band(x, *fit.band(x), theme.accent, 0.16)]
+        if "direct" in overlays:
+            opposite = replace(settings, direct=not settings.direct)
+            if other := solvers[1].solved(data, opposite, frame.target, True).fit:
+                _set_beside(result, fit, other, x, theme)
+    if hand and frame.up is None:
+        layers["hand"] = _hand(hand, x, frame, theme)
+    elif hand:
+        layers["field"] = model_marks(hand, data, frame, theme, overlays, not look.dragging)[0]
+    if hand or "fit" in overlays:
+        used = data.training.rows(~fit.left_out) if fit.rows_skipped else data.training
+        layers["residuals"] = _residuals(hand or fit, used, look, theme.negative if hand else theme.accent)
+    if fit.ceiling:
+        text = f"Y = {short(fit.ceiling)}" + ("" if fit.ceiling_source == "given" else " (chosen for you)")
+        layers["ceiling"] = [
+            horizontal(fit.ceiling, theme.muted, 1.6, dashed=True),
+            Label(-np.inf, fit.ceiling, f"↕ {text}", theme.muted, (1, -1)),
+        ]
+    return result
+
+
+def _figures(fit: Fit, data: Dataset, hand: Hand | None) -> list[tuple[str, ...]]:
+    def steady(*values: float | None) -> list[str]:
+        return [short(value, steady=True) for value in values[: 1 + bool(len(test))]]
+
+    test = data.held_out
+    observed, predicted = test.y[:, fit.target], fit.predict(test.x)
+    rmse = metrics.rmse(observed, predicted)
+    blank = [""] * bool(len(test))
+    rows = [
+        ("Result", "train", "test") if len(test) else ("Result", ""),
+        ("F", *steady(fit.sse, None if rmse is None else rmse * rmse * len(test))),
+    ]
+    if hand:
+        rows.append(("Your F", *steady(hand.sse(data)), *blank))
+    if fit.uncentred:
+        rows.append(("R², uncentred", *steady(fit.r_squared), *blank))
+    else:
+        rows.append(("R²", *steady(fit.r_squared, metrics.r_squared(observed, predicted))))
+    if fit.transformed_r_squared is not None:
+        rows.append(("R², straight", *steady(fit.transformed_r_squared), *blank))
+    return [*rows, ("RMSE", *steady(fit.rmse, rmse))]
+
+
+def _left_out(fit: Fit, data: Dataset, theme: Theme) -> list[Mark]:
+    rows = np.flatnonzero(fit.left_out)[:2000]
+    x, y = data.training.x[rows, 0], data.training.y[rows, fit.target]
+    return [Dots(x, y, theme.danger, marker_size(len(data)) + 4, "cross")] if len(rows) else []
+
+
+def _set_beside(result: Scene, fit: Fit, other: Fit, x: Array, theme: Theme) -> None:
+    result.equations, marks = [], result.layers.setdefault("direct", [])
+    marks.append(Line(x, other.predict(x), theme.success, 2.4))
+    low, high = result.frame.y
+    for each, ink, share, up in ((fit, theme.accent, 0.7, 1), (other, theme.success, 0.55, -1)):
+        name, y = "direct" if each.settings.direct else "transformed", each.predict(x)
+        result.equations.append((f"{name}:  {each.equation}    (F = {short(each.sse)})", ink))
+        if len(seen := np.flatnonzero((y > low) & (y < high))):
+            at = seen[int(len(seen) * share)]
+            rising = 1 if y[seen[-1]] > y[seen[0]] else -1
+            marks.append(Label(x[at], y[at], f"{name} fit", ink, (-up * rising, up)))
+
+
+def knobs(hand: Hand, frame: Frame) -> tuple[Array, Array]:
+    """Where the curve made by hand is held. A knob stays within reach when its curve leaves the canvas."""
+    x = hand.knots(*frame.x)
+    return x, hand.predict(x[:, None]).clip(*frame.y)
+
+
+def _hand(hand: Hand, x: Array, frame: Frame, theme: Theme) -> list[Mark]:
+    return [
+        Line(x, hand.predict(x[:, None]), theme.negative, 2.6),
+        Dots(*knobs(hand, frame), theme.negative, 17, look="hollow"),
+    ]
+
+
+def _residuals(model: Model, points: Dataset, look: Look, ink: str) -> list[Mark]:
+    frame, theme = look.frame, look.theme
+    marks: list[Mark] = []
+    for name in sorted(MOST.keys() & look.overlays):
+        few = points.thinned(MOST[name])
+        (x, y), fitted = frame.places(few), model.predict(few.x)
+        if frame.up is not None:
+            marks += _rings(x, y, few.y[:, frame.target] - fitted, frame, theme)
+        elif name == "sticks":
+            marks.append(Segments(np.column_stack([x, y, x, fitted]), ink, 1.4 if len(x) < 300 else 1, 0.7))
+        else:
+            side = abs(y - fitted) / (frame.y[1] - frame.y[0]) * look.aspect * (frame.x[1] - frame.x[0])
+            marks.append(Boxes(np.column_stack([x, y, x + side, fitted]), ink, 0.14 if len(x) < 20 else 0.05))
+    return marks
+
+
+def _rings(x: Array, y: Array, residuals: Array, frame: Frame, theme: Theme) -> list[Mark]:
+    """On a map, a ring round each point: wider for a larger residual, and coloured by its sign."""
+    steps = np.nan_to_num(residuals / (frame.colours[1] - frame.colours[0]) * 16).clip(-8, 8).round()
+    size = marker_size(len(x)) + 4
+    return [
+        Dots(x[steps == step], y[steps == step], ink, size + 2.5 * abs(step), look="ring")
+        for step in np.unique(steps[steps != 0]).tolist()
+        for ink in [theme.positive if step > 0 else theme.negative]
+    ]
+
+
+def sample_marks(recipe: Recipe, settings: RegressionSettings, frame: Frame, theme: Theme) -> list[Mark]:
+    x = np.linspace(*frame.x, 160)
+    curves = [fit.predict(x) for fit in fresh_fits(recipe, settings)]
+    if not curves:
+        return []
+    mean = np.mean(curves, axis=0)
+    return [
+        *(Line(x, y, theme.positive, 1, 0.4, jagged=True) for y in curves),
+        Line(x, mean, theme.positive, 2, dashed=True),
+        Label(-np.inf, -np.inf, f"fits to {len(curves)} fresh samples; dashed, their mean", theme.positive),
+    ]
