@@ -1,5 +1,6 @@
 """The approximation lab without its window: what a document builds, and the edits that change it."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -82,9 +83,7 @@ def approximation_of(document: Document) -> Approximation:
     return built(target_of(document), document.approximation)
 
 
-def sweep(target: Target, method: Method) -> Sweep:
-    # A million points take a tenth of a second for each count.
-    counts = COUNTS if len(target.mesh) < 20_000 else (1, 2, 4, 8, 16, 32, 64, 128, limits.PIECES)
+def sweep(target: Target, method: Method, counts: Sequence[int] = COUNTS) -> Sweep:
     found = [differences(target, cut(target, ApproximationSettings(method=method, pieces=n))) for n in counts]
     return Sweep(np.array(counts), np.array([d.area for d in found]), np.array([d.largest for d in found]))
 

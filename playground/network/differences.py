@@ -13,6 +13,8 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(4)
 _GAUSS = np.r_[0, (_NODES + 1) / 2, 1][:, None], np.r_[0, _WEIGHTS / 2, 0]
 _TRAPEZIUM = np.array([[0.0], [1.0]]), np.array([0.5, 0.5])
 MOST_SUMMITS = 512
+# As a share of the whole area.
+NEGLIGIBLE = 1e-13
 
 
 class Differences(NamedTuple):
@@ -36,7 +38,9 @@ def differences(target: Target, pieces: Pieces) -> Differences:
     stops = np.maximum(stops, borders[:-1])
 
     def gap(piece: Array, x: Array) -> Array:
-        return np.nan_to_num(target(np.minimum(x, stops[piece])) - pieces.value(piece, x), copy=False)
+        d = target(np.minimum(x, stops[piece])) - pieces.value(piece, x)
+        d[np.isnan(d)] = 0
+        return d
 
     area, rounds = 0.0, 2 if target.straight else 5
     for turn in range(rounds):
@@ -51,14 +55,21 @@ def differences(target: Target, pieces: Pieces) -> Differences:
             best, owners = size[:, high].argmax(axis=0), piece[high]
             around = x[np.maximum(best - 1, 0), high], x[np.minimum(best + 1, len(x) - 1), high]
             sampled = x[best[0], high[0]], tops[high[0]], owners[0]
-        # |d| has a corner where the curves cross, so such a cell is cut there and summed in the next round.
-        flips = np.sign(d[:-1]) * np.sign(d[1:]) < 0
-        crossed = flips.any(axis=0) & (turn < rounds - 1)
-        area += float((weights @ abs(d) * (end - start))[~crossed].sum())
+        areas = weights @ abs(d) * (end - start)
+        # |d| has a corner where the curves cross. Unless next to nothing lies beyond it,
+        # such a cell is cut there and summed in the next round.
+        above, below = d.max(axis=0), -d.min(axis=0)
+        beyond = np.minimum(above, below).clip(0)
+        crossed = beyond / (above + below) * beyond * (end - start) > NEGLIGIBLE * (area + areas.sum())
+        crossed &= turn < rounds - 1
+        if not turn and len(target.blurred):
+            # Samples of a blur are right on average, but not if those that cross are singled out.
+            crossed &= ~np.isin(start, target.blurred)
+        area += float(areas[~crossed].sum())
         if not len(cut := np.flatnonzero(crossed)):
             break
-        k = flips[:, cut].argmax(axis=0)
-        root = x[k, cut] + (x[k + 1, cut] - x[k, cut]) / (1 - d[k + 1, cut] / d[k, cut])
+        k = (np.diff(d[:, cut] > 0, axis=0)).argmax(axis=0)
+        root = x[k, cut] + (x[k + 1, cut] - x[k, cut]) * (d[k, cut] / (d[k, cut] - d[k + 1, cut]))
         start, end, piece = np.r_[start[cut], root], np.r_[root, end[cut]], np.tile(piece[cut], 2)
 
     places, heights = summit(lambda x: abs(gap(owners[:, None], x)), *around, rounds=3)

@@ -1,7 +1,7 @@
 """A function to approximate, surveyed once: where it jumps, wiggles, is undefined or has a pole."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,6 +17,9 @@ ROUGHNESS = 1e-5
 # As shares of the range: the narrowest cell, and how far beside an undefined point its stand-in is taken.
 NARROWEST, BESIDE = 1e-14, 1e-6
 _EIGHTHS = np.linspace(0, 1, 9)
+# A wave in step with the eighths looks flat, so one place between them is checked against their polynomial.
+_BETWEEN = 0.5 + (np.sqrt(5) - 1) / 16
+_PREDICTION = np.linalg.solve(np.vander(_EIGHTHS[1:-1] - _BETWEEN).T, np.eye(7)[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,8 @@ class Target:
     # From one end of the range to the other. Between neighbours the function is smooth, or even `straight`.
     mesh: Array
     straight: bool = False
+    # The left ends of the cells in which it swings too fast to follow.
+    blurred: Array = field(default_factory=lambda: np.empty(0))
     # Single points with no value, such as 0 in sin(x)/x.
     holes: tuple[float, ...] = ()
     # Why it cannot be approximated, and where; a pole is a stretch of no width.
@@ -78,7 +83,7 @@ def joined(x: Array, y: Array) -> Target:
 def surveyed(function: Function, span: Span) -> Target:
     """`function` takes a flat array, and gives NaN where it is undefined."""
     span = low, high = checked_span(span)
-    mesh = _refined(function, span)
+    mesh, blurred = _refined(function, span)
     missing, middles = np.isnan(function(mesh)), np.isnan(function(mesh[:-1] / 2 + mesh[1:] / 2))
     ends = mesh[np.flatnonzero(np.diff(middles, prepend=False, append=False))].reshape(-1, 2)
     stretches = tuple((a, b) for a, b in ends.tolist() if b - a > (high - low) * 1e-9)
@@ -90,7 +95,8 @@ def surveyed(function: Function, span: Span) -> Target:
     if poles := _poles(function, mesh):
         fault = f"The function grows without bound near x = {_word(poles[0])}."
         return Target(function, mesh, fault=fault, faulty=tuple((x, x) for x in poles))
-    return Target(function, mesh, holes=tuple(dict.fromkeys(tidy(x, span) for x in mesh[missing].tolist())))
+    holes = tuple(dict.fromkeys(tidy(x, span) for x in mesh[missing].tolist()))
+    return Target(function, mesh, blurred=blurred, holes=holes)
 
 
 def tidy(x: float, span: Span, digits: int = 9) -> float:
@@ -112,7 +118,7 @@ def _bulk(function: Function, span: Span) -> tuple[float, float]:
     return middle, np.sort(abs(values - middle))[len(values) * 9 // 10]
 
 
-def _refined(function: Function, span: Span) -> Array:
+def _refined(function: Function, span: Span) -> tuple[Array, Array]:
     """Quarter rough cells until they are smooth or pin a jump down. Those that matter most go first."""
     low, high = span
     mesh = np.union1d(np.linspace(low, high, FIRST_CELLS + 1), [0.0] if low < 0 < high else [])
@@ -124,6 +130,10 @@ def _refined(function: Function, span: Span) -> Array:
         start, width = fresh[:, :1], fresh[:, 1:] - fresh[:, :1]
         y = _values(function, start + width * _EIGHTHS)
         bend = np.fmax.reduce(abs(np.diff(y, 6)), axis=1)
+        surprise = (
+            function((start + width * _BETWEEN)[:, 0]) - y[:, 4] - (y[:, 1:-1] - y[:, 4:5]) @ _PREDICTION
+        )
+        bend = np.fmax(bend, 20 * abs(surprise))
         # The second term allows for rounding in a function that is far from 0.
         allowed = ROUGHNESS * np.fmax(spread, abs(y[:, 4] - middle)) + 1e-13 * abs(y[:, 4])
         undefined = np.isnan(y)
@@ -143,7 +153,8 @@ def _refined(function: Function, span: Span) -> Array:
         nodes.append(cuts[:, 1:-1].ravel())
         room -= 3 * len(now)
         fresh = np.column_stack([cuts[:, :-1].ravel(), cuts[:, 1:].ravel()])
-    return np.unique(np.concatenate(nodes))
+    blurred = rough[:, 2] > 0.1 * spread * ((rough[:, 1] - rough[:, 0]) / (high - low))
+    return np.unique(np.concatenate(nodes)), rough[blurred, 0]
 
 
 def _poles(function: Function, mesh: Array) -> list[float]:

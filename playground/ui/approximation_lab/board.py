@@ -11,7 +11,7 @@ from playground.experiment.frame import Span, span_of
 from playground.experiment.queries import Memo
 from playground.network.approximation import Approximation
 from playground.network.targets import tidy
-from playground.ui.approximation_lab.scene import Scene, largest_marks, piece_marks
+from playground.ui.approximation_lab.scene import Probe, Scene, largest_marks, piece_marks
 from playground.ui.canvas.board import Drag
 from playground.ui.canvas.pictures import MOST_MARKERS, point_marks
 from playground.ui.canvas.tools import Place, within
@@ -60,6 +60,7 @@ class TargetBoard(Plot):
         self.shown: Scene | None = None
         self._stroke: Drag | None = None
         self._grip: int | None = None
+        self._dots: list[Mark] = []
         self._ranges: tuple[Span, Span] | None = None
         self._pictures, self._points_shown, self._over = Memo(), Memo(), Memo()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -72,29 +73,30 @@ class TargetBoard(Plot):
         """The construction, unless it is hidden."""
         return self.shown.built if self.shown and "fit" in self.ctx.document.view.overlays else None
 
-    def present(self, scene: Scene) -> None:
+    def present(self, scene: Scene, probe: Probe | None) -> None:
         self.shown, pointer = scene, self.ctx.pointer
         built = self.built
         self._frame(scene)
-        if self._pictures.changed(scene, built, self.x_axis, self.y_axis):
+        if self._pictures.changed(scene, built, self._dots, self.x_axis, self.y_axis):
             self.notice("" if scene.target else scene.problem)
             self.draw("borders", self._border_marks(built) if built else [], POINTS)
-            curves = [*scene.area_marks, *scene.target_marks, *scene.network_marks]
-            self.draw("curves", curves if built else scene.target_marks, POINTS)
+            curves = [*self._dots, *scene.target_marks]
+            self.draw(
+                "curves", [*scene.area_marks, *curves, *scene.network_marks] if built else curves, POINTS
+            )
             self.draw("largest", largest_marks(built, self.theme) if built else [], FRONT)
-        if self._over.changed(scene, built, pointer.unit, pointer.place, self._grip):
+        if self._over.changed(scene, built, pointer.unit, probe, self._grip):
             self.draw(
                 "piece", piece_marks(built, pointer.unit, self.theme) if built and pointer.unit else [], FRONT
             )
-            self.draw("probe", self._probe_marks(built) if built else [], TOP)
+            self.draw("probe", self._probe_marks(built, probe) if built else [], TOP)
 
     def _frame(self, scene: Scene) -> None:
         """Points keep the frame that they have in every lab. Other targets have one of their own."""
         document = self.ctx.document
         data, frame, points = document.curve.data, document.curve.frame, scene.settings.target == "points"
         if self._points_shown.changed(points, data, frame):
-            marks = point_marks(data, frame, self.theme) if points and len(data) <= MOST_MARKERS else []
-            self.draw("points", marks, POINTS)
+            self._dots = point_marks(data, frame, self.theme) if points and len(data) <= MOST_MARKERS else []
         self.name_axes(*(frame.names(data) if points else ("x", "y")))
         if points:
             self._ranges = frame.x, frame.y
@@ -123,8 +125,8 @@ class TargetBoard(Plot):
             else [lines]
         )
 
-    def _probe_marks(self, built: Approximation) -> list[Mark]:
-        theme, place = self.theme, self.ctx.pointer.place
+    def _probe_marks(self, built: Approximation, probe: Probe | None) -> list[Mark]:
+        theme = self.theme
         if self._grip is not None and self._grip < len(built.pieces):
             x = built.borders[self._grip]
             text = f"θ = {short(x)}"
@@ -132,16 +134,13 @@ class TargetBoard(Plot):
                 vertical(x, theme.accent, 2),
                 Label(x, self.y_axis.span[1], text, theme.ink, (1, -1), True),
             ]
-        if place is None or not built.borders[0] <= place[0] <= built.borders[-1]:
+        if probe is None:
             return []
-        x = place[0]
-        f, y = built.target(np.array([x]))[0], built.predict([x])[0, 0]
-        text = f"x = {short(x, 3)}\ntarget {short(f, 3)}\nnetwork {short(y, 3)}"
         return [
-            vertical(x, theme.muted, dashed=True),
-            Dots(x, f, theme.point, 8),
-            Dots(x, y, theme.accent, 9),
-            Label(x, self.y_axis.span[1], text, theme.ink, (1, -1), boxed=True),
+            vertical(probe.x, theme.muted, dashed=True),
+            Dots(probe.x, probe.target, theme.point, 8),
+            Dots(probe.x, probe.output, theme.accent, 9),
+            Label(probe.x, self.y_axis.span[1], f"x = {short(probe.x, 3)}", theme.ink, (0, -1)),
         ]
 
     def _border_at(self, at: QPointF) -> int | None:
@@ -225,6 +224,18 @@ class TargetBoard(Plot):
 
 class TargetCanvas(Card):
     def __init__(self, ctx: Context) -> None:
-        self.board, legend, theme = TargetBoard(ctx), Legend(ctx.theme), ctx.theme
-        legend.put([("target", theme.point), ("network", theme.accent), ("largest difference", theme.danger)])
-        super().__init__(ctx, "Canvas", self.board, (legend, 1), titled=False)
+        self.board, self.legend = TargetBoard(ctx), Legend(ctx.theme)
+        super().__init__(ctx, "Canvas", self.board, (self.legend, 1), titled=False)
+
+    def present(self, scene: Scene, probe: Probe | None) -> None:
+        if not self.isVisible():
+            return
+        self.board.present(scene, probe)
+        theme = self.ctx.theme
+        f, y = (f" {short(v, 3, steady=True)}" for v in (probe.target, probe.output)) if probe else ("", "")
+        entries = [
+            (f"target{f}", theme.point),
+            (f"network{y}", theme.accent),
+            ("largest difference", theme.danger),
+        ]
+        self.legend.put(entries if self.board.built else entries[:1])

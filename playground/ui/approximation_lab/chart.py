@@ -4,9 +4,11 @@ import numpy as np
 
 from playground.data import limits
 from playground.experiment import approximating
-from playground.experiment.approximating import Sweep
+from playground.experiment.approximating import COUNTS, Sweep
 from playground.experiment.queries import Memo
 from playground.network.approximation import Approximation
+from playground.network.constructions import Method
+from playground.network.targets import Target
 from playground.ui.context import Context
 from playground.ui.plot.marks import Dots, Line, Mark, vertical
 from playground.ui.plot.plot import FRONT, Plot
@@ -14,6 +16,8 @@ from playground.ui.plot.series import decades
 from playground.ui.widgets.basics import tip
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.legend import Legend
+
+MESH_A_TURN = 8_000
 
 
 class ErrorChart(Card):
@@ -24,6 +28,8 @@ class ErrorChart(Card):
         self.sweep: Sweep | None = None
         self._built: Approximation | None = None
         self._query = ctx.query(self._take, lambda _: self._take(None))
+        self._parts: list[Sweep] = []
+        self._subject: tuple[Target, Method] | None = None
         self._drawn = Memo()
         tip(
             self.plot,
@@ -37,14 +43,38 @@ class ErrorChart(Card):
         self._built = built
         if built is None:
             self._query.cancel()
-            self.sweep = None
-        elif self.isVisible() and not self.ctx.pointer.dragging:
-            self._query.ask(approximating.sweep, built.target, built.method)
+            self.sweep = self._subject = None
+        elif (
+            self.isVisible()
+            and not self.ctx.pointer.dragging
+            and self._subject != (built.target, built.method)
+        ):
+            self._query.cancel()
+            self._subject, self._parts = (built.target, built.method), []
+            self._ask()
         self._draw()
 
-    def _take(self, sweep: Sweep | None) -> None:
-        self.sweep = sweep
-        self._draw()
+    def _ask(self) -> None:
+        """A hard target goes a few counts at a time, so that the canvas never waits for the chart."""
+        assert self._subject is not None
+        done, most = (
+            sum(len(part.pieces) for part in self._parts),
+            max(MESH_A_TURN // len(self._subject[0].mesh), 1),
+        )
+        if counts := COUNTS[done : done + most]:
+            self._query.ask(approximating.sweep, *self._subject, counts)
+        else:
+            self.sweep = Sweep(*map(np.concatenate, zip(*self._parts, strict=True)))
+            self._parts = []
+            self._draw()
+
+    def _take(self, part: Sweep | None) -> None:
+        if part is None:
+            self.sweep = None
+            self._draw()
+        else:
+            self._parts.append(part)
+            self._ask()
 
     def _choose(self, pieces: float) -> None:
         count = round(min(max(pieces, 1), limits.PIECES))
@@ -52,7 +82,8 @@ class ErrorChart(Card):
 
     def _draw(self) -> None:
         sweep, built, theme = self.sweep, self._built, self.ctx.theme
-        if not self._drawn.changed(sweep, built):
+        outdated = bool(self._parts) or not built or self._subject != (built.target, built.method)
+        if not self._drawn.changed(sweep, built, outdated):
             return
         lines: list[Mark] = []
         now: list[Mark] = []
@@ -69,7 +100,9 @@ class ErrorChart(Card):
                 (sweep.area, built.area_error, theme.accent),
             ):
                 # A log axis has no 0, so it rests on the floor.
-                lines.append(Line(sweep.pieces, np.maximum(series, floor), ink))
+                lines.append(
+                    Line(sweep.pieces, np.maximum(series, floor), ink, alpha=0.25 if outdated else 1)
+                )
                 now.append(Dots(count, max(error, floor), ink, 9))
         self.plot.draw("lines", lines)
         self.plot.draw("now", now, FRONT)

@@ -6,9 +6,9 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
 from playground.data.dataset import Array, from_arrays
 from playground.experiment.frame import Frame
-from playground.experiment.queries import Memo
 from playground.network.approximation import Approximation
 from playground.network.model import Network
+from playground.ui.approximation_lab.scene import Probe, without_rounding
 from playground.ui.context import Context
 from playground.ui.diagram import wording
 from playground.ui.diagram.diagram import Diagram
@@ -36,24 +36,21 @@ class ConstructionDiagram(Diagram):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx, head_room=14)
         self._empty = False
-        self._x: float | None = None
-        self._firing: list[Array] = []
-        self._fired = Memo()
+        self._probe: Probe | None = None
 
-    def show_construction(self, built: Approximation | None, x: float | None) -> None:
+    def show_construction(self, built: Approximation | None, probe: Probe | None) -> None:
         if built is not None:
             self.present(built.network, _NO_POINTS, Frame(x=built.target.span))
-        if (x, built is None) != (self._x, self._empty):
-            self._x, self._empty = x, built is None
+        if probe is not self._probe or self._empty != (built is None):
+            self._probe, self._empty = probe, built is None
             self.update()
 
     def firing(self) -> list[Array]:
         """For each hidden layer, which units are on at the cursor's x."""
-        if self.shown is None or self._x is None:
-            return []
-        if self._fired.changed(self.shown, self._x):
-            self._firing = [z[:, 0] > 0 for z in self.shown.network.layer_outputs([self._x])[1][1:-1]]
-        return self._firing
+        hidden = self._probe.hidden if self._probe else []
+        # The picture may still be of the network before.
+        current = self.shown is not None and tuple(map(len, hidden)) == self.shown.network.sizes[1:-1]
+        return [z > 0 for z in hidden] if current else []
 
     def describe(self, target: Unit | Weight, shown: Portraits) -> str:
         network = shown.network
@@ -70,8 +67,8 @@ class ConstructionDiagram(Diagram):
         else:
             text = f"{'Rises from' if network.activations[0] == 'relu' else 'On for'} x ≥ θ = {theta}"
         if target.layer == len(network.weights) - 1:
-            weight = Weight(target.layer, 0, target.j)
-            text += f"\n{wording.weight_name(weight)} = {short(wording.weight_value(network, weight))}"
+            name = wording.weight_name(Weight(target.layer, 0, target.j))
+            text += f"\n{name} = {short(without_rounding(network.weights[-1][0])[target.j])}"
         return text
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -114,6 +111,7 @@ class ConstructionDiagram(Diagram):
         """Thresholds stand before their units and output weights after them, where there is room."""
         px, last = self.theme.px, len(network.weights) - 1
         painter.setFont(font(self.theme, 11.5, steady=False))
+        weights = without_rounding(network.weights[-1][0])
         first, hidden, output = plan.columns[1], plan.columns[last], plan.columns[-1]
         for j in range(0 if first.wide or first.pitch < px(13) else first.units):
             tile = first.tile(j)
@@ -122,9 +120,7 @@ class ConstructionDiagram(Diagram):
             )
         for j in range(0 if hidden.wide or hidden.pitch < px(13) else hidden.units):
             tile = hidden.tile(j)
-            self._write(
-                painter, short(network.weights[-1][0, j], 3), tile.right() + px(5), tile.center().y(), 0
-            )
+            self._write(painter, short(weights[j], 3), tile.right() + px(5), tile.center().y(), 0)
         names = ["1", "±1", "h"] if last == 2 else ["1", "Δm" if network.activations[0] == "relu" else "Δh"]
         for layer, name in enumerate(names):
             self._write(painter, f"w = {name}", plan.gap(layer).center().x(), px(8), 0.5, self.theme.muted)

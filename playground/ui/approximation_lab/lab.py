@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QWidget
 from playground.data.dataset import Dataset
 from playground.experiment import approximating
 from playground.experiment.queries import Memo
+from playground.network.approximation import Approximation
 from playground.ui.approximation_lab import controls, explanation
 from playground.ui.approximation_lab.board import TargetCanvas
 from playground.ui.approximation_lab.chart import ErrorChart
 from playground.ui.approximation_lab.diagram import ConstructionDiagram
-from playground.ui.approximation_lab.scene import Scene, scene_of
+from playground.ui.approximation_lab.scene import Probe, Scene, probe_at, scene_of
 from playground.ui.context import Context
 from playground.ui.numbers import counted, short
 from playground.ui.widgets.basics import Readout, scrolling
@@ -48,7 +49,8 @@ class ApproximationLab(Lab):
             self.figures,
         )
         self._query = ctx.query(self._take)
-        self._asked, self._explained = Memo(), Memo()
+        self._asked, self._probed, self._explained = Memo(), Memo(), Memo()
+        self._probe: Probe | None = None
         self._data: Dataset = ctx.document.curve.data
         ctx.bind(self._follow_new_points)
 
@@ -84,26 +86,27 @@ class ApproximationLab(Lab):
     def _show(self) -> None:
         if (scene := self.scene) is None:
             return
-        built, place, unit = scene.built, self.ctx.pointer.place, self.ctx.pointer.unit
-        x = place[0] if built and place and built.borders[0] <= place[0] <= built.borders[-1] else None
-        if self.canvas.isVisible():
-            self.canvas.board.present(scene)
-        self.diagram.show_construction(built, x)
+        built, pointer = scene.built, self.ctx.pointer
+        if self._probed.changed(built, pointer.place):
+            self._probe = probe_at(built, pointer.place)
+        self.canvas.present(scene, self._probe)
+        self.diagram.show_construction(built, self._probe)
         self.chart.present(built)
         self._show_figures(scene)
-        visible = [name for name, page in self.maths.items() if page.isVisible()]
-        if self._explained.changed(scene, x, unit, visible):
-            if "construction" in visible:
-                self.maths["construction"].put(
-                    explanation.how_it_works(scene.settings.method, built, x, self.theme)
-                )
-            if "weights" in visible:
-                piece = None
-                if built and x is not None:
-                    piece = int(built.pieces.containing(x))
-                elif built and unit and 0 < unit[0] < len(built.network.weights):
-                    piece = min(unit[1], len(built.pieces) - 1)
-                self.maths["weights"].put(explanation.numbers(built, piece, self.theme))
+        name = next((name for name, page in self.maths.items() if page.isVisible()), None)
+        if name and self._explained.changed(name, scene, pointer.place, pointer.unit):
+            if name == "construction":
+                lines = explanation.how_it_works(scene.settings.method, built, self._probe, self.theme)
+            else:
+                lines = explanation.numbers(built, self._piece(built) if built else None, self.theme)
+            self.maths[name].put(lines)
+
+    def _piece(self, built: Approximation) -> int | None:
+        """The piece that is pointed at, on the canvas or in the diagram."""
+        if self._probe:
+            return int(built.pieces.containing(self._probe.x))
+        layer, j = self.ctx.pointer.unit or (0, 0)
+        return min(j, len(built.pieces) - 1) if 0 < layer < len(built.network.weights) else None
 
     def _show_figures(self, scene: Scene) -> None:
         built = scene.built
@@ -111,7 +114,7 @@ class ApproximationLab(Lab):
         self.figures.put(
             [
                 ("Result",),
-                ("Area between", short(area, 6)),
+                ("Area between", short(area, 4 if built and len(built.target.blurred) else 6)),
                 ("Largest difference", short(largest, 6)),
                 ("at x", short(x if largest else None)),
             ]

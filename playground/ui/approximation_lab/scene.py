@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,24 @@ class Scene:
     # The shaded area goes under the target's curve, and the network's curve over it.
     area_marks: list[Mark] = field(default_factory=list)
     network_marks: list[Mark] = field(default_factory=list)
+
+
+class Probe(NamedTuple):
+    """The network at the cursor's x."""
+
+    x: float
+    target: float
+    output: float
+    # The outputs of each hidden layer.
+    hidden: list[Array]
+
+
+def probe_at(result: Approximation | None, place: tuple[float, float] | None) -> Probe | None:
+    if result is None or place is None or not result.borders[0] <= place[0] <= result.borders[-1]:
+        return None
+    x = np.array(place[:1])
+    _, *hidden, y = (z[:, 0] for z in result.network.layer_outputs(x)[1])
+    return Probe(place[0], result.target(x)[0], y[0], hidden)
 
 
 def scene_of(document: Document, theme: Theme) -> Scene:
@@ -103,6 +122,12 @@ def _network_marks(result: Approximation, x: Array, y: Array, theme: Theme) -> t
     return [area], [Line(ends, output, theme.accent, 2.6 if len(borders) < 50 else 1.8, jagged=True)]
 
 
+def without_rounding(values: Array) -> Array:
+    """For display: a weight of 2e−15 beside one of 12 is 0."""
+    return np.where(abs(values) < 1e-11 * abs(values).max(), 0.0, values)
+
+
+@np.errstate(all="ignore")
 def largest_marks(result: Approximation, theme: Theme) -> list[Mark]:
     _, largest, x, y = result.differences
     if not largest:
