@@ -39,6 +39,7 @@ def tables() -> Iterator[tuple[str, str, dict[str, str]]]:
         {},
     )
     labels = rng.choice(["setosa", "versicolor", "virginica"], limits.ROWS).tolist()
+    yield "text classes", "x,y,kind\n" + "\n".join(map("{},{}".format, lines, labels)), {}
     yield "quoted text classes", "x,y,kind\n" + "\n".join(map('{},"{}"'.format, lines, labels)), {}
 
 

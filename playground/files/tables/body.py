@@ -1,6 +1,6 @@
 """The rows of data, kept as a few long strings per column: a million small ones would cost far more."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -16,8 +16,8 @@ class Block:
     # Set if the cells have been read as numbers already.
     values: Array | None = None
 
-    def __init__(self, cells: Sequence[str]) -> None:
-        self.rows, self._text = len(cells), "\n".join(cells)
+    def __init__(self, text: str, rows: int) -> None:
+        self.rows, self._text = rows, text
 
     @property
     def text(self) -> str:
@@ -69,4 +69,6 @@ class Body:
             lines.append(line)
             flat += cells
         if lines:
-            self.add_blocks((Block(flat[j::width]) for j in range(width)), np.array(lines))
+            self.add_blocks(
+                (Block("\n".join(flat[j::width]), len(lines)) for j in range(width)), np.array(lines)
+            )

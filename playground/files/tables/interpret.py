@@ -202,7 +202,8 @@ def _is_bare_total(columns: list[Column], cells: tuple[str, ...], row: int) -> b
     if row < 4 or not filled:
         return False
     with np.errstate(all="ignore"):
-        if not all(abs(np.nansum(values[:row]) / values[row] - 1) < 1e-12 for values in filled):
+        sums = (values[:row].sum(where=~np.isnan(values[:row])) / values[row] for values in filled)
+        if not all(abs(share - 1) < 1e-12 for share in sums):
             return False
         # In 0, 1, 2, 3, 6 and its multiples, the sum is a coincidence.
         shares = np.array([values[:row] / values[row] for values in filled])

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.files.tables.body import Block
-from playground.files.tables.numbers import decimal_marks, is_missing, read_json
+from playground.files.tables.numbers import decimal_marks, is_missing, is_number, read_json
 
 _NEWLINE, _COMMA, _POINT, _CLOSE, _ZERO = b"\n,.]0"
 
@@ -29,11 +29,9 @@ def number_blocks(
             return None
     array = bytearray(b"[") + chunk.encode()
     codes = np.frombuffer(array, np.uint8)
-    is_newline = codes == _NEWLINE
-    ends = np.flatnonzero(is_newline | (codes == ord(separator)))
-    line_ends = ends[width - 1 :: width]
-    if len(line_ends) != np.count_nonzero(is_newline) or not is_newline[line_ends].all():
+    if (ends := _cell_ends(codes, separator, width)) is None:
         return None
+    line_ends = ends[width - 1 :: width]
     if mark == ",":
         codes[np.flatnonzero(codes == _COMMA)] = _POINT
     codes[line_ends if separator == "," else ends] = _COMMA
@@ -45,6 +43,41 @@ def number_blocks(
     if values is None:
         return None
     return [_Deferred(chunk, separator, j, values[j::width]) for j in range(width)], mark
+
+
+def _cell_ends(codes: Array, separator: str, width: int) -> Array | None:
+    """Where each cell ends, if every line has `width` of them."""
+    is_end = codes == _NEWLINE
+    lines = np.count_nonzero(is_end)
+    is_end |= codes == ord(separator)
+    ends = np.flatnonzero(is_end)
+    return (
+        ends if len(ends) == lines * width and (codes[ends[width - 1 :: width]] == _NEWLINE).all() else None
+    )
+
+
+def mixed_blocks(
+    chunk: str, separator: str, width: int, decimal: str | None
+) -> tuple[list[Block], str] | None:
+    """Numbers beside text: the two sorts of column are parted, so that each can take its own quick way."""
+    first = chunk[: chunk.find("\n")].split(separator)
+    worded = np.array([not (is_missing(cell) or (is_number(cell) and cell[-1].isdigit())) for cell in first])
+    if " " in separator or len(first) != width or worded.all() or not worded.any():
+        return None
+    codes = np.frombuffer(bytearray(chunk.encode()), np.uint8)
+    if (ends := _cell_ends(codes, separator, width)) is None:
+        return None
+    codes[ends[width - 1 :: width]] = ord(separator)
+    for sort in (worded, ~worded):
+        codes[ends[np.flatnonzero(sort)[-1] :: width]] = _NEWLINE
+    in_words = np.repeat(np.tile(worded, len(ends) // width), np.diff(ends, prepend=-1))
+    count = int(worded.sum())
+    numbers = number_blocks(codes[~in_words].tobytes().decode(), separator, width - count, decimal)
+    words = numbers and _word_blocks(codes[in_words].tobytes().decode(), separator, count)
+    if not numbers or not words:
+        return None
+    sorts = iter(numbers[0]), iter(words)
+    return [next(sorts[is_worded]) for is_worded in worded.tolist()], numbers[1]
 
 
 def _with_gaps(array: bytearray, ends: Array) -> Array | None:
@@ -85,12 +118,18 @@ def text_blocks(chunk: str, separator: str, width: int) -> list[Block] | None:
     """Rows that need no more than a split, which spares making a list for each."""
     if separator == "  " or width == 1 or (separator == " " and ("  " in chunk or "\t" in chunk)):
         return None
+    return _word_blocks(chunk, separator, width)
+
+
+def _word_blocks(chunk: str, separator: str, width: int) -> list[Block] | None:
     if '"' in chunk:
         if not _quotes_are_idle(chunk, separator):
             return None
         chunk = chunk.encode().translate(None, b'"').decode()
     if any(mark in chunk and f"\n{mark}" in f"\n{chunk}" for mark in "#/%`"):
         return None
+    if width == 1:
+        return [Block(chunk[:-1], chunk.count("\n"))]
     spread = chunk.replace("\n", f"{separator}\n{separator}")
     rows, cells = (len(spread) - len(chunk)) // 2, spread.split(separator)
     if len(cells) != rows * (width + 1) + 1 or cells[width :: width + 1].count("\n") != rows:
@@ -100,7 +139,7 @@ def text_blocks(chunk: str, separator: str, width: int) -> list[Block] | None:
         return None
     if not all(columns[0]) and f"\n{separator * (width - 1)}\n" in f"\n{chunk}":
         return None
-    return [Block(column) for column in columns]
+    return [Block("\n".join(column), rows) for column in columns]
 
 
 def _quotes_are_idle(chunk: str, separator: str) -> bool:

@@ -82,7 +82,9 @@ def _encoding(source: BinaryIO) -> str:
     source.seek(0)
     opening = source.read(_SAMPLE)
     stretches = chain([opening], iter(lambda: source.read(_SAMPLE), b""))
-    sample = next((stretch + source.read(256) for stretch in stretches if not stretch.isascii()), opening)
+    sample = next((stretch + source.read(256) for stretch in stretches if not stretch.isascii()), b"")
+    # Rows of digits would drown the few words that tell one code page from another.
+    sample = b"".join(line for line in sample.splitlines(True) if 0 in line or not line.isascii()) or opening
     encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise Unreadable("This is not a table. Open CSV, TSV, aligned text, xlsx, xls or ods.")

@@ -220,25 +220,29 @@ def _matrix(columns: list[Column], rows: Array | slice, origins: Origins) -> Arr
             return column.values[rows]
         return (column.values[rows] - (origins[column.name] - dates.EPOCH) / dates.MICROSECOND) / dates.DAY
 
-    return np.column_stack([values(column) for column in columns])
+    parts = [values(column) for column in columns]
+    return parts[0][:, None] if len(parts) == 1 else np.column_stack(parts)
 
 
 def _classes(column: Column, rows: Array | slice) -> tuple[tuple[str, ...], Array]:
     """Class names in sorted order, and each row's index among them."""
     values = column.values[rows]
-    found = np.unique(values)
+    found = (
+        np.flatnonzero(np.bincount(values.astype(np.intp))) if column.kind == "text" else np.unique(values)
+    )
     if len(found) > limits.CLASSES:
         raise InputError(
             f"Column {quoted(column.name)} has more labels than the limit of {limits.CLASSES} classes."
         )
-    indices = np.searchsorted(found, values)
     if column.kind == "text":
-        names = [column.labels[int(value)] for value in found]
-        return tuple(sorted(names)), np.argsort(np.argsort(np.array(names, object)))[indices, None].astype(
+        names = sorted(column.labels[k] for k in found)
+        places = np.array([names.index(label) if label in names else 0 for label in column.labels], float)
+        return tuple(names), places[values.astype(np.intp), None]
+    indices = np.searchsorted(found, values)
+    if column.kind == "date":
+        return tuple(dates.written(dates.moment(float(value))) for value in found), indices[:, None].astype(
             float
         )
-    if column.kind == "date":
-        return tuple(dates.written(dates.moment(value)) for value in found), indices[:, None].astype(float)
     return tuple(str(value).removesuffix(".0") for value in found), indices[:, None].astype(float)
 
 

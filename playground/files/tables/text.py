@@ -20,7 +20,7 @@ from playground.files.tables.layout import (
     sampled,
 )
 from playground.files.tables.options import MARKS, SEPARATORS, ReadOptions
-from playground.files.tables.plain import number_blocks, text_blocks
+from playground.files.tables.plain import mixed_blocks, number_blocks, text_blocks
 
 # Small enough to stay in the cache, and to hold the interpreter for only a few milliseconds.
 _CHUNK = 1 << 18
@@ -48,7 +48,8 @@ def read_body(stream: TextIO, options: ReadOptions, tick: Callable[[], None]) ->
         if chunk.isspace():
             line, chunk = line + chunk.count("\n"), _chunk(stream)
             continue
-        if read := number_blocks(chunk, separator, layout.width, MARKS.get(options.decimal or "")):
+        rows_of = (chunk, separator, layout.width, MARKS.get(options.decimal or ""))
+        if read := mixed_blocks(*rows_of) or number_blocks(*rows_of):
             body.marks.add(read[1])
         if blocks := read[0] if read else text_blocks(chunk, separator, layout.width):
             count = blocks[0].rows

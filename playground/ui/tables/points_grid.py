@@ -42,6 +42,7 @@ class PointsGrid(Grid):
         self.setIconSize(QSize(ctx.theme.px(12), ctx.theme.px(12)))
         trigger = Grid.EditTrigger
         self.setEditTriggers(trigger.AnyKeyPressed | trigger.DoubleClicked | trigger.EditKeyPressed)
+        self.setStyleSheet(f"{self.styleSheet()} QHeaderView::section {{ padding: 3px 2px; }}")
         header = self.horizontalHeader()
         # To learn whether a column is selected, a header would ask about each of a million rows.
         header.setSelectionModel(QItemSelectionModel(self.rows, self))
@@ -233,7 +234,7 @@ class PointsGrid(Grid):
         mode = QHeaderView.ResizeMode
         header.setSectionResizeMode(mode.Stretch if last <= 3 else mode.Interactive)
         header.setSectionResizeMode(last, mode.Fixed)
-        header.resizeSection(last, px(38))
+        header.resizeSection(last, px(32))
 
 
 class _Typing(Cells):

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor
 from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
 from playground.experiment import edits
+from playground.files.tables.options import quoted
 from playground.ui.canvas.inks import class_icon
 from playground.ui.context import Context
 from playground.ui.numbers import counted, short
@@ -101,7 +102,10 @@ class PointsModel(QAbstractTableModel):
         except InputError as error:
             self.ctx.say(str(error), error=True)
             return None
+        added = [quoted(name) for name in document.data.classes if name not in self.points.classes]
         self.ctx.edit(step, lambda _: document)
+        if added:
+            self.ctx.say(f"New class: {', '.join(added)}. If that is a slip, undo it.")
         self._keep(unfinished)
         return block
 
@@ -194,7 +198,13 @@ class PointsModel(QAbstractTableModel):
             return self.icons[int(value)]
         text = self.points.classes[int(value)] if labelled else cells.exact(value)
         if role == Role.DisplayRole:
-            return text if labelled else text.replace("-", "−") if len(text) < 9 else short(value, 5)
+            return (
+                text
+                if labelled
+                else text.replace("-", "−")
+                if len(text) < 8
+                else short(value, 5 if self.test_column == 2 else 3)
+            )
         return text if role == Role.EditRole else hint(text) if role == Role.ToolTipRole else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:

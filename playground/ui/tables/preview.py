@@ -51,6 +51,7 @@ class Preview(QDialog):
         self.row_grid.setSelectionMode(Grid.SelectionMode.NoSelection)
         self.row_grid.setTabKeyNavigation(False)
         self.row_grid.horizontalHeader().setResizeContentsPrecision(20)
+        self.row_grid.horizontalHeader().setMinimumSectionSize(theme.px(64))
         self.row_grid.horizontalHeader().setMaximumSectionSize(theme.px(220))
         self.overrides = Overrides(ctx, name is None, set_option)
         self.plot, self.legend = Plot(ctx, "Scatter plot"), Legend(theme)

@@ -1,3 +1,5 @@
+import csv
+import io
 import random
 
 import numpy as np
@@ -236,3 +238,35 @@ def test_fuzzing_gives_only_tables_or_messages(tmp_path):
         assert np.isfinite(chosen.data.x).all() and len(chosen.data) + chosen.rows_skipped == len(table)
         read += 1
     assert read > 100
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [
+        ("Größe;Gewicht", "cp1252"),
+        ("Höhe;Größe", "cp1252"),
+        ("Año;Tamaño", "cp1252"),
+        ("Długość;Wysokość", "cp1250"),
+        ("цена;y", "cp1251"),
+        ("時間;温度", "cp932"),
+        ("Größe;Maß", "utf-16-be"),
+    ],
+)
+def test_a_short_header_is_not_drowned_by_its_numbers(tmp_path, header, encoding):
+    path = tmp_path / "sizes.csv"
+    path.write_bytes((header + "\r\n" + "".join(f"{i},5;{i * i}\r\n" for i in range(200))).encode(encoding))
+    assert read_table(path).names == tuple(header.split(";"))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_numbers_beside_text_keep_their_cells(seed):
+    rng = random.Random(seed)
+    separator, worded = rng.choice(",;|"), rng.sample([True, False, False, rng.random() < 0.5], 4)
+    words = ["gull", "Adélie", "sea eagle", *rng.choice([[], [f"a{separator}b"], ['say "hi"'], ["12"]])]
+    rows = [[rng.choice(words) if word else rng.uniform(-9, 9) for word in worded] for _ in range(60)]
+    text = io.StringIO()
+    quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC])
+    csv.writer(text, delimiter=separator, quoting=quoting).writerows([list("pqrs"), *rows])
+    table = read_text(text.getvalue(), ReadOptions(header_row=1))
+    for column, word, cells in zip(table.columns, worded, zip(*rows, strict=True), strict=True):
+        assert [column.labels[int(v)] if word else v for v in column.values] == list(cells)
