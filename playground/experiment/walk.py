@@ -24,7 +24,8 @@ class Walk(Struct, frozen=True, forbid_unknown_fields=True):
     inspect: Literal["unit", "weight"] = "unit"
     form: Literal["unit", "matrix"] = "unit"
     why: bool = False
-    digits: Annotated[int, Meta(ge=2, le=15)] = 4
+    # Significant digits; None is 4, or 3 in the matrices of wide layers.
+    digits: Annotated[int, Meta(ge=2, le=15)] | None = None
     # The rate of the single update; None is the largest power of ten, up to 0.1, that lowers the loss.
     rate: Annotated[float, Meta(gt=0, le=1e6)] | None = None
 

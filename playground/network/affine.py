@@ -78,6 +78,11 @@ def collapsed(network: Network) -> Network:
     return smaller
 
 
+def start_of(network: Network, middle: int) -> int:
+    """The nearest layer before a linear one that the collapse keeps."""
+    return max(set(range(middle)) - set(linear_layers(network)))
+
+
 def merge_at(network: Network, middle: int) -> Merge:
     """The step of the collapse that removes one linear hidden layer, after those before it have gone."""
 
@@ -90,7 +95,7 @@ def merge_at(network: Network, middle: int) -> Merge:
         ).collapse()
         return Affine(part.weights[-1], part.biases[-1])
 
-    start = max(set(range(middle)) - set(linear_layers(network)))
+    start = start_of(network, middle)
     onward = network.weights[middle].copy()
     onward[:, [j for hidden, j in network.off if hidden == middle - 1]] = 0
     return Merge(start, middle, up_to(middle), Affine(onward, network.biases[middle]), up_to(middle + 1))

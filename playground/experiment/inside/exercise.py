@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import groupby
 from typing import Literal
 
 import numpy as np
@@ -46,14 +47,14 @@ def working(tour: Tour, step: Step, unit: int | None, pen: Pen) -> list[Line]:
 
 
 @np.errstate(all="ignore")
-def exercise(tour: Tour, markup: Markup, digits: int = 4) -> str:
+def exercise(tour: Tour, markup: Markup, digits: int | None = None) -> str:
     """The LaTeX goes in the body of a document that loads amsmath."""
-    pen, network = Pen(digits, _MOST), tour.network
+    pen, network = Pen.fitting(digits, most=_MOST), tour.network
     sections = [(title(step, network), working(tour, step, None, pen)) for step in steps(network)]
     for layer in range(2, tour.last + 1):
         sections[-1][1].extend(backward.weight_changes(tour, layer, None, pen))
     shape = "-".join(map(str, network.sizes))
-    about = f"A {shape} network; layer 1 is the input. Numbers are rounded to {digits} significant digits."
+    about = f"A {shape} network; layer 1 is the input. Numbers are rounded to {pen.digits} digits."
     if any(is_cut(lines) for _, lines in sections):
         about += f" Matrices with more than {_MOST} rows or columns are shown in part."
     top, heading = ("# {}", "## {}") if markup == "markdown" else (r"\section*{{{}}}", r"\subsection*{{{}}}")
@@ -66,15 +67,19 @@ def exercise(tour: Tour, markup: Markup, digits: int = 4) -> str:
 def _line(line: Line, markup: Markup) -> str:
     if not any(isinstance(part, Words) for part in line):
         return ("$$\n{}\n$$" if markup == "markdown" else "\\[\n{}\n\\]").format(" ".join(map(_latex, line)))
-    return " ".join(_in_prose(part, markup) for part in line)
+    prose = (Words, Name) if markup == "markdown" else Words
+    runs = groupby(line, lambda part: isinstance(part, prose))
+    return " ".join(
+        " ".join(map(_text, parts)) if is_text else f"${' '.join(map(_latex, parts)).strip()}$"
+        for is_text, parts in runs
+    )
 
 
-def _in_prose(part: Part, markup: Markup) -> str:
+def _text(part: Part) -> str:
+    assert isinstance(part, Words | Name)
     if isinstance(part, Words):
         return part.text
-    if isinstance(part, Name) and markup == "markdown":
-        return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(part.text.split()))
-    return f"${_latex(part).strip()}$"
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(part.text.split()))
 
 
 def _latex(part: Part) -> str:

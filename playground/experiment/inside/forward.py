@@ -156,8 +156,8 @@ def activate(tour: Tour, layer: int, j: int | None, pen: Pen) -> list[Line]:
             m, s, answer = scaling.shift[k], scaling.scale[k], scaling.restore(z)[k]
             fine = pen.finer(max(cancelled(m, s * z[k]), cancelled(m, answer)))
             text = f"= {fine.number(m)} + {fine.factor(s)}·{fine.factor(z[k])}"
-            named: Line = [Words("In your units,"), Name(tour.data.y_names[k][:30])]
-            lines.append([*named, Formula(r"= m_t + s_t\,y"), text, fine.equals(answer)])
+            named: Line = [Words("The predicted"), Name(tour.data.y_names[k][:30]), Words("in your units is")]
+            lines.append([*named, Formula(rf"m_t + s_t\,y_{{{k + 1}}}"), text, fine.equals(answer)])
     return lines
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from playground.data.dataset import Array
-from playground.experiment.inside.working import Formula, Line, Pen, Words, cancelled
-from playground.network.affine import Factor, factors_of, merge_at, with_factors
+from playground.experiment.inside.working import Formula, Grid, Line, Part, Pen, Words, cancelled
+from playground.network.affine import Factor, factors_of, merge_at, start_of, with_factors
 from playground.network.model import Network
 
 
@@ -15,29 +15,36 @@ def _between(start: int, end: int) -> str:
     return f"_{{{start + 1}{',' * (end > 8)}{end + 1}}}"
 
 
+def _equation(formula: str, *numbers: Part) -> list[Line]:
+    """Wide numbers go under their formula, so that no product is broken in two."""
+    columns = (cells for part in numbers if isinstance(part, Grid) for cells in zip(*part.cells, strict=True))
+    wide = sum(max(map(len, cells)) + 1 for cells in columns) > 44
+    return [[Formula(formula)], [*numbers]] if wide else [[Formula(formula), *numbers]]
+
+
 @np.errstate(all="ignore")
 def merge_working(network: Network, middle: int, pen: Pen) -> list[Line]:
     start, _, first, second, merged = merge_at(network, middle)
     one, two, both = _between(start, middle), _between(middle, middle + 1), _between(start, middle + 1)
     fine = pen.finer(cancelled(abs(second.a) @ abs(first.a), abs(merged.a).max()))
+    onward = fine.matrix(second.a)
+    return [
+        *_equation(f"A{both} = A{two}A{one}", "=", onward, fine.matrix(first.a), "=", pen.matrix(merged.a)),
+        *_equation(
+            f"b{both} = A{two}b{one} + b{two}",
+            *("=", onward, fine.column(first.b), "+", fine.column(second.b), "=", pen.column(merged.b)),
+        ),
+    ]
+
+
+def merge_reason(network: Network, middle: int) -> list[Line]:
+    start = start_of(network, middle)
+    one, two, both = _between(start, middle), _between(middle, middle + 1), _between(start, middle + 1)
     lines: list[Line] = [
         [
-            Formula(f"A{both} = A{two}A{one}"),
-            "=",
-            fine.matrix(second.a),
-            fine.matrix(first.a),
-            "=",
-            pen.matrix(merged.a),
-        ],
-        [
-            Formula(f"b{both} = A{two}b{one} + b{two}"),
-            *("=", fine.matrix(second.a), fine.column(first.b)),
-            *("+", fine.column(second.b), "=", pen.column(merged.b)),
-        ],
-        [
-            Words(f"Layer {middle + 1} only passes sums on, so layer {middle + 2} receives"),
+            Words(f"Layer {middle + 1} is linear, so layer {middle + 2} gets"),
             Formula(f"A{two}(A{one}z + b{one}) + b{two} = A{both}z + b{both}"),
-        ],
+        ]
     ]
     if any(hidden == middle - 1 for hidden, _ in network.off):
         lines.append([Words(f"A unit that is switched off gives nothing, so its column of $A{two}$ is 0.")])
@@ -53,15 +60,15 @@ def general_working(
     name, w = _between(layer - 1, layer), network.weights[layer - 1]
     out, act = pen.matrix(np.diag(v["out"]), unit), pen.matrix(np.diag(v["act"]), unit)
     return [
-        [
-            Formula(rf"A{name} = D_{{\text{{out}}}}D_{{\text{{act}}}}W"),
+        *_equation(
+            rf"A{name} = D_{{\text{{out}}}}D_{{\text{{act}}}}W",
             *("=", out, act, pen.matrix(w, unit), "=", pen.matrix(explored.weights[layer - 1], unit)),
-        ],
-        [
-            Formula(rf"b{name} = -D_{{\text{{out}}}}\theta - \xi"),
+        ),
+        *_equation(
+            rf"b{name} = {{-}}D_{{\text{{out}}}}\theta - \xi",
             *("= −", out, pen.column(v["theta"], unit), "−", pen.column(v["xi"], unit)),
             *("=", pen.column(explored.biases[layer - 1], unit)),
-        ],
+        ),
     ]
 
 

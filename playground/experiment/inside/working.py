@@ -62,6 +62,11 @@ class Pen:
     digits: int = 4
     most: int = 8
 
+    @classmethod
+    def fitting(cls, digits: int | None, columns: int = 1, most: int = 8) -> "Pen":
+        """With the digits asked for, or else as many as suit a matrix this wide."""
+        return cls(digits or (4 if columns <= 4 else 3), most)
+
     def finer(self, extra: int) -> "Pen":
         return Pen(min(self.digits + extra, 16), self.most)
 

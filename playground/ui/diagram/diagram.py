@@ -1,15 +1,16 @@
 """A network as tiles and edges. Each tile is a live picture of its unit's output."""
 
+from itertools import groupby
+
 import numpy as np
 from pyqtgraph import arrayToQPath
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.data.dataset import Array, Dataset
 from playground.experiment.frame import Frame
 from playground.experiment.queries import Memo
-from playground.network.activations import ACTIVATIONS
 from playground.network.model import Network
 from playground.ui import shading
 from playground.ui.context import Context
@@ -64,6 +65,10 @@ class Diagram(QWidget):
     def describe(self, target: Unit | Weight, shown: Portraits) -> str:
         return wording.describe(target, shown)
 
+    def head_room(self, layer_width: float) -> int:
+        """The room to keep above the layers, when each has this many pixels across."""
+        return self._head_room
+
     def aim(self, target: Unit | Weight | None) -> None:
         if target != self.target or type(target) is not type(self.target):
             self.target = target
@@ -81,9 +86,10 @@ class Diagram(QWidget):
             return
         sizes, px = self.shown.network.sizes, self.theme.px
         left = min(max(map(self.fontMetrics().horizontalAdvance, self._input_names())), px(44)) + px(10)
-        right = px(22 if sizes[-1] > 1 else 18)
+        right = px(28 if sizes[-1] > 9 else 22 if sizes[-1] > 1 else 18)
         if self._planned.changed(sizes, self.width(), self.height(), left):
-            area = QRectF(self.rect()).adjusted(left, px(self._head_room + 4), -right, -px(24))
+            top = self.head_room((self.width() - left - right) / (len(sizes) - 0.5)) + 4
+            area = QRectF(self.rect()).adjusted(left, px(top), -right, -px(24))
             area.setSize(area.size().expandedTo(QRectF(0, 0, 4 * len(sizes), 20).size()))
             self.plan = Layout(sizes, area, self.theme.zoom)
             self._edges = Edges(self.plan, self.theme)
@@ -170,16 +176,45 @@ class Diagram(QWidget):
             painter.drawText(box, middle | Qt.AlignmentFlag.AlignRight, name)
         for j, name in enumerate(() if last.wide else wording.output_labels(network)):
             painter.drawText(last.tile(j).adjusted(last.side + theme.px(4), -8, 60, 8), middle, name)
+        self._draw_activations(painter, network, plan)
+
+    def _draw_activations(self, painter: QPainter, network: Network, plan: Layout) -> None:
+        """Each layer's activation. In a crowd, neighbours with the same one share a name under a rule."""
+        theme, px = self.theme, self.theme.px
         painter.setFont(font(theme, 11.5, steady=False))
-        painter.setPen(QColor(theme.muted))
-        titles = ["input", *(ACTIVATIONS[a].title if a in ACTIVATIONS else a for a in network.activations)]
-        right = 0.0
-        for title, column in zip(titles, plan.columns, strict=True):
-            half = painter.fontMetrics().horizontalAdvance(title) / 2
-            centre = min(column.box.center().x(), self.width() - half)
-            if centre - half >= right and half < plan.pitch:
-                painter.drawText(QPointF(centre - half, self.height() - theme.px(6)), title)
-                right = centre + half + theme.px(6)
+        metrics, titles = (
+            painter.fontMetrics(),
+            ["Input", *map(wording.activation_title, network.activations)],
+        )
+        crowded = max(map(metrics.horizontalAdvance, titles[1:-1]), default=0) + px(8) > plan.pitch
+        last = len(titles) - 1
+        # The first and last names have the margins to spread into.
+        right, end = 0.0, self.width() - metrics.horizontalAdvance(titles[-1]) - 1.0
+        groups = groupby(range(last + 1), lambda k: titles[k] if crowded and 0 < k < last else k)
+        for layers in (list(members) for _, members in groups):
+            span = plan.columns[layers[0]].box.united(plan.columns[layers[-1]].box)
+            title, count = titles[layers[0]], len(layers)
+            if 0 < layers[0] < last:
+                room = int(count * plan.pitch) - px(3)
+                title = metrics.elidedText(
+                    f"{count} × {title}" if count > 1 else title, Qt.TextElideMode.ElideRight, room
+                )
+            if count > 1:
+                painter.setPen(pen(theme.edge))
+                painter.drawLine(
+                    QLineF(span.left(), self.height() - px(19), span.right(), self.height() - px(19))
+                )
+            width = metrics.horizontalAdvance(title)
+            left = span.center().x() - width / 2
+            if layers[0] == 0:
+                left = max(min(left, span.center().x() + plan.pitch / 2 - width - px(2)), 0)
+            elif layers[0] == last:
+                left = min(max(left, right), end)
+            elif left + width > end - px(2):
+                continue
+            painter.setPen(QColor(theme.muted))
+            painter.drawText(QPointF(left, self.height() - px(5)), title)
+            right = left + width + px(4)
 
     def draw_over(self, painter: QPainter, shown: Portraits, plan: Layout) -> None:
         """Highlight and describe what is under the cursor."""

@@ -55,7 +55,7 @@ class Layout:
         self.columns: list[Column] = []
         for layer, units in enumerate(sizes):
             if narrow[layer]:
-                across, cell, pitch = 1, float(side), min(area.height() / units, side * 1.6)
+                across, cell, pitch = 1, float(side), min(area.height() / units, max(side * 1.6, 32 * zoom))
             else:
                 across = max(round(sqrt(units * largest / area.height())), 1)
                 cell = pitch = min(largest / across, area.height() / ceil(units / across))
@@ -85,7 +85,9 @@ class Layout:
         gap = self.gap(layer)
         cell = 14 * self.zoom
         width = min(gap.width() * 0.78, (before.units + 1) * cell)
-        box = QRectF(0, 0, width, min(max(after.box.height(), cell), after.units * cell))
+        height = min(max(after.box.height(), cell), after.units * cell)
+        # In a narrow gap, a picture as tall as the layers could not be told from them.
+        box = QRectF(0, 0, width, height if gap.width() > 3 * cell else min(height, 5 * width))
         box.moveCenter(gap.center())
         return box
 

@@ -2,6 +2,7 @@
 
 from playground.data.dataset import input_names, subscript
 from playground.data.features import superscript
+from playground.network.activations import ACTIVATIONS
 from playground.network.model import Network
 from playground.network.one_point import parameter
 from playground.ui.diagram.layout import Unit, Weight
@@ -21,6 +22,10 @@ def input_labels(network: Network) -> list[str]:
 def output_labels(network: Network) -> list[str]:
     outputs = network.sizes[-1]
     return ["y"] if outputs == 1 else [f"y{subscript(k + 1)}" for k in range(outputs)]
+
+
+def activation_title(name: str) -> str:
+    return ACTIVATIONS[name].title if name in ACTIVATIONS else name.title()
 
 
 def layer_mark(layer: int) -> str:
@@ -46,7 +51,7 @@ def describe(target: Unit | Weight, shown: Portraits) -> str:
     if layer == 0:
         return f"Input: {network.features[j].label(data.x_names)}"[:60]
     bias = Weight(layer - 1, j, None)
-    name = f"z{subscript(j + 1)}{layer_mark(layer)}"
+    name = f"{activation_title(network.activations[layer - 1])} unit z{subscript(j + 1)}{layer_mark(layer)}"
     if layer == len(network.weights):
         name = f"Output: {(data.classes or data.y_names)[j][:30]}"
     lines = [f"{name},  {weight_name(bias)} = {short(weight_value(network, bias), 4, steady=True)}"]

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Protocol
 
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter, QWheelEvent
 from PySide6.QtWidgets import QLabel, QToolButton
 
@@ -20,6 +20,9 @@ from playground.ui.numbers import counted, short
 from playground.ui.widgets.basics import label, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Entry, typed_number
+
+# The heights of a layer's minus, count and plus: in a row and, with no room for that, stacked.
+_ROW, _STACK = 24, 44
 
 
 def _resized(document: Document, index: int, change: int) -> Document:
@@ -41,7 +44,7 @@ class Borrower(Protocol):
 
 class LiveDiagram(Diagram):
     def __init__(self, ctx: Context) -> None:
-        super().__init__(ctx, head_room=24)
+        super().__init__(ctx)
         # For each hidden layer: minus, the count, plus.
         self.steppers: list[tuple[QToolButton, QLabel, QToolButton]] = []
         self.editor = Entry(ctx, "Weight", lambda text: self._set_weight(self._edited, typed_number(text)))
@@ -53,6 +56,9 @@ class LiveDiagram(Diagram):
         self.activated.connect(self._activate)
         self.arranged.connect(self._place_steppers)
         ctx.bind(self._place_steppers)
+
+    def head_room(self, layer_width: float) -> int:
+        return _ROW if layer_width > self.theme.px(58) else _STACK
 
     def lend(self, borrower: Borrower | None) -> None:
         self._borrower = borrower
@@ -135,7 +141,8 @@ class LiveDiagram(Diagram):
             self.steppers.append((less, label("", "note"), more))
             for part in self.steppers[-1]:
                 part.setParent(self)
-        pitch = self.plan.pitch
+                part.setStyleSheet("padding: 0")
+        stacked = self.plan.area.top() > px(_STACK)
         for index, (less, count, more) in enumerate(self.steppers):
             shown = index < len(columns) - 2 and not self._borrower
             for part in (less, more):
@@ -145,19 +152,18 @@ class LiveDiagram(Diagram):
                 continue
             column = columns[index + 1]
             count.setText(str(column.units))
+            count.setStyleSheet(f"font-size: {px(10)}px" if self.plan.pitch < px(28) else "")
             count.adjustSize()
             more.setEnabled(column.units < limits.UNITS)
             centre, side, half = round(column.box.center().x()), px(20), count.width() // 2
-            if pitch >= 2 * side + count.width() + px(6):
+            if not stacked:
                 count.move(centre - half, (side - count.height()) // 2 + px(2))
                 less.setGeometry(centre - half - side - 1, px(2), side, side)
                 more.setGeometry(centre + half + 2, px(2), side, side)
             else:
-                # With no room for a row, the count goes above a smaller pair.
-                side = min(int(pitch / 2), px(16))
-                count.move(QPoint(centre - half, -px(1)))
-                less.setGeometry(centre - side, px(12), side, px(15))
-                more.setGeometry(centre, px(12), side, px(15))
+                more.setGeometry(centre - side // 2, 0, side, px(16))
+                count.move(centre - half, px(23) - count.height() // 2)
+                less.setGeometry(centre - side // 2, px(30), side, px(16))
 
 
 class DiagramCard(Card):

@@ -18,6 +18,11 @@ class Worked(QWidget):
         self.area = scrolling(self.maths, sideways=True)
         column(self.area, on=self)
 
+    @property
+    def columns(self) -> int:
+        """How many columns of a matrix there is room for."""
+        return min(max(self.width() // self._theme.px(68), 6), 16)
+
     def put(self, lines: Sequence[working.Line]) -> None:
         self.maths.put([[shown for part in line for shown in self._parts(part)] for line in lines])
 

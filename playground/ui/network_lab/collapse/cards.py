@@ -116,7 +116,7 @@ class SmallerCard(Card):
         self._canvas, self._matrices = canvas, matrices
         self.diagram = Diagram(ctx, shares_unit=False)
         self.diagram.setAccessibleName("Smaller network diagram")
-        self.summary = label("", "muted", wrap=True)
+        self.summary = label("", "note", wrap=True)
         self.use = button(
             ctx,
             "Collapse",
@@ -143,13 +143,13 @@ class SmallerCard(Card):
         ctx.watch(lab, self._refresh)
 
     def _refresh(self) -> None:
-        ctx, document, progress = self.ctx, self.ctx.document, self.ctx.session.progress
+        document, progress = self.ctx.document, self.ctx.session.progress
         if document.view.mode != "collapse":
             for query in (self._outcome, self._ghost):
                 query.cancel()
             self._canvas.board.draw("collapsed", [])
         elif progress is not None:
-            most = 16 if ctx.pointer.maximised == self._matrices.name else 6
+            most = max(self._matrices.working.columns - 2, 6)
             view = document.data, document.sheet.frame, document.walk, most
             self._outcome.ask(outcome, progress.checkpoint.network, *view)
             reason = edits.why_no_line(document)
@@ -163,8 +163,8 @@ class SmallerCard(Card):
     def _show(self, shown: Outcome) -> None:
         self._matrices.put(shown)
         self.summary.setText(
-            f"{counted(shown.smaller.parameters, 'parameter')} in place of {shown.network.parameters:,}. "
-            f"Largest difference over the canvas: {short(shown.difference, 2)}"
+            f"{counted(shown.smaller.parameters, 'parameter')} in place of {shown.network.parameters:,}.\n"
+            f"Largest difference on the canvas: {short(shown.difference, 2)}"
         )
         self._show_network()
 

@@ -6,7 +6,12 @@ from playground.data.dataset import Dataset
 from playground.data.errors import InputError
 from playground.experiment.frame import Frame
 from playground.experiment.inside.edits import explored
-from playground.experiment.inside.merging import general_working, largest_difference, merge_working
+from playground.experiment.inside.merging import (
+    general_working,
+    largest_difference,
+    merge_reason,
+    merge_working,
+)
 from playground.experiment.inside.working import Line, Pen, Words, is_cut
 from playground.experiment.walk import Walk
 from playground.network import affine
@@ -35,16 +40,16 @@ def outcome(network: Network, data: Dataset, frame: Frame, walk: Walk, most: int
     middles = [layer for layer in linear if layer < len(network.weights)]
     if not middles:
         raise InputError("No hidden layer is linear, so there is nothing to collapse.")
-    deep, pen = explored(network, walk), Pen(walk.digits, most)
+    deep, pen = explored(network, walk), Pen.fitting(walk.digits, max(network.sizes), most)
     smaller, merge = affine.collapsed(deep), min(walk.merge, len(middles) - 1)
     layer = min(linear, key=lambda each: abs(each - walk.layer))
     unit = min(walk.unit, network.sizes[layer] - 1)
     if walk.general:
         lines = general_working(network, layer, unit, walk.factors, pen)
         if layer in middles or layer - 1 in middles:
-            lines += merge_working(deep, layer if layer in middles else layer - 1, pen)[:2]
+            lines += merge_working(deep, layer if layer in middles else layer - 1, pen)
     else:
-        lines = merge_working(deep, middles[merge], pen)
+        lines = merge_reason(deep, middles[merge]) + merge_working(deep, middles[merge], pen)
     if is_cut(lines):
         lines.append([Words("Dots stand for entries with no room here. Maximise this card to see more.")])
     grid = frame.grid(data, resolution(deep, data, frame, fine=False))

@@ -50,7 +50,7 @@ class StepCard(Card):
             "Why?",
             "Unfold this step's derivation.",
             lambda: ctx.set("walk.why", not ctx.document.walk.why),
-            role="chip",
+            role="quiet",
         )
         self.why.setCheckable(True)
         self.point = Entry(ctx, "Point to follow", self._pick)
@@ -85,6 +85,7 @@ class StepCard(Card):
         digits.setMenu(self.digits_menu)
         self.copy_menu.addAction("As Markdown", lambda: self._copy("markdown"))
         self.copy_menu.addAction("As LaTeX", lambda: self._copy("latex"))
+        self.digits_menu.addAction("As many as fit", partial(ctx.set, "walk.digits", None))
         for count in (3, 4, 6, 10):
             self.digits_menu.addAction(f"{count} digits", partial(ctx.set, "walk.digits", count))
         body = QFrame()
@@ -99,7 +100,7 @@ class StepCard(Card):
             gap=4,
             margins=(8, 2, 2, 0),
         )
-        column(self.track, (self.working, 1), footer, on=body, gap=2)
+        column(self.track, (self.working, 1), footer, on=body, gap=4)
         leave = tool(
             ctx,
             "close",
@@ -183,7 +184,7 @@ class CloseupCard(Card):
         self.working, self.plot = Worked(ctx.theme, "Close-up numbers", 15), Plot(ctx, "Close-up chart")
         self._legend = Legend(ctx.theme)
         body = QWidget()
-        self._column = column(self.working, (self.plot, 10), self._legend, on=body, gap=0)
+        column(self.working, (self.plot, 10), self._legend, on=body, gap=0)
         super().__init__(ctx, "Close-up", body, self.subjects, None, titled=False)
         ctx.bind(lambda: self.subjects.put(ctx.document.walk.inspect))
 
@@ -192,7 +193,7 @@ class CloseupCard(Card):
         self.working.setFixedHeight(min(self.working.maths.minimumHeight() + 2, round(self.height() * 0.5)))
         self.plot.frame(closeup.x, closeup.y)
         self.plot.draw("closeup", closeup.marks)
-        self._legend.put([*closeup.legend, (f"against {closeup.x_name}", "")])
+        self._legend.put(closeup.legend)
 
     def refuse(self, reason: str) -> None:
         self.working.put([])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.data.dataset import Array, Dataset, subscript
+from playground.data.dataset import Array, Dataset
 from playground.experiment.frame import Span, span_of
 from playground.experiment.inside import order
 from playground.experiment.inside.backward import partial_by, weight_symbol
@@ -17,7 +17,7 @@ from playground.network.model import Network
 from playground.network.one_point import finite_difference, parameter
 from playground.ui.canvas.pictures import affordable
 from playground.ui.diagram.layout import Weight
-from playground.ui.diagram.wording import layer_mark, weight_name
+from playground.ui.diagram.wording import weight_name
 from playground.ui.plot import marks
 from playground.ui.theme import Theme
 
@@ -27,7 +27,6 @@ class Closeup(NamedTuple):
     marks: list[marks.Mark]
     x: Span
     y: Span
-    x_name: str
     legend: list[tuple[str, str]]
 
 
@@ -40,8 +39,8 @@ def inspected_weight(walk: Walk) -> Weight:
 def closeup(network: Network, data: Dataset, walk: Walk, theme: Theme) -> Closeup:
     tour, walk = Tour.of(network, data, walk), order.settled(walk, network)
     if walk.inspect == "weight":
-        return _weight(tour, inspected_weight(walk), Pen(walk.digits), theme)
-    return _unit(tour, walk.layer, walk.unit, Pen(walk.digits), theme)
+        return _weight(tour, inspected_weight(walk), Pen.fitting(walk.digits), theme)
+    return _unit(tour, walk.layer, walk.unit, Pen.fitting(walk.digits), theme)
 
 
 def _curves(tour: Tour, layer: int, j: int, u: Array) -> tuple[Array, Array]:
@@ -52,52 +51,40 @@ def _curves(tour: Tour, layer: int, j: int, u: Array) -> tuple[Array, Array]:
     return ACTIVATIONS[name].f(u), ACTIVATIONS[name].slope(u)
 
 
-def _unit(tour: Tour, layer: int, j: int, pen: Pen, theme: Theme) -> Closeup:
-    network, here = tour.network, tour.u(layer)[j]
-    points = tour.data.training.thinned(min(max(affordable(network, 1e8), 100), 5000))
-    us, zs = network.layer_outputs(points.x)
+def _histogram(tour: Tour, layer: int, j: int) -> tuple[Array, Array, str]:
+    """The counts and edges for a unit's u over the training points, and their name."""
+    points = tour.data.training.thinned(min(max(affordable(tour.network, 1e8), 100), 5000))
+    us, zs = tour.network.layer_outputs(points.x)
     values = [zs[0], *us][layer][j].astype(float)
     values = values[np.isfinite(values)]
-    x = span_of(np.r_[values, here, -3, 3], 0.04)
-    u = np.linspace(*x, 240)
-    (f, slope), (f_here, slope_here) = _curves(tour, layer, j, u), _curves(tour, layer, j, np.array(here))
-    y = span_of(np.r_[f, slope, 0] if layer else np.array([0.0, 1.0]))
+    x = span_of(np.r_[values, tour.u(layer)[j], -3, 3], 0.04)
     counts, edges = np.histogram(values.clip(*x), np.linspace(*x, 33))
-    tops = y[0] + counts / max(counts.max(), 1) * (0.45 if layer else 0.9) * (y[1] - y[0])
-    bars = np.column_stack([edges[:-1], np.full(len(tops), y[0]), edges[1:], tops])[counts > 0]
-    drawn: list[marks.Mark] = [
-        marks.Boxes(bars, theme.faint, 0.2),
-        marks.vertical(here, theme.ink, dashed=True),
-    ]
-    sample = "a sample" if len(points) < len(tour.data.training) else "all points"
-    name = f"{'u' if layer else 'z'}{subscript(j + 1)}{layer_mark(layer)}"
-    line: Line = [Formula(at("u" if layer else "z", layer, j)), pen.equals(here)]
-    if not layer:
-        return Closeup(
-            [line, [Words("An input passes its value on as it is.")]],
-            drawn,
-            x,
-            y,
-            name,
-            [(sample, theme.faint)],
-        )
-    for curve, value, ink in ((slope, slope_here, theme.success), (f, f_here, theme.accent)):
-        drawn += [marks.Line(u, curve, ink), marks.Dots(here, value, ink, 9)]
-    lines: list[Line] = [
-        line,
-        [
-            Formula("f"),
-            f"= {pen.number(float(f_here))},",
-            Formula("f'"),
-            f"= {pen.number(float(slope_here))}",
-        ],
-    ]
+    which = "a sample of points" if len(points) < len(tour.data.training) else "training points"
+    return counts, edges, f"{'u' if layer else 'z'} of {which}"
+
+
+def _unit(tour: Tour, layer: int, j: int, pen: Pen, theme: Theme) -> Closeup:
+    here, (counts, edges, name) = tour.u(layer)[j], _histogram(tour, layer, j)
+    x, y, tops = (edges[0], edges[-1]), (0.0, 1.1 * max(counts.max(), 1)), counts
+    lines: list[Line] = [[Formula(at("u" if layer else "z", layer, j)), pen.equals(here)]]
+    drawn: list[marks.Mark] = [marks.vertical(here, theme.ink, dashed=True)]
+    legend = [(name, theme.faint)]
+    if layer:
+        u = np.linspace(*x, 240)
+        curves, values = _curves(tour, layer, j, u), _curves(tour, layer, j, np.array(here))
+        y = span_of(np.append(curves, 0))
+        tops = y[0] + counts / max(counts.max(), 1) * 0.45 * (y[1] - y[0])
+        for curve, value, ink in zip(curves, values, (theme.accent, theme.success), strict=True):
+            drawn += [marks.Line(u, curve, ink), marks.Dots(here, value, ink, 9)]
+        f, slope = (pen.number(float(value)) for value in values)
+        lines.append([Formula("f(u)"), f"= {f},", Formula("f'(u)"), f"= {slope}"])
+        legend = [("f", theme.accent), ("f′", theme.success), *legend]
     if j in tour.off(layer):
         lines.append([Words("It is switched off, so both count as 0.")])
     elif tour.activation(layer) == "softmax":
-        lines.append([Words("Softmax, with the other sums held still.")])
-    legend = [("f", theme.accent), ("f′", theme.success), (f"u of {sample}", theme.faint)]
-    return Closeup(lines, drawn, x, y, name, legend)
+        lines.append([Words("Softmax, with other sums fixed.")])
+    bars = np.column_stack([edges[:-1], np.full(len(tops), y[0]), edges[1:], tops])[counts > 0]
+    return Closeup(lines, [marks.Boxes(bars, theme.faint, 0.2), *drawn], x, y, legend)
 
 
 def _weight(tour: Tour, weight: Weight, pen: Pen, theme: Theme) -> Closeup:
@@ -126,5 +113,5 @@ def _weight(tour: Tour, weight: Weight, pen: Pen, theme: Theme) -> Closeup:
         marks.Line(ws, trace.loss + gradient * (ws - w), theme.success, 1.6, dashed=True),
         marks.Dots(w, trace.loss, theme.accent, 9),
     ]
-    legend = [("Eₙ", theme.accent), ("slope δz", theme.success)]
-    return Closeup(lines, drawn, span_of(ws, 0), span_of(losses, 0.15), weight_name(weight), legend)
+    legend = [(f"Eₙ against {weight_name(weight)}", theme.accent), ("slope δz", theme.success)]
+    return Closeup(lines, drawn, span_of(ws, 0), span_of(losses, 0.15), legend)

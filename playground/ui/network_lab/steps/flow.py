@@ -43,7 +43,10 @@ def draw_flow(painter: QPainter, diagram: Diagram, scene: Scene, travelled: floa
     plan, theme = diagram.plan, diagram.theme
     assert plan is not None
     values, lit, now = known_values(scene), lit_weights(scene), scene.step.layer
-    painter.fillRect(plan.area.adjusted(-2, -5, 1, 3), colour(theme.card, 0.7))
+    veil = plan.area.adjusted(0, -5, 0, 3)
+    veil.setLeft(plan.columns[0].box.left() - 1)
+    veil.setRight(plan.columns[-1].box.right() + 2)
+    painter.fillRect(veil, colour(theme.card, 0.7))
     if lit:
         _draw_weights(painter, diagram, plan, scene, lit, travelled)
     if scene.walk.inspect == "weight":
@@ -59,7 +62,9 @@ def draw_flow(painter: QPainter, diagram: Diagram, scene: Scene, travelled: floa
         if roomy or layer == now:
             painter.setFont(font(theme, 12.5, bold=layer == now, steady=False))
             painter.setPen(QColor(theme.accent if layer == now else theme.muted))
-            box = QRectF(plan.columns[layer].box.center().x() - 40, 0, 80, plan.area.top() - 2)
+            box = QRectF(
+                plan.columns[layer].box.center().x() - 40, plan.area.top() - theme.px(28), 80, theme.px(26)
+            )
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, letter + layer_mark(layer) * (letter != "y"))
 
 
@@ -94,8 +99,9 @@ def _draw_weights(
     share = 0.08 + 0.62 * travelled
     painter.setPen(pen(theme.card, 1))
     painter.setBrush(QColor(theme.accent))
-    size = theme.zoom * (4.5 if len(edges) <= 16 else 3)
-    for path in paths if scene.step.stage != "update" and len(edges) <= 64 else ():
+    size = 4.5 * theme.zoom
+    # In a thicket of edges, a few arrows show the direction better than all would.
+    for path in [] if scene.step.stage == "update" else paths[:: 1 if len(paths) <= 16 else w.shape[1] + 1]:
         # With one unit the edges meet at one end, so the arrows rest nearer the other.
         along = share if scene.unit is None else share * 0.6
         along = 1 - along if scene.step.stage == "delta" else along
@@ -139,8 +145,10 @@ def _draw_values(
     painter.setFont(font(theme, 12.5 if column.side > theme.px(42) else 11, steady=False))
     texts = [_brief(value) if numbered else "" for value in values.tolist()]
     spare = max(max(map(painter.fontMetrics().horizontalAdvance, texts)) + 4 - column.side, 0) / 2
+    # The outer layers grow inwards, away from their names.
+    shift = spare * ((layer == 0) - (layer == len(plan.columns) - 1))
     for j, text in enumerate(texts):
-        tile = column.tile(j).adjusted(-spare - 0.5, -0.5, spare + 0.5, 0.5)
+        tile = column.tile(j).adjusted(shift - spare - 0.5, -0.5, shift + spare + 0.5, 0.5)
         painter.setPen(ring if chosen in (j, None) else pen(theme.faint))
         painter.setBrush(QColor.fromRgb(int(pixels[j])))
         painter.drawRoundedRect(tile, 3, 3)

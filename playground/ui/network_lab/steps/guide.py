@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QVariantAnimation
 from PySide6.QtGui import QKeyEvent, QPainter
@@ -24,6 +23,8 @@ from playground.ui.network_lab.steps.cards import CloseupCard, StepCard
 from playground.ui.network_lab.steps.closeups import closeup
 from playground.ui.network_lab.steps.flow import draw_flow
 from playground.ui.network_lab.steps.scene import Scene, scene
+from playground.ui.plot.marks import Dots, Label, Mark
+from playground.ui.plot.plot import FRONT
 
 
 class Guide(QObject):
@@ -107,19 +108,23 @@ class Guide(QObject):
         if self._entered.changed(active):
             self._enter() if active else self._leave()
         if self._ringed.changed(active, data, walk.point, document.sheet.frame):
-            self._canvas.ring(
-                "followed",
-                np.array([chosen_row(walk, data)] * (active and len(data) > 0), np.intp),
-                ctx.theme.accent,
-            )
+            self._ring(chosen_row(walk, data) if active else -1)
         if not active or progress is None:
             return
         network = progress.checkpoint.network
-        most = 16 if ctx.pointer.maximised == self.card.name else 8
-        self._scene.ask(scene, network, data, walk, most)
+        self._scene.ask(scene, network, data, walk, self.card.working.columns)
         if self.closeup.isVisible():
             self._closeup.ask(closeup, network, data, walk, ctx.theme)
         self._show_preview(data, document.sheet.frame)
+
+    def _ring(self, row: int) -> None:
+        document, ink = self.ctx.document, self.ctx.theme.accent
+        marks: list[Mark] = []
+        if row >= 0:
+            x, y = (float(values[row]) for values in document.sheet.frame.places(document.data))
+            marks += [Dots(x, y, ink, size, look="ring") for size in (21, 24)]
+            marks.append(Label(x, y, f"point {row + 1:,}", ink, (1, 0), boxed=True))
+        self._canvas.board.draw("followed", marks, FRONT)
 
     def _enter(self) -> None:
         self.ctx.session.pause()

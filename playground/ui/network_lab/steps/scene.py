@@ -34,10 +34,13 @@ def scene(network: Network, data: Dataset, walk: Walk, most: int) -> Scene:
     """`most` is how many rows and columns of a matrix there is room for."""
     tour, walk = Tour.of(network, data, walk), order.settled(walk, network)
     step = order.Step(walk.stage, walk.layer)
-    lines = working(tour, step, walk.unit if walk.form == "unit" else None, Pen(walk.digits, most))
+    pen = Pen.fitting(walk.digits, max(network.sizes) if walk.form == "matrix" else 1, most)
+    lines = working(tour, step, walk.unit if walk.form == "unit" else None, pen)
     if walk.form == "matrix" and is_cut(lines):
         lines.append(
             [Words("Dots stand for entries with no room here. Choose One unit to see all of a sum.")]
         )
+    if step.stage == "update" and tour.last > 1:
+        lines.append([Words("Click a unit in the diagram to see another layer's changes.")])
     refusal = tour.refusal if step.stage == "update" else ""
     return Scene(tour, walk, step, lines, reason(step, network) if walk.why else [], refusal)
