@@ -36,7 +36,7 @@ class Example(NamedTuple):
 
 EXAMPLES = {
     "square": Example("x²", "x^2", (0, 1), "A smooth curve: both errors go to 0."),
-    "wave": Example("Wave", "sin(2pi x)", (0, 1), "Steps are worst where it is steep, ramps where it bends."),
+    "wave": Example("Wave", "sin(7x)", (0, 1), "Steps are worst where it is steep, ramps where it bends."),
     "root": Example("√x", "sqrt(x)", (0, 1), "Steep at one end. Drag the borders there."),
     "corner": Example("Corner", "abs(x - 0.3)", (0, 1), "With a border on the corner, ramps are exact."),
     "jump": Example(
@@ -140,6 +140,10 @@ def with_stroke(document: Document, start: tuple[float, float], end: tuple[float
     heights = np.nan_to_num(target(x)) if target and not target.fault else np.full(len(x), float(start[1]))
     first, last = (abs(x - place[0]).argmin() for place in (start, end))
     way = 1 if last >= first else -1
+    ahead = heights[last::way]
+    if (ahead == ahead[0]).all():
+        # What has not been drawn yet follows the pencil, so that a curve does not end in a cliff.
+        ahead[:] = end[1]
     heights[np.arange(last, first - way, -way)] = np.linspace(end[1], start[1], abs(last - first) + 1)
     return _with(document, target="drawn", span=span, drawn=heights)
 

@@ -13,8 +13,8 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(4)
 _GAUSS = np.r_[0, (_NODES + 1) / 2, 1][:, None], np.r_[0, _WEIGHTS / 2, 0]
 _TRAPEZIUM = np.array([[0.0], [1.0]]), np.array([0.5, 0.5])
 MOST_SUMMITS = 512
-# As a share of the whole area.
-NEGLIGIBLE = 1e-13
+# As shares of the whole area. A target with a blur is known less well to begin with.
+NEGLIGIBLE, NEGLIGIBLE_IN_A_BLUR = 1e-13, 1e-8
 
 
 class Differences(NamedTuple):
@@ -42,29 +42,29 @@ def differences(target: Target, pieces: Pieces) -> Differences:
         d[np.isnan(d)] = 0
         return d
 
+    negligible = NEGLIGIBLE_IN_A_BLUR if len(target.blurred) else NEGLIGIBLE
     area, rounds = 0.0, 2 if target.straight else 5
     for turn in range(rounds):
         x = start + (end - start) * shares
         x[-1] = end
         d = gap(piece, x)
+        above, below = d.max(axis=0), -d.min(axis=0)
         if not turn:
-            size = abs(d)
-            tops = size.max(axis=0)
+            tops = np.maximum(above, below)
             high = np.flatnonzero(tops >= 0.9 * tops.max())
             high = high[np.argsort(-tops[high], kind="stable")[:MOST_SUMMITS]]
-            best, owners = size[:, high].argmax(axis=0), piece[high]
+            best, owners = abs(d[:, high]).argmax(axis=0), piece[high]
             around = x[np.maximum(best - 1, 0), high], x[np.minimum(best + 1, len(x) - 1), high]
             sampled = x[best[0], high[0]], tops[high[0]], owners[0]
         areas = weights @ abs(d) * (end - start)
         # |d| has a corner where the curves cross. Unless next to nothing lies beyond it,
         # such a cell is cut there and summed in the next round.
-        above, below = d.max(axis=0), -d.min(axis=0)
         beyond = np.minimum(above, below).clip(0)
-        crossed = beyond / (above + below) * beyond * (end - start) > NEGLIGIBLE * (area + areas.sum())
+        crossed = beyond / (above + below) * beyond * (end - start) > negligible * (area + areas.sum())
         crossed &= turn < rounds - 1
         if not turn and len(target.blurred):
             # Samples of a blur are right on average, but not if those that cross are singled out.
-            crossed &= ~np.isin(start, target.blurred)
+            crossed[np.searchsorted(start, target.blurred)] = False
         area += float(areas[~crossed].sum())
         if not len(cut := np.flatnonzero(crossed)):
             break

@@ -154,7 +154,7 @@ def _refined(function: Function, span: Span) -> tuple[Array, Array]:
         room -= 3 * len(now)
         fresh = np.column_stack([cuts[:, :-1].ravel(), cuts[:, 1:].ravel()])
     blurred = rough[:, 2] > 0.1 * spread * ((rough[:, 1] - rough[:, 0]) / (high - low))
-    return np.unique(np.concatenate(nodes)), rough[blurred, 0]
+    return np.unique(np.concatenate(nodes)), np.sort(rough[blurred, 0])
 
 
 def _poles(function: Function, mesh: Array) -> list[float]:

@@ -47,6 +47,11 @@ def test_a_stroke_changes_only_its_own_stretch_and_can_be_saved():
     assert msgspec.json.decode(saved, type=ApproximationSettings) == document.approximation
 
 
+def test_a_first_stroke_is_level_beyond_its_ends():
+    document = approximating.with_stroke(START.set("approximation.target", "drawn"), (0.25, 1), (0.75, 3))
+    assert target_of(document)(np.array([0, 0.5, 1])) == pytest.approx([1, 2, 3])
+
+
 def test_an_end_that_passes_the_other_takes_it_along():
     assert approximating.with_end(START, 0, 5).approximation.span == (5, 6)
     assert approximating.with_end(START, 1, 5).approximation.span == (0, 5)

@@ -55,7 +55,7 @@ def _target(form: Form) -> None:
 
     def show_ends(document: Document) -> None:
         for entry, x in zip(ends, document.approximation.span, strict=True):
-            entry.put(short(x, 8))
+            entry.put(short(x, 12))
 
     ends = [Entry(ctx, name, partial(move_end, end)) for end, name in enumerate(("From x", "To x"))]
     form.line(
@@ -100,6 +100,12 @@ def _examples(form: Form) -> None:
 
 def _construction(form: Form) -> None:
     ctx = form.ctx
+
+    def carry_over() -> None:
+        if ctx.edit("make it trainable", made_trainable):
+            # Or the focus would pass to whichever button comes first in the network lab.
+            form.window().setFocus()
+
     form.choice(
         Control(
             "approximation.method",
@@ -137,6 +143,6 @@ def _construction(form: Form) -> None:
             "drawing replace the points there. Undo brings everything back.",
             essential=True,
         ),
-        lambda: ctx.edit("make it trainable", made_trainable),
+        carry_over,
         role="primary",
     )

@@ -93,7 +93,7 @@ class ConstructionDiagram(Diagram):
             if plan.matrix(layer) is None:
                 painter.fillRect(plan.gap(layer), colour(theme.card, 0.65))
                 # Edges into the first units that fire, and edges out of any that do.
-                carrying = (weights != 0) & (on[layer] if layer else on[1][:, None])
+                carrying = (without_rounding(weights) != 0) & (on[layer] if layer else on[1][:, None])
                 for j, i in np.argwhere(carrying).tolist():
                     ink = theme.negative if weights[j, i] < 0 else theme.positive
                     painter.strokePath(edge_path(plan, Weight(layer, j, i)), pen(ink, 2.2 * theme.zoom))
@@ -113,11 +113,14 @@ class ConstructionDiagram(Diagram):
         painter.setFont(font(self.theme, 11.5, steady=False))
         weights = without_rounding(network.weights[-1][0])
         first, hidden, output = plan.columns[1], plan.columns[last], plan.columns[-1]
-        for j in range(0 if first.wide or first.pitch < px(13) else first.units):
-            tile = first.tile(j)
-            self._write(
-                painter, f"θ={threshold(network, Unit(1, j))}", tile.left() - px(6), tile.center().y(), 1
+        if not first.wide and first.pitch >= px(13):
+            thetas, right = (
+                [threshold(network, Unit(1, j)) for j in range(first.units)],
+                first.box.left() - px(6),
             )
+            roomy = painter.fontMetrics().horizontalAdvance("θ=0.00") + px(6) < plan.gap(0).width()
+            for j, theta in enumerate(thetas):
+                self._write(painter, "θ=" * (roomy or not j) + theta, right, first.tile(j).center().y(), 1)
         for j in range(0 if hidden.wide or hidden.pitch < px(13) else hidden.units):
             tile = hidden.tile(j)
             self._write(painter, short(weights[j], 3), tile.right() + px(5), tile.center().y(), 0)
@@ -126,8 +129,9 @@ class ConstructionDiagram(Diagram):
             self._write(painter, f"w = {name}", plan.gap(layer).center().x(), px(8), 0.5, self.theme.muted)
         if last == 2 and hidden.box.top() > px(30):
             self._write(painter, "θ = 0.5", hidden.box.center().x(), hidden.box.top() - px(11), 0.5)
-        box, theta = output.box, threshold(network, Unit(last + 1, 0))
-        self._write(painter, f"θ = {theta}", box.center().x(), box.bottom() + px(14), 0.5)
+        if network.biases[-1][0]:
+            text = f"θ = {threshold(network, Unit(last + 1, 0))}"
+            self._write(painter, text, output.box.center().x(), output.box.bottom() + px(14), 0.5)
 
     def _write(self, painter: QPainter, text: str, x: float, y: float, before: float, ink: str = "") -> None:
         """`before` is the share of the text that stands to the left of x."""

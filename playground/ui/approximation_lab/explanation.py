@@ -46,7 +46,7 @@ def how_it_works(method: Method, built: Approximation | None, probe: Probe | Non
     lines: Lines = [[Text(words, size=13), Tex(formula)] for words, formula in layers]
     lines.append([Tex(letter), Text(meaning, size=13)])
     if built is None or probe is None:
-        return [*lines, [Text("Move along the canvas to see the sum with numbers.", theme.muted, size=13)]]
+        return [*lines, [Text("Move along the canvas to see the sum.", theme.muted, size=13)]]
     return [*lines, _sum_at(built, probe, theme)]
 
 
@@ -90,7 +90,5 @@ def numbers(built: Approximation | None, piece: int | None, theme: Theme) -> Lin
     )
     lines: Lines = [[Matrix(cells, lit=lit, brackets=False)]]
     if len(shown) < len(pieces):
-        lines.append(
-            [Text(f"Move along the canvas to reach all {len(pieces)} pieces.", theme.muted, size=13)]
-        )
+        lines.append([Text("Move along the canvas for the others.", theme.muted, size=13)])
     return lines
