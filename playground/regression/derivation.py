@@ -16,6 +16,7 @@ from playground.regression.transforms import Straightened, straighten
 
 # Points with no more decimals than this have their sums as exact fractions.
 _TIDY_DECIMALS = 3
+_RIDGE = r" + \lambda\sum s_j^2 a_j^2"
 
 
 def straightened(fit: Fit, data: Dataset) -> Straightened | None:
@@ -125,17 +126,41 @@ def symbols(fit: Fit) -> Symbols:
     for unknown, j in zip(unknowns, terms, strict=True):
         pull = rf" + 2\lambda s_{{{j}}}^2 {unknown}" if fit.settings.ridge and j else ""
         conditions.append(
-            rf"\frac{{\partial F}}{{\partial {unknown}}} = 2\sum_i {error} {product(j)}{pull} = 0"
+            rf"\frac{{\partial F}}{{\partial {unknown}}} = 2\sum {error} {product(j)}{pull} = 0"
         )
 
-    ridge = r" + \lambda s_1^2 b^2" if unknowns[-1] == "b" else r" + \lambda\sum_{j \ge 1} s_j^2 a_j^2"
+    ridge = r" + \lambda s_1^2 b^2" if unknowns[-1] == "b" else _RIDGE
     return Symbols(
         substitution,
-        rf"F = \sum_i {error}^2" + (ridge if fit.settings.ridge else ""),
+        rf"F = \sum {error}^2" + (ridge if fit.settings.ridge else ""),
         tuple(conditions),
         tuple(unknowns),
         tuple(tuple(rf"\sum {product(j, k)}" if j + k else "N" for k in terms) for j in terms),
         tuple(rf"\sum {product(j)} {y}" for j in terms),
+    )
+
+
+def general_symbols(fit: Fit) -> tuple[str, str, str]:
+    """F, the condition on any aⱼ, and the j-th normal equation: a large system in three lines of LaTeX."""
+    powers, first = degree_of(fit.settings) is not None, int(fit.uncentred)
+
+    def term(k: str) -> str:
+        return {"0": "", "1": "x_i"}.get(k, f"x_i^{k}") if powers else f"x_{{i,{k}}}" * (k != "0")
+
+    def total(k: str) -> str:
+        both = f"x_i^{{j+{k}}}" if powers else term("j") + term(k)
+        return rf"a_{k} \sum {term('j') if k == '0' else both}"
+
+    error = LATEX.group(rf"a_{first} {term(str(first))} + \dots + a_m {term('m')} - y_i")
+    ridge = bool(fit.settings.ridge)
+    return (
+        rf"F = \sum {error}^2" + _RIDGE * ridge,
+        rf"\frac{{\partial F}}{{\partial a_j}} = 2\sum {error} {term('j')}"
+        + r" + 2\lambda s_j^2 a_j" * ridge
+        + " = 0",
+        rf"{total(str(first))} + \dots + {total('m')}"
+        + r" + \lambda s_j^2 a_j" * ridge
+        + rf" = \sum {term('j')} y_i",
     )
 
 

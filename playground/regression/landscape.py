@@ -83,6 +83,12 @@ class Landscape:
         with np.errstate(over="ignore"):
             return float(np.exp(a)) if self.transform and not self.transform.bounded else a, b
 
+    def place(self, a: float, b: float) -> tuple[float, float]:
+        """Where the model's (a, b) lies on the landscape."""
+        with np.errstate(all="ignore"):
+            a = float(np.log(a)) if self.transform and not self.transform.bounded else a
+        return a + b * self.centre, b
+
     def line(self, a: float, b: float, x: Array, ceiling: float | None = None) -> Array:
         """The model's curve at a place on the landscape, for a flat array of x."""
         with np.errstate(all="ignore"):

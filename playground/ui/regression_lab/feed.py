@@ -2,12 +2,18 @@
 
 from PySide6.QtCore import QObject, QTimer
 
+from playground.experiment.fitting import Solved
 from playground.ui.context import Context
 from playground.ui.regression_lab.scene import Scene
 
 # In points times coefficients: up to the first, views follow every move; past the second, only the release.
 _LIGHT, _HEAVY = 400, 200_000
 _PAUSE_MS = 150
+
+
+def revealed(ctx: Context) -> bool:
+    """False while a class is guessing, when no view may give the fit away."""
+    return "fit" in ctx.document.view.overlays
 
 
 class Feed(QObject):
@@ -19,6 +25,10 @@ class Feed(QObject):
         self.scene: Scene | None = None
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(self._publish)
+
+    @property
+    def solved(self) -> Solved | None:
+        return self.scene.solved if self.scene else None
 
     def put(self, scene: Scene) -> None:
         self.latest, fit = scene, scene.solved.fit

@@ -14,12 +14,17 @@ from playground.ui.canvas.card import Canvas, Overlay
 from playground.ui.context import Context
 from playground.ui.plot.plot import FRONT, MIDDLE, UNDER
 from playground.ui.regression_lab import controls, wording
+from playground.ui.regression_lab.derivation import Derivation
+from playground.ui.regression_lab.descent import Descent
 from playground.ui.regression_lab.equation import FORMS, EquationStrip
+from playground.ui.regression_lab.errors import Errors
 from playground.ui.regression_lab.feed import Feed
 from playground.ui.regression_lab.handles import handle_at
+from playground.ui.regression_lab.plane import PlaneCard
 from playground.ui.regression_lab.scene import Look, Scene, sample_marks, scene
+from playground.ui.regression_lab.straightened import StraightenedCard
 from playground.ui.widgets.basics import column, label
-from playground.ui.widgets.cards import Inspector
+from playground.ui.widgets.cards import Card, Inspector, Tab
 from playground.ui.widgets.compare import compare_tab
 from playground.ui.widgets.figures import Figures
 from playground.ui.widgets.lab import Lab
@@ -57,13 +62,31 @@ class RegressionLab(Lab):
         self.canvas, self.strip = Canvas(ctx, OVERLAYS), EquationStrip(ctx, self._copy)
         board = self.canvas.board
         board.handles.append(partial(handle_at, board, feed))
-        self.inspector = Inspector(ctx, [compare_tab(ctx, self.pin)])
+        self.straightened, self.plane = StraightenedCard(ctx, feed, board), PlaneCard(ctx, feed)
+        self.inspector = Inspector(
+            ctx,
+            [
+                Tab("derivation", "Derivation", "From F to the solution.", self._derivation),
+                Tab(
+                    "descent", "Map of F", "Gradient descent on F(a, b).", partial(Descent, ctx, feed, board)
+                ),
+                Tab(
+                    "errors", "Errors", "Standard errors, residuals and degrees.", partial(Errors, ctx, feed)
+                ),
+                compare_tab(ctx, self.pin),
+            ],
+        )
         self.figures, self.notes, result = Figures(ctx.theme), label("", "note", wrap=True), QWidget()
         self.notes.setContentsMargins(12, 4, 12, 6)
         column(self.notes, self.figures, on=result, gap=0)
         controls.fill(self.form, feed, self.pin, self._to_neuron)
         self._stage.addWidget(self.strip)
-        self.arrange([(self.canvas, 58)], [(self.inspector, 1)], result)
+        self.arrange(
+            [(self.canvas, 58), (self.straightened, 42), (self.plane, 42)], [(self.inspector, 1)], result
+        )
+        # The derivation needs a little more height than other labs' bottom rows.
+        self._stage.setStretch(1, 59)
+        self._stage.setStretch(2, 41)
         self._solvers = Solver(), Solver()
         self._scene = ctx.query(self._show)
         self._samples = ctx.query(partial(board.draw, "samples", depth=UNDER))
@@ -92,11 +115,20 @@ class RegressionLab(Lab):
             self._samples.cancel()
             canvas.board.draw("samples", [])
 
+    def wanted(self, card: Card) -> bool:
+        document = self.ctx.document
+        if card is self.straightened:
+            return _is_curve(document) and controls.has("direct")(document)
+        return card is not self.plane or document.sheet.frame.up is not None
+
     def sentence(self) -> tuple[str, bool]:
         return wording.status(self.feed.latest, self.ctx.document)
 
     def pin(self) -> None:
         self._edit_with_fit("pin", fitting.with_fit_pinned)
+
+    def _derivation(self) -> Derivation:
+        return Derivation(self.ctx, self.feed, self.inspector.header)
 
     def _show(self, shown: Scene) -> None:
         solved = shown.solved
@@ -104,7 +136,7 @@ class RegressionLab(Lab):
             self.canvas.board.draw(name, shown.layers.get(name, []), depth)
         instead = solved.refusal or "The fit is hidden. Make a guess, then press H."
         self.strip.equation.put(shown.equations or [(instead, self.theme.muted)], prose=not shown.equations)
-        self.strip.copy.setEnabled(bool(shown.equations))
+        self.strip.copy.setEnabled("fit" in shown.layers)
         self.figures.put(shown.figures or [("Result", ""), ("F", "–"), ("R²", "–"), ("RMSE", "–")])
         self.notes.setText("\n\n".join(solved.fit.notes if solved.fit else ()))
         self.notes.setVisible(bool(self.notes.text()))

@@ -40,7 +40,7 @@ class Scene:
     solved: Solved
     frame: Frame
     hand: Hand | None = None
-    # Each with its colour. The second is the direct fit beside a transformed one, or the other way round.
+    # The lines of the strip above the canvas, each with its colour.
     equations: list[tuple[str, str]] = field(default_factory=list)
     figures: list[tuple[str, ...]] = field(default_factory=list)
     layers: dict[str, list[Mark]] = field(default_factory=dict)
@@ -54,7 +54,8 @@ def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSet
         return result
     hand = result.hand = None if look.hand is None else Hand.of(fit, look.hand)
     layers, x = result.layers, np.linspace(*frame.x, _ALONG)
-    result.figures = _figures(fit, data, hand)
+    yours = hand.sse(data) if hand else None
+    result.figures = _figures(fit, data, yours)
     layers["left out"] = _left_out(fit, data, theme)
     if "fit" in overlays:
         result.equations.append((fit.equation, theme.accent))
@@ -65,6 +66,9 @@ def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSet
             opposite = replace(settings, direct=not settings.direct)
             if other := solvers[1].solved(data, opposite, frame.target, True).fit:
                 _set_beside(result, fit, other, x, theme)
+    if hand:
+        scores = f"Your F = {short(yours, steady=True)}      least F = {short(fit.sse, steady=True)}"
+        result.equations[1:] = [(scores, theme.negative)]
     if hand and frame.up is None:
         layers["hand"] = _hand(hand, x, frame, theme)
     elif hand:
@@ -81,7 +85,7 @@ def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSet
     return result
 
 
-def _figures(fit: Fit, data: Dataset, hand: Hand | None) -> list[tuple[str, ...]]:
+def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ...]]:
     def steady(*values: float | None) -> list[str]:
         return [short(value, steady=True) for value in values[: 1 + bool(len(test))]]
 
@@ -93,8 +97,8 @@ def _figures(fit: Fit, data: Dataset, hand: Hand | None) -> list[tuple[str, ...]
         ("Result", "train", "test") if len(test) else ("Result", ""),
         ("F", *steady(fit.sse, None if rmse is None else rmse * rmse * len(test))),
     ]
-    if hand:
-        rows.append(("Your F", *steady(hand.sse(data)), *blank))
+    if yours is not None:
+        rows.append(("Your F", *steady(yours), *blank))
     if fit.uncentred:
         rows.append(("R², uncentred", *steady(fit.r_squared), *blank))
     else:
@@ -113,14 +117,19 @@ def _left_out(fit: Fit, data: Dataset, theme: Theme) -> list[Mark]:
 def _set_beside(result: Scene, fit: Fit, other: Fit, x: Array, theme: Theme) -> None:
     result.equations, marks = [], result.layers.setdefault("direct", [])
     marks.append(Line(x, other.predict(x), theme.success, 2.4))
-    low, high = result.frame.y
     for each, ink, share, up in ((fit, theme.accent, 0.7, 1), (other, theme.success, 0.55, -1)):
         name, y = "direct" if each.settings.direct else "transformed", each.predict(x)
         result.equations.append((f"{name}:  {each.equation}    (F = {short(each.sse)})", ink))
-        if len(seen := np.flatnonzero((y > low) & (y < high))):
-            at = seen[int(len(seen) * share)]
-            rising = 1 if y[seen[-1]] > y[seen[0]] else -1
-            marks.append(Label(x[at], y[at], f"{name} fit", ink, (-up * rising, up)))
+        marks += name_on(x, y, result.frame, share, f"{name} fit", ink, up)
+
+
+def name_on(x: Array, y: Array, frame: Frame, share: float, text: str, ink: str, up: int) -> list[Mark]:
+    """A label above (1) or below (−1) a curve, a share of the way along the part that is in view."""
+    seen = np.flatnonzero((y > frame.y[0]) & (y < frame.y[1]))
+    if not len(seen):
+        return []
+    at, rising = seen[int(len(seen) * share)], 1 if y[seen[-1]] > y[seen[0]] else -1
+    return [Label(x[at], y[at], text, ink, (-up * rising, up))]
 
 
 def knobs(hand: Hand, frame: Frame) -> tuple[Array, Array]:

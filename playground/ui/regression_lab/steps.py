@@ -1,0 +1,189 @@
+"""The derivation of a fit as lines of mathematics. The worker makes them."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.data.dataset import Dataset, subscript
+from playground.regression.derivation import NormalEquations, general_symbols, normal_equations
+from playground.regression.fit import Fit, to_float
+from playground.regression.models import MODELS, degree_of
+from playground.regression.notation import Number
+from playground.ui.numbers import counted, short
+from playground.ui.theme import Theme
+from playground.ui.widgets.maths import Cell, Matrix, Part, Tex, Text
+
+Lines = list[list[Part]]
+# The places that are shown of a system's rows and columns; None stands for those left out.
+Shown = list[int | None]
+
+
+class Steps(NamedTuple):
+    # Each step's title and its lines.
+    steps: list[tuple[str, Lines]]
+    equations: NormalEquations | None = None
+    shown: Sequence[int | None] = ()
+
+
+def number(value: Number, digits: int = 5) -> str:
+    """Exact where that is short: a whole number, a decimal that ends, or a fraction."""
+    if not isinstance(value, Fraction):
+        return short(value, digits) if np.isfinite(value) else "too large"
+    if abs(value) < 1e9 and 10**6 % value.denominator == 0:
+        text = f"{Decimal(value.numerator) / value.denominator:f}"
+        if len(text) <= 9:
+            return text.replace("-", "−")
+    return _fraction(value, digits)
+
+
+def _fraction(value: Number, digits: int) -> str:
+    if not isinstance(value, Fraction):
+        return number(value, digits)
+    if value.denominator < 1000 and abs(value.numerator) < 100_000:
+        return str(value).replace("-", "−")
+    return number(to_float(value), digits)
+
+
+def steps(fit: Fit, data: Dataset, theme: Theme, most: int, revealed: bool) -> Steps:
+    """A system of more than `most` unknowns is shortened."""
+    hidden: Lines = [[Text("Hidden until you press H.", theme.muted, size=13)]]
+    if fit.settings.direct:
+        answer = _assigned(fit.labels, fit.coefficients, theme)
+        return Steps([*_direct(fit), ("The steps end at", [answer] if revealed else hidden)])
+    equations, size = normal_equations(fit, data), len(fit.coefficients)
+    symbols, shown = equations.symbols, _shortened(size, most)
+    transform = MODELS[fit.settings.model].transform
+    names = list(fit.labels)
+    if transform and not transform.bounded:
+        names[0] = "ln a"
+    elif degree_of(fit.settings) is None:
+        names = [f"a{subscript(k + fit.uncentred)}" for k in range(size)]
+
+    objective, conditions = symbols.objective, list(symbols.conditions)
+    each = "each coefficient" if size > 2 else " and ".join(names)
+    if size > 2:
+        objective, condition, equation = general_symbols(fit)
+        conditions, each = [condition], f"every aⱼ, up to m = {size - 1 + fit.uncentred}"
+    if size <= 2 or most > 5:
+        sums = _system("sums", _symbolic(fit, equations), names, shown)
+    else:
+        sums = [Tex(equation)]
+    first: list[Part] = [Tex(objective)]
+    if transform:
+        first += [Text("with", theme.muted, size=13), Tex(symbols.substitution)]
+    if fit.settings.ridge:
+        spread = "root mean square" if fit.uncentred else "standard deviation"
+        first += [Text(f"s is a term's {spread}", theme.muted, size=12)]
+    answer = _assigned(names, equations.solution, theme)
+    if names[0] == "ln a":
+        answer += _assigned(["so a"], fit.coefficients[:1], theme)
+    return Steps(
+        [
+            ("Add up the squared errors", [first]),
+            (f"At the least F, the slope is 0 for {each}", [[Tex(line)] for line in conditions]),
+            ("Rearrange: the normal equations", [sums]),
+            (
+                f"Put in the {counted(len(equations.rows), 'point')}",
+                [_system("numbers", _numeric(equations), names, shown)],
+            ),
+            ("Solve" if fit.unique else "One of many solutions", [answer] if revealed else hidden),
+        ],
+        equations,
+        shown,
+    )
+
+
+def _direct(fit: Fit) -> list[tuple[str, Lines]]:
+    curve = MODELS[fit.settings.model].form.removeprefix("y = ").replace("x", "x_i")
+    slope = r"\frac{\partial F}{\partial ?} = 2\sum r_i \frac{\partial r_i}{\partial ?} = 0"
+    return [
+        ("Add up the squared errors in y itself", [[Tex(rf"F = \sum r_i^2,\quad r_i = {curve} - y_i")]]),
+        (
+            "At the least F the slopes are 0, but these are not linear",
+            [[Tex(slope.replace("?", p))] for p in "ab"],
+        ),
+        (
+            "So solve linear ones again and again (Levenberg–Marquardt)",
+            [
+                [Tex(r"(J^T J + \mu I)\,\Delta = -J^T r")],
+                [Text("J holds the slopes of r, Δ is a step, and μ damps it.", size=13)],
+            ],
+        ),
+    ]
+
+
+def _shortened(size: int, most: int) -> Shown:
+    return list(range(size)) if size <= most else [*range(most - 2), None, size - 1]
+
+
+def _symbolic(fit: Fit, equations: NormalEquations) -> list[list[str | Tex]]:
+    """Each row of the matrix, with the right side at its end."""
+    symbols, rows = equations.symbols, []
+    for j, cells in enumerate(symbols.matrix):
+        term = j + fit.uncentred
+        ridge = rf" + \lambda s_{{{term}}}^2" if fit.settings.ridge and term else ""
+        row: list[str | Tex] = [Tex(cell + ridge * (j == k)) for k, cell in enumerate(cells)]
+        rows.append([*row, Tex(symbols.right[j])])
+    return rows
+
+
+def _numeric(equations: NormalEquations) -> list[list[str | Tex]]:
+    digits, rows = 5 if len(equations.right) <= 2 else 4, []
+    for j, (cells, penalty) in enumerate(zip(equations.matrix, equations.penalty, strict=True)):
+        row: list[str | Tex] = [number(cell, digits) for cell in (*cells, equations.right[j])]
+        if penalty:
+            row[j] = f"{row[j]} + {number(penalty, 3)}"
+        rows.append(row)
+    return rows
+
+
+def _system(key: str, rows: list[list[str | Tex]], names: list[str], shown: Shown) -> list[Part]:
+    def cell(j: int | None, k: int | None) -> str | Tex:
+        if j is None:
+            return "⋱" if k is None else "⋮"
+        return "⋯" if k is None else rows[j][k]
+
+    return [
+        Matrix([[cell(j, k) for k in shown] for j in shown], (key, "matrix")),
+        Matrix([["⋮" if j is None else names[j]] for j in shown]),
+        "=",
+        Matrix([[cell(j, -1)] for j in shown], (key, "right")),
+    ]
+
+
+def _assigned(names: Sequence[str], values: Sequence[Number], theme: Theme) -> list[Part]:
+    size, digits = (16, 7) if len(names) <= 2 else (12.5, 4)
+    return [
+        Text(f"{name} = {_fraction(value, digits)}  ", theme.accent, bold=True, size=size)
+        for name, value in zip(names, values, strict=True)
+    ]
+
+
+def terms(derived: Steps, cell: Cell, letters: float) -> list[Part]:
+    """The sum in a cell, written out in about this many letters; nothing for a row of dots."""
+    key, row, column = cell
+    equations, right = derived.equations, key in (("sums", "right"), ("numbers", "right"))
+    if equations is None or max(row, column) >= len(derived.shown):
+        return []
+    j, k = derived.shown[row], derived.shown[column]
+    if j is None or k is None:
+        return []
+    symbols, values = equations.symbols, equations.terms(j, None if right else k)
+    name, total = (
+        (symbols.right[j], equations.right[j]) if right else (symbols.matrix[j][k], equations.matrix[j][k])
+    )
+    texts = [number(value) for value in values[:40].tolist()]
+    room = letters - len(number(total))
+    if len(values) > len(texts) or len(" + ".join(texts)) > room:
+        end = ["…", number(float(values[-1]))]
+        fitting = [n for n in range(len(texts)) if len(" + ".join(texts[:n] + end)) <= room]
+        texts = texts[: max(fitting, default=1)] + end if len(values) > 2 else texts
+    written = " + ".join(texts).replace("+ −", "− ")
+    return [
+        Matrix([[Tex(name)]], brackets=False),
+        Text(f"= {written} =", size=13),
+        Text(number(total), bold=True),
+    ]
