@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from io import BytesIO
 
+import numpy as np
 from PIL import Image
 
 from playground.experiment.history import Checkpoint
@@ -24,13 +25,26 @@ def chosen_moments(progress: Progress) -> list[Checkpoint]:
 
 def gif(frames: Sequence[Image.Image]) -> bytes:
     """One palette serves every frame, so that colours do not flicker."""
-    width, height = frames[0].size
-    samples = Image.new("RGB", (width, 3 * height))
-    for place, frame in enumerate((frames[0], frames[len(frames) // 2], frames[-1])):
-        samples.paste(frame, (0, place * height))
-    palette = samples.quantize(255, Image.Quantize.MAXCOVERAGE)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    palette = _palette([frames[round(k * (len(frames) - 1) / 5)] for k in range(6)])
+    indexed = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
+    # Pillow matches colours roughly, which would turn a white page grey.
+    colours = np.array(palette.getpalette()).reshape(-1, 3)
+    colours[np.asarray(indexed[0])[0, 0]] = np.asarray(frames[0])[0, 0]
+    for frame in indexed:
+        frame.putpalette(colours.ravel().tolist())
     durations = [FIRST, *[BETWEEN] * (len(frames) - 2), LAST]
     file = BytesIO()
-    first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)
+    indexed[0].save(
+        file, "GIF", save_all=True, append_images=indexed[1:], duration=durations, loop=0, optimize=False
+    )
     return file.getvalue()
+
+
+def _palette(frames: Sequence[Image.Image]) -> Image.Image:
+    """Common colours keep the shading smooth, and outlying ones keep small marks in their own colour."""
+    samples = Image.fromarray(np.vstack([np.asarray(frame)[::2, ::2] for frame in frames]))
+    common = samples.quantize(160, Image.Quantize.MEDIANCUT).getpalette() or []
+    outlying = samples.quantize(96, Image.Quantize.MAXCOVERAGE).getpalette() or []
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(common + outlying)
+    return palette

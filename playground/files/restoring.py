@@ -11,7 +11,7 @@ from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
 from playground.data.scaling import Scaling
 from playground.experiment.document import Document, Pin, Sheet
-from playground.experiment.frame import Frame, usable
+from playground.experiment.frame import FARTHEST, Frame, usable
 from playground.experiment.history import MOST_SAMPLES, Checkpoint, History
 from playground.experiment.run import Progress
 from playground.files import schema
@@ -87,11 +87,10 @@ def _check_frame(frame: Frame, data: Dataset) -> None:
     there = max(frame.across, frame.up or 0) < data.inputs and frame.target < len(data.y_names)
     _require(there and frame.across != frame.up, "The canvas shows a column that is not there")
     for low, high in (frame.x, frame.y, frame.colours):
-        # A range that was just widened to be usable may, after rounding, be widened once more.
+        # `usable` may widen a range a little past its own bounds.
         least, most = usable(low, high)
-        _require(
-            low < high and 0.1 < (high - low) / (most - least) < 2, "A range of the canvas is not usable"
-        )
+        within = max(abs(low), abs(high)) < 1.1 * FARTHEST and high - low > (most - least) / 10
+        _require(within, "A range of the canvas is not usable")
 
 
 def _check_settings(settings: NetworkSettings, data: Dataset) -> None:

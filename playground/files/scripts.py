@@ -32,13 +32,14 @@ ACTIVATIONS = {
 # The layers that PyTorch does not have.
 OWN_LAYERS = {"sine": "torch.sin(u)", "step": "(u >= 0).to(u.dtype)", "exp": "torch.exp(u)"}
 INDENT = " " * 4
+AS_ROWS = ("if z.ndim < 2:", "    z = z.reshape(-1, len(INPUTS))")
 
 
 def numpy_script(model: Model) -> str:
     network = _network(model)
     constants = {**_scalings(network), **_parameters(network)}
     used = [name for name in dict.fromkeys(network.activations) if name != "identity"]
-    body = ["z = np.asarray(x, dtype=float).reshape(-1, len(INPUTS))", *_preparation(network, "np", "")]
+    body = ["z = np.asarray(x, dtype=float)", *AS_ROWS, *_preparation(network, "np", "")]
     for layer, name in enumerate(network.activations, 1):
         u = f"z @ W{layer}.T + B{layer}"
         body.append(f"z = {u}" if name == "identity" else f"z = {name}({u})")
@@ -81,9 +82,10 @@ def pytorch_script(model: Model) -> str:
         _function("def forward(self, z):", f"From one row of inputs per point to {gives}.", forward),
     )
     predicting = [
-        "x = torch.as_tensor(x, dtype=torch.float64).reshape(-1, len(INPUTS))",
+        "z = torch.as_tensor(x, dtype=torch.float64)",
+        *AS_ROWS,
         "with torch.no_grad():",
-        f"    return model(x){'.softmax(dim=1)' if classes else ''}",
+        f"    return model(z){'.softmax(dim=1)' if classes else ''}",
     ]
     return _blocks(
         _opening(model, "import torch\nfrom torch import nn"),

@@ -70,7 +70,8 @@ def _sheet(sheet: Sheet) -> schema.Sheet:
             x_names=data.x_names,
             y_names=data.y_names,
             classes=data.classes,
-            source=data.source,
+            # It quotes a file's name, which may not be Unicode.
+            source=data.source.encode(errors="replace").decode(),
             recipe=data.recipe,
             x=_numbers(data.x),
             y=_numbers(data.y),

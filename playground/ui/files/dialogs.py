@@ -4,7 +4,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QWidget
+
+from playground.ui.widgets.basics import set_role
 
 Button = QMessageBox.StandardButton
 
@@ -17,7 +20,7 @@ class Dialogs:
     def ask_to_open(self, kinds: list[str], chosen: Callable[[Path], object]) -> None:
         dialog = self._file_dialog("Open", kinds, chosen)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.open()
+        _show(dialog)
 
     def ask_to_save(
         self, title: str, name: str | Path, kinds: Mapping[str, str], chosen: Callable[[Path], object]
@@ -29,13 +32,13 @@ class Dialogs:
         dialog.setDefaultSuffix(next(iter(kinds)))
         dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes.get(kind, "")))
         dialog.selectFile(f"{name}{next(iter(kinds))}")
-        dialog.open()
+        _show(dialog)
 
     def ask_about_changes(self, name: str, save: Callable[[], object], discard: Callable[[], object]) -> None:
         box = self._box(f"Save the changes to {name}?", "If you discard them, they cannot be brought back.")
         box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
         box.setDefaultButton(Button.Save)
-        box.button(Button.Save).setProperty("role", "primary")
+        set_role(box.button(Button.Save), "primary")
         box.button(Button.Discard).setText("&Discard")
 
         def answered(result: int) -> None:
@@ -45,10 +48,12 @@ class Dialogs:
                 discard()
 
         box.finished.connect(answered)
-        box.open()
+        _show(box)
 
     def warn(self, heading: str, reason: str) -> None:
-        self._box(heading, reason).open()
+        box = self._box(heading, reason)
+        box.addButton(Button.Ok)
+        _show(box)
 
     def _box(self, heading: str, detail: str) -> QMessageBox:
         box = QMessageBox(self._window)
@@ -73,3 +78,10 @@ class Dialogs:
 
         dialog.accepted.connect(accepted)
         return dialog
+
+
+def _show(dialog: QDialog) -> None:
+    # Fusion's coloured icons would clash with the theme.
+    for button in dialog.findChildren(QPushButton):
+        button.setIcon(QIcon())
+    dialog.open()

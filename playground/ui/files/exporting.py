@@ -35,7 +35,7 @@ class Exporting:
         menu.clear()
         for old in menu.findChildren(QMenu):
             old.deleteLater()
-        for card in self._cards():
+        for card in self.cards():
             self._offer_picture(menu.addMenu(card.name), card)
         progress = self._ctx.session.progress if self._ctx.document.lab == "network" else None
         trained = bool(progress and progress.checkpoint.epoch)
@@ -55,7 +55,7 @@ class Exporting:
 
     def offer_at(self, place: QPoint) -> bool:
         """Open a card's menu, if this place on the screen is in its header."""
-        for card in self._cards():
+        for card in self.cards():
             bar = card.header.parentWidget()
             if bar is not None and bar.rect().contains(bar.mapFromGlobal(place)):
                 menu = QMenu(card)
@@ -70,7 +70,7 @@ class Exporting:
             self.recording.stop()
         self.jobs.shut_down()
 
-    def _cards(self) -> list[Card]:
+    def cards(self) -> list[Card]:
         return [card for card in self._window.findChildren(Card) if card.picture.isVisible()]
 
     def _offer_picture(self, menu: QMenu, card: Card) -> None:

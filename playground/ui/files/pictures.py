@@ -1,5 +1,6 @@
 """A card's picture as pixels or vectors, drawn by the code that draws the screen."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -54,7 +55,11 @@ def card_file(card: Card, suffix: str) -> bytes:
     device.setResolution(widget.logicalDpiX())
     with _without_buttons(widget):
         _paint(widget, card.ctx.theme.card, device)
-    return bytes(buffer.data().data())
+    content = bytes(buffer.data().data())
+    if suffix == ".svg":
+        # A viewer that lacks the font would fall back on one with serifs.
+        return re.sub(rb'(font-family="[^"]*)', rb"\1, sans-serif", content)
+    return content
 
 
 def _buffer() -> QBuffer:
@@ -67,7 +72,8 @@ def _paint(widget: QWidget, background: str, device: QPaintDevice, scale: float 
     with QPainter(device) as painter:
         painter.scale(scale, scale)
         painter.fillRect(widget.rect().adjusted(0, 0, 1, 1), QColor(background))
-        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        # A plot has a `render` of its own, with other arguments.
+        QWidget.render(widget, painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
 
 
 @contextmanager

@@ -1,0 +1,151 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from playground.files import project
+from tests.files.work import contents, full_document
+from tests.ui.driver import LEFT, PLAIN
+
+
+@pytest.fixture
+def saved(tmp_path):
+    project.save(full_document(), path := tmp_path / "R&D [*].playground")
+    return path
+
+
+def drop(ui, *paths):
+    offered = QMimeData()
+    offered.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+    for kind in (QDragEnterEvent, QDropEvent):
+        event = kind(QPointF(700, 300), actions, offered, LEFT, PLAIN)
+        QApplication.sendEvent(ui.window, event)
+        assert event.isAccepted() and event.dropAction() == Qt.DropAction.CopyAction
+    ui.finish()
+
+
+def test_looking_is_no_change_and_the_window_closes_at_once(ui):
+    ui.wheel(ui.board, ui.board.rect().center(), 2)
+    for keys in ("Ctrl+D", "H", ".", "Ctrl+1", "Ctrl+2"):
+        ui.press(keys)
+    ui.click("Classes")
+    assert ui.title == "Untitled – Playground"
+    ui.press("Ctrl+Q")
+    assert not ui.window.isVisible()
+
+
+def test_edits_and_training_are_changes_and_undo_takes_them_back(ui):
+    ui.draw((0, 3))
+    assert ui.title == "Untitled* – Playground"
+    ui.press("Ctrl+Z")
+    assert "*" not in ui.title
+    ui.press("Shift+S")
+    assert "*" in ui.title
+
+
+def test_saved_work_reopens_as_it_was_and_trains_on_alike(ui, start, tmp_path):
+    ui.train(20)
+    ui.press("Shift+S")
+    ui.press("Ctrl+S")
+    ui.name_file(tmp_path / "wave")
+    assert ui.title == "wave.playground – Playground"
+    other = start()
+    other.file_menu("Open &recent", f"wave.playground  ({tmp_path})")
+    other.finish()
+    assert other.title == ui.title
+    for each in (ui, other):
+        each.click("Step")
+        each.click("Step")
+    assert contents(other.session.recorded()) == contents(ui.session.recorded())
+    assert other.board.grab().toImage() == ui.board.grab().toImage()
+    other.press("Ctrl+S")
+    other.finish()
+    assert project.load(tmp_path / "wave.playground").sheet.start.checkpoint.epoch == other.now.epoch
+
+
+def test_the_prompt_cancels_discards_or_saves(ui, tmp_path):
+    count = len(ui.data)
+    ui.draw((0, 3))
+    ui.press("Ctrl+Q")
+    ui.answer("Cancel")
+    assert ui.window.isVisible() and len(ui.data) == count + 1
+    ui.press("Ctrl+N")
+    ui.answer("Discard")
+    assert len(ui.data) == count and "*" not in ui.title
+    ui.draw((0, 3))
+    ui.press("Ctrl+Q")
+    ui.answer("Save")
+    ui.dialog(QFileDialog).reject()
+    ui.finish()
+    assert ui.window.isVisible()
+    ui.press("Space")
+    ui.press("Ctrl+Q")
+    ui.answer("Save")
+    ui.name_file(tmp_path / "kept")
+    assert not ui.window.isVisible()
+    assert len(project.load(tmp_path / "kept.playground").data) == count + 1
+
+
+def test_a_failed_save_keeps_the_window_and_the_mark(ui, tmp_path):
+    (folder := tmp_path / "stick").mkdir()
+    ui.press("Ctrl+S")
+    ui.name_file(folder / "work")
+    folder.rename(tmp_path / "unplugged")
+    ui.draw((0, 3))
+    ui.press("Ctrl+Q")
+    ui.answer("Save")
+    assert "could not be written" in ui.dialog(QMessageBox).informativeText()
+    assert ui.window.isVisible() and "*" in ui.title
+
+
+def test_a_damaged_file_leaves_the_work_alone(ui, saved):
+    saved.write_bytes(saved.read_bytes()[:900])
+    ui.draw((0, 3))
+    before = ui.document
+    ui.click("Open…")
+    ui.name_file(saved)
+    assert "is damaged" in ui.status and ui.document is before and not ui.dialog(QMessageBox)
+
+
+def test_a_dropped_project_opens_after_the_prompt(ui, saved):
+    drop(ui, saved, saved)
+    assert "one file at a time" in ui.status
+    ui.draw((0, 3))
+    drop(ui, saved)
+    ui.answer("Discard")
+    assert len(ui.document.sheet.pins) == 2 and not ui.files.projects.modified
+    assert ui.window.windowHandle().title() == "R&D [*].playground – Playground"
+
+
+def test_reopening_the_open_file_shows_what_the_prompt_saved(ui, saved):
+    drop(ui, saved)
+    ui.draw((0, 2))
+    drop(ui, saved)
+    ui.answer("Save")
+    assert len(ui.data) == len(project.load(saved).data) == 13
+
+
+@pytest.mark.parametrize("way", ["drop", "paste"])
+def test_a_table_goes_through_the_preview(ui, tmp_path, way):
+    (path := tmp_path / "t.csv").write_text(text := "time,height\n1,2\n2,5\n3,7\n")
+    if way == "drop":
+        drop(ui, path)
+    else:
+        QApplication.clipboard().setText(text)
+        ui.press("Ctrl+V")
+    ui.until(lambda: not ui.files.importer.busy)
+    ui.click(ui.files.importer.preview.use)
+    assert ui.data.y_names == ("height",) and "*" in ui.title
+
+
+def test_a_lesson_is_not_the_users_work(ui, tmp_path):
+    (path := tmp_path / "own.toml").write_text(
+        'format = 1\ntitle = "Own"\n[[step]]\ntitle = "One"\ntext = "Look."\n'
+    )
+    drop(ui, path)
+    assert ui.session.aside is not None
+    ui.draw((0, 3))
+    assert "*" not in ui.title
+    ui.press("Ctrl+Q")
+    assert not ui.window.isVisible()
