@@ -61,13 +61,24 @@ def test_the_worked_example_shows_its_values_step_by_step(ui):
         assert expected in working(ui)
         ui.press("Right")
     ui.press("Left")
-    assert ui.lab.guide.card.title.value == "10/11  Gradients of layer 2"
+    assert ui.lab.guide.card.title.value == "Gradients of layer 2  (10/11)"
     ui.click("Why?")
     assert "only through the one sum" in working(ui)
     for entry, start in (("As Markdown", "# Back"), ("As LaTeX", r"\section")):
         ui.pick(ui.lab.guide.card.copy_menu, entry)
         assert QGuiApplication.clipboard().text().startswith(start)
         assert "2.136204244" in QGuiApplication.clipboard().text()
+
+
+def test_undo_brings_back_the_work_that_the_example_replaced(ui):
+    ui.click("Classes")
+    ui.train(2)
+    data, weights = ui.data, ui.now.network.flat()
+    ui.click(STEPS)
+    ui.click("Worked example")
+    ui.press("Ctrl+Z")
+    assert ui.data is data
+    np.testing.assert_array_equal(ui.now.network.flat(), weights)
 
 
 def test_a_tanh_output_has_its_slope_in_the_delta(launch):
@@ -102,7 +113,7 @@ def test_clicks_on_the_diagram_inspect_and_change_nothing(ui):
     ui.click("Worked example")
     steps = len(ui.session.done)
     click_on(ui, Unit(1, 1))
-    assert "f(u) = 0.7616, f'(u) = 0.42" in closeup(ui)
+    assert "f = 0.7616, f′ = 0.42" in closeup(ui)
     click_on(ui, Weight(0, 0, 1))
     assert closeup(ui).count("= −2.23829") == 2
     ui.wheel(ui.lab.diagram, ui.lab.diagram.plan.place(Weight(0, 0, 1)), 1)

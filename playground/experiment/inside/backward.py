@@ -1,6 +1,7 @@
 """The steps of the backward pass, written out. `j` is the unit to show, or None for the matrix form."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from playground.experiment.inside.forward import at, switched_off, whole_layer
 from playground.experiment.inside.tour import Tour
@@ -110,47 +111,54 @@ def gradient(tour: Tour, layer: int, j: int | None, pen: Pen) -> list[Line]:
             ["=", pen.column(own), pen.row(z), "=", pen.matrix(gradients)],
         ]
     weights = f"{partial_by(at('w', layer, 'ji'))} = {at(DELTA, layer, 'j')}{at('z', layer - 1, 'i')},"
+    terms = zip(pen.products(np.full(len(z), own[j]), z), gradients[j], strict=True)
+    lines: list[Line] = [[_source(i, j), text, pen.equals(value)] for i, (text, value) in enumerate(terms)]
     return [
         [Formula(weights), Formula(rf"\quad {partial_by(at('b', layer, 'j'))} = {at(DELTA, layer, 'j')}")],
-        [
-            Formula(partial_by(at("w", layer, f"{j + 1},i"))),
-            f"= {pen.factor(own[j])} ·",
-            pen.row(z),
-            "=",
-            pen.row(gradients[j]),
-        ],
-        [Formula(partial_by(at("b", layer, j))), pen.equals(own[j])],
+        *lines,
+        [_source(None, j), pen.equals(own[j])],
     ]
+
+
+def _source(i: int | None, j: int) -> Words:
+    return Words(f"Bias of unit {j + 1}:" if i is None else f"From unit {i + 1} to {j + 1}:")
+
+
+def _for_change(pen: Pen, before: ArrayLike, after: ArrayLike) -> Pen:
+    """With enough digits for a change to show."""
+    change = np.abs(np.subtract(after, before)).max()
+    return pen.finer(max(cancelled(before, change) - pen.digits + 2, 0))
 
 
 def weight_changes(tour: Tour, layer: int, j: int | None, pen: Pen) -> list[Line]:
     k, rate = layer - 1, f"− {pen.factor(tour.rate)} ·"
-    old, new, trace = tour.network, tour.updated, tour.trace
+    old, new = (np.c_[each.weights[k], each.biases[k]] for each in (tour.network, tour.updated))
+    slopes = np.c_[tour.trace.weight_gradients[k], tour.trace.bias_gradients[k]]
     lines: list[Line] = []
-    for letter, before, slope, after in (
-        ("w", old.weights[k], trace.weight_gradients[k], new.weights[k]),
-        ("b", old.biases[k][:, None], trace.bias_gradients[k][:, None], new.biases[k][:, None]),
-    ):
-        if j is None:
-            symbol = at("W" if letter == "w" else "b", layer)
-        else:
-            symbol = at(letter, layer, f"{j + 1},i" if letter == "w" else j)
-            before, slope, after = before[j : j + 1], slope[j : j + 1], after[j : j + 1]
-        # Enough digits for the change to show.
-        fine = pen.finer(max(cancelled(before, np.abs(after - before).max()) - pen.digits + 2, 0))
-        if before.size == 1:
-            text = f"{fine.number(before.item())} {rate} {pen.factor(slope.item())}"
-            lines.append([Formula(symbol), "←", text, fine.equals(after.item())])
-        else:
-            lines.append(
-                [Formula(symbol), "←", fine.matrix(before), rate, pen.matrix(slope), "=", fine.matrix(after)]
-            )
+    if j is None:
+        for letter, part in (("W", np.s_[:, :-1]), ("b", np.s_[:, -1:])):
+            fine = _for_change(pen, old[part], new[part])
+            numbers: Line = [
+                fine.matrix(old[part]),
+                rate,
+                pen.matrix(slopes[part]),
+                "=",
+                fine.matrix(new[part]),
+            ]
+            lines.append([Formula(at(letter, layer)), "←", *numbers])
+        return lines
+    sources = [*range(old.shape[1] - 1), None]
+    for i, before, slope, after in zip(sources, old[j], slopes[j], new[j], strict=True):
+        fine = _for_change(pen.finer(cancelled(before, after)), before, after)
+        lines.append(
+            [_source(i, j), f"{fine.number(before)} {rate} {fine.factor(slope)}", fine.equals(after)]
+        )
     return lines
 
 
 def outcome(tour: Tour, pen: Pen) -> list[Line]:
     before, after = tour.trace.loss, tour.loss_after
-    fine = pen.finer(max(cancelled(before, after - before) - pen.digits + 2, 0))
+    fine = _for_change(pen, before, after)
     line: Line = [
         Words("With every layer updated, $E_n$ goes from"),
         fine.number(before),

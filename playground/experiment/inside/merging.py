@@ -18,7 +18,7 @@ def _between(start: int, end: int) -> str:
 def _equation(formula: str, *numbers: Part) -> list[Line]:
     """Wide numbers go under their formula, so that no product is broken in two."""
     columns = (cells for part in numbers if isinstance(part, Grid) for cells in zip(*part.cells, strict=True))
-    wide = sum(max(map(len, cells)) + 1 for cells in columns) > 44
+    wide = sum(max(map(len, cells)) + 2 for cells in columns) > 50
     return [[Formula(formula)], [*numbers]] if wide else [[Formula(formula), *numbers]]
 
 

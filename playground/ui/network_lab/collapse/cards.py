@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from playground.experiment import edits as common_edits
 from playground.experiment.document import Document
@@ -23,7 +23,7 @@ from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Choice, Entry, Segments, typed_number
 
 _FORMS = (
-    (False, "Two layers as one", "The matrices of two neighbouring layers, and the one that replaces them."),
+    (False, "Matrices", "The matrices of two neighbouring layers, and the one that replaces them."),
     (True, "General form", "Linear units with factors, thresholds and offsets. They collapse all the same."),
 )
 _FACTORS: dict[FactorName, tuple[str, str]] = {
@@ -126,7 +126,8 @@ class SmallerCard(Card):
         )
         self.line = button(ctx, "Regression line", "", self._ask_for_line)
         body = QWidget()
-        footer = column(self.summary, row(self.use, self.line, None), margins=(6, 0, 2, 2))
+        self._buttons = row(self.use, self.line, gap=4)
+        footer = column(self.summary, self._buttons, margins=(6, 0, 2, 2))
         column((self.diagram, 1), footer, on=body, gap=2)
         leave = tool(
             ctx,
@@ -153,6 +154,8 @@ class SmallerCard(Card):
             view = document.data, document.sheet.frame, document.walk, most
             self._outcome.ask(outcome, progress.checkpoint.network, *view)
             reason = edits.why_no_line(document)
+            ways, narrow = QBoxLayout.Direction, self.width() < self.ctx.theme.px(230)
+            self._buttons.setDirection(ways.TopToBottom if narrow else ways.LeftToRight)
             self.line.setEnabled(not reason)
             tip(
                 self.line,

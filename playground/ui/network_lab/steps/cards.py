@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QMenu, QWidget
+from PySide6.QtGui import QGuiApplication, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from playground.data.errors import InputError
 from playground.experiment.inside import edits, order
@@ -36,7 +36,6 @@ _SUBJECTS = (
 
 class StepCard(Card):
     def __init__(self, ctx: Context, go_to: Callable[[int], None]) -> None:
-        px = ctx.theme.px
         self.scene: Scene | None = None
         self.title, self.track = Readout("title"), Track(ctx.theme, go_to)
         self.working = Worked(ctx.theme, "Working")
@@ -44,82 +43,63 @@ class StepCard(Card):
             ctx, "left", "Previous step", "Previous step (←)", lambda: go_to(self.track.index - 1)
         )
         self.on = tool(ctx, "right", "Next step", "Next step (→)", lambda: go_to(self.track.index + 1))
-        self.forms = Segments(ctx, _FORMS, partial(ctx.set, "walk.form"), role="tab")
-        self.why = button(
-            ctx,
-            "Why?",
-            "Unfold this step's derivation.",
-            lambda: ctx.set("walk.why", not ctx.document.walk.why),
-            role="quiet",
-        )
+        self.why = button(ctx, "Why?", "Unfold this step's derivation.", self._toggle_why, role="quiet")
         self.why.setCheckable(True)
-        self.point = Entry(ctx, "Point to follow", self._pick)
-        self.point.setFixedWidth(px(54))
-        tip(self.point, "The point's row. Click one on the canvas, or use Page Up and Page Down.")
-        self.rate = Entry(
-            ctx,
-            "Rate of this update",
-            lambda text: ctx.set("walk.rate", typed_number(text) if text else None),
-        )
-        self.rate.setFixedWidth(px(54))
-        tip(
-            self.rate,
-            "The rate η. Left empty, it is the largest power of ten, up to 0.1, that lowers the loss.",
-        )
-        self.apply = button(ctx, "Apply update", "", self._apply, role="primary")
-        self._updating = QWidget()
-        row(label("η", "muted"), self.rate, self.apply, on=self._updating, gap=4)
-        self.example = button(
-            ctx,
-            "Worked example",
-            "Load a tiny network with round weights and one point, to do on paper. Undo brings yours back.",
-            lambda: ctx.edit("worked example", edits.worked_example),
-            role="quiet",
-        )
         copy = button(ctx, "Copy", "Copy the whole pass as a worked exercise.", None, role="quiet")
-        digits = button(
-            ctx, "Digits", "How many significant digits are shown and copied.", None, role="quiet"
-        )
-        self.copy_menu, self.digits_menu = QMenu(copy), QMenu(digits)
-        copy.setMenu(self.copy_menu)
-        digits.setMenu(self.digits_menu)
+        self.copy_menu = QMenu(copy)
         self.copy_menu.addAction("As Markdown", lambda: self._copy("markdown"))
         self.copy_menu.addAction("As LaTeX", lambda: self._copy("latex"))
-        self.digits_menu.addAction("As many as fit", partial(ctx.set, "walk.digits", None))
-        for count in (3, 4, 6, 10):
-            self.digits_menu.addAction(f"{count} digits", partial(ctx.set, "walk.digits", count))
-        body = QFrame()
-        footer = row(
-            label("Point", "muted"),
-            self.point,
-            digits,
-            copy,
-            self.example,
-            None,
-            self._updating,
-            gap=4,
-            margins=(8, 2, 2, 0),
-        )
-        column(self.track, (self.working, 1), footer, on=body, gap=4)
+        copy.setMenu(self.copy_menu)
         leave = tool(
-            ctx,
-            "close",
-            "Leave the step-through",
-            "Leave the step-through (Esc)",
-            partial(ctx.set, "view.mode", ""),
-            14,
+            ctx, "close", "Leave the step-through", "Leave (Esc)", partial(ctx.set, "view.mode", ""), 14
         )
-        super().__init__(
-            ctx, "Steps", body, self.back, self.on, (self.title, 1), self.forms, self.why, leave, titled=False
-        )
+        body = QWidget()
+        column(self.track, (self.working, 1), self._footer(ctx), on=body, gap=4)
+        header = self.back, self.on, (self.title, 1), self.why, copy, leave
+        super().__init__(ctx, "Steps", body, *header, titled=False)
         self._copying = ctx.query(self._to_clipboard)
         self._place = Memo()
         ctx.bind(self._show_controls)
 
+    def _footer(self, ctx: Context) -> QBoxLayout:
+        self.forms = Segments(ctx, _FORMS, partial(ctx.set, "walk.form"), role="tab")
+        self.point = Entry(ctx, "Point to follow", self._pick)
+        tip(self.point, "The point's row. Click one on the canvas, or use Page Up and Page Down.")
+        self.rate = Entry(ctx, "Rate of this update", self._set_rate)
+        tip(self.rate, "Left empty, the rate is the largest power of ten, up to 0.1, that lowers the loss.")
+        for entry in (self.point, self.rate):
+            entry.setFixedWidth(ctx.theme.px(54))
+        self.apply = button(ctx, "Apply update", "", self._apply, role="primary")
+        self._pointing, self._updating = QWidget(), QWidget()
+        row(label("Point", "muted"), self.point, on=self._pointing, gap=4, margins=(6, 0, 0, 0))
+        row(label("η", "muted"), self.rate, self.apply, on=self._updating, gap=4)
+        hint = "Load a tiny network with round weights and one point, to do on paper. Undo brings yours back."
+        load = partial(ctx.edit, "worked example", edits.worked_example)
+        self.example = button(ctx, "Worked example", hint, load, role="quiet")
+        self._digits = button(ctx, "Digits", "How many digits are shown and copied.", None, role="quiet")
+        self.digits_menu = QMenu(self._digits)
+        self._digits.setMenu(self.digits_menu)
+        for count in (None, 3, 4, 6, 10):
+            text = f"{count} digits" if count else "As many as fit"
+            self.digits_menu.addAction(text, partial(ctx.set, "walk.digits", count))
+        return row(self.forms, self._pointing, self._digits, self.example, None, self._updating, gap=2)
+
+    def _fit_footer(self) -> None:
+        """Where it is narrow, what is least needed gives way."""
+        updating = self.scene is not None and self.scene.step.stage == "update"
+        room = self.width() / self.ctx.theme.zoom - 180 * updating
+        self._updating.setVisible(updating)
+        self._pointing.setVisible(room > 240)
+        self._digits.setVisible(room > 405)
+        self.example.setVisible(room > 345 and self.ctx.offers("worked_example", essential=True))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_footer()
+
     def put(self, scene: Scene) -> None:
         self.scene, network = scene, scene.tour.network
         steps, index = order.steps(network), order.position(scene.walk, network)
-        self.title.put(f"{index + 1}/{len(steps)}  {order.title(scene.step, network)}")
+        self.title.put(f"{order.title(scene.step, network)}  ({index + 1}/{len(steps)})")
         self.track.put(steps, [order.title(step, network) for step in steps], index)
         self.back.setEnabled(index > 0)
         self.on.setEnabled(index < len(steps) - 1)
@@ -127,7 +107,7 @@ class StepCard(Card):
         self.working.put([*scene.why, *scene.lines])
         if self._place.changed(scene.step, scene.walk.why, scene.walk.form):
             self.working.area.ensureVisible(0, 0)
-        self._updating.setVisible(scene.step.stage == "update")
+        self._fit_footer()
         self.copy_menu.setEnabled(True)
         if scene.step.stage == "update":
             self.rate.setPlaceholderText(short(scene.tour.rate))
@@ -139,7 +119,7 @@ class StepCard(Card):
         self.title.put("Backpropagation, step by step")
         self.track.put([], [], 0)
         self.working.put([[Words(reason)]])
-        self._updating.hide()
+        self._fit_footer()
         for each in (self.back, self.on, self.copy_menu):
             each.setEnabled(False)
 
@@ -149,7 +129,13 @@ class StepCard(Card):
         self.why.setChecked(walk.why)
         self.point.put(str(chosen_row(walk, data) + 1) if len(data) else "")
         self.rate.put("" if walk.rate is None else short(walk.rate))
-        self.example.setVisible(self.ctx.offers("worked_example", essential=True))
+        self._fit_footer()
+
+    def _toggle_why(self) -> None:
+        self.ctx.set("walk.why", not self.ctx.document.walk.why)
+
+    def _set_rate(self, text: str) -> None:
+        self.ctx.set("walk.rate", typed_number(text) if text else None)
 
     def _pick(self, text: str) -> None:
         number, count = typed_number(text), len(self.ctx.document.data)

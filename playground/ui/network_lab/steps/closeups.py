@@ -77,7 +77,7 @@ def _unit(tour: Tour, layer: int, j: int, pen: Pen, theme: Theme) -> Closeup:
         for curve, value, ink in zip(curves, values, (theme.accent, theme.success), strict=True):
             drawn += [marks.Line(u, curve, ink), marks.Dots(here, value, ink, 9)]
         f, slope = (pen.number(float(value)) for value in values)
-        lines.append([Formula("f(u)"), f"= {f},", Formula("f'(u)"), f"= {slope}"])
+        lines.append([f"f = {f},", f"f′ = {slope}"])
         legend = [("f", theme.accent), ("f′", theme.success), *legend]
     if j in tour.off(layer):
         lines.append([Words("It is switched off, so both count as 0.")])
@@ -114,4 +114,4 @@ def _weight(tour: Tour, weight: Weight, pen: Pen, theme: Theme) -> Closeup:
         marks.Dots(w, trace.loss, theme.accent, 9),
     ]
     legend = [(f"Eₙ against {weight_name(weight)}", theme.accent), ("slope δz", theme.success)]
-    return Closeup(lines, drawn, span_of(ws, 0), span_of(losses, 0.15), legend)
+    return Closeup(lines, drawn, span_of(ws, 0.01), span_of(losses, 0.15), legend)

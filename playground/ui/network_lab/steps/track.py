@@ -34,7 +34,7 @@ class Track(QWidget):
 
     def segments(self) -> list[QRectF]:
         """The loss and the update keep room for their names, however many steps there are."""
-        shares = [max(len(self._phases) / 11, 1) if p in ("loss", "update") else 1 for p in self._phases]
+        shares = [max(len(self._phases) / 9, 1.3) if p in ("loss", "update") else 1 for p in self._phases]
         left, boxes = float(_MARGIN), []
         for share in shares:
             boxes.append(QRectF(left, 0, (self.width() - 2 * _MARGIN) * share / sum(shares), self.height()))
