@@ -1,9 +1,8 @@
 """Cells as the text that is typed, pasted and copied. No Qt here."""
 
-import csv
-import io
 import re
 
+import msgspec
 import numpy as np
 
 from playground.data.dataset import Array, Dataset
@@ -70,10 +69,13 @@ def copied(data: Dataset, rows: Array, columns: range) -> str:
     # The apostrophe keeps a spreadsheet from running a label such as =1+1.
     labels = [re.sub(f"^{_FORMULA}", "'", name) for name in data.classes]
 
-    def texts(j: int) -> list[str]:
-        word = (lambda k: labels[int(k)]) if j == cells.class_column(data) else cells.exact
-        return ["" if value != value else word(value) for value in rows[:, j].tolist()]
+    labels = ['"' + name.replace('"', '""') + '"' if '"' in name else name for name in labels]
 
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(zip(*map(texts, columns), strict=True))
-    return text.getvalue()
+    def texts(j: int) -> list[str]:
+        if j == cells.class_column(data):
+            return np.array([*labels, ""], object)[np.nan_to_num(rows[:, j], nan=-1).astype(np.intp)].tolist()
+        # The digits that repr gives, several times sooner.
+        numbers = msgspec.json.encode(rows[:, j].tolist()).decode()[1:-1] + ","
+        return numbers.replace(".0,", ",").replace("null", "").split(",")[:-1]
+
+    return "\n".join(map("\t".join, zip(*map(texts, columns), strict=True))) + "\n"

@@ -131,6 +131,8 @@ class Preview(QDialog):
 
     def _offer(self, question: Ambiguous | None) -> None:
         while (item := self.answers.takeAt(0)) and (old := item.widget()):
+            # Else the focus would pass to Cancel, and Enter with it.
+            self.role_grid.setFocus()
             old.hide()
             old.deleteLater()
         self.use.setVisible(question is None)

@@ -90,7 +90,8 @@ def test_an_ambiguity_is_asked_about(ui, importer, preview, ready, text, answer,
     dialog = preview(text)
     ui.press("Return", dialog.role_grid)
     assert importer.preview is dialog and "could be" in dialog.verdict.text()
-    ui.click(ui.find(answer, dialog))
+    ui.find(answer, dialog).setFocus()
+    ui.press("Return", dialog.focusWidget())
     ui.press("Return", ready())
     assert ui.data.x[:, 0].tolist() == x
 

@@ -207,3 +207,22 @@ def test_a_renamed_date_column_keeps_its_origin():
     data = select(read_text("day,y\n2020-01-05,1\n2020-02-01,2\n")).data
     document = cells.renamed(edits.with_data(edits.first_document(), data), 0, "when")
     assert date_origins(document.data) == {"when": date_origins(data)["day"]}
+
+
+def test_clicking_away_keeps_what_was_typed(table):
+    ui, grid = table()
+    keys(ui, "7\t8")
+    click(ui, grid, 0, 0)
+    assert points(ui)[3:] == [[7, 8]]
+
+
+@pytest.mark.parametrize("classify", [False, True])
+def test_any_keys_leave_whole_points(table, classify):
+    ui, grid = table([[0, 0], [1, 1]] if classify else [0, 1], [0, 1], classify)
+    rng = np.random.default_rng(0)
+    pool = "1 2 3 4 a Tab Tab Tab Return Return Up Down Left Right"
+    pool += " Shift+Up Shift+Backtab F2 Space Delete Ctrl+Z Ctrl+Y Ctrl+C Ctrl+V"
+    for key in rng.choice(pool.split(), 150):
+        ui.press(str(key))
+        assert np.isfinite(points(ui)).all() and grid.rows.rowCount() > len(ui.data)
+        assert not classify or (ui.data.labels < len(ui.data.classes)).all()
