@@ -105,8 +105,8 @@ def test_bad_input_is_named_and_changes_no_file(run, tmp_path, line, cause):
 
 def test_saving_predicting_and_exporting_do_without_qt(run):
     lines = ["fit t.csv --save p", "predict p t.csv", "export p --to pytorch -o m.py"]
-    code = f"import sys; from playground.cli import main; [main(w.split()) for w in {lines}]; print(*sys.modules)"
-    loaded = in_a_process("-c", code).stdout.split()
+    code = f"import sys; from playground.cli import main; [main(w.split()) for w in {lines}]"
+    loaded = in_a_process("-c", f"{code}; print(*sys.modules)").stdout.split()
     assert "playground.files.scripts" in loaded and not {"PySide6", "torch"} & set(loaded)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QToolButton, QWidget
 
@@ -54,7 +54,8 @@ def card_file(card: Card, suffix: str) -> bytes:
     # At any other resolution, text and axes come out in the wrong places.
     device.setResolution(widget.logicalDpiX())
     with _without_buttons(widget):
-        _paint(widget, card.ctx.theme.card, device)
+        paint = _paint_in_parts if suffix == ".svg" else _paint
+        paint(widget, card.ctx.theme.card, device)
     content = bytes(buffer.data().data())
     if suffix == ".svg":
         # A viewer that lacks the font would fall back on one with serifs.
@@ -74,6 +75,27 @@ def _paint(widget: QWidget, background: str, device: QPaintDevice, scale: float 
         painter.fillRect(widget.rect().adjusted(0, 0, 1, 1), QColor(background))
         # A plot has a `render` of its own, with other arguments.
         QWidget.render(widget, painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+
+
+def _paint_in_parts(widget: QWidget, background: str, device: QPaintDevice) -> None:
+    """Drawn straight into an SVG, child widgets are not clipped, and their own clips are misplaced."""
+    with QPainter(device) as painter:
+        painter.fillRect(widget.rect(), QColor(background))
+        _play(widget, painter)
+
+
+def _play(widget: QWidget, painter: QPainter) -> None:
+    recording = QPicture()
+    with QPainter(recording) as recorder:
+        QWidget.render(widget, recorder, QPoint(), QRegion(), QWidget.RenderFlag(0))
+    painter.setClipRect(widget.rect(), Qt.ClipOperation.IntersectClip)
+    painter.drawPicture(0, 0, recording)
+    for child in widget.children():
+        if isinstance(child, QWidget) and child.isVisible() and not child.isWindow():
+            painter.save()
+            painter.translate(child.pos())
+            _play(child, painter)
+            painter.restore()
 
 
 @contextmanager

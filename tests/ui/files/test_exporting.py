@@ -7,9 +7,12 @@ from PIL import Image, ImageSequence
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from playground.files.animation import chosen_moments
+from playground.ui.files.pictures import card_file
+from playground.ui.plot.plot import Plot
+from playground.ui.widgets.cards import Card
 from tests.files.work import contents, small, trained
 
 
@@ -48,6 +51,21 @@ def test_pictures_match_the_screen(ui, tmp_path, name):
     assert len(ElementTree.parse(tmp_path / "out.svg").findall(".//{*}text")) > 3
     assert (tmp_path / "out.pdf").read_bytes().startswith(b"%PDF")
     assert picture.grab().toImage() == screen
+
+
+def test_a_plot_within_a_card_takes_its_clipping_along_in_an_svg(ui):
+    body = QWidget()
+    plot = Plot(ui.ctx, "Inner")
+    plot.setParent(body)
+    plot.setGeometry(100, 50, 200, 150)
+    card = Card(ui.ctx, "Outer", body)
+    card.setParent(ui.window)
+    card.resize(400, 300)
+    card.show()
+    ui.settle()
+    clips = ElementTree.fromstring(card_file(card, ".svg")).findall(".//{*}clipPath/{*}path")
+    corner = f"M{100 + plot.area.left():g},{50 + plot.area.top():g} "
+    assert any(clip.get("d").startswith(corner) for clip in clips)
 
 
 def test_a_cards_header_offers_its_picture(ui):
