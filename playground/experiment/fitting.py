@@ -68,7 +68,9 @@ def with_degree(document: Document, degree: int) -> Document:
 
 def with_trying(document: Document, trying: bool) -> Document:
     """A try starts from a level line, and with its errors on show."""
-    if trying and not {"sticks", "squares"} & document.view.overlays:
+    if trying and document.kind != "curve":
+        document = edits.with_overlay(document, "sticks", True)
+    elif trying and "sticks" not in document.view.overlays:
         document = edits.with_overlay(document, "squares", True)
     return replace(document, explore=replace(document.explore, trying=trying, hand=()))
 

@@ -188,7 +188,9 @@ def test_the_map_offers_a_model_that_has_one(ui):
 
 def test_the_worked_logistic_curve_both_ways(logistic):
     ui = logistic
-    assert ui.lab.fit.coefficients == approx((4.132531543, -1.377510514)) and figures(ui)["F"] == "0.09030"
+    assert (
+        ui.lab.fit.coefficients == approx((4.132531543, -1.377510514)) and figures(ui)["F, in y"] == "0.09030"
+    )
     ui.click("Values")
     assert [row[2] for row in cells(ui.find("Transformed values"))] == [
         "2.639",

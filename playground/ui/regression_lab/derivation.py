@@ -13,8 +13,9 @@ from playground.ui.regression_lab.steps import Lines, Steps, steps, terms
 from playground.ui.widgets.basics import View, row, scrolling
 from playground.ui.widgets.maths import Cell, Maths, Part, Text
 
-# The width and height that two columns need, and that one column with whole matrices needs.
-_TWO_COLUMNS, _ONE_COLUMN = (780, 195), (700, 500)
+# The width and height that two columns need, for a small system and for a large one.
+_SMALL, _LARGE = (640, 195), (780, 195)
+_CELL_WIDTH = 88
 
 
 class Derivation(View):
@@ -26,7 +27,7 @@ class Derivation(View):
         self._steps = Steps([])
         self._cell: Cell | None = None
         self._areas = [scrolling(QWidget(), sideways=True) for _ in range(2)]
-        row((self._areas[0], 46), (self._areas[1], 54), on=self, gap=0)
+        row((self._areas[0], 47), (self._areas[1], 53), on=self, gap=0)
         self.terms = Maths(self.theme, "Terms of the sum", 13)
         self._written = scrolling(self.terms)
         self._written.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -38,7 +39,10 @@ class Derivation(View):
     def refresh(self) -> None:
         solved, theme = self._feed.solved, self.theme
         maximised = self.ctx.pointer.maximised == "Inspector"
-        width, height = _ONE_COLUMN if maximised else _TWO_COLUMNS
+        width, height = _SMALL if self._steps.small else _LARGE
+        if maximised:
+            size = len(solved.fit.labels) if solved and solved.fit else 0
+            width, height = max(_CELL_WIDTH * (size + 1), 420), 320 + 38 * size
         spare = min(self.width() / theme.px(width), self.height() / theme.px(height))
         zoom = theme.zoom * min(max(int(spare * 20) / 20, 1), 1.6)
         count = 1 if maximised or self.width() < theme.px(width) else 2
@@ -46,7 +50,7 @@ class Derivation(View):
             self._build(zoom, count)
         self._written.show()
         if solved and solved.fit:
-            most = min(max(int(self.width() / zoom / 88), 6), 12) if maximised else 4
+            most = min(max(int(self.width() / zoom / _CELL_WIDTH), 6), 12) if maximised else 4
             self._query.ask(steps, solved.fit, solved.data, theme, most, revealed(self.ctx))
         else:
             self._query.cancel()
@@ -70,6 +74,8 @@ class Derivation(View):
         self._take(self._steps)
 
     def _take(self, derived: Steps) -> None:
+        if derived.small != self._steps.small:
+            self.ctx.wake()
         self._steps, theme = derived, self.theme
         empty = Text("Once there is a fit, it is worked out here.", theme.muted, size=13)
         blocks: list[Lines] = [
@@ -94,4 +100,4 @@ class Derivation(View):
 
     def _show_terms(self, line: list[Part]) -> None:
         hint = "Hover over a sum to see its terms." if self._steps.equations else ""
-        self.terms.put([line or [Text(hint, self.theme.muted, size=12)]])
+        self.terms.put([line or [Text(hint, self.theme.muted, size=13)]])

@@ -1,5 +1,7 @@
 """Gradient descent on a two-parameter model: its path, its loss, and its line on the canvas."""
 
+from math import floor, log10
+
 import numpy as np
 from PySide6.QtCore import QElapsedTimer, Qt, QTimer
 from PySide6.QtGui import QHideEvent
@@ -23,13 +25,17 @@ from playground.ui.widgets.basics import View, button, column, label, row, set_r
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import typed_number
 
-_RATES = [float(f"{step}e{power}") for power in range(-4, 0) for step in (1, 1.5, 2, 3, 5, 7, 8)] + [
-    1,
-    1.5,
-    2,
-    3,
-]
 _FRAME_MS = 25
+
+
+def _rates(critical: float) -> list[float]:
+    """Round rates from a crawl to well past divergence."""
+    middle = floor(log10(max(critical, 1e-300)))
+    return [
+        float(f"{step}e{power}")
+        for power in range(middle - 2, middle + 2)
+        for step in (1, 1.5, 2, 3, 4, 5, 6, 7, 8)
+    ]
 
 
 def _with_line(document: Document) -> Document:
@@ -66,7 +72,7 @@ class Descent(View):
         )
         side = QWidget()
         side.setFixedWidth(self.theme.px(212))
-        column(form, self.note, self.way_on, None, on=side, margins=(6, 4, 6, 0))
+        self._side = column(None, form, self.note, self.way_on, None, on=side, margins=(6, 4, 6, 0))
         row((self.map, 10), (self.loss, 9), side, on=self)
         self._query = ctx.query(self._take, self._refuse)
         self._run, self._drawn = Memo(), Memo()
@@ -127,6 +133,7 @@ class Descent(View):
         for plot in (self.map, self.loss, self._form):
             plot.hide()
         self._board.draw("descent", [])
+        self._side.setStretch(0, 1)
         self.note.setText(reason)
         set_role(self.note, "note")
         self.way_on.setVisible(document.kind == "curve" and _with_line(document) != document)
@@ -136,7 +143,8 @@ class Descent(View):
         for widget in (self.map, self.loss, self._form):
             widget.show()
         self.way_on.hide()
-        self.rate.put("Rate", _RATES, found.rate)
+        self._side.setStretch(0, 0)
+        self.rate.put("Rate", _rates(found.land.critical_rate), found.rate)
         land = found.land
         name = "ln a" if land.transform and not land.transform.bounded else "a"
         t = "ln x" if land.transform and land.transform.log_x else "x"
@@ -168,17 +176,19 @@ class Descent(View):
                 Dots(a[-1], b[-1], ink, 9),
             ]
             x, steps = np.linspace(*document.sheet.frame.x, 120), np.arange(len(a))
-            y = land.line(a[-1], b[-1], x, found.ceiling)
+            y = land.line(a[-1], b[-1], x, found.fit.ceiling)
             name = name_on(x, y, document.sheet.frame, 0.9, f"step {len(a) - 1:,}", ink, 1)
             line = [Line(x, y, ink, 2, 0.85), *name]
             curve = [trace(steps, loss, ink, 2, 4 * self.loss.area.width()), Dots(steps[-1], loss[-1], ink)]
         self.map.draw("path", marks, FRONT)
         self._board.draw("descent", line, FRONT)
         self.loss.frame(growing(len(a) - 1), decades(np.r_[loss, land.floor]), y_log=True, whole_x=True)
-        floor = Label(np.inf, land.floor, f"least squares {short(land.floor)}", theme.accent, (-1, 1))
-        self.loss.draw("loss", [horizontal(land.floor, theme.accent, 1.5, dashed=True), *curve, floor])
+        least = Label(np.inf, land.floor, f"least squares {short(land.floor)}", theme.accent, (-1, 1))
+        self.loss.draw("loss", [horizontal(land.floor, theme.accent, 1.5, dashed=True), *curve, least])
         diverges = bool(len(a)) and found.rate >= land.critical_rate
-        self.note.setText(_sentence(land, found.path[: self.step + 1], diverges))
+        aside = "\nF is that of the straightened points." if land.transform else ""
+        aside += "\nThe map leaves ridge out." if found.fit.settings.ridge else ""
+        self.note.setText(_sentence(land, found.path[: self.step + 1], diverges) + aside)
         set_role(self.note, "error" if diverges else "note")
 
 

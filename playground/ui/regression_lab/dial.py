@@ -30,6 +30,7 @@ class Dial(QWidget):
     def put(self, name: str, values: Sequence[float], value: float) -> None:
         self._values = values
         self.title.put(name)
+        tip(self.title, name if len(name) > 4 else "")
         self.slider.setAccessibleName(name)
         self.entry.setAccessibleName(f"{name} value")
         self.slider.blockSignals(True)

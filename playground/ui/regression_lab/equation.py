@@ -3,24 +3,24 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from playground.ui.context import Context
 from playground.ui.style import font
-from playground.ui.theme import Theme
 from playground.ui.widgets.basics import button, row
 
-_SIZES = (30, 26, 22, 19, 17, 15, 13, 12, 10.5)
+_SIZES = (36, 30, 26, 22, 19, 17, 15, 13, 12, 10.5)
 _FLAGS = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 FORMS = {"equation": "as text", "latex": "as LaTeX", "python": "as Python"}
 
 
 class Equation(QWidget):
-    def __init__(self, theme: Theme) -> None:
+    def __init__(self, ctx: Context) -> None:
         super().__init__()
         self.lines: Sequence[tuple[str, str]] = ()
-        self._theme, self._prose = theme, False
+        self._ctx, self._prose = ctx, False
+        self._sizes: dict[int, float] = {}
         self.setAccessibleName("Equation")
 
     def put(self, lines: Sequence[tuple[str, str]], prose: bool = False) -> None:
@@ -32,33 +32,38 @@ class Equation(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         box = QRectF(0, 0, self.width(), self.height() / max(len(self.lines), 1))
-        # A line breaks before a sign, never after it.
-        texts = [text.replace("+ ", "+\u00a0").replace("− ", "−\u00a0") for text, _ in self.lines]
-        for size in _SIZES[5 * self._prose :]:
-            face = font(self._theme, size, bold=not self._prose and size > 13)
-            metrics = QFontMetricsF(face)
-            # The count of letters rules out most sizes without laying the text out.
-            room = box.width() * int(box.height() / metrics.height())
-            if all(
-                len(text) * metrics.height() * 0.36 <= room
-                and metrics.boundingRect(box, _FLAGS, text).height() <= box.height()
-                for text in texts
-            ):
-                break
         with QPainter(self) as painter:
-            painter.setFont(face)
-            for text, (_, ink) in zip(texts, self.lines, strict=True):
+            for place, (line, ink) in enumerate(self.lines):
+                # A line breaks before a sign, never after it.
+                face, text = self._fitted(line.replace("+ ", "+\u00a0").replace("− ", "−\u00a0"), box, place)
+                painter.setFont(face)
                 painter.setPen(QColor(ink))
                 painter.drawText(box, _FLAGS, text)
                 box.translate(0, box.height())
+
+    def _fitted(self, text: str, box: QRectF, place: int) -> tuple[QFont, str]:
+        """The largest type in which the text fits or, failing that, as much of it as the smallest holds."""
+        largest: float = 15 if self._prose else _SIZES[0]
+        if self._ctx.pointer.dragging:
+            # Digits come and go as a point moves, and the type must not flicker with them.
+            largest = min(largest, self._sizes.get(place, largest))
+        for size in _SIZES[_SIZES.index(largest) :]:
+            self._sizes[place] = size
+            face = font(self._ctx.theme, size, bold=not self._prose and size > 13)
+            metrics = QFontMetricsF(face)
+            room = box.width() * int(box.height() / metrics.height())
+            # The count of letters rules out most sizes without laying the text out.
+            possible = len(text) * metrics.height() * 0.36 <= room
+            if possible and metrics.boundingRect(box, _FLAGS, text).height() <= box.height():
+                return face, text
+        return face, metrics.elidedText(text, Qt.TextElideMode.ElideRight, 0.85 * room)
 
 
 class EquationStrip(QFrame):
     def __init__(self, ctx: Context, copy: Callable[[str], object]) -> None:
         super().__init__()
         self.setObjectName("card")
-        self.setFixedHeight(ctx.theme.px(54))
-        self.equation = Equation(ctx.theme)
+        self.equation = Equation(ctx)
         self.copy = button(ctx, "Copy", "Copy the equation as text, LaTeX or Python.", None, role="quiet")
         self.menu = QMenu(self.copy)
         for form, words in FORMS.items():

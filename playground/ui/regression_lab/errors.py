@@ -63,6 +63,7 @@ class Errors(View):
         self.errors: DegreeErrors | None = None
         self.table = Table(self.theme, "Coefficients")
         tip(self.table, "A standard error is how far a coefficient would typically move with fresh noise.")
+        self.table.setMinimumWidth(self.theme.px(224))
         self.residuals = Plot(ctx, "Residual plot", "x", "residual")
         tip(self.residuals, "Observed minus fitted. A pattern here is something that the model has missed.")
         self.degrees, self._legend = (
@@ -109,7 +110,7 @@ class Errors(View):
             self.ctx.edit("degree", fitting.with_degree, int(nearest), gesture=self)
 
     def _show_fit(self, judged: _Judged) -> None:
-        self.table.put(("", "value", "± error"), len(judged.coefficients), judged.coefficients.__getitem__)
+        self.table.put(("", "value", "std. error"), len(judged.coefficients), judged.coefficients.__getitem__)
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
         longest = max((len(name) for name, _, _ in judged.coefficients), default=0)
         self.table.setColumnWidth(0, self.theme.px(min(16 + 8 * longest, 110)))

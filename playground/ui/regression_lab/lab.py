@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from playground.experiment import fitting
@@ -115,6 +116,9 @@ class RegressionLab(Lab):
             self._samples.cancel()
             canvas.board.draw("samples", [])
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.strip.setFixedHeight(max(self.theme.px(54), self.height() // 13))
+
     def wanted(self, card: Card) -> bool:
         document = self.ctx.document
         if card is self.straightened:
@@ -138,7 +142,9 @@ class RegressionLab(Lab):
         self.strip.equation.put(shown.equations or [(instead, self.theme.muted)], prose=not shown.equations)
         self.strip.copy.setEnabled("fit" in shown.layers)
         self.figures.put(shown.figures or [("Result", ""), ("F", "–"), ("R²", "–"), ("RMSE", "–")])
-        self.notes.setText("\n\n".join(solved.fit.notes if solved.fit else ()))
+        self.notes.setText(
+            "\n\n".join(wording.notes(solved.fit, "fit" in shown.layers) if solved.fit else ())
+        )
         self.notes.setVisible(bool(self.notes.text()))
         self.feed.put(shown)
 

@@ -10,12 +10,13 @@ from playground.data import metrics
 from playground.data.dataset import Array, Dataset, Recipe
 from playground.experiment.fitting import Solved, Solver
 from playground.experiment.frame import Frame
+from playground.regression.curves import Curve
 from playground.regression.fit import Fit
 from playground.regression.hand import Hand
 from playground.regression.samples import fresh_fits
 from playground.regression.settings import RegressionSettings
 from playground.ui.canvas.pictures import Model, marker_size, model_marks
-from playground.ui.numbers import short
+from playground.ui.numbers import counted, short
 from playground.ui.plot.marks import Band, Boxes, Dots, Label, Line, Mark, Segments, horizontal
 from playground.ui.theme import Theme
 
@@ -67,7 +68,9 @@ def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSet
             if other := solvers[1].solved(data, opposite, frame.target, True).fit:
                 _set_beside(result, fit, other, x, theme)
     if hand:
-        scores = f"Your F = {short(yours, steady=True)}      least F = {short(fit.sse, steady=True)}"
+        # Ridge and a transform minimise something else, so their F can be beaten.
+        best = "the fit's" if fit.settings.ridge or _is_transformed(fit) else "least"
+        scores = f"Your F = {short(yours, steady=True)}      {best} F = {short(fit.sse, steady=True)}"
         result.equations[1:] = [(scores, theme.negative)]
     if hand and frame.up is None:
         layers["hand"] = _hand(hand, x, frame, theme)
@@ -85,6 +88,10 @@ def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSet
     return result
 
 
+def _is_transformed(fit: Fit) -> bool:
+    return isinstance(fit.function, Curve) and not fit.settings.direct
+
+
 def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ...]]:
     def steady(*values: float | None) -> list[str]:
         return [short(value, steady=True) for value in values[: 1 + bool(len(test))]]
@@ -95,7 +102,10 @@ def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ..
     blank = [""] * bool(len(test))
     rows = [
         ("Result", "train", "test") if len(test) else ("Result", ""),
-        ("F", *steady(fit.sse, None if rmse is None else rmse * rmse * len(test))),
+        (
+            "F, in y" if _is_transformed(fit) else "F",
+            *steady(fit.sse, None if rmse is None else rmse * rmse * len(test)),
+        ),
     ]
     if yours is not None:
         rows.append(("Your F", *steady(yours), *blank))
@@ -111,7 +121,7 @@ def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ..
 def _left_out(fit: Fit, data: Dataset, theme: Theme) -> list[Mark]:
     rows = np.flatnonzero(fit.left_out)[:2000]
     x, y = data.training.x[rows, 0], data.training.y[rows, fit.target]
-    return [Dots(x, y, theme.danger, marker_size(len(data)) + 4, "cross")] if len(rows) else []
+    return [Dots(x, y, theme.danger, marker_size(len(data)) + 2, "cross")] if len(rows) else []
 
 
 def _set_beside(result: Scene, fit: Fit, other: Fit, x: Array, theme: Theme) -> None:
@@ -119,7 +129,8 @@ def _set_beside(result: Scene, fit: Fit, other: Fit, x: Array, theme: Theme) -> 
     marks.append(Line(x, other.predict(x), theme.success, 2.4))
     for each, ink, share, up in ((fit, theme.accent, 0.7, 1), (other, theme.success, 0.55, -1)):
         name, y = "direct" if each.settings.direct else "transformed", each.predict(x)
-        result.equations.append((f"{name}:  {each.equation}    (F = {short(each.sse)})", ink))
+        count = f" on {counted(each.rows_used, 'point')}" if fit.rows_used != other.rows_used else ""
+        result.equations.append((f"{name}:  {each.equation}    (F = {short(each.sse)}{count})", ink))
         marks += name_on(x, y, result.frame, share, f"{name} fit", ink, up)
 
 

@@ -27,6 +27,10 @@ class Steps(NamedTuple):
     equations: NormalEquations | None = None
     shown: Sequence[int | None] = ()
 
+    @property
+    def small(self) -> bool:
+        return 0 < len(self.shown) <= 2
+
 
 def number(value: Number, digits: int = 5) -> str:
     """Exact where that is short: a whole number, a decimal that ends, or a fraction."""
@@ -77,16 +81,18 @@ def steps(fit: Fit, data: Dataset, theme: Theme, most: int, revealed: bool) -> S
     if fit.settings.ridge:
         spread = "root mean square" if fit.uncentred else "standard deviation"
         first += [Text(f"s is a term's {spread}", theme.muted, size=12)]
-    answer = _assigned(names, equations.solution, theme)
-    if names[0] == "ln a":
-        answer += _assigned(["so a"], fit.coefficients[:1], theme)
+    if transform and not transform.bounded:
+        answer = _assigned([*names, "so a"], [*equations.solution, fit.coefficients[0]], theme)
+    else:
+        answer = _assigned(names, equations.solution, theme)
     return Steps(
         [
-            ("Add up the squared errors", [first]),
+            ("Add up the squared errors" + " in u" * bool(transform), [first]),
             (f"At the least F, the slope is 0 for {each}", [[Tex(line)] for line in conditions]),
             ("Rearrange: the normal equations", [sums]),
             (
-                f"Put in the {counted(len(equations.rows), 'point')}",
+                f"Put in the {counted(len(equations.rows), 'point')}"
+                + ", and ridge on the diagonal" * bool(fit.settings.ridge),
                 [_system("numbers", _numeric(equations), names, shown)],
             ),
             ("Solve" if fit.unique else "One of many solutions", [answer] if revealed else hidden),
@@ -115,6 +121,11 @@ def _direct(fit: Fit) -> list[tuple[str, Lines]]:
     ]
 
 
+def _sum(latex: str) -> Tex:
+    """In braces, a sum sign keeps its size whatever stands beside it."""
+    return Tex(latex.replace(r"\sum", r"{\sum}"))
+
+
 def _shortened(size: int, most: int) -> Shown:
     return list(range(size)) if size <= most else [*range(most - 2), None, size - 1]
 
@@ -125,8 +136,8 @@ def _symbolic(fit: Fit, equations: NormalEquations) -> list[list[str | Tex]]:
     for j, cells in enumerate(symbols.matrix):
         term = j + fit.uncentred
         ridge = rf" + \lambda s_{{{term}}}^2" if fit.settings.ridge and term else ""
-        row: list[str | Tex] = [Tex(cell + ridge * (j == k)) for k, cell in enumerate(cells)]
-        rows.append([*row, Tex(symbols.right[j])])
+        row: list[str | Tex] = [_sum(cell + ridge * (j == k)) for k, cell in enumerate(cells)]
+        rows.append([*row, _sum(symbols.right[j])])
     return rows
 
 
@@ -134,8 +145,10 @@ def _numeric(equations: NormalEquations) -> list[list[str | Tex]]:
     digits, rows = 5 if len(equations.right) <= 2 else 4, []
     for j, (cells, penalty) in enumerate(zip(equations.matrix, equations.penalty, strict=True)):
         row: list[str | Tex] = [number(cell, digits) for cell in (*cells, equations.right[j])]
-        if penalty:
+        if penalty and len(cells) <= 2:
             row[j] = f"{row[j]} + {number(penalty, 3)}"
+        elif penalty:
+            row[j] = number(cells[j] + penalty, digits)
         rows.append(row)
     return rows
 
@@ -155,7 +168,7 @@ def _system(key: str, rows: list[list[str | Tex]], names: list[str], shown: Show
 
 
 def _assigned(names: Sequence[str], values: Sequence[Number], theme: Theme) -> list[Part]:
-    size, digits = (16, 7) if len(names) <= 2 else (12.5, 4)
+    size, digits = (16, 7) if len(names) <= 2 else (14, 5) if len(names) <= 4 else (12.5, 4)
     return [
         Text(f"{name} = {_fraction(value, digits)}  ", theme.accent, bold=True, size=size)
         for name, value in zip(names, values, strict=True)
@@ -183,7 +196,7 @@ def terms(derived: Steps, cell: Cell, letters: float) -> list[Part]:
         texts = texts[: max(fitting, default=1)] + end if len(values) > 2 else texts
     written = " + ".join(texts).replace("+ −", "− ")
     return [
-        Matrix([[Tex(name)]], brackets=False),
+        Matrix([[_sum(name)]], brackets=False),
         Text(f"= {written} =", size=13),
         Text(number(total), bold=True),
     ]

@@ -57,8 +57,8 @@ def _straight(fit: Fit, curve: Curve, data: Dataset, theme: Theme) -> _Straight:
         Label(np.inf if b < 0 else -np.inf, np.inf, text, theme.accent, (1, -1)),
     ]
     dots = point_marks(few, Frame(), theme, (seen.x, np.where(seen.outside, np.nan, seen.y)))
-    if missing := int(points.outside.sum()):
-        text = f"{counted(missing, 'point')} cannot be straightened"
+    if missing := int((points.outside & ~data.test).sum()):
+        text = f"{counted(missing, 'training point' if data.test.any() else 'point')} cannot be straightened"
         dots.append(Label(-np.inf if b < 0 else np.inf, -np.inf, text, theme.danger))
     return _Straight(fit, data, curve.transform, points, x, y, dots, line if curve.factor > 0 else [])
 

@@ -22,7 +22,7 @@ _ARRIVED, _GONE = 1e-8, 1e9
 
 class Valley(NamedTuple):
     land: Landscape
-    ceiling: float | None
+    fit: Fit
     a: Span
     b: Span
     marks: list[Mark]
@@ -48,7 +48,7 @@ def valley(
     a, b = usable(low - wider, high + wider), usable(bottom - taller, top + taller)
     rate = rate or float(f"{land.critical_rate / 2:.1g}")
     path = _path(land, start[0] + start[1] * land.centre, start[1], rate) if start else np.empty((0, 3))
-    return Valley(land, fit.ceiling, a, b, _contours(land, a, b, theme), rate, path)
+    return Valley(land, fit, a, b, _contours(land, a, b, theme), rate, path)
 
 
 def _path(land: Landscape, a: float, b: float, rate: float) -> Array:

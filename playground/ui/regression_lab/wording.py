@@ -1,4 +1,4 @@
-"""The regression lab's sentences for the status line."""
+"""The regression lab's sentences."""
 
 from playground.experiment.document import Document
 from playground.regression.fit import Fit
@@ -28,6 +28,13 @@ def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
     if "sticks" in overlays and scene.frame.up is not None:
         return f"{text} A blue ring is a point above the plane, an orange one below; wider is further.", False
     return f"{text} Drag a point, and the fit follows.", False
+
+
+def notes(fit: Fit, revealed: bool) -> list[str]:
+    if not fit.ceiling or not revealed:
+        return list(fit.notes)
+    a, b = fit.coefficients
+    return [*fit.notes, f"As a neuron with output factor Y:\nw = −b = {short(-b)}, θ = a = {short(a)}"]
 
 
 def neuron(fit: Fit) -> str:
