@@ -42,6 +42,10 @@ class Scaling:
         scale = np.where(least < most, (most - least) / ((high - low) / 2), 1.0)
         return cls(least + most - scale * ((low + high) / 2), scale)
 
+    @property
+    def changes_values(self) -> bool:
+        return bool(self.shift.any() or (self.scale != 1).any())
+
     def apply(self, values: Array) -> Array:
         with np.errstate(all="ignore"):
             return (values - self.shift) / self.scale

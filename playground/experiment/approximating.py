@@ -146,7 +146,3 @@ def with_stroke(document: Document, start: tuple[float, float], end: tuple[float
         ahead[:] = end[1]
     heights[np.arange(last, first - way, -way)] = np.linspace(end[1], start[1], abs(last - first) + 1)
     return _with(document, target="drawn", span=span, drawn=heights)
-
-
-def with_points_as_target(document: Document) -> Document:
-    return _with(document, target="points", borders=())

@@ -102,7 +102,14 @@ class Document(Struct, frozen=True):
         if part == "network" and value.blueprint != self.sheet.network.blueprint:
             # Switched-off units are places in the old shape.
             return self.restarted(network=replace(value, off=()))
-        return self.with_sheet(**{part: value})
+        changed = self.with_sheet(**{part: value})
+        return changed.following_points() if part == "data" else changed
+
+    def following_points(self) -> "Document":
+        """Points that are chosen or changed in the approximation lab become its target."""
+        if self.lab != "approximation" or self.kind != "curve" or self.approximation.target == "points":
+            return self
+        return replace(self, approximation=replace(self.approximation, target="points", borders=()))
 
 
 def effect(old: Document, new: Document) -> Literal["view", "live", "restart"]:

@@ -56,7 +56,7 @@ def with_data(document: Document, data: Dataset) -> Document:
     lab = document.lab
     if data.classes or (lab == "approximation" and data.kind != "curve"):
         lab = "network"
-    return replace(document, kind=data.kind, lab=lab, **{data.kind: sheet_for(data)})
+    return replace(document, kind=data.kind, lab=lab, **{data.kind: sheet_for(data)}).following_points()
 
 
 def with_formula(document: Document, text: str) -> Document:

@@ -41,6 +41,14 @@ class Progress:
     def of(cls, network: Network) -> "Progress":
         return cls(Checkpoint(network))
 
+    def curve(self) -> Array:
+        """Rows of epoch, training loss and test loss. The present is the last, even between two samples."""
+        past, now = self.history, self.checkpoint
+        rows = np.column_stack([past.epochs, past.train, past.test])
+        if now.train_loss is None or (past.epochs >= now.epoch).any():
+            return rows
+        return np.vstack([rows, np.array([now.epoch, now.train_loss, now.test_loss], float)])
+
 
 class Run:
     """Trains in slices of time. The result never depends on how it was sliced."""

@@ -20,6 +20,8 @@ UNDO_BYTES = 400_000_000
 class Step(NamedTuple):
     label: str
     document: Document
+    # Whether the edit moved the view too. If not, undo leaves the view where the user has put it.
+    reframed: bool = False
 
 
 class Work(NamedTuple):
@@ -86,7 +88,7 @@ class Session:
         if change != "view":
             before = self.recorded() if change == "restart" else self.document
             if gesture is None or gesture != self._gesture:
-                self.done.append(Step(label, before))
+                self.done.append(Step(label, before, before.sheet.frame != document.sheet.frame))
                 self._trim()
             self._gesture = gesture
             self.undone.clear()
@@ -164,9 +166,11 @@ class Session:
     def _swap(self, step: Step) -> Step:
         now, then = self.document, step.document.seen_as(self.document)
         restart = effect(now, then) == "restart"
-        left = Step(step.label, self.recorded() if restart else now)
+        left = step._replace(document=self.recorded() if restart else now)
         self._gesture = None
-        self._go_to(self._keeping_weights(then) if restart else then.set("frame", now.sheet.frame), restart)
+        if not restart and not step.reframed:
+            then = then.set("frame", now.sheet.frame)
+        self._go_to(self._keeping_weights(then), restart)
         return left
 
     def _trim(self) -> None:

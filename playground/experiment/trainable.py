@@ -25,7 +25,7 @@ LARGEST_BATCH = 4096
 def made_trainable(document: Document) -> Document:
     """The network lab, with the target as points and the construction as the starting weights."""
     chosen, target = document.approximation, target_of(document)
-    pieces, document = cut(target, chosen), replace(document, kind="curve")
+    pieces, document = cut(target, chosen), replace(document, kind="curve", lab="network")
     if chosen.target != "points":
         name = chosen.formula if chosen.target == "formula" else "the drawn curve"
         document = edits.with_data(document, _sampled(target, pieces, name))
@@ -42,7 +42,7 @@ def made_trainable(document: Document) -> Document:
     only = np.eye(data.outputs)[column]
     weights = (*soft.weights[:-1], np.outer(only, soft.weights[-1]))
     network = replace_data(blank, weights=weights, biases=(*soft.biases[:-1], only * soft.biases[-1]))
-    return replace(document.restarted(Progress.of(network), network=settings), lab="network")
+    return document.restarted(Progress.of(network), network=settings)
 
 
 def _sampled(target: Target, pieces: Pieces, name: str) -> Dataset:

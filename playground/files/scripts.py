@@ -6,7 +6,6 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.data.features import Feature, raw_features
-from playground.data.scaling import Scaling
 from playground.files.model import Model
 from playground.files.tables import date_origins, dates
 from playground.network.activations import GELU_CUBIC, LEAK
@@ -131,14 +130,10 @@ def _function(head: str, docstring: str, body: list[str]) -> str:
     return f"\n{INDENT}".join([head, *([f'"""{docstring}"""'] if docstring else []), *body])
 
 
-def _scales(scaling: Scaling) -> bool:
-    return bool(scaling.shift.any() or (scaling.scale != 1).any())
-
-
 def _scalings(network: Network) -> dict[str, Array]:
     constants: dict[str, Array] = {}
     for side, scaling in (("X", network.input_scaling), ("Y", network.output_scaling)):
-        if _scales(scaling):
+        if scaling.changes_values:
             constants |= {f"{side}_SHIFT": scaling.shift, f"{side}_SCALE": scaling.scale}
     return constants
 
@@ -162,13 +157,13 @@ def _preparation(network: Network, library: str, owner: str) -> list[str]:
     if network.features != raw_features(network.inputs):
         features = [f"    {_feature(feature, library)}," for feature in network.features]
         lines += [f"z = {library}.column_stack([", *features, "])"]
-    if _scales(network.input_scaling):
+    if network.input_scaling.changes_values:
         lines.append(f"z = (z - {_named('X_SHIFT', owner)}) / {_named('X_SCALE', owner)}")
     return lines
 
 
 def _output(network: Network, value: str, owner: str) -> str:
-    if not _scales(network.output_scaling):
+    if not network.output_scaling.changes_values:
         return value
     return f"{_named('Y_SHIFT', owner)} + {_named('Y_SCALE', owner)} * {value}"
 

@@ -15,6 +15,7 @@ from playground.files.tables import date_origins, dates
 # A heading, and either numbers or an array of text.
 Column = tuple[str, Array]
 # Few enough cells at once for the window to stay smooth beside an export.
+LIKE_A_FORMULA = r"(?![+-]\d+(?:\.\d+)?\Z)(?=\s*[=+\-@])"
 CELLS = 10_000
 
 
@@ -42,10 +43,7 @@ def prediction_columns(model: Model, x: Array) -> list[Column]:
 
 
 def loss_columns(progress: Progress) -> list[Column]:
-    past, now = progress.history, progress.checkpoint
-    rows = np.column_stack([past.epochs, past.train, past.test])
-    if now.train_loss is not None and not (past.epochs >= now.epoch).any():
-        rows = np.vstack([rows, np.array([now.epoch, now.train_loss, now.test_loss], float)])
+    rows = progress.curve()
     return [("epoch", rows[:, 0].astype(int)), ("train loss", rows[:, 1]), ("test loss", rows[:, 2])]
 
 
@@ -84,5 +82,4 @@ def _numbered(data: Dataset, names: Sequence[str], values: Array) -> list[Column
 def _texts(words: Sequence[str]) -> Array:
     """A spreadsheet would run text that starts like a formula, unless an apostrophe comes first."""
     words = [word.replace("\r", "\n") for word in words]
-    risky = re.compile(r"(?![+-]\d+(\.\d+)?\Z)\s*[=+\-@]")
-    return np.array([f"'{word}" if risky.match(word) else word for word in words], object)
+    return np.array([f"'{word}" if re.match(LIKE_A_FORMULA, word) else word for word in words], object)

@@ -9,15 +9,16 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.dataset import Kind, from_arrays
+from playground.data.dataset import Array, Kind, from_arrays
 from playground.data.errors import InputError
 from playground.data.presets import PRESETS
-from playground.experiment import edits
+from playground.experiment import approximating, edits, fitting
 from playground.experiment.document import Document, Lab
+from playground.experiment.inside import edits as inside
 from playground.experiment.run import Progress, Run
+from playground.experiment.trainable import made_trainable
 from playground.files import datasets
 from playground.network.settings import Hidden, Layer, Optimizer
-from playground.regression.solve import solve
 
 # Opening a step holds up the worker.
 MOST_SECONDS = 20
@@ -51,11 +52,25 @@ def _preset(document: Document, name: str) -> Document:
     return edits.with_preset(document, name)
 
 
+def _table(rows: list[list[float]]) -> Array:
+    if len({*map(len, rows)}) != 1 or len(rows[0]) < 2 or not np.isfinite(rows).all():
+        raise InputError("Every point needs its inputs and then its target, as finite numbers.")
+    return np.array(rows)
+
+
 def _points(document: Document, rows: list[list[float]], classify: bool = False) -> Document:
-    if not rows or len({*map(len, rows)}) > 1:
-        raise InputError("Every point needs the same number of values.")
-    table = np.array(rows)
+    table = _table(rows)
     return edits.with_data(document, from_arrays(table[:, :-1], table[:, -1], classify)[0])
+
+
+def _add(document: Document, rows: list[list[float]]) -> Document:
+    data, new = document.data, _table(rows)
+    labels = new[:, -1]
+    if new.shape[1] != data.inputs + data.y.shape[1] or (
+        data.classes and not np.isin(labels, range(data.outputs)).all()
+    ):
+        raise InputError("These points do not match the open ones.")
+    return document.set("data", data.added(new[:, : data.inputs], new[:, data.inputs :]))
 
 
 def _move(document: Document, moves: list[tuple[int, list[float]]]) -> Document:
@@ -63,15 +78,14 @@ def _move(document: Document, moves: list[tuple[int, list[float]]]) -> Document:
     for number, values in moves:
         if not 1 <= number <= len(data) or len(values) != data.inputs + 1 or data.classes:
             raise InputError(f"Point {number} cannot be moved to {values}.")
-        data = data.moved(number - 1, values[:-1], values[-1])
+        data = data.moved(number - 1, _table([values])[0, :-1], values[-1])
     return document.set("data", data)
 
 
 def _pin(document: Document, _: bool) -> Document:
     sheet = document.sheet
     if document.lab == "regression":
-        network = solve(sheet.data, sheet.regression).to_network()
-        return edits.pinned(document, sheet.regression, Progress.of(network))
+        return fitting.with_fit_pinned(document, fitting.fit_of(document))
     return edits.pinned(document, sheet.network, progress_of(document))
 
 
@@ -80,6 +94,23 @@ def _best(document: Document, _: bool) -> Document:
     if progress.history.best is None:
         raise InputError("There is no held-out loss to go back to.")
     return document.restarted(replace_data(progress, checkpoint=progress.history.best))
+
+
+def _weights(document: Document, layers: list[list[list[float]]]) -> Document:
+    """A matrix for each layer, whose rows end with the bias."""
+    progress = progress_of(document)
+    network = progress.checkpoint.network
+    shapes = [[w.shape[1] + 1] * len(w) for w in network.weights]
+    flat = np.array([value for layer in layers for row in layer for value in row])
+    if [[*map(len, layer)] for layer in layers] != shapes or not np.isfinite(flat).all():
+        raise InputError(f"This network needs finite numbers in rows of these lengths: {shapes}.")
+    return document.restarted(Progress.of(network.with_flat(flat)))
+
+
+def _example(document: Document, name: str) -> Document:
+    if name not in approximating.EXAMPLES:
+        raise InputError(f"The examples are {', '.join(approximating.EXAMPLES)}.")
+    return approximating.with_example(document, name)
 
 
 def _overlays(document: Document, names: list[str], shown: bool) -> Document:
@@ -96,6 +127,7 @@ ACTIONS: dict[str, Action] = {
     "points": Action(list[list[float]], _points),
     "class_points": Action(list[list[float]], lambda document, rows: _points(document, rows, classify=True)),
     "test_share": Action(float, edits.with_test_share),
+    "add": Action(list[list[float]], _add),
     "move": Action(list[tuple[int, list[float]]], _move),
     "layers": Action(list[int], lambda document, widths: edits.with_layers(document, [*map(Layer, widths)])),
     "activation": Action(Hidden, lambda document, name: edits.with_every_layer(document, activation=name)),
@@ -105,6 +137,14 @@ ACTIONS: dict[str, Action] = {
     "train": Action(int, _train),
     "best": Action(bool, _best),
     "pin": Action(bool, _pin),
+    "weights": Action(list[list[list[float]]], _weights),
+    "example": Action(str, _example),
+    "trainable": Action(bool, lambda document, _: made_trainable(document)),
+    "neuron": Action(bool, lambda document, _: fitting.with_neuron(document, fitting.fit_of(document))),
+    "regression_line": Action(bool, lambda document, _: inside.with_regression_line(document)),
+    "collapse": Action(bool, lambda document, _: inside.collapsed(document, progress_of(document))),
+    "worked_example": Action(bool, lambda document, _: inside.worked_example(document)),
+    "update": Action(bool, lambda document, _: inside.with_update(document, progress_of(document))),
     "reset": Action(bool, lambda document, _: document.restarted()),
 }
 

@@ -22,6 +22,8 @@ class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     text: Prose = ""
     # The names of the controls to show; None shows them all.
     controls: tuple[str, ...] | None = None
+    # The title of a panel that fills the stage.
+    maximise: Title = ""
     # What the text asserts about the step as it opens.
     claim: Conditions = ()
     challenge: Prose = ""

@@ -2,18 +2,26 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from playground.data import metrics
 from playground.data.errors import InputError
+from playground.experiment.approximating import approximation_of
 from playground.experiment.document import Document
+from playground.experiment.fitting import fit_of
+from playground.experiment.inside.tour import Tour
 from playground.experiment.run import Progress
 from playground.experiment.scores import Scores, scores
 from playground.lessons.actions import SETTINGS, progress_of
+from playground.network.approximation import Approximation
 from playground.network.model import Network, gradient_sizes
+from playground.regression.degrees import errors_by_degree
 from playground.regression.fit import Fit
-from playground.regression.solve import solve
+from playground.regression.hand import Hand
+from playground.regression.landscape import Landscape, landscape
 
 
 class State:
@@ -24,7 +32,7 @@ class State:
 
     @cached_property
     def fit(self) -> Fit:
-        return solve(self.data, self.document.sheet.regression, self.document.sheet.frame.target)
+        return fit_of(self.document)
 
     @cached_property
     def progress(self) -> Progress:
@@ -37,6 +45,18 @@ class State:
     @cached_property
     def scores(self) -> Scores:
         return scores(self.network, self.data, 20_000)
+
+    @cached_property
+    def landscape(self) -> Landscape:
+        return landscape(self.fit, self.data, self.document.explore.centred)
+
+    @cached_property
+    def built(self) -> Approximation:
+        return approximation_of(self.document)
+
+    @cached_property
+    def tour(self) -> Tour:
+        return Tour.of(self.network, self.data, self.document.walk)
 
     def measure(self, name: str) -> Any:
         """A measure or a setting by name; None where it is undefined just now."""
@@ -54,6 +74,21 @@ class State:
 
 def _coefficient(place: int) -> Callable[[State], Any]:
     return lambda s: s.fit.coefficients[place] if place < len(s.fit.coefficients) else None
+
+
+def _descent_steps(state: State) -> int | None:
+    """Until gradient descent on the map of F is within 1% of the floor."""
+    explore, land = state.document.explore, state.landscape
+    if explore.start is None:
+        return None
+    a, b = explore.start
+    path = land.descend(a + b * land.centre, b, explore.rate or land.critical_rate / 2)
+    return next((k for k, step in enumerate(islice(path, 20_000)) if step.loss <= 1.01 * land.floor), None)
+
+
+def _regression_test_error(state: State) -> float | None:
+    test = state.data.held_out
+    return metrics.rmse(test.y[:, state.fit.target], state.fit.predict(test.x))
 
 
 def _gradient_ratio(state: State) -> float | None:
@@ -76,6 +111,10 @@ MEASURES: dict[str, Callable[[State], Any]] = {
     "classes": lambda s: len(s.data.classes),
     "distinct_x": lambda s: len(np.unique(s.data.training.x[:, 0])),
     "pins": lambda s: len(s.document.sheet.pins),
+    "best_pin_loss": lambda s: min(
+        (loss for pin in s.document.sheet.pins if (loss := pin.progress.checkpoint.train_loss) is not None),
+        default=None,
+    ),
     "equation": lambda s: s.fit.equation,
     "a": _coefficient(0),
     "b": _coefficient(1),
@@ -85,6 +124,21 @@ MEASURES: dict[str, Callable[[State], Any]] = {
     "unique": lambda s: s.fit.unique,
     "left_out": lambda s: int(s.fit.left_out.sum()),
     "ceiling": lambda s: s.fit.ceiling,
+    "rmse": lambda s: s.fit.rmse,
+    "test_rmse": _regression_test_error,
+    "regression_loss": lambda s: s.fit.sse / (2 * s.fit.rows_used),
+    "best_degree": lambda s: errors_by_degree(s.data, s.document.sheet.regression).best,
+    "hand_F": lambda s: Hand.of(s.fit, s.document.explore.hand).sse(s.data),
+    "critical_rate": lambda s: s.landscape.critical_rate,
+    "descent_steps": _descent_steps,
+    "area_error": lambda s: s.built.area_error,
+    "max_error": lambda s: s.built.max_error,
+    "built_units": lambda s: sum(s.built.network.sizes[1:-1]),
+    "point_loss": lambda s: s.tour.trace.loss,
+    "point_output": lambda s: float(s.tour.trace.z[-1][0]),
+    "point_delta": lambda s: float(s.tour.trace.deltas[-1][0]),
+    "first_weight": lambda s: float(s.network.weights[0][0, 0]),
+    "first_threshold": lambda s: -float(s.network.biases[0][0]),
     "depth": lambda s: len(s.settings.layers),
     "units": lambda s: sum(layer.units for layer in s.settings.layers),
     "activation": _activation,

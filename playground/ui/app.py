@@ -74,7 +74,7 @@ def render(document: Document, size: tuple[int, int], theme: str, lesson: Lesson
     scale = min(1, size[0] / window.minimumWidth(), size[1] / window.minimumHeight())
     window.setFixedSize(QSize(*size) / scale)
     try:
-        with _calm_interpreter():
+        with calm_interpreter():
             window.show()
             if lesson:
                 window.lessons.open(*lesson)
@@ -98,14 +98,14 @@ def run_window(document: Document, begin: Callable[[Window], object]) -> int:
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     loop = QEventLoop()
     window.destroyed.connect(loop.quit)
-    with _calm_interpreter(), _errors_shown(window), _closing_on_interrupt(window):
+    with calm_interpreter(), _errors_shown(window), _closing_on_interrupt(window):
         window.show()
         begin(window)
         return loop.exec()
 
 
 @contextmanager
-def _calm_interpreter() -> Iterator[None]:
+def calm_interpreter() -> Iterator[None]:
     collecting, interval = gc.isenabled(), sys.getswitchinterval()
     # The frame clock collects garbage; what is loaded by now need never be looked at again.
     gc.disable()

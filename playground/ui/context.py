@@ -43,6 +43,8 @@ class Pointer:
     dragging: bool = False
     maximised: str = ""
     table_open: bool = False
+    # "gallery", "author" or nothing.
+    panel: str = ""
     folds: frozenset[str] = frozenset()
 
 
@@ -178,7 +180,9 @@ class Context(QObject):
             pointer.level,
             pointer.folds,
         )
-        if self._bound.changed(self.document, self.allowed, pointer.maximised, pointer.table_open, shared):
+        if self._bound.changed(
+            self.document, self.allowed, pointer.maximised, pointer.table_open, pointer.panel, shared
+        ):
             # A binding may build a lab, whose own bindings join the list as it is walked.
             for refresh in self._bindings:
                 refresh()

@@ -60,9 +60,9 @@ class Window(QMainWindow):
     def _chosen_theme(self, presenting: bool = False) -> Theme:
         zoom = self._zoom
         if presenting:
-            # As large as leaves room for the stage: 1.2 at 1024×768, and 1.7 at 1920×1080.
+            # As large as leaves room for the stage: 1.2 at 1024×768, and 1.6 at 1920×1080.
             size = self.screen().size()
-            zoom *= max(min(size.width() / 850, size.height() / 630), 1.1)
+            zoom *= max(min(size.width() / 850, size.height() / 660), 1.2)
         return replace(THEMES.get(self._theme, THEMES["light"]), zoom=zoom)
 
     def _add_actions(self) -> None:
@@ -85,7 +85,7 @@ class Window(QMainWindow):
         self.setStyleSheet(style.style_sheet(ctx.theme))
         self.setFont(style.font(ctx.theme, steady=False))
         self.menuBar().setVisible(not ctx.presenting)
-        self.page = Page(ctx, self.menus.trigger)
+        self.page = Page(ctx, self.menus.trigger, self.lessons)
         self.setCentralWidget(self.page)
         ctx.bind(self.menus.refresh)
         ctx.watch(self, self.files.projects.follow)

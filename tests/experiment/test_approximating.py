@@ -103,7 +103,7 @@ def test_the_users_points_are_kept_whatever_their_units_and_targets():
     x = np.linspace(2000, 2020, 40)
     data = from_arrays(x, np.column_stack([x, 1e6 * np.sin(x / 3)]))[0]
     document = edits.with_axes(edits.with_data(START, data), "target", 1)
-    document = approximating.with_points_as_target(document).set("approximation.method", "ramps")
+    document = document.set("approximation.target", "points").set("approximation.method", "ramps")
     carried = made_trainable(document)
     assert carried.data is data
     assert trained(carried, 0).predict(x)[:, 1] == pytest.approx(approximation_of(document).predict(x)[:, 0])

@@ -96,7 +96,7 @@ def test_entering_pauses_and_a_click_picks_a_point_without_editing(ui):
     ui.draw((data.x[30, 0], data.y[30, 0]))
     assert ui.document.walk.point == 30
     ui.draw((-1.5, 3.5), (-1.0, 3.5))
-    ui.press("PgDown")
+    ui.press(">")
     assert "Point 32:" in working(ui)
     ui.press("Right")
     assert (ui.data, ui.document.sheet.frame, ui.document.walk.stage) == (data, frame, "sum")
@@ -150,7 +150,7 @@ def test_applying_the_update_is_one_plain_step_that_undo_takes_back(ui):
 def test_with_no_points_it_says_so_and_a_click_places_one(ui):
     ui.click(STEPS)
     ui.click("Clear points")
-    for key in ("Right", "Down", "PgDown", "End"):
+    for key in ("Right", "Down", ">", "End"):
         ui.press(key)
     assert "no point to follow" in working(ui)
     ui.draw((1, 1))

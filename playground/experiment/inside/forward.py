@@ -37,10 +37,6 @@ def whole_layer(symbol: str, values: Array, j: int, pen: Pen) -> list[Line]:
     return [[Formula(symbol), "=", pen.row(values, j)]] if len(values) > 1 else []
 
 
-def _scales(scaling: Scaling) -> bool:
-    return bool(scaling.shift.any() or (scaling.scale != 1).any())
-
-
 def _scaled(symbol: str, values: Array, scaling: Scaling, j: int | None, pen: Pen) -> Line:
     shift, scale, scaled = scaling.shift, scaling.scale, scaling.apply(values)
     spare = [cancelled(value, value - m) for value, m in zip(values, shift, strict=True)]
@@ -87,7 +83,7 @@ def scale(tour: Tour, layer: int, j: int | None, pen: Pen) -> list[Line]:
                 [Formula(rf"\phi_{{{i + 1}}} = {formula}"), "=", text, value.equals(tour.features[i])]
             )
     inputs = "x" if plain else r"\phi"
-    if _scales(network.input_scaling):
+    if network.input_scaling.changes_values:
         formula = rf"{at('z', 0, 'i')} = ({inputs}_i - m_i)/s_i"
         note = Words("with the mean $m$ and spread $s$ of the training points")
         lines += [
@@ -98,7 +94,7 @@ def scale(tour: Tour, layer: int, j: int | None, pen: Pen) -> list[Line]:
     else:
         lines.append([Formula(rf"{at('z', 0, 'i')} = {inputs}_i"), Words("since the inputs are not scaled")])
         lines.append([Formula(at("z", 0)), "=", exact.row(tour.z(0), j)])
-    if _scales(network.output_scaling):
+    if network.output_scaling.changes_values:
         lines.append([Formula("d = (t - m_t)/s_t"), Words("brings the target $t$ to the output's scale")])
         one = len(tour.d) == 1
         lines.append(
@@ -151,7 +147,7 @@ def activate(tour: Tour, layer: int, j: int | None, pen: Pen) -> list[Line]:
     if tour.off(layer):
         lines.append(switched_off(tour, layer))
     scaling = tour.network.output_scaling
-    if last and _scales(scaling):
+    if last and scaling.changes_values:
         for k in range(len(z)) if j is None else [j]:
             m, s, answer = scaling.shift[k], scaling.scale[k], scaling.restore(z)[k]
             fine = pen.finer(max(cancelled(m, s * z[k]), cancelled(m, answer)))

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
+from playground.data.numbers import short
 from playground.experiment import approximating
 from playground.experiment.frame import Span, span_of
 from playground.experiment.queries import Memo
@@ -16,7 +17,6 @@ from playground.ui.canvas.board import Drag
 from playground.ui.canvas.pictures import MOST_MARKERS, point_marks
 from playground.ui.canvas.tools import Place, within
 from playground.ui.context import Context
-from playground.ui.numbers import short
 from playground.ui.plot.marks import Dots, Label, Mark, Segments, vertical
 from playground.ui.plot.plot import FRONT, POINTS, TOP, Plot
 from playground.ui.widgets.cards import Card

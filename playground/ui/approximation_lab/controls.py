@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from playground.data.numbers import short
 from playground.experiment import approximating
 from playground.experiment.approximating import COUNTS, EXAMPLES
 from playground.experiment.document import Document
 from playground.experiment.trainable import made_trainable
-from playground.ui.numbers import short
 from playground.ui.widgets.basics import button, label
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Entry, Segments, typed_number

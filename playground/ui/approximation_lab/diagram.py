@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
 from playground.data.dataset import Array, from_arrays
+from playground.data.numbers import short
 from playground.experiment.frame import Frame
 from playground.network.approximation import Approximation
 from playground.network.model import Network
@@ -15,7 +16,6 @@ from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.edges import edge_path
 from playground.ui.diagram.layout import Layout, Unit, Weight
 from playground.ui.diagram.portraits import Portraits
-from playground.ui.numbers import short
 from playground.ui.plot.painting import pen
 from playground.ui.style import colour, font
 

@@ -1,9 +1,9 @@
 """The inspector's pages: how the chosen construction works, and its numbers."""
 
+from playground.data.numbers import short
 from playground.network.approximation import Approximation
 from playground.network.constructions import Method
 from playground.ui.approximation_lab.scene import Probe, without_rounding
-from playground.ui.numbers import short
 from playground.ui.theme import Theme
 from playground.ui.widgets.maths import Matrix, Part, Tex, Text
 

@@ -5,8 +5,7 @@ from functools import partial
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.data.dataset import Dataset
-from playground.experiment import approximating
+from playground.data.numbers import counted, short
 from playground.experiment.queries import Memo
 from playground.network.approximation import Approximation
 from playground.ui.approximation_lab import controls, explanation
@@ -15,7 +14,6 @@ from playground.ui.approximation_lab.chart import ErrorChart
 from playground.ui.approximation_lab.diagram import ConstructionDiagram
 from playground.ui.approximation_lab.scene import Probe, Scene, probe_at, scene_of
 from playground.ui.context import Context
-from playground.ui.numbers import counted, short
 from playground.ui.widgets.basics import Readout, scrolling
 from playground.ui.widgets.cards import Card, Inspector, Tab
 from playground.ui.widgets.figures import Figures
@@ -51,26 +49,10 @@ class ApproximationLab(Lab):
         self._query = ctx.query(self._take)
         self._asked, self._probed, self._explained = Memo(), Memo(), Memo()
         self._probe: Probe | None = None
-        self._data: Dataset = ctx.document.curve.data
-        ctx.bind(self._follow_new_points)
 
     def _page(self, name: str, title: str) -> QWidget:
         self.maths[name] = Maths(self.theme, title, em=16)
         return scrolling(self.maths[name], sideways=True)
-
-    def _follow_new_points(self) -> None:
-        """Points that are chosen or opened in this lab become its target, in the same undo step."""
-        session, now = self.ctx.session, self.ctx.document
-        seen, self._data = self._data, now.curve.data
-        if now.curve.data is seen or not session.done or session.undone:
-            return
-        before = session.done[-1].document
-        stayed = before.lab == now.lab == "approximation" and before.approximation == now.approximation
-        if stayed and before.curve.data is seen and now.approximation.target != "points":
-            step, message = session.done[-1], self.ctx.message
-            self.ctx.edit(step.label, approximating.with_points_as_target)
-            session.done.pop()
-            self.ctx.say(message)
 
     def refresh(self) -> None:
         document = self.ctx.document

@@ -8,12 +8,12 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.data.errors import InputError
+from playground.data.numbers import short
 from playground.experiment.approximating import target_of
 from playground.experiment.document import Document
 from playground.experiment.frame import Span, span_of
 from playground.network.approximation import Approximation, ApproximationSettings, built
 from playground.network.targets import Target
-from playground.ui.numbers import short
 from playground.ui.plot.marks import Band, Boxes, Dots, Label, Line, Mark, Segments, vertical
 from playground.ui.theme import Theme
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from playground.data import presets
 from playground.data.dataset import Array, Recipe
+from playground.data.numbers import short
 from playground.experiment import edits
 from playground.experiment.document import Document
 from playground.experiment.queries import Memo
@@ -19,9 +20,9 @@ from playground.ui.canvas.board import Board
 from playground.ui.canvas.inks import ClassInks, ValueInk
 from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context
-from playground.ui.numbers import short
 from playground.ui.plot.marks import Dots, Mark
 from playground.ui.plot.plot import FRONT, POINTS, UNDER
+from playground.ui.theme import Theme
 from playground.ui.widgets.basics import Readout, button, column, row, tool
 from playground.ui.widgets.cards import Card
 
@@ -51,6 +52,15 @@ class _Truth:
         function = presets.truth(self.recipe)
         assert function is not None
         return function(x)
+
+
+def _key(document: Document, theme: Theme) -> list[tuple[str, str]]:
+    data, frame = document.data, document.sheet.frame
+    held_out = [("hollow: test points", theme.muted)] * bool(data.test.any())
+    if data.classes or frame.up is None:
+        return [*zip(data.classes, theme.classes, strict=False), *held_out]
+    ends = zip(frame.colours, (theme.negative, theme.positive), strict=True)
+    return [(f"{data.y_names[frame.target]} = {short(value, 3)}", ink) for value, ink in ends]
 
 
 def fit_to_data(ctx: Context) -> None:
@@ -174,6 +184,7 @@ class Canvas(Card):
         self.classes.setVisible(bool(data.classes))
         self.classes.put(data.classes)
         self.value.setVisible(not data.classes and frame.up is not None)
+        self.board.key = _key(document, self.ctx.theme)
         self.caption.setVisible(not frame.is_map(data))
         self.caption.put("●  training points     ○  test points" if data.test.any() else "●  training points")
 

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QIcon, QKeyEvent, QMouseEvent, QPainter, QPain
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from playground.data import limits
+from playground.data.numbers import short
 from playground.experiment import edits
 from playground.ui import shading
 from playground.ui.context import Context
-from playground.ui.numbers import short
 from playground.ui.plot.painting import image, pen
 from playground.ui.plot.shapes import draw_marker
 from playground.ui.style import font

@@ -3,12 +3,12 @@
 import numpy as np
 
 from playground.data.dataset import Dataset
+from playground.data.numbers import short
 from playground.experiment.frame import Frame
 from playground.network.model import Network
 from playground.ui import shading
 from playground.ui.canvas.pictures import resolution
 from playground.ui.diagram.portraits import levels
-from playground.ui.numbers import short
 from playground.ui.plot.marks import Label, Line, Mark, Picture, horizontal
 from playground.ui.theme import Theme
 

@@ -2,12 +2,12 @@
 
 from playground.data.dataset import input_names, subscript
 from playground.data.features import superscript
+from playground.data.numbers import short
 from playground.network.activations import ACTIVATIONS
 from playground.network.model import Network
 from playground.network.one_point import parameter
 from playground.ui.diagram.layout import Unit, Weight
 from playground.ui.diagram.portraits import Portraits
-from playground.ui.numbers import short
 
 _AILMENTS = {
     "dead": "Dead: it outputs 0 at every point, so it cannot learn.",

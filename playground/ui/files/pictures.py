@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPd
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from playground.ui.plot.plot import Plot
 from playground.ui.widgets.cards import Card
 
 KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
@@ -29,7 +30,7 @@ def png(image: QImage) -> bytes:
 
 
 def card_pixels(card: Card, scale: float = SHARPNESS) -> QImage:
-    with _without_buttons(card.picture):
+    with _for_a_slide(card.picture):
         return pixels(card.picture, card.ctx.theme.card, scale)
 
 
@@ -53,7 +54,7 @@ def card_file(card: Card, suffix: str) -> bytes:
     device.setTitle(card.name)
     # At any other resolution, text and axes come out in the wrong places.
     device.setResolution(widget.logicalDpiX())
-    with _without_buttons(widget):
+    with _for_a_slide(widget):
         paint = _paint_in_parts if suffix == ".svg" else _paint
         paint(widget, card.ctx.theme.card, device)
     content = bytes(buffer.data().data())
@@ -99,14 +100,18 @@ def _play(widget: QWidget, painter: QPainter) -> None:
 
 
 @contextmanager
-def _without_buttons(picture: QWidget) -> Iterator[None]:
+def _for_a_slide(picture: QWidget) -> Iterator[None]:
     """Buttons that float over a picture, like the diagram's plus and minus, mean nothing on a slide."""
     floating = picture.findChildren(QToolButton, options=Qt.FindChildOption.FindDirectChildrenOnly)
     hidden = [each for each in floating if each.isVisible() and picture.layout() is None]
     for each in hidden:
         each.hide()
+    if isinstance(picture, Plot):
+        picture.exporting = True
     try:
         yield
     finally:
+        if isinstance(picture, Plot):
+            picture.exporting = False
         for each in hidden:
             each.show()

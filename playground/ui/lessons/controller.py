@@ -19,14 +19,12 @@ if TYPE_CHECKING:
 
 class Lessons:
     def __init__(self, window: "Window") -> None:
-        self.ctx = window.ctx
+        self._window, self.ctx = window, window.ctx
         self.lesson: Lesson | None = None
         self.index = 0
         self.opening: Opening | None = None
         # What the step says once its goal is met.
         self.success: str | None = None
-        # "gallery", "author" or nothing.
-        self.showing = ""
         self.draft = {"title": "", "text": "", "challenge": "", "goal": "", "path": ""}
         self._loading = self.ctx.query(self._show_step, partial(self.ctx.say, error=True))
         menus = window.menus
@@ -54,8 +52,8 @@ class Lessons:
             self.ctx.say(str(error), error=True)
 
     def toggle(self, panel: str) -> None:
-        self.showing = "" if self.showing == panel else panel
-        self.ctx.rebind()
+        self.ctx.session.pause()
+        self.ctx.point(panel="" if self.ctx.pointer.panel == panel else panel)
 
     def turn(self, by: int) -> None:
         if self.lesson and 0 <= self.index + by < len(self.lesson.step):
@@ -84,6 +82,7 @@ class Lessons:
         """Leaving, or opening a project, ends the lesson."""
         if self.ctx.session.aside is None and self.lesson is not None:
             self.lesson = self.opening = self.ctx.allowed = None
+            self.ctx.pointer.maximised = ""
         for action in self._actions:
             action.setEnabled(self.lesson is not None)
 
@@ -96,10 +95,16 @@ class Lessons:
 
     def _show_step(self, opened: Opening) -> None:
         self.lesson, self.index, self.opening = opened.lesson, opened.place, opened
-        self.success, self.showing = None, ""
-        controls = opened.lesson.step[opened.place].controls
-        self.ctx.allowed = None if controls is None else frozenset(controls)
+        self.success, step = None, opened.lesson.step[opened.place]
+        self.ctx.allowed = None if step.controls is None else frozenset(step.controls)
         self.ctx.session.borrow(opened.document)
-        self.ctx.point(maximised="", table_open=False, tool="point", selection=self.ctx.pointer.selection[:0])
+        self.ctx.point(
+            panel="",
+            maximised=step.maximise,
+            table_open=False,
+            tool="point",
+            selection=self.ctx.pointer.selection[:0],
+        )
         self.ctx.say("")
         self.ctx.rebind()
+        self._window.setFocus()

@@ -27,6 +27,7 @@ class Tile(QAbstractButton):
         self._theme, self._number, self._lesson = theme, number, lesson
         self.setAccessibleName(lesson.title)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.setMinimumHeight(theme.px(92))

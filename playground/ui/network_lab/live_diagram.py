@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QWheelEvent
 from PySide6.QtWidgets import QLabel, QToolButton
 
 from playground.data import limits
+from playground.data.numbers import counted, short
 from playground.experiment import edits
 from playground.experiment.document import Document
 from playground.network.one_point import parameter
@@ -16,7 +17,6 @@ from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.layout import Layout, Unit, Weight
 from playground.ui.diagram.portraits import Portraits
 from playground.ui.diagram.wording import weight_name
-from playground.ui.numbers import counted, short
 from playground.ui.widgets.basics import label, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Entry, typed_number
@@ -50,7 +50,7 @@ class LiveDiagram(Diagram):
         self.editor = Entry(ctx, "Weight", lambda text: self._set_weight(self._edited, typed_number(text)))
         self.editor.setParent(self)
         self.editor.hide()
-        self.editor.editingFinished.connect(self.editor.hide)
+        self.editor.left.connect(self.editor.hide)
         self._edited = Weight(0, 0, None)
         self._borrower: Borrower | None = None
         self.activated.connect(self._activate)

@@ -6,13 +6,13 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.data.dataset import Array
+from playground.data.numbers import short
 from playground.experiment.document import Pin
 from playground.experiment.history import Checkpoint
 from playground.experiment.queries import Memo
 from playground.experiment.run import Progress
 from playground.ui.canvas.pictures import pin_colour
 from playground.ui.context import Context
-from playground.ui.numbers import short
 from playground.ui.plot.marks import Boxes, Dots, Label, Mark, horizontal, vertical
 from playground.ui.plot.painting import pen
 from playground.ui.plot.plot import POINTS, TOP, Plot
@@ -133,10 +133,7 @@ class LossCard(Card):
         if progress is None or not self._drawn.changed(progress, pins, document.view, plot.area, self._hover):
             return
         history, now = progress.history, progress.checkpoint
-        epochs, train, test = history.epochs, history.train, history.test
-        if now.train_loss is not None and not (epochs >= now.epoch).any():
-            ends = (now.epoch, now.train_loss, np.nan if now.test_loss is None else now.test_loss)
-            epochs, train, test = (np.append(*pair) for pair in zip((epochs, train, test), ends, strict=True))
+        epochs, train, test = progress.curve().T
         pasts = [pin.progress.history for pin in pins]
         last = max(now.epoch, *(past.epochs.max(initial=0) for past in (history, *pasts)))
         losses = np.concatenate([train, test, *(past.train for past in pasts)])
@@ -156,7 +153,8 @@ class LossCard(Card):
         if self._ghosts.changed(pins, width, plot.x_axis):
             self._draw_ghosts(pins)
         self.timeline.put(now.epoch, int(epochs.max(initial=0)))
-        self._legend.put([("train", theme.accent)] + [("test", theme.muted)] * (now.test_loss is not None))
+        plot.key = [("train", theme.accent)] + [("test", theme.muted)] * (now.test_loss is not None)
+        self._legend.put(plot.key)
         self.best.setEnabled(history.best is not None)
         why_not = "" if history.best else " It needs test points and some training."
         tip(self.best, f"Go back to the epoch with the lowest held-out loss.{why_not}")

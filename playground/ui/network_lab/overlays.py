@@ -3,11 +3,9 @@
 import numpy as np
 
 from playground.data.dataset import Dataset
+from playground.data.numbers import percent, short
 from playground.experiment.frame import Frame
-from playground.experiment.scores import Scores
 from playground.network.model import Network
-from playground.ui.canvas.pictures import marker_size
-from playground.ui.numbers import percent, short
 from playground.ui.plot.marks import Dots, Label, Line, Mark
 from playground.ui.theme import Theme
 
@@ -42,10 +40,3 @@ def contributions(network: Network, data: Dataset, frame: Frame, theme: Theme) -
     return [
         Line(x, shift + terms[j], theme.positive if w[j] > 0 else theme.negative, 1.3, 0.75) for j in largest
     ]
-
-
-def mistakes(scores: Scores, frame: Frame, theme: Theme) -> list[Mark]:
-    data = scores.data
-    wrong = np.flatnonzero(scores.predicted.argmax(axis=1) != data.labels)[:1500]
-    x, y = frame.places(data)
-    return [Dots(x[wrong], y[wrong], theme.danger, marker_size(len(data)) + 8, look="ring")]

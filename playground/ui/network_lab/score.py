@@ -1,15 +1,11 @@
 """The Score tab: a confusion matrix for classes, and predicted against observed otherwise."""
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.data import metrics
-from playground.experiment.frame import span_of
-from playground.experiment.scores import Scores
 from playground.ui.context import Context
-from playground.ui.plot.marks import Dots, Line, Mark
+from playground.ui.network_lab.report import Report
 from playground.ui.plot.plot import Plot
 from playground.ui.plot.shapes import draw_marker
 from playground.ui.style import colour, font
@@ -88,25 +84,10 @@ class ScoreView(View):
         self.confusion.hide()
         row(self.confusion, self.plot, on=self)
 
-    def put(self, scores: Scores, target: int) -> None:
-        data, predicted, theme = scores.data, scores.predicted, self.theme
-        self.confusion.setVisible(bool(data.classes))
-        self.plot.setVisible(not data.classes)
-        if data.classes:
-            self.confusion.put(
-                {
-                    title: metrics.confusion(data.labels[rows], predicted[rows], len(data.classes)).tolist()
-                    for title, rows in (("Training points", ~data.test), ("Test points", data.test))
-                    if rows.any()
-                }
-            )
-            return
-        every, target = len(data) // 1500 + 1, min(target, predicted.shape[1] - 1)
-        observed, guessed, test = data.y[::every, target], predicted[::every, target], data.test[::every]
-        span, size = span_of(observed, 0.1), 7 if len(observed) < 300 else 4.5
-        marks: list[Mark] = [Line(np.array(span), np.array(span), theme.faint, 1)]
-        marks += [Dots(observed[~test], guessed[~test], theme.point, size)]
-        marks += [Dots(observed[test], guessed[test], theme.point, size, look="hollow")]
-        self.plot.frame(span, span)
-        self.plot.name_axes(f"observed {data.y_names[target]}", "predicted")
-        self.plot.draw("points", marks)
+    def put(self, report: Report) -> None:
+        self.confusion.setVisible(not report.scatter)
+        self.plot.setVisible(bool(report.scatter))
+        self.confusion.put(report.tables)
+        self.plot.frame(report.span, report.span)
+        self.plot.name_axes(f"observed {report.target}", "predicted")
+        self.plot.draw("points", report.scatter)

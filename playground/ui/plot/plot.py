@@ -12,8 +12,8 @@ from playground.experiment.frame import Span, usable
 from playground.experiment.queries import Memo
 from playground.ui.context import Context
 from playground.ui.plot.mapping import Axis
-from playground.ui.plot.marks import Mark
-from playground.ui.plot.painting import Painter, density, draw_segments, draws_pixels, pen
+from playground.ui.plot.marks import Label, Mark
+from playground.ui.plot.painting import Painter, density, draw_label, draw_segments, draws_pixels, pen
 from playground.ui.style import font
 
 # Depths: pictures lie under the grid, which lies under everything else.
@@ -39,6 +39,9 @@ class Plot(pg.GraphicsView):
         self._spans = ((0.0, 1.0), (0.0, 1.0), False, False, False)
         self._names = (x_name, y_name)
         self._notice = ""
+        # (text, colour) for a legend that is outside the plot. An export, which lacks that, draws it inside.
+        self.key: Sequence[tuple[str, str]] = ()
+        self.exporting = False
         self._grid = np.empty((0, 4))
         self._points = QPixmap()
         self._points_drawn, self._laid_out = Memo(), Memo()
@@ -148,12 +151,19 @@ class Plot(pg.GraphicsView):
         marks.draw(self._at(MIDDLE))
         self._draw_points(marks)
         marks.draw(self._at(FRONT) + self._at(TOP))
+        if self.exporting:
+            self._draw_key(painter)
         if self._notice:
             painter.setFont(font(self.theme, steady=False))
             painter.setPen(QColor(self.theme.muted))
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.area.adjusted(16, 0, -16, 0), flags, self._notice)
         painter.restore()
+
+    def _draw_key(self, painter: QPainter) -> None:
+        for place, (text, ink) in enumerate(self.key):
+            at = self.area.topRight() + QPointF(0, place * self.theme.px(18))
+            draw_label(painter, self.theme, Label(0, 0, text, ink, (-1, -1)), at, self.area)
 
     def _at(self, depth: int) -> list[Mark]:
         return [mark for level, marks in self.layers.values() if level == depth for mark in marks]

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton, QWi
 
 from playground.data import limits
 from playground.data.dataset import Recipe
+from playground.data.numbers import counted
 from playground.data.presets import PRESETS, generate
 from playground.experiment import edits
 from playground.experiment.document import Document
 from playground.files import datasets
 from playground.ui.context import Context
-from playground.ui.numbers import counted
 from playground.ui.shell.thumbnails import thumbnail
 from playground.ui.widgets.basics import button, column, scrolling, tool
 from playground.ui.widgets.form import Control, Form

@@ -14,6 +14,9 @@ _ELSEWHERE = [
     ("Choose a unit (diagram)", "Arrows"),
     ("Choose its weights", "[ ]"),
     ("Edit or switch off", "Enter"),
+    ("Step-through: steps", "← → Home End"),
+    ("Step-through: units", "↑ ↓"),
+    ("Step-through: points", "< >"),
     ("Go between controls", "Tab"),
 ]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
@@ -17,13 +16,9 @@ from playground.ui.widgets.lab import GAP
 
 
 class Page(QWidget):
-    def __init__(self, ctx: Context, trigger: Callable[[str], object]) -> None:
+    def __init__(self, ctx: Context, trigger: Callable[[str], object], lessons: Lessons) -> None:
         """`trigger` runs a menu action by its name."""
         super().__init__()
-        window: Any = ctx.parent()
-        if not hasattr(window, "lessons"):
-            window.lessons = Lessons(window)
-        lessons: Lessons = window.lessons
         self.ctx, self._lessons = ctx, lessons
         self.setObjectName("page")
         # Panels that are loaded and built when they are first needed.
@@ -46,8 +41,8 @@ class Page(QWidget):
     def _show_panels(self) -> None:
         ctx, lessons, px = self.ctx, self._lessons, self.ctx.theme.px
         gallery, authoring, table = (
-            lessons.showing == "gallery",
-            lessons.showing == "author",
+            ctx.pointer.panel == "gallery",
+            ctx.pointer.panel == "author",
             ctx.pointer.table_open,
         )
         guiding = lessons.lesson is not None and not gallery
@@ -61,7 +56,7 @@ class Page(QWidget):
         data = not table and self.data_panel.form.filled
         self.data_panel.setVisible(data)
         self.data_panel.hug(beside and ctx.allowed is not None)
-        self._side.setFixedWidth(px(296 if beside else 272 if table else 226))
+        self._side.setFixedWidth(px(296 if beside or table else 226))
         self._side.setVisible(data or beside or table or authoring)
         self._work.setVisible(not gallery)
 

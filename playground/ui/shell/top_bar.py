@@ -1,6 +1,7 @@
 """The bar with the labs, the controls that play a run, and the way to the lessons."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
@@ -20,6 +21,11 @@ LABS = (
 )
 
 
+def open_lab(ctx: Context, name: str) -> None:
+    ctx.point(panel=ctx.pointer.panel.replace("gallery", ""))
+    ctx.set("lab", name)
+
+
 def toggle_play(ctx: Context) -> None:
     ctx.command(ctx.session.pause if ctx.session.playing else ctx.session.play)
 
@@ -36,7 +42,7 @@ class TopBar(QFrame):
         super().__init__()
         self.ctx, px = ctx, ctx.theme.px
         self.setObjectName("bar")
-        self.labs = Segments(ctx, LABS, lambda lab: ctx.set("lab", lab))
+        self.labs = Segments(ctx, LABS, partial(open_lab, ctx))
         self.reset = tool(ctx, "reset", "Reset", "Back to the starting weights (R).", lambda: reset(ctx), 20)
         self.play = button(
             ctx, "Play", "Train, or pause (Space).", lambda: toggle_play(ctx), "play", "primary"
@@ -78,9 +84,10 @@ class TopBar(QFrame):
     def _refresh(self) -> None:
         ctx, session, document = self.ctx, self.ctx.session, self.ctx.document
         roomy = self.window().width() >= ctx.theme.px(1080)
-        if self._playing.changed(session.playing, document.lab, document.view.pace, roomy):
-            self.labs.put(document.lab)
-            self._transport.setVisible(document.lab == "network")
+        lab = None if ctx.pointer.panel == "gallery" else document.lab
+        if self._playing.changed(session.playing, lab, document.view.pace, roomy):
+            self.labs.put(lab)
+            self._transport.setVisible(lab == "network")
             self._pace.setVisible(roomy)
             self.lessons.setText("Lessons" * roomy)
             self.play.setText("Pause" if session.playing else "Play")

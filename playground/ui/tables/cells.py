@@ -8,11 +8,11 @@ import numpy as np
 from playground.data import limits
 from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
+from playground.data.numbers import counted
 from playground.experiment.document import Document
 from playground.files.tables import with_name
 from playground.files.tables.column import fold
 from playground.files.tables.options import quoted
-from playground.ui.numbers import counted
 
 
 class Block(NamedTuple):

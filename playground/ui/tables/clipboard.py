@@ -7,13 +7,13 @@ import numpy as np
 
 from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
+from playground.files.spreadsheets import LIKE_A_FORMULA
 from playground.files.tables import Column, ReadOptions, number, read_text
 from playground.files.tables.numbers import is_missing, is_number
 from playground.files.tables.options import quoted
 from playground.ui.tables import cells
 from playground.ui.tables.cells import Block
 
-_FORMULA = r"(?=[=+\-@])(?![+-][\d.]+$)"
 _PREVIEW = "Paste it onto the canvas instead, to choose how it is read."
 
 
@@ -58,7 +58,7 @@ def _numbers(column: Column) -> Array:
 
 
 def _labelled(texts: list[str]) -> tuple[Array, tuple[str, ...]]:
-    found = {text: re.sub(f"^'{_FORMULA}", "", " ".join(text.split())) for text in dict.fromkeys(texts)}
+    found = {text: re.sub(f"^'{LIKE_A_FORMULA}", "", " ".join(text.split())) for text in dict.fromkeys(texts)}
     labels = {text: label for text, label in found.items() if label in ("-", "−") or not is_missing(label)}
     indices = {text: k for k, text in enumerate(labels)}
     return np.array([indices.get(text, np.nan) for text in texts], float), tuple(labels.values())
@@ -67,7 +67,7 @@ def _labelled(texts: list[str]) -> tuple[Array, tuple[str, ...]]:
 def copied(data: Dataset, rows: Array, columns: range) -> str:
     """Rows of cells, with tabs between and every digit kept."""
     # The apostrophe keeps a spreadsheet from running a label such as =1+1.
-    labels = [re.sub(f"^{_FORMULA}", "'", name) for name in data.classes]
+    labels = [re.sub(f"^{LIKE_A_FORMULA}", "'", name) for name in data.classes]
 
     labels = ['"' + name.replace('"', '""') + '"' if '"' in name else name for name in labels]
 

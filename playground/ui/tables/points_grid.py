@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from playground.data.dataset import Array
+from playground.data.numbers import counted
 from playground.experiment.queries import Memo
 from playground.ui.context import Context
-from playground.ui.numbers import counted
 from playground.ui.style import icon
 from playground.ui.tables import cells, clipboard
 from playground.ui.tables.grid import RIGHT, Cells, Grid, Index

@@ -10,11 +10,11 @@ from PySide6.QtGui import QColor
 
 from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
+from playground.data.numbers import counted, short
 from playground.experiment import edits
 from playground.files.tables.options import quoted
 from playground.ui.canvas.inks import class_icon
 from playground.ui.context import Context
-from playground.ui.numbers import counted, short
 from playground.ui.style import colour
 from playground.ui.tables import cells, clipboard
 from playground.ui.tables.cells import Block

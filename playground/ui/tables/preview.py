@@ -7,10 +7,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QFrame, QHeaderView, QProgressBar, QPushButton, QWidget
 
+from playground.data.numbers import counted
 from playground.files.tables import Ambiguous, ReadOptions, Roles
 from playground.ui.canvas.pictures import point_marks
 from playground.ui.context import Context
-from playground.ui.numbers import counted
 from playground.ui.plot.plot import POINTS, Plot
 from playground.ui.style import font
 from playground.ui.tables.draft_models import ColumnRoles, FirstRows

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from playground.data.errors import InputError
+from playground.data.numbers import counted
 from playground.experiment.frame import Frame
 from playground.files.tables import (
     ReadOptions,
@@ -16,7 +17,6 @@ from playground.files.tables import (
     select,
     suggest,
 )
-from playground.ui.numbers import counted
 
 SHOWN_ROWS = 200
 _NO_ROLES, _NO_FRAME = Roles((), (), False), Frame()

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from playground.data.dataset import Dataset
+from playground.data.numbers import percent, short
 from playground.experiment import edits
 from playground.experiment.document import Pin
 from playground.experiment.queries import Memo
@@ -15,7 +16,6 @@ from playground.experiment.wording import differences
 from playground.network.settings import NetworkSettings
 from playground.ui.canvas.pictures import affordable, pin_colour
 from playground.ui.context import Context
-from playground.ui.numbers import percent, short
 from playground.ui.widgets.basics import Readout, View, button, column, label, row, scrolling, tip, tool
 from playground.ui.widgets.cards import Tab
 

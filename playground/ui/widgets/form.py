@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from playground.data.errors import InputError
+from playground.data.numbers import short
 from playground.experiment.document import Document
 from playground.ui.context import Context
-from playground.ui.numbers import short
 from playground.ui.style import icon
 from playground.ui.widgets.basics import Item, button, column, label, row, tip
 from playground.ui.widgets.inputs import Choice, Entry, Options, Slider, Switch, typed_number

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any, cast
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
@@ -141,6 +141,8 @@ class Slider(QSlider):
 class Entry(QLineEdit):
     """Text that takes effect on Enter or on leaving it. Bad input goes to the status line."""
 
+    left = Signal()
+
     def __init__(self, ctx: Context, name: str, enter: Callable[[str], object]) -> None:
         super().__init__()
         self._ctx, self._enter, self._shown = ctx, enter, ""
@@ -158,6 +160,7 @@ class Entry(QLineEdit):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         self._finish()
+        self.left.emit()
 
     def _finish(self) -> None:
         if self.isModified():

@@ -30,7 +30,9 @@ def _svg(latex: str, inline: bool) -> str:
     import ziamath
 
     ziamath.config.svg2 = False
-    return str(ziamath.Latex(latex, size=_SIZE, color="#010203", inline=inline).svg())
+    drawing = str(ziamath.Latex(latex, size=_SIZE, color="#010203", inline=inline).svg())
+    # Without an invisible stroke of their own, glyphs get a visible one in SVG and PDF exports.
+    return drawing.replace("<svg ", '<svg stroke="#000" stroke-opacity="0" ', 1)
 
 
 @lru_cache(maxsize=1024)

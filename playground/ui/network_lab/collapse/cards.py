@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from playground.data.numbers import counted, short
 from playground.experiment import edits as common_edits
 from playground.experiment.document import Document
 from playground.experiment.inside import edits
@@ -17,7 +18,6 @@ from playground.ui.context import Context
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.network_lab.collapse.outcome import Outcome, outcome
 from playground.ui.network_lab.worked import Worked
-from playground.ui.numbers import counted, short
 from playground.ui.widgets.basics import button, column, label, row, tip, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Choice, Entry, Segments, typed_number

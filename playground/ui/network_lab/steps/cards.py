@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from playground.data.errors import InputError
+from playground.data.numbers import short
 from playground.experiment.inside import edits, order
 from playground.experiment.inside.exercise import Markup, exercise
 from playground.experiment.inside.tour import chosen_row
@@ -17,7 +18,6 @@ from playground.ui.network_lab.steps.closeups import Closeup
 from playground.ui.network_lab.steps.scene import Scene
 from playground.ui.network_lab.steps.track import Track
 from playground.ui.network_lab.worked import Worked
-from playground.ui.numbers import short
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.basics import Readout, button, column, label, row, tip, tool
 from playground.ui.widgets.cards import Card
@@ -64,7 +64,7 @@ class StepCard(Card):
     def _footer(self, ctx: Context) -> QBoxLayout:
         self.forms = Segments(ctx, _FORMS, partial(ctx.set, "walk.form"), role="tab")
         self.point = Entry(ctx, "Point to follow", self._pick)
-        tip(self.point, "The point's row. Click one on the canvas, or use Page Up and Page Down.")
+        tip(self.point, "The point's row. Click one on the canvas, or use the keys < and >.")
         self.rate = Entry(ctx, "Rate of this update", self._set_rate)
         tip(self.rate, "Left empty, the rate is the largest power of ten, up to 0.1, that lowers the loss.")
         for entry in (self.point, self.rate):

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from playground.data.dataset import Array
+from playground.data.numbers import short
 from playground.ui import shading
 from playground.ui.diagram.diagram import Diagram, mosaic
 from playground.ui.diagram.edges import edge_path
@@ -12,7 +13,6 @@ from playground.ui.diagram.layout import Layout, Unit, Weight
 from playground.ui.diagram.wording import layer_mark
 from playground.ui.network_lab.steps.closeups import inspected_weight
 from playground.ui.network_lab.steps.scene import Scene
-from playground.ui.numbers import short
 from playground.ui.plot.painting import image, pen
 from playground.ui.style import colour, font
 from playground.ui.theme import Theme

@@ -93,9 +93,9 @@ class Guide(QObject):
             self.ctx.set(
                 "walk.unit", (walk.unit + (1 if key == keys.Key_Down else -1)) % network.sizes[walk.layer]
             )
-        elif key in (keys.Key_PageUp, keys.Key_PageDown) and len(data):
+        elif key in (keys.Key_Less, keys.Key_Greater) and len(data):
             self.ctx.set(
-                "walk.point", (chosen_row(walk, data) + (1 if key == keys.Key_PageDown else -1)) % len(data)
+                "walk.point", (chosen_row(walk, data) + (1 if key == keys.Key_Greater else -1)) % len(data)
             )
         else:
             return False
