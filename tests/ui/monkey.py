@@ -17,7 +17,9 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMessageBox,
     QPlainTextEdit,
+    QPushButton,
     QSlider,
+    QToolButton,
     QWidget,
 )
 
@@ -126,6 +128,10 @@ TABLES = [
 ]
 
 
+def _has_menu(widget):
+    return isinstance(widget, QPushButton | QToolButton) and widget.menu() is not None
+
+
 class Monkey:
     def __init__(self, ui, seed, folder: Path):
         self.ui, self.random, self.folder = ui, random.Random(seed), folder
@@ -159,7 +165,7 @@ class Monkey:
         kinds = (QAbstractButton, QComboBox, QSlider, QLineEdit, QPlainTextEdit)
         controls = [w for w in self._on_show(root) if isinstance(w, kinds) and w.accessibleName()]
         # A button with a menu would wait for it to close.
-        controls = [w for w in controls if not (hasattr(w, "menu") and w.menu())]
+        controls = [w for w in controls if not _has_menu(w)]
         if not controls:
             return None
         control = self.random.choice(controls)
@@ -183,7 +189,7 @@ class Monkey:
         target = self.random.choice(pictures + [w for w in pictures if isinstance(w, Board)] * 8 + shown[:1])
         if self.random.random() < 0.1:
             target = self.random.choice(shown)
-        if hasattr(target, "menu") and target.menu():
+        if _has_menu(target):
             return None
         gesture = self.random.choice(["hover", "wheel", "click", "drag", "drag", "pan", "interrupted"])
         places = [self._place(target) for _ in range(4)]

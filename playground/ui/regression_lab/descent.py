@@ -8,12 +8,12 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.data.dataset import Array
+from playground.data.numbers import counted, short
 from playground.experiment import fitting
 from playground.experiment.document import Document
 from playground.experiment.queries import Memo
 from playground.regression.landscape import Landscape
 from playground.ui.context import Context
-from playground.ui.numbers import counted, short
 from playground.ui.plot.marks import Dots, Label, Line, Mark, horizontal
 from playground.ui.plot.plot import FRONT, POINTS, UNDER, Plot
 from playground.ui.plot.series import decades, growing, trace

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from playground.data.numbers import short
 from playground.ui.context import Context
-from playground.ui.numbers import short
 from playground.ui.widgets.basics import Readout, row, tip
 from playground.ui.widgets.inputs import Entry, Slider
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from playground.data import limits
 from playground.data.dataset import Array, Dataset
+from playground.data.numbers import short
 from playground.experiment import fitting
 from playground.experiment.frame import Frame, Span, span_of, usable
 from playground.experiment.queries import Memo
@@ -17,7 +18,6 @@ from playground.regression.models import degree_of
 from playground.regression.settings import RegressionSettings
 from playground.ui.canvas.pictures import point_marks
 from playground.ui.context import Context
-from playground.ui.numbers import short
 from playground.ui.plot.marks import Boxes, Dots, Label, Line, Mark, horizontal, vertical
 from playground.ui.plot.plot import POINTS, UNDER, Plot
 from playground.ui.plot.series import decades

@@ -81,13 +81,13 @@ class RegressionLab(Lab):
         self.notes.setContentsMargins(12, 4, 12, 6)
         column(self.notes, self.figures, on=result, gap=0)
         controls.fill(self.form, feed, self.pin, self._to_neuron)
-        self._stage.addWidget(self.strip)
+        self.stage.addWidget(self.strip)
         self.arrange(
             [(self.canvas, 58), (self.straightened, 42), (self.plane, 42)], [(self.inspector, 1)], result
         )
         # The derivation needs a little more height than other labs' bottom rows.
-        self._stage.setStretch(1, 59)
-        self._stage.setStretch(2, 41)
+        self.stage.setStretch(1, 59)
+        self.stage.setStretch(2, 41)
         self._solvers = Solver(), Solver()
         self._scene = ctx.query(self._show)
         self._samples = ctx.query(partial(board.draw, "samples", depth=UNDER))

@@ -7,10 +7,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 
 from playground.data.dataset import Array, Dataset
+from playground.data.numbers import short
 from playground.experiment.frame import Frame, span_of
 from playground.ui.canvas.pictures import Model, marker_size
 from playground.ui.context import Context
-from playground.ui.numbers import short
 from playground.ui.plot.mapping import Axis
 from playground.ui.plot.marks import Band, Dots, Label, Mark, Segments
 from playground.ui.plot.painting import Painter

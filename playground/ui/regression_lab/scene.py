@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from playground.data import metrics
 from playground.data.dataset import Array, Dataset, Recipe
+from playground.data.numbers import counted, short
 from playground.experiment.fitting import Solved, Solver
 from playground.experiment.frame import Frame
 from playground.regression.curves import Curve
@@ -16,7 +17,6 @@ from playground.regression.hand import Hand
 from playground.regression.samples import fresh_fits
 from playground.regression.settings import RegressionSettings
 from playground.ui.canvas.pictures import Model, marker_size, model_marks
-from playground.ui.numbers import counted, short
 from playground.ui.plot.marks import Band, Boxes, Dots, Label, Line, Mark, Segments, horizontal
 from playground.ui.theme import Theme
 

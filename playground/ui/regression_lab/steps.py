@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.data.dataset import Dataset, subscript
+from playground.data.numbers import counted, short
 from playground.regression.derivation import NormalEquations, general_symbols, normal_equations
 from playground.regression.fit import Fit, to_float
 from playground.regression.models import MODELS, degree_of
 from playground.regression.notation import Number
-from playground.ui.numbers import counted, short
 from playground.ui.theme import Theme
 from playground.ui.widgets.maths import Cell, Matrix, Part, Tex, Text
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from playground.data.dataset import Array, Dataset
+from playground.data.numbers import counted, short
 from playground.experiment.frame import Frame, Span, span_of
 from playground.experiment.queries import Memo
 from playground.regression.curves import Curve
@@ -16,7 +17,6 @@ from playground.regression.transforms import Straightened, Transform, straighten
 from playground.ui.canvas.pictures import marker_size, point_marks
 from playground.ui.canvas.tools import REACH, within
 from playground.ui.context import Context
-from playground.ui.numbers import counted, short
 from playground.ui.plot.marks import Dots, Label, Line, Mark
 from playground.ui.plot.plot import FRONT, POINTS, TOP, Plot
 from playground.ui.regression_lab.feed import Feed, revealed

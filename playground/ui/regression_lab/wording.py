@@ -1,9 +1,9 @@
 """The regression lab's sentences."""
 
+from playground.data.numbers import counted, short
 from playground.experiment.document import Document
 from playground.regression.fit import Fit
 from playground.regression.models import MODELS
-from playground.ui.numbers import counted, short
 from playground.ui.regression_lab.scene import MOST, Scene
 
 

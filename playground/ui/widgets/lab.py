@@ -19,7 +19,7 @@ class Lab(View):
         self.form = Form(ctx, margins=(12, 8, 12, 8))
         self._rows: dict[str, tuple[QWidget, list[Card]]] = {}
         self._modes: Mapping[str, Callable[[], Row]] = {}
-        self._stage = column(gap=GAP)
+        self.stage = column(gap=GAP)
 
     def arrange(
         self, top: Row, bottom: Row, result: QWidget, modes: Mapping[str, Callable[[], Row]] = {}
@@ -34,7 +34,7 @@ class Lab(View):
         controls = QWidget()
         column(self.form, None, on=controls)
         column((scrolling(controls), 1), result, on=side, gap=0, margins=(1, 5, 1, 5))
-        row((self._stage, 1), side, on=self, gap=GAP)
+        row((self.stage, 1), side, on=self, gap=GAP)
         self.ctx.bind(self._show_cards)
 
     def sentence(self) -> tuple[str, bool]:
@@ -49,7 +49,7 @@ class Lab(View):
         holder = QWidget()
         holder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         row(*cards, on=holder, gap=GAP)
-        self._stage.addWidget(holder, share)
+        self.stage.addWidget(holder, share)
         self._rows[name] = holder, [card for card, _ in cards]
 
     def _show_cards(self) -> None:
