@@ -224,7 +224,7 @@ def loss(tour: Tour, layer: int, j: int | None, pen: Pen) -> list[Line]:
         [Formula(r"E_n = \frac{1}{2}\sum_k (y_k - d_k)^2")],
         equation("E_n", terms, pen.equals(value)),
     ]
-    if scaling := tour.network.output_scaling.changes_values:
+    if (scaling := tour.network.output_scaling).changes_values:
         errors = scaling.scale * (y - d)
         terms = [f"½({product})²" for product in pen.products(scaling.scale, y - d)]
         note = Words("In your units, as on the loss curve, each error is $s_t$ times as large:")
