@@ -1,6 +1,7 @@
 """One row per measurement, printed as a Markdown table."""
 
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from time import perf_counter
 from typing import NamedTuple
 
@@ -26,6 +27,10 @@ def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(perf_counter() - start)
     return min(times)
+
+
+def rows_of(name: str) -> list[Row]:
+    return list(import_module(f"benchmarks.{name}").measure())
 
 
 def report(rows: Iterable[Row]) -> None:

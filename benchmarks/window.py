@@ -160,8 +160,8 @@ def idling() -> Iterator[Row]:
         ui.train(100)
         spin(0.5)
         start = process_time()
-        spin(2)
-        yield Row("Idle processor use", "after training", (process_time() - start) * 50, 0.1, "%", True)
+        spin(5)
+        yield Row("Idle processor use", "after training", (process_time() - start) * 20, 0.1, "%", True)
 
 
 _BARE = """

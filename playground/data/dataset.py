@@ -80,6 +80,14 @@ class Dataset:
         return (self.x / max(len(self), 1)).sum(axis=0)
 
     @cached_property
+    def test_count(self) -> int:
+        return int(np.count_nonzero(self.test))
+
+    @property
+    def training_count(self) -> int:
+        return len(self) - self.test_count
+
+    @cached_property
     def training(self) -> "Dataset":
         # A shallow copy, since caching `self` would be a cycle that keeps large arrays alive.
         return self.rows(~self.test) if self.test.any() else replace(self)
@@ -89,7 +97,11 @@ class Dataset:
         return self.rows(self.test)
 
     def rows(self, chosen: Array | slice) -> "Dataset":
-        return replace(self, x=self.x[chosen], y=self.y[chosen], test=self.test[chosen])
+        if isinstance(chosen, slice):
+            return replace(self, x=self.x[chosen], y=self.y[chosen], test=self.test[chosen])
+        # `take` is several times as fast as indexing with a mask.
+        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return replace(self, x=self.x.take(rows, 0), y=self.y.take(rows, 0), test=self.test.take(rows))
 
     def thinned(self, most: int) -> "Dataset":
         """At most this many points, spread over the rows, for pictures that need not show them all."""

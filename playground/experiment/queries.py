@@ -76,7 +76,7 @@ class Desk:
     def hand_out(self, deadline: float) -> None:
         """Deliver answers, waiting until `deadline` for those under way, so that quick ones show at once."""
         while True:
-            self.worker.settle(max(deadline - perf_counter(), 0))
+            self.worker.settle(0 if self.worker.held_up else max(deadline - perf_counter(), 0))
             if not self.worker.answers:
                 return
             for _ in range(len(self.worker.answers)):

@@ -3,12 +3,13 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Hashable
+from math import inf
 from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from playground.experiment.player import Player
+from playground.experiment.player import SLICE, Player
 
 
 class Answer(NamedTuple):
@@ -23,6 +24,7 @@ class Worker:
         self.answers: deque[Answer] = deque()
         self._jobs: dict[Hashable, Callable[[], Any]] = {}
         self._in_job = False
+        self._began = inf
         self._closed = False
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._serve, name="playground worker", daemon=True)
@@ -50,6 +52,11 @@ class Worker:
         with self._changed:
             return self._changed.wait_for(lambda: not self.busy, seconds)
 
+    @property
+    def held_up(self) -> bool:
+        """Whether the present piece of work has already proved slow."""
+        return perf_counter() - self._began > 4 * SLICE
+
     def close(self) -> None:
         with self._changed:
             self._closed = True
@@ -63,6 +70,7 @@ class Worker:
             while not self._closed:
                 with self._changed:
                     if not self._jobs and not self._closed and due != 0:
+                        self._began = inf
                         self._changed.wait(due)
                     waiting = len(self._jobs)
                 # Only those that wait now, so that a stream of jobs cannot starve training.
@@ -76,7 +84,7 @@ class Worker:
                 return
             key = next(iter(self._jobs))
             job, self._in_job = self._jobs.pop(key), True
-        start = perf_counter()
+        self._began = start = perf_counter()
         try:
             self.answers.append(Answer(key, job(), None))
         except Exception as error:
@@ -87,6 +95,7 @@ class Worker:
             self._changed.notify_all()
 
     def _train(self) -> float | None:
+        self._began = perf_counter()
         try:
             return self.player.work()
         except Exception as error:

@@ -107,7 +107,7 @@ def _best_test_loss(state: State) -> float | None:
 
 MEASURES: dict[str, Callable[[State], Any]] = {
     "lab": lambda s: s.document.lab,
-    "points": lambda s: len(s.data.training),
+    "points": lambda s: s.data.training_count,
     "classes": lambda s: len(s.data.classes),
     "distinct_x": lambda s: len(np.unique(s.data.training.x[:, 0])),
     "pins": lambda s: len(s.document.sheet.pins),

@@ -118,9 +118,9 @@ def lm_refusal(settings: NetworkSettings, data: Dataset) -> str | None:
             f"and the limit is {MOST_PARAMETERS:,}. Use Adam, or fewer units."
         )
     most = MOST_JACOBIAN_ENTRIES // (parameters * (data.outputs - bool(data.classes) or 1))
-    if len(data.training) > most:
+    if data.training_count > most:
         return (
-            f"Levenberg–Marquardt uses every point in each step: there are {len(data.training):,} "
+            f"Levenberg–Marquardt uses every point in each step: there are {data.training_count:,} "
             f"and the limit for this network is {most:,}. Use Adam, or fewer points."
         )
     return None

@@ -58,7 +58,7 @@ def neuron_settings(fit: Fit, data: Dataset) -> NetworkSettings:
         output_factor=factor,
         scaling=False,
         optimizer="sgd",
-        batch_size=len(data.training),
+        batch_size=data.training_count,
     )
     with np.errstate(all="ignore"):
         least, most = _curvatures(fit, features, data.training.x[~fit.left_out])

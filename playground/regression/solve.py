@@ -41,7 +41,7 @@ def training_points(data: Dataset, settings: RegressionSettings, target: int) ->
         raise InputError("Regression needs numbers to fit, and these points have classes. Use a network.")
     if not len(data):
         raise InputError("There are no points to fit.")
-    if not len(data.training):
+    if not data.training_count:
         raise InputError("Every point is a test point, so there are none to fit.")
     if data.inputs > 1 and not model.many_inputs:
         raise InputError(

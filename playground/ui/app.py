@@ -98,7 +98,7 @@ def run_window(document: Document, begin: Callable[[Window], object]) -> int:
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     loop = QEventLoop()
     window.destroyed.connect(loop.quit)
-    with calm_interpreter(), _errors_shown(window), _closing_on_interrupt(window):
+    with calm_interpreter(), errors_shown(window), _closing_on_interrupt(window):
         window.show()
         begin(window)
         return loop.exec()
@@ -123,7 +123,7 @@ def calm_interpreter() -> Iterator[None]:
 
 
 @contextmanager
-def _errors_shown(window: Window) -> Iterator[None]:
+def errors_shown(window: Window) -> Iterator[None]:
     """An unexpected error is logged and named in the status line, and the work stays."""
     path = data_folder() / "errors.log"
     handler = RotatingFileHandler(path, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True)

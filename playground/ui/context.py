@@ -21,7 +21,8 @@ from playground.ui.theme import Theme
 FRAME = 1 / 62
 # Painting holds up the worker, so a run at full speed gets fewer frames.
 BUSY_FRAME = 1 / 33
-PATIENCE = 0.007
+# Waiting this long for the worker lets quick answers into the frame, where they would else lag by one.
+PATIENCE = 0.008
 
 
 @dataclass
@@ -59,6 +60,8 @@ class Context(QObject):
         # In a lesson, the names of the controls to show.
         self.allowed: frozenset[str] | None = None
         self.message, self.message_is_error = "", False
+        # Until the first thing that a new user does.
+        self.welcoming = False
         self.frames = 0
         # Called last in each frame, when the views have had their answers.
         self.after_views: Callable[[], None] = lambda: None
@@ -113,7 +116,7 @@ class Context(QObject):
 
     def say(self, message: str, error: bool = False) -> None:
         """Show a sentence in the status line until the next edit."""
-        self.message, self.message_is_error = message, error
+        self.message, self.message_is_error, self.welcoming = message, error, False
         self.wake()
 
     def offers(self, name: str, essential: bool = False) -> bool:
@@ -151,19 +154,18 @@ class Context(QObject):
     def wake(self) -> None:
         """Ask for a frame soon. With nothing to show, the clock stands still."""
         self._stale = True
-        self._schedule(FRAME / 2 if not self.session.playing else FRAME)
+        self._schedule(FRAME if self.session.playing and not self.pointer.dragging else FRAME / 2)
 
     def frame(self) -> None:
         self._last_frame = start = perf_counter()
         session = self.session
         try:
-            # Waiting a moment lets a quick answer into this frame, where it would else lag by one.
             session.desk.hand_out(start + PATIENCE * self._stale)
             if session.poll() | self._stale:
                 self._stale = False
                 self.frames += 1
                 self._refresh()
-                session.desk.hand_out(perf_counter() + PATIENCE)
+                session.desk.hand_out(max(start + PATIENCE, perf_counter() + PATIENCE / 3))
             self.after_views()
         finally:
             _collect_garbage()

@@ -27,9 +27,9 @@ def _scale(theme: Theme, strength: float) -> Array:
 
 def diverging(levels: Array, theme: Theme, strength: float = 1.0) -> Array:
     """Pixels for levels from −1 to 1; zero, and anything undefined, fades into the card."""
-    bounded = np.clip(levels, -1, 1)
-    bounded[np.isnan(bounded)] = 0
-    return _scale(theme, strength).take((bounded * 127 + 127.5).astype(np.intp))
+    steps = np.minimum(np.maximum(levels, -1), 1) * 127 + 127.5
+    steps[np.isnan(steps)] = 127
+    return _scale(theme, strength).take(steps.astype(np.intp))
 
 
 def shade(level: float, theme: Theme, strength: float = 1.0) -> str:
@@ -46,13 +46,13 @@ def _tints(colours: tuple[str, ...], theme: Theme, strength: float) -> Array:
 
 def tinted(which: Array, amount: Array, colours: tuple[str, ...], theme: Theme, strength: float) -> Array:
     """Pixels in one of several colours each, from the card's colour at 0 to `strength` of it at 1."""
-    steps = (np.nan_to_num(amount).clip(0, 1) * 127).astype(np.intp)
-    return _tints(colours, theme, strength)[which, steps]
+    steps = (np.fmin(np.fmax(amount, 0), 1) * 127).astype(np.intp)
+    return _tints(colours, theme, strength).take(which * 128 + steps)
 
 
 def regions(probabilities: Array, theme: Theme, hard: bool = False) -> Array:
-    """Each place in the colour of its likeliest class (the last axis), paler where that is in doubt."""
-    classes = probabilities.shape[-1]
-    best = probabilities.max(axis=-1)
+    """Each place in the colour of its likeliest class (the first axis), paler where that is in doubt."""
+    classes = len(probabilities)
+    best = probabilities.max(axis=0)
     sureness = np.full_like(best, 0.8) if hard else (best * classes - 1) / max(classes - 1, 1)
-    return tinted(probabilities.argmax(axis=-1), sureness, theme.classes, theme, 0.42)
+    return tinted(probabilities.argmax(axis=0), sureness, theme.classes, theme, 0.42)

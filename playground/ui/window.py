@@ -52,6 +52,9 @@ class Window(QMainWindow):
             self.restoreGeometry(settings.value("geometry"))
             self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
             self.ctx.pointer.folds = frozenset(str(settings.value("folds", "")).split("|"))
+            self.ctx.pointer.table_open = settings.value("table", "") == "open"
+        elif settings is not None:
+            self.ctx.welcoming = True
         self._build()
 
     def _recall(self, name: str, otherwise: str) -> object:
@@ -157,6 +160,7 @@ class Window(QMainWindow):
         if not self._closed:
             self._closed = True
             self._remember("geometry", self.saveGeometry())
+            self._remember("table", "open" if self.ctx.pointer.table_open else "closed")
             self._remember("folds", "|".join(self.ctx.pointer.folds))
             self.ctx.stop()
             self.files.shut_down(keep)

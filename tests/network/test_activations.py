@@ -26,7 +26,7 @@ def test_value_and_slope(name, count):
     assert ACTIVATIONS[name].slope(u) == pytest.approx((f(u + 1e-6) - f(u - 1e-6)) / 2e-6, abs=1e-7, rel=1e-7)
 
 
-@pytest.mark.parametrize("name", set(ACTIVATIONS) - {"exp"})
+@pytest.mark.parametrize("name", sorted(set(ACTIVATIONS) - {"exp"}))
 def test_large_arguments_stay_finite(name):
     u = np.repeat([-1e30, -800.0, 800.0, 1e30], 100)
     assert np.isfinite([ACTIVATIONS[name].f(u), ACTIVATIONS[name].slope(u)]).all()

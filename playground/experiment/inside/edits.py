@@ -75,7 +75,7 @@ def why_no_line(document: Document) -> str | None:
         return "Classes have no regression line. A linear network ends on straight borders between them."
     if settings.output != "identity" or set(settings.features) not in (set(), set(raw_features(data.inputs))):
         return "With other input features or a curved output, a linear network is not a straight line."
-    return None if len(data.training) else "There are no training points to fit."
+    return None if data.training_count else "There are no training points to fit."
 
 
 def regression_line(data: Dataset, target: int) -> tuple[RegressionSettings, Progress]:

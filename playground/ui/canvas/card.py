@@ -20,8 +20,8 @@ from playground.ui.canvas.board import Board
 from playground.ui.canvas.inks import ClassInks, ValueInk
 from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context
-from playground.ui.plot.marks import Dots, Mark
-from playground.ui.plot.plot import FRONT, POINTS, UNDER
+from playground.ui.plot.marks import Dots, Label, Mark
+from playground.ui.plot.plot import FRONT, KEPT, MIDDLE, POINTS, TOP, UNDER
 from playground.ui.theme import Theme
 from playground.ui.widgets.basics import Readout, button, column, row, tool
 from playground.ui.widgets.cards import Card
@@ -56,7 +56,7 @@ class _Truth:
 
 def _key(document: Document, theme: Theme) -> list[tuple[str, str]]:
     data, frame = document.data, document.sheet.frame
-    held_out = [("hollow: test points", theme.muted)] * bool(data.test.any())
+    held_out = [("hollow: test points", theme.muted)] * bool(data.test_count)
     if data.classes or frame.up is None:
         return [*zip(data.classes, theme.classes, strict=False), *held_out]
     ends = zip(frame.colours, (theme.negative, theme.positive), strict=True)
@@ -94,7 +94,7 @@ class Canvas(Card):
             action.triggered.connect(lambda on, name=overlay.name: ctx.edit("", edits.with_overlay, name, on))
         self.axes_menu.aboutToShow.connect(self._fill_axes_menu)
         self._model = ctx.query(self._draw_model)
-        self._ghosts = ctx.query(partial(self.board.draw, "ghosts"))
+        self._ghosts = ctx.query(self._draw_ghosts)
         self._crowd = ctx.query(lambda marks: self.board.draw("points", marks, POINTS))
         self._points, self._selection, self._kind, self._ghosted = Memo(), Memo(), Memo(), Memo()
         ctx.bind(self._show_controls)
@@ -119,7 +119,11 @@ class Canvas(Card):
 
     def _draw_model(self, marks: tuple[list[Mark], list[Mark]]) -> None:
         self.board.draw("field", marks[0], UNDER)
-        self.board.draw("fit", marks[1], FRONT if len(self.ctx.document.data) > 400 else POINTS - 1)
+        self.board.draw("fit", marks[1], FRONT if len(self.ctx.document.data) > 400 else MIDDLE)
+
+    def _draw_ghosts(self, marks: list[Mark]) -> None:
+        self.board.draw("ghosts", [mark for mark in marks if not isinstance(mark, Label)], KEPT)
+        self.board.draw("ghost labels", [mark for mark in marks if isinstance(mark, Label)], TOP)
 
     def _fill_axes_menu(self) -> None:
         if self.axes_menu.isEmpty():
@@ -186,7 +190,7 @@ class Canvas(Card):
         self.value.setVisible(not data.classes and frame.up is not None)
         self.board.key = _key(document, self.ctx.theme)
         self.caption.setVisible(not frame.is_map(data))
-        self.caption.put("●  training points     ○  test points" if data.test.any() else "●  training points")
+        self.caption.put("●  training points     ○  test points" if data.test_count else "●  training points")
 
     def _refresh(self) -> None:
         ctx, board, document = self.ctx, self.board, self.ctx.document

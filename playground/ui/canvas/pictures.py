@@ -40,7 +40,7 @@ def point_marks(
     marks: list[Mark] = []
     size = marker_size(len(data))
     for test in (False, True):
-        for group in np.unique(groups[data.test == test]).tolist():
+        for group in sorted(set(groups[data.test == test].tolist())):
             rows = (groups == group) & (data.test == test)
             look = "hollow" if test else "solid"
             if data.classes:
@@ -89,25 +89,24 @@ def affordable(model: Model, work: float) -> int:
 def resolution(model: Model, data: Dataset, frame: Frame, fine: bool) -> int:
     points = affordable(model, 2e8 if fine else 9e6)
     if frame.is_map(data):
-        return min(max(int(points**0.5), 36 if fine else 24), 180 if fine else 80)
+        return min(max(int(points**0.5), 36 if fine else 24), 180 if fine else 64)
     return min(max(points, 160), 900 if fine else 360)
 
 
 def sample(model: Model, data: Dataset, frame: Frame, count: int) -> Array:
-    """The shown target along a curve or over a map; for classes, a last axis of probabilities."""
+    """The shown target along a curve or over a map; for classes, a map of probabilities for each."""
     y = model.predict(frame.grid(data, count))
     y = y.reshape(len(y), -1)
     if data.classes:
-        return y.reshape(count, count, -1)
+        return np.ascontiguousarray(y.T).reshape(-1, count, count)
     y = y[:, frame.target if y.shape[1] > 1 else 0]
     return y.reshape(count, count) if frame.is_map(data) else y
 
 
 def borders(probabilities: Array, frame: Frame) -> Array:
     """Segments along which the likeliest class changes."""
-    logs = np.log(np.maximum(np.nan_to_num(probabilities), 1e-300))
-    classes = logs.shape[-1]
-    leads = (logs[..., k] - np.delete(logs, k, -1).max(axis=-1) for k in range(classes - 1))
+    logs = np.log(np.fmax(probabilities, 1e-300))
+    leads = (logs[k] - np.delete(logs, k, 0).max(axis=0) for k in range(len(logs) - 1))
     return np.concatenate([np.empty((0, 4)), *(contour(lead, frame.x, frame.y) for lead in leads)])
 
 
@@ -139,6 +138,9 @@ def ghost_marks(ghosts: Sequence[tuple[str, Model, str]], data: Dataset, frame: 
         values = sample(model, data, frame, count)
         if not frame.is_map(data):
             x, y = np.linspace(*frame.x, count), values
+            if not _is_jagged(y):
+                # A halo, which still shows when the fit lies right on the ghost.
+                marks.append(Line(x, y, ink, 9, 0.16))
             marks.append(Line(x, y, ink, 1.8, 0.9, dashed=not _is_jagged(y), jagged=_is_jagged(y)))
         else:
             if data.classes:

@@ -143,6 +143,7 @@ class Place(Move):
             self.label = "add point"
             self._add(np.array([at.x()]), np.array([at.y()]))
             self.rows, self.count = np.array([self.count]), self.count + 1
+            self.ctx.point(selection=self.rows)
 
 
 class Brush(Stroke):

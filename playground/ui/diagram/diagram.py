@@ -1,34 +1,22 @@
 """A network as tiles and edges. Each tile is a live picture of its unit's output."""
 
-from itertools import groupby
-
-import numpy as np
-from pyqtgraph import arrayToQPath
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.data.dataset import Array, Dataset
+from playground.data.dataset import Dataset
 from playground.experiment.frame import Frame
 from playground.experiment.queries import Memo
 from playground.network.model import Network
-from playground.ui import shading
 from playground.ui.context import Context
-from playground.ui.diagram import wording
+from playground.ui.diagram import tiles, wording
 from playground.ui.diagram.edges import Edges, edge_path
 from playground.ui.diagram.layout import Layout, Unit, Weight
+from playground.ui.diagram.names import draw_names
 from playground.ui.diagram.portraits import Portraits, portraits
+from playground.ui.plot.kept import Kept
 from playground.ui.plot.marks import Label
-from playground.ui.plot.painting import draw_label, image, pen
-from playground.ui.style import font
-
-
-def mosaic(pixels: Array, across: int) -> QImage:
-    """Pictures, as units × rows × columns, laid `across` to a row."""
-    units, rows, columns = pixels.shape
-    cells = np.zeros((units + -units % across, rows, columns), np.uint32)
-    cells[:units] = pixels
-    return image(cells.reshape(-1, across, rows, columns).swapaxes(1, 2).reshape(-1, across * columns))
+from playground.ui.plot.painting import draw_label, pen
 
 
 class Diagram(QWidget):
@@ -48,7 +36,7 @@ class Diagram(QWidget):
         self._head_room, self._shares_unit = head_room, shares_unit
         self._edges: Edges | None = None
         self._query = ctx.query(self._take)
-        self._planned = Memo()
+        self._planned, self._lasting = Memo(), Kept()
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -105,116 +93,20 @@ class Diagram(QWidget):
             painter.fillRect(self.rect(), QColor(self.theme.card))
             if self.shown is None or self.plan is None or self._edges is None:
                 return
-            if not self._edges.draw(painter, self.shown.network) and not self.ctx.session.playing:
+            network, view = self.shown.network, (self.plan, self.theme)
+            if not self._edges.draw(painter, network) and not self.ctx.session.worker.player.active:
                 self.update()
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for layer in range(len(self.plan.columns)):
-                self._draw_layer(painter, self.shown, self.plan, layer)
-            self._draw_names(painter, self.shown, self.plan)
+            tiles.draw_pictures(self.shown, self.plan, painter)
+
+            def lasting(painter: QPainter) -> None:
+                tiles.draw_frames(*view, painter)
+                draw_names(network, *view, self.size(), painter)
+
+            self._lasting.draw(
+                painter, self.size(), lasting, self.plan, network.features, network.activations
+            )
+            tiles.draw_details(self.shown, *view, painter)
             self.draw_over(painter, self.shown, self.plan)
-
-    def _draw_layer(self, painter: QPainter, shown: Portraits, plan: Layout, layer: int) -> None:
-        theme, column, pixels = self.theme, plan.columns[layer], shown.pixels[layer]
-        if layer and (box := plan.matrix(layer - 1)):
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-            painter.drawImage(box, image(shown.matrices[layer - 1]))
-            painter.setPen(pen(theme.edge))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRect(box)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        if column.wide:
-            painter.drawImage(column.box, mosaic(pixels, column.across))
-            painter.setPen(pen(theme.faint))
-            painter.drawRect(column.box)
-        else:
-            tiles = [column.tile(j) for j in range(column.units)]
-            painter.setPen(pen(theme.faint))
-            for tile, picture in zip(tiles, pixels, strict=True):
-                painter.drawImage(tile, image(picture))
-                painter.drawRoundedRect(tile.adjusted(-0.5, -0.5, 0.5, 0.5), 2, 2)
-            if shown.curves:
-                self._draw_curves(painter, tiles, shown.curves[layer])
-            if layer:
-                self._draw_biases(painter, plan, layer, shown.network)
-        for j in np.flatnonzero(shown.ailments[layer]).tolist():
-            tile = column.tile(j)
-            painter.setPen(Qt.PenStyle.NoPen if column.wide else pen(theme.card, 1.2))
-            painter.setBrush(QColor(theme.danger))
-            radius = min(tile.width() / 4, 4.5 * theme.zoom)
-            painter.drawEllipse(tile.center() if column.wide else tile.topRight(), radius, radius)
-        for j in (j for hidden, j in shown.network.off if hidden == layer - 1):
-            tile = column.tile(j)
-            painter.fillRect(tile, QColor(theme.well))
-            painter.setPen(pen(theme.muted, 1.4))
-            painter.drawLine(tile.bottomLeft(), tile.topRight())
-
-    def _draw_curves(self, painter: QPainter, tiles: list[QRectF], curves: np.ndarray) -> None:
-        side, count = tiles[0].width(), curves.shape[1]
-        x = np.tile(tiles[0].left() + np.linspace(1, side - 1, count), len(tiles))
-        y = np.array([tile.center().y() for tile in tiles])[:, None] - curves * side * 0.38
-        joined = np.arange(1, len(x) + 1) % count != 0
-        painter.setPen(pen(self.theme.ink, 1.5 if side > 30 else 1.0))
-        painter.drawPath(arrayToQPath(x, y.ravel(), connect=joined))
-
-    def _draw_biases(self, painter: QPainter, plan: Layout, layer: int, network: Network) -> None:
-        painter.setPen(pen(self.theme.faint))
-        for j, pixel in enumerate(shading.diverging(np.tanh(network.biases[layer - 1]), self.theme).tolist()):
-            painter.setBrush(QColor.fromRgb(pixel))
-            painter.drawEllipse(plan.bias(Unit(layer, j)))
-
-    def _draw_names(self, painter: QPainter, shown: Portraits, plan: Layout) -> None:
-        theme, network = self.theme, shown.network
-        painter.setFont(font(theme, 12.5, steady=False))
-        painter.setPen(QColor(theme.ink))
-        middle = Qt.AlignmentFlag.AlignVCenter
-        first, last = plan.columns[0], plan.columns[-1]
-        for j, name in enumerate(() if first.wide else self._input_names()):
-            tile = first.tile(j)
-            box = QRectF(0, tile.top() - 8, tile.left() - theme.px(5), tile.height() + 16)
-            name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(box.width()))
-            painter.drawText(box, middle | Qt.AlignmentFlag.AlignRight, name)
-        for j, name in enumerate(() if last.wide else wording.output_labels(network)):
-            painter.drawText(last.tile(j).adjusted(last.side + theme.px(4), -8, 60, 8), middle, name)
-        self._draw_activations(painter, network, plan)
-
-    def _draw_activations(self, painter: QPainter, network: Network, plan: Layout) -> None:
-        """Each layer's activation. In a crowd, neighbours with the same one share a name under a rule."""
-        theme, px = self.theme, self.theme.px
-        painter.setFont(font(theme, 11.5, steady=False))
-        metrics, titles = (
-            painter.fontMetrics(),
-            ["Input", *map(wording.activation_title, network.activations)],
-        )
-        crowded = max(map(metrics.horizontalAdvance, titles[1:-1]), default=0) + px(8) > plan.pitch
-        last = len(titles) - 1
-        # The first and last names have the margins to spread into.
-        right, end = 0.0, self.width() - metrics.horizontalAdvance(titles[-1]) - 1.0
-        groups = groupby(range(last + 1), lambda k: titles[k] if crowded and 0 < k < last else k)
-        for layers in (list(members) for _, members in groups):
-            span = plan.columns[layers[0]].box.united(plan.columns[layers[-1]].box)
-            title, count = titles[layers[0]], len(layers)
-            if 0 < layers[0] < last:
-                room = int(count * plan.pitch) - px(3)
-                title = metrics.elidedText(
-                    f"{count} × {title}" if count > 1 else title, Qt.TextElideMode.ElideRight, room
-                )
-            if count > 1:
-                painter.setPen(pen(theme.edge))
-                painter.drawLine(
-                    QLineF(span.left(), self.height() - px(19), span.right(), self.height() - px(19))
-                )
-            width = metrics.horizontalAdvance(title)
-            left = span.center().x() - width / 2
-            if layers[0] == 0:
-                left = max(min(left, span.center().x() + plan.pitch / 2 - width - px(2)), 0)
-            elif layers[0] == last:
-                left = min(max(left, right), end)
-            elif left + width > end - px(2):
-                continue
-            painter.setPen(QColor(theme.muted))
-            painter.drawText(QPointF(left, self.height() - px(5)), title)
-            right = left + width + px(4)
 
     def draw_over(self, painter: QPainter, shown: Portraits, plan: Layout) -> None:
         """Highlight and describe what is under the cursor."""

@@ -1,5 +1,6 @@
 """Where each unit and weight of a network goes in the diagram, and what lies under the cursor."""
 
+from functools import cached_property
 from math import ceil, sqrt
 from typing import NamedTuple, TypeVar
 
@@ -8,6 +9,8 @@ from PySide6.QtCore import QPointF, QRectF
 
 from playground.data.dataset import Array
 
+# A layer of up to this many units is never a mosaic.
+ALWAYS_TILES = 10
 T = TypeVar("T", float, Array)
 
 
@@ -47,7 +50,7 @@ class Layout:
     def __init__(self, sizes: tuple[int, ...], area: QRectF, zoom: float) -> None:
         self.area, self.zoom = area, zoom
         largest = min(area.width() / (2.1 * len(sizes) - 1.1), (40 + area.height() / 28) * zoom)
-        narrow = [units <= max(area.height() / (17 * zoom), 10) and units <= 16 for units in sizes]
+        narrow = [units <= max(area.height() / (17 * zoom), ALWAYS_TILES) and units <= 16 for units in sizes]
         tallest = max((units for units, fits in zip(sizes, narrow, strict=True) if fits), default=1)
         side = max(int(min(largest, area.height() / tallest * 0.84)), 2)
         # From the middle of one layer to that of the next.
@@ -68,6 +71,17 @@ class Layout:
                     box, units, across, cell, pitch if not narrow[layer] else int(pitch), not narrow[layer]
                 )
             )
+
+    @cached_property
+    def tiles(self) -> list[list[QRectF]]:
+        """Of each layer that is not a mosaic."""
+        return [[] if c.wide else [c.tile(j) for j in range(c.units)] for c in self.columns]
+
+    @cached_property
+    def biases(self) -> list[list[QRectF]]:
+        return [
+            [self.bias(Unit(layer, j)) for j in range(len(each))] for layer, each in enumerate(self.tiles)
+        ]
 
     def tile(self, unit: Unit) -> QRectF:
         return self.columns[unit.layer].tile(unit.j)

@@ -6,10 +6,10 @@ import numpy as np
 
 from playground.data.dataset import Array, Dataset
 from playground.experiment.frame import Frame
-from playground.network.activations import ACTIVATIONS
 from playground.network.model import Network
 from playground.ui import shading
 from playground.ui.canvas.pictures import affordable
+from playground.ui.diagram.layout import ALWAYS_TILES
 from playground.ui.theme import Theme
 
 _BOUNDED = ("tanh", "logistic", "sine", "step", "softmax")
@@ -27,7 +27,7 @@ class Portraits:
     curves: list[Array]
     # For each unit "", "dead" or "saturated".
     ailments: list[Array]
-    # Pictures of the weight matrices, with the biases as the last column.
+    # Pictures of the wide weight matrices, with the biases as the last column.
     matrices: list[Array]
 
 
@@ -44,8 +44,9 @@ def ailments(u: Array, activation: str) -> Array:
     if u.size and activation == "relu":
         found[(u < 0).all(axis=1)] = "dead"
     elif u.size and activation in ("tanh", "logistic"):
-        flat = ACTIVATIONS[activation].slope(u) < (0.01 if activation == "tanh" else 0.0025)
-        found[flat.mean(axis=1) > 0.95] = "saturated"
+        # Beyond these, the slope is under a hundredth of its greatest.
+        flat = abs(u) > (3 if activation == "tanh" else 6)
+        found[np.count_nonzero(flat, axis=1) > 0.95 * u.shape[1]] = "saturated"
     return found
 
 
@@ -55,7 +56,7 @@ def portraits(
     """`room` is the width and height in pixels that a weight matrix can have."""
     points = max(affordable(network, 1.5e6), 64)
     is_map = frame.is_map(data)
-    count = min(int(points**0.5), 22) if is_map else min(points, 36)
+    count = min(int(points**0.5), max(room[0] // 2 + 4, 12), 26) if is_map else min(points, 36)
     grid = frame.grid(data, count)
     training = data.training.thinned(min(points, 400))
     us, zs = network.layer_outputs(np.concatenate([grid, training.x]))
@@ -72,10 +73,11 @@ def portraits(
             one_sided = name in ("logistic", "step", "relu", "softplus", "exp") and layer > 0
             curves.append(np.nan_to_num(2 * level - 1 if one_sided else level).clip(-1, 1))
     sick = [ailments(u[:, len(grid) :], name) for u, name in zip(us, network.activations, strict=True)]
-    if len(training) < len(data.training):
+    if len(training) < data.training_count:
         # A unit that fires for a few points that were not looked at is not dead.
         sick = _confirmed(network, data, sick)
-    matrices = [_matrix(w, b, theme, room) for w, b in zip(network.weights, network.biases, strict=True)]
+    layers = zip(network.weights, network.biases, strict=True)
+    matrices = [_matrix(w, b, theme, room) if max(w.shape) > ALWAYS_TILES else w[:0] for w, b in layers]
     return Portraits(network, data, pixels, curves, [np.full(len(zs[0]), ""), *sick], matrices)
 
 

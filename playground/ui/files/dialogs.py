@@ -23,12 +23,18 @@ class Dialogs:
         _show(dialog)
 
     def ask_to_save(
-        self, title: str, name: str | Path, kinds: Mapping[str, str], chosen: Callable[[Path], object]
+        self,
+        title: str,
+        name: str | Path,
+        kinds: Mapping[str, str],
+        chosen: Callable[[Path], object],
+        adding: bool = False,
     ) -> None:
-        """`kinds` has a description for each suffix. The first is the default."""
+        """`kinds` describes each suffix, the default first. When `adding`, no file gets replaced."""
         suffixes = {f"{words} (*{suffix})": suffix for suffix, words in kinds.items()}
         dialog = self._file_dialog(title, list(suffixes), chosen)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, adding)
         dialog.setDefaultSuffix(next(iter(kinds)))
         dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes.get(kind, "")))
         dialog.selectFile(f"{name}{next(iter(kinds))}")

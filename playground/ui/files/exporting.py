@@ -10,7 +10,6 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.files.atomic import write_atomically
-from playground.files.exports import EXPORTS
 from playground.ui.context import Context
 from playground.ui.files import pictures
 from playground.ui.files.dialogs import Dialogs
@@ -18,10 +17,20 @@ from playground.ui.files.jobs import Jobs
 from playground.ui.widgets.cards import Card
 
 if TYPE_CHECKING:
+    from playground.files.exports import Export
+
+if TYPE_CHECKING:
     from playground.ui.files.recording import Recording
 
 _KINDS = {".csv": "CSV table", ".py": "Python file"}
 _NAMES = {"points": "points", "csv": "predictions", "losses": "losses", "numpy": "model", "pytorch": "module"}
+
+
+def _exports() -> dict[str, "Export"]:
+    # Loaded when the menu is first opened, which keeps the launch short.
+    from playground.files.exports import EXPORTS
+
+    return EXPORTS
 
 
 class Exporting:
@@ -42,7 +51,7 @@ class Exporting:
         menu.addSeparator()
         film = menu.addAction("Run as animated GIF…", self._ask_for_gif)
         needing_a_run = [film]
-        for name, export in EXPORTS.items():
+        for name, export in _exports().items():
             if name in ("points", "numpy"):
                 menu.addSeparator()
             action = menu.addAction(f"{export.title}…", partial(self._ask_for_export, name))
@@ -95,7 +104,7 @@ class Exporting:
         )
 
     def _ask_for_export(self, name: str) -> None:
-        export, document = EXPORTS[name], self._ctx.session.recorded()
+        export, document = _exports()[name], self._ctx.session.recorded()
         write = partial(self._write, content=partial(export.content, document))
         self._dialogs.ask_to_save(export.title, _NAMES[name], {export.suffix: _KINDS[export.suffix]}, write)
 

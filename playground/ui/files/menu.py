@@ -33,7 +33,7 @@ def local_files(offered: QMimeData) -> list[Path]:
 class Files:
     def __init__(self, window: "Window") -> None:
         self._window, self._ctx = window, window.ctx
-        dialogs = Dialogs(window, window.settings)
+        self.dialogs = dialogs = Dialogs(window, window.settings)
         self.projects = projects = Projects(window, window.ctx, window.settings, dialogs)
         self.exporting = Exporting(window, window.ctx, dialogs)
         self._importer: Importer | None = None

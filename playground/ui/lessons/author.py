@@ -1,9 +1,10 @@
 """The panel that adds the playground, as it stands, to a lecturer's own lesson."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit
 
 from playground.data.errors import InputError
 from playground.experiment.document import Document
@@ -42,7 +43,7 @@ def _add(path: Path, draft: dict[str, str], document: Document) -> str:
 class Author(QFrame):
     def __init__(self, lessons: Lessons) -> None:
         super().__init__()
-        self.ctx, self._draft = lessons.ctx, lessons.draft
+        self.ctx, self._draft, self._dialogs = lessons.ctx, lessons.draft, lessons.dialogs
         ctx = self.ctx
         self.setObjectName("side")
         self.fields: dict[str, QLineEdit | QPlainTextEdit] = {}
@@ -85,27 +86,24 @@ class Author(QFrame):
     def _show_file(self) -> None:
         self._file.put(Path(self._draft["path"]).name or "No file chosen yet")
 
-    def _choose(self) -> None:
-        # An existing lesson is added to, so there is nothing to confirm.
-        parent: QWidget = self.window()
-        path, _ = QFileDialog.getSaveFileName(
-            parent,
-            "Lesson file",
-            "My lesson.toml",
-            "Lessons (*.toml)",
-            options=QFileDialog.Option.DontConfirmOverwrite,
-        )
-        if path:
-            self._draft["path"] = path if path.lower().endswith(".toml") else f"{path}.toml"
+    def _choose(self, then: Callable[[], object] = lambda: None) -> None:
+        def chosen(path: Path) -> None:
+            self._draft["path"] = str(path)
             self._show_file()
+            then()
+
+        self._dialogs.ask_to_save(
+            "Lesson to start or add to", "My lesson", {".toml": "Lesson"}, chosen, adding=True
+        )
 
     def _add(self) -> None:
         if not self._draft["title"].strip():
             self.ctx.say("Give the step a title first.", error=True)
-            return
-        if not self._draft["path"]:
-            self._choose()
-        if self._draft["path"]:
+        elif not self._draft["path"]:
+            self._choose(self._add)
+        else:
+            self.ctx.say("Adding the step…")
+            self._adding.cancel()
             self._adding.ask(_add, Path(self._draft["path"]), dict(self._draft), self.ctx.session.recorded())
 
     def _added(self, sentence: str) -> None:

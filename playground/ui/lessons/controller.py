@@ -11,15 +11,15 @@ from playground.data.errors import InputError
 from playground.experiment.document import Document
 from playground.lessons.format import Lesson, Step
 from playground.lessons.library import find
-from playground.lessons.playing import Opening, opening
 
 if TYPE_CHECKING:
+    from playground.lessons.playing import Opening
     from playground.ui.window import Window
 
 
 class Lessons:
     def __init__(self, window: "Window") -> None:
-        self._window, self.ctx = window, window.ctx
+        self._window, self.ctx, self.dialogs = window, window.ctx, window.files.dialogs
         self.lesson: Lesson | None = None
         self.index = 0
         self.opening: Opening | None = None
@@ -87,13 +87,16 @@ class Lessons:
             action.setEnabled(self.lesson is not None)
 
     def _go_to(self, lesson: Lesson, index: int) -> None:
+        # This brings in every lab's mathematics, which the launch can do without.
+        from playground.lessons.playing import opening
+
         if not 0 <= index < len(lesson.step):
             raise InputError(f"The lesson has steps 1 to {len(lesson.step)}.")
         self._loading.cancel()
         self._loading.ask(opening, lesson, index)
         self.ctx.wake()
 
-    def _show_step(self, opened: Opening) -> None:
+    def _show_step(self, opened: "Opening") -> None:
         self.lesson, self.index, self.opening = opened.lesson, opened.place, opened
         self.success, step = None, opened.lesson.step[opened.place]
         self.ctx.allowed = None if step.controls is None else frozenset(step.controls)

@@ -109,8 +109,8 @@ class NetworkLab(Lab):
         resting = not ctx.session.playing or progress.status != "ready"
         unit, place = ctx.pointer.unit, ctx.pointer.place
         view = (network, data, frame, self.theme)
-        self.diagram.present(network, data, frame)
         self.canvas.show_model(network if unit is None else None, fine=resting)
+        self.diagram.present(network, data, frame)
         self.canvas.ring(
             "batch", np.empty(0, np.intp) if progress.batch is None else progress.batch, self.theme.ink
         )

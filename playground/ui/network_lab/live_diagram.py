@@ -11,6 +11,7 @@ from playground.data import limits
 from playground.data.numbers import counted, short
 from playground.experiment import edits
 from playground.experiment.document import Document
+from playground.experiment.queries import Memo
 from playground.network.one_point import parameter
 from playground.ui.context import Context
 from playground.ui.diagram.diagram import Diagram
@@ -51,7 +52,7 @@ class LiveDiagram(Diagram):
         self.editor.setParent(self)
         self.editor.hide()
         self.editor.left.connect(self.editor.hide)
-        self._edited = Weight(0, 0, None)
+        self._edited, self._placed = Weight(0, 0, None), Memo()
         self._borrower: Borrower | None = None
         self.activated.connect(self._activate)
         self.arranged.connect(self._place_steppers)
@@ -120,7 +121,7 @@ class LiveDiagram(Diagram):
             self.ctx.edit("edit weight", edits.with_weights, progress, network, "weight", gesture=gesture)
 
     def _place_steppers(self) -> None:
-        if self.plan is None:
+        if self.plan is None or not self._placed.changed(self.plan, self.ctx.allowed, bool(self._borrower)):
             return
         ctx, px, columns = self.ctx, self.theme.px, self.plan.columns
         if self.sender() is self:

@@ -15,7 +15,7 @@ from playground.ui.canvas.pictures import pin_colour
 from playground.ui.context import Context
 from playground.ui.plot.marks import Boxes, Dots, Label, Mark, horizontal, vertical
 from playground.ui.plot.painting import pen
-from playground.ui.plot.plot import POINTS, TOP, Plot
+from playground.ui.plot.plot import KEPT, TOP, Plot
 from playground.ui.plot.series import decades, growing, trace
 from playground.ui.widgets.basics import button, column, tip, tool
 from playground.ui.widgets.cards import Card
@@ -175,7 +175,7 @@ class LossCard(Card):
                     horizontal(loss, ink, 1.2, dashed=True),
                     Label(np.inf, loss, pin.label, ink, (-1, 1)),
                 ]
-        self.plot.draw("ghosts", marks, POINTS)
+        self.plot.draw("ghosts", marks, KEPT)
 
     def _events(self, progress: Progress) -> list[Mark]:
         history = progress.history

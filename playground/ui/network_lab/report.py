@@ -15,7 +15,7 @@ from playground.ui.canvas.pictures import affordable, marker_size
 from playground.ui.plot.marks import Dots, Line, Mark
 from playground.ui.theme import Theme
 
-_MOST_DOTS = 1500
+_MOST_DOTS, _MOST_RINGS = 1500, 600
 _steady = partial(short, digits=3, steady=True)
 
 
@@ -51,8 +51,8 @@ def report(now: Checkpoint, data: Dataset, axes: Frame, theme: Theme, fine: bool
             if rows.any()
         }
         wrong = np.flatnonzero(predicted.argmax(axis=1) != points.labels)
-        # Before any training, or in their thousands, rings would only hide the points.
-        wrong = wrong if now.epoch and len(wrong) <= _MOST_DOTS and not result.sampled else wrong[:0]
+        # Before any training, or in a crowd, rings would only hide the points.
+        wrong = wrong if now.epoch and len(wrong) <= _MOST_RINGS and not result.sampled else wrong[:0]
         x, y = axes.places(points)
         rings = Dots(x[wrong], y[wrong], theme.danger, marker_size(len(data)) + 8, look="ring")
         return Report([*figures, ("Accuracy", *map(percent, result.score))], tables, [rings], [])

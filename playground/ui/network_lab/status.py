@@ -32,7 +32,7 @@ def sentence(document: Document, progress: Progress, playing: bool, shown: Portr
         return f"That update used the mean gradient of the {counted(len(progress.batch), 'ringed point')}."
     if now.epoch < progress.history.epochs.max(initial=0):
         return f"Back at epoch {now.epoch:,}. Play trains on from here, and forgets what came after."
-    points = len(document.data.training)
+    points = document.data.training_count
     if playing and settings.optimizer == "lm":
         text = f"Training: each step solves the damped normal equations for {counted(points, 'point')}."
     elif playing:

@@ -46,6 +46,11 @@ def density(painter: QPainter) -> float:
 def draw_segments(painter: QPainter, ends: Array) -> None:
     ends = ends[np.isfinite(ends).all(axis=1)]
     if len(ends):
+        if painter.pen().capStyle() == Qt.PenCapStyle.RoundCap and painter.pen().widthF() < 2.5:
+            # Round ends cost three times as much, and do not show on thin strokes.
+            stroke = painter.pen()
+            stroke.setCapStyle(Qt.PenCapStyle.SquareCap)
+            painter.setPen(stroke)
         lines = PrimitiveArray(QLineF, 4)
         lines.resize(len(ends))
         lines.ndarray()[:] = ends

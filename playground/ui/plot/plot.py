@@ -5,19 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from playground.experiment.frame import Span, usable
 from playground.experiment.queries import Memo
 from playground.ui.context import Context
+from playground.ui.plot.kept import Kept
 from playground.ui.plot.mapping import Axis
 from playground.ui.plot.marks import Label, Mark
-from playground.ui.plot.painting import Painter, density, draw_label, draw_segments, draws_pixels, pen
+from playground.ui.plot.painting import Painter, draw_label, draw_segments, pen
 from playground.ui.style import font
 
 # Depths: pictures lie under the grid, which lies under everything else.
-UNDER, MIDDLE, POINTS, FRONT, TOP = -1, 1, 2, 3, 4
+UNDER, KEPT, MIDDLE, POINTS, FRONT, TOP = range(6)
 
 
 class Plot(pg.GraphicsView):
@@ -43,8 +44,7 @@ class Plot(pg.GraphicsView):
         self.key: Sequence[tuple[str, str]] = ()
         self.exporting = False
         self._grid = np.empty((0, 4))
-        self._points = QPixmap()
-        self._points_drawn, self._laid_out = Memo(), Memo()
+        self._kept, self._laid_out = {KEPT: Kept(), POINTS: Kept()}, Memo()
         self._axes = (self._axis("bottom"), self._axis("left"))
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -67,11 +67,9 @@ class Plot(pg.GraphicsView):
         self._lay_out()
 
     def draw(self, layer: str, marks: Sequence[Mark], depth: int = MIDDLE) -> None:
-        """Replace a layer. Layers at depth POINTS are kept as a picture until one of them changes."""
+        """Replace a layer. Those at depths KEPT and POINTS stay as pictures until one of them changes."""
         if marks or self.layers.get(layer, (0, ()))[1]:
             self.layers[layer] = depth, marks
-            if depth == POINTS:
-                self._points_drawn = Memo()
             self._repaint_area()
 
     def notice(self, text: str) -> None:
@@ -148,8 +146,9 @@ class Plot(pg.GraphicsView):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(self.area.adjusted(0, 0, -1, -1))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._draw_kept(painter, KEPT)
         marks.draw(self._at(MIDDLE))
-        self._draw_points(marks)
+        self._draw_kept(painter, POINTS)
         marks.draw(self._at(FRONT) + self._at(TOP))
         if self.exporting:
             self._draw_key(painter)
@@ -168,19 +167,12 @@ class Plot(pg.GraphicsView):
     def _at(self, depth: int) -> list[Mark]:
         return [mark for level, marks in self.layers.values() if level == depth for mark in marks]
 
-    def _draw_points(self, marks: Painter) -> None:
-        points = self._at(POINTS)
-        if not points or not draws_pixels(marks.qt):
-            marks.draw(points)
-            return
-        scale = density(marks.qt)
-        if self._points_drawn.changed(self.x_axis, self.y_axis, scale):
-            self._points = QPixmap(self.size() * scale)
-            self._points.setDevicePixelRatio(scale)
-            self._points.fill(Qt.GlobalColor.transparent)
-            with QPainter(self._points) as painter:
-                Painter(painter, self.theme, self.x_axis, self.y_axis).draw(points)
-        marks.qt.drawPixmap(0, 0, self._points)
+    def _draw_kept(self, painter: QPainter, depth: int) -> None:
+        def paint(inner: QPainter) -> None:
+            Painter(inner, self.theme, self.x_axis, self.y_axis).draw(marks)
+
+        if marks := self._at(depth):
+            self._kept[depth].draw(painter, self.size(), paint, self.x_axis, self.y_axis, marks)
 
     def _draw_names(self, painter: QPainter) -> None:
         painter.save()

@@ -54,7 +54,7 @@ def _reseeded(document: Document) -> Document:
 
 def _summary(document: Document) -> str:
     data = document.data
-    held = f", {len(data.held_out):,} of them held out" if data.test.any() else ""
+    held = f", {data.test_count:,} of them held out" if data.test_count else ""
     return f"{counted(len(data), 'point')}{held}. {data.source}".strip()
 
 
@@ -134,7 +134,7 @@ class DataPanel(QFrame):
                 "test_share",
                 "Test",
                 "The share of points held out. They judge the fit without taking part in it.",
-                lambda d: len(d.data.held_out) / max(len(d.data), 1),
+                lambda d: d.data.test_count / max(len(d.data), 1),
                 edits.with_test_share,
                 barred=lambda d: None if len(d.data) > 1 else "At least two points are needed.",
             ),

@@ -14,6 +14,8 @@ from playground.ui.shell.top_bar import TopBar
 from playground.ui.widgets.basics import Readout, column, row, set_role, tip
 from playground.ui.widgets.lab import GAP
 
+WELCOME = "New here?  Press Play to train this network, click the canvas to add points, or open Lessons."
+
 
 class Page(QWidget):
     def __init__(self, ctx: Context, trigger: Callable[[str], object], lessons: Lessons) -> None:
@@ -76,9 +78,11 @@ class Page(QWidget):
     def _show_status(self) -> None:
         ctx, lab = self.ctx, self.labs.current
         text, error = ctx.message, ctx.message_is_error
-        if not text and lab is not None and lab.isVisible():
+        if ctx.welcoming and not ctx.pointer.panel:
+            text = WELCOME
+        elif not text and lab is not None and lab.isVisible():
             text, error = lab.sentence()
         if text != self.status.value:
             self.status.put(text)
             tip(self.status, text)
-        set_role(self.status, "error" if error else "muted")
+        set_role(self.status, "error" if error else "welcome" if text == WELCOME else "muted")

@@ -26,7 +26,6 @@ from PySide6.QtWidgets import (
 )
 
 from playground.data.errors import InputError
-from playground.files.tables import number
 from playground.ui.context import Context
 from playground.ui.widgets.basics import button, row
 
@@ -174,6 +173,9 @@ class Entry(QLineEdit):
 
 
 def typed_number(text: str) -> float:
+    # The table reader is slow to load, and most launches never need it.
+    from playground.files.tables import number
+
     return number(text.removesuffix("%").strip())
 
 

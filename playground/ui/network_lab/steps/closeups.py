@@ -59,7 +59,7 @@ def _histogram(tour: Tour, layer: int, j: int) -> tuple[Array, Array, str]:
     values = values[np.isfinite(values)]
     x = span_of(np.r_[values, tour.u(layer)[j], -3, 3], 0.04)
     counts, edges = np.histogram(values.clip(*x), np.linspace(*x, 33))
-    which = "a sample of points" if len(points) < len(tour.data.training) else "training points"
+    which = "a sample of points" if len(points) < tour.data.training_count else "training points"
     return counts, edges, f"{'u' if layer else 'z'} of {which}"
 
 

@@ -7,9 +7,10 @@ from PySide6.QtGui import QColor, QPainter
 from playground.data.dataset import Array
 from playground.data.numbers import short
 from playground.ui import shading
-from playground.ui.diagram.diagram import Diagram, mosaic
+from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.edges import edge_path
 from playground.ui.diagram.layout import Layout, Unit, Weight
+from playground.ui.diagram.tiles import mosaic
 from playground.ui.diagram.wording import layer_mark
 from playground.ui.network_lab.steps.closeups import inspected_weight
 from playground.ui.network_lab.steps.scene import Scene

@@ -1,0 +1,127 @@
+import random
+import re
+
+import pytest
+
+from playground.cli import main
+from playground.data.errors import InputError
+from playground.data.resources import resource
+from playground.experiment import edits
+from playground.files.project import encode
+from playground.lessons.actions import ACTIONS, perform
+from playground.lessons.format import Step, append, read
+from playground.lessons.library import shipped
+from playground.lessons.measures import MEASURES, State
+from playground.lessons.playing import filled, holds, opening
+
+LESSON = """format = 1
+title = "Mine"  # a comment to keep
+[[step]]
+title = "One"
+text = "F is <<F>>"
+claim = [{claim}]
+goal = ["regression.degree == 3"]
+setup = {{ preset = "eight_points", lab = "regression", regression.degree = 1 }}
+solution = {{ regression.degree = {degree} }}
+"""
+
+
+def written(tmp_path, claim='"a == 0.75"', degree=3):
+    path = tmp_path / "mine.toml"
+    path.write_text(LESSON.format(claim=claim, degree=degree))
+    return path
+
+
+def test_every_shipped_claim_holds_and_every_challenge_can_be_met(capsys):
+    assert main(["lessons", "--check"]) == 0, capsys.readouterr().out
+    assert capsys.readouterr().out.splitlines() == [f"ok {name}" for name in shipped()]
+    assert len(shipped()) == 18
+    assert all(
+        step.goal and step.challenge and step.success for each in shipped().values() for step in each.step
+    )
+
+
+def test_the_list_is_one_name_a_line(capsys):
+    assert main(["lessons"]) == 0
+    assert capsys.readouterr().out.split() == list(shipped())
+
+
+@pytest.mark.parametrize(
+    ("claim", "degree", "words"),
+    [
+        ('"a > 1"', 3, "claim 'a > 1' fails"),
+        ("", 4, "goal"),
+        ('"a >> 1"', 3, "not a condition"),
+        ('"z > 1"', 3, "'z'"),
+    ],
+)
+def test_the_check_fails_on_what_is_untrue(tmp_path, capsys, claim, degree, words):
+    assert main(["lessons", "--check", str(written(tmp_path, claim, degree))]) == 1
+    assert words in capsys.readouterr().out
+
+
+def test_numbers_in_the_text_are_computed(tmp_path):
+    assert opening(read(written(tmp_path)), 0).text == "F is 3.583"
+
+
+@pytest.mark.parametrize("name", ["__class__", "network.__class__", "data.x", "view.__init__", "os.system"])
+def test_a_lesson_reaches_only_listed_measures_and_settings(name):
+    document = edits.first_document()
+    with pytest.raises(InputError):
+        filled(f"<<{name}>>", State(document))
+    with pytest.raises(InputError):
+        perform(document, {name: "1"})
+
+
+def test_a_step_is_added_with_its_weights_and_the_rest_of_the_file_stays(tmp_path):
+    path, document = written(tmp_path), perform(edits.first_document(), {"preset": "xor", "train": 7})
+    assert append(path, Step('"Two" <b>', "$\\delta$\n\n'''", project=encode(document).decode())) == 2
+    assert "# a comment to keep" in path.read_text()
+    opened = opening(read(path), 1)
+    assert opened.text == "$\\delta$\n\n'''" and holds("epoch == 7", State(opened.document))
+
+
+def test_a_newer_lesson_is_named_as_such(tmp_path):
+    (path := tmp_path / "new.toml").write_text("format = 2\nslides = 3")
+    with pytest.raises(InputError, match="newer"):
+        read(path)
+
+
+def test_a_mangled_lesson_opens_or_gives_a_message(tmp_path):
+    chance, path, outcomes = random.Random(0), tmp_path / "mangled.toml", set()
+    values = [
+        "-1",
+        "0",
+        "1e308",
+        "nan",
+        "[]",
+        "[[]]",
+        "[[1], [2, 3]]",
+        "true",
+        '"x"',
+        "{}",
+        "[[nan, 1]]",
+        "999",
+    ]
+    sources = [
+        resource("lessons", f"{name}.toml").read_text("utf-8") for name in ("logit", "one-unit", "staircases")
+    ]
+    for _ in range(250):
+        text = re.sub(r"train = \d+", "train = 1", chance.choice(sources))
+        extra = f"{chance.choice(sorted(ACTIONS.keys() - {'train'}))} = {chance.choice(values)}"
+        text = text.replace("[setup]\n", f"[setup]\nthen = {{ {extra} }}\n")
+        spot = chance.choice(list(re.finditer(r"(?<== )[\d.]+", text)))
+        path.write_text(
+            text[: spot.start()] + chance.choice(values + [spot[0]] * 12) + text[spot.end() :], "utf-8"
+        )
+        try:
+            state = State(opening(read(path), 0).document)
+            outcomes.add(bool(filled(" ".join(f"<<{name}>>" for name in MEASURES), state)))
+        except InputError:
+            outcomes.add(False)
+    assert outcomes == {True, False}
+
+
+def test_the_teachers_guide_lists_every_action_and_measure():
+    guide = (resource().parent / "docs" / "teaching.md").read_text("utf-8")
+    assert [name for name in (*ACTIONS, *MEASURES) if f"`{name}`" not in guide] == []
