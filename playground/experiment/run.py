@@ -180,7 +180,9 @@ class Run:
             common = problem, self.settings, self._parameters, self._loaded_state
             lm = self.settings.optimizer == "lm"
             self._trainer = (
-                GaussNewton(*common, self._train_gauge) if lm else Descent(*common, self.epoch, position)
+                GaussNewton(*common, self._train_gauge, self.epoch)
+                if lm
+                else Descent(*common, self.epoch, position)
             )
         if isinstance(self._trainer, Descent):
             updates, points = self._trainer.advance(self.epoch, position, most)
@@ -284,7 +286,7 @@ class Run:
         recorder, (train, test) = self._recorder, self._measure()
         recorder.losses.add(self.epoch, train or 0.0, np.nan if test is None else test)
         if recorder.due(self.epoch, GRADIENTS):
-            recorder.gradients.add(self.epoch, *self._train_gauge.gradient_sizes().tolist())
+            recorder.gradients.add(self.epoch, *self._train_gauge.gradient_sizes())
         moment, best = recorder.due(self.epoch, MOMENTS), recorder.beats_best(test)
         if moment or best:
             checkpoint = self._checkpoint()

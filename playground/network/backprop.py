@@ -18,10 +18,10 @@ from playground.network.calls import Calls, call
 
 def matrices(flat: Array, sizes: Sequence[int]) -> list[Array]:
     """Each layer's [W | b], as a view of the one array that holds them all."""
-    views, start = [], 0
+    views, start, rest = [], 0, flat.shape[1:]
     for before, units in pairwise(sizes):
         end = start + units * (before + 1)
-        views.append(flat[start:end].reshape(units, before + 1, *flat.shape[1:]))
+        views.append(flat[start:end].reshape((units, before + 1, *rest)))
         start = end
     return views
 

@@ -4,13 +4,16 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.network.backprop import matrices
-from playground.network.calls import run
+from playground.network.calls import Calls, call, run
 from playground.network.levenberg import NormalEquations, Step, damped_step
 from playground.network.optimizers import OptimizerState
 from playground.network.problem import Gauge, Problem
 from playground.network.settings import NetworkSettings
 
-FIRST_DAMPING = 1e-2
+# Per point. Random weights need short steps at first; trained ones, as after a drag, are near their goal.
+FIRST_DAMPING, TRAINED_DAMPING = 0.1, 1e-4
+# The last layer's share of the damping. Its u is linear in its weights, so they can take longer steps.
+LAST_CAUTION = 0.1
 # Converged after this many steps in a row that each gain less than this share of the cost.
 STALLS, SMALL_GAIN = 4, 1e-5
 
@@ -25,16 +28,21 @@ class GaussNewton:
         parameters: Array,
         state: OptimizerState,
         gauge: Gauge,
+        epoch: int = 0,
     ) -> None:
         self._parameters, self._gauge = parameters, gauge
         self._count = problem.train.shape[1]
         self._ridge = problem.penalised() * (settings.l2 * self._count)
         sizes = problem.network.sizes
         self._softmax = problem.network.activations[-1] == "softmax"
-        self._transposed = np.empty((len(parameters), sizes[-1] - self._softmax, self._count))
-        self._blocks = matrices(self._transposed, sizes)
+        self._caution = np.ones(len(parameters))
+        self._caution[-gauge.done.w[-1].size :] = LAST_CAUTION
+        transposed = np.empty((len(parameters), sizes[-1] - self._softmax, self._count))
+        self._jacobian = transposed.reshape(len(parameters), -1).T
+        self._fill_jacobian = self._jacobian_calls(matrices(transposed, sizes))
         resumed = state.name == "lm" and state.memory.shape == (1,)
-        self._damping = float(state.memory[0]) if resumed else FIRST_DAMPING * self._count
+        first = TRAINED_DAMPING if epoch else FIRST_DAMPING
+        self._damping = float(state.memory[0]) if resumed else first * self._count
         self._stalls = state.updates if resumed else 0
         self._cost = self._cost_now()
 
@@ -54,7 +62,8 @@ class GaussNewton:
         """Take one step, if any step lowers the cost."""
         at = Step(self._parameters.copy(), self._cost, self._damping)
         gradient = self._gauge.gradient() + self._ridge * at.p
-        step = damped_step(NormalEquations(self.jacobian(), gradient, self._ridge), self._cost_at, at)
+        equations = NormalEquations(self.jacobian(), gradient, self._ridge, self._caution)
+        step = damped_step(equations, self._cost_at, at)
         if step is None:
             self._cost_at(at.p)
             self._stalls = STALLS
@@ -66,19 +75,25 @@ class GaussNewton:
 
     def jacobian(self) -> Array:
         """A J such that JᵀJ is the Gauss–Newton matrix: a row per point and output."""
-        done = self._gauge.done
         self._gauge.gradient()
-        for k in range(self._transposed.shape[1]):
+        run(self._fill_jacobian)
+        return self._jacobian
+
+    def _jacobian_calls(self, blocks: list[Array]) -> Calls:
+        done = self._gauge.done
+        calls: Calls = []
+        for k in range(blocks[0].shape[2]):
             # In place of the loss's delta, send back output k alone.
-            done.delta[-1][:] = 0
+            last = done.delta[-1]
+            calls.append(call(last.fill, 0))
             if self._softmax:
-                _cholesky_column(done.y, k, done.delta[-1])
+                calls.append(call(_cholesky_column, done.y, k, last))
             else:
-                done.delta[-1][k] = done.slope[-1][k] if done.has_output_slope else 1
-            run(done.hidden_deltas)
-            for block, delta, z in zip(self._blocks, done.delta, done.z_and_1, strict=True):
-                np.multiply(delta[:, None], z, block[:, :, k])
-        return self._transposed.reshape(len(self._transposed), -1).T
+                calls.append(call(last.__setitem__, k, done.slope[-1][k] if done.has_output_slope else 1.0))
+            calls += done.hidden_deltas
+            for block, delta, z in zip(blocks, done.delta, done.z_and_1, strict=True):
+                calls.append(call(np.multiply, delta[:, None], z, block[:, :, k]))
+        return calls
 
     def _cost_at(self, p: Array) -> float:
         self._parameters[:] = p
@@ -92,6 +107,7 @@ class GaussNewton:
 
 def _cholesky_column(y: Array, k: int, out: Array) -> None:
     """Column k of L, where LLᵀ = diag(y) − yyᵀ is the curvature of cross-entropy in u. It has K − 1."""
-    rest = y[k + 1 :].sum(axis=0) + 1e-300
-    out[k] = np.sqrt(y[k] * rest / (y[k] + rest))
-    out[k + 1 :] = y[k + 1 :] * (-out[k] / rest)
+    own, later = y[k], y[k + 1 :]
+    rest = sum(later, 1e-300)
+    out[k] = root = np.sqrt(own * rest / (own + rest))
+    np.multiply(later, -root / rest, out[k + 1 :])

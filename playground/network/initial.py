@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from math import sqrt
 
 import numpy as np
 
@@ -25,42 +26,49 @@ def initial_network(settings: NetworkSettings, data: Dataset) -> Network:
     sizes = [len(features), *(layer.units for layer in settings.layers), data.outputs]
     names = (*(layer.activation for layer in settings.layers), "softmax" if data.classes else settings.output)
     rng = np.random.default_rng([settings.seed, 0])
+    factor = 0.0 if settings.init == "zeros" else settings.init_scale
     weights: list[Array] = []
     biases = []
     for (before, units), name in zip(pairwise(sizes), names, strict=True):
         he = settings.init == "he" or (settings.init == "auto" and name in RECTIFIERS)
         variance = 2 / before if he else 2 / (before + units)
-        w, b = rng.normal(0, np.sqrt(variance), (units, before)), np.zeros(units)
+        w, b = rng.normal(0, sqrt(variance), (units, before)), np.zeros(units)
         if settings.init == "auto" and not weights and settings.layers and name != "identity":
             # Each first-layer unit bends at its own place among the points, and not all at their mean.
             length = 1.0 if he else 1.5
             w *= length / np.sqrt(np.vecdot(w, w))[:, None]
             b = (np.arange(units) - (units - 1) / 2) * (3 * length / (units + 1))
-        factor = 0.0 if settings.init == "zeros" else settings.init_scale
-        weights.append(factor * w if factor else np.zeros_like(w))
-        biases.append(factor * b if factor else np.zeros_like(b))
+        if factor != 1:
+            w, b = (factor * each if factor else np.zeros_like(each) for each in (w, b))
+        weights.append(w)
+        biases.append(b)
     scalings = _scalings(features, names[-1], settings, data)
-    return Network(tuple(weights), tuple(biases), names, features, data.inputs, *scalings).with_off(
-        settings.off
-    )
+    network = Network(tuple(weights), tuple(biases), names, features, data.inputs, *scalings)
+    return network.with_off(settings.off)
 
 
 def _scalings(
     features: Sequence[Feature], output: str, settings: NetworkSettings, data: Dataset
 ) -> tuple[Scaling, Scaling]:
-    inputs, targets = Scaling.identity(len(features)), Scaling.identity(data.outputs)
-    if settings.scaling:
+    width = len(features)
+    if not settings.scaling:
+        inputs, targets = Scaling.identity(width), Scaling.identity(data.outputs)
+    else:
         x, y = evaluate(features, data.training.x), data.training.y
         if not np.isfinite(x).all():
             rows = usable(features, data.training)
             x, y = x[rows], y[rows]
-        inputs = Scaling.standard(x)
+        # For a few points, one call costs half as much as two.
+        both = Scaling.standard(np.concatenate([x.T, y.T]).T if output == "identity" else x)
+        inputs = Scaling(both.shift[:width], both.scale[:width])
         if output == "identity":
-            targets = Scaling.standard(y)
+            targets = Scaling(both.shift[width:], both.scale[width:])
         elif output in TARGET_RANGES:
             targets = Scaling.onto(y, *TARGET_RANGES[output])
         elif output == "exp":
-            targets = Scaling(targets.shift, magnitude(np.abs(y).max(axis=0, initial=0.0)))
+            targets = Scaling(np.zeros(data.outputs), magnitude(np.abs(y).max(axis=0, initial=0.0)))
+        else:
+            targets = Scaling.identity(data.outputs)
     if settings.output_factor and output != "softmax":
         targets = Scaling(np.zeros(data.outputs), np.full(data.outputs, settings.output_factor))
     return inputs, targets

@@ -21,16 +21,17 @@ class Step(NamedTuple):
 
 
 class NormalEquations:
-    """(JᵀJ + diag(ridge) + λI)·h = −g, through whichever of JᵀJ and JJᵀ is smaller."""
+    """(JᵀJ + diag(ridge) + λ·diag(caution))·h = −g, through whichever of JᵀJ and JJᵀ is smaller."""
 
-    def __init__(self, jacobian: Array, gradient: Array, ridge: Array | float = 0.0) -> None:
-        self.jacobian, self.gradient = jacobian, gradient
+    def __init__(
+        self, jacobian: Array, gradient: Array, ridge: Array | float = 0.0, caution: Array | float = 1.0
+    ) -> None:
+        self.jacobian, self.gradient, self.ridge, self.caution = jacobian, gradient, ridge, caution
         rows, columns = jacobian.shape
-        self.ridge = ridge + np.zeros(columns)
         self.square = jacobian.T.dot(jacobian) if 4 * rows >= 3 * columns else None
 
     def solve(self, damping: float) -> Array:
-        diagonal = self.ridge + damping
+        diagonal = self.ridge + damping * self.caution
         if self.square is not None:
             return -_solve(self.square.copy(), diagonal, self.gradient)
         # Woodbury's identity.
@@ -53,7 +54,7 @@ def damped_step(equations: NormalEquations, cost: Callable[[Array], float], at: 
     damping, growth = at.damping, 2.0
     for _ in range(16):
         h = equations.solve(damping)
-        promised = 0.5 * float(h.dot(damping * h - equations.gradient))
+        promised = 0.5 * float(damping * h.dot(equations.caution * h) - h.dot(equations.gradient))
         if 0 <= promised <= 1e-16 * at.cost:
             break
         p = at.p + h

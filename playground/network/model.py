@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -107,10 +108,11 @@ class Network:
         return flat
 
     def with_flat(self, flat: Array) -> "Network":
-        layers = matrices(flat.astype(float), self.sizes)
-        w, b = tuple([m[:, :-1] for m in layers]), tuple([m[:, -1] for m in layers])
-        scalings = self.input_scaling, self.output_scaling
-        return Network(w, b, self.activations, self.features, self.inputs, *scalings, self.off)
+        w, b = zip(*[(m[:, :-1], m[:, -1]) for m in matrices(flat.astype(float), self.sizes)], strict=True)
+        # Training takes many such copies. Unlike `replace`, this keeps the sizes that have been worked out.
+        network = object.__new__(Network)
+        vars(network).update(vars(self), weights=w, biases=b)
+        return network
 
     def with_weight(self, layer: int, j: int, i: int | None, value: float) -> "Network":
         """A copy with w_ji of one layer changed, or bⱼ if i is None."""
@@ -239,8 +241,8 @@ def gradient_sizes(network: Network, data: Dataset) -> Array:
             done.d[:] = network.output_scaling.apply(points.d[rows]).T
             run(done.backward)
             total += done.gradient / len(points)
-        return layer_sizes(matrices(total, network.sizes))
+        return np.array(layer_sizes(matrices(total, network.sizes)))
 
 
-def layer_sizes(gradients: Sequence[Array]) -> Array:
-    return np.sqrt([float(np.vdot(dw, dw)) / dw.size for dw in gradients])
+def layer_sizes(gradients: Sequence[Array]) -> list[float]:
+    return [sqrt(float(dw.dot(dw)) / len(dw)) for dw in map(np.ndarray.ravel, gradients)]

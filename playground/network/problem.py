@@ -24,15 +24,14 @@ class Problem:
     def __init__(self, network: Network, data: Dataset, allow_float32: bool) -> None:
         self.network, self._allow_float32 = network, allow_float32
         width = network.sizes[0]
-        features = evaluate(network.features, data.x)
-        table = np.ones((width + 1 + data.outputs, len(data)))
-        table[:width] = features.T
+        table = np.empty((width + 1 + data.outputs, len(data)))
+        table[:width], table[width] = evaluate(network.features, data.x).T, 1
         defined = np.isfinite(table[:width]).all(axis=0)
         table[:width] = network.input_scaling.apply(table[:width].T).T
         table[width + 1 :] = network.output_scaling.apply(data.d).T
         self.left_out = len(data) - int(np.count_nonzero(defined))
-        self.rows = np.flatnonzero(defined & ~data.test)
-        tables = table.take(self.rows, 1), table.take(np.flatnonzero(defined & data.test), 1)
+        (self.rows,) = (defined & ~data.test).nonzero()
+        tables = table.take(self.rows, 1), table.take((defined & data.test).nonzero()[0], 1)
         if allow_float32 and np.abs(tables[0]).max(initial=0) < 1e4:
             tables = tables[0].astype(np.float32), tables[1].astype(np.float32)
         self.train, self.test = tables
@@ -116,6 +115,6 @@ class Gauge:
             self._has_gradient = True
         return self.done.gradient
 
-    def gradient_sizes(self) -> Array:
+    def gradient_sizes(self) -> list[float]:
         self.gradient()
-        return layer_sizes(self.done.dw) / self.points
+        return [size / self.points for size in layer_sizes(self.done.dw)]

@@ -33,8 +33,9 @@ def test_a_curved_valley_is_followed_to_the_last_digit():
 def test_both_forms_solve_the_same_equations(rows):
     rng = np.random.default_rng(0)
     j, g, ridge = rng.normal(size=(rows, 10)), rng.normal(size=10), rng.random(10)
-    h = NormalEquations(j, g, ridge).solve(0.1)
-    assert (j.T @ j + np.diag(ridge + 0.1)) @ h == pytest.approx(-g)
+    caution = rng.uniform(0.1, 1, 10)
+    h = NormalEquations(j, g, ridge, caution).solve(0.1)
+    assert (j.T @ j + np.diag(ridge + 0.1 * caution)) @ h == pytest.approx(-g)
 
 
 def test_refusals_name_the_cause():
