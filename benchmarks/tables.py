@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,13 +45,18 @@ def tables() -> Iterator[tuple[str, str, dict[str, str]]]:
 
 
 def measure() -> Iterator[Row]:
+    # Equal threads: from version 3.1, pandas shares a large file among several.
+    with suppress(pd.errors.OptionError):
+        pd.set_option("mode.max_threads", 1)
     with TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         for index, (detail, text, told) in enumerate(tables()):
             path.write_text(text)
             ours = best_seconds(lambda: select(read_table(path)))
             theirs = best_seconds(partial(pd.read_csv, path, **told))
-            yield Row("1,000,000 rows, time against pandas", detail, ours / theirs, 2, at_most=True)
+            yield Row(
+                "1,000,000 rows, time against pandas on one thread", detail, ours / theirs, 2, at_most=True
+            )
             if index == 0 and sys.platform == "linux":
                 peak = int(subprocess.check_output([sys.executable, "-c", PEAK, path]))
                 yield Row("1,000,000 rows, peak memory", detail, peak / 1000, 1000, " MB", at_most=True)
