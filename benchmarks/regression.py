@@ -61,7 +61,7 @@ def powers(x: Array, degree: int) -> Array:
 
 
 def race(what: str, own: Callable[[], object], peers: dict[str, Callable[[], object]], target: float) -> Row:
-    times = {name: best_seconds(peer) for name, peer in peers.items()}
+    times = {name: best_seconds(peer, 5) for name, peer in peers.items()}
     fastest, seconds = min(times, key=times.__getitem__), best_seconds(own, 5)
     detail = f"{seconds * 1e3:.3g} ms; {fastest} {times[fastest] * 1e3:.3g} ms"
     return Row(what, detail, times[fastest] / seconds, target)

@@ -68,7 +68,9 @@ def damped_step(equations: NormalEquations, cost: Callable[[Array], float], at: 
     return None
 
 
-def minimise(residuals: Callable[[Array], Array], jacobian: Callable[[Array], Array], p0: Array) -> Array:
+def minimise(
+    residuals: Callable[[Array], Array], jacobian: Callable[[Array], Array], p0: Array, damping: float = 1e-3
+) -> Array:
     """The p near p0 with the least Σ residuals(p)². `jacobian(p)` has one row per residual."""
     with np.errstate(all="ignore"):
         p = np.array(p0, float)
@@ -88,7 +90,7 @@ def minimise(residuals: Callable[[Array], Array], jacobian: Callable[[Array], Ar
             r = residuals(p) / size
             return 0.5 * float(r.dot(r))
 
-        at = Step(p, cost(p), 1e-3)
+        at = Step(p, cost(p), damping)
         for _ in range(500):
             equations, unit = linearised(p)
             origin = at._replace(p=np.zeros_like(p))
@@ -101,6 +103,8 @@ def minimise(residuals: Callable[[Array], Array], jacobian: Callable[[Array], Ar
         h = equations.solve(1e-15)
         for _ in range(50):
             nearer = p + h * unit
+            if (np.abs(nearer - p) < 8e-15 * np.abs(p)).all():
+                break
             equations, unit = linearised(nearer)
             following = equations.solve(1e-15)
             if not (following.dot(following) < h.dot(h) and cost(nearer) <= at.cost * (1 + 1e-9) + 1e-28):

@@ -12,7 +12,7 @@ import numpy as np
 from playground.data.dataset import Array
 
 # Values handled at once: few enough to stay in the processor's cache, whatever the degree.
-_AT_ONCE = 200_000
+_AT_ONCE = 400_000
 # What rounding to 15 digits, as a spreadsheet does on saving, can leave of a dependent input.
 _ROUNDING = 2e-14
 

@@ -70,7 +70,8 @@ def fit_directly(transform: Transform, x: Array, y: Array, ceiling: float | None
     p = few.solved()
     if len(y) >= 2 * SAMPLE:
         problem = _Condensed(**vars(problem))
-        p = minimise(problem.residuals, problem.jacobian, p)
+        # The sample's answer is so near that damping would only hold it back.
+        p = minimise(problem.residuals, problem.jacobian, p, damping=1e-9)
 
     jacobian = problem.jacobian(p)
     values, vectors = np.linalg.eigh(np.nan_to_num(jacobian.T @ jacobian, posinf=0, neginf=0))
