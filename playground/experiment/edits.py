@@ -123,6 +123,10 @@ def with_layers(document: Document, layers: Sequence[Layer]) -> Document:
 
 
 def with_depth(document: Document, depth: int) -> Document:
+    if not 0 <= depth <= limits.HIDDEN_LAYERS:
+        raise InputError(
+            f"A network can have no hidden layer or several; the limit is {limits.HIDDEN_LAYERS}."
+        )
     layers = document.sheet.network.layers
     return with_layers(document, (layers + (layers[-1] if layers else Layer(4),) * depth)[:depth])
 

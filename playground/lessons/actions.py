@@ -14,6 +14,7 @@ from playground.data.errors import InputError
 from playground.data.presets import PRESETS
 from playground.experiment import approximating, edits, fitting
 from playground.experiment.document import Document, Lab
+from playground.experiment.frame import Span, usable
 from playground.experiment.inside import edits as inside
 from playground.experiment.run import Progress, Run
 from playground.experiment.trainable import made_trainable
@@ -107,6 +108,12 @@ def _weights(document: Document, layers: list[list[list[float]]]) -> Document:
     return document.restarted(Progress.of(network.with_flat(flat)))
 
 
+def _range(document: Document, spans: tuple[Span, Span]) -> Document:
+    if not np.isfinite(spans).all():
+        raise InputError("A range needs finite ends.")
+    return document.set("frame", replace(document.sheet.frame, x=usable(*spans[0]), y=usable(*spans[1])))
+
+
 def _example(document: Document, name: str) -> Document:
     if name not in approximating.EXAMPLES:
         raise InputError(f"The examples are {', '.join(approximating.EXAMPLES)}.")
@@ -132,6 +139,7 @@ ACTIONS: dict[str, Action] = {
     "layers": Action(list[int], lambda document, widths: edits.with_layers(document, [*map(Layer, widths)])),
     "activation": Action(Hidden, lambda document, name: edits.with_every_layer(document, activation=name)),
     "optimizer": Action(Optimizer, edits.with_optimizer),
+    "range": Action(tuple[Span, Span], _range),
     "show": Action(list[str], lambda document, names: _overlays(document, names, True)),
     "hide": Action(list[str], lambda document, names: _overlays(document, names, False)),
     "train": Action(int, _train),

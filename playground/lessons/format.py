@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import tomli_w
@@ -22,6 +22,8 @@ class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     text: Prose = ""
     # The names of the controls to show; None shows them all.
     controls: tuple[str, ...] | None = None
+    # The drawing tool to begin with. With a list of controls, the default only moves points.
+    tool: Literal["", "point", "brush", "curve", "move", "erase", "pan"] = ""
     # The title of a panel that fills the stage.
     maximise: Title = ""
     # What the text asserts about the step as it opens.

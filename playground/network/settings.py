@@ -1,11 +1,12 @@
 """Everything a user can choose about a network and its training."""
 
+from itertools import pairwise
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from playground.data import limits
-from playground.data.dataset import Seed
+from playground.data.dataset import Dataset, Seed
 from playground.data.features import Feature
 
 Hidden = Literal["logistic", "tanh", "relu", "identity", "leaky_relu", "softplus", "gelu", "sine"]
@@ -44,6 +45,12 @@ class NetworkSettings(Struct, frozen=True, forbid_unknown_fields=True):
     epochs: Annotated[int, Meta(ge=0)] | None = None
     target_loss: Annotated[float, Meta(ge=0)] | None = None
     stop_on_convergence: bool = False
+
+    def sizes(self, data: Dataset) -> list[int]:
+        return [len(self.features) or data.inputs, *(layer.units for layer in self.layers), data.outputs]
+
+    def parameters(self, data: Dataset) -> int:
+        return sum((before + 1) * units for before, units in pairwise(self.sizes(data)))
 
     @property
     def blueprint(self) -> tuple[object, ...]:

@@ -63,9 +63,9 @@ class Window(QMainWindow):
     def _chosen_theme(self, presenting: bool = False) -> Theme:
         zoom = self._zoom
         if presenting:
-            # As large as leaves room for the stage: 1.2 at 1024×768, and 1.6 at 1920×1080.
+            # As large as leaves room for the stage: 1.15 at 1024×768, and 1.6 at 1920×1080.
             size = self.screen().size()
-            zoom *= max(min(size.width() / 850, size.height() / 660), 1.2)
+            zoom *= max(min(size.width() / 890, size.height() / 670), 1.15)
         return replace(THEMES.get(self._theme, THEMES["light"]), zoom=zoom)
 
     def _add_actions(self) -> None:

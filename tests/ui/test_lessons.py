@@ -7,11 +7,7 @@ from playground.ui.widgets.typeset import typeset
 
 
 def guide(ui):
-    return next(
-        panel
-        for name in ("guide", "banner")
-        if (panel := ui.window.page.panels.get(name)) and panel.isVisible()
-    )
+    return ui.window.page.panels["guide"]
 
 
 def test_a_lesson_notices_its_goal_and_gives_the_users_work_back(ui):
@@ -21,11 +17,13 @@ def test_a_lesson_notices_its_goal_and_gives_the_users_work_back(ui):
     ui.click("Lessons")
     ui.click("Least squares")
     assert len(ui.data) == 8 and not ui.window.page.data_panel.isVisible()
+    ui.draw((5, 1.2))
+    assert len(ui.data) == 8
     ui.press("PgDown")
     assert "3/4 + 7/12" in guide(ui).text.text and ui.window.lessons.success is None
     ui.draw((1, 1), (1, 6.4))
     ui.draw((8, 6), (8, 0.6))
-    assert "b = −" in guide(ui).challenge.text
+    assert "b = −" in guide(ui).success.text
     ui.press("PgUp")
     assert ui.window.lessons.index == 0
     ui.click("Leave the lesson")
@@ -54,7 +52,12 @@ def test_each_step_shows_its_controls_and_typesets_its_formulas(ui, name):
         for latex in filter(str.strip, step.text.replace("$$", "$").split("$")[1::2]):
             assert typeset(latex, "#000000").renderer.isValid()
         ui.press("PgDown")
-    assert ui.window.page.panels["gallery"].isVisible()
+    last = name in ("area-and-maximum", "spirals")
+    assert (
+        ui.ctx.pointer.panel == "gallery"
+        if last
+        else ui.window.lessons.lesson.number == shipped()[name].number + 1
+    )
 
 
 def test_a_lecturer_writes_a_lesson_and_a_student_plays_it(ui, launch, tmp_path):

@@ -240,7 +240,7 @@ def test_gradients_and_hidden_space_follow_the_run(ui):
     ui.train(20)
     ui.click("Gradients")
     assert len(drawn(ui.lab.inspector.pages["gradients"].plot, "gradients")) == 2 * 3
-    ui.click("Hidden space")
+    ui.click("Hidden")
     ui.choose("Upwards", "unit 3")
     dots = drawn(ui.lab.inspector.pages["hidden"].plot, "warp")[1]
     np.testing.assert_allclose(dots.y, ui.now.network.layer_outputs(ui.data.training.x)[1][2][2])

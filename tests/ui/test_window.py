@@ -55,7 +55,7 @@ def test_the_dark_theme_reaches_the_whole_lab_and_keeps_the_work(ui, lab):
 
 def test_presentation_mode_is_larger_and_keeps_only_the_essentials(ui):
     ui.press("F5")
-    assert ui.window.isFullScreen() and ui.ctx.theme.zoom >= 1.2
+    assert ui.window.isFullScreen() and ui.ctx.theme.zoom > 1.1
     names = {each.accessibleName() for each in on_show(ui, QWidget)}
     assert {"Play", "Rate", "Activation"} <= names and not {"Batch", "Noise"} & names
     ui.press("H")

@@ -37,6 +37,11 @@ class Board(Plot):
             "Arrow keys pan, plus and minus zoom, and Delete removes selected points."
         )
 
+    @property
+    def _tool(self) -> str:
+        """A lesson that offers no tools keeps its points as its text describes them."""
+        return self.ctx.pointer.tool if self.ctx.offers("tools", essential=True) else "pan"
+
     def _handle_at(self, at: QPointF) -> Drag | None:
         return next(filter(None, (handle(at) for handle in self.handles)), None)
 
@@ -50,10 +55,10 @@ class Board(Plot):
         if event.button() != Qt.MouseButton.LeftButton:
             self._stroke = Pan(self, at)
         else:
-            self._stroke = self._handle_at(at) or STROKES[self.ctx.pointer.tool](self, at)
+            self._stroke = self._handle_at(at) or STROKES[self._tool](self, at)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        at, tool = event.position(), self.ctx.pointer.tool
+        at, tool = event.position(), self._tool
         if self._stroke is not None and (not event.buttons() or self._stroke_of != self.ctx.document.kind):
             self._finish()
         if self._stroke is not None:

@@ -119,7 +119,7 @@ class Canvas(Card):
 
     def _draw_model(self, marks: tuple[list[Mark], list[Mark]]) -> None:
         self.board.draw("field", marks[0], UNDER)
-        self.board.draw("fit", marks[1], FRONT if len(self.ctx.document.data) > 400 else MIDDLE)
+        self.board.draw("fit", marks[1], FRONT if len(self.ctx.document.data) > 100 else MIDDLE)
 
     def _draw_ghosts(self, marks: list[Mark]) -> None:
         self.board.draw("ghosts", [mark for mark in marks if not isinstance(mark, Label)], KEPT)
@@ -190,7 +190,7 @@ class Canvas(Card):
         self.value.setVisible(not data.classes and frame.up is not None)
         self.board.key = _key(document, self.ctx.theme)
         self.caption.setVisible(not frame.is_map(data))
-        self.caption.put("●  training points     ○  test points" if data.test_count else "●  training points")
+        self.caption.put("●  training     ○  test" if data.test_count else "●  training points")
 
     def _refresh(self) -> None:
         ctx, board, document = self.ctx, self.board, self.ctx.document

@@ -20,8 +20,8 @@ from playground.ui.theme import Theme
 from playground.ui.widgets.basics import column
 from playground.ui.widgets.cards import Card
 
-# The lab's size with its side panel, and how much its pictures are enlarged.
-SIZE, SCALE = QSize(1180, 640), 1.25
+# The lab's size, and how much its pictures are enlarged.
+SIZE, SCALE = QSize(928, 640), 1.25
 
 
 class _Stage(NetworkLab):

@@ -18,8 +18,11 @@ from playground.ui.widgets.basics import Readout, button, column, label, row, ti
 _FIELDS = {
     "title": ("Title", "What this step is about"),
     "text": ("Text", "A few sentences. $x^2$ is typeset, and <<F>> or <<train_loss>> becomes its value."),
-    "challenge": ("Something to try", "Optional"),
-    "goal": ("Done when", "Optional: test_loss < 0.1"),
+    "challenge": ("Something to try", "Optional: a challenge for the students."),
+    "goal": (
+        "Done when",
+        "A condition such as test_loss < 0.1, train_score > 0.95 or F < 2. Join several with 'and'.",
+    ),
 }
 
 
@@ -56,9 +59,7 @@ class Author(QFrame):
             if isinstance(field, QPlainTextEdit):
                 field.setTabChangesFocus(True)
                 field.setMinimumHeight(ctx.theme.px(70))
-            field.setPlaceholderText(
-                hint if name == "text" else f"{title} ({hint.lower()})" if name != "title" else title
-            )
+            field.setPlaceholderText(hint if name == "text" else title + ": F < 2" * (name == "goal"))
             field.setAccessibleName(title)
             field.textChanged.connect(self._keep_draft)
             tip(field, hint)

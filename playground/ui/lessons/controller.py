@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from playground.data.errors import InputError
 from playground.experiment.document import Document
 from playground.lessons.format import Lesson, Step
-from playground.lessons.library import find
+from playground.lessons.library import find, shipped
 
 if TYPE_CHECKING:
     from playground.lessons.playing import Opening
@@ -53,13 +53,20 @@ class Lessons:
 
     def toggle(self, panel: str) -> None:
         self.ctx.session.pause()
+        if panel == "author":
+            self.leave()
         self.ctx.point(panel="" if self.ctx.pointer.panel == panel else panel)
 
     def turn(self, by: int) -> None:
         if self.lesson and 0 <= self.index + by < len(self.lesson.step):
             self._go_to(self.lesson, self.index + by)
         elif self.lesson and by > 0:
-            self.toggle("gallery")
+            # A clicker goes on through the course.
+            course = [each for each in shipped().values() if each.course == self.lesson.course]
+            if self.lesson in course[:-1]:
+                self._go_to(course[course.index(self.lesson) + 1], 0)
+            else:
+                self.ctx.point(panel="gallery")
 
     def leave(self) -> None:
         self._loading.cancel()
@@ -82,7 +89,7 @@ class Lessons:
         """Leaving, or opening a project, ends the lesson."""
         if self.ctx.session.aside is None and self.lesson is not None:
             self.lesson = self.opening = self.ctx.allowed = None
-            self.ctx.pointer.maximised = ""
+            self.ctx.pointer.maximised, self.ctx.pointer.tool = "", "point"
         for action in self._actions:
             action.setEnabled(self.lesson is not None)
 
@@ -105,7 +112,7 @@ class Lessons:
             panel="",
             maximised=step.maximise,
             table_open=False,
-            tool="point",
+            tool=step.tool or ("point" if step.controls is None else "move"),
             selection=self.ctx.pointer.selection[:0],
         )
         self.ctx.say("")

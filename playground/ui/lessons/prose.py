@@ -18,21 +18,29 @@ _SHARPNESS = 3
 
 
 class Prose(QWidget):
-    def __init__(self, theme: Theme, name: str, size: float = 13.5) -> None:
+    def __init__(self, theme: Theme, name: str) -> None:
         super().__init__()
         self.text = ""
-        self._theme, self._em = theme, theme.px(size * 1.13)
+        self._theme, self._em = theme, 0
         self._document = QTextDocument(self)
-        self._document.setDefaultFont(font(theme, size, steady=False))
         self._document.setDocumentMargin(0)
         self.setAccessibleName(name)
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
+        self.resize_text(13)
+
+    def resize_text(self, size: float) -> None:
+        if (em := self._theme.px(size * 1.15)) != self._em:
+            self._em = em
+            self._document.setDefaultFont(font(self._theme, size, steady=False))
+            self._set(self.text)
 
     def put(self, text: str) -> None:
-        if text == self.text:
-            return
+        if text != self.text:
+            self._set(text)
+
+    def _set(self, text: str) -> None:
         self.text = text
         self._document.clear()
         paragraphs = re.split(r"\n\s*\n", text.strip())
@@ -51,9 +59,10 @@ class Prose(QWidget):
             )
             done = found.end()
         html = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", html + escape(text[done:]), flags=re.DOTALL)
-        style = f"color: {self._theme.ink}; margin: {0 if first else self._theme.px(8)}px 0 0 0"
+        html = html.replace(" = ", "&nbsp;=&nbsp;")
+        style = f"color: {self._theme.ink}; margin: {0 if first else self._theme.px(6)}px 0 0 0"
         align = "center" if text.startswith("$$") else "left"
-        return f'<p align="{align}" style="{style}; line-height: 108%">{html}</p>'
+        return f'<p align="{align}" style="{style}; line-height: 104%">{html}</p>'
 
     def _formula(self, latex: str, inline: bool) -> str:
         try:

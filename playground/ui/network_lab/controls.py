@@ -93,6 +93,9 @@ def _shape(form: Form) -> None:
         HIDDEN,
         otherwise="by layer",
     )
+    form.note(
+        Control("units", essential=True), lambda d: f"{d.sheet.network.parameters(d.data):,} parameters"
+    )
 
 
 def _training(form: Form) -> None:
@@ -196,6 +199,7 @@ def _features(form: Form) -> None:
             chips[group].setChecked(used(document, group))
             chips[group].setToolTip(f"Feed the network {names}{', …' * (len(features) > 4)}")
 
+    form.note(Control("network.features"), "Features fed to the network")
     form.line(Control("network.features"), *chips.values(), refresh=refresh)
     form.choice(
         Control(

@@ -1,4 +1,4 @@
-"""The Hidden space tab: the points, and a grid of inputs, as two units of a layer see them."""
+"""The Hidden tab: the points, and a grid of inputs, as two units of a layer see them."""
 
 from functools import partial
 from typing import NamedTuple

@@ -58,7 +58,7 @@ class NetworkLab(Lab):
                 ),
                 Tab(
                     "hidden",
-                    "Hidden space",
+                    "Hidden",
                     "The points as two hidden units see them.",
                     partial(HiddenSpace, ctx),
                 ),

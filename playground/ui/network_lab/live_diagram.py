@@ -17,6 +17,7 @@ from playground.ui.context import Context
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.layout import Layout, Unit, Weight
 from playground.ui.diagram.portraits import Portraits
+from playground.ui.diagram.values import draw_values
 from playground.ui.diagram.wording import weight_name
 from playground.ui.widgets.basics import label, tool
 from playground.ui.widgets.cards import Card
@@ -69,6 +70,7 @@ class LiveDiagram(Diagram):
     def draw_over(self, painter: QPainter, shown: Portraits, plan: Layout) -> None:
         if self._borrower:
             self._borrower.draw(painter)
+        draw_values(shown.network, plan, self.theme, painter)
         super().draw_over(painter, shown, plan)
 
     def describe(self, target: Unit | Weight, shown: Portraits) -> str:

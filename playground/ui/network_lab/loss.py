@@ -41,7 +41,11 @@ class Timeline(QWidget):
             self.update()
 
     def go_to(self, epoch: float) -> None:
-        if moments := self._moments():
+        progress, axis = self.ctx.session.progress, self._plot.x_axis
+        best = progress and progress.history.best
+        if best and epoch >= 0 and abs(axis.pixels(best.epoch) - axis.pixels(epoch)) < 3:
+            self._rewind(best)
+        elif moments := self._moments():
             self._rewind(min(moments, key=lambda moment: abs(moment.epoch - epoch)))
 
     def _moments(self) -> list[Checkpoint]:
@@ -93,7 +97,7 @@ class LossCard(Card):
         self.log.setCheckable(True)
         body = QWidget()
         column((self.plot, 1), self.timeline, on=body, gap=0)
-        super().__init__(ctx, "Loss by epoch", body, (self._legend, 1), self.best, self.log)
+        super().__init__(ctx, "Loss", body, (self._legend, 1), self.best, self.log)
         self.picture = self.plot
         tip(self._legend, "The loss is E/N: the mean over the points, in your units, without penalties.")
         self._hover: float | None = None
@@ -154,7 +158,7 @@ class LossCard(Card):
             self._draw_ghosts(pins)
         self.timeline.put(now.epoch, int(epochs.max(initial=0)))
         plot.key = [("train", theme.accent)] + [("test", theme.muted)] * (now.test_loss is not None)
-        self._legend.put(plot.key)
+        self._legend.put([*plot.key, ("by epoch", "")])
         self.best.setEnabled(history.best is not None)
         why_not = "" if history.best else " It needs test points and some training."
         tip(self.best, f"Go back to the epoch with the lowest held-out loss.{why_not}")

@@ -108,14 +108,6 @@ class DataPanel(QFrame):
         column(self.form, None, on=content)
         column(scrolling(content), on=self, margins=(1, 5, 1, 5))
 
-    def hug(self, tightly: bool) -> None:
-        """Take no more height than the controls need, as when a lesson shows only a few."""
-        for form in reversed(self.findChildren(Form)):
-            form.updateGeometry()
-        height = self.form.sizeHint().height() + 14
-        self.setMinimumHeight(min(height, 250) if tightly else 0)
-        self.setMaximumHeight(height if tightly else 100_000)
-
     def _recipe_controls(self, form: Form) -> None:
         ctx = form.ctx
         counts = (5, 8, 10, 15, 20, 30, 40, 60, 80, 100, 150, 200, 300, 400, 600, 1000, 2000, 5000)

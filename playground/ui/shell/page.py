@@ -32,9 +32,10 @@ class Page(QWidget):
         self.status = Readout("muted")
         self.status.setAccessibleName("Status")
         self.status.setFixedHeight(ctx.theme.px(28))
-        self._side, self._work = QWidget(), QWidget()
-        self._left = column((self.data_panel, 1), on=self._side, gap=GAP)
-        row(self._side, (self.labs, 1), on=self._work, gap=GAP)
+        self._left, self._right, self._work = QWidget(), QWidget(), QWidget()
+        self._lefts, self._rights = column(self.data_panel, on=self._left, gap=GAP), column(on=self._right)
+        self._right.setFixedWidth(ctx.theme.px(244))
+        row(self._left, (self.labs, 1), self._right, on=self._work, gap=GAP)
         self._body = column((self._work, 1), gap=GAP, margins=(GAP, GAP, GAP, 0))
         column(self.bar, (self._body, 1), row(self.status, margins=(14, 0)), on=self, gap=0)
         ctx.bind(self._show_panels)
@@ -42,24 +43,29 @@ class Page(QWidget):
 
     def _show_panels(self) -> None:
         ctx, lessons, px = self.ctx, self._lessons, self.ctx.theme.px
-        gallery, authoring, table = (
-            ctx.pointer.panel == "gallery",
-            ctx.pointer.panel == "author",
-            ctx.pointer.table_open,
-        )
-        guiding = lessons.lesson is not None and not gallery
-        across = table or authoring or self.window().width() < px(1100)
-        beside = guiding and not across
-        self._panel("gallery", gallery, "lessons.gallery.Gallery", self._body, 1, lessons)
-        self._panel("banner", guiding and across, "lessons.guide.Guide", self._body, 0, lessons, True)
-        self._panel("guide", beside, "lessons.guide.Guide", self._left, 3, lessons, False)
-        self._panel("table", table, "tables.points.PointsTable", self._left, 1, ctx)
-        self._panel("author", authoring, "lessons.author.Author", self._left, 0, lessons)
+        gallery, authoring = ctx.pointer.panel == "gallery", ctx.pointer.panel == "author"
+        guiding, table = lessons.lesson is not None, ctx.pointer.table_open
         data = not table and self.data_panel.form.filled
+        self._panel("gallery", gallery, "lessons.gallery.Gallery", self._body, 1, lessons)
+        self._panel("table", table, "tables.points.PointsTable", self._lefts, 1, ctx)
+        self._panel("guide", guiding, "lessons.guide.Guide", self._lefts, 1, lessons)
+        self._panel("author", authoring, "lessons.author.Author", self._lefts, 0, lessons)
         self.data_panel.setVisible(data)
-        self.data_panel.hug(beside and ctx.allowed is not None)
-        self._side.setFixedWidth(px(296 if beside or table else 226))
-        self._side.setVisible(data or beside or table or authoring)
+        self._lefts.setStretchFactor(self.data_panel, not guiding or ctx.allowed is None)
+        width = self.window().width()
+        self._left.setFixedWidth(
+            px(360 if guiding and width >= px(1700) else 296 if guiding or table else 226)
+        )
+        left = data or guiding or table or authoring
+        # With no room for two columns beside the stage, the lab's controls join the left one.
+        joined = (guiding or table) and width < px(1150)
+        for lab in self.labs.built.values():
+            home = self._lefts if joined else self._rights
+            if home.indexOf(lab.side) < 0:
+                home.addWidget(lab.side)
+            lab.side.setVisible(lab is self.labs.current)
+        self._left.setVisible(left)
+        self._right.setVisible(not joined and self.labs.current is not None)
         self._work.setVisible(not gallery)
 
     def _panel(
@@ -82,6 +88,8 @@ class Page(QWidget):
             text = WELCOME
         elif not text and lab is not None and lab.isVisible():
             text, error = lab.sentence()
+            # A lesson gives its own advice, and may have hidden the controls that the lab's would name.
+            text = text if error or ctx.allowed is None or ctx.session.playing else ""
         if text != self.status.value:
             self.status.put(text)
             tip(self.status, text)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from html import escape
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -157,8 +157,24 @@ def _box(
     return box
 
 
+class _Scrolling(QScrollArea):
+    """It asks for the height that its content has now, where Qt's keeps to the first."""
+
+    def sizeHint(self) -> QSize:
+        content = self.widget()
+        return QSize(super().sizeHint().width(), content.sizeHint().height() if content else 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(super().minimumSizeHint().width(), min(self.sizeHint().height(), 60))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return super().event(event)
+
+
 def scrolling(content: QWidget, sideways: bool = False) -> QScrollArea:
-    area = QScrollArea()
+    area = _Scrolling()
     area.setWidget(content)
     area.setWidgetResizable(True)
     area.setFrameShape(QFrame.Shape.NoFrame)

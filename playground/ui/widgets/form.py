@@ -192,4 +192,6 @@ def _read(text: str, whole: bool, percent: bool = False) -> float:
     value = typed_number(text)
     if whole and value != int(value):
         raise InputError(f"A whole number is needed here, not {text}.")
+    if whole and abs(value) > 2**53:
+        raise InputError(f"{text} is too large here.")
     return int(value) if whole else value / 100 if percent else value

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
+    QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -23,6 +24,7 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QSlider,
     QStyle,
+    QStyleOptionComboBox,
 )
 
 from playground.data.errors import InputError
@@ -83,6 +85,13 @@ class Choice(QComboBox):
             self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 420))
         self.setPlaceholderText(otherwise)
         self.setCurrentIndex(next((i for i, (key, _) in enumerate(options) if key == value), -1))
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        super().initStyleOption(option)
+        room = self.width() - 26
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, room
+        )
 
     def bar(self, value: Any, reason: str | None) -> None:
         """Disable one option and say why or, with no reason, enable it."""
@@ -155,6 +164,12 @@ class Entry(QLineEdit):
         if not self.isModified() and text != self.text():
             self.setText(text)
             self.setCursorPosition(0)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            # Or the widget behind would act on it too.
+            event.accept()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)

@@ -1,4 +1,4 @@
-"""What every lab has: a stage of cards in two rows, and a side panel of controls and results."""
+"""A stage of cards in two rows, and a `side` of controls and results, which the page places."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -28,13 +28,13 @@ class Lab(View):
         self._modes = modes
         self._add_row("top", top, 62)
         self._add_row("", bottom, 38)
-        side = QFrame()
+        self.side = side = QFrame(self)
+        side.hide()
         side.setObjectName("side")
-        side.setFixedWidth(self.theme.px(244))
         controls = QWidget()
         column(self.form, None, on=controls)
         column((scrolling(controls), 1), result, on=side, gap=0, margins=(1, 5, 1, 5))
-        row((self.stage, 1), side, on=self, gap=GAP)
+        row((self.stage, 1), on=self)
         self.ctx.bind(self._show_cards)
 
     def sentence(self) -> tuple[str, bool]:

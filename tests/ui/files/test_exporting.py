@@ -33,7 +33,7 @@ def export(ui, path, *entries):
     ui.name_file(path)
 
 
-@pytest.mark.parametrize("name", ["Canvas", "Network", "Loss by epoch", "Inspector"])
+@pytest.mark.parametrize("name", ["Canvas", "Network", "Loss", "Inspector"])
 def test_pictures_match_the_screen(ui, tmp_path, name):
     picture = next(card for card in ui.files.exporting.cards() if card.name == name).picture
     size, screen = picture.size(), picture.grab().toImage()

@@ -1,0 +1,31 @@
+"""In a tiny network there is room to write every weight and bias on the diagram."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from playground.data.numbers import short
+from playground.network.model import Network
+from playground.ui.diagram.layout import Layout, Weight
+from playground.ui.style import colour, font
+from playground.ui.theme import Theme
+
+
+def draw_values(network: Network, plan: Layout, theme: Theme, painter: QPainter) -> None:
+    if max(w.size for w in network.weights) > 6 or max(network.sizes) > 3 or plan.pitch < theme.px(100):
+        return
+    painter.setFont(font(theme, 11))
+
+    def write(text: str, at: QPointF) -> None:
+        box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 5, theme.px(14))
+        box.moveCenter(at)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour(theme.card, 0.88))
+        painter.drawRoundedRect(box, 3, 3)
+        painter.setPen(QColor(theme.ink))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+    for layer, (weights, biases) in enumerate(zip(network.weights, network.biases, strict=True)):
+        for j, (row, tile) in enumerate(zip(weights.tolist(), plan.tiles[layer + 1], strict=True)):
+            for i, weight in enumerate(row):
+                write(short(weight, 3), plan.place(Weight(layer, j, i)))
+            write(f"b {short(biases[j], 3)}", QPointF(tile.center().x() + 3, tile.bottom() + theme.px(9)))
