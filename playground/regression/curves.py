@@ -46,25 +46,27 @@ class Curve:
         return self.factor * (share - reach), self.factor * (share + reach)
 
 
-def fit_straightened(transform: Transform, x: Array, y: Array, factor: float) -> Curve:
-    line = project(transform.t(x)[:, None], transform.u(y, factor), 1, True).solution(0)
+def fit_straightened(transform: Transform, t: Array, y: Array, factor: float) -> Curve:
+    line = project(t[:, None], transform.u(y, factor), 1, True).solution(0)
     return Curve(transform, line, factor)
 
 
-def fit_directly(transform: Transform, x: Array, y: Array, ceiling: float | None) -> Curve:
+def fit_directly(transform: Transform, t: Array, y: Array, ceiling: float | None) -> Curve:
     """Minimise F in y itself. A bounded curve with no ceiling has its Y fitted too.
 
     That Y is infinite, and the rest of the curve meaningless, if the points do not level off.
     """
-    t = transform.t(x)
     low, high = float(t.min()), float(t.max())
     basis = Newton((low / 2 + high / 2,), (high / 2 - low / 2 or 1.0,), True, [0, 1] if low < high else [0])
     # In these units the parameters and the residuals are all of order 1.
     unit = peak_of(y) or 1.0
-    sign = 1.0 if transform.bounded or (y / unit).sum() >= 0 else -1.0
+    scaled = y / unit
+    sign = 1.0 if transform.bounded or scaled.sum() >= 0 else -1.0
     start = (ceiling or MARGIN * float(y.max())) / unit if transform.bounded else 1.0
     s = columns(basis, t[:, None])[1]
-    problem = _Problem(transform, s, y / unit * sign, start, transform.bounded and ceiling is None)
+    problem = _Problem(
+        transform, s, scaled if sign > 0 else -scaled, start, transform.bounded and ceiling is None
+    )
     rows = sample_of(len(y))
     few = replace(problem, s=s[rows], y=problem.y[rows])
     p = few.solved()

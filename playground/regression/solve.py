@@ -108,14 +108,15 @@ def _curved(
         raise InputError(f"No point can be used for this model: {' or '.join(reasons)}.")
     used = ~outside if reasons else slice(None)
     x, y = x[used], y[used]
+    t = transform.t(x)
     if not settings.direct:
-        curve = fit_straightened(transform, x, y, ceiling or 1.0)
-    curve = curve or fit_directly(transform, x, y, ceiling)
+        curve = fit_straightened(transform, t, y, ceiling or 1.0)
+    curve = curve or fit_directly(transform, t, y, ceiling)
 
     doubts = notes.not_unique(curve.line.basis, names)
     if source == "margin" and settings.direct and not doubts:
         doubts = ["The fit is not unique: these points do not settle Y."]
-    sse, total, unit = _errors(curve, x, y)
+    sse, total, unit = _errors(curve, t, y)
     return Fit(
         settings,
         names[:1],
@@ -145,7 +146,7 @@ def _automatic_ceiling(
         raise InputError(f"No point can be used for this model: {names[1]} is not above 0.")
     margin, cause = MARGIN, "these points are too few or too level to fit it"
     if y.min() < top and ((x > x.min()) & (x < x.max())).any():
-        curve = fit_directly(transform, x, y, None)
+        curve = fit_directly(transform, transform.t(x), y, None)
         if not 0 < curve.factor / top < _FAR:
             margin, cause = _FAR if direct else MARGIN, "the points do not level off, so no Y fits best"
         elif direct or curve.factor > top:
@@ -156,7 +157,7 @@ def _automatic_ceiling(
     return ceiling, "margin", None, f"Y = {ceiling:.6g} is {margin:,} times the largest {names[1]}: {cause}."
 
 
-def _errors(curve: Curve, x: Array, y: Array) -> tuple[float, float, float]:
+def _errors(curve: Curve, t: Array, y: Array) -> tuple[float, float, float]:
     """F and the F of the mean, in a unit that keeps squares within range, and that unit."""
     unit = unit_of(peak_of(y))
     y = y if unit == 1 else y / unit
@@ -164,7 +165,8 @@ def _errors(curve: Curve, x: Array, y: Array) -> tuple[float, float, float]:
     mean = np.clip(y.mean(), y.min(), y.max())
     sse = total = 0.0
     for rows in chunks(len(y), 12):
-        residuals, centred = curve.predict(x[rows, None]) * (1 / unit) - y[rows], y[rows] - mean
+        fitted = curve.transform.y(curve.line.predict(t[rows, None]), curve.factor)
+        residuals, centred = (fitted if unit == 1 else fitted / unit) - y[rows], y[rows] - mean
         sse += float(residuals @ residuals)
         total += float(centred @ centred)
     return math.inf if math.isnan(sse) else sse, total, unit
