@@ -15,6 +15,7 @@ import numpy as np
 from playground.data.dataset import Array
 from playground.files.tables import dates, numbers
 from playground.files.tables.body import Block
+from playground.files.tables.lookup import look_up
 from playground.files.tables.options import Ambiguous, quoted
 
 Kind = Literal["number", "date", "text", "empty"]
@@ -140,6 +141,8 @@ class Column:
         signs = "+" in self.sample()
 
         def convert(block: str) -> Array:
+            if (values := look_up(block, indices)) is not None:
+                return values
             cells = block.split("\n")
             with suppress(KeyError):
                 return np.fromiter(map(indices.__getitem__, cells), float, len(cells))

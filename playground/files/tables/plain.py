@@ -70,7 +70,10 @@ def mixed_blocks(
     codes[ends[width - 1 :: width]] = ord(separator)
     for sort in (worded, ~worded):
         codes[ends[np.flatnonzero(sort)[-1] :: width]] = _NEWLINE
-    in_words = np.repeat(np.tile(worded, len(ends) // width), np.diff(ends, prepend=-1))
+    # Neighbouring cells of one sort are taken as one run.
+    last = np.flatnonzero(np.append(worded[:-1] != worded[1:], True))
+    runs = np.diff(ends.reshape(-1, width).take(last, 1).ravel(), prepend=-1)
+    in_words = np.repeat(np.tile(worded[last], len(ends) // width), runs)
     count = int(worded.sum())
     numbers = number_blocks(codes[~in_words].tobytes().decode(), separator, width - count, decimal)
     words = numbers and _word_blocks(codes[in_words].tobytes().decode(), separator, count)
@@ -129,7 +132,7 @@ def _word_blocks(chunk: str, separator: str, width: int) -> list[Block] | None:
     if any(mark in chunk and f"\n{mark}" in f"\n{chunk}" for mark in "#/%`"):
         return None
     if width == 1:
-        return [Block(chunk[:-1], chunk.count("\n"))]
+        return [Block(chunk[:-1], int(np.count_nonzero(np.frombuffer(chunk.encode(), np.uint8) == _NEWLINE)))]
     spread = chunk.replace("\n", f"{separator}\n{separator}")
     rows, cells = (len(spread) - len(chunk)) // 2, spread.split(separator)
     if len(cells) != rows * (width + 1) + 1 or cells[width :: width + 1].count("\n") != rows:
