@@ -37,7 +37,11 @@ class Window(QMainWindow):
         self.settings = settings
         dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self._theme = theme or str(self._recall("theme", "dark" if dark else "light"))
-        self._zoom = next((zoom for zoom in ZOOMS if str(zoom) == str(self._recall("zoom", ""))), 1.0)
+        room = self.screen().availableSize()
+        self._normal = 1.15 if room.width() >= 1800 and room.height() >= 1000 else 1.0
+        self._zoom = next(
+            (zoom for zoom in ZOOMS if str(zoom) == str(self._recall("zoom", ""))), self._normal
+        )
         self.ctx = Context(Session(document), self._chosen_theme(), self)
         self.menus = Menus(self, self.ctx)
         self._add_actions()
@@ -47,7 +51,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(resource("icons", "playground.svg"))))
         self.setMinimumSize(960, 600)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
+        self.resize(room.boundedTo(QSize(1600, 940) * self._normal))
         if settings is not None and settings.contains("geometry"):
             self.restoreGeometry(settings.value("geometry"))
             self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
@@ -65,7 +69,7 @@ class Window(QMainWindow):
         if presenting:
             # As large as leaves room for the stage: 1.15 at 1024×768, and 1.6 at 1920×1080.
             size = self.screen().size()
-            zoom *= max(min(size.width() / 890, size.height() / 670), 1.15)
+            zoom *= max(min(size.width() / 890, size.height() / 670), 1.15) / self._normal
         return replace(THEMES.get(self._theme, THEMES["light"]), zoom=zoom)
 
     def _add_actions(self) -> None:
@@ -102,7 +106,9 @@ class Window(QMainWindow):
         self._build()
 
     def _change_zoom(self, change: int) -> None:
-        self._zoom = ZOOMS[min(max(ZOOMS.index(self._zoom) + change, 0), len(ZOOMS) - 1)] if change else 1.0
+        self._zoom = (
+            ZOOMS[min(max(ZOOMS.index(self._zoom) + change, 0), len(ZOOMS) - 1)] if change else self._normal
+        )
         self._remember("zoom", str(self._zoom))
         self._build()
 

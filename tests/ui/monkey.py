@@ -145,13 +145,14 @@ class Monkey:
             self.load_awkward_points: 3,
             self.save_or_load: 1.5,
             self.open_or_leave_a_lesson: 1.5,
-            self.keep_training: 4,
+            self.keep_training: 9,
         }
 
     def act(self):
         (action,) = self.random.choices(list(self._actions), list(self._actions.values()))
         self.log = [*self.log[-30:], (action.__name__, action())]
-        self.ui.settle()
+        if action not in (self.use_a_control, self.use_the_mouse, self.press_a_key):
+            self.ui.settle()
         self._answer_dialogs()
         self.check()
 

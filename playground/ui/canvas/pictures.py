@@ -50,7 +50,7 @@ def point_marks(
             else:
                 # Here the fill is the value, so a test point is told by its shape.
                 fill, shape = shading.shade(group / _VALUE_STEPS, theme), "diamond" if test else "circle"
-                marks.append(Dots(x[rows], y[rows], fill, size + 1, shape, rim=theme.muted))
+                marks.append(Dots(x[rows], y[rows], fill, size, shape, rim=theme.faint))
     return marks
 
 

@@ -58,8 +58,11 @@ def draw_segments(painter: QPainter, ends: Array) -> None:
 
 
 def draw_label(painter: QPainter, theme: Theme, label: Label, at: QPointF, within: QRectF) -> None:
-    painter.setFont(font(theme, 12, bold=not label.boxed))
-    size = QFontMetricsF(painter.font()).size(0, label.text)
+    for points in (12, 11, 10, 9):
+        painter.setFont(font(theme, points, bold=not label.boxed and points > 10))
+        size = QFontMetricsF(painter.font()).size(0, label.text)
+        if size.width() < within.width() - 8:
+            break
     pad, gap = (theme.px(7), theme.px(12)) if label.boxed else (theme.px(3), theme.px(3))
     box = QRectF(0, 0, size.width() + 2 * pad, size.height() + pad)
     right, up = label.side

@@ -46,7 +46,7 @@ class Derivation(View):
             width, height = max(_CELL_WIDTH * (size + 1), 420), 320 + 38 * size
         spare = min(self.width() / theme.px(width), self.height() / theme.px(height))
         zoom = theme.zoom * min(max(int(spare * 20) / 20, 1), 1.6)
-        count = 1 if maximised or self.width() < theme.px(_TWO_COLUMNS) else 2
+        count = 1 if maximised or self.width() < theme.px(_TWO_COLUMNS if self._steps.small else width) else 2
         if self._sized.changed(zoom, count):
             self._build(zoom, count)
         self._written.show()

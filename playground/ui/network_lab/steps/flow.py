@@ -47,7 +47,7 @@ def draw_flow(painter: QPainter, diagram: Diagram, scene: Scene, travelled: floa
     veil = plan.area.adjusted(0, -5, 0, 3)
     veil.setLeft(plan.columns[0].box.left() - 1)
     veil.setRight(plan.columns[-1].box.right() + 2)
-    painter.fillRect(veil, colour(theme.card, 0.7))
+    painter.fillRect(veil, colour(theme.card, 0.62))
     if lit:
         _draw_weights(painter, diagram, plan, scene, lit, travelled)
     if scene.walk.inspect == "weight":
