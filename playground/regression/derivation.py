@@ -87,10 +87,14 @@ def normal_equations(fit: Fit, data: Dataset) -> NormalEquations:
             )
             solution: list[Number] = list(fit.exact.coefficients[first:])
         else:
-            table = np.zeros((size, size + 1))
+            table, squares = np.zeros((size, size + 1)), np.zeros(size + 1)
             for rows in chunks(len(y)):
                 block = np.array([*(_term(fit, x[rows], k) for k in range(size)), y[rows]])
                 table += block[:-1] @ block.T
+                squares += np.vecdot(block, block)
+            # Terms that cancel leave only rounding, which should read 0.
+            noise = 1e-15 * np.outer(np.sqrt(squares[:-1]), np.sqrt(squares))
+            table[(abs(table) < noise) & np.isfinite(noise)] = 0
             solution = list(fit.coefficients)
             if MODELS[fit.settings.model].transform:
                 solution = [float(value) for value in fit.solution.expanded(np.zeros(1))]

@@ -170,7 +170,7 @@ class DataPanel(QFrame):
                 _with_dataset,
             ),
             [(entry.name, entry.title) for entry in datasets.catalogue()],
-            otherwise="Choose a dataset",
+            otherwise="Datasets",
         )
         self.formula = Entry(
             ctx, "Formula", lambda text: text and ctx.edit("formula", edits.with_formula, text)
