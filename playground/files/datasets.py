@@ -8,7 +8,6 @@ import msgspec
 from playground.data.dataset import Dataset, Kind
 from playground.data.errors import InputError
 from playground.data.resources import resource
-from playground.files.tables import ReadOptions, read_table, select
 
 
 class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,6 +29,9 @@ def catalogue() -> list[Entry]:
 
 
 def load(name: str) -> Dataset:
+    # The window lists the datasets at launch, and need not wait for the reader to load.
+    from playground.files.tables import ReadOptions, read_table, select
+
     entries = {entry.name: entry for entry in catalogue()}
     if name not in entries:
         raise InputError(f"There is no dataset called {name!r}. The datasets are {', '.join(entries)}.")

@@ -23,7 +23,7 @@ def initial_network(settings: NetworkSettings, data: Dataset) -> Network:
     features = settings.features or raw_features(data.inputs)
     if any(max(feature.i, feature.j) >= data.inputs for feature in features):
         raise InputError(f"A feature uses an input that is not there: the points have {data.inputs}.")
-    sizes = [len(features), *(layer.units for layer in settings.layers), data.outputs]
+    sizes = settings.sizes(data)
     names = (*(layer.activation for layer in settings.layers), "softmax" if data.classes else settings.output)
     rng = np.random.default_rng([settings.seed, 0])
     factor = 0.0 if settings.init == "zeros" else settings.init_scale

@@ -1,7 +1,6 @@
 """Levenberg–Marquardt: the normal equations of a linearised model, damped until a step helps."""
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -115,8 +114,7 @@ def minimise(
 
 def lm_refusal(settings: NetworkSettings, data: Dataset) -> str | None:
     """Why Levenberg–Marquardt cannot train this network on these points, if it cannot."""
-    sizes = [len(settings.features) or data.inputs, *(layer.units for layer in settings.layers), data.outputs]
-    parameters = sum((before + 1) * units for before, units in pairwise(sizes))
+    parameters = settings.parameters(data)
     if parameters > MOST_PARAMETERS:
         return (
             f"Levenberg–Marquardt solves one equation per weight: this network has {parameters:,} "

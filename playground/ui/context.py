@@ -21,6 +21,7 @@ from playground.ui.theme import Theme
 FRAME = 1 / 62
 # Painting holds up the worker, so a run at full speed gets fewer frames.
 BUSY_FRAME = 1 / 33
+MINOR_FRAME = 1 / 8
 # Waiting this long for the worker lets quick answers into the frame, where they would else lag by one.
 PATIENCE = 0.008
 
@@ -66,10 +67,11 @@ class Context(QObject):
         # Called last in each frame, when the views have had their answers.
         self.after_views: Callable[[], None] = lambda: None
         self._bindings: list[Callable[[], object]] = []
-        self._views: list[tuple[QWidget, Callable[[], None]]] = []
+        self._views: list[tuple[QWidget, Callable[[], None], bool]] = []
         self._bound = Memo()
         self._stale = True
-        self._last_frame = 0.0
+        self._behind = False
+        self._last_frame = self._minor_due = 0.0
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.frame)
 
@@ -136,9 +138,12 @@ class Context(QObject):
         self._bound = Memo()
         self.wake()
 
-    def watch(self, widget: QWidget, refresh: Callable[[], None]) -> None:
-        """Call `refresh` in each frame in which anything changed, while `widget` is visible."""
-        self._views.append((widget, refresh))
+    def watch(self, widget: QWidget, refresh: Callable[[], None], minor: bool = False) -> None:
+        """Call `refresh` in each frame in which anything changed, while `widget` is visible.
+
+        During a drag, a `minor` view skips frames, so that the canvas keeps up with the mouse.
+        """
+        self._views.append((widget, refresh, minor))
 
     def forget_widgets(self) -> None:
         self._bindings.clear()
@@ -161,7 +166,7 @@ class Context(QObject):
         session = self.session
         try:
             session.desk.hand_out(start + PATIENCE * self._stale)
-            if session.poll() | self._stale:
+            if session.poll() or self._stale or self._behind:
                 self._stale = False
                 self.frames += 1
                 self._refresh()
@@ -171,6 +176,8 @@ class Context(QObject):
             _collect_garbage()
             if session.active:
                 self._schedule(BUSY_FRAME if self.document.view.pace >= FULL_PACE - 1 else FRAME)
+            elif self._behind:
+                self._schedule(MINOR_FRAME)
 
     def _refresh(self) -> None:
         pointer = self.pointer
@@ -188,8 +195,11 @@ class Context(QObject):
             # A binding may build a lab, whose own bindings join the list as it is walked.
             for refresh in self._bindings:
                 refresh()
-        for widget, refresh in self._views:
-            if widget.isVisible():
+        self._behind = pointer.dragging and self._last_frame < self._minor_due
+        if not self._behind:
+            self._minor_due = self._last_frame + MINOR_FRAME
+        for widget, refresh, minor in self._views:
+            if widget.isVisible() and not (minor and self._behind):
                 refresh()
 
     def _schedule(self, interval: float) -> None:

@@ -14,7 +14,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and pi
 
 STALLING_SAVE = """
 import sys
-from playground.experiment.edits import first_document
+from playground.experiment.edits import first_document, with_recipe
 from playground.files import project
 
 def pieces(document, real=project.pieces):
@@ -23,7 +23,8 @@ def pieces(document, real=project.pieces):
     sys.stdin.read()
 
 project.pieces = pieces
-project.save(first_document(), sys.argv[1])
+# Large enough to have passed through any write buffer.
+project.save(with_recipe(first_document(), "count", 50_000), sys.argv[1])
 """
 
 

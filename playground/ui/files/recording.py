@@ -51,6 +51,8 @@ class Recording(QProgressDialog):
         # No controls are offered, which leaves the pictures all the room.
         self._ctx.allowed = frozenset()
         self._lab = _Stage(self._ctx)
+        self._lab.side.setParent(self._studio)
+        self._lab.side.hide()
         column(self._lab, on=self._studio)
         self._studio.setFixedSize(SIZE)
         self._studio.show()

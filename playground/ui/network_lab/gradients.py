@@ -15,7 +15,7 @@ from playground.ui.widgets.legend import Legend
 
 class GradientsView(View):
     def __init__(self, ctx: Context) -> None:
-        super().__init__(ctx)
+        super().__init__(ctx, minor=True)
         self.plot = Plot(ctx, "Gradient size by layer", "", "RMS of ∂E/∂w")
         self._legend = Legend(ctx.theme)
         self._drawn = Memo()

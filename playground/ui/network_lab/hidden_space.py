@@ -60,7 +60,7 @@ def warp(
 
 class HiddenSpace(View):
     def __init__(self, ctx: Context) -> None:
-        super().__init__(ctx)
+        super().__init__(ctx, minor=True)
         self.plot = Plot(ctx, "Hidden space")
         self._chosen = {"Layer": 0, "Across": 0, "Upwards": 1}
         self.choices = {name: Choice(name, partial(self._choose, name)) for name in self._chosen}

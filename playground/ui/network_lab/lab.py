@@ -8,6 +8,7 @@ from playground.experiment import edits
 from playground.experiment.document import Document
 from playground.experiment.frame import Frame
 from playground.experiment.queries import Memo
+from playground.experiment.run import Progress
 from playground.ui.canvas.card import Canvas, Overlay
 from playground.ui.context import Context
 from playground.ui.diagram.unit_marks import unit_marks
@@ -82,6 +83,7 @@ class NetworkLab(Lab):
             for name, depth in (("contributions", MIDDLE), ("probe", TOP))
         }
         self._unit = ctx.query(self._draw_unit)
+        ctx.watch(self, self._refresh_around_canvas, minor=True)
 
     def _step_cards(self) -> Row:
         # The modes are imported when first opened, which keeps the launch short.
@@ -106,11 +108,9 @@ class NetworkLab(Lab):
         if progress is None:
             return
         data, frame, network = ctx.document.data, ctx.document.sheet.frame, progress.checkpoint.network
-        resting = not ctx.session.playing or progress.status != "ready"
         unit, place = ctx.pointer.unit, ctx.pointer.place
         view = (network, data, frame, self.theme)
-        self.canvas.show_model(network if unit is None else None, fine=resting)
-        self.diagram.present(network, data, frame)
+        self.canvas.show_model(network if unit is None else None, fine=self._is_still(progress))
         self.canvas.ring(
             "batch", np.empty(0, np.intp) if progress.batch is None else progress.batch, self.theme.ink
         )
@@ -133,11 +133,18 @@ class NetworkLab(Lab):
             else:
                 self._layers[name].cancel()
                 self.canvas.board.draw(name, [])
-        axes = Frame(frame.across, frame.up, frame.target)
-        self._scoring.ask(
-            report, progress.checkpoint, data, axes, self.theme, resting and not ctx.pointer.dragging
-        )
-        self._show_report()
+
+    def _refresh_around_canvas(self) -> None:
+        document, progress = self.ctx.document, self.ctx.session.progress
+        if progress is not None:
+            data, frame, now = document.data, document.sheet.frame, progress.checkpoint
+            self.diagram.present(now.network, data, frame)
+            axes = Frame(frame.across, frame.up, frame.target)
+            self._scoring.ask(report, now, data, axes, self.theme, self._is_still(progress))
+            self._show_report()
+
+    def _is_still(self, progress: Progress) -> bool:
+        return not self.ctx.pointer.dragging and not (self.ctx.session.playing and progress.status == "ready")
 
     def _draw_unit(self, marks: list[Mark]) -> None:
         self.canvas.board.draw("unit", marks, MIDDLE)

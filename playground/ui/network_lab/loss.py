@@ -106,7 +106,7 @@ class LossCard(Card):
         self.plot.left.connect(self._hover_at)
         self.plot.pressed.connect(self._scrub)
         self.plot.dragged.connect(self._scrub)
-        ctx.watch(self, self._refresh)
+        ctx.watch(self, self._refresh, minor=True)
 
     def _scrub(self, epoch: float, _: float) -> None:
         self._hover = None

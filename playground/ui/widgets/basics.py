@@ -23,10 +23,10 @@ from playground.ui.style import icon
 class View(QWidget):
     """A widget that redraws from the document and the run. While it is hidden, it is left alone."""
 
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, minor: bool = False) -> None:
         super().__init__()
         self.ctx, self.theme = ctx, ctx.theme
-        ctx.watch(self, self.refresh)
+        ctx.watch(self, self.refresh, minor)
 
     def refresh(self) -> None:
         """Called in each frame in which anything changed, so skip unchanged work with a Memo."""

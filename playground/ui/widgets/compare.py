@@ -33,7 +33,7 @@ def _scored(pins: tuple[Pin, ...], data: Dataset, target: int) -> dict[str, list
 
 class Compare(View):
     def __init__(self, ctx: Context, pin_result: Callable[[], object]) -> None:
-        super().__init__(ctx)
+        super().__init__(ctx, minor=True)
         self._pins = Memo()
         self._figures: dict[str, list[Readout]] = {}
         self._query = ctx.query(self._show_scores)

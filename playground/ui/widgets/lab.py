@@ -28,8 +28,7 @@ class Lab(View):
         self._modes = modes
         self._add_row("top", top, 62)
         self._add_row("", bottom, 38)
-        self.side = side = QFrame(self)
-        side.hide()
+        self.side = side = QFrame()
         side.setObjectName("side")
         controls = QWidget()
         column(self.form, None, on=controls)
