@@ -1,5 +1,6 @@
 """The long monkey run: `python -m benchmarks.endurance [ACTIONS] [SEED]`. Any fault ends it with status 1."""
 
+import ctypes
 import faulthandler
 import gc
 import os
@@ -21,6 +22,8 @@ from tests.ui.monkey import Monkey
 
 
 def megabytes() -> float:
+    """Resident memory, once the allocator has given back what is free."""
+    ctypes.CDLL(None).malloc_trim(0)
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 

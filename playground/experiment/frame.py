@@ -1,5 +1,6 @@
 """The part of the data that the canvas shows: which columns, and over what ranges."""
 
+from math import isnan
 from typing import Annotated
 
 import numpy as np
@@ -16,6 +17,8 @@ FARTHEST = 4e307
 
 def usable(low: float, high: float) -> Span:
     """The nearest range that has distinct, finite ends."""
+    if isnan(low) or isnan(high):
+        return -1.0, 1.0
     low, high = (min(max(float(end), -FARTHEST), FARTHEST) for end in (low, high))
     least = max(abs(low), abs(high), 1e-295) * 1e-12
     return (low, high) if high - low >= least else (low - least, low + least)

@@ -109,11 +109,12 @@ def landscape(fit: Fit, data: Dataset, centred: bool = False) -> Landscape:
     centre = mean if centred else 0.0
     a, b = (float(value) for value in line.expanded(np.array([centre])))
     least = line.sse * line.unit * line.unit
-    if not np.isfinite([a, b, least, deviation * deviation + mean * mean]).all():
-        raise InputError("These values are too large for a map of F.")
-    return Landscape(
+    land = Landscape(
         len(y), centre, mean - centre, deviation, (a, b), least, MODELS[fit.settings.model].transform
     )
+    if not np.isfinite([*np.ravel(land.window()), least, deviation * deviation + mean * mean]).all():
+        raise InputError("These values are too large for a map of F.")
+    return land
 
 
 def by_hand(fit: Fit, coefficients: Sequence[float], x: Array) -> Array:

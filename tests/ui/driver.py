@@ -48,7 +48,8 @@ class Driver:
 
     def settle(self):
         """Wait until everything asked for is on screen or, during training, for a frame."""
-        for _ in range(2):
+        # A second round takes in what the first one's layout asked for; in training the next frame does.
+        for _ in range(1 if self.session.playing else 2):
             QApplication.processEvents()
             frames = self.ctx.frames
             self.until(

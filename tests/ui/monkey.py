@@ -157,7 +157,10 @@ class Monkey:
         self.check()
 
     def _on_show(self, root=None):
-        return [w for w in (root or self.ui.window).findChildren(QWidget) if w.isVisible() and w.isEnabled()]
+        # Not from the window, which would keep a Python wrapper of every widget ever found.
+        return [
+            w for w in (root or self.ui.window.page).findChildren(QWidget) if w.isVisible() and w.isEnabled()
+        ]
 
     def _place(self, widget):
         return QPointF(self.random.uniform(0, widget.width()), self.random.uniform(0, widget.height()))
@@ -183,7 +186,7 @@ class Monkey:
         return name
 
     def use_the_mouse(self):
-        shown = self._on_show(self.ui.window.page)
+        shown = self._on_show()
         pictures = [
             w for w in shown if isinstance(w, Plot | Diagram | QAbstractItemView) or w.hasMouseTracking()
         ]

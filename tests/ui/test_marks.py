@@ -17,7 +17,7 @@ def test_the_contour_of_a_bowl_is_a_circle():
     assert np.hypot(*(ends[:, 2:] - ends[:, :2]).T).sum() == pytest.approx(2 * np.pi * 1.005, rel=2e-3)
 
 
-@given(st.floats(allow_nan=False), st.floats(allow_nan=False))
+@given(st.floats(), st.floats())
 def test_any_range_has_a_few_distinct_ticks_that_read_as_their_values(one, other):
     axis = Axis(usable(*sorted((one, other))), 0, 400)
     ticks = axis.ticks(60)

@@ -21,6 +21,12 @@ from playground.ui.style import font
 UNDER, KEPT, MIDDLE, POINTS, FRONT, TOP = range(6)
 
 
+def _positive(span: Span) -> Span:
+    """The nearest range that a log axis can show."""
+    low, high = (min(end, 1e306) if end > 1e-306 else 1e-306 for end in span)
+    return low, max(high, 1.1 * low)
+
+
 class Plot(pg.GraphicsView):
     """Call `frame` for the axes and `draw` for each layer. Mouse signals carry the data's units."""
 
@@ -59,7 +65,13 @@ class Plot(pg.GraphicsView):
         self, x: Span, y: Span, x_log: bool = False, y_log: bool = False, whole_x: bool = False
     ) -> None:
         """The ranges of the axes, in the data's units also on a log axis."""
-        self._spans = (x if x_log else usable(*x), y if y_log else usable(*y), x_log, y_log, whole_x)
+        self._spans = (
+            _positive(x) if x_log else usable(*x),
+            _positive(y) if y_log else usable(*y),
+            x_log,
+            y_log,
+            whole_x,
+        )
         self._lay_out()
 
     def name_axes(self, x_name: str, y_name: str) -> None:
