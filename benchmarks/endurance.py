@@ -1,4 +1,4 @@
-"""The long monkey run: `python -m benchmarks.endurance [ACTIONS] [SEED]`. Any fault ends it with status 1."""
+"""A long monkey run, and then unbroken training. Any exception, Qt warning or hang ends it with status 1."""
 
 import ctypes
 import faulthandler
@@ -7,6 +7,7 @@ import os
 import sys
 import threading
 import warnings
+from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -14,7 +15,10 @@ from time import perf_counter
 from PySide6.QtCore import QSettings, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.window import spin
 from playground.experiment.edits import first_document
+from playground.experiment.pace import FULL_PACE
+from playground.lessons.actions import perform
 from playground.ui.app import application, calm_interpreter
 from playground.ui.window import Window
 from tests.ui.driver import Driver
@@ -27,7 +31,7 @@ def megabytes() -> float:
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
-def endure(actions: int, seed: int, folder: Path) -> None:
+def endure(actions: int, minutes: int, seed: int, folder: Path) -> None:
     faults: list[object] = []
 
     def record(kind: type[BaseException], error: BaseException, trace: object) -> None:
@@ -40,8 +44,14 @@ def endure(actions: int, seed: int, folder: Path) -> None:
     window = Window(first_document(), QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat))
     window.resize(1366, 768)
     window.show()
-    monkey = Monkey(Driver(window), seed, folder)
-    start, training = perf_counter(), 0.0
+    ui = Driver(window)
+    monkey, start, training = Monkey(ui, seed, folder), perf_counter(), 0.0
+
+    def note(text: str) -> None:
+        gc.collect()
+        held = f"{megabytes():.0f} MB, {len(QApplication.allWidgets())} widgets, {threading.active_count()} threads"
+        print(f"{perf_counter() - start:.0f} s: {text}: {held}", flush=True)
+
     for done in range(1, actions + 1):
         faulthandler.dump_traceback_later(60, exit=True)
         before, playing = perf_counter(), window.ctx.session.worker.player.active
@@ -53,22 +63,29 @@ def endure(actions: int, seed: int, folder: Path) -> None:
             raise
         training += (perf_counter() - before) * playing
         if done % max(actions // 20, 1) == 0:
-            gc.collect()
-            print(
-                f"{done:,} actions, {perf_counter() - start:.0f} s ({training:.0f} s training):",
-                f"{megabytes():.0f} MB,",
-                f"{len(QApplication.allWidgets())} widgets, {threading.active_count()} threads",
-                flush=True,
-            )
+            note(f"{done:,} actions, {training:.0f} s of them in training")
+    window.lessons.leave()
+    ui.session.open(perform(first_document(), {"preset": "spirals", "view.pace": FULL_PACE}))
+    ui.ctx.point(panel="", maximised="")
+    ui.ctx.command(ui.session.play)
+    for minute in range(1, minutes + 1):
+        faulthandler.dump_traceback_later(120, exit=True)
+        spin(60)
+        assert ui.session.playing and not faults, faults
+        if minute % 5 == 0:
+            note(f"{minute} minutes of training, epoch {ui.now.epoch:,}")
     window.shut_down(keep=False)
     assert threading.active_count() == 1, threading.enumerate()
 
 
 if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    for name, default in (("--actions", 100_000), ("--minutes", 30), ("--seed", 0)):
+        parser.add_argument(name, type=int, default=default)
+    options = parser.parse_args()
     with TemporaryDirectory() as home:
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         os.environ["XDG_DATA_HOME"] = home
         application()
         with calm_interpreter():
-            count, seed = (*map(int, sys.argv[1:]), *(100_000, 0)[len(sys.argv) - 1 :])
-            endure(count, seed, Path(home))
+            endure(options.actions, options.minutes, options.seed, Path(home))
