@@ -49,7 +49,8 @@ def endure(actions: int, minutes: int, seed: int, folder: Path) -> None:
 
     def note(text: str) -> None:
         gc.collect()
-        held = f"{megabytes():.0f} MB, {len(QApplication.allWidgets())} widgets, {threading.active_count()} threads"
+        widgets = len(QApplication.allWidgets())
+        held = f"{megabytes():.0f} MB, {widgets} widgets, {threading.active_count()} threads"
         print(f"{perf_counter() - start:.0f} s: {text}: {held}", flush=True)
 
     for done in range(1, actions + 1):

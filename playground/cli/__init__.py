@@ -38,7 +38,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         command = import_module(f"playground.cli.{name}")
         command.add_arguments(parser)
-        return int(command.run(parser.parse_args(words)))
+        options, extra = parser.parse_known_args(words)
+        if extra:
+            hint = (
+                f"The commands are {', '.join(COMMANDS)}"
+                if name == "window"
+                else f"See playground {name} --help"
+            )
+            raise InputError(f"'{' '.join(extra)}' was not expected. {hint}.")
+        return int(command.run(options))
     except InputError as error:
         print(f"playground: {error}", file=sys.stderr)
         return 2

@@ -6,7 +6,6 @@ import msgspec
 
 from playground.cli import tables
 from playground.data.dataset import Dataset
-from playground.files.atomic import require_writable
 from playground.regression.api import fit_table
 from playground.regression.fit import Fit
 from playground.regression.models import MODELS
@@ -28,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if options.save is not None:
-        require_writable(options.save, options.table)
+        tables.require_room_to_save(options)
     selection = tables.load(options, every_input=options.model == "multilinear")
     chosen = {name: getattr(options, name) for name in RegressionSettings.__struct_fields__}
     fit = fit_table(selection.data, chosen, selection.rows_skipped, list(selection.notes))

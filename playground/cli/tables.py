@@ -4,8 +4,10 @@ import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
+from pathlib import Path
 
 from playground.data.errors import InputError
+from playground.files.atomic import require_writable
 from playground.files.tables import CHOICES, Ambiguous, ReadOptions, Selection, Table, read_table, select
 
 
@@ -55,3 +57,9 @@ def naming_options() -> Iterator[None]:
         flag = "--" + doubt.field.replace("_", "-")
         ways = " or ".join(f"{flag} {value} ({meaning})" for value, meaning in doubt.choices.items())
         raise InputError(f"{doubt} Add {ways}.") from None
+
+
+def require_room_to_save(options: argparse.Namespace) -> None:
+    require_writable(options.save, options.table)
+    if (path := Path(options.save)).suffix.lower() in (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".ods"):
+        raise InputError(f"--save writes a project, not a table. Call it {path.stem}.playground.")

@@ -8,11 +8,10 @@ import msgspec
 from msgspec.structs import replace
 from tqdm import tqdm
 
-from playground.cli.tables import add_table_arguments, load
+from playground.cli.tables import add_table_arguments, load, require_room_to_save
 from playground.data.errors import InputError
 from playground.experiment.api import CHOICES, Training, prepared, train_on
 from playground.experiment.run import Progress
-from playground.files.atomic import require_writable
 from playground.network.settings import NetworkSettings
 
 ENDINGS = {
@@ -33,7 +32,7 @@ def _units(text: str) -> list[int]:
 
 
 def _names(text: str) -> list[str]:
-    return [word.strip().lower().replace("-", "_") for word in text.split(",")]
+    return [word.strip().lower().replace("-", "_").replace("sigmoid", "logistic") for word in text.split(",")]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -71,7 +70,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     if options.save is not None:
-        require_writable(options.save, options.table)
+        require_room_to_save(options)
     selection = load(options, classify=options.classify, every_input=True)
     names = ("hidden", "activation", "test_share", *NetworkSettings.__struct_fields__)
     chosen: dict[str, Any] = {name: value for name, value in vars(options).items() if name in names}

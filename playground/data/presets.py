@@ -164,7 +164,9 @@ def generate(recipe: Recipe) -> Dataset:
         y = np.array(preset.points)
         x = np.arange(1.0, len(y) + 1)[:, None]
     names = input_names(x.shape[1]), ("class" if classes else "y",)
-    data = Dataset(x, y.astype(float)[:, None], np.zeros(len(x), bool), *names, classes, recipe)
+    missing = 0 if preset.fixed else recipe.count - len(x)
+    source = f"The formula has no value at {missing:,} more." if missing else ""
+    data = Dataset(x, y.astype(float)[:, None], np.zeros(len(x), bool), *names, classes, recipe, source)
     return data.split(recipe.test_share, recipe.seed)
 
 

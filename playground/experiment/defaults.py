@@ -8,6 +8,8 @@ from playground.network.settings import Layer, NetworkSettings, Optimizer
 RATES = {"sgd": 0.05, "momentum": 0.02, "rmsprop": 0.003, "adam": 0.01}
 # Enough to keep the curve smooth between a few points, and too little to hold back the fit.
 LM_PENALTY = 1e-5
+# A dragged point may land close to another, and should not throw the curve about.
+LM_DRAWING_PENALTY = 3e-4
 
 _WIDTHS = {
     "line": (3,),
@@ -52,9 +54,11 @@ def _batch_size(points: int) -> int:
     return min(max(1 << (points // 25).bit_length(), 16), 256)
 
 
-def with_optimizer(settings: NetworkSettings, name: Optimizer) -> NetworkSettings:
+def with_optimizer(
+    settings: NetworkSettings, name: Optimizer, penalty: float = LM_PENALTY
+) -> NetworkSettings:
     """The settings with another optimiser, and the rate and penalty that suit it."""
     if name == "lm":
-        return replace(settings, optimizer=name, l2=settings.l2 or LM_PENALTY)
-    added = settings.optimizer == "lm" and settings.l2 == LM_PENALTY
+        return replace(settings, optimizer=name, l2=settings.l2 or penalty)
+    added = settings.optimizer == "lm" and settings.l2 in (LM_PENALTY, LM_DRAWING_PENALTY)
     return replace(settings, optimizer=name, learning_rate=RATES[name], l2=0.0 if added else settings.l2)

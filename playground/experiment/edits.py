@@ -153,7 +153,9 @@ def with_features(document: Document, features: Sequence[Feature], used: bool) -
 
 
 def with_optimizer(document: Document, name: Any) -> Document:
-    return document.set("network", defaults.with_optimizer(document.sheet.network, name))
+    return document.set(
+        "network", defaults.with_optimizer(document.sheet.network, name, defaults.LM_DRAWING_PENALTY)
+    )
 
 
 def reseeded(document: Document) -> Document:

@@ -42,7 +42,7 @@ def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
         "l1": f"L1 {settings.l1:g}",
         "l2": f"L2 {settings.l2:g}",
         "dropout": f"dropout {settings.dropout:g}",
-        "off": f"{len(settings.off)} off",
+        "off": f"{len(settings.off)} switched off" if settings.off else "all on",
         "features": f"{len(settings.features)} features" if settings.features else "plain inputs",
         "output": f"{settings.output} output",
         "init": f"{settings.init} start ×{settings.init_scale:g}",

@@ -95,8 +95,13 @@ class Context(QObject):
             return False
         if len(document.data) < len(self.document.data) or document.kind != self.document.kind:
             self.pointer.selection = self.pointer.selection[:0]
+        lost = len(getattr(self.document, document.kind).pins) if not document.sheet.pins else 0
         self.session.edit(document, label, gesture)
-        self.say("")
+        self.say(
+            "Pinned results go with the data that they were fitted to. Undo brings both back."
+            if lost and label != "unpin"
+            else ""
+        )
         return True
 
     def set(self, path: str, value: Any, label: str = "", gesture: Hashable = None) -> bool:

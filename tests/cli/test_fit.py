@@ -60,3 +60,10 @@ def test_contradictory_options(fit):
 def test_starting_loads_nothing_heavy():
     code = "import sys, playground.cli.fit; print({'PySide6', 'scipy', 'ziamath'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_project_is_never_saved_over_another_table(tmp_path, capsys):
+    for name in ("one.csv", "other.csv"):
+        (tmp_path / name).write_text("x,y\n1,2\n2,3\n")
+    assert main(["fit", str(tmp_path / "one.csv"), "--save", str(tmp_path / "other.csv")]) == 2
+    assert "other.playground" in capsys.readouterr().err and (tmp_path / "other.csv").read_text()[0] == "x"

@@ -7,7 +7,7 @@ from playground.data.numbers import short
 from playground.experiment.frame import usable
 from playground.ui.plot.mapping import Axis
 from playground.ui.plot.marks import contour
-from playground.ui.plot.series import trace
+from playground.ui.plot.series import decades, trace
 
 
 def test_the_contour_of_a_bowl_is_a_circle():
@@ -38,3 +38,8 @@ def test_thinning_a_series_keeps_its_spikes():
 )
 def test_short_numbers(value, text):
     assert short(value) == text
+
+
+def test_a_spike_does_not_push_the_present_loss_off_the_chart():
+    low, high = decades(np.array([2.0, 1e21, 2.3]), latest=2.3)
+    assert low < 2.0 and 1e6 < high < 1e21

@@ -100,6 +100,8 @@ def test_bad_numbers_are_refused_in_words(ui):
     for text in ("fast", "-1"):
         ui.type("Rate value", text)
         assert ui.document is before and ui.ctx.message_is_error
+        assert ui.find("Rate value").hasFocus() and ui.find("Rate value").text() == text
+    ui.press("Esc")
     assert ui.find("Rate value").text() == "0.01"
 
 

@@ -37,6 +37,7 @@ def _target(form: Form) -> None:
         Control("approximation.target", essential=True), kinds, lambda d: kinds.put(d.approximation.target)
     )
     formula = Entry(ctx, "Target formula", lambda text: ctx.edit("formula", approximating.with_formula, text))
+    formula.keeps_focus = True
     form.line(
         Control(
             "approximation.formula",

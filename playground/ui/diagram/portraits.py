@@ -35,7 +35,7 @@ def levels(z: Array, activation: str) -> Array:
     """Outputs, a row per unit, on the colour scale. Unbounded ones are measured against their own largest."""
     if activation in _BOUNDED:
         return z
-    return z / np.maximum(np.fmax.reduce(np.where(np.isfinite(z), abs(z), 0), axis=-1, keepdims=True), 1e-30)
+    return z / np.maximum(np.fmax.reduce(np.where(np.isfinite(z), abs(z), 0), axis=-1, keepdims=True), 1e-9)
 
 
 def ailments(u: Array, activation: str) -> Array:

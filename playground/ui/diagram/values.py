@@ -5,12 +5,20 @@ from PySide6.QtGui import QColor, QPainter
 
 from playground.data.numbers import short
 from playground.network.model import Network
+from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.layout import Layout, Weight
+from playground.ui.diagram.portraits import Portraits
 from playground.ui.style import colour, font
 from playground.ui.theme import Theme
 
 
-def draw_values(network: Network, plan: Layout, theme: Theme, painter: QPainter) -> None:
+class NumberedDiagram(Diagram):
+    def draw_over(self, painter: QPainter, shown: Portraits, plan: Layout) -> None:
+        _draw_values(shown.network, plan, self.theme, painter)
+        super().draw_over(painter, shown, plan)
+
+
+def _draw_values(network: Network, plan: Layout, theme: Theme, painter: QPainter) -> None:
     if max(w.size for w in network.weights) > 6 or max(network.sizes) > 3 or plan.pitch < theme.px(100):
         return
     painter.setFont(font(theme, 11))

@@ -55,6 +55,11 @@ def describe(target: Unit | Weight, shown: Portraits) -> str:
     if layer == len(network.weights):
         name = f"Output: {(data.classes or data.y_names)[j][:30]}"
     lines = [f"{name},  {weight_name(bias)} = {short(weight_value(network, bias), 4, steady=True)}"]
+    if layer == len(network.weights) and network.output_scaling.changes_values:
+        shift, scale = network.output_scaling.shift[j], network.output_scaling.scale[j]
+        lines.append(
+            f"In your units: {short(scale)}·f(u)" + f" + {short(shift)}".replace("+ −", "− ") * bool(shift)
+        )
     if ailment := shown.ailments[layer][j]:
         lines.append(_AILMENTS[ailment])
     return "\n".join(lines)

@@ -112,7 +112,8 @@ def _training(form: Form) -> None:
     form.ctx.bind(partial(_bar_lm, form, optimizers))
     form.note(
         Control("network.optimizer", shown=_not_for_lm, essential=True),
-        "Regression meets networks: each step solves the normal equations on backpropagation's Jacobian.",
+        "In Levenberg–Marquardt, regression meets networks: each step solves the normal equations on "
+        "backpropagation's Jacobian.",
     )
     form.slider(
         Control(
@@ -261,9 +262,9 @@ def _start_and_stop(form: Form) -> None:
         Control(
             "network.init",
             "Weights",
-            "How the weights start. With all zeros, the units of a layer stay alike for ever.",
+            "How the weights start; Automatic suits the activation. All zeros keeps a layer's units alike.",
         ),
-        [("auto", "to suit f"), ("xavier", "Xavier"), ("he", "He"), ("zeros", "all zeros")],
+        [("auto", "Automatic"), ("xavier", "Xavier"), ("he", "He"), ("zeros", "All zeros")],
     )
     form.slider(
         Control(

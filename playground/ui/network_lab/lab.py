@@ -110,7 +110,7 @@ class NetworkLab(Lab):
         data, frame, network = ctx.document.data, ctx.document.sheet.frame, progress.checkpoint.network
         unit, place = ctx.pointer.unit, ctx.pointer.place
         view = (network, data, frame, self.theme)
-        self.canvas.show_model(network if unit is None else None, fine=self._is_still(progress))
+        self.canvas.show_model(network if unit is None and len(data) else None, fine=self._is_still(progress))
         self.canvas.ring(
             "batch", np.empty(0, np.intp) if progress.batch is None else progress.batch, self.theme.ink
         )
@@ -127,6 +127,7 @@ class NetworkLab(Lab):
                 self.canvas.isVisible()
                 and self.canvas.shows(name)
                 and self.canvas.shows("fit")
+                and len(data)
                 and None not in extra
             ):
                 self._layers[name].ask(function, *view, *extra)

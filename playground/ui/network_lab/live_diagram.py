@@ -14,10 +14,9 @@ from playground.experiment.document import Document
 from playground.experiment.queries import Memo
 from playground.network.one_point import parameter
 from playground.ui.context import Context
-from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.layout import Layout, Unit, Weight
 from playground.ui.diagram.portraits import Portraits
-from playground.ui.diagram.values import draw_values
+from playground.ui.diagram.values import NumberedDiagram
 from playground.ui.diagram.wording import weight_name
 from playground.ui.widgets.basics import label, tool
 from playground.ui.widgets.cards import Card
@@ -44,7 +43,7 @@ class Borrower(Protocol):
     def draw(self, painter: QPainter) -> None: ...
 
 
-class LiveDiagram(Diagram):
+class LiveDiagram(NumberedDiagram):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
         # For each hidden layer: minus, the count, plus.
@@ -70,7 +69,6 @@ class LiveDiagram(Diagram):
     def draw_over(self, painter: QPainter, shown: Portraits, plan: Layout) -> None:
         if self._borrower:
             self._borrower.draw(painter)
-        draw_values(shown.network, plan, self.theme, painter)
         super().draw_over(painter, shown, plan)
 
     def describe(self, target: Unit | Weight, shown: Portraits) -> str:

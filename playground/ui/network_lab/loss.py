@@ -83,7 +83,7 @@ class Timeline(QWidget):
 
 class LossCard(Card):
     def __init__(self, ctx: Context) -> None:
-        self.plot = Plot(ctx, "Loss against epoch")
+        self.plot = Plot(ctx, "Loss against epoch", "epoch", "E/N")
         self.timeline = Timeline(ctx, self.plot)
         self._legend = Legend(ctx.theme)
         self.best = tool(ctx, "best", "Go to the lowest held-out loss", "", self._go_to_best, 16)
@@ -143,7 +143,12 @@ class LossCard(Card):
         losses = np.concatenate([train, test, *(past.train for past in pasts)])
         log = document.view.log_loss
         highest = losses[np.isfinite(losses)].max(initial=0)
-        plot.frame(growing(last), decades(losses) if log else growing(highest, 0), y_log=log, whole_x=True)
+        plot.frame(
+            growing(last),
+            decades(losses, latest=now.train_loss) if log else growing(highest, 0),
+            y_log=log,
+            whole_x=True,
+        )
         width = plot.area.width()
         marks: list[Mark] = [
             trace(epochs, test, theme.muted, 1.3, width),
@@ -158,7 +163,7 @@ class LossCard(Card):
             self._draw_ghosts(pins)
         self.timeline.put(now.epoch, int(epochs.max(initial=0)))
         plot.key = [("train", theme.accent)] + [("test", theme.muted)] * (now.test_loss is not None)
-        self._legend.put([*plot.key, ("by epoch", "")])
+        self._legend.put(plot.key)
         self.best.setEnabled(history.best is not None)
         why_not = "" if history.best else " It needs test points and some training."
         tip(self.best, f"Go back to the epoch with the lowest held-out loss.{why_not}")
@@ -166,14 +171,12 @@ class LossCard(Card):
     def _draw_ghosts(self, pins: tuple[Pin, ...]) -> None:
         marks: list[Mark] = []
         for pin in pins:
-            past, ink, loss = (
-                pin.progress.history,
-                pin_colour(pin, self.ctx.theme),
-                pin.progress.checkpoint.train_loss,
-            )
-            if len(past.epochs) > 1:
-                marks.append(trace(past.epochs, past.train, ink, 1.2, self.plot.area.width(), 0.8))
-                marks.append(Label(past.epochs[-1], past.train[-1], pin.label, ink, (-1, 1)))
+            ink, loss = pin_colour(pin, self.ctx.theme), pin.progress.checkpoint.train_loss
+            curve = pin.progress.curve()
+            epochs, train, _ = curve[curve[:, 0] <= pin.progress.checkpoint.epoch].T
+            if len(epochs) > 1:
+                marks.append(trace(epochs, train, ink, 1.2, self.plot.area.width(), 0.8))
+                marks.append(Label(epochs[-1], train[-1], pin.label.partition(":")[0], ink, (1, 0)))
             elif loss is not None:
                 marks += [
                     horizontal(loss, ink, 1.2, dashed=True),

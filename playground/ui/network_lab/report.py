@@ -28,6 +28,7 @@ class Report(NamedTuple):
     scatter: list[Mark]
     span: Span = (0.0, 1.0)
     target: str = ""
+    classes: tuple[str, ...] = ()
 
 
 def _share(r_squared: float | None) -> str:
@@ -55,7 +56,9 @@ def report(now: Checkpoint, data: Dataset, axes: Frame, theme: Theme, fine: bool
         wrong = wrong if now.epoch and len(wrong) <= _MOST_RINGS and not result.sampled else wrong[:0]
         x, y = axes.places(points)
         rings = Dots(x[wrong], y[wrong], theme.danger, marker_size(len(data)) + 8, look="ring")
-        return Report([*figures, ("Accuracy", *map(percent, result.score))], tables, [rings], [])
+        return Report(
+            [*figures, ("Accuracy", *map(percent, result.score))], tables, [rings], [], classes=data.classes
+        )
     figures.append(("R²", *map(_share, result.score)))
     figures.append(("RMSE", *map(_steady, result.rmse)))
     some = slice(None, None, len(points) // _MOST_DOTS + 1)

@@ -1,7 +1,7 @@
 """The Score tab: a confusion matrix for classes, and predicted against observed otherwise."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.ui.context import Context
@@ -19,12 +19,13 @@ class Confusion(QWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.tables: dict[str, list[list[int]]] = {}
+        self._names: tuple[str, ...] = ()
         self._theme = theme
         self.setAccessibleName("Confusion matrix")
 
-    def put(self, tables: dict[str, list[list[int]]]) -> None:
-        if tables != self.tables:
-            self.tables = tables
+    def put(self, tables: dict[str, list[list[int]]], names: tuple[str, ...]) -> None:
+        if (tables, names) != (self.tables, self._names):
+            self.tables, self._names = tables, names
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -51,15 +52,20 @@ class Confusion(QWidget):
         painter.setPen(QColor(theme.muted))
         painter.drawText(QRectF(left - 20, top - 2 * edge - 2, width * classes + 40, edge), _CENTRE, title)
         digits = len(str(max(map(max, counts))))
-        painter.setFont(
-            font(theme, max(min(14, int(min(height * 0.8, 1.5 * width / digits) / theme.zoom)), 6))
-        )
+        counting = font(theme, max(min(14, int(min(height * 0.8, 1.5 * width / digits) / theme.zoom)), 6))
+        metrics = QFontMetrics(font(theme, 11, steady=False))
         for true, cells in enumerate(counts):
-            heads = (
-                (left + (true + 0.5) * width, top - edge / 2),
-                (left - edge / 2, top + (true + 0.5) * height),
-            )
-            for at in heads:
+            # A column's head has its class's name too, where there is room.
+            name = metrics.elidedText(self._names[true], Qt.TextElideMode.ElideRight, int(width) - edge)
+            spread = metrics.horizontalAdvance(name) + edge - 4 if width > 2.2 * edge else 0
+            middle = left + (true + 0.5) * width
+            if spread:
+                painter.setFont(font(theme, 11, steady=False))
+                painter.setPen(QColor(theme.muted))
+                painter.drawText(QPointF(middle - spread / 2 + edge - 4, top - theme.px(4)), name)
+            painter.setFont(counting)
+            across = middle - max(spread / 2 - 4, 0), top - edge / 2
+            for at in (across, (left - edge / 2, top + (true + 0.5) * height)):
                 size = min(theme.px(10), height * 0.8)
                 draw_marker(
                     painter, theme, QPointF(*at), theme.classes[true], size, CLASS_SHAPES[true], "solid"
@@ -87,7 +93,7 @@ class ScoreView(View):
     def put(self, report: Report) -> None:
         self.confusion.setVisible(not report.scatter)
         self.plot.setVisible(bool(report.scatter))
-        self.confusion.put(report.tables)
+        self.confusion.put(report.tables, report.classes)
         self.plot.frame(report.span, report.span)
         self.plot.name_axes(f"observed {report.target}", "predicted")
         self.plot.draw("points", report.scatter)

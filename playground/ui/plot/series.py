@@ -20,12 +20,14 @@ def growing(last: float, least: float = 10) -> Span:
     return 0.0, max(ceil(last / step) * step, least)
 
 
-def decades(values: Array, most: int = 12) -> Span:
-    """A log range round the values, in half decades."""
+def decades(values: Array, most: int = 12, latest: float | None = None) -> Span:
+    """A log range round the values, in half decades. A spike is cut off sooner than the `latest` value."""
     values = values[np.isfinite(values) & (values > 0)].clip(FLOOR, 1e300)
     if not len(values):
         return 0.01, 1.0
     high = ceil(2 * log10(values.max()) + 0.05) / 2
+    if latest and latest > 0:
+        high = min(high, floor(log10(min(latest, 1e300))) + most - 1)
     low = min(max(floor(2 * log10(values.min()) - 0.05) / 2, high - most), high - 1.5)
     return 10.0**low, 10.0**high
 

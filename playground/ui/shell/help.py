@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QMenu
 
 from playground.ui.shell.menus import Menus
-from playground.ui.widgets.basics import label
+from playground.ui.widgets.basics import button, label
 
 _ELSEWHERE = [
     ("Choose the class to draw", "1 … 0"),
@@ -45,10 +45,13 @@ def show_shortcuts(menus: Menus) -> None:
     for title, entries in groups.items():
         side = lines.index(min(lines))
         heading = label(title, "heading")
-        heading.setContentsMargins(0, 10, 0, 0)
         grid.addWidget(heading, lines[side], 2 * side)
         for line, (text, keys) in enumerate(entries, lines[side] + 1):
             grid.addWidget(label(text), line, 2 * side)
             grid.addWidget(label(keys + "    ", "title"), line, 2 * side + 1)
-        lines[side] += len(entries) + 1
+        lines[side] += len(entries) + 2
+    for line in range(max(lines)):
+        grid.setRowMinimumHeight(line, menus.ctx.theme.px(21))
+    grid.setVerticalSpacing(0)
+    grid.addWidget(button(menus.ctx, "Close", "", sheet.accept), max(lines), 5)
     sheet.show()

@@ -57,8 +57,8 @@ class Page(QWidget):
             px(360 if guiding and width >= px(1700) else 296 if guiding or table else 226)
         )
         left = data or guiding or table or authoring
-        # With no room for two columns beside the stage, the lab's controls join the left one.
-        joined = (guiding or table) and width < px(1150)
+        # The lab's controls join the left column if a lesson keeps only a few, or there is no room for two.
+        joined = ctx.allowed is not None or ((guiding or table) and width < px(1150))
         for lab in self.labs.built.values():
             home = self._lefts if joined else self._rights
             if home.indexOf(lab.side) < 0:

@@ -14,6 +14,7 @@ from playground.experiment.queries import Memo
 from playground.experiment.scores import scores
 from playground.experiment.wording import differences
 from playground.network.settings import NetworkSettings
+from playground.regression.settings import RegressionSettings
 from playground.ui.canvas.pictures import affordable, pin_colour
 from playground.ui.context import Context
 from playground.ui.widgets.basics import Readout, View, button, column, label, row, scrolling, tip, tool
@@ -44,17 +45,18 @@ class Compare(View):
 
     def refresh(self) -> None:
         sheet = self.ctx.document.sheet
-        if self._pins.changed(sheet.pins, sheet.data.kind):
-            self._build(sheet.pins, "accuracy" if sheet.data.classes else "R²")
+        now = sheet.regression if self.ctx.document.lab == "regression" else sheet.network
+        if self._pins.changed(sheet.pins, sheet.data.kind, sheet.pins and now):
+            self._build(sheet.pins, now, "accuracy" if sheet.data.classes else "R²")
         self._query.ask(_scored, sheet.pins, sheet.data, sheet.frame.target)
 
-    def _build(self, pins: tuple[Pin, ...], score: str) -> None:
+    def _build(self, pins: tuple[Pin, ...], now: NetworkSettings | RegressionSettings, score: str) -> None:
         ctx, table = self.ctx, QWidget()
         grid = QGridLayout(table)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(1)
         grid.setColumnStretch(1, 1)
-        grid.setRowStretch(len(pins) + 1, 1)
+        grid.setRowStretch(len(pins) + 2, 1)
         self._figures = {}
         self._hint.setText(f"Scores are {score} on the points as they are now." if pins else "")
         if not pins:
@@ -62,7 +64,12 @@ class Compare(View):
             grid.addWidget(label(text, "muted", wrap=True), 0, 1)
         for place, text in enumerate(("train", "test") if pins else ()):
             grid.addWidget(label(text, "note"), 0, 2 + place, Qt.AlignmentFlag.AlignRight)
-        described = differences([pin.settings for pin in pins])
+        *described, present = differences([*(pin.settings for pin in pins), now])
+        if pins:
+            grid.addWidget(label("now", "note"), len(pins) + 1, 0)
+            grid.addWidget(
+                label(f"{present} (scored under Result)", "muted", wrap=True), len(pins) + 1, 1, 1, 5
+            )
         for line, (pin, text) in enumerate(zip(pins, described, strict=True), 1):
             number = label(pin.label.partition(":")[0], "title")
             number.setStyleSheet(f"color: {pin_colour(pin, ctx.theme)}")
@@ -85,6 +92,7 @@ class Compare(View):
             grid.setColumnMinimumWidth(place, ctx.theme.px(52) * bool(pins))
         self._area.takeWidget().deleteLater()
         self._area.setWidget(table)
+        self._query.cancel()
 
     def _show_scores(self, figures: dict[str, list[str]]) -> None:
         for name, texts in figures.items():

@@ -150,14 +150,14 @@ class Entry(QLineEdit):
     """Text that takes effect on Enter or on leaving it. Bad input goes to the status line."""
 
     left = Signal()
+    # Else Enter hands the keys back, so that Space is Play again.
+    keeps_focus = False
 
     def __init__(self, ctx: Context, name: str, enter: Callable[[str], object]) -> None:
         super().__init__()
         self._ctx, self._enter, self._shown = ctx, enter, ""
         self.setAccessibleName(name)
         self.setAcceptDrops(False)
-        self.editingFinished.connect(self._finish)
-        self.returnPressed.connect(self.clearFocus)
 
     def put(self, text: str) -> None:
         self._shown = text
@@ -166,25 +166,35 @@ class Entry(QLineEdit):
             self.setCursorPosition(0)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        super().keyPressEvent(event)
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            # Or the widget behind would act on it too.
-            event.accept()
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+            return
+        typed = self.text()
+        if not self._finish():
+            # The mistake stays to be mended, and the next keys do not fall through to the shortcuts.
+            self.setText(typed)
+            self.setModified(True)
+        elif not self.keeps_focus:
+            self.clearFocus()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         self._finish()
         self.left.emit()
 
-    def _finish(self) -> None:
-        if self.isModified():
-            typed = self.text().strip()
-            self.setText(self._shown)
-            self.setModified(False)
-            try:
-                self._enter(typed)
-            except InputError as error:
-                self._ctx.say(str(error), error=True)
+    def _finish(self) -> bool:
+        """Returns False if what was typed is refused."""
+        if not self.isModified():
+            return True
+        typed = self.text().strip()
+        self.setText(self._shown)
+        self.setModified(False)
+        self._ctx.say("")
+        try:
+            self._enter(typed)
+        except InputError as error:
+            self._ctx.say(str(error), error=True)
+        return not self._ctx.message_is_error
 
 
 def typed_number(text: str) -> float:

@@ -15,7 +15,7 @@ from playground.regression.settings import RegressionSettings
 from playground.ui.canvas.card import Canvas
 from playground.ui.canvas.pictures import ghost_marks
 from playground.ui.context import Context
-from playground.ui.diagram.diagram import Diagram
+from playground.ui.diagram.values import NumberedDiagram
 from playground.ui.network_lab.collapse.outcome import Outcome, outcome
 from playground.ui.network_lab.worked import Worked
 from playground.ui.widgets.basics import button, column, label, row, tip, tool
@@ -114,7 +114,7 @@ class SmallerCard(Card):
 
     def __init__(self, ctx: Context, lab: QWidget, canvas: Canvas, matrices: MatricesCard) -> None:
         self._canvas, self._matrices = canvas, matrices
-        self.diagram = Diagram(ctx, shares_unit=False)
+        self.diagram = NumberedDiagram(ctx, shares_unit=False)
         self.diagram.setAccessibleName("Smaller network diagram")
         self.summary = label("", "note", wrap=True)
         self.use = button(
