@@ -98,13 +98,16 @@ def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ..
 
     test = data.held_out
     observed, predicted = test.y[:, fit.target], fit.predict(test.x)
+    # As in the fit, points where the curve is undefined do not count.
+    known = ~np.isnan(predicted)
+    observed, predicted = observed[known], predicted[known]
     rmse = metrics.rmse(observed, predicted)
     blank = [""] * bool(len(test))
     rows = [
         ("Result", "train", "test") if len(test) else ("Result", ""),
         (
             "F, in y" if _is_transformed(fit) else "F",
-            *steady(fit.sse, None if rmse is None else rmse * rmse * len(test)),
+            *steady(fit.sse, None if rmse is None else rmse * rmse * len(observed)),
         ),
     ]
     if yours is not None:
