@@ -24,7 +24,7 @@ class Typeset(NamedTuple):
         )
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def _svg(latex: str, inline: bool) -> str:
     # Imported here because it is slow to load, and the first screen has no formula.
     import ziamath
@@ -35,7 +35,8 @@ def _svg(latex: str, inline: bool) -> str:
     return drawing.replace("<svg ", '<svg stroke="#000" stroke-opacity="0" ', 1)
 
 
-@lru_cache(maxsize=1024)
+# Each holds about 0.1 MB.
+@lru_cache(maxsize=320)
 def typeset(latex: str, ink: str, inline: bool = False) -> Typeset:
     renderer = QSvgRenderer(QByteArray(_svg(latex, inline).replace("#010203", ink).encode()))
     box = renderer.viewBoxF()
