@@ -19,7 +19,8 @@ from threadpoolctl import threadpool_limits
 
 import playground
 from benchmarks.report import Row, best_seconds, report
-from playground.data.dataset import Array, from_arrays
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Array
 from playground.regression import exact
 from playground.regression.degrees import errors_by_degree
 from playground.regression.settings import RegressionSettings

@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.report import Row, best_seconds, report
 from benchmarks.training import mean_loss
-from playground.data.dataset import Dataset, from_arrays
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Dataset
 from playground.data.presets import PRESETS, generate, truth
 from playground.data.scaling import Scaling
 from playground.experiment.defaults import for_preset, with_optimizer

@@ -15,7 +15,8 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from threadpoolctl import threadpool_limits
 
 from benchmarks.report import Row, best_seconds, report
-from playground.data.dataset import Array, Dataset, from_arrays
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Array, Dataset
 from playground.data.scaling import Scaling
 from playground.experiment.run import Run
 from playground.network.settings import Hidden, Layer, NetworkSettings, Optimizer

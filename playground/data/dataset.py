@@ -1,6 +1,6 @@
 """An immutable set of points, and the edits that give a new one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -43,10 +43,15 @@ class Dataset:
     recipe: Recipe | None = None
     # One or two sentences: where the points come from, and what a date column counts from.
     source: str = ""
+    # Which point each row is, however it is moved or its neighbours are deleted. Added points have
+    # negative ones. Left out, the rows are numbered from 0.
+    ids: Array = field(default_factory=lambda: np.zeros(0, np.int64))
 
     def __post_init__(self) -> None:
+        if not len(self.ids):
+            object.__setattr__(self, "ids", np.arange(len(self.x)))
         # Documents and threads share these arrays.
-        for array in (self.x, self.y, self.test):
+        for array in (self.x, self.y, self.test, self.ids):
             array.flags.writeable = False
 
     def __len__(self) -> int:
@@ -64,6 +69,16 @@ class Dataset:
     def outputs(self) -> int:
         """The number of output units that a network needs."""
         return len(self.classes or self.y_names)
+
+    @cached_property
+    def drawn(self) -> Array:
+        """Which points were added by hand."""
+        return self.ids < 0
+
+    @cached_property
+    def is_table(self) -> bool:
+        """Whether these are measurements, and not generated or drawn points."""
+        return self.recipe is None and not self.drawn.all()
 
     @cached_property
     def labels(self) -> Array:
@@ -97,11 +112,14 @@ class Dataset:
         return self.rows(self.test)
 
     def rows(self, chosen: Array | slice) -> "Dataset":
+        columns = self.x, self.y, self.test, self.ids
         if isinstance(chosen, slice):
-            return replace(self, x=self.x[chosen], y=self.y[chosen], test=self.test[chosen])
-        # `take` is several times as fast as indexing with a mask.
-        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        return replace(self, x=self.x.take(rows, 0), y=self.y.take(rows, 0), test=self.test.take(rows))
+            x, y, test, ids = (column[chosen] for column in columns)
+        else:
+            # `take` is several times as fast as indexing with a mask.
+            rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+            x, y, test, ids = (column.take(rows, 0) for column in columns)
+        return replace(self, x=x, y=y, test=test, ids=ids)
 
     def thinned(self, most: int) -> "Dataset":
         """At most this many points, spread over the rows, for pictures that need not show them all."""
@@ -117,6 +135,7 @@ class Dataset:
             x=np.concatenate([self.x, x]),
             y=np.concatenate([self.y, y]),
             test=np.concatenate([self.test, np.full(len(x), test)]),
+            ids=np.concatenate([self.ids, -1 - _new_ids(len(x))]),
         )
 
     def moved(self, row: int, x: ArrayLike, y: ArrayLike) -> "Dataset":
@@ -134,67 +153,14 @@ class Dataset:
         return replace(self, test=test)
 
 
+def _new_ids(count: int) -> Array:
+    """A random block, since deleted points live on in undo steps and in saved runs. Floats hold it exactly."""
+    return np.random.default_rng().integers(2**52) + np.arange(count)
+
+
 def input_names(count: int) -> tuple[str, ...]:
     return ("x",) if count == 1 else tuple(f"x{subscript(i + 1)}" for i in range(count))
 
 
 def subscript(number: int) -> str:
     return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
-
-
-def as_columns(values: ArrayLike, name: str) -> Array:
-    """A view of a caller's numbers with one row per point; a flat list is one column."""
-    try:
-        array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{name} must hold numbers, with the same count in every row.") from None
-    if array.ndim > 2:
-        raise InputError(f"{name} must have one row per point, but it has {array.ndim} dimensions.")
-    return array.view() if array.ndim == 2 else array.reshape(-1, 1)
-
-
-def from_arrays(x: ArrayLike, y: ArrayLike, classify: bool = False) -> tuple[Dataset, int]:
-    """The points that a caller passed, and how many rows were left out for a missing value."""
-    inputs = as_columns(x, "x")
-    classes: tuple[str, ...] = ()
-    if classify:
-        classes, targets = _numbered(y)
-    else:
-        targets = as_columns(y, "y")
-    if len(inputs) != len(targets):
-        raise InputError(f"x has {len(inputs):,} rows but y has {len(targets):,}.")
-    if not inputs.shape[1] or not targets.shape[1]:
-        raise InputError("x and y each need at least one column.")
-    limits.require_at_most(len(inputs), limits.ROWS, "rows")
-    limits.require_at_most(inputs.shape[1], limits.INPUTS, "inputs")
-    limits.require_at_most(targets.shape[1], limits.TARGETS, "targets")
-    count = targets.shape[1]
-    y_names = ("y",) if count == 1 else tuple(f"y{subscript(k + 1)}" for k in range(count))
-    data = Dataset(
-        inputs,
-        targets,
-        np.zeros(len(inputs), bool),
-        input_names(inputs.shape[1]),
-        ("class",) if classify else y_names,
-        classes,
-    )
-    if np.isfinite(inputs).all() and np.isfinite(targets).all():
-        return data, 0
-    whole = np.flatnonzero(np.isfinite(inputs).all(axis=1) & np.isfinite(targets).all(axis=1))
-    return data.rows(whole), len(data) - len(whole)
-
-
-def _numbered(labels: ArrayLike) -> tuple[tuple[str, ...], Array]:
-    """Class names in sorted order, and each label's index among them (NaN where it is missing)."""
-    values = np.asarray(labels)
-    if values.ndim > 1 and values.size != len(values):
-        raise InputError("To classify, y must be one label per point.")
-    values = values.ravel()
-    text = values.astype(str)
-    known = ~np.isin(text, ("nan", "None", "<NA>", ""))
-    numeric = values.dtype.kind in "iuf"
-    names, indices = np.unique((values if numeric else text)[known], return_inverse=True)
-    limits.require_at_most(len(names), limits.CLASSES, "classes")
-    numbers = np.full((len(values), 1), np.nan)
-    numbers[known, 0] = indices
-    return tuple(str(name).removesuffix(".0") if numeric else str(name) for name in names), numbers

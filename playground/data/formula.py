@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.data import limits
-from playground.data.dataset import Array, as_columns
+from playground.data.arrays import as_columns
+from playground.data.dataset import Array
 from playground.data.errors import InputError
 
 

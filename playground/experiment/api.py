@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
 from playground.data import limits
-from playground.data.dataset import Array, Dataset, from_arrays
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
 from playground.data.metrics import accuracy, r_squared
 from playground.data.validation import validated

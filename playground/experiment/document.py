@@ -13,6 +13,7 @@ from playground.experiment.frame import Frame
 from playground.experiment.pace import DEFAULT_PACE, FULL_PACE
 from playground.experiment.run import Progress
 from playground.experiment.walk import Walk
+from playground.experiment.wording import phrases
 from playground.network.approximation import ApproximationSettings
 from playground.network.settings import NetworkSettings
 from playground.regression.settings import RegressionSettings
@@ -24,9 +25,15 @@ _runs = count()
 class Pin(Struct, frozen=True):
     """A result kept for comparison. A regression is kept as the network that equals it."""
 
-    label: str
+    number: int
     settings: NetworkSettings | RegressionSettings
     progress: Progress
+    # The column that a regression was fitted to. A network predicts them all.
+    target: int | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.number}: {next(iter(phrases(self.settings).values()))}"
 
 
 class Sheet(Struct, frozen=True):
@@ -41,6 +48,11 @@ class Sheet(Struct, frozen=True):
     start: Progress | None = None
     # Sheets with the same number share one run, so going between them keeps the weights. Not saved.
     run: int = field(default_factory=lambda: next(_runs))
+
+    @property
+    def shown_pins(self) -> tuple[Pin, ...]:
+        """Those that predict the target on the canvas."""
+        return tuple(pin for pin in self.pins if pin.target in (None, self.frame.target))
 
 
 class View(Struct, frozen=True, forbid_unknown_fields=True):

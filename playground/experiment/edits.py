@@ -18,7 +18,6 @@ from playground.experiment import defaults
 from playground.experiment.document import Document, Pin, Sheet
 from playground.experiment.frame import Frame
 from playground.experiment.run import Progress
-from playground.experiment.wording import phrases
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
 from playground.regression.settings import RegressionSettings
@@ -181,10 +180,9 @@ def pinned(
     pins = document.sheet.pins
     if len(pins) >= MOST_PINS:
         raise InputError(f"Up to {MOST_PINS} results can be pinned. Remove one in the Compare tab first.")
-    taken = {pin.label.partition(":")[0] for pin in pins}
-    number = next(n for n in count(1) if str(n) not in taken)
-    label = f"{number}: {next(iter(phrases(settings).values()))}"
-    return document.set("pins", (*pins, Pin(label, settings, progress)))
+    number = next(n for n in count(1) if all(pin.number != n for pin in pins))
+    target = document.sheet.frame.target if isinstance(settings, RegressionSettings) else None
+    return document.set("pins", (*pins, Pin(number, settings, progress, target)))
 
 
 def unpinned(document: Document, pin: Pin) -> Document:
@@ -193,5 +191,7 @@ def unpinned(document: Document, pin: Pin) -> Document:
 
 def restored(document: Document, pin: Pin) -> Document:
     if isinstance(pin.settings, RegressionSettings):
+        if pin.target != document.sheet.frame.target:
+            document = with_axes(document, "target", pin.target)
         return replace(document.set("regression", pin.settings), lab="regression")
     return replace(document.restarted(pin.progress, network=pin.settings), lab="network")

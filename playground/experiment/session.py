@@ -70,20 +70,29 @@ class Session:
     def own_work(self) -> Document:
         return self.recorded() if self.aside is None else self.aside.document
 
+    def work(self) -> Work:
+        return Work(self.recorded(), list(self.done), list(self.undone))
+
+    def take_up(self, work: Work) -> None:
+        """Open work with its undo history. What has been put aside stays there."""
+        aside = self.aside
+        self.open(work.document)
+        self.done.extend(work.done)
+        self.undone.extend(work.undone)
+        self.aside = aside
+
     def borrow(self, document: Document) -> None:
         """Open a document and put the user's work aside, unless it is aside already."""
-        aside = self.aside or Work(self.recorded(), list(self.done), list(self.undone))
-        self.open(document)
-        self.aside = aside
+        self.aside = self.aside or self.work()
+        self.take_up(Work(document, [], []))
 
     def give_back(self) -> None:
         if (aside := self.aside) is not None:
-            self.open(aside.document)
-            self.done.extend(aside.done)
-            self.undone.extend(aside.undone)
+            self.aside = None
+            self.take_up(aside)
 
-    def edit(self, document: Document, label: str, gesture: Hashable = None) -> None:
-        """Consecutive edits with the same `gesture` are one undo step."""
+    def edit(self, document: Document, label: str, gesture: Hashable = None) -> str:
+        """Consecutive edits with the same `gesture` are one undo step. Returns any consequence to tell of."""
         change = effect(self.document, document)
         if change != "view":
             before = self.recorded() if change == "restart" else self.document
@@ -94,6 +103,7 @@ class Session:
             self.undone.clear()
             document = self._keeping_weights(document)
         self._go_to(document, reload=change == "restart")
+        return ""
 
     def end_gesture(self) -> None:
         self._gesture = None

@@ -6,7 +6,8 @@ from typing import cast
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.dataset import Dataset, from_arrays
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Dataset
 from playground.experiment import defaults, edits
 from playground.experiment.approximating import target_of
 from playground.experiment.document import Document

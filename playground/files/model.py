@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from playground.data.dataset import Array, Dataset, from_arrays
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Array, Dataset
 from playground.experiment.approximating import approximation_of
 from playground.experiment.document import Document
 from playground.network.initial import initial_network

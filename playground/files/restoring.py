@@ -71,9 +71,9 @@ def _points(stored: schema.Points) -> Dataset:
     if stored.classes:
         known = y.shape[1] == 1 and np.isin(y, range(len(stored.classes))).all()
         _require(known, "A point belongs to a class that is not listed")
-    data = Dataset(
-        x, y, test.astype(bool), stored.x_names, stored.y_names, stored.classes, stored.recipe, stored.source
-    )
+    ids = np.arange(len(x)) if stored.ids is None else _ids(stored.ids, len(x))
+    names = stored.x_names, stored.y_names, stored.classes
+    data = Dataset(x, y, test.astype(bool), *names, stored.recipe, stored.source, ids)
     if data.recipe and (truth := presets.truth(data.recipe)):
         try:
             with np.errstate(all="ignore"):
@@ -81,6 +81,12 @@ def _points(stored: schema.Points) -> Dataset:
         except (IndexError, ValueError):
             raise InputError("The points' formula needs other inputs than they have.") from None
     return data
+
+
+def _ids(numbers: schema.Numbers, *count: int) -> Array:
+    ids = _array(numbers, "point numbers", *count)
+    _require((np.abs(ids) <= 2**53).all(), "A point's number is too large")
+    return ids.astype(np.int64)
 
 
 def _check_frame(frame: Frame, data: Dataset) -> None:
@@ -104,7 +110,9 @@ def _pin(stored: schema.Pin, data: Dataset) -> Pin:
         raise InputError("A pinned result needs either network or regression settings.")
     if stored.network:
         _check_settings(stored.network, data)
-    return Pin(stored.label, settings, _progress(stored.run, data, stored.network))
+    number = stored.label.partition(":")[0]
+    target = None if stored.network else stored.target or 0
+    return Pin(int(number) if number.isdecimal() else 1, settings, _progress(stored.run, data, stored.network), target)
 
 
 def _progress(stored: schema.Run, data: Dataset, settings: NetworkSettings | None) -> Progress:

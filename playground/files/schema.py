@@ -1,4 +1,4 @@
-"""The layout of a project file, version 1. docs/projects.md describes it."""
+"""The layout of a project file, version 2. docs/projects.md describes it."""
 
 from typing import Annotated, Literal
 
@@ -18,7 +18,7 @@ from playground.network.approximation import ApproximationSettings
 from playground.network.settings import NetworkSettings
 from playground.regression.settings import RegressionSettings
 
-FORMAT, VERSION = "playground", 1
+FORMAT, VERSION = "playground", 2
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Units = Annotated[int, Meta(ge=1, le=limits.UNITS)]
@@ -50,6 +50,8 @@ class Points(Record, kw_only=True):
     x: Numbers
     y: Numbers
     test: Numbers
+    # Null numbers the rows from 0.
+    ids: Numbers | None = None
 
 
 class Scaling(Record, kw_only=True):
@@ -108,6 +110,7 @@ class Pin(Record, kw_only=True):
     label: str
     network: NetworkSettings | None = None
     regression: RegressionSettings | None = None
+    target: Count | None = None
     run: Run
 
 

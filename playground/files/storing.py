@@ -76,6 +76,7 @@ def _sheet(sheet: Sheet) -> schema.Sheet:
             x=_numbers(data.x),
             y=_numbers(data.y),
             test=_numbers(data.test),
+            ids=None if np.array_equal(data.ids, np.arange(len(data))) else _numbers(data.ids),
         ),
         frame=sheet.frame,
         network=sheet.network,
@@ -88,7 +89,7 @@ def _sheet(sheet: Sheet) -> schema.Sheet:
 def _pin(pin: Pin) -> schema.Pin:
     if isinstance(pin.settings, NetworkSettings):
         return schema.Pin(label=pin.label, network=pin.settings, run=_run(pin.progress))
-    return schema.Pin(label=pin.label, regression=pin.settings, run=_run(pin.progress))
+    return schema.Pin(label=pin.label, regression=pin.settings, target=pin.target, run=_run(pin.progress))
 
 
 def _run(progress: Progress) -> schema.Run:

@@ -9,7 +9,8 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.dataset import Array, Kind, from_arrays
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Array, Kind
 from playground.data.errors import InputError
 from playground.data.presets import PRESETS
 from playground.experiment import approximating, edits, fitting

@@ -8,7 +8,8 @@ from math import sqrt
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from playground.data.dataset import Array, Dataset, as_columns
+from playground.data.arrays import as_columns
+from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
 from playground.data.features import Feature, evaluate, raw_features
 from playground.data.scaling import Scaling
@@ -245,4 +246,5 @@ def gradient_sizes(network: Network, data: Dataset) -> Array:
 
 
 def layer_sizes(gradients: Sequence[Array]) -> list[float]:
-    return [sqrt(float(dw.dot(dw)) / len(dw)) for dw in map(np.ndarray.ravel, gradients)]
+    """The root mean square of each layer's ∂E/∂W, without its biases."""
+    return [sqrt(float(dw.dot(dw)) / len(dw)) for dw in (matrix[:, :-1].ravel() for matrix in gradients)]

@@ -5,7 +5,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from playground.data.dataset import Dataset, from_arrays
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Dataset
 from playground.data.errors import InputError
 from playground.data.validation import validated
 from playground.regression import notes

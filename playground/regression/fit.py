@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playground.data.dataset import Array, as_columns, subscript
+from playground.data.arrays import as_columns
+from playground.data.dataset import Array, subscript
 from playground.data.errors import InputError
 from playground.regression.curves import Curve
 from playground.regression.equation import Writer, curve_writer, linear_writer

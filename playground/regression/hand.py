@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.dataset import Array, Dataset, from_arrays
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
 from playground.regression.basis import peak_of
 from playground.regression.fit import Fit

@@ -17,7 +17,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QSettings, QSize, QSocketNotifier
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.data.errors import InputError
 from playground.experiment import edits
 from playground.experiment.document import Document

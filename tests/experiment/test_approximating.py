@@ -2,7 +2,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.data.errors import InputError
 from playground.experiment import approximating, edits
 from playground.experiment.approximating import EXAMPLES, approximation_of, target_of

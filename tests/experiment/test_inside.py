@@ -7,7 +7,7 @@ import pytest
 import ziamath
 from msgspec.structs import replace
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.data.errors import InputError
 from playground.data.features import Feature
 from playground.experiment import edits

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from playground.data.dataset import Recipe, from_arrays
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Recipe
 from playground.data.features import Feature
 from playground.data.metrics import r_squared
 from playground.data.presets import PRESETS, generate

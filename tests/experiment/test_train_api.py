@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import playground
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.experiment.api import prepared, train_on
 
 X = np.linspace(-3, 3, 40)

@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.data.errors import InputError
 from playground.data.features import Feature
 from playground.experiment import edits

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from playground.data import limits, presets
-from playground.data.dataset import Dataset, from_arrays
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Dataset
 from playground.data.errors import InputError
 from playground.data.features import Feature
 from playground.experiment import edits

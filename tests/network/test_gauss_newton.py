@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.experiment.defaults import with_optimizer
 from playground.experiment.run import Run
 from playground.network.gauss_newton import GaussNewton

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.data.errors import InputError
 from playground.data.features import Feature
 from playground.network.initial import initial_network, rescaled

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.network.levenberg import NormalEquations, lm_refusal, minimise
 from playground.network.settings import Layer, NetworkSettings
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import playground
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.data.errors import InputError
 from playground.data.features import Feature
 from playground.data.scaling import Scaling

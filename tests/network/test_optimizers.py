@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.experiment.run import Progress, Run
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
 

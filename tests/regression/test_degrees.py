@@ -4,7 +4,7 @@ from pytest import approx
 from sklearn.linear_model import RidgeCV
 from sklearn.preprocessing import scale
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.regression.degrees import errors_by_degree
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.experiment import edits
 from playground.lessons.library import shipped
 from playground.ui.canvas.board import Board

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QPointF
 from PySide6.QtWidgets import QApplication
 from pytest import approx
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.experiment import edits
 from playground.regression.models import MODELS
 from playground.ui.plot.marks import Line

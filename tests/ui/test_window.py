@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.experiment import edits
 from playground.ui.app import errors_shown
 from playground.ui.files.drafts import data_folder

@@ -4,7 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
-from playground.data.dataset import Array, from_arrays
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Array
 from playground.data.numbers import short
 from playground.experiment.frame import Frame
 from playground.network.approximation import Approximation

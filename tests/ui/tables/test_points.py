@@ -5,7 +5,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
-from playground.data.dataset import from_arrays
+from playground.data.arrays import from_arrays
 from playground.experiment import edits
 from playground.files.tables import date_origins, read_text, select
 from playground.ui.tables import cells
