@@ -93,8 +93,8 @@ def render(document: Document, size: tuple[int, int], theme: str, lesson: Lesson
 
 
 def run_window(document: Document, begin: Callable[[Window], object]) -> int:
-    application()
-    window = Window(document, QSettings())
+    room = application().primaryScreen().availableSize()
+    window = Window(document, QSettings(), room=room)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     loop = QEventLoop()
     window.destroyed.connect(loop.quit)

@@ -1,6 +1,7 @@
 """What every widget shares: the session, the theme, what is being pointed at, and the frame clock."""
 
 import gc
+import sys
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from time import perf_counter
@@ -8,7 +9,9 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from playground.data.dataset import Array
 from playground.data.errors import InputError
@@ -24,6 +27,8 @@ BUSY_FRAME = 1 / 33
 MINOR_FRAME = 1 / 8
 # Waiting this long for the worker lets quick answers into the frame, where they would else lag by one.
 PATIENCE = 0.008
+# Keys and the wheel have no release to end a gesture. This is longer than a held key waits to repeat.
+GESTURE_IDLE_MS = 800
 
 
 @dataclass
@@ -69,11 +74,15 @@ class Context(QObject):
         self._bindings: list[Callable[[], object]] = []
         self._views: list[tuple[QWidget, Callable[[], None], bool]] = []
         self._bound = Memo()
+        self._gesture: Hashable = None
+        self._news = ""
         self._stale = True
         self._behind = False
         self._last_frame = self._minor_due = 0.0
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.frame)
+        self.gesture_timer = QTimer(self, singleShot=True, interval=GESTURE_IDLE_MS)
+        self.gesture_timer.timeout.connect(self._end_idle_gesture)
 
     @property
     def document(self) -> Document:
@@ -96,13 +105,29 @@ class Context(QObject):
         if len(document.data) < len(self.document.data) or document.kind != self.document.kind:
             self.pointer.selection = self.pointer.selection[:0]
         lost = len(getattr(self.document, document.kind).pins) if not document.sheet.pins else 0
-        self.session.edit(document, label, gesture)
-        self.say(
-            "Pinned results go with the data that they were fitted to. Undo brings both back."
-            if lost and label != "unpin"
-            else ""
-        )
+        news = [self.session.edit(document, label, gesture)]
+        if lost and label != "unpin":
+            news.append("Pinned results go with the data that they were fitted to. Undo brings both back.")
+        if gesture is not None:
+            # What a gesture's first edit caused is still true after its later ones.
+            if gesture == self._gesture and self.gesture_timer.isActive() and not any(news):
+                news = [self._news]
+            self.gesture_timer.start()
+        told = " ".join(filter(None, news))
+        self.say(told)
+        self._gesture, self._news = gesture, told
         return True
+
+    def let_go(self) -> None:
+        """End a drag whose widget has gone, and so will never hear of the release."""
+        self.session.end_gesture()
+        self.point(dragging=False, place=None)
+
+    def _end_idle_gesture(self) -> None:
+        if self.pointer.dragging or QGuiApplication.mouseButtons():
+            self.gesture_timer.start()
+        else:
+            self.session.end_gesture()
 
     def set(self, path: str, value: Any, label: str = "", gesture: Hashable = None) -> bool:
         return self.edit(label, Document.set, path, value, gesture=gesture)
@@ -123,7 +148,7 @@ class Context(QObject):
 
     def say(self, message: str, error: bool = False) -> None:
         """Show a sentence in the status line until the next edit."""
-        self.message, self.message_is_error, self.welcoming = message, error, False
+        self.message, self.message_is_error, self.welcoming, self._news = message, error, False, ""
         self.wake()
 
     def offers(self, name: str, essential: bool = False) -> bool:
@@ -151,6 +176,7 @@ class Context(QObject):
         self._views.append((widget, refresh, minor))
 
     def forget_widgets(self) -> None:
+        self.let_go()
         self._bindings.clear()
         self._views.clear()
         self.session.desk.queries.clear()
@@ -159,6 +185,7 @@ class Context(QObject):
         self.forget_widgets()
         self._timer.blockSignals(True)
         self._timer.stop()
+        self.gesture_timer.stop()
         self.session.close()
 
     def wake(self) -> None:
@@ -170,12 +197,12 @@ class Context(QObject):
         self._last_frame = start = perf_counter()
         session = self.session
         try:
-            session.desk.hand_out(start + PATIENCE * self._stale)
+            self._hand_out(start + PATIENCE * self._stale)
             if session.poll() or self._stale or self._behind:
                 self._stale = False
                 self.frames += 1
                 self._refresh()
-                session.desk.hand_out(max(start + PATIENCE, perf_counter() + PATIENCE / 3))
+                self._hand_out(max(start + PATIENCE, perf_counter() + PATIENCE / 3))
             self.after_views()
         finally:
             _collect_garbage()
@@ -183,6 +210,10 @@ class Context(QObject):
                 self._schedule(BUSY_FRAME if self.document.view.pace >= FULL_PACE - 1 else FRAME)
             elif self._behind:
                 self._schedule(MINOR_FRAME)
+
+    def _hand_out(self, deadline: float) -> None:
+        while not _attempt(self.session.desk.hand_out, deadline) and self.session.worker.answers:
+            pass
 
     def _refresh(self) -> None:
         pointer = self.pointer
@@ -199,18 +230,28 @@ class Context(QObject):
         ):
             # A binding may build a lab, whose own bindings join the list as it is walked.
             for refresh in self._bindings:
-                refresh()
+                _attempt(refresh)
         self._behind = pointer.dragging and self._last_frame < self._minor_due
         if not self._behind:
             self._minor_due = self._last_frame + MINOR_FRAME
         for widget, refresh, minor in self._views:
-            if widget.isVisible() and not (minor and self._behind):
-                refresh()
+            if isValid(widget) and widget.isVisible() and not (minor and self._behind):
+                _attempt(refresh)
 
     def _schedule(self, interval: float) -> None:
         wait = max(round((self._last_frame + interval - perf_counter()) * 1000), 0)
         if not self._timer.isActive() or wait < self._timer.remainingTime():
             self._timer.start(wait)
+
+
+def _attempt(action: Callable[..., object], *arguments: object) -> bool:
+    """Report a failure as an uncaught error, so that one view cannot hold up the others."""
+    try:
+        action(*arguments)
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        return False
+    return True
 
 
 def _collect_garbage() -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt
 from PySide6.QtGui import (
     QCloseEvent,
     QContextMenuEvent,
@@ -22,23 +22,32 @@ from playground.ui import style
 from playground.ui.context import Context
 from playground.ui.files.menu import Files
 from playground.ui.lessons.controller import Lessons
+from playground.ui.shell import screen
 from playground.ui.shell.help import show_shortcuts
-from playground.ui.shell.menus import Menus
+from playground.ui.shell.menus import Menus, is_for_text
 from playground.ui.shell.page import Page
+from playground.ui.shell.settings import drop_unreadable
 from playground.ui.theme import THEMES, Theme
 
 ZOOMS = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 
 
 class Window(QMainWindow):
-    def __init__(self, document: Document, settings: QSettings | None = None, theme: str = "") -> None:
-        """Without `settings`, nothing is remembered."""
+    def __init__(
+        self,
+        document: Document,
+        settings: QSettings | None = None,
+        theme: str = "",
+        room: QSize = screen.USUAL,
+    ) -> None:
+        """Without `settings`, nothing is remembered. `room` is the free part of the screen."""
         super().__init__()
         self.settings = settings
+        if settings is not None:
+            drop_unreadable(settings)
         dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self._theme = theme or str(self._recall("theme", "dark" if dark else "light"))
-        room = self.screen().availableSize()
-        self._normal = 1.15 if room.width() >= 1800 and room.height() >= 1000 else 1.0
+        self._normal = screen.normal_zoom(room)
         self._zoom = next(
             (zoom for zoom in ZOOMS if str(zoom) == str(self._recall("zoom", ""))), self._normal
         )
@@ -50,11 +59,9 @@ class Window(QMainWindow):
         self._closed = False
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(resource("icons", "playground.svg"))))
-        self.setMinimumSize(960, 600)
-        self.resize(room.boundedTo(QSize(1600, 940) * self._normal))
+        geometry = self._recall("geometry", "")
+        screen.place(self, room, geometry if isinstance(geometry, QByteArray) else QByteArray())
         if settings is not None and settings.contains("geometry"):
-            self.restoreGeometry(settings.value("geometry"))
-            self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
             self.ctx.pointer.folds = frozenset(str(settings.value("folds", "")).split("|"))
             self.ctx.pointer.table_open = settings.value("table", "") == "open"
         elif settings is not None:
@@ -67,9 +74,7 @@ class Window(QMainWindow):
     def _chosen_theme(self, presenting: bool = False) -> Theme:
         zoom = self._zoom
         if presenting:
-            # As large as leaves room for the stage: 1.15 at 1024×768, and 1.6 at 1920×1080.
-            size = self.screen().size()
-            zoom *= max(min(size.width() / 890, size.height() / 670), 1.15) / self._normal
+            zoom *= screen.presenting_zoom(self.screen().size(), self._normal) / self._normal
         return replace(THEMES.get(self._theme, THEMES["light"]), zoom=zoom)
 
     def _add_actions(self) -> None:
@@ -106,10 +111,11 @@ class Window(QMainWindow):
         self._build()
 
     def _change_zoom(self, change: int) -> None:
-        self._zoom = (
-            ZOOMS[min(max(ZOOMS.index(self._zoom) + change, 0), len(ZOOMS) - 1)] if change else self._normal
-        )
-        self._remember("zoom", str(self._zoom))
+        zooms = sorted({*ZOOMS, self._normal})
+        place = min(max(zooms.index(self._zoom) + change, 0), len(zooms) - 1)
+        self._zoom = zooms[place] if change else self._normal
+        # Normal is another size on another screen.
+        self._remember("zoom", "" if self._zoom == self._normal else str(self._zoom))
         self._build()
 
     def _toggle_presenting(self) -> None:
@@ -130,6 +136,12 @@ class Window(QMainWindow):
     def _remember(self, name: str, value: object) -> None:
         if self.settings is not None:
             self.settings.setValue(name, value)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and is_for_text(event, self.focusWidget()):
+            event.accept()
+            return True
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.ctx.wake()

@@ -4,6 +4,7 @@ from importlib import import_module
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
 from playground.experiment import edits
@@ -51,7 +52,7 @@ class Labs(QWidget):
         ctx.bind(self._show_lab)
 
     def _show_lab(self) -> None:
-        name = self.ctx.document.lab
+        name, before = self.ctx.document.lab, self.current
         if words := mismatch(self.ctx.document):
             self.reason.setText(words[0])
             self.way_on.setText(words[1])
@@ -63,3 +64,8 @@ class Labs(QWidget):
                 self._stack.addWidget(self.built[name])
             self.current = self.built[name]
         self._stack.setCurrentWidget(self.current or self._notice)
+        if before not in (None, self.current):
+            self.ctx.let_go()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.ctx.let_go()

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu, QPlainTextEdit, QWidget
 
 from playground.experiment import edits
 from playground.experiment.pace import FULL_PACE, PACE_NAMES
@@ -14,6 +15,18 @@ from playground.ui.context import Context
 from playground.ui.shell.top_bar import LABS, reset, toggle_play
 
 Keys = str | QKeySequence.StandardKey | tuple[str, ...]
+
+
+def is_for_text(event: QEvent, focus: QWidget | None) -> bool:
+    """Whether a text field edits with this key. Qt's fields claim only some of theirs from the shortcuts."""
+    if not isinstance(event, QKeyEvent) or not isinstance(focus, QLineEdit | QPlainTextEdit):
+        return False
+    kinds = ("Delete", "Backspace", "MoveTo", "Select")
+    keys = [key for key in QKeySequence.StandardKey if key.name.startswith(kinds)]
+    # One line has no pages, so those keys still turn a lesson's.
+    return any(
+        event.matches(key) for key in keys if "Page" not in key.name or isinstance(focus, QPlainTextEdit)
+    )
 
 
 class Menus:
@@ -58,7 +71,7 @@ class Menus:
         self.add(edit, "undo", "&Undo", partial(ctx.command, ctx.session.undo), "Ctrl+Z")
         self.add(edit, "redo", "&Redo", partial(ctx.command, ctx.session.redo), ("Ctrl+Shift+Z", "Ctrl+Y"))
         edit.addSeparator()
-        self.add(edit, "clear", "C&lear points", partial(ctx.edit, "clear", edits.cleared), "Ctrl+Backspace")
+        self.add(edit, "clear", "C&lear points", partial(ctx.edit, "clear", edits.cleared))
         tools = edit.addMenu("&Tool")
         for name, tool in TOOLS.items():
             self.add(tools, name, tool.title, partial(ctx.point, tool=name), tool.key)
