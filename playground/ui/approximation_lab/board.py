@@ -14,8 +14,8 @@ from playground.network.approximation import Approximation
 from playground.network.targets import tidy
 from playground.ui.approximation_lab.scene import Probe, Scene, largest_marks, piece_marks
 from playground.ui.canvas.board import Drag
-from playground.ui.canvas.pictures import MOST_MARKERS, point_marks
-from playground.ui.canvas.tools import Place, within
+from playground.ui.canvas.pictures import MOST_MARKERS, added_rows, point_marks
+from playground.ui.canvas.tools import Grip, Place, within
 from playground.ui.context import Context
 from playground.ui.plot.marks import Dots, Label, Mark, Segments, vertical
 from playground.ui.plot.plot import FRONT, POINTS, TOP, Plot
@@ -28,13 +28,17 @@ _WAYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class BorderDrag:
-    def __init__(self, board: "TargetBoard", index: int, span: Span) -> None:
-        self.board, self.index, self.span = board, index, span
+    def __init__(self, board: "TargetBoard", at: QPointF, index: int, built: Approximation) -> None:
+        self.board, self.index, self.span = board, index, built.target.span
+        self.grip = Grip(at, board.pixel(built.borders[index], 0))
 
     def drag(self, at: QPointF) -> None:
+        (pixel, _), (moved, _) = self.grip.follow(at)
+        if not moved:
+            return
         # Round places, so that a border can be put exactly on a corner at 0.3.
         step, (low, high) = self.board.x_axis.step(1), self.span
-        x = tidy(round(self.board.x_axis.value(at.x()) / step) * step, self.span)
+        x = tidy(round(self.board.x_axis.value(pixel) / step) * step, self.span)
         share = (x - low) / (high - low)
         self.board.ctx.edit("move border", approximating.with_border, self.index, share, gesture=self)
 
@@ -169,11 +173,11 @@ class TargetBoard(Plot):
         ctx.point(dragging=True, place=None)
         self._grip = self._border_at(at)
         if self._grip is not None and self.built:
-            self._stroke = BorderDrag(self, self._grip, self.built.target.span)
+            self._stroke = BorderDrag(self, at, self._grip, self.built)
+        elif ctx.document.approximation.target == "points":
+            self._stroke = Place(self, at, event.type() == QEvent.Type.MouseButtonDblClick)
         else:
-            self._stroke = (
-                Place(self, at) if ctx.document.approximation.target == "points" else Pencil(self, at)
-            )
+            self._stroke = Pencil(self, at)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at, area = event.position(), self.area
@@ -238,4 +242,6 @@ class TargetCanvas(Card):
             (f"network{y}", theme.accent),
             ("largest difference", theme.danger),
         ]
-        self.legend.put(entries if self.board.built else entries[:1])
+        document = self.ctx.document
+        added = scene.settings.target == "points" and bool(len(added_rows(document.curve.data)))
+        self.legend.put(entries[: 3 if self.board.built else 1] + [("framed: added by hand", "")] * added)

@@ -88,21 +88,27 @@ class ErrorChart(Card):
         lines: list[Mark] = []
         now: list[Mark] = []
         errors = np.r_[sweep.area, sweep.largest, built.differences[:2]] if sweep and built else np.empty(0)
-        low, high = decades(errors, most=9)
-        self.plot.frame((0.9, 300), (low, high), x_log=True, y_log=True)
+        rounding = 1e-11 * errors[np.isfinite(errors)].max(initial=0)
+        low, high = decades(errors[errors > rounding], most=13)
+        zero = bool((errors <= rounding).any())
+        self.plot.frame((0.9, 300), (low, high), x_log=True, y_log=True, y_zero=zero)
         exact = bool(len(errors)) and not errors.any()
         self.plot.notice("Both errors are 0, however many pieces there are." if exact else "")
         if sweep and built and not exact:
-            count, floor = len(built.pieces), low * (high / low) ** 0.02
+            count = len(built.pieces)
             now.append(vertical(count, theme.muted, dashed=True))
             for series, error, ink in (
                 (sweep.largest, built.max_error, theme.danger),
                 (sweep.area, built.area_error, theme.accent),
             ):
-                # A log axis has no 0, so it rests on the floor.
                 lines.append(
-                    Line(sweep.pieces, np.maximum(series, floor), ink, alpha=0.25 if outdated else 1)
+                    Line(
+                        sweep.pieces,
+                        np.where(series <= rounding, 0, series),
+                        ink,
+                        alpha=0.25 if outdated else 1,
+                    )
                 )
-                now.append(Dots(count, max(error, floor), ink, 9))
+                now.append(Dots(count, 0 if error <= rounding else error, ink, 9))
         self.plot.draw("lines", lines)
         self.plot.draw("now", now, FRONT)

@@ -23,7 +23,7 @@ from playground.ui.widgets.maths import Maths
 _HINTS = {
     "formula": "Move along x to see which units fire, drag a border, or draw over the curve.",
     "drawn": "Draw over any stretch of the curve to change it. The triangles move the borders.",
-    "points": "Click to add a point, or drag one. The triangles move the borders.",
+    "points": "Double-click to add a point, or drag one. The triangles move the borders.",
 }
 
 

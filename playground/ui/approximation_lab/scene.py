@@ -15,6 +15,7 @@ from playground.experiment.frame import Span, span_of
 from playground.network.approximation import Approximation, ApproximationSettings, built
 from playground.network.targets import Target
 from playground.ui.plot.marks import Band, Boxes, Dots, Label, Line, Mark, Segments, vertical
+from playground.ui.plot.series import thinned
 from playground.ui.theme import Theme
 
 SAMPLES = 700
@@ -89,27 +90,9 @@ def _target_picture(target: Target, theme: Theme) -> tuple[Array, Array, list[Ma
     x = np.union1d(even, target.mesh)
     y = target(x)
     if len(x) > 4 * SAMPLES:
-        x, y = _thinned(x, y)
+        x, y = thinned(x, y, SAMPLES)
     turns = int(np.count_nonzero(np.diff(np.sign(np.diff(y)))))
     return x, y, [Line(x, y, theme.point, 1.8 if turns < 200 else 1.2, jagged=turns > 20)]
-
-
-def _thinned(x: Array, y: Array) -> tuple[Array, Array]:
-    """The lowest and the highest value in each of SAMPLES columns, each at its own x."""
-    columns = ((x - x[0]) / (x[-1] - x[0]) * SAMPLES).astype(np.intp)
-    starts = np.flatnonzero(np.diff(columns, prepend=-1))
-    parts = np.split(y, starts[1:])
-    kept = np.unique(
-        [
-            0,
-            *(
-                start + f(part)
-                for start, part in zip(starts, parts, strict=True)
-                for f in (np.argmin, np.argmax)
-            ),
-        ]
-    )
-    return x[kept], y[kept]
 
 
 @np.errstate(all="ignore")

@@ -55,7 +55,8 @@ class Board(Plot):
         if event.button() != Qt.MouseButton.LeftButton:
             self._stroke = Pan(self, at)
         else:
-            self._stroke = self._handle_at(at) or STROKES[self._tool](self, at)
+            double = event.type() == QEvent.Type.MouseButtonDblClick
+            self._stroke = self._handle_at(at) or STROKES[self._tool](self, at, double)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at, tool = event.position(), self._tool
@@ -116,7 +117,8 @@ class Board(Plot):
         self.ctx.set("frame", self.ctx.document.sheet.frame.zoomed(factor, *self.place(about)))
 
     def _finish(self) -> None:
-        self._stroke = None
-        self.draw("cursor", [])
-        self.ctx.session.end_gesture()
-        self.ctx.point(dragging=False)
+        if self._stroke is not None:
+            self._stroke = None
+            self.draw("cursor", [])
+            self.ctx.session.end_gesture()
+            self.ctx.point(dragging=False)

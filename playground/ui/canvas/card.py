@@ -5,25 +5,28 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from playground.data import presets
-from playground.data.dataset import Array, Recipe
+from playground.data.dataset import Array, Dataset, Recipe
 from playground.data.numbers import short
 from playground.experiment import edits
 from playground.experiment.document import Document
+from playground.experiment.frame import Frame
 from playground.experiment.queries import Memo
 from playground.ui.canvas import pictures
 from playground.ui.canvas.axes import fill_axes_menu
 from playground.ui.canvas.board import Board
 from playground.ui.canvas.inks import ClassInks, ValueInk
+from playground.ui.canvas.key import Entry, Key
 from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context
 from playground.ui.plot.marks import Dots, Label, Mark
 from playground.ui.plot.plot import FRONT, KEPT, MIDDLE, POINTS, TOP, UNDER
 from playground.ui.theme import Theme
-from playground.ui.widgets.basics import Readout, button, column, row, tool
+from playground.ui.widgets.basics import button, column, row, tool
 from playground.ui.widgets.cards import Card
 
 
@@ -37,7 +40,7 @@ class Overlay(NamedTuple):
 
 _FIT = Overlay("fit", "The fit")
 _COMMON = (
-    Overlay("pins", "Pinned results", lambda d: d.sheet.pins),
+    Overlay("pins", "Pinned results", lambda d: d.sheet.shown_pins),
     Overlay(
         "truth", "The function behind the points", lambda d: d.data.recipe and presets.truth(d.data.recipe)
     ),
@@ -63,6 +66,23 @@ def _key(document: Document, theme: Theme) -> list[tuple[str, str]]:
     return [(f"{data.y_names[frame.target]} = {short(value, 3)}", ink) for value, ink in ends]
 
 
+def _looks(data: Dataset, notes: list[Entry], theme: Theme) -> list[Entry]:
+    if not data.test_count:
+        return [] if notes else [Entry("training points", theme.point, "solid")]
+    return [Entry("training", theme.point, "solid"), Entry("test", theme.point, "hollow")]
+
+
+def _notes(data: Dataset, frame: Frame, curves: bool, theme: Theme) -> list[Entry]:
+    """What on the canvas is not what it might be taken for, and what is missing from it."""
+    notes = [Entry("added by hand", theme.success, "ring", "square")] * bool(len(pictures.added_rows(data)))
+    low, high = pictures.fitted_span(data, frame)
+    if curves and not frame.is_map(data) and (frame.x[0] < low or high < frame.x[1]):
+        notes.append(Entry("extrapolated", theme.accent, "dashes"))
+    x, y = frame.places(data)
+    unseen = np.count_nonzero((x < frame.x[0]) | (x > frame.x[1]) | (y < frame.y[0]) | (y > frame.y[1]))
+    return notes + [Entry(f"{unseen:,} out of view", theme.muted)] * bool(unseen)
+
+
 def fit_to_data(ctx: Context) -> None:
     ctx.set("frame", ctx.document.sheet.frame.around(ctx.document.data))
 
@@ -72,7 +92,7 @@ class Canvas(Card):
 
     def __init__(self, ctx: Context, overlays: Sequence[Overlay] = ()) -> None:
         self.board = Board(ctx)
-        self.caption = Readout("note")
+        self.legend = Key(ctx.theme)
         self.classes, self.value = ClassInks(ctx), ValueInk(ctx)
         self.show_menu, self.axes_menu = QMenu(), QMenu()
         show = button(ctx, "Show", "Choose what is drawn over the points.", None, role="quiet")
@@ -84,7 +104,7 @@ class Canvas(Card):
         self._strip = self._tool_strip(ctx)
         body = QWidget()
         row(self._strip, (self.board, 1), on=body, gap=0)
-        header = ((self.classes, 1), (self.value, 1), (self.caption, 1), show, axes)
+        header = ((self.classes, 1), (self.value, 1), (self.legend, 1), show, axes)
         super().__init__(ctx, "Canvas", body, *header, titled=False)
         self.picture = self.board
         self.overlays: dict[Overlay, QAction] = {}
@@ -97,6 +117,7 @@ class Canvas(Card):
         self._ghosts = ctx.query(self._draw_ghosts)
         self._crowd = ctx.query(lambda marks: self.board.draw("points", marks, POINTS))
         self._points, self._selection, self._kind, self._ghosted = Memo(), Memo(), Memo(), Memo()
+        self._keyed = Memo()
         ctx.bind(self._show_controls)
         ctx.watch(self, self._refresh)
 
@@ -119,7 +140,9 @@ class Canvas(Card):
 
     def _draw_model(self, marks: tuple[list[Mark], list[Mark]]) -> None:
         self.board.draw("field", marks[0], UNDER)
-        self.board.draw("fit", marks[1], FRONT if len(self.ctx.document.data) > 100 else MIDDLE)
+        depth = FRONT if len(self.ctx.document.data) > 100 else MIDDLE
+        self.board.draw("fit", marks[1][:1], depth)
+        self.board.draw("extrapolation", marks[1][1:], depth)
 
     def _draw_ghosts(self, marks: list[Mark]) -> None:
         self.board.draw("ghosts", [mark for mark in marks if not isinstance(mark, Label)], KEPT)
@@ -188,9 +211,12 @@ class Canvas(Card):
         self.classes.setVisible(bool(data.classes))
         self.classes.put(data.classes)
         self.value.setVisible(not data.classes and frame.up is not None)
-        self.board.key = _key(document, self.ctx.theme)
-        self.caption.setVisible(not frame.is_map(data))
-        self.caption.put("●  training     ○  test" if data.test_count else "●  training points")
+        curves = self.shows("fit") or self.shows("pins")
+        if self._keyed.changed(data, frame, curves):
+            notes = _notes(data, frame, curves, self.ctx.theme)
+            self.board.key = _key(document, self.ctx.theme) + [(note.text, note.colour) for note in notes]
+            self.legend.put(([] if frame.is_map(data) else _looks(data, notes, self.ctx.theme)) + notes)
+            self.legend.setVisible(bool(self.legend.entries))
 
     def _refresh(self) -> None:
         ctx, board, document = self.ctx, self.board, self.ctx.document
@@ -227,11 +253,12 @@ class Canvas(Card):
         theme, data = self.ctx.theme, document.data
         ghosts: list[tuple[str, pictures.Model, str]] = []
         if self.shows("pins"):
-            for pin in document.sheet.pins:
+            for pin in document.sheet.shown_pins:
                 ghosts.append((pin.label, pin.progress.checkpoint.network, pictures.pin_colour(pin, theme)))
         if data.recipe and self.shows("truth"):
             ghosts.append(("true function", _Truth(data.recipe), theme.muted))
-        # The points matter only through the means of inputs that are not shown.
+        # The points matter only through their range, and the means of inputs that are not shown.
         frame = document.sheet.frame
-        if self._ghosted.changed(ghosts, document.kind, frame, data if frame.hidden_inputs(data) else None):
+        points = ghosts and (data if frame.hidden_inputs(data) else pictures.fitted_span(data, frame))
+        if self._ghosted.changed(ghosts, document.kind, frame, points):
             self._ghosts.ask(pictures.ghost_marks, ghosts, data, frame)

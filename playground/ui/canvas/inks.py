@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QColor, QFontMetricsF, QIcon, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from playground.data import limits
@@ -79,7 +79,10 @@ class ValueInk(QWidget):
 
     def _bar(self) -> QRectF:
         px = self.ctx.theme.px
-        return QRectF(px(44), self.height() / 2 - px(5), max(self.width() - px(92), 10), px(10))
+        metrics = QFontMetricsF(font(self.ctx.theme, 11.5))
+        ends = (metrics.horizontalAdvance(short(end, 3)) for end in self.ctx.document.sheet.frame.colours)
+        side = max(*ends, px(34)) + px(10)
+        return QRectF(side, self.height() / 2 - px(5), max(self.width() - 2 * side, 10), px(10))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, bar, level = self.ctx.theme, self._bar(), self.ctx.pointer.level
@@ -95,8 +98,8 @@ class ValueInk(QWidget):
             painter.setPen(QColor(theme.muted))
             middle = Qt.AlignmentFlag.AlignVCenter
             left = QRectF(0, 0, bar.left() - theme.px(8), self.height())
-            painter.drawText(left, middle | Qt.AlignmentFlag.AlignRight, short(low, 2))
-            painter.drawText(left.translated(bar.right() + theme.px(8), 0), middle, short(high, 2))
+            painter.drawText(left, middle | Qt.AlignmentFlag.AlignRight, short(low, 3))
+            painter.drawText(left.translated(bar.right() + theme.px(8), 0), middle, short(high, 3))
             painter.setPen(pen(theme.accent if self.hasFocus() else theme.ink, 1.6))
             painter.setBrush(QColor(shading.shade(level, theme)))
             painter.drawEllipse(bar.center() + QPointF(level * bar.width() / 2, 0), theme.px(7), theme.px(7))

@@ -1,13 +1,14 @@
 """Points and models as marks. No Qt here: the worker calls these."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
 from playground.data.dataset import Array, Dataset
 from playground.experiment.document import Pin
-from playground.experiment.frame import Frame
+from playground.experiment.frame import Frame, Span
 from playground.network.model import Network
 from playground.ui import shading
 from playground.ui.plot.marks import Dots, Label, Line, Mark, Picture, Segments, contour
@@ -51,7 +52,18 @@ def point_marks(
                 # Here the fill is the value, so a test point is told by its shape.
                 fill, shape = shading.shade(group / _VALUE_STEPS, theme), "diamond" if test else "circle"
                 marks.append(Dots(x[rows], y[rows], fill, size, shape, rim=theme.faint))
-    return marks
+    return marks + _added_marks(data, x, y, theme)
+
+
+def added_rows(data: Dataset) -> Array:
+    """The points that were drawn among a table's measurements."""
+    return np.flatnonzero(data.drawn) if data.is_table else np.empty(0, np.intp)
+
+
+def _added_marks(data: Dataset, x: Array, y: Array, theme: Theme) -> list[Mark]:
+    """A frame round each, since colour and shape already stand for its class or value."""
+    rows, size = added_rows(data), marker_size(len(data)) + 12
+    return [Dots(x[rows], y[rows], theme.success, size, "square", "ring")] if len(rows) else []
 
 
 def crowd_marks(data: Dataset, frame: Frame, theme: Theme, width: int, height: int) -> list[Mark]:
@@ -78,7 +90,7 @@ def crowd_marks(data: Dataset, frame: Frame, theme: Theme, width: int, height: i
         pixels = shading.tinted(np.zeros(counts.shape, np.intp), amount, (theme.point,), theme, 0.85)
     else:
         pixels = shading.diverging(frame.levels(last), theme)
-    return [Picture(pixels * (counts > 0), frame.x, frame.y, smooth=False)]
+    return [Picture(pixels * (counts > 0), frame.x, frame.y, smooth=False), *_added_marks(data, x, y, theme)]
 
 
 def affordable(model: Model, work: float) -> int:
@@ -123,7 +135,31 @@ def model_marks(
         ] if "boundary" in overlays else []
     if frame.is_map(data):
         return [Picture(shading.diverging(frame.levels(values), theme, 0.8), frame.x, frame.y)], []
-    return [], [Line(np.linspace(*frame.x, count), values, theme.accent, 3, jagged=_is_jagged(values))]
+    curve = Line(np.linspace(*frame.x, count), values, theme.accent, 3, jagged=_is_jagged(values))
+    return [], extrapolated(curve, fitted_span(data, frame))
+
+
+def fitted_span(data: Dataset, frame: Frame) -> Span:
+    """From the leftmost training point to the rightmost; with none, the whole canvas."""
+    x = data.training.x[:, frame.across]
+    return (float(x.min()), float(x.max())) if len(x) else frame.x
+
+
+@np.errstate(all="ignore")
+def extrapolated(curve: Line, span: Span) -> list[Mark]:
+    """A model's curve in two parts: as it is within `span`, and then faint and dashed beyond it."""
+    x, y = np.asarray(curve.x), np.asarray(curve.y)
+    ends = [end for end in span if x[0] < end < x[-1]]
+    places = x.searchsorted(ends)
+    x, y = np.insert(x, places, ends), np.insert(y, places, np.interp(ends, x, y))
+    inside = (span[0] <= x) & (x <= span[1])
+    if inside.all():
+        return [curve]
+    beyond = np.where((span[0] < x) & (x < span[1]), np.nan, y)
+    return [
+        replace(curve, x=x[inside], y=y[inside]),
+        Line(x, beyond, curve.colour, 0.7 * curve.width, 0.5 * curve.alpha, not curve.jagged, curve.jagged),
+    ]
 
 
 def _is_jagged(values: Array) -> bool:
@@ -138,10 +174,12 @@ def ghost_marks(ghosts: Sequence[tuple[str, Model, str]], data: Dataset, frame: 
         values = sample(model, data, frame, count)
         if not frame.is_map(data):
             x, y = np.linspace(*frame.x, count), values
+            # A true function is as good beyond the points as among them.
+            span = fitted_span(data, frame) if isinstance(model, Network) else frame.x
             if not _is_jagged(y):
                 # A halo, which still shows when the fit lies right on the ghost.
-                marks.append(Line(x, y, ink, 9, 0.16))
-            marks.append(Line(x, y, ink, 1.8, 0.9, dashed=not _is_jagged(y), jagged=_is_jagged(y)))
+                marks.append(extrapolated(Line(x, y, ink, 9, 0.16), span)[0])
+            marks += extrapolated(Line(x, y, ink, 1.8, 0.9, not _is_jagged(y), _is_jagged(y)), span)
         else:
             if data.classes:
                 ends = borders(values, frame)
@@ -159,7 +197,6 @@ def ghost_marks(ghosts: Sequence[tuple[str, Model, str]], data: Dataset, frame: 
 
 
 def pin_colour(pin: Pin, theme: Theme) -> str:
-    """By the number in its label, so that a pin keeps its colour when another is removed."""
-    number = pin.label.partition(":")[0]
+    """By its number, so that a pin keeps its colour when another is removed."""
     order = (2, 4, 3, 0, 7, 8)
-    return theme.classes[order[(int(number) - 1) % len(order) if number.isdecimal() else 0]]
+    return theme.classes[order[(pin.number - 1) % len(order)]]

@@ -12,6 +12,8 @@ from playground.ui.plot.plot import Plot
 
 REACH = 9
 BRUSH_RADIUS = 24
+# A hand slips by up to this many pixels without meaning to move.
+SLIP = 3
 
 
 class Tool(NamedTuple):
@@ -42,11 +44,26 @@ def within(plot: Plot, at: QPointF, radius: float) -> Array:
     return rows[near][np.argsort(distances[near])]
 
 
+class Grip:
+    """Something held near its place. It follows along an axis only once the cursor has moved along that."""
+
+    def __init__(self, start: QPointF, place: QPointF) -> None:
+        self.start, self.place = np.array(_pair(start)), np.array(_pair(place))
+        self._loose = np.zeros(2, bool)
+
+    def follow(self, at: QPointF) -> tuple[Array, Array]:
+        """Its pixel now, and whether that differs from its place across and upwards."""
+        way = _pair(at) - self.start
+        self._loose |= abs(way) > SLIP
+        return self.place + way, self._loose & (abs(way) >= 0.5)
+
+
 class Stroke:
     label = ""
 
-    def __init__(self, plot: Plot, at: QPointF) -> None:
+    def __init__(self, plot: Plot, at: QPointF, double_click: bool = False) -> None:
         self.plot, self.ctx, self.start, self.last = plot, plot.ctx, at, at
+        self.double_click = double_click
         self.begin(at)
 
     def begin(self, at: QPointF) -> None:
@@ -54,6 +71,13 @@ class Stroke:
 
     def drag(self, at: QPointF) -> None:
         raise NotImplementedError
+
+    def _is_stray(self) -> bool:
+        """A single click must not pass for one more measurement."""
+        stray = self.ctx.document.data.is_table and not self.double_click
+        if stray:
+            self.ctx.say("These points are measurements. Double-click to add one of your own.")
+        return stray
 
     def _points(self, x_pixels: Array, y_pixels: Array) -> tuple[Array, Array]:
         """Inputs and targets for new points at these pixels."""
@@ -104,25 +128,33 @@ class Move(Stroke):
 
     def begin(self, at: QPointF) -> None:
         self.rows = within(self.plot, at, REACH)[:1]
-        self.count = len(self.ctx.document.data)
+        self._hold(at)
+
+    def _hold(self, at: QPointF) -> None:
+        self.before = data = self.ctx.document.data
+        places = self.ctx.document.sheet.frame.places(data)
+        self.grip = Grip(at, self.plot.pixel(*(v[self.rows[0]] for v in places)) if len(self.rows) else at)
         self.ctx.point(selection=self.rows)
 
     def drag(self, at: QPointF) -> None:
         document = self.ctx.document
         data, frame = document.data, document.sheet.frame
+        pixel, (sideways, upwards) = self.grip.follow(at)
         # A click selects without nudging; and an undo in mid-drag may have taken the point away.
-        if len(data) != self.count or (self.last is self.start and (at - self.start).manhattanLength() < 3):
+        if len(data) != len(self.before) or (self.last is self.start and not (sideways or upwards)):
             return
         self.last = at
         if not len(self.rows):
             self._select_box(at)
             return
         row = int(self.rows[0])
-        x, y = data.x[row].copy(), data.y[row].copy()
-        (x[frame.across],), (up,) = self._tidy(np.array([at.x()]), np.array([at.y()]))
-        if frame.up is not None:
+        x, y = self.before.x[row].copy(), self.before.y[row].copy()
+        (across,), (up,) = self._tidy(*pixel[:, None])
+        if sideways:
+            x[frame.across] = across
+        if upwards and frame.up is not None:
             x[frame.up] = up
-        elif not data.classes:
+        elif upwards and not data.classes:
             y[frame.target] = up
         self._send(data.moved(row, x, y))
 
@@ -139,11 +171,14 @@ class Move(Stroke):
 class Place(Move):
     def begin(self, at: QPointF) -> None:
         super().begin(at)
-        if not len(self.rows):
+        if not len(self.rows) and not self._is_stray():
             self.label = "add point"
             self._add(np.array([at.x()]), np.array([at.y()]))
-            self.rows, self.count = np.array([self.count]), self.count + 1
-            self.ctx.point(selection=self.rows)
+            self.rows = np.arange(len(self.before), len(self.ctx.document.data))
+            self._hold(at)
+
+    def _select_box(self, at: QPointF) -> None:
+        """This tool draws no box."""
 
 
 class Brush(Stroke):
@@ -151,7 +186,8 @@ class Brush(Stroke):
 
     def begin(self, at: QPointF) -> None:
         self.random = np.random.default_rng(len(self.ctx.document.data))
-        self._spray(at, 4)
+        if not self._is_stray():
+            self._spray(at, 4)
 
     def drag(self, at: QPointF) -> None:
         count = int(hypot(*_pair(at - self.last)) / 5)
@@ -170,7 +206,8 @@ class Curve(Stroke):
     spacing = 9
 
     def begin(self, at: QPointF) -> None:
-        self._add(np.array([at.x()]), np.array([at.y()]))
+        if not self._is_stray():
+            self._add(np.array([at.x()]), np.array([at.y()]))
 
     def drag(self, at: QPointF) -> None:
         way = at - self.last

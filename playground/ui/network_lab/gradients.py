@@ -9,7 +9,7 @@ from playground.ui.diagram.wording import layer_mark
 from playground.ui.plot.marks import Dots, Mark, vertical
 from playground.ui.plot.plot import Plot
 from playground.ui.plot.series import decades, growing, trace
-from playground.ui.widgets.basics import View, column
+from playground.ui.widgets.basics import View, column, tip
 from playground.ui.widgets.legend import Legend
 
 
@@ -17,6 +17,7 @@ class GradientsView(View):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx, minor=True)
         self.plot = Plot(ctx, "Gradient size by layer", "", "RMS of ∂E/∂w")
+        tip(self.plot, "The root mean square of ∂E/∂w over each layer's weights. Biases are not counted.")
         self._legend = Legend(ctx.theme)
         self._drawn = Memo()
         column((self.plot, 1), self._legend, on=self, gap=0)
@@ -35,7 +36,9 @@ class GradientsView(View):
         shares = np.linspace(0, 1, layers)[:, None] if layers > 1 else np.ones((layers, 1))
         start, end = shading.rgb(theme.classes[2]), shading.rgb(theme.accent)
         inks = ["#" + bytes(mix.astype(np.uint8)).hex() for mix in start + (end - start) * shares]
-        self.plot.frame(growing(epochs.max(initial=0)), decades(sizes.ravel(), 16), y_log=True, whole_x=True)
+        # However small a gradient gets, it stays on the chart.
+        x, y = growing(epochs.max(initial=0)), decades(sizes.ravel(), 600)
+        self.plot.frame(x, y, y_log=True, whole_x=True, y_zero=bool((sizes == 0).any()))
         marks: list[Mark] = [] if rewound is None else [vertical(rewound, theme.muted)]
         for layer, ink in enumerate(inks):
             marks += [
@@ -47,4 +50,6 @@ class GradientsView(View):
         entries = list(zip(names, inks, strict=True))
         if layers > 1:
             entries[0], entries[-1] = (f"{names[0]} first", inks[0]), (f"{names[-1]} output", inks[-1])
-        self._legend.put(entries if layers <= 4 else [entries[0], ("…", ""), entries[-1]])
+        entries = entries if layers <= 4 else [entries[0], ("…", ""), entries[-1]]
+        self.plot.key = [entry for entry in entries if entry[1]]
+        self._legend.put([*entries, ("weights only, no biases", "")])

@@ -11,6 +11,8 @@ from playground.experiment.frame import Span
 
 # Qt draws nothing, or very slowly, far outside a widget.
 _FAR = 20.0
+# The share of a log axis that is set aside for 0.
+FOOT = 0.16
 
 
 class Axis(NamedTuple):
@@ -20,6 +22,8 @@ class Axis(NamedTuple):
     start: float
     end: float
     log: bool = False
+    # Whether a log axis has a row of its own for 0, below its span.
+    zero: bool = False
 
     @property
     def length(self) -> float:
@@ -27,13 +31,17 @@ class Axis(NamedTuple):
 
     @property
     def _ends(self) -> Span:
-        return (log10(self.span[0]), log10(self.span[1])) if self.log else self.span
+        if not self.log:
+            return self.span
+        low, high = map(log10, self.span)
+        return low - self.zero * (high - low) * FOOT / (1 - FOOT), high
 
     def share(self, values: ArrayLike) -> Array:
         low, high = self._ends
         with np.errstate(all="ignore"):
-            values = np.log10(np.maximum(values, 1e-308)) if self.log else np.asarray(values, float)
-            return np.minimum(np.maximum((values - low) / (high - low), -_FAR), _FAR)
+            places = np.log10(np.maximum(values, 1e-308)) if self.log else np.asarray(values, float)
+            shares = np.minimum(np.maximum((places - low) / (high - low), -_FAR), _FAR)
+        return np.where(np.equal(values, 0), 0.3 * FOOT, shares) if self.zero else shares
 
     def pixels(self, values: ArrayLike) -> Array:
         return self.start + self.share(values) * (self.end - self.start)
@@ -57,7 +65,8 @@ class Axis(NamedTuple):
         step = max(self.step(gap), 1.0) if whole or self.log else self.step(gap)
         values = [k * step for k in range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)]
         if self.log:
-            return [(10.0**power, _tick(10.0**power, 10.0**power)) for power in values]
+            powers = [10.0**power for power in values if power >= log10(self.span[0]) - 1e-9]
+            return [(value, _tick(value, value)) for value in [0.0] * self.zero + powers]
         return [(value, _tick(value, step)) for value in values]
 
 

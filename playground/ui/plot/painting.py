@@ -64,6 +64,11 @@ def draw_label(painter: QPainter, theme: Theme, label: Label, at: QPointF, withi
         if size.width() < within.width() - 8:
             break
     pad, gap = (theme.px(7), theme.px(12)) if label.boxed else (theme.px(3), theme.px(3))
+    flags, room = Qt.AlignmentFlag.AlignVCenter.value, QRectF(0, 0, within.width() - pad - 2, 0)
+    for wrap in (Qt.TextFlag.TextWordWrap, Qt.TextFlag.TextWrapAnywhere):
+        if size.width() > room.width():
+            flags |= wrap
+            size = painter.boundingRect(room, flags, label.text).size()
     box = QRectF(0, 0, size.width() + 2 * pad, size.height() + pad)
     right, up = label.side
     # A label that would run off the plot goes on the other side of its place.
@@ -76,7 +81,7 @@ def draw_label(painter: QPainter, theme: Theme, label: Label, at: QPointF, withi
     painter.setBrush(colour(theme.card, 0.95 if label.boxed else 0.8))
     painter.drawRoundedRect(box, 5, 5)
     painter.setPen(QColor(label.colour))
-    painter.drawText(box.adjusted(pad, 0, 1, 0), Qt.AlignmentFlag.AlignVCenter, label.text)
+    painter.drawText(box.adjusted(pad, 0, 1 - pad, 0), flags | Qt.TextFlag.TextDontClip, label.text)
 
 
 @lru_cache(maxsize=512)

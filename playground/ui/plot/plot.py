@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QColor, QFontMetricsF, QHideEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from playground.experiment.frame import Span, usable
@@ -13,7 +13,7 @@ from playground.experiment.queries import Memo
 from playground.ui.context import Context
 from playground.ui.plot.kept import Kept
 from playground.ui.plot.mapping import Axis
-from playground.ui.plot.marks import Label, Mark
+from playground.ui.plot.marks import Label, Mark, horizontal
 from playground.ui.plot.painting import Painter, draw_label, draw_segments, pen
 from playground.ui.style import font
 
@@ -43,12 +43,13 @@ class Plot(pg.GraphicsView):
         self.x_axis = self.y_axis = Axis((0.0, 1.0), 0, 1)
         self.area = QRectF(0, 0, 1, 1)
         self.layers: dict[str, tuple[int, Sequence[Mark]]] = {}
-        self._spans = ((0.0, 1.0), (0.0, 1.0), False, False, False)
+        self._spans = ((0.0, 1.0), (0.0, 1.0), False, False, False, False)
         self._names = (x_name, y_name)
         self._notice = ""
         # (text, colour) for a legend that is outside the plot. An export, which lacks that, draws it inside.
         self.key: Sequence[tuple[str, str]] = ()
         self.exporting = False
+        self._held = False
         self._grid = np.empty((0, 4))
         self._kept, self._laid_out = {KEPT: Kept(), POINTS: Kept()}, Memo()
         self._axes = (self._axis("bottom"), self._axis("left"))
@@ -62,15 +63,22 @@ class Plot(pg.GraphicsView):
         self._ready = True
 
     def frame(
-        self, x: Span, y: Span, x_log: bool = False, y_log: bool = False, whole_x: bool = False
+        self,
+        x: Span,
+        y: Span,
+        x_log: bool = False,
+        y_log: bool = False,
+        whole_x: bool = False,
+        y_zero: bool = False,
     ) -> None:
-        """The ranges of the axes, in the data's units also on a log axis."""
+        """The ranges of the axes, in the data's units also on a log axis, where `y_zero` adds a row for 0."""
         self._spans = (
             _positive(x) if x_log else usable(*x),
             _positive(y) if y_log else usable(*y),
             x_log,
             y_log,
             whole_x,
+            y_log and y_zero,
         )
         self._lay_out()
 
@@ -116,9 +124,9 @@ class Plot(pg.GraphicsView):
     def _lay_out(self) -> None:
         if not self._laid_out.changed(self._spans, self._names, self.width(), self.height()):
             return
-        px, (x, y, x_log, y_log, whole_x) = self.theme.px, self._spans
+        px, (x, y, x_log, y_log, whole_x, y_zero) = self.theme.px, self._spans
         below = px(20) + px(15) * bool(self._names[0])
-        self.y_axis = Axis(y, max(self.height() - below, px(8) + 1), px(8), y_log)
+        self.y_axis = Axis(y, max(self.height() - below, px(8) + 1), px(8), y_log, y_zero)
         y_ticks = self.y_axis.ticks(px(26 if self.height() < px(220) else 42))
         metrics = QFontMetricsF(font(self.theme, 11.5))
         widest = max((metrics.horizontalAdvance(text) for _, text in y_ticks), default=0)
@@ -157,6 +165,8 @@ class Plot(pg.GraphicsView):
         painter.setPen(pen(self.theme.edge))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(self.area.adjusted(0, 0, -1, -1))
+        if self.y_axis.zero:
+            marks.draw([horizontal(self.y_axis.span[0], self.theme.faint, dashed=True)])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._draw_kept(painter, KEPT)
         marks.draw(self._at(MIDDLE))
@@ -198,7 +208,7 @@ class Plot(pg.GraphicsView):
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
 
         write(QRectF(area.left(), self.height() - line, area.width(), line), x_name)
-        if len(y_name) <= 2:
+        if len(y_name) <= 2 and metrics.horizontalAdvance(y_name) <= line + 2:
             write(QRectF(0, area.top(), line + 2, area.height()), y_name)
         else:
             painter.rotate(-90)
@@ -213,6 +223,7 @@ class Plot(pg.GraphicsView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.area.contains(event.position()):
+            self._held = True
             self.pressed.emit(*self.place(event.position()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -228,6 +239,15 @@ class Plot(pg.GraphicsView):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
+            self._finish()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """A plot that is hidden or built again in mid-drag never hears of the release."""
+        self._finish()
+
+    def _finish(self) -> None:
+        if self._held:
+            self._held = False
             self.released.emit()
 
     def leaveEvent(self, event: QEvent) -> None:

@@ -32,12 +32,22 @@ def decades(values: Array, most: int = 12, latest: float | None = None) -> Span:
     return 10.0**low, 10.0**high
 
 
+def thinned(x: Array, y: Array, columns: float) -> tuple[Array, Array]:
+    """The two ends, and the lowest and highest value in each column, all at their own x."""
+    cells = ((x - x[0]) / (x[-1] - x[0]) * columns).astype(np.intp)
+    starts = np.flatnonzero(np.diff(cells, prepend=-1))
+    counts, rows = np.diff(starts, append=len(x)), np.arange(len(x))
+    kept = [rows[[0, -1]]]
+    for extreme in (np.fmin, np.fmax):
+        reached = y == extreme.reduceat(y, starts).repeat(counts)
+        # A column with no value keeps its first row, which breaks the line.
+        kept.append(np.maximum(np.maximum.reduceat(rows * reached, starts), starts))
+    rows = np.unique(np.concatenate(kept))
+    return x[rows], y[rows]
+
+
 def trace(x: Array, y: Array, colour: str, width: float, pixels: float, alpha: float = 1.0) -> Line:
     """A noisy series, thinned to its lowest and highest value in every few pixels."""
     if len(x) > pixels / 2 and x[-1] > x[0]:
-        cells = ((x - x[0]) * (pixels / 4 / (x[-1] - x[0]))).astype(np.intp)
-        starts = np.flatnonzero(np.diff(cells, prepend=-1))
-        low, high = np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)
-        ends = np.append(starts[1:], len(x)) - 1
-        x, y = np.column_stack([x[starts], x[ends]]).ravel(), np.column_stack([high, low]).ravel()
+        x, y = thinned(x, y, pixels / 4)
     return Line(x, y, colour, width, alpha, jagged=True)
