@@ -1,66 +1,182 @@
 """A Python caller's lists, arrays and frames as points."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.data import limits
-from playground.data.dataset import Array, Dataset, input_names, subscript
+from playground.data.columns import KINDS, column_labels, earliest, in_days, is_missing, split, typed
+from playground.data.dataset import Array, Dataset, input_names
 from playground.data.errors import InputError
+from playground.data.origins import counting, date_origins
+
+_SOURCE, _IN_DAYS = "From Python. ", "is in days."
 
 
 def as_columns(values: ArrayLike, name: str) -> Array:
-    """A view of a caller's numbers with one row per point; a flat list is one column."""
-    try:
-        array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{name} must hold numbers, with the same count in every row.") from None
-    if array.ndim > 2:
-        raise InputError(f"{name} must have one row per point, but it has {array.ndim} dimensions.")
-    return array.view() if array.ndim == 2 else array.reshape(-1, 1)
+    """A caller's numbers with one row per point; a flat list is one column. Floats are not copied."""
+    if _is_plain(values):
+        array = np.asarray(values, float)
+        return array.view() if array.ndim == 2 else array.reshape(-1, 1)
+    columns = [typed(column, name) for column in split(values, name)]
+    for column in columns:
+        _require_kind(column, "f", name)
+    return _stacked(columns)
 
 
 def from_arrays(x: ArrayLike, y: ArrayLike, classify: bool = False) -> tuple[Dataset, int]:
     """The points that a caller passed, and how many rows were left out for a missing value."""
-    inputs = as_columns(x, "x")
+    _require_one_index(x, y)
+    inputs, targets = split(x, "x"), split(y, "y")
+    if not inputs or not targets:
+        raise InputError("x and y each need at least one column.")
+    if classify and len(targets) > 1:
+        raise InputError("To classify, y must be one label per point.")
+    if len(inputs[0]) != len(targets[0]):
+        raise InputError(f"x has {len(inputs[0]):,} rows but y has {len(targets[0]):,}.")
+    limits.require_at_most(len(inputs[0]), limits.ROWS, "rows")
+    limits.require_at_most(len(inputs), limits.INPUTS, "inputs")
+    limits.require_at_most(len(targets), limits.TARGETS, "targets")
+    x_names = _names(column_labels(x)) or input_names(len(inputs))
+    y_names = _target_names(y, len(targets), classify, x_names)
+    named = zip((*x_names, *y_names), inputs if classify else inputs + targets, strict=False)
+    columns = {name: typed(column, name) for name, column in named}
+    origins = {name: earliest(column, name) for name, column in columns.items() if column.dtype.kind == "M"}
+    units = [f"{name} {_IN_DAYS}" for name, column in columns.items() if column.dtype.kind == "m"]
+    units = counting(origins) + units
+    numbers = [in_days(column, origins.get(name)) for name, column in columns.items()]
+    whole = np.logical_and.reduce([np.isfinite(column) for column in numbers])
     classes: tuple[str, ...] = ()
     if classify:
-        classes, targets = _numbered(y)
-    else:
-        targets = as_columns(y, "y")
-    if len(inputs) != len(targets):
-        raise InputError(f"x has {len(inputs):,} rows but y has {len(targets):,}.")
-    if not inputs.shape[1] or not targets.shape[1]:
-        raise InputError("x and y each need at least one column.")
-    limits.require_at_most(len(inputs), limits.ROWS, "rows")
-    limits.require_at_most(inputs.shape[1], limits.INPUTS, "inputs")
-    limits.require_at_most(targets.shape[1], limits.TARGETS, "targets")
-    count = targets.shape[1]
-    y_names = ("y",) if count == 1 else tuple(f"y{subscript(k + 1)}" for k in range(count))
+        classes, indices = _numbered(targets[0], whole)
+        whole &= np.isfinite(indices)
+        numbers.append(indices)
     data = Dataset(
-        inputs,
-        targets,
-        np.zeros(len(inputs), bool),
-        input_names(inputs.shape[1]),
-        ("class",) if classify else y_names,
+        as_columns(x, "x") if _is_plain(x) else _stacked(numbers[: len(inputs)]),
+        _stacked(numbers[len(inputs) :]),
+        np.zeros(len(whole), bool),
+        x_names,
+        y_names,
         classes,
+        source=_SOURCE + " ".join(units) if units else "",
     )
-    if np.isfinite(inputs).all() and np.isfinite(targets).all():
-        return data, 0
-    whole = np.flatnonzero(np.isfinite(inputs).all(axis=1) & np.isfinite(targets).all(axis=1))
-    return data.rows(whole), len(data) - len(whole)
+    return (data, 0) if whole.all() else (data.rows(whole), int((~whole).sum()))
 
 
-def _numbered(labels: ArrayLike) -> tuple[tuple[str, ...], Array]:
+def inputs_like(data: Dataset, x: Any) -> Array:
+    """A caller's x as the inputs of `data`: a frame's columns by name, and dates from the same origins."""
+    if data.inputs > 1 and column_labels(x) is None and np.shape(_index(x)) == (data.inputs,):
+        # One row of a frame, if it is labelled with names and not with row numbers.
+        x = dict(x.items()) if all(isinstance(label, str) for label in x.index) else x
+    _require_one_index(x)
+    labels = column_labels(x)
+    columns = split(x, "x", labels and _matching(labels, data.x_names))
+    if labels is None and data.inputs > 1 and np.ndim(x) == 1:
+        # One point, or none.
+        columns = list(columns[0][:, None]) or columns * data.inputs
+    if len(columns) != data.inputs:
+        raise InputError(f"Each point needs one value per input: {data.inputs}, not {len(columns)}.")
+    origins, numbers = date_origins(data), []
+    for name, values in zip(data.x_names, columns, strict=True):
+        column = typed(values, name)
+        _require_kind(
+            column, "M" if name in origins else "m" if f". {name} {_IN_DAYS}" in data.source else "f", name
+        )
+        numbers.append(in_days(column, origins.get(name)))
+    return _stacked(numbers)
+
+
+def units_of(data: Dataset) -> list[str]:
+    """What `from_arrays` made of dates and durations, as a note if there is anything to say."""
+    return [data.source.removeprefix(_SOURCE)] if data.source else []
+
+
+def _is_plain(values: Any) -> bool:
+    return type(values) is np.ndarray and values.dtype.kind in "biuf" and values.ndim <= 2
+
+
+def _stacked(columns: list[Array]) -> Array:
+    return np.column_stack(columns) if columns else np.empty((0, 0))
+
+
+def _require_kind(column: Array, kind: str, name: str) -> None:
+    # Nothing but gaps reads as numbers, whatever it stands for.
+    if column.dtype.kind != kind and not (column.dtype.kind == "f" and np.isnan(column).all()):
+        raise InputError(f"{name} holds {KINDS[column.dtype.kind]}, but the model takes {KINDS[kind]}.")
+
+
+def _index(values: Any) -> Any:
+    index = getattr(values, "index", None)
+    return index if hasattr(index, "equals") else None
+
+
+def _require_one_index(*arguments: Any) -> None:
+    parts = [part for each in arguments for part in (each.values() if isinstance(each, Mapping) else [each])]
+    indexes = [index for index in map(_index, parts) if index is not None]
+    if any(len(index) == len(indexes[0]) and not index.equals(indexes[0]) for index in indexes):
+        raise InputError(
+            "The columns have different indexes, so their rows may not belong together. "
+            "Align them, or pass .to_numpy() to pair them in order."
+        )
+
+
+def _names(labels: Sequence[Any] | None) -> tuple[str, ...]:
+    """Columns that are only numbered from 0 are called what an array's would be."""
+    labels = labels or ()
+    if set(labels) == set(range(len(labels))):
+        return tuple(input_names(len(labels))[int(label)] for label in labels)
+    names = tuple(" ".join(str(label).split()) for label in labels)
+    if len(set(names)) < len(names):
+        raise InputError("The columns need different names.")
+    return names
+
+
+def _target_names(y: Any, count: int, classify: bool, taken: tuple[str, ...]) -> tuple[str, ...]:
+    """Its own, where the inputs have theirs."""
+    plain = ["class"] if classify else [name.replace("x", "y") for name in input_names(count)]
+    own = column_labels(y) or [getattr(y, "name", None)]
+    named = (
+        taken != input_names(len(taken)) and len(own) == count and all(n and isinstance(n, str) for n in own)
+    )
+    names: list[str] = []
+    for name in _names(own) if named else plain:
+        while name in (*taken, *names):
+            name += "′"
+        names.append(name)
+    return tuple(names)
+
+
+def _matching(labels: list[Any], wanted: tuple[str, ...]) -> list[Any]:
+    found = dict(zip(_names(labels), labels, strict=True))
+    missing = [name for name in wanted if name not in found]
+    if not missing:
+        return [found[name] for name in wanted]
+    # With no names on one side, there is only the order to go by.
+    if wanted == input_names(len(wanted)) or labels == list(range(len(labels))):
+        return labels
+    raise InputError(f"x has no column '{missing[0]}'. The model's inputs are {', '.join(wanted)}.")
+
+
+def _numbered(labels: Array, usable: Array) -> tuple[tuple[str, ...], Array]:
     """Class names in sorted order, and each label's index among them (NaN where it is missing)."""
-    values = np.asarray(labels)
-    if values.ndim > 1 and values.size != len(values):
-        raise InputError("To classify, y must be one label per point.")
-    values = values.ravel()
-    text = values.astype(str)
-    known = ~np.isin(text, ("nan", "None", "<NA>", ""))
+    known = usable & (
+        ~np.fromiter(map(is_missing, labels), bool) if labels.dtype == object else labels == labels
+    )
+    values = labels[known]
+    if values.dtype == object:
+        if any(isinstance(value, list | tuple | set | dict) for value in values):
+            raise InputError("To classify, y must be one label per point.")
+        # Numbers stay numbers, so that 2 comes before 10.
+        values = np.array(values.tolist())
     numeric = values.dtype.kind in "iuf"
-    names, indices = np.unique((values if numeric else text)[known], return_inverse=True)
+    if not numeric:
+        values = values.astype(str)
+        known[known] = values != ""
+        values = values[values != ""]
+    names, indices = np.unique(values, return_inverse=True)
     limits.require_at_most(len(names), limits.CLASSES, "classes")
-    numbers = np.full((len(values), 1), np.nan)
-    numbers[known, 0] = indices
+    numbers = np.full(len(labels), np.nan)
+    numbers[known] = indices
     return tuple(str(name).removesuffix(".0") if numeric else str(name) for name in names), numbers

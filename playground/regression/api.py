@@ -1,12 +1,13 @@
 """`playground.fit`, and the checks that it shares with the command line."""
 
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from playground.data.arrays import from_arrays
-from playground.data.dataset import Dataset
+from playground.data.arrays import from_arrays, inputs_like, units_of
+from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
 from playground.data.validation import validated
 from playground.regression import notes
@@ -14,6 +15,17 @@ from playground.regression.fit import Fit
 from playground.regression.models import MODELS
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CallersFit(Fit):
+    """Reads new inputs as the fitted ones were read."""
+
+    # The columns of the fitted points, with no rows.
+    columns: Dataset
+
+    def _points(self, x: ArrayLike) -> Array:
+        return inputs_like(self.columns, x)
 
 
 def fit(x: ArrayLike, y: ArrayLike, **options: Any) -> Fit:
@@ -24,7 +36,9 @@ def fit(x: ArrayLike, y: ArrayLike, **options: Any) -> Fit:
     """
     data, skipped = from_arrays(x, y)
     missing = [f"{notes.counted(skipped, 'row')} with a missing value left out."] if skipped else []
-    return fit_table(data, options, skipped, missing)
+    found = fit_table(data, options, skipped, [*missing, *units_of(data)])
+    parts = {field.name: getattr(found, field.name) for field in fields(found)}
+    return CallersFit(**parts, columns=data.rows(np.empty(0, np.intp)))
 
 
 def fit_table(data: Dataset, options: dict[str, Any], skipped: int, remarks: list[str]) -> Fit:
