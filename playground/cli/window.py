@@ -1,7 +1,5 @@
 """`playground [FILE]`: open the window."""
 
-import os
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -43,11 +41,6 @@ def run(options: Namespace) -> int:
             options.lesson, file = options.file, None
     lesson = chosen_lesson(options)
     document = project.load(file) if file and project.is_project(file) else first_document()
-    if sys.platform == "linux" and not any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    ):
-        # Qt would abort the process.
-        raise InputError("There is no display to open the window on. `playground render` needs none.")
     from playground.ui.app import start
 
     return start(document, file, lesson)

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import signal
 import socket
 import sys
@@ -13,7 +14,7 @@ from pathlib import Path
 from types import TracebackType
 
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QEvent, QEventLoop, QSettings, QSize, QSocketNotifier, Qt
+from PySide6.QtCore import QEvent, QEventLoop, QSettings, QSize, QSocketNotifier, Qt, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
@@ -37,6 +38,23 @@ def application() -> QApplication:
     app.setApplicationName("Playground")
     app.setStyle("Fusion")
     return app
+
+
+def _require_display() -> None:
+    """Qt aborts the process if no platform starts, so it gets one to fall back on, and is asked if it did."""
+    if sys.platform != "linux" or QApplication.instance():
+        return
+    usual = "wayland;xcb" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    wanted = os.environ.get("QT_QPA_PLATFORM") or usual
+    said: list[str] = []
+    before = qInstallMessageHandler(lambda kind, context, text: said.append(text))
+    app = QApplication(["playground", "-platform", f"{wanted};minimal"])
+    qInstallMessageHandler(before)
+    if app.platformName() == "minimal":
+        app.shutdown()
+        named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+        cause = f" (Qt says: {said[0].strip()})" if named and said else ""
+        raise InputError(f"There is no display to open the window on{cause}. `playground render` needs none.")
 
 
 def show(x: ArrayLike, y: ArrayLike, classify: bool = False) -> None:
@@ -93,6 +111,7 @@ def render(document: Document, size: tuple[int, int], theme: str, lesson: Lesson
 
 
 def run_window(document: Document, begin: Callable[[Window], object]) -> int:
+    _require_display()
     room = application().primaryScreen().availableSize()
     window = Window(document, QSettings(), room=room)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -1,5 +1,6 @@
 """A theme as Qt's fonts, palette, style sheet and icons."""
 
+import re
 import tomllib
 from dataclasses import asdict
 from functools import cache
@@ -43,8 +44,16 @@ def colour(name: str, alpha: float = 1.0) -> QColor:
 def style_sheet(theme: Theme) -> str:
     sizes = {"tiny": 10.5, "small": 11.5, "normal": 13, "lead": 16, "large": 18, "knob": 18}
     values = asdict(theme) | {name: f"{theme.px(size)}px" for name, size in sizes.items()}
-    sheet = Template(resource("style.qss").read_text(encoding="utf-8"))
-    return sheet.substitute(values, family=_family(), arrow=resource("icons", "arrow.svg").as_posix())
+    sheet = resource("style.qss").read_text(encoding="utf-8")
+    # Small type is for small screens, where padding must give way too.
+    sheet = re.sub(r"padding:[^;]*", lambda rule: _scaled(rule[0], min(theme.zoom, 1)), sheet)
+    return Template(sheet).substitute(
+        values, family=_family(), arrow=resource("icons", "arrow.svg").as_posix()
+    )
+
+
+def _scaled(rule: str, factor: float) -> str:
+    return re.sub(r"\d+", lambda number: str(round(int(number[0]) * factor)), rule)
 
 
 def palette(theme: Theme) -> QPalette:

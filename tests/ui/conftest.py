@@ -2,7 +2,7 @@ import gc
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
@@ -20,10 +20,11 @@ def launch(qtbot, tmp_path, monkeypatch):
     application()
     threads, windows = set(threading.enumerate()), []
 
-    def opened(document=None, **options):
+    def opened(document=None, size=(1366, 768), **options):
         window = Window(document or first_document(), **options)
         windows.append(window)
-        window.resize(1366, 768)
+        window.setWindowState(Qt.WindowState.WindowNoState)
+        window.resize(*size)
         window.show()
         window.activateWindow()
         driver = Driver(window)

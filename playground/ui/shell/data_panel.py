@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QFontMetrics, QIcon
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from playground.data import limits
@@ -17,6 +17,7 @@ from playground.experiment.document import Document
 from playground.files import datasets
 from playground.ui.context import Context
 from playground.ui.shell.thumbnails import thumbnail
+from playground.ui.style import font
 from playground.ui.widgets.basics import button, column, scrolling, tool
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Entry, Segments
@@ -78,9 +79,10 @@ class Presets(QWidget):
                 self.buttons[preset.name] = each = tool(ctx, "", preset.title, "", choose)
                 each.setProperty("role", "thumb")
                 each.setCheckable(True)
-                each.setText(preset.title)
+                wide = QFontMetrics(font(ctx.theme, 10.5)).horizontalAdvance(preset.title) > ctx.theme.px(54)
+                each.setText(preset.title.replace(" ", "\n") if wide else preset.title)
                 each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-                each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+                each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
                 each.setIconSize(size)
                 each.setIcon(
                     QIcon(thumbnail(generate(preset.recipe), ctx.theme, size.width(), size.height()))

@@ -31,6 +31,10 @@ class Card(QFrame):
         column(bar, (body, 1), on=self, gap=0, margins=(5, 3, 5, 5))
         ctx.bind(self._show_state)
 
+    def hasHeightForWidth(self) -> bool:
+        # Through wrapped text, Qt would demand the height of all that the card holds, whatever its policy.
+        return False
+
     def _toggle(self) -> None:
         self.ctx.point(maximised="" if self.ctx.pointer.maximised == self.name else self.name)
 
