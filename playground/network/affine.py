@@ -78,6 +78,17 @@ def collapsed(network: Network) -> Network:
     return smaller
 
 
+@np.errstate(all="ignore")
+def unscaled(network: Network) -> Affine:
+    """A network of one layer with its scaling multiplied in: features to y or, if its output bends, to u."""
+    inputs, outputs = network.input_scaling, network.output_scaling
+    a = network.weights[0] / inputs.scale
+    b = network.biases[0] - a @ inputs.shift
+    if network.activations[0] != "identity":
+        return Affine(a, b)
+    return Affine(outputs.scale[:, None] * a, outputs.restore(b))
+
+
 def start_of(network: Network, middle: int) -> int:
     """The nearest layer before a linear one that the collapse keeps."""
     return max(set(range(middle)) - set(linear_layers(network)))

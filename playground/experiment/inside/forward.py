@@ -6,7 +6,17 @@ from playground.data.dataset import Array, input_names
 from playground.data.features import Feature, superscript
 from playground.data.scaling import Scaling
 from playground.experiment.inside.tour import Tour
-from playground.experiment.inside.working import Formula, Line, Name, Pen, Words, added, cancelled, equation
+from playground.experiment.inside.working import (
+    Formula,
+    Line,
+    Name,
+    Pen,
+    Words,
+    added,
+    cancelled,
+    equation,
+    shortened,
+)
 from playground.network.activations import ACTIVATIONS
 from playground.regression.notation import latex_name
 
@@ -69,11 +79,11 @@ def scale(tour: Tour, layer: int, j: int | None, pen: Pen) -> list[Line]:
     network, data, exact = tour.network, tour.data, Pen(max(pen.digits, 10), pen.most)
     given: Line = [Words(f"Point {tour.row + 1:,}:")]
     for name, value in zip(data.x_names, tour.x, strict=True):
-        given += [Name(name[:30]), f"= {exact.number(value)},"]
+        given += [Name(shortened(name)), f"= {exact.number(value)},"]
     if data.classes:
-        given += [Words("class"), Name(data.classes[int(tour.d.argmax())][:30])]
+        given += [Words("class"), Name(shortened(data.classes[int(tour.d.argmax())]))]
     for k, name in enumerate(() if data.classes else data.y_names):
-        given += [Words("target"), Name(name[:30]), f"= {exact.number(tour.d[k])}"]
+        given += [Words("target"), Name(shortened(name)), f"= {exact.number(tour.d[k])}"]
     lines, plain = [given], network.features == tuple(Feature(i=i) for i in range(data.inputs))
     for i in [] if plain else pen.shown(network.sizes[0]) if j is None else [j]:
         if i is not None:
@@ -152,7 +162,11 @@ def activate(tour: Tour, layer: int, j: int | None, pen: Pen) -> list[Line]:
             m, s, answer = scaling.shift[k], scaling.scale[k], scaling.restore(z)[k]
             fine = pen.finer(max(cancelled(m, s * z[k]), cancelled(m, answer)))
             text = f"= {fine.number(m)} + {fine.factor(s)}·{fine.factor(z[k])}"
-            named: Line = [Words("The predicted"), Name(tour.data.y_names[k][:30]), Words("in your units is")]
+            named: Line = [
+                Words("The predicted"),
+                Name(shortened(tour.data.y_names[k])),
+                Words("in your units is"),
+            ]
             lines.append([*named, Formula(rf"m_t + s_t\,y_{{{k + 1}}}"), text, fine.equals(answer)])
     return lines
 
@@ -198,7 +212,7 @@ def _softmax(tour: Tour, j: int | None, pen: Pen) -> list[Line]:
             [Formula(f"y_{{{j + 1}}}"), f"= exp({fine.number(v[j])}) /", *terms, share, pen.equals(y[j])]
         )
         lines += whole_layer(r"\mathbf{y}", y, j, pen)
-    name = Name(tour.data.classes[int(tour.d.argmax())][:30])
+    name = Name(shortened(tour.data.classes[int(tour.d.argmax())]))
     return [
         *lines,
         [Formula(r"\mathbf{d}"), "=", pen.row(tour.d, j), Words("is one-hot, with its 1 at class"), name],

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from playground.data.dataset import Array
+from playground.data.features import raw_features
 from playground.experiment.inside.working import Formula, Grid, Line, Part, Pen, Words, cancelled
-from playground.network.affine import Factor, factors_of, merge_at, start_of, with_factors
+from playground.network.affine import Factor, factors_of, merge_at, start_of, unscaled, with_factors
 from playground.network.model import Network
 
 
@@ -35,6 +36,21 @@ def merge_working(network: Network, middle: int, pen: Pen) -> list[Line]:
             *("=", onward, fine.column(first.b), "+", fine.column(second.b), "=", pen.column(merged.b)),
         ),
     ]
+
+
+def in_user_units(smaller: Network, pen: Pen) -> list[Line]:
+    """How the matrices, which work on scaled values, give what the canvas shows."""
+    if not (smaller.input_scaling.changes_values or smaller.output_scaling.changes_values):
+        return []
+    scaled = "These act on scaled values, as the diagram shows."
+    if len(smaller.weights) > 1:
+        return [[Words(scaled)]]
+    a, b = unscaled(smaller)
+    # Far from the origin, most of the two terms cancels.
+    fine = pen.finer(cancelled(a * smaller.input_scaling.shift, abs(a * smaller.input_scaling.scale).max()))
+    result = Formula("y =" if smaller.activations[0] == "identity" else "u =")
+    inputs = Formula("x" if smaller.features == raw_features(smaller.inputs) else r"\phi")
+    return [[Words(scaled)], [Words("In your units,"), result, fine.matrix(a), inputs, "+", fine.column(b)]]
 
 
 def merge_reason(network: Network, middle: int) -> list[Line]:

@@ -1,6 +1,6 @@
 """One point on its way through one network: all the numbers that the steps write out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -55,6 +55,14 @@ class Tour:
     @cached_property
     def trace(self) -> Trace:
         return self.network.trace(self.x, self.d)
+
+    @cached_property
+    def gradients(self) -> Network:
+        """The network's shape, with ∂Eₙ/∂w in the place of each weight and bias."""
+        trace = self.trace
+        return replace(
+            self.network, weights=tuple(trace.weight_gradients), biases=tuple(trace.bias_gradients)
+        )
 
     @property
     def last(self) -> int:

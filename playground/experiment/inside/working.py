@@ -49,6 +49,10 @@ Part = str | Formula | Result | Words | Name | Grid
 Line = list[Part]
 
 
+def shortened(name: str, most: int = 30) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
 def cancelled(terms: ArrayLike, result: float) -> int:
     """How many leading digits of the terms cancel in a result. They need that many more to be shown."""
     ratio = float(np.abs(terms).max()) / abs(float(result)) if result else 0.0

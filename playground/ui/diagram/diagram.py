@@ -12,7 +12,7 @@ from playground.ui.context import Context
 from playground.ui.diagram import tiles, wording
 from playground.ui.diagram.edges import Edges, edge_path
 from playground.ui.diagram.layout import Layout, Unit, Weight
-from playground.ui.diagram.names import draw_names
+from playground.ui.diagram.names import Names, draw_names, names_for
 from playground.ui.diagram.portraits import Portraits, portraits
 from playground.ui.plot.kept import Kept
 from playground.ui.plot.marks import Label
@@ -32,11 +32,12 @@ class Diagram(QWidget):
         self.ctx, self.theme = ctx, ctx.theme
         self.shown: Portraits | None = None
         self.plan: Layout | None = None
+        self.names = Names([], [], 0, 0, True)
         self.target: Unit | Weight | None = None
         self._head_room, self._shares_unit = head_room, shares_unit
         self._edges: Edges | None = None
         self._query = ctx.query(self._take)
-        self._planned, self._lasting = Memo(), Kept()
+        self._named, self._planned, self._lasting = Memo(), Memo(), Kept()
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -72,10 +73,11 @@ class Diagram(QWidget):
     def _plan(self) -> None:
         if self.shown is None:
             return
-        sizes, px = self.shown.network.sizes, self.theme.px
-        left = min(max(map(self.fontMetrics().horizontalAdvance, self._input_names())), px(44)) + px(10)
-        right = px(28 if sizes[-1] > 9 else 22 if sizes[-1] > 1 else 18)
-        if self._planned.changed(sizes, self.width(), self.height(), left):
+        network, px = self.shown.network, self.theme.px
+        if self._named.changed(network.features, network.input_scaling, network.output_scaling, self.size()):
+            self.names = names_for(network, self.theme, self.size())
+        sizes, left, right = network.sizes, self.names.left, self.names.right
+        if self._planned.changed(sizes, self.width(), self.height(), left, right):
             top = self.head_room((self.width() - left - right) / (len(sizes) - 0.5)) + 4
             area = QRectF(self.rect()).adjusted(left, px(top), -right, -px(24))
             area.setSize(area.size().expandedTo(QRectF(0, 0, 4 * len(sizes), 20).size()))
@@ -84,9 +86,8 @@ class Diagram(QWidget):
             self.aim(None)
             self.arranged.emit()
 
-    def _input_names(self) -> list[str]:
-        assert self.shown is not None
-        return wording.input_labels(self.shown.network)
+    def written_names(self) -> Names:
+        return self.names
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -98,13 +99,13 @@ class Diagram(QWidget):
                 self.update()
             tiles.draw_pictures(self.shown, self.plan, painter)
 
+            names = self.written_names()
+
             def lasting(painter: QPainter) -> None:
                 tiles.draw_frames(*view, painter)
-                draw_names(network, *view, self.size(), painter)
+                draw_names(network, names, *view, self.size(), painter)
 
-            self._lasting.draw(
-                painter, self.size(), lasting, self.plan, network.features, network.activations
-            )
+            self._lasting.draw(painter, self.size(), lasting, self.plan, names, network.activations)
             tiles.draw_details(self.shown, *view, painter)
             self.draw_over(painter, self.shown, self.plan)
 

@@ -58,7 +58,14 @@ class Layout:
         self.columns: list[Column] = []
         for layer, units in enumerate(sizes):
             if narrow[layer]:
-                across, cell, pitch = 1, float(side), min(area.height() / units, max(side * 1.6, 32 * zoom))
+                across, cell, pitch = (
+                    1,
+                    float(side),
+                    min(
+                        area.height() / units,
+                        max(side * 1.6, 42 * zoom if layer == len(sizes) - 1 else 32 * zoom),
+                    ),
+                )
             else:
                 across = max(round(sqrt(units * largest / area.height())), 1)
                 cell = pitch = min(largest / across, area.height() / ceil(units / across))

@@ -1,41 +1,100 @@
-"""The words round the diagram: inputs, outputs and activations."""
+"""The words round the diagram: inputs and outputs with their scaling, and activations."""
 
+from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
 from playground.network.model import Network
 from playground.ui.diagram import wording
-from playground.ui.diagram.layout import Layout
+from playground.ui.diagram.layout import ALWAYS_TILES, Layout
 from playground.ui.plot.painting import pen
 from playground.ui.style import font
 from playground.ui.theme import Theme
 
+_LINE = 13
 
-def draw_names(network: Network, plan: Layout, theme: Theme, size: QSize, painter: QPainter) -> None:
-    painter.setFont(font(theme, 12.5, steady=False))
+
+class Names(NamedTuple):
+    """The lines of text beside each input and output, and the margins that they need."""
+
+    inputs: list[tuple[str, ...]]
+    outputs: list[tuple[str, ...]]
+    left: int
+    right: int
+    # False if a scaling had no room, and shows only under the cursor.
+    complete: bool
+
+
+def names_for(network: Network, theme: Theme, size: QSize, scaling: bool = True) -> Names:
+    """With the scaling where it fits: a fraction before each input, and a sum after each output."""
+    inputs: list[tuple[str, ...]] = [(name,) for name in wording.input_labels(network)]
+    outputs: list[tuple[str, ...]] = [(name,) for name in wording.output_labels(network)]
+    scaled = network.input_scaling.changes_values, network.output_scaling.changes_values
+    scaling &= any(scaled) and max(len(inputs), len(outputs)) <= ALWAYS_TILES
+    if scaling and scaled[0]:
+        inputs = [wording.scaled_input(network, j, name) for j, (name,) in enumerate(inputs)]
+    if scaling and scaled[1]:
+        outputs = [(*wording.restored_output(network, j), f"= {name}") for j, (name,) in enumerate(outputs)]
+    px, metrics = theme.px, QFontMetrics(_font(theme, small=scaling))
+    # In coarse steps, so that the layers do not shift with every new digit.
+    left, right = (
+        px(8) * (max(metrics.horizontalAdvance(line) for name in side for line in name) // px(8) + 2)
+        for side in (inputs, outputs)
+    )
+    if not scaling:
+        return Names(inputs, outputs, min(left, px(56)), right, not any(scaled))
+    tallest = max(len(side) * (_LINE * max(map(len, side)) + 3) for side in (inputs, outputs))
+    if px(tallest + 44) > size.height() or left + right + px(30) * len(network.sizes) > size.width():
+        return names_for(network, theme, size, scaling=False)
+    return Names(inputs, outputs, left, right, True)
+
+
+def _font(theme: Theme, small: bool) -> QFont:
+    return font(theme, 11 if small else 12.5, steady=False)
+
+
+def draw_names(
+    network: Network, names: Names, plan: Layout, theme: Theme, size: QSize, painter: QPainter
+) -> None:
+    for lines, tile in zip(names.inputs, plan.tiles[0], strict=False):
+        painter.setFont(_font(theme, small=len(lines) > 1))
+        right = tile.left() - theme.px(5)
+        width = min(max(map(painter.fontMetrics().horizontalAdvance, lines)) + 2, right)
+        box = QRectF(right - width, tile.top(), width, tile.height())
+        _write(lines, box, Qt.AlignmentFlag.AlignHCenter, theme, painter)
+        if len(lines) > 1:
+            painter.setPen(pen(theme.muted))
+            painter.drawLine(
+                QLineF(box.left(), int(box.center().y()) + 0.5, right, int(box.center().y()) + 0.5)
+            )
+    for lines, tile in zip(names.outputs, plan.tiles[-1], strict=False):
+        painter.setFont(_font(theme, small=len(lines) > 1))
+        box = QRectF(tile.right() + theme.px(5), tile.top(), size.width(), tile.height())
+        _write(lines, box, Qt.AlignmentFlag.AlignLeft, theme, painter)
+    hidden = network.input_scaling.changes_values and not names.complete
+    titles = ["Scaled" if hidden else "Input", *map(wording.activation_title, network.activations)]
+    _draw_activations(titles, plan, theme, size, painter)
+
+
+def _write(
+    lines: Sequence[str], box: QRectF, align: Qt.AlignmentFlag, theme: Theme, painter: QPainter
+) -> None:
     painter.setPen(QColor(theme.ink))
-    middle = Qt.AlignmentFlag.AlignVCenter
-    first, last = plan.columns[0], plan.columns[-1]
-    for j, name in enumerate(() if first.wide else wording.input_labels(network)):
-        tile = first.tile(j)
-        box = QRectF(0, tile.top() - 8, tile.left() - theme.px(5), tile.height() + 16)
-        name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(box.width()))
-        painter.drawText(box, middle | Qt.AlignmentFlag.AlignRight, name)
-    for j, name in enumerate(() if last.wide else wording.output_labels(network)):
-        painter.drawText(last.tile(j).adjusted(last.side + theme.px(4), -8, 60, 8), middle, name)
-    _draw_activations(network, plan, theme, size, painter)
+    for place, line in enumerate(lines):
+        text = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, int(box.width()))
+        down = theme.px(_LINE + (len(lines) == 2)) * (place - (len(lines) - 1) / 2)
+        flags = align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+        painter.drawText(box.translated(0, down), flags, text)
 
 
-def _draw_activations(network: Network, plan: Layout, theme: Theme, size: QSize, painter: QPainter) -> None:
+def _draw_activations(titles: list[str], plan: Layout, theme: Theme, size: QSize, painter: QPainter) -> None:
     """Each layer's activation. In a crowd, neighbours with the same one share a name under a rule."""
     px = theme.px
     painter.setFont(font(theme, 11.5, steady=False))
-    metrics, titles = (
-        painter.fontMetrics(),
-        ["Input", *map(wording.activation_title, network.activations)],
-    )
+    metrics = painter.fontMetrics()
     crowded = max(map(metrics.horizontalAdvance, titles[1:-1]), default=0) + px(8) > plan.pitch
     last = len(titles) - 1
     # The first and last names have the margins to spread into.

@@ -77,7 +77,9 @@ def portraits(
         # A unit that fires for a few points that were not looked at is not dead.
         sick = _confirmed(network, data, sick)
     layers = zip(network.weights, network.biases, strict=True)
-    matrices = [_matrix(w, b, theme, room) if max(w.shape) > ALWAYS_TILES else w[:0] for w, b in layers]
+    matrices = [
+        matrix_picture(w, b, theme, room) if max(w.shape) > ALWAYS_TILES else w[:0] for w, b in layers
+    ]
     return Portraits(network, data, pixels, curves, [np.full(len(zs[0]), ""), *sick], matrices)
 
 
@@ -91,7 +93,7 @@ def _confirmed(network: Network, data: Dataset, sick: list[Array]) -> list[Array
     ]
 
 
-def _matrix(w: Array, b: Array, theme: Theme, room: tuple[int, int]) -> Array:
+def matrix_picture(w: Array, b: Array, theme: Theme, room: tuple[int, int]) -> Array:
     down, across = -(-len(w) // max(room[1], 16)), -(-w.shape[1] // max(room[0], 16))
     shown = np.column_stack([w[::down, ::across], b[::down]])
     return shading.diverging(shown / max(2.5 * float(abs(shown).mean()), 1e-30), theme)

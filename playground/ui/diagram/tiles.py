@@ -54,11 +54,8 @@ def draw_details(shown: Portraits, plan: Layout, theme: Theme, painter: QPainter
     for tiles, curves in zip(plan.tiles, shown.curves, strict=False):
         if tiles:
             _draw_curves(tiles, curves, theme, painter)
-    painter.setPen(pen(theme.faint))
     for boxes, biases in zip(plan.biases[1:], shown.network.biases, strict=True):
-        for box, pixel in zip(boxes, shading.diverging(np.tanh(biases), theme).tolist(), strict=False):
-            painter.setBrush(QColor.fromRgb(pixel))
-            painter.drawEllipse(box)
+        draw_biases(boxes, np.tanh(biases), theme, painter)
     painter.setBrush(QColor(theme.danger))
     for column, ailments in zip(plan.columns, shown.ailments, strict=True):
         for j in ailments.nonzero()[0].tolist():
@@ -71,6 +68,13 @@ def draw_details(shown: Portraits, plan: Layout, theme: Theme, painter: QPainter
         tile = plan.columns[hidden + 1].tile(j)
         painter.fillRect(tile, QColor(theme.well))
         painter.drawLine(tile.bottomLeft(), tile.topRight())
+
+
+def draw_biases(boxes: list[QRectF], levels: Array, theme: Theme, painter: QPainter) -> None:
+    painter.setPen(pen(theme.faint))
+    for box, pixel in zip(boxes, shading.diverging(levels, theme).tolist(), strict=False):
+        painter.setBrush(QColor.fromRgb(pixel))
+        painter.drawEllipse(box)
 
 
 def _draw_curves(tiles: list[QRectF], curves: Array, theme: Theme, painter: QPainter) -> None:

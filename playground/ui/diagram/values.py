@@ -14,14 +14,22 @@ from playground.ui.theme import Theme
 
 class NumberedDiagram(Diagram):
     def draw_over(self, painter: QPainter, shown: Portraits, plan: Layout) -> None:
-        _draw_values(shown.network, plan, self.theme, painter)
+        self.draw_numbers(painter, shown.network, plan)
         super().draw_over(painter, shown, plan)
 
+    def draw_numbers(self, painter: QPainter, network: Network, plan: Layout) -> None:
+        # Without the scaling beside them, the weights would not give the curve.
+        if self.names.complete:
+            draw_values(network, range(len(network.weights)), plan, self.theme, painter)
 
-def _draw_values(network: Network, plan: Layout, theme: Theme, painter: QPainter) -> None:
-    if max(w.size for w in network.weights) > 6 or max(network.sizes) > 3 or plan.pitch < theme.px(100):
+
+def draw_values(
+    network: Network, layers: range, plan: Layout, theme: Theme, painter: QPainter, gradients: bool = False
+) -> None:
+    if max(w.size for w in network.weights) > 6 or max(network.sizes) > 3 or plan.pitch < theme.px(80):
         return
     painter.setFont(font(theme, 11))
+    ink, bias = (theme.accent, "∂/∂b") if gradients else (theme.ink, "b")
 
     def write(text: str, at: QPointF) -> None:
         box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 5, theme.px(14))
@@ -29,11 +37,14 @@ def _draw_values(network: Network, plan: Layout, theme: Theme, painter: QPainter
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour(theme.card, 0.88))
         painter.drawRoundedRect(box, 3, 3)
-        painter.setPen(QColor(theme.ink))
+        painter.setPen(QColor(ink))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
-    for layer, (weights, biases) in enumerate(zip(network.weights, network.biases, strict=True)):
+    for layer in layers:
+        weights, biases = network.weights[layer], network.biases[layer]
         for j, (row, tile) in enumerate(zip(weights.tolist(), plan.tiles[layer + 1], strict=True)):
             for i, weight in enumerate(row):
                 write(short(weight, 3), plan.place(Weight(layer, j, i)))
-            write(f"b {short(biases[j], 3)}", QPointF(tile.center().x() + 3, tile.bottom() + theme.px(9)))
+            write(
+                f"{bias} {short(biases[j], 3)}", QPointF(tile.center().x() + 3, tile.bottom() + theme.px(9))
+            )

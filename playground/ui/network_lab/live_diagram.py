@@ -12,12 +12,14 @@ from playground.data.numbers import counted, short
 from playground.experiment import edits
 from playground.experiment.document import Document
 from playground.experiment.queries import Memo
+from playground.network.model import Network
 from playground.network.one_point import parameter
 from playground.ui.context import Context
 from playground.ui.diagram.layout import Layout, Unit, Weight
+from playground.ui.diagram.names import Names
 from playground.ui.diagram.portraits import Portraits
 from playground.ui.diagram.values import NumberedDiagram
-from playground.ui.diagram.wording import weight_name
+from playground.ui.diagram.wording import output_labels, weight_name
 from playground.ui.widgets.basics import label, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Entry, typed_number
@@ -41,6 +43,12 @@ class Borrower(Protocol):
     def inspect(self, target: Unit | Weight) -> None: ...
 
     def draw(self, painter: QPainter) -> None: ...
+
+    def output_letter(self) -> str:
+        """What the output tiles hold, if it is not the prediction."""
+
+    def note(self, weight: Weight) -> str:
+        """A line to add to a weight's description."""
 
 
 class LiveDiagram(NumberedDiagram):
@@ -66,15 +74,24 @@ class LiveDiagram(NumberedDiagram):
         self._place_steppers()
         self.update()
 
-    def draw_over(self, painter: QPainter, shown: Portraits, plan: Layout) -> None:
+    def draw_numbers(self, painter: QPainter, network: Network, plan: Layout) -> None:
         if self._borrower:
             self._borrower.draw(painter)
-        super().draw_over(painter, shown, plan)
+        else:
+            super().draw_numbers(painter, network, plan)
+
+    def written_names(self) -> Names:
+        if self._borrower and self.shown and (letter := self._borrower.output_letter()):
+            return self.names._replace(
+                outputs=[(name,) for name in output_labels(self.shown.network, letter)]
+            )
+        return self.names
 
     def describe(self, target: Unit | Weight, shown: Portraits) -> str:
         text = super().describe(target, shown)
         if self._borrower:
-            return f"{text}\nClick to inspect it"
+            note = self._borrower.note(target) if isinstance(target, Weight) else ""
+            return "\n".join(filter(None, (text, note, "Click to inspect it")))
         if isinstance(target, Weight):
             return f"{text}\nClick or scroll to change it"
         if 0 < target.layer < len(shown.network.weights):

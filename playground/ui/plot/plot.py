@@ -169,9 +169,11 @@ class Plot(pg.GraphicsView):
             marks.draw([horizontal(self.y_axis.span[0], self.theme.faint, dashed=True)])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._draw_kept(painter, KEPT)
-        marks.draw(self._at(MIDDLE))
+        middle = self._at(MIDDLE)
+        marks.draw(mark for mark in middle if not isinstance(mark, Label))
         self._draw_kept(painter, POINTS)
-        marks.draw(self._at(FRONT) + self._at(TOP))
+        # Points would make a label unreadable.
+        marks.draw(self._at(FRONT) + [mark for mark in middle if isinstance(mark, Label)] + self._at(TOP))
         if self.exporting:
             self._draw_key(painter)
         if self._notice:

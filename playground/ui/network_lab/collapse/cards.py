@@ -43,7 +43,7 @@ class MatricesCard(Card):
         self.layers = Choice("Layer with factors", partial(ctx.set, "walk.layer"))
         self.units = Choice("Unit with factors", partial(ctx.set, "walk.unit"))
         for choice, width, hint in (
-            (self.merges, 130, "Linear layers go one at a time, each merging into the next."),
+            (self.merges, 146, "Linear layers go one at a time, each merging into the next."),
             (self.layers, 86, "The linear layer whose factors you edit."),
             (self.units, 86, "The unit whose factors you edit."),
         ):

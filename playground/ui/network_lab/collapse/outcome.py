@@ -8,6 +8,7 @@ from playground.experiment.frame import Frame
 from playground.experiment.inside.edits import explored
 from playground.experiment.inside.merging import (
     general_working,
+    in_user_units,
     largest_difference,
     merge_reason,
     merge_working,
@@ -50,6 +51,7 @@ def outcome(network: Network, data: Dataset, frame: Frame, walk: Walk, most: int
             lines += merge_working(deep, layer if layer in middles else layer - 1, pen)
     else:
         lines = merge_reason(deep, middles[merge]) + merge_working(deep, middles[merge], pen)
+    lines += in_user_units(smaller, pen)
     if is_cut(lines):
         lines.append([Words("Dots stand for entries with no room here. Maximise this card to see more.")])
     grid = frame.grid(data, resolution(deep, data, frame, fine=False))

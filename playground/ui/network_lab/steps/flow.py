@@ -10,7 +10,9 @@ from playground.ui import shading
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.edges import edge_path
 from playground.ui.diagram.layout import Layout, Unit, Weight
-from playground.ui.diagram.tiles import mosaic
+from playground.ui.diagram.portraits import matrix_picture
+from playground.ui.diagram.tiles import draw_biases, mosaic
+from playground.ui.diagram.values import draw_values
 from playground.ui.diagram.wording import layer_mark
 from playground.ui.network_lab.steps.closeups import inspected_weight
 from playground.ui.network_lab.steps.scene import Scene
@@ -31,6 +33,11 @@ def known_values(scene: Scene) -> dict[int, tuple[str, Array]]:
     return values
 
 
+def gradient_layers(scene: Scene) -> range:
+    """The computing layers whose edges stand for gradients, and no longer for weights."""
+    return range(scene.step.layer - 1, scene.tour.last) if scene.step.stage == "gradient" else range(0)
+
+
 def lit_weights(scene: Scene) -> tuple[int, list[int] | None, list[int] | None] | None:
     """The computing layer whose weights this step uses, and which rows and columns; None is all of them."""
     (stage, layer), one = scene.step, None if scene.unit is None else [scene.unit]
@@ -47,6 +54,10 @@ def draw_flow(painter: QPainter, diagram: Diagram, scene: Scene, travelled: floa
     veil = plan.area.adjusted(0, -5, 0, 3)
     veil.setLeft(plan.columns[0].box.left() - 1)
     veil.setRight(plan.columns[-1].box.right() + 2)
+    gradients = gradient_layers(scene)
+    for layer in gradients:
+        painter.fillRect(plan.gap(layer), QColor(theme.card))
+        _draw_weights(painter, diagram, plan, scene, (layer, None, None), None)
     painter.fillRect(veil, colour(theme.card, 0.62))
     if lit:
         _draw_weights(painter, diagram, plan, scene, lit, travelled)
@@ -57,7 +68,7 @@ def draw_flow(painter: QPainter, diagram: Diagram, scene: Scene, travelled: floa
     # The layer in hand comes last, so that its numbers lie on top.
     for layer in sorted(values, key=lambda each: each == now):
         letter, numbers = values[layer]
-        _draw_values(
+        _draw_units(
             painter, theme, plan, layer, numbers, roomy or layer == now, scene.unit if layer == now else -1
         )
         if roomy or layer == now:
@@ -67,6 +78,26 @@ def draw_flow(painter: QPainter, diagram: Diagram, scene: Scene, travelled: floa
                 plan.columns[layer].box.center().x() - 40, plan.area.top() - theme.px(28), 80, theme.px(26)
             )
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, letter + layer_mark(layer) * (letter != "y"))
+    for layer in gradients:
+        deltas = scene.tour.delta(layer + 1)
+        draw_biases(plan.biases[layer + 1], _levels(deltas), theme, painter)
+        if plan.pitch > theme.px(72) or layer == now - 1:
+            painter.setFont(font(theme, 11.5, steady=False))
+            painter.setPen(QColor(theme.accent))
+            box = QRectF(0, 0, 80, theme.px(26))
+            box.moveCenter(QPointF(plan.gap(layer).center().x(), plan.area.top() - theme.px(15)))
+            # In a crowd it goes under the layers' letters.
+            box.translate(0, theme.px(16) * (plan.pitch <= theme.px(72)))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "∂Eₙ/∂w")
+    if gradients:
+        draw_values(scene.tour.gradients, gradients, plan, theme, painter, gradients=True)
+    else:
+        draw_values(scene.tour.network, range(scene.tour.last), plan, theme, painter)
+
+
+def _levels(values: Array) -> Array:
+    """On the colour scale, against the largest of them."""
+    return values / np.abs(values[np.isfinite(values)]).max(initial=1e-300)
 
 
 def _draw_weights(
@@ -75,12 +106,19 @@ def _draw_weights(
     plan: Layout,
     scene: Scene,
     lit: tuple[int, list[int] | None, list[int] | None],
-    travelled: float,
+    travelled: float | None,
 ) -> None:
+    """With no `travelled`, the edges alone."""
     theme, (layer, rows, columns) = diagram.theme, lit
-    w = scene.tour.network.weights[layer]
-    if (box := plan.matrix(layer)) and diagram.shown:
-        painter.drawImage(box, image(diagram.shown.matrices[layer]))
+    of_gradients = layer in gradient_layers(scene)
+    network = scene.tour.gradients if of_gradients else scene.tour.network
+    w = network.weights[layer]
+    if box := plan.matrix(layer):
+        room = int(box.width()), int(box.height())
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        painter.drawImage(box, image(matrix_picture(w, network.biases[layer], theme, room)))
+        if travelled is None:
+            return
         if rows:
             box = QRectF(box.left(), plan.place(Weight(layer, rows[0], 0)).y() - 2, box.width(), 4)
         elif columns:
@@ -91,12 +129,14 @@ def _draw_weights(
         return
     edges = [Weight(layer, j, i) for j in rows or range(len(w)) for i in columns or range(w.shape[1])]
     paths = [edge_path(plan, edge) for edge in edges]
+    levels = np.nan_to_num(_levels(w) if of_gradients else np.tanh(w / 2))
     for edge, path in zip(edges, paths, strict=True):
-        value = w[edge.j, edge.i]
-        width = 1.0 if len(edges) > 40 else 1.3 + 2.2 * float(np.tanh(abs(value) / 2))
-        painter.strokePath(
-            path, pen(theme.positive if value >= 0 else theme.negative, width * theme.zoom, 0.9)
-        )
+        level = float(levels[edge.j, edge.i])
+        width = 1.0 if len(edges) > 40 else 1.3 + 2.2 * abs(level)
+        ink = theme.positive if level > 0 else theme.negative if level < 0 else theme.faint
+        painter.strokePath(path, pen(ink, width * theme.zoom, 0.9))
+    if travelled is None:
+        return
     share = 0.08 + 0.62 * travelled
     painter.setPen(pen(theme.card, 1))
     painter.setBrush(QColor(theme.accent))
@@ -119,7 +159,7 @@ def _brief(value: float) -> str:
     ).replace("-", "−")
 
 
-def _draw_values(
+def _draw_units(
     painter: QPainter,
     theme: Theme,
     plan: Layout,
@@ -130,8 +170,7 @@ def _draw_values(
 ) -> None:
     """`chosen` is the unit to ring: None for every one, −1 for none."""
     column = plan.columns[layer]
-    largest = np.abs(values[np.isfinite(values)]).max(initial=1e-300)
-    pixels = shading.diverging(values / largest, theme, 0.9 if column.wide or not numbered else 0.45)
+    pixels = shading.diverging(_levels(values), theme, 0.9 if column.wide or not numbered else 0.45)
     ring = pen(theme.accent, 2.2 * theme.zoom)
     if column.wide:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)

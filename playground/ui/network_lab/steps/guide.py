@@ -8,20 +8,23 @@ from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from playground.data.dataset import Dataset
+from playground.data.numbers import short
 from playground.experiment.frame import Frame
 from playground.experiment.inside import order
 from playground.experiment.inside.tour import chosen_row
 from playground.experiment.queries import Memo
 from playground.network.model import Network
+from playground.network.one_point import parameter
 from playground.ui.canvas.card import Canvas
 from playground.ui.canvas.pictures import ghost_marks
 from playground.ui.canvas.tools import within
 from playground.ui.context import Context
 from playground.ui.diagram.layout import Unit, Weight
+from playground.ui.diagram.wording import weight_name
 from playground.ui.network_lab.live_diagram import LiveDiagram
 from playground.ui.network_lab.steps.cards import CloseupCard, StepCard
 from playground.ui.network_lab.steps.closeups import closeup
-from playground.ui.network_lab.steps.flow import draw_flow
+from playground.ui.network_lab.steps.flow import draw_flow, gradient_layers, known_values
 from playground.ui.network_lab.steps.scene import Scene, scene
 from playground.ui.plot.marks import Dots, Label, Mark
 from playground.ui.plot.plot import FRONT
@@ -162,7 +165,21 @@ class Guide(QObject):
             self._preview.cancel()
             self._canvas.board.draw("update", [])
 
-    def draw(self, painter: QPainter) -> None:
+    @property
+    def _drawn(self) -> Scene | None:
+        """The step, once the diagram has its network's shape."""
         shown, drawn = self.card.scene, self._diagram.shown
-        if shown and drawn and drawn.network.sizes == shown.tour.network.sizes:
+        return shown if shown and drawn and drawn.network.sizes == shown.tour.network.sizes else None
+
+    def draw(self, painter: QPainter) -> None:
+        if shown := self._drawn:
             draw_flow(painter, self._diagram, shown, self._travel.currentValue())
+
+    def output_letter(self) -> str:
+        held = known_values(shown).get(shown.tour.last) if (shown := self._drawn) else None
+        return held[0] if held else ""
+
+    def note(self, weight: Weight) -> str:
+        if (shown := self._drawn) and weight.layer in gradient_layers(shown):
+            return f"∂Eₙ/∂{weight_name(weight)} = {short(parameter(shown.tour.gradients, *weight))}"
+        return ""
