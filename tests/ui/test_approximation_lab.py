@@ -148,3 +148,11 @@ def test_play_improves_on_the_construction_and_undo_brings_it_back(ui, method):
     ui.press("Ctrl+Z")
     assert (ui.document.lab, ui.data) == ("approximation", before.data)
     assert ui.document.approximation == before.approximation
+
+
+def test_a_drag_along_a_border_leaves_it_where_it_is(ui):
+    ui.ctx.set("approximation.pieces", 3)
+    ui.settle()
+    before, at = ui.document, ui.board.pixel(1 / 3, 0.6) + QPointF(2, 0)
+    ui.drag(ui.board, at, at + QPointF(1, 20), at + QPointF(0, 40))
+    assert ui.document is before

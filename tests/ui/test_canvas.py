@@ -1,6 +1,11 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
+
+from playground.data.arrays import from_arrays
+from playground.experiment.edits import first_document, with_axes, with_data
+from playground.lessons.actions import perform
+from tests.ui.driver import LEFT
 
 
 def test_a_click_places_a_point_and_undo_takes_it_back(ui):
@@ -103,3 +108,63 @@ def test_switching_kind_and_back_loses_nothing(ui):
     ui.click("Curve")
     assert ui.data is data
     np.testing.assert_array_equal(ui.now.network.flat(), weights)
+
+
+def opened(launch, x, y, lab="network"):
+    return launch(
+        with_data(first_document().set("lab", lab), from_arrays(x, y)[0]).set(
+            "approximation.target", "points"
+        )
+    )
+
+
+@pytest.mark.parametrize("snaps", [False, True])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_drag_along_one_axis_changes_nothing_else(launch, axis, snaps):
+    x = np.random.default_rng(0).normal(size=(5, 3))
+    ui = opened(launch, x, x.sum(axis=1))
+    ui.ctx.point(snaps=snaps)
+    # Pressed off the point's middle, and with a slip sideways.
+    start, way = ui.board.pixel(*x[0, :2]) + QPointF(3, 2), [QPointF(40, 2), QPointF(2, 40)][axis]
+    ui.drag(ui.board, start, start + way / 2, start + way)
+    assert np.argwhere(ui.data.x != x).tolist() == [[0, axis]]
+    np.testing.assert_array_equal(ui.data.y[:, 0], x.sum(axis=1))
+
+
+@pytest.mark.parametrize("lab", ["regression", "network", "approximation"])
+def test_a_table_gains_a_point_by_a_double_click_alone(launch, lab):
+    x = np.array([1.23456789, 2.3456789, 3.456789, 9.87654321])
+    ui = opened(launch, x, x, lab)
+    before, at = ui.data, ui.board.pixel(6.5, 6.5)
+    for tool in ("brush", "curve", "point"):
+        ui.ctx.point(tool=tool)
+        ui.click(ui.board, at)
+        assert ui.data is before and "Double-click" in ui.status
+    ui.send(ui.board, QEvent.Type.MouseButtonDblClick, at, LEFT, LEFT)
+    ui.send(ui.board, QEvent.Type.MouseButtonRelease, at, LEFT)
+    ui.settle()
+    assert ui.data.drawn.tolist() == [False] * 4 + [True]
+    ui.draw((x[1], x[1]), (x[1], 4), (x[1], 5))
+    assert ui.data.x[1, 0] == x[1] and ui.data.y[1, 0] == pytest.approx(5, abs=0.05)
+
+
+@pytest.mark.parametrize("lab", ["network", "approximation"])
+def test_a_drag_ends_when_the_page_is_built_again(launch, lab):
+    ui = opened(launch, [1, 2, 3, 9], [1, 3, 2, 5], lab)
+    before, at = ui.data, ui.board.pixel(2, 3)
+    ui.send(ui.board, QEvent.Type.MouseButtonPress, at, LEFT, LEFT)
+    ui.send(ui.board, QEvent.Type.MouseMove, at + QPointF(0, 30), held=LEFT)
+    assert ui.ctx.pointer.dragging
+    ui.press("F5")
+    assert not ui.ctx.pointer.dragging and ui.data.y[1, 0] < 3
+    ui.press("Ctrl+Z")
+    assert ui.data is before
+
+
+def test_a_pin_is_drawn_only_for_its_own_target(launch):
+    document = with_data(first_document(), from_arrays([1, 2, 3], [[1, 9], [2, 7], [3, 8]])[0])
+    ui = launch(perform(document, {"lab": "regression", "pin": True}))
+    assert ui.board.layers["ghosts"][1]
+    ui.ctx.edit("", with_axes, "target", 1)
+    ui.settle()
+    assert not ui.board.layers["ghosts"][1]

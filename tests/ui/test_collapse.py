@@ -1,8 +1,12 @@
+import re
+
 import numpy as np
 import pytest
 
+from playground.data.numbers import short
 from playground.experiment import edits
 from playground.experiment.run import Progress
+from playground.lessons.actions import perform
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
 from tests.ui.test_steps import text_of
@@ -77,5 +81,17 @@ def test_training_ends_on_the_pinned_regression_line(ui):
 
 def test_with_no_points_it_still_collapses_but_offers_no_line(linear):
     linear.click("Clear points")
-    assert "= [3.5]" in text_of(linear.lab.matrices.working)
+    assert f"= [{short(linear.now.network.predict([0]).item())}]" in text_of(linear.lab.matrices.working)
+    assert linear.lab.smaller.diagram.shown.network.sizes == (1, 1)
     assert not linear.find("Regression line").isEnabled()
+
+
+def test_with_scaling_the_line_in_the_users_units_is_the_one_on_the_canvas(launch):
+    x = np.arange(1990.0, 2021)
+    setup = {"points": np.c_[x, 2 * x - 3600].tolist(), "layers": [2], "activation": "identity"}
+    ui = launch(perform(edits.first_document(), setup | {"view.mode": "collapse"}))
+    found = re.search(r"your units, y = \[(\S+)\] x \+ \[(\S+)\]", text_of(ui.lab.matrices.working))
+    a, b = (float(number.replace("−", "-")) for number in found.groups())
+    curve = ui.board.layers["fit"][1][0]
+    np.testing.assert_allclose(a * curve.x + b, curve.y, atol=0.002 * np.ptp(curve.y))
+    assert ui.lab.smaller.diagram.names.inputs == [("x − 2005", "8.94")]
