@@ -8,6 +8,8 @@ import msgspec
 from playground.data.dataset import Dataset, Kind
 from playground.data.errors import InputError
 from playground.data.resources import resource
+from playground.experiment import edits
+from playground.experiment.document import Document
 
 
 class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -21,11 +23,22 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     package: str
     # The regression model that suits the points; None for classes.
     model: str | None = None
+    degree: int | None = None
 
 
 def catalogue() -> list[Entry]:
     index = tomllib.loads(resource("datasets", "index.toml").read_text(encoding="utf-8"))
     return [msgspec.convert({"name": name, **fields}, Entry) for name, fields in index.items()]
+
+
+def opened(document: Document, name: str) -> Document:
+    """With a dataset's points, and the regression that suits them."""
+    document = edits.with_data(document, load(name))
+    entry = next(entry for entry in catalogue() if entry.name == name)
+    for setting in ("model", "degree"):
+        if (value := getattr(entry, setting)) is not None:
+            document = document.set(f"regression.{setting}", value)
+    return document
 
 
 def load(name: str) -> Dataset:

@@ -3,7 +3,8 @@ import pytest
 from sklearn.datasets import load_iris
 
 from playground.data.errors import InputError
-from playground.files.datasets import catalogue, load
+from playground.experiment import edits, fitting
+from playground.files.datasets import catalogue, load, opened
 
 
 @pytest.mark.parametrize("entry", catalogue(), ids=lambda entry: entry.name)
@@ -34,6 +35,12 @@ def test_engel_follows_a_power_law():
     x, y = np.log(data.x[:, 0]), np.log(data.y[:, 0])
     assert np.corrcoef(x, y)[0, 1] ** 2 > 0.88
     assert np.polyfit(x, y, 1)[0] == pytest.approx(0.856, abs=0.001)
+
+
+def test_mauna_loa_opens_as_a_curve_that_keeps_rising():
+    fit = fitting.fit_of(opened(edits.first_document(), "mauna-loa"))
+    assert fit.settings.degree == 2 and fit.r_squared > 0.98
+    assert (np.diff(fit.predict(np.arange(1958, 2200))) > 0).all()
 
 
 def test_an_unknown_name_lists_the_others():
