@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--model", choices=list(MODELS), help="linear, unless the other options imply another")
     add("--degree", type=int, metavar="M", help="the degree of a polynomial (default 3)")
-    add("--ceiling", type=float, metavar="Y", help="the Y of a logistic curve (default: from the data)")
+    add("--ceiling", type=float, metavar="Y", help="the Y of a logistic curve (default: fitted too)")
     add("--no-intercept", dest="intercept", action="store_false", help="fit through the origin")
     add("--ridge", type=float, metavar="L", help="the penalty on standardised coefficients")
     add("--direct", action="store_true", help="minimise the error in y itself, not in its logarithm")
@@ -48,7 +48,7 @@ def _save(data: Dataset, fit: Fit, path: str) -> None:
 
 def _as_json(fit: Fit) -> str:
     keys = (
-        *("equation", "coefficients", "standard_errors", "ceiling", "ceiling_source"),
+        *("equation", "coefficients", "standard_errors", "ceiling", "ceiling_error", "ceiling_source"),
         *("sse", "rmse", "r_squared", "uncentred", "transformed_r_squared"),
         *("unique", "rows_used", "rows_skipped", "notes"),
     )
@@ -58,16 +58,17 @@ def _as_json(fit: Fit) -> str:
 
 
 def _report(fit: Fit) -> str:
-    def shown(value: float | None) -> str:
-        return "undefined" if value is None else f"{value:.10g}"
+    def shown(value: float | None, digits: int = 10) -> str:
+        return "undefined" if value is None else f"{value:.{digits}g}"
 
     rows = [("", "coefficient", "standard error")]
-    rows += zip(fit.labels, map(shown, fit.coefficients), map(shown, fit.standard_errors), strict=True)
+    digits = max(fit.written.digits, 10)
+    rows += [(label, shown(value, digits), shown(error)) for label, value, error in fit.terms]
     rows += [("", "", ""), ("F", shown(fit.sse), ""), ("RMSE", shown(fit.rmse), "")]
     rows.append(("R² (uncentred)" if fit.uncentred else "R²", shown(fit.r_squared), ""))
     if fit.transformed_r_squared is not None:
         rows.append(("R² (transformed)", shown(fit.transformed_r_squared), ""))
     rows += [("rows used", f"{fit.rows_used:,}", ""), ("rows left out", f"{fit.rows_skipped:,}", "")]
-    width = max(len(row[0]) for row in rows)
-    table = [f"{label:{width}}  {value:>17}  {error:>17}".rstrip() for label, value, error in rows]
+    width, wide = max(len(row[0]) for row in rows), digits + 7
+    table = [f"{label:{width}}  {value:>{wide}}  {error:>17}".rstrip() for label, value, error in rows]
     return "\n".join([fit.title, fit.equation, "", *table, "", *fit.notes]).rstrip()

@@ -8,9 +8,11 @@ from playground.data.dataset import Dataset
 from playground.data.errors import InputError
 from playground.experiment import edits
 from playground.experiment.document import Document
+from playground.experiment.exploration import Exploration
 from playground.experiment.queries import Memo
 from playground.experiment.run import Progress
 from playground.regression.fit import Fit
+from playground.regression.models import applied
 from playground.regression.neuron import neuron_settings
 from playground.regression.settings import ModelName, RegressionSettings
 from playground.regression.solve import solve
@@ -54,12 +56,27 @@ class Solver:
         return self._last
 
 
+def following(old: Document, new: Document) -> Document:
+    """What was tried by hand goes with the points, target or model for which its numbers were chosen."""
+    if _subject(old) == _subject(new):
+        return new
+    fresh = Exploration()
+    # A value that comes with the change, as in a lesson's step, was chosen for it.
+    stale = (
+        name for name in ("hand", "start", "rate") if getattr(old.explore, name) == getattr(new.explore, name)
+    )
+    return replace(new, explore=replace(new.explore, **{name: getattr(fresh, name) for name in stale}))
+
+
+def _subject(document: Document) -> tuple[object, ...]:
+    sheet, data = document.sheet, document.data
+    settings = applied(sheet.regression)
+    points = document.kind, data.x_names, data.y_names, data.source, data.recipe and data.recipe.preset
+    return points, sheet.frame.target, settings.model, settings.degree, settings.intercept
+
+
 def with_model(document: Document, model: ModelName) -> Document:
-    """What was tried by hand goes, since its numbers would mean something else."""
-    if model == document.sheet.regression.model:
-        return document
-    explore = replace(document.explore, hand=(), start=None)
-    return replace(document.set("regression.model", model), explore=explore)
+    return following(document, document.set("regression.model", model))
 
 
 def with_degree(document: Document, degree: int) -> Document:
@@ -88,7 +105,7 @@ def with_neuron(document: Document, fit: Fit) -> Document:
     curve = network.predict(fit.probes)
     if not any(
         pin.settings == fit.settings and (pin.progress.checkpoint.network.predict(fit.probes) == curve).all()
-        for pin in document.sheet.pins
+        for pin in document.sheet.shown_pins
     ):
         document = with_fit_pinned(document, fit)
     document = document.restarted(Progress.of(network), network=neuron_settings(fit, document.data))

@@ -12,6 +12,7 @@ from playground.data.errors import InputError
 from playground.experiment.document import Document
 from playground.files import schema
 from playground.files.atomic import write_atomically
+from playground.files.migrations import upgraded
 from playground.files.restoring import document_from
 from playground.files.storing import pieces
 
@@ -40,7 +41,7 @@ def decode(data: bytes, name: str = "This file") -> Document:
             raise InputError(f"{name} is damaged: it is cut short or is no longer valid JSON.")
         raise InputError(f"{name} is not a Playground project.")
     try:
-        return document_from(msgspec.json.decode(data, type=schema.Project))
+        return upgraded(document_from(msgspec.json.decode(data, type=schema.Project)), heading.version)
     except (msgspec.DecodeError, UnicodeError, InputError) as error:
         cause = str(error).replace("`", "").replace(" - at $.", ", at ").rstrip(".")
         raise InputError(f"{name} is damaged. {cause[:300]}.") from None

@@ -8,6 +8,7 @@ import numpy as np
 from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
 from playground.regression.basis import chunks
+from playground.regression.equation import centre_of
 from playground.regression.exact import exact_sums
 from playground.regression.fit import Fit
 from playground.regression.models import MODELS, degree_of
@@ -61,9 +62,26 @@ class NormalEquations:
     solution: list[Number]
     # The training row that each point is.
     rows: Array
+    # What each input is measured from.
+    centre: Array
     _fit: Fit
     _x: Array
     _y: Array
+
+    def solves(self, system: Array, answer: Array, slack: Array) -> bool:
+        """Whether a rounded copy, right side last, gives this answer to within `slack`."""
+        fit = self._fit
+        kept = list(range(len(answer))) if fit.settings.ridge else fit.solution.basis.kept
+        with np.errstate(all="ignore"):
+            lengths = np.sqrt(system[kept, kept])
+            try:
+                scaled = system[np.ix_(kept, kept)] / lengths / lengths[:, None]
+                found = np.linalg.solve(scaled, system[kept, -1] / lengths)
+            except np.linalg.LinAlgError:
+                return False
+            # A term that is all but 0 beside the others has no digits to match.
+            slack = np.where(abs(found) < 1e-6 * abs(found).max(initial=0), np.inf, slack[kept] * lengths)
+            return bool((abs(found - answer[kept] * lengths) <= slack).all())
 
     def terms(self, j: int, k: int | None = None) -> Array:
         """What each point adds to matrix[j][k] or, with no k, to right[j]."""
@@ -72,14 +90,25 @@ class NormalEquations:
             return _term(self._fit, self._x, j) * other
 
 
-def normal_equations(fit: Fit, data: Dataset) -> NormalEquations:
-    """`data` is what the fit was made from."""
+def can_centre(fit: Fit) -> bool:
+    """Whether measuring the inputs from elsewhere leaves the same model, with the same unknowns."""
+    settings = fit.settings
+    # Ridge on higher powers depends on where x is measured from.
+    tied = settings.ridge and (degree_of(settings) or 1) > 1
+    return settings.intercept and not tied and not MODELS[settings.model].transform
+
+
+def normal_equations(fit: Fit, data: Dataset, centred: bool = False) -> NormalEquations:
+    """`data` is what the fit was made from. Sums about a centre need far fewer digits."""
     if fit.settings.direct:
         raise InputError("A direct fit has no linear normal equations: it is found by repeated steps.")
     x, y = linear_points(fit, data)
     first, size = int(fit.uncentred), len(fit.coefficients)
     with np.errstate(all="ignore"):
+        centre = centre_of(fit.probes) if centred else np.zeros(x.shape[1])
         tidy = fit.exact and all((np.round(values, _TIDY_DECIMALS) == values).all() for values in (x, y))
+        if centre.any():
+            x, tidy = x - centre, False
         sums = exact_sums(x, y, degree_of(fit.settings)) if tidy else None
         if sums and fit.exact:
             table = np.array(
@@ -96,12 +125,12 @@ def normal_equations(fit: Fit, data: Dataset) -> NormalEquations:
             noise = 1e-15 * np.outer(np.sqrt(squares[:-1]), np.sqrt(squares))
             table[(abs(table) < noise) & np.isfinite(noise)] = 0
             solution = list(fit.coefficients)
-            if MODELS[fit.settings.model].transform:
-                solution = [float(value) for value in fit.solution.expanded(np.zeros(1))]
+            if MODELS[fit.settings.model].transform or centre.any():
+                solution = [float(value) for value in fit.solution.expanded(centre)]
         penalty = _penalty(fit, x, table)
     matrix, right = table[:, :-1].tolist(), table[:, -1].tolist()
     return NormalEquations(
-        symbols(fit), matrix, right, penalty, solution, np.flatnonzero(~fit.left_out), fit, x, y
+        symbols(fit), matrix, right, penalty, solution, np.flatnonzero(~fit.left_out), centre, fit, x, y
     )
 
 

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from playground.data.dataset import Array
 from playground.regression.basis import Newton, peak_of
 from playground.regression.curves import Curve
 from playground.regression.floating import PRECISE, Solution
-from playground.regression.notation import Number, Text
+from playground.regression.notation import TEXT, Number, Text
 
 # A written equation may differ from the curve by this share of the curve's rise and fall.
 TOLERANCE = 1e-6
@@ -24,12 +25,27 @@ Writer = Callable[[Text, list[str]], str]
 
 
 @dataclass(frozen=True)
+class Written:
+    """An equation and, unless it is about the origin, the terms that stand in for the fit's coefficients."""
+
+    write: Writer
+    # How many significant digits its numbers need.
+    digits: int
+    # Each term's label, made from the inputs' names, and its value and standard error.
+    labels: Callable[[list[str]], list[str]] | None = None
+    values: Sequence[float] = ()
+    errors: Sequence[float] = ()
+
+
+@dataclass(frozen=True)
 class _Form:
     """Σ coefficient·factor, with each factor's values at the probes in one row."""
 
     coefficients: list[float]
     values: Array
     write: Callable[[Sequence[Number], Text, list[str]], str]
+    labels: Callable[[list[str]], list[str]] | None = None
+    errors: list[float] = field(default_factory=list)
 
 
 def centre_of(x: Array) -> Array:
@@ -43,25 +59,25 @@ def centre_of(x: Array) -> Array:
 
 def linear_writer(
     solution: Solution, raw: list[float], fractions: Sequence[Fraction] | None, probes: Array
-) -> Writer:
+) -> Written:
     """`raw` starts with the constant, and `probes` are points at which the equation has to hold."""
     curve = solution.predict(probes)
     tolerance = max(TOLERANCE * float(np.ptp(curve)), 16 * _EPSILON * peak_of(curve))
-    misses: list[tuple[float, list[Number], _Form]] = []
+    misses: list[tuple[float, list[Number], int, _Form]] = []
     for form in _forms(solution, raw, probes):
-        numbers, miss = _rounded(form, curve, tolerance)
+        numbers, digits, miss = _rounded(form, curve, tolerance)
         if not misses and miss <= tolerance and fractions and _tidy(fractions):
             numbers = list(fractions)
-        misses.append((miss, numbers, form))
+        misses.append((miss, numbers, digits, form))
         if miss <= tolerance:
             break
-    miss, numbers, form = min(misses, key=lambda found: found[0])
+    miss, numbers, digits, form = min(misses, key=lambda found: found[0])
     if miss > tolerance and abs(math.log10(solution.unit)) > 10:
         return _factored(solution, probes)
-    return lambda notation, names: form.write(numbers, notation, names)
+    return Written(partial(form.write, numbers), digits, form.labels, form.coefficients, form.errors)
 
 
-def curve_writer(curve: Curve, probes: Array) -> Writer:
+def curve_writer(curve: Curve, probes: Array) -> Written:
     transform, t = curve.transform, curve.transform.t(probes)
     a, b = (float(value) for value in curve.line.expanded(np.zeros(1)))
     u = curve.line.predict(t)
@@ -92,16 +108,30 @@ def curve_writer(curve: Curve, probes: Array) -> Writer:
             return notation.over(notation.size(factor), f"1 + {growth}", compound=True)
         return notation.sum([(factor, growth if rate else "")])
 
-    return write
+    if centre == origin:
+        return Written(write, digits)
+
+    def labels(names: list[str]) -> list[str]:
+        return [f"a at {names[0]} = {TEXT.number(centre)}", "b"]
+
+    # A power or an exponential has eᵃ in front, whose error is eᵃ times that of a.
+    value, slope = (a, 1.0) if transform.bounded else (exact[0], abs(exact[0]))
+    errors = [float(error) for error in curve.line.errors(shift) or (math.nan, math.nan)]
+    return Written(write, digits, labels, (value, b), (slope * errors[0], errors[1]))
 
 
-def _factored(solution: Solution, probes: Array) -> Writer:
+def _factored(solution: Solution, probes: Array) -> Written:
     """With a power of ten taken out, for y so large or small that coefficients leave the range of floats."""
     factor = float(f"1e{math.log10(solution.unit):.0f}")
     rest = replace(solution, unit=solution.unit / factor)
     raw = [float(value) for value in rest.expanded(np.zeros(probes.shape[1]))]
-    write = linear_writer(rest, raw, None, probes)
-    return lambda notation, names: notation.sum([(factor, notation.group(write(notation, names)))])
+    inner = linear_writer(rest, raw, None, probes)
+    return replace(
+        inner,
+        write=lambda notation, names: notation.sum([(factor, notation.group(inner.write(notation, names)))]),
+        values=[factor * value for value in inner.values],
+        errors=[factor * error for error in inner.errors],
+    )
 
 
 def _forms(solution: Solution, raw: list[float], probes: Array) -> Iterator[_Form]:
@@ -109,35 +139,51 @@ def _forms(solution: Solution, raw: list[float], probes: Array) -> Iterator[_For
     inputs = probes.shape[1]
     polynomial = isinstance(solution.basis, Newton)
     terms = [(0, k) if polynomial else (k - 1, 1) for k in range(1, len(raw))]
-    yield _powers(raw, terms, np.zeros(inputs), np.ones(inputs), probes)
+    yield _powers(raw, terms, np.zeros(inputs), np.ones(inputs), probes, [])
 
     centre = centre_of(probes)
     # Where the powers would leave the range of floats, they are taken of a scaled x.
     exponents = np.round(np.log10(np.abs(probes - centre).max(axis=0)))
     extreme = np.isfinite(exponents) & (np.abs(exponents) * (len(terms) if polynomial else 1) > 100)
     scale = np.array([float(f"1e{exponent:.0f}") for exponent in np.where(extreme, exponents, 0)])
-    constant, *rest = solution.expanded(centre)
     with localcontext(PRECISE):
-        scaled = [float(value * Decimal(scale[i]) ** k) for value, (i, k) in zip(rest, terms, strict=True)]
-    yield _powers([float(constant), *scaled], terms, centre, scale, probes)
+        units = [Decimal(1), *(Decimal(scale[i]) ** k for i, k in terms)]
+        values, errors = (
+            [
+                float(value * unit)
+                for value, unit in zip(each or [Decimal("nan")] * len(units), units, strict=True)
+            ]
+            for each in (solution.expanded(centre), solution.errors(centre))
+        )
+    yield _powers(values, terms, centre, scale, probes, errors)
 
     if isinstance(solution.basis, Newton):
         yield _nested(solution, solution.basis, probes)
 
 
 def _powers(
-    coefficients: list[float], terms: list[tuple[int, int]], centre: Array, scale: Array, probes: Array
+    coefficients: list[float],
+    terms: list[tuple[int, int]],
+    centre: Array,
+    scale: Array,
+    probes: Array,
+    errors: list[float],
 ) -> _Form:
-    def write(numbers: Sequence[Number], notation: Text, names: list[str]) -> str:
-        factors = [""]
+    def factors(notation: Text, names: list[str]) -> Iterator[str]:
         for i, k in terms:
             base = _shifted(notation, names[i], centre[i])
             base = base if scale[i] == 1 else notation.group(notation.over(base, notation.size(scale[i])))
-            factors.append(base if k == 1 else notation.power(base, k))
-        return notation.sum(list(zip(numbers, factors, strict=True)))
+            yield base if k == 1 else notation.power(base, k)
+
+    def write(numbers: Sequence[Number], notation: Text, names: list[str]) -> str:
+        return notation.sum(list(zip(numbers, ["", *factors(notation, names)], strict=True)))
+
+    def labels(names: list[str]) -> list[str]:
+        return ["constant", *factors(TEXT, names)]
 
     bases = ((probes - centre) / scale).T
-    return _Form(coefficients, np.array([np.ones(len(probes)), *(bases[i] ** k for i, k in terms)]), write)
+    values = np.array([np.ones(len(probes)), *(bases[i] ** k for i, k in terms)])
+    return _Form(coefficients, values, write, labels if centre.any() or (scale != 1).any() else None, errors)
 
 
 def _nested(solution: Solution, basis: Newton, probes: Array) -> _Form:
@@ -149,14 +195,21 @@ def _nested(solution: Solution, basis: Newton, probes: Array) -> _Form:
             text = notation.sum([(numbers[k], ""), (1, factor)])
         return text
 
-    weights = solution.weights if basis.intercept else np.r_[0, solution.weights]
-    coefficients = weights * solution.unit / np.cumprod([1, *basis.units])
+    def labels(names: list[str]) -> list[str]:
+        factors = [_shifted(TEXT, names[0], node) for node in basis.nodes]
+        return ["constant", *(f"…{TEXT.times}" * bool(k) + factor for k, factor in enumerate(factors))]
+
+    spread = np.full((basis.size, 1), np.nan) if solution.spread is None else solution.spread
+    coefficients, errors = (
+        (each if basis.intercept else np.r_[0, each]) * solution.unit / np.cumprod([1, *basis.units])
+        for each in (solution.weights, np.linalg.norm(spread, axis=1))
+    )
     values = np.cumprod([np.ones(len(probes)), *(probes[:, 0] - node for node in basis.nodes)], axis=0)
-    return _Form(coefficients.tolist(), values, write)
+    return _Form(coefficients.tolist(), values, write, labels, errors.tolist())
 
 
-def _rounded(form: _Form, curve: Array, tolerance: float) -> tuple[list[Number], float]:
-    """The coefficients at the fewest digits that keep to the tolerance, and how far they miss the curve."""
+def _rounded(form: _Form, curve: Array, tolerance: float) -> tuple[list[Number], int, float]:
+    """The coefficients at the fewest digits that keep to the tolerance, those digits, and the miss."""
     coefficients = np.array(form.coefficients)
     values = np.where(coefficients[:, None] == 0, 0, form.values)
     sizes = np.abs(coefficients[:, None] * values)
@@ -168,7 +221,7 @@ def _rounded(form: _Form, curve: Array, tolerance: float) -> tuple[list[Number],
         miss = float(np.abs(np.array(numbers) @ values - curve).max()) + cancellation
         if miss <= tolerance:
             break
-    return numbers, math.inf if math.isnan(miss) else miss
+    return numbers, digits, math.inf if math.isnan(miss) else miss
 
 
 def _round(value: float, digits: int) -> float:

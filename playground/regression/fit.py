@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import localcontext
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,11 +14,11 @@ from playground.data.arrays import as_columns
 from playground.data.dataset import Array, subscript
 from playground.data.errors import InputError
 from playground.regression.curves import Curve
-from playground.regression.equation import Writer, curve_writer, linear_writer
+from playground.regression.equation import Written, curve_writer, linear_writer
 from playground.regression.exact import Exact
 from playground.regression.floating import PRECISE, Solution
 from playground.regression.models import MODELS
-from playground.regression.notation import LATEX, PYTHON, TEXT, Text
+from playground.regression.notation import LATEX, PYTHON, TEXT, Text, isolated
 from playground.regression.settings import RegressionSettings
 from playground.regression.student import t95
 
@@ -26,6 +26,12 @@ if TYPE_CHECKING:
     from playground.network.model import Network
 
 CeilingSource = Literal["given", "fitted", "margin"]
+
+
+class Term(NamedTuple):
+    label: str
+    value: float
+    error: float | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,7 +77,7 @@ class Fit:
     def labels(self) -> tuple[str, ...]:
         """What each coefficient is called or, for several inputs, multiplies."""
         model = MODELS[self.settings.model]
-        labels = ["constant", *self.x_names] if model.many_inputs else ["a", "b"]
+        labels = ["constant", *map(isolated, self.x_names)] if model.many_inputs else ["a", "b"]
         if "degree" in model.options:
             labels = [f"a{subscript(k)}" for k in range(self.settings.degree + 1)]
         return tuple(labels[self.uncentred :])
@@ -127,6 +133,27 @@ class Fit:
         )
 
     @property
+    def ceiling_error(self) -> float | None:
+        """The standard error of a fitted Y."""
+        if isinstance(self.function, Curve) and self.function.factor_spread is not None:
+            return self.function.factor * float(np.linalg.norm(self.function.factor_spread))
+        return None
+
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        """What was fitted, as the equation has it: about a centre if it is, and with a fitted Y last."""
+        written = self.written
+        terms = [*map(Term, self.labels, self.coefficients, self.standard_errors)]
+        if written.labels:
+            labels = written.labels(TEXT.names([*self.x_names, self.y_name]))
+            # A term that the points leave open has an error of exactly 0.
+            errors = (None if math.isnan(e) or not (e or self.unique) else e for e in written.errors)
+            terms = [*map(Term, labels, written.values, errors)]
+        if self.ceiling and self.ceiling_source != "given":
+            terms.append(Term("Y", self.ceiling, self.ceiling_error))
+        return tuple(terms)
+
+    @property
     def equation(self) -> str:
         return self._written(TEXT)
 
@@ -165,7 +192,7 @@ class Fit:
         return np.zeros(len(self.x_names))
 
     @cached_property
-    def _writer(self) -> Writer:
+    def written(self) -> Written:
         with np.errstate(all="ignore"):
             if isinstance(self.function, Curve):
                 return curve_writer(self.function, self.probes)
@@ -175,7 +202,7 @@ class Fit:
 
     def _written(self, notation: Text) -> str:
         names = notation.names([*self.x_names, self.y_name])
-        return notation.equation(names, self._writer(notation, names))
+        return notation.equation(names, self.written.write(notation, names))
 
     def _points(self, x: ArrayLike) -> Array:
         points, inputs = as_columns(x, "x"), len(self.x_names)

@@ -32,9 +32,16 @@ MODELS = {
 
 
 def applied(settings: RegressionSettings) -> RegressionSettings:
-    """The same settings, with those that the model ignores at their defaults."""
+    """The settings as they take effect, with those that the model ignores at their defaults."""
     chosen = {name: getattr(settings, name) for name in MODELS[settings.model].options}
+    if fits_ceiling(settings):
+        # Near a guessed Y the logit magnifies noise without bound, which biases the line.
+        chosen["direct"] = True
     return RegressionSettings(model=settings.model, **chosen)
+
+
+def fits_ceiling(settings: RegressionSettings) -> bool:
+    return "ceiling" in MODELS[settings.model].options and settings.ceiling is None
 
 
 def degree_of(settings: RegressionSettings) -> int | None:

@@ -17,6 +17,12 @@ _ESCAPES = {sign: "\\" + sign for sign in "#$%&_{}"} | {
 }
 
 
+def isolated(name: str) -> str:
+    """A right-to-left name between Unicode's isolates, or it would reorder the numbers and signs round it."""
+    backwards = any(unicodedata.bidirectional(letter) in ("R", "AL", "AN") for letter in name)
+    return f"\u2068{name}\u2069" if backwards else name
+
+
 class Text:
     """As the formula reader takes it."""
 
@@ -25,7 +31,8 @@ class Text:
     def names(self, names: Sequence[str]) -> list[str]:
         """The inputs' names and, last, the target's."""
         *inputs, target = (" ".join(name.split()) for name in names)
-        return [name if re.fullmatch(r"[^\W\d]\w*", name) else f"({name})" for name in inputs] + [target]
+        words = [name if re.fullmatch(r"[^\W\d]\w*", name) else f"({name})" for name in inputs]
+        return [isolated(name) for name in (*words, target)]
 
     def size(self, value: Number) -> str:
         """A number that is not negative."""

@@ -17,7 +17,7 @@ class RegressionSettings(Struct, frozen=True, forbid_unknown_fields=True):
     intercept: bool = True
     # The λ of F + λ‖a‖², on standardised columns and with the intercept free.
     ridge: Annotated[float, Meta(ge=0, le=1e12)] = 0.0
-    # The Y of a logistic curve; None chooses it from the data.
+    # The Y of a logistic curve; None fits it too, and so directly.
     ceiling: Annotated[float, Meta(gt=0, le=1e308)] | None = None
     # Minimise the error in y itself, not in the straightened values.
     direct: bool = False

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -15,6 +16,7 @@ from playground.regression.exact import exact_sums, solve_exactly
 from playground.regression.fit import CeilingSource, Fit, to_float
 from playground.regression.floating import project, sample_of
 from playground.regression.models import MODELS, applied, degree_of
+from playground.regression.notation import isolated
 from playground.regression.settings import RegressionSettings
 from playground.regression.transforms import Transform, excluded
 
@@ -68,7 +70,7 @@ def _linear(
     else:
         sse, r_squared = solution.sse * unit * unit, _r_squared(solution.sse, solution.total)
     # Ridge prefers one among equally good fits.
-    doubts = [] if ridge else notes.not_unique(basis, names)
+    doubts = [] if ridge else notes.not_unique(basis, [*map(isolated, names)])
     return Fit(
         settings,
         names[:-1],
@@ -99,11 +101,12 @@ def _curved(
     ceiling, curve = settings.ceiling, None
     source: CeilingSource | None = "given" if ceiling else None
     remarks: list[str] = []
+    shown = tuple(map(isolated, names))
     if transform.bounded and not ceiling:
-        ceiling, source, curve, remark = _automatic_ceiling(x, y, names, transform, settings.direct)
+        ceiling, source, curve, remark = _fitted_ceiling(x, y, shown, transform)
         remarks.append(remark)
     # A direct fit takes no logarithm of y, so only x can exclude a point.
-    outside, reasons = excluded(transform, x, None if settings.direct else y, names, ceiling)
+    outside, reasons = excluded(transform, x, None if settings.direct else y, shown, ceiling)
     if outside.all():
         raise InputError(f"No point can be used for this model: {' or '.join(reasons)}.")
     used = ~outside if reasons else slice(None)
@@ -113,9 +116,11 @@ def _curved(
         curve = fit_straightened(transform, t, y, ceiling or 1.0)
     curve = curve or fit_directly(transform, t, y, ceiling)
 
-    doubts = notes.not_unique(curve.line.basis, names)
-    if source == "margin" and settings.direct and not doubts:
-        doubts = ["The fit is not unique: these points do not settle Y."]
+    doubts = notes.not_unique(curve.line.basis, shown)
+    if source == "margin":
+        doubts = doubts or ["The fit is not unique: these points do not settle Y."]
+        # Standard errors that took this Y as known would be far too small.
+        curve = replace(curve, line=replace(curve.line, spread=None))
     sse, total, unit = _errors(curve, t, y)
     return Fit(
         settings,
@@ -137,8 +142,8 @@ def _curved(
     )
 
 
-def _automatic_ceiling(
-    x: Array, y: Array, names: tuple[str, ...], transform: Transform, direct: bool
+def _fitted_ceiling(
+    x: Array, y: Array, names: tuple[str, ...], transform: Transform
 ) -> tuple[float, CeilingSource, Curve | None, str]:
     """Y, where it came from, the direct fit if it gave Y, and a sentence that says so."""
     top = float(y.max())
@@ -147,12 +152,9 @@ def _automatic_ceiling(
     margin, cause = MARGIN, "these points are too few or too level to fit it"
     if y.min() < top and ((x > x.min()) & (x < x.max())).any():
         curve = fit_directly(transform, transform.t(x), y, None)
-        if not 0 < curve.factor / top < _FAR:
-            margin, cause = _FAR if direct else MARGIN, "the points do not level off, so no Y fits best"
-        elif direct or curve.factor > top:
-            return curve.factor, "fitted", curve, f"Y = {curve.factor:.6g} comes from the direct fit."
-        else:
-            cause = f"the directly fitted Y, {curve.factor:.6g}, is not above every point"
+        if 0 < curve.factor / top < _FAR:
+            return curve.factor, "fitted", curve, f"Y = {curve.factor:.6g} is fitted along with a and b."
+        margin, cause = _FAR, "the points do not level off, so no Y fits best"
     ceiling = min(margin * top, sys.float_info.max)
     return ceiling, "margin", None, f"Y = {ceiling:.6g} is {margin:,} times the largest {names[1]}: {cause}."
 

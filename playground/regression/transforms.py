@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground.data.dataset import Array
+from playground.regression.notation import isolated
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ def excluded(
 def straighten(
     transform: Transform, x: Array, y: Array, names: tuple[str, ...], ceiling: float | None
 ) -> Straightened:
+    names = tuple(map(isolated, names))
     with np.errstate(all="ignore"):
         t, u = transform.t(x), transform.u(y, ceiling or 1.0)
     return Straightened(t, u, *transform.labels(*names), *excluded(transform, x, y, names, ceiling))

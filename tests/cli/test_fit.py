@@ -67,3 +67,21 @@ def test_a_project_is_never_saved_over_another_table(tmp_path, capsys):
         (tmp_path / name).write_text("x,y\n1,2\n2,3\n")
     assert main(["fit", str(tmp_path / "one.csv"), "--save", str(tmp_path / "other.csv")]) == 2
     assert "other.playground" in capsys.readouterr().err and (tmp_path / "other.csv").read_text()[0] == "x"
+
+
+def test_a_logistic_curve_with_no_ceiling_reports_y_with_its_error(fit):
+    table = "x,y\n1,0.4\n2,1\n3,3\n4,5\n5,5.6\n"
+    result = json.loads(fit(table, "--model", "logistic", "--json")[1])
+    assert result == json.loads(fit(table, "--model", "logistic", "--direct", "--json")[1])
+    row = next(line for line in fit(table, "--model", "logistic")[1].splitlines() if line.startswith("Y  "))
+    assert [float(cell) for cell in row.split()[1:]] == approx([result["ceiling"], result["ceiling_error"]])
+
+
+def test_the_table_is_in_the_powers_of_the_equation(fit):
+    table = "t,y\n" + "".join(f"{k / 5},{k * k % 7}\n" for k in range(51))
+    _, equation, _, _, *rows = fit(table, "--degree", "20")[1].splitlines()
+    for row in rows[1:21]:
+        *label, value, _ = row.split()
+        assert " ".join(label).startswith("(t − 5)")
+        written = equation.partition("·" + " ".join(label))[0].split()[-1]
+        assert abs(float(value)) == approx(float(written), rel=1e-8)

@@ -41,19 +41,31 @@ def test_each_reason_for_leaving_out_is_counted(solved):
     assert "2 points are left out: y is not below Y = 5.5" in fit.notes[1]
 
 
-def test_the_automatic_ceiling(solved):
-    fit, _ = solved(X, Y, model="logistic")
-    assert fit.ceiling == solved(X, Y, model="logistic", direct=True)[0].ceiling > 5.6
-    assert fit.ceiling_source == "fitted" and "direct fit" in fit.notes[0]
-    fit, _ = solved(range(7), [0.4, 1, 3, 5, 6.5, 5.5, 5.6], model="logistic")
-    assert (fit.ceiling, fit.ceiling_source) == (1.05 * 6.5, "margin") and "1.05 times" in fit.notes[0]
+def test_with_no_ceiling_the_curve_is_fitted_directly_with_it(solved):
+    x, y = np.arange(7), [0.4, 1, 3, 5, 6.5, 5.5, 5.6]
+    fit, _ = solved(x, y, model="logistic")
+    best, covariance = curve_fit(CURVES["logistic"][0], x, y, (3, -1, 6), xtol=1e-14, ftol=1e-14)
+    assert (fit.title, fit.ceiling_source, fit.rows_used) == ("Logistic curve, direct fit", "fitted", 7)
+    labels, values, errors = zip(*fit.terms, strict=True)
+    assert labels == ("a", "b", "Y") and values == approx(best, rel=1e-6)
+    assert errors == approx(np.sqrt(covariance.diagonal()), rel=1e-4)
+
+
+def test_95_percent_intervals_cover_the_truth_with_no_ceiling_given(solved):
+    x, rng, truth = np.linspace(0, 10, 15), np.random.default_rng(0), (4, -0.9, 100)
+    curve, k, covered = CURVES["logistic"][0](x, *truth), stats.t.ppf(0.975, 12), []
+    for _ in range(600):
+        fit, _ = solved(x, curve + rng.normal(0, 2, 15), model="logistic")
+        low, high = fit.band(x[7:8])
+        hits = [abs(term.value - true) < k * term.error for term, true in zip(fit.terms, truth, strict=True)]
+        covered.append([*hits, low[0] < curve[7] < high[0]])
+    assert np.mean(covered, axis=0) == approx([0.95] * 4, abs=0.025)
 
 
 def test_points_that_never_level_off_are_said_not_to(solved):
-    y = np.exp(np.array(X) ** 1.2)
-    fit, _ = solved(X, y, model="logistic", direct=True)
+    fit, _ = solved(X, np.exp(np.array(X) ** 1.2), model="logistic")
     assert "do not level off" in fit.notes[1] and not fit.unique and fit.r_squared > 0.99
-    assert solved(X, y, model="logistic")[0].ceiling == 1.05 * y.max()
+    assert [term.error for term in fit.terms] == [None] * 3 and np.isnan(fit.band([3])).all()
 
 
 @pytest.mark.parametrize("count", [30, 40_000])

@@ -26,7 +26,7 @@ def test_the_worked_system(solved):
 @pytest.mark.parametrize("more", [{}, {"ridge": 0.3}, {"ridge": 2.0, "intercept": False}])
 def test_the_solution_solves_the_system(solved, model, quick, more):
     x = np.c_[X, [3, 1, 4, 1, 5]] if model == "multilinear" else X - 1
-    system = normal_equations(*solved(x, Y, quick, model=model, **more))
+    system = normal_equations(*solved(x, Y, quick, model=model, ceiling=7, **more))
     left = (np.array(system.matrix) + np.diag(system.penalty)) @ system.solution
     exact = not quick and not MODELS[model].transform
     assert left.tolist() == (system.right if exact else approx(system.right))
@@ -39,7 +39,7 @@ def test_the_solution_solves_the_system(solved, model, quick, more):
 @pytest.mark.parametrize("model", MODELS)
 def test_the_symbols_can_be_typeset(solved, model):
     x = np.c_[X, Y**2] if model == "multilinear" else X
-    symbols = normal_equations(*solved(x, Y, model=model, ridge=1.0)).symbols
+    symbols = normal_equations(*solved(x, Y, model=model, ceiling=7, ridge=1.0)).symbols
     for latex in (MODELS[model].form, symbols.objective, symbols.conditions[-1], symbols.matrix[-1][-1]):
         assert "<path" in ziamath.Latex(latex).svg()
 

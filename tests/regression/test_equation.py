@@ -85,3 +85,33 @@ def test_names_stay_text(solved, names):
     assert fit.latex.startswith(r"\text{cost in \$} = ")
     bare = fit.latex.replace(r"\{", "").replace(r"\}", "")
     assert bare.count("{") == bare.count("}") and ziamath.Latex(fit.latex).svg()
+
+
+@pytest.mark.parametrize("degree", [3, 20])
+def test_the_terms_are_those_of_the_equation(solved, degree):
+    x = np.linspace(0, 10, 60) + 1e5 * (degree == 3)
+    y = np.sin(x) + np.random.default_rng(0).normal(0, 0.1, 60)
+    fit, _ = solved(x, y, model="polynomial", degree=degree)
+    centre = round(x.mean())
+    labels, values, errors = zip(*fit.terms, strict=True)
+    assert labels[:3] == ("constant", f"(x − {centre})", f"(x − {centre})²") and labels[-1] in fit.equation
+    assert np.polyval(values[::-1], x - centre) == pytest.approx(fit.predict(x), abs=1e-6)
+    inverse = np.linalg.pinv(np.vander((x - centre) / 5, degree + 1, increasing=True))
+    expected = (
+        np.linalg.norm(inverse, axis=1) * np.sqrt(fit.sse / (59 - degree)) / 5.0 ** np.arange(degree + 1)
+    )
+    assert errors == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_terms_of_a_nested_equation_give_its_curve(solved):
+    x = np.r_[np.linspace(0, 1, 20), 1000]
+    fit, _ = solved(x, np.sin(3 * x), model="polynomial", degree=10)
+    factors = [eval(t.label.removeprefix("…·").replace("−", "-"), {"x": 0.5}) for t in fit.terms[1:]]
+    assert np.cumprod([1, *factors]) @ [t.value for t in fit.terms] == pytest.approx(np.sin(1.5), abs=1e-4)
+
+
+def test_the_terms_of_a_curve_far_from_the_origin(solved):
+    x, y = np.arange(-4.0, 5), np.exp(np.arange(-4, 5) + np.random.default_rng(0).normal(0, 0.1, 9))
+    near, far = (solved(x + shift, y, model="exponential")[0] for shift in (0, 2000))
+    assert "(x − 2000)" in far.equation and far.terms[0].label == "a at x = 2000"
+    assert np.array([t[1:] for t in far.terms]) == pytest.approx(np.array([t[1:] for t in near.terms]))

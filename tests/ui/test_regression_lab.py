@@ -1,13 +1,22 @@
+from dataclasses import replace
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPointF
+from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QApplication
 from pytest import approx
 
 from playground.data.arrays import from_arrays
 from playground.experiment import edits
+from playground.files import datasets
 from playground.regression.models import MODELS
+from playground.regression.settings import RegressionSettings
+from playground.regression.solve import solve
 from playground.ui.plot.marks import Line
+from playground.ui.regression_lab.steps import steps
+from playground.ui.theme import LIGHT
 from playground.ui.widgets.maths import Matrix, Text
 from tests.ui.driver import LEFT
 
@@ -128,7 +137,7 @@ def test_hiding_the_fit_gives_nothing_away(logistic):
     ui.click("Errors")
     assert cells(ui.find("Coefficients")) == []
     ui.press("H")
-    assert "4.1325" in equation(ui) and cells(ui.find("Coefficients"))[0][1] == "4.1325"
+    assert "4.1325" in equation(ui) and cells(ui.find("Coefficients"))[0][1] == "4.1325315"
 
 
 def test_squares_are_square_and_sticks_reach_the_fit(line):
@@ -284,7 +293,8 @@ def test_the_logistic_fit_becomes_a_neuron_that_trains_to_the_direct_fit(logisti
     assert ui.document.lab == "network" and "w = 1.37751, θ = 4.13253 and output factor Y = 6" in ui.status
     for layer in ("fit", "ghosts"):
         curve = marks(ui.board, layer)[0]
-        assert curve.y == approx(fit.predict(curve.x))
+        # The two ends, where the dashes begin, are interpolated.
+        assert curve.y[1:-1] == approx(fit.predict(curve.x[1:-1]))
     ui.train(8000)
     network = ui.now.network
     assert (network.weights[0][0, 0], -network.biases[0][0]) == approx((1.521954812, 4.565864437), abs=1e-3)
@@ -335,3 +345,104 @@ def test_every_view_copes_with_awkward_points(launch, x, y):
                 ui.window.repaint()
             assert ui.lab.feed.solved.settings.model == name
             assert "nan" not in equation(ui) + ui.status + " ".join(written(ui))
+
+
+def test_with_y_empty_the_fit_is_direct_and_y_has_an_error(logistic):
+    ui = logistic
+    ui.type("Ceiling Y", "")
+    switch = ui.find("Direct fit")
+    assert switch.isChecked() and not switch.isEnabled() and "direct fit" in ui.status
+    assert written(ui)[-1] == "Y = 5.8572"
+    ui.click("Errors")
+    assert [row[0] for row in cells(ui.find("Coefficients"))] == ["a", "b", "Y"]
+    show(ui, "Transformed and direct fits together")
+    assert [text.partition(":")[0] for text in equation(ui).splitlines()] == ["direct", "transformed"]
+    ui.type("Ceiling Y", "6")
+    assert switch.isEnabled() and not switch.isChecked()
+
+
+def test_the_curve_is_dashed_beyond_its_points(launch):
+    ui = launch(datasets.opened(edits.first_document(), "mauna-loa").set("lab", "regression"))
+    ui.wheel(ui.board, ui.board.pixel(1980, 340), -6)
+    solid, dashed = (mark for mark in marks(ui.board, "fit") if isinstance(mark, Line))
+    assert (solid.x[0], solid.x[-1]) == (ui.data.x.min(), ui.data.x.max()) and not solid.dashed
+    assert dashed.dashed and dashed.x[-1] > 2010 and np.isnan(np.interp(1980, dashed.x, dashed.y))
+    assert any("extrapol" in entry.text for entry in ui.find("Legend", ui.lab.canvas).entries)
+
+
+@pytest.mark.parametrize("start", [0, 7, 2000, 1.7e9])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"model": "polynomial", "degree": 2},
+        {"model": "polynomial", "degree": 3},
+        {"model": "multilinear"},
+        {"ridge": 0.12345},
+        {"intercept": False},
+    ],
+)
+@pytest.mark.parametrize("decimals", [1, 3, 9])
+def test_the_system_shown_solves_to_the_answer_shown(start, settings, decimals):
+    rng = np.random.default_rng(decimals)
+    x = (start + rng.uniform(0, 3, (9, 1 + (settings.get("model") == "multilinear")))).round(decimals)
+    data = from_arrays(x, rng.normal(2, 1, 9).round(decimals))[0]
+    *_, (_, [(matrix, _, _, right)]), (_, [answer]) = steps(
+        solve(data, RegressionSettings(**settings)), data, LIGHT, 4, True
+    ).steps
+
+    def read(text):
+        return sum(map(Fraction, text.replace("−", "-").split(" + ")))
+
+    rows = np.array(
+        [[read(cell) for cell in (*a, *b)] for a, b in zip(matrix.cells, right.cells, strict=True)]
+    )
+    for k in range(len(rows)):
+        pivot = rows[k] / rows[k, k]
+        rows -= np.outer(rows[:, k], pivot)
+        rows[k] = pivot
+    shown = [float(read(part.text.partition("= ")[2])) for part in answer[: len(rows)]]
+    assert rows[:, -1].astype(float) == approx(shown, rel=5.1e-5)
+
+
+def test_a_sum_is_not_rounded_to_a_whole_number_that_it_is_not(launch):
+    ui = with_points(launch, [2.9991, 3.0003, 2.9982, 3.0012, 2.9979, 3.0003], [1, 3, 2, 4, 1, 3])
+    (matrix, right), answer = numbers(ui), written(ui)
+    read = np.vectorize(lambda text: float(text.replace("−", "-")))
+    shown = read([text[4:] for text in answer if text[:4] in ("a = ", "b = ")])
+    assert np.linalg.solve(read(matrix), read(right))[:, 0] == approx(shown, rel=1e-4)
+
+
+def test_the_derivation_and_the_table_are_centred_where_the_equation_is(launch):
+    x = np.linspace(0, 10, 60)
+    ui = with_points(launch, x, np.sin(x) + np.cos(40 * x) / 9)
+    ui.choose("Model", "Polynomial")
+    ui.type("Degree value", "20")
+    assert "(x − 5)²⁰" in equation(ui) and "with x measured from 5" in written(ui)
+    assert f"a₀ = {ui.lab.fit.predict([5])[0]:.4g}".replace("-", "−") in written(ui)
+    ui.click("Errors")
+    for name, value, _ in cells(ui.find("Coefficients"))[1:]:
+        assert f"{value.lstrip('−').replace('−', '-')}·{name}" in equation(ui)
+
+
+def test_right_to_left_names_leave_the_equation_in_order(launch):
+    data = replace(from_arrays([1, 2, 3, 4], [9, 28, 59, 102])[0], x_names=("זמן",), y_names=("الطول",))
+    ui = launch(edits.with_data(edits.first_document(), data).set("lab", "regression"))
+    ui.choose("Model", "Polynomial")
+    ui.type("Degree value", "2")
+    text = equation(ui)
+    layout = QTextLayout(text)
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+    places = [line.cursorToX(at)[0] for at, sign in enumerate(text) if sign in "=2+6·"]
+    assert len(places) == 6 and places == sorted(places)
+
+
+def test_a_vertical_drag_of_a_straightened_point_keeps_its_x(ui):
+    ui.click("Power law")
+    plot, before = ui.lab.straightened.plot, ui.data
+    row = int(before.x.argmin())
+    at = plot.pixel(np.log(before.x[row, 0]), np.log(before.y[row, 0])) + QPointF(2, 1)
+    ui.drag(plot, at, at + QPointF(1, -15), at + QPointF(-1, -30))
+    assert (ui.data.x == before.x).all() and ui.data.y[row, 0] > 1.1 * before.y[row, 0]

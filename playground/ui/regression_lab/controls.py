@@ -8,7 +8,7 @@ from playground.experiment import fitting
 from playground.experiment.document import Document
 from playground.experiment.queries import Memo
 from playground.regression.hand import Hand
-from playground.regression.models import MODELS
+from playground.regression.models import MODELS, applied, fits_ceiling
 from playground.ui.context import Context
 from playground.ui.plot.mapping import round_up
 from playground.ui.regression_lab.dial import Dial
@@ -26,6 +26,11 @@ def has(option: str) -> Callable[[Document], bool]:
 
 def _models(document: Document) -> Options:
     return [(name, m.title) for name, m in MODELS.items() if m.many_inputs or document.data.inputs == 1]
+
+
+def _always_direct(document: Document) -> str | None:
+    reason = "Only a direct fit can find Y. Give Y, or drag its line, to fit the straightened points."
+    return reason if fits_ceiling(document.sheet.regression) else None
 
 
 def fill(form: Form, feed: Feed, pin: Callable[[], object], to_neuron: Callable[[], object]) -> None:
@@ -63,7 +68,17 @@ def _model(form: Form) -> None:
         Control("regression.ceiling", "Ceiling Y", hint, shown=has("ceiling"), essential=True), blank="fitted"
     )
     hint = "Minimise the error in y itself. Off, it is the error of the straightened values that is least."
-    form.switch(Control("regression.direct", "Direct fit", hint, shown=has("direct"), essential=True))
+    form.switch(
+        Control(
+            "regression.direct",
+            "Direct fit",
+            hint,
+            lambda document: applied(document.sheet.regression).direct,
+            shown=has("direct"),
+            barred=_always_direct,
+            essential=True,
+        )
+    )
     hint = "Adds λ times the squares of the standardised coefficients to F, which calms a wild curve."
     form.slider(Control("regression.ridge", "Ridge λ", hint, shown=has("ridge")), _RIDGES)
     hint = "Without a constant term, the fit has to pass through the origin."

@@ -12,9 +12,10 @@ from playground.data.numbers import short
 from playground.experiment import fitting
 from playground.experiment.frame import Frame, Span, span_of, usable
 from playground.experiment.queries import Memo
-from playground.regression.degrees import DegreeErrors, errors_by_degree
+from playground.regression.degrees import STRETCHES, DegreeErrors, errors_by_degree
 from playground.regression.fit import Fit
 from playground.regression.models import degree_of
+from playground.regression.notation import isolated
 from playground.regression.settings import RegressionSettings
 from playground.ui.canvas.pictures import point_marks
 from playground.ui.context import Context
@@ -40,13 +41,11 @@ class _Judged(NamedTuple):
 
 
 def _judged(fit: Fit, data: Dataset, theme: Theme) -> _Judged:
-    rows = [
-        (name, short(value, 5), short(error, 3))
-        for name, value, error in zip(fit.labels, fit.coefficients, fit.standard_errors, strict=True)
-    ]
+    rows = [(name, short(value, fit.written.digits), short(error, 3)) for name, value, error in fit.terms]
     few = data.thinned(_MOST_POINTS)
     fitted = fit.predict(few.x)
-    x, name = (few.x[:, 0], fit.x_names[0]) if data.inputs == 1 else (fitted, f"fitted {fit.y_name}")
+    x_name, y_name = isolated(fit.x_names[0]), isolated(fit.y_name)
+    x, name = (few.x[:, 0], x_name) if data.inputs == 1 else (fitted, f"fitted {y_name}")
     residuals = few.y[:, fit.target] - fitted
     # An exact fit leaves only rounding, which should not be magnified into a pattern.
     least = 1e-9 * float(abs(few.y[:, fit.target]).max())
@@ -63,13 +62,14 @@ class Errors(View):
         self.errors: DegreeErrors | None = None
         self.table = Table(self.theme, "Coefficients")
         tip(self.table, "A standard error is how far a coefficient would typically move with fresh noise.")
-        self.table.setMinimumWidth(self.theme.px(224))
         self.residuals = Plot(ctx, "Residual plot", "x", "residual")
         tip(self.residuals, "Observed minus fitted. A pattern here is something that the model has missed.")
         self.degrees, self._legend = (
             Plot(ctx, "Error by degree", "degree (click to choose)", "RMSE"),
             Legend(self.theme),
         )
+        hint = "Validation predicts training points from the others. The best degree is the lowest whose "
+        tip(self.degrees, hint + "error is within one standard error of the least: in the shaded band.")
         self.degrees.pressed.connect(self._choose)
         self.degrees.dragged.connect(self._choose)
         self.degrees.released.connect(ctx.session.end_gesture)
@@ -111,9 +111,17 @@ class Errors(View):
 
     def _show_fit(self, judged: _Judged) -> None:
         self.table.put(("", "value", "std. error"), len(judged.coefficients), judged.coefficients.__getitem__)
-        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
-        longest = max((len(name) for name, _, _ in judged.coefficients), default=0)
-        self.table.setColumnWidth(0, self.theme.px(min(16 + 8 * longest, 110)))
+        metrics, px = self.table.fontMetrics(), self.theme.px
+        names, values = (
+            px(14) + max((metrics.horizontalAdvance(row[k]) for row in judged.coefficients), default=0)
+            for k in range(2)
+        )
+        names = min(names, px(150))
+        for place, width in ((0, names), (2, px(78))):
+            self.table.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Fixed)
+            self.table.setColumnWidth(place, width)
+        # Every digit of a value has room, beside a scroll bar.
+        self.table.setMinimumWidth(max(px(224), names + values + px(78 + 16)))
         self.residuals.notice("")
         self.residuals.frame(judged.x, judged.y)
         self.residuals.name_axes(judged.x_name, "residual")
@@ -135,12 +143,14 @@ class Errors(View):
                     Line(errors.degrees, values, ink),
                     Dots(errors.degrees, values.clip(low, high), ink, 6.5, look=look),
                 ]
-            if (best := errors.best) is not None:
+            if (best := errors.best) is not None and (limit := errors.limit) is not None:
+                least = np.nanmin(errors.validation)
                 marks += [
+                    Boxes([[-np.inf, least, np.inf, limit]], theme.negative, 0.15),
                     vertical(best, theme.negative, dashed=True),
                     Label(best, np.inf, f"best: {best}", theme.negative, (0, -1)),
                 ]
-            kind = "held-out" if errors.held_out else "leave-one-out"
+            kind = f"{STRETCHES} stretches of x" if errors.serial else "leave-one-out"
             self._legend.put([("training", theme.accent), (f"validation ({kind})", theme.negative)])
         self.degrees.draw("errors", marks, POINTS)
 

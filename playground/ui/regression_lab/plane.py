@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from playground.data.dataset import Array, Dataset
 from playground.data.numbers import short
 from playground.experiment.frame import Frame, span_of
+from playground.regression.notation import isolated
 from playground.ui.canvas.pictures import Model, marker_size
 from playground.ui.context import Context
 from playground.ui.plot.mapping import Axis
@@ -91,7 +92,7 @@ def plane_marks(
     front, left = (-1 if c > 0 else 1), (-1 if s > 0 else 1)
     places = np.array([[0, 1.3 * front, -1], [1.3 * left, 0, -1], [front, -left, 1.2]]) @ camera
     for name, (low, high), place in zip(names, spans, places, strict=True):
-        brief = name if len(name) <= 16 else f"{name[:15]}…"
+        brief = isolated(name if len(name) <= 16 else f"{name[:15]}…")
         marks.append(
             Label(place[0], place[1], f"{brief}: {short(low, 2)} to {short(high, 2)}", theme.muted, (0, 0))
         )

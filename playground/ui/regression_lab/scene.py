@@ -10,19 +10,20 @@ from playground.data import metrics
 from playground.data.dataset import Array, Dataset, Recipe
 from playground.data.numbers import counted, short
 from playground.experiment.fitting import Solved, Solver
-from playground.experiment.frame import Frame
+from playground.experiment.frame import Frame, Span
 from playground.regression.curves import Curve
 from playground.regression.fit import Fit
 from playground.regression.hand import Hand
 from playground.regression.samples import fresh_fits
 from playground.regression.settings import RegressionSettings
-from playground.ui.canvas.pictures import Model, marker_size, model_marks
+from playground.ui.canvas.pictures import Model, extrapolated, fitted_span, marker_size, model_marks
 from playground.ui.plot.marks import Band, Boxes, Dots, Label, Line, Mark, Segments, horizontal
 from playground.ui.theme import Theme
 
 # More than these would hide the points, and hold up a drag.
 MOST = {"sticks": 1000, "squares": 200}
 _ALONG = 240
+_SOURCES = {"fitted": " (fitted)", "margin": " (chosen for you)"}
 
 
 class Look(NamedTuple):
@@ -55,18 +56,22 @@ def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSet
         return result
     hand = result.hand = None if look.hand is None else Hand.of(fit, look.hand)
     layers, x = result.layers, np.linspace(*frame.x, _ALONG)
+    used = data.training.rows(~fit.left_out) if fit.rows_skipped else data.training
     yours = hand.sse(data) if hand else None
     result.figures = _figures(fit, data, yours)
     layers["left out"] = _left_out(fit, data, theme)
     if "fit" in overlays:
         result.equations.append((fit.equation, theme.accent))
-        layers["field"], layers["fit"] = model_marks(fit, data, frame, theme, overlays, not look.dragging)
+        layers["field"], layers["fit"] = model_marks(
+            fit, used if fit.rows_skipped else data, frame, theme, overlays, not look.dragging
+        )
         if "band" in overlays:
             layers["band"] = [Band(x, *fit.band(x), theme.accent, 0.16)]
         if "direct" in overlays:
-            opposite = replace(settings, direct=not settings.direct)
+            # The transformed fit cannot find Y, so it borrows this one's.
+            opposite = replace(settings, direct=not fit.settings.direct, ceiling=fit.ceiling)
             if other := solvers[1].solved(data, opposite, frame.target, True).fit:
-                _set_beside(result, fit, other, x, theme)
+                _set_beside(result, fit, other, x, fitted_span(used, frame), theme)
     if hand:
         # Ridge and a transform minimise something else, so their F can be beaten.
         best = "the fit's" if fit.settings.ridge or _is_transformed(fit) else "least"
@@ -77,10 +82,9 @@ def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSet
     elif hand:
         layers["field"] = model_marks(hand, data, frame, theme, overlays, not look.dragging)[0]
     if hand or "fit" in overlays:
-        used = data.training.rows(~fit.left_out) if fit.rows_skipped else data.training
         layers["residuals"] = _residuals(hand or fit, used, look, theme.negative if hand else theme.accent)
     if fit.ceiling:
-        text = f"Y = {short(fit.ceiling)}" + ("" if fit.ceiling_source == "given" else " (chosen for you)")
+        text = f"Y = {short(fit.ceiling)}" + _SOURCES.get(fit.ceiling_source or "", "")
         layers["ceiling"] = [
             horizontal(fit.ceiling, theme.muted, 1.6, dashed=True),
             Label(-np.inf, fit.ceiling, f"↕ {text}", theme.muted, (1, -1)),
@@ -127,9 +131,9 @@ def _left_out(fit: Fit, data: Dataset, theme: Theme) -> list[Mark]:
     return [Dots(x, y, theme.danger, marker_size(len(data)) + 2, "cross")] if len(rows) else []
 
 
-def _set_beside(result: Scene, fit: Fit, other: Fit, x: Array, theme: Theme) -> None:
+def _set_beside(result: Scene, fit: Fit, other: Fit, x: Array, span: Span, theme: Theme) -> None:
     result.equations, marks = [], result.layers.setdefault("direct", [])
-    marks.append(Line(x, other.predict(x), theme.success, 2.4))
+    marks += extrapolated(Line(x, other.predict(x), theme.success, 2.4), span)
     for each, ink, share, up in ((fit, theme.accent, 0.7, 1), (other, theme.success, 0.55, -1)):
         name, y = "direct" if each.settings.direct else "transformed", each.predict(x)
         count = f" on {counted(each.rows_used, 'point')}" if fit.rows_used != other.rows_used else ""

@@ -9,16 +9,18 @@ import numpy as np
 
 from playground.data.dataset import Dataset, subscript
 from playground.data.numbers import counted, short
-from playground.regression.derivation import NormalEquations, general_symbols, normal_equations
+from playground.regression.derivation import NormalEquations, can_centre, general_symbols, normal_equations
 from playground.regression.fit import Fit, to_float
 from playground.regression.models import MODELS, degree_of
-from playground.regression.notation import Number
+from playground.regression.notation import TEXT, Number, isolated
 from playground.ui.theme import Theme
 from playground.ui.widgets.maths import Cell, Matrix, Part, Tex, Text
 
 Lines = list[list[Part]]
 # The places that are shown of a system's rows and columns; None stands for those left out.
 Shown = list[int | None]
+# Sums that need more digits than this are taken about a centre; floats hold no more than the last.
+_LONG, _MOST_DIGITS = 10, 16
 
 
 class Steps(NamedTuple):
@@ -26,6 +28,8 @@ class Steps(NamedTuple):
     steps: list[tuple[str, Lines]]
     equations: NormalEquations | None = None
     shown: Sequence[int | None] = ()
+    # How many digits the sums are written with.
+    digits: int = 5
 
     @property
     def small(self) -> bool:
@@ -35,7 +39,10 @@ class Steps(NamedTuple):
 def number(value: Number, digits: int = 5) -> str:
     """Exact where that is short: a whole number, a decimal that ends, or a fraction."""
     if not isinstance(value, Fraction):
-        return short(value, digits) if np.isfinite(value) else "too large"
+        if not np.isfinite(value):
+            return "too large"
+        # Its zeros tell a rounded 18.00 from an exact 18.
+        return short(value, digits, steady=abs(float(f"{value:.{digits}g}") - value) > 1e-14 * abs(value))
     if abs(value) < 1e9 and 10**6 % value.denominator == 0:
         text = f"{Decimal(value.numerator) / value.denominator:f}"
         if len(text) <= 9:
@@ -55,9 +62,10 @@ def steps(fit: Fit, data: Dataset, theme: Theme, most: int, revealed: bool) -> S
     """A system of more than `most` unknowns is shortened."""
     hidden: Lines = [[Text("Hidden until you press H.", theme.muted, size=13)]]
     if fit.settings.direct:
-        answer = _assigned(fit.labels, fit.coefficients, theme)
+        answer = _assigned([term.label for term in fit.terms], [term.value for term in fit.terms], theme)
         return Steps([*_direct(fit), ("The steps end at", [answer] if revealed else hidden)])
-    equations, size = normal_equations(fit, data), len(fit.coefficients)
+    size = len(fit.coefficients)
+    equations, digits = _workable(fit, data, size <= most)
     symbols, shown = equations.symbols, _shortened(size, most)
     transform = MODELS[fit.settings.model].transform
     names = list(fit.labels)
@@ -78,6 +86,10 @@ def steps(fit: Fit, data: Dataset, theme: Theme, most: int, revealed: bool) -> S
     first: list[Part] = [Tex(objective)]
     if transform:
         first += [Text("with", theme.muted, size=13), Tex(symbols.substitution)]
+    if equations.centre.any():
+        places = zip(map(isolated, fit.x_names), map(TEXT.number, equations.centre.tolist()), strict=True)
+        origins = [f"{name} measured from {place}" for name, place in places]
+        first += [Text(text, theme.muted, size=13) for text in (f"with {origins[0]}", *origins[1:])]
     if fit.settings.ridge:
         spread = "root mean square" if fit.uncentred else "standard deviation"
         first += [Text(f"s is a term's {spread}", theme.muted, size=12)]
@@ -85,6 +97,9 @@ def steps(fit: Fit, data: Dataset, theme: Theme, most: int, revealed: bool) -> S
         answer = _assigned([*names, "so a"], [*equations.solution, fit.coefficients[0]], theme)
     else:
         answer = _assigned(names, equations.solution, theme)
+    if equations.centre.any() and not fit.written.labels:
+        answer.append(Text("Multiplied out, this is the equation above.", theme.muted, size=13))
+    rounded = "" if digits else " (too finely balanced to solve from rounded sums)"
     return Steps(
         [
             ("Add up the squared errors" + " in u" * bool(transform), [first]),
@@ -92,14 +107,53 @@ def steps(fit: Fit, data: Dataset, theme: Theme, most: int, revealed: bool) -> S
             ("Rearrange: the normal equations", [sums]),
             (
                 f"Put in the {counted(len(equations.rows), 'point')}"
-                + ", and ridge on the diagonal" * bool(fit.settings.ridge),
-                [_system("numbers", _numeric(equations), names, shown)],
+                + ", and ridge on the diagonal" * bool(fit.settings.ridge)
+                + rounded,
+                [_system("numbers", _numeric(equations, digits or 5), names, shown)],
             ),
             ("Solve" if fit.unique else "One of many solutions", [answer] if revealed else hidden),
         ],
         equations,
         shown,
+        digits or 5,
     )
+
+
+def _workable(fit: Fit, data: Dataset, whole: bool) -> tuple[NormalEquations, int | None]:
+    """The system and the digits that it needs. It is centred if the equation is, or its sums are long."""
+    centred = can_centre(fit) and fit.written.labels is not None
+    equations = normal_equations(fit, data, centred)
+    if not whole:
+        return equations, 4
+    digits = _digits_needed(equations)
+    if can_centre(fit) and not centred and (digits or _MOST_DIGITS) > _LONG:
+        other = normal_equations(fit, data, True)
+        if (fewer := _digits_needed(other)) and fewer < (digits or _MOST_DIGITS) - 1:
+            return other, fewer
+    return equations, digits
+
+
+def _digits_needed(equations: NormalEquations) -> int | None:
+    """The fewest with which the system, as it is written, solves to the answer as that is written."""
+    places = _answer_digits(len(equations.solution))
+    answer = np.array([_read(_fraction(value, places)) for value in equations.solution])
+    with np.errstate(all="ignore"):
+        slack = 0.501 * 10 ** (np.floor(np.log10(abs(answer))) + 1 - places)
+    for digits in range(places, _MOST_DIGITS + 1):
+        system = np.array([[_read(cell) for cell in row] for row in _numeric(equations, digits)])
+        if equations.solves(system, answer, slack):
+            return digits
+    return None
+
+
+def _read(text: str) -> float:
+    if "too large" in text:
+        return np.nan
+    return to_float(sum(map(Fraction, text.replace("−", "-").split(" + ")), Fraction()))
+
+
+def _answer_digits(count: int) -> int:
+    return 5 if count <= 4 else 4
 
 
 def _direct(fit: Fit) -> list[tuple[str, Lines]]:
@@ -109,7 +163,7 @@ def _direct(fit: Fit) -> list[tuple[str, Lines]]:
         ("Add up the squared errors in y itself", [[Tex(rf"F = \sum r_i^2,\quad r_i = {curve} - y_i")]]),
         (
             "At the least F the slopes are 0, but these are not linear",
-            [[Tex(slope.replace("?", p))] for p in "ab"],
+            [[Tex(slope.replace("?", p) + r"\quad") for p in "abY"[: len(fit.terms)]]],
         ),
         (
             "So solve linear ones again and again (Levenberg–Marquardt)",
@@ -141,19 +195,19 @@ def _symbolic(fit: Fit, equations: NormalEquations) -> list[list[str | Tex]]:
     return rows
 
 
-def _numeric(equations: NormalEquations) -> list[list[str | Tex]]:
-    digits, rows = 5 if len(equations.right) <= 2 else 4, []
+def _numeric(equations: NormalEquations, digits: int) -> list[list[str]]:
+    rows = []
     for j, (cells, penalty) in enumerate(zip(equations.matrix, equations.penalty, strict=True)):
-        row: list[str | Tex] = [number(cell, digits) for cell in (*cells, equations.right[j])]
+        row = [number(cell, digits) for cell in (*cells, equations.right[j])]
         if penalty and len(cells) <= 2:
-            row[j] = f"{row[j]} + {number(penalty, 3)}"
+            row[j] = f"{row[j]} + {number(penalty, digits)}"
         elif penalty:
             row[j] = number(cells[j] + penalty, digits)
         rows.append(row)
     return rows
 
 
-def _system(key: str, rows: list[list[str | Tex]], names: list[str], shown: Shown) -> list[Part]:
+def _system(key: str, rows: Sequence[Sequence[str | Tex]], names: list[str], shown: Shown) -> list[Part]:
     def cell(j: int | None, k: int | None) -> str | Tex:
         if j is None:
             return "⋱" if k is None else "⋮"
@@ -168,7 +222,7 @@ def _system(key: str, rows: list[list[str | Tex]], names: list[str], shown: Show
 
 
 def _assigned(names: Sequence[str], values: Sequence[Number], theme: Theme) -> list[Part]:
-    size, digits = (16, 7) if len(names) <= 2 else (14, 5) if len(names) <= 4 else (12.5, 4)
+    size, digits = 16 if len(names) <= 2 else 14 if len(names) <= 4 else 12.5, _answer_digits(len(names))
     return [
         Text(f"{name} = {_fraction(value, digits)}  ", theme.accent, bold=True, size=size)
         for name, value in zip(names, values, strict=True)
@@ -188,15 +242,18 @@ def terms(derived: Steps, cell: Cell, letters: float) -> list[Part]:
     name, total = (
         (symbols.right[j], equations.right[j]) if right else (symbols.matrix[j][k], equations.matrix[j][k])
     )
-    texts = [number(value) for value in values[:40].tolist()]
-    room = letters - len(number(total))
+    texts, result = (
+        [number(value, derived.digits) for value in values[:40].tolist()],
+        number(total, derived.digits),
+    )
+    room = letters - len(result)
     if len(values) > len(texts) or len(" + ".join(texts)) > room:
-        end = ["…", number(float(values[-1]))]
+        end = ["…", number(float(values[-1]), derived.digits)]
         fitting = [n for n in range(len(texts)) if len(" + ".join(texts[:n] + end)) <= room]
         texts = texts[: max(fitting, default=1)] + end if len(values) > 2 else texts
     written = " + ".join(texts).replace("+ −", "− ")
     return [
         Matrix([[_sum(name)]], brackets=False),
         Text(f"= {written} =", size=13),
-        Text(number(total), bold=True),
+        Text(result, bold=True),
     ]

@@ -14,8 +14,8 @@ from playground.regression.curves import Curve
 from playground.regression.fit import Fit
 from playground.regression.notation import TEXT
 from playground.regression.transforms import Straightened, Transform, straighten
-from playground.ui.canvas.pictures import marker_size, point_marks
-from playground.ui.canvas.tools import REACH, within
+from playground.ui.canvas.pictures import extrapolated, marker_size, point_marks
+from playground.ui.canvas.tools import REACH, Grip, within
 from playground.ui.context import Context
 from playground.ui.plot.marks import Dots, Label, Line, Mark
 from playground.ui.plot.plot import FRONT, POINTS, TOP, Plot
@@ -50,10 +50,12 @@ def _straight(fit: Fit, curve: Curve, data: Dataset, theme: Theme) -> _Straight:
     seen = points if few is data else of(few)
     x, y = span_of(seen.x[~seen.outside]), span_of(seen.y[~seen.outside], 0.16)
     a, b = (float(f"{float(value):.5g}") for value in curve.line.expanded(np.zeros(1)))
+    probes = curve.transform.t(fit.probes)
+    fitted = float(probes.min()), float(probes.max())
     across = np.linspace(2 * x[0] - x[1], 2 * x[1] - x[0], 4)
     text = f"{points.y_label} = {TEXT.sum([(a, ''), (b, points.x_label)])}"
     line: list[Mark] = [
-        Line(across, curve.line.predict(across[:, None]), theme.accent, 2.6),
+        *extrapolated(Line(across, curve.line.predict(across[:, None]), theme.accent, 2.6), fitted),
         Label(np.inf if b < 0 else -np.inf, np.inf, text, theme.accent, (1, -1)),
     ]
     dots = point_marks(few, Frame(), theme, (seen.x, np.where(seen.outside, np.nan, seen.y)))
@@ -77,7 +79,7 @@ class StraightenedCard(Card):
         super().__init__(ctx, "Straightened", body, None, self._views)
         self._feed, self._board = feed, board
         self._shown: _Straight | None = None
-        self._grabbed: _Straight | None = None
+        self._grabbed: tuple[_Straight, Grip] | None = None
         self._hovered = self._held = np.empty(0, np.intp)
         self._query, self._drawn, self._ringed = ctx.query(self._take), Memo(), Memo()
         self.plot.hovered.connect(lambda x, y: self._hover(self._near(x, y)))
@@ -171,20 +173,27 @@ class StraightenedCard(Card):
         self.ctx.point(selection=np.array([index.row()]))
 
     def _press(self, x: float, y: float) -> None:
-        self._held, self._grabbed = self._near(x, y), self._shown
+        self._held, self._grabbed, shown = self._near(x, y), None, self._shown
+        if shown and len(self._held):
+            place = self.plot.pixel(shown.points.x[self._held[0]], shown.points.y[self._held[0]])
+            self._grabbed = shown, Grip(self.plot.pixel(x, y), place)
         self.ctx.point(selection=self._held, dragging=True)
 
     def _drag(self, t: float, u: float) -> None:
-        # With the Y of the press, since a fitted Y moves with the point.
-        shown, data = self._grabbed, self.ctx.document.data
-        if shown is None or not len(self._held) or len(data) != len(shown.data):
+        data = self.ctx.document.data
+        if self._grabbed is None or not len(self._held) or len(data) != len(self._grabbed[0].data):
             return
-        row = int(self._held[0])
-        y = data.y[row].copy()
+        # With the Y of the press, since a fitted Y moves with the point.
+        (shown, grip), row = self._grabbed, int(self._held[0])
+        pixel, (sideways, upwards) = grip.follow(self.plot.pixel(t, u))
+        t, u = self.plot.x_axis.value(pixel[0]), self.plot.y_axis.value(pixel[1])
+        x, y = shown.data.x[row].copy(), shown.data.y[row].copy()
         with np.errstate(all="ignore"):
-            x = np.exp(t) if shown.transform.log_x else t
-            y[shown.fit.target] = shown.transform.y(np.array(u), shown.fit.ceiling or 1.0)
-        if np.isfinite([x, *y]).all():
+            if sideways:
+                x[0] = np.exp(t) if shown.transform.log_x else t
+            if upwards:
+                y[shown.fit.target] = shown.transform.y(np.array(u), shown.fit.ceiling or 1.0)
+        if np.isfinite([*x, *y]).all() and ((x != data.x[row]).any() or (y != data.y[row]).any()):
             self.ctx.set("data", data.moved(row, x, y), "move point", gesture=self)
 
     def _release(self) -> None:
