@@ -1,10 +1,12 @@
 """`playground export`: write a saved project as code or CSV."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from playground.files import project
 from playground.files.atomic import require_writable, write_atomically
 from playground.files.exports import EXPORTS
+from playground.files.replacing import require_room_for_export
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,5 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     require_writable(options.output, options.project)
-    write_atomically(options.output, EXPORTS[options.to].content(project.load(options.project)))
+    export, document = EXPORTS[options.to], project.load(options.project)
+    require_room_for_export(Path(options.output), export.suffix, document)
+    write_atomically(options.output, export.content(document))
     return 0

@@ -11,6 +11,7 @@ from playground.data.errors import InputError
 from playground.experiment.edits import first_document
 from playground.files import project
 from playground.files.atomic import require_writable, write_atomically
+from playground.files.replacing import require_room_for_export
 
 SMALLEST, LARGEST = 200, 8192
 
@@ -40,6 +41,7 @@ def run(options: Namespace) -> int:
     require_writable(options.output, options.project)
     lesson = chosen_lesson(options)
     document = first_document() if lesson else project.load(options.project)
+    require_room_for_export(Path(options.output), ".png", document)
     if sys.platform not in ("win32", "darwin"):
         # Windows and macOS can always draw, and find their fonts only through their own platform.
         os.environ["QT_QPA_PLATFORM"] = "offscreen"

@@ -60,6 +60,14 @@ def naming_options() -> Iterator[None]:
 
 
 def require_room_to_save(options: argparse.Namespace) -> None:
+    """Settle the name in `options.save`, and refuse it now if the save would fail or do harm."""
+    # Imported here so that a command that saves nothing does not wait for the code of projects.
+    from playground.files import project, replacing
+
     require_writable(options.save, options.table)
-    if (path := Path(options.save)).suffix.lower() in (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".ods"):
-        raise InputError(f"--save writes a project, not a table. Call it {path.stem}.playground.")
+    path = Path(options.save)
+    # The dot in "Lecture 3.1" starts no ending. A project that has such a name already keeps it.
+    if path.suffix and not path.suffix[1:].isalpha() and not project.is_project(path):
+        options.save += project.SUFFIX
+        require_writable(options.save, options.table)
+    replacing.require_room_for_project(Path(options.save))

@@ -3,8 +3,8 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from playground.data.errors import InputError
@@ -13,12 +13,13 @@ from playground.data.errors import InputError
 def write_atomically(path: str | Path, data: bytes | Iterable[bytes]) -> None:
     pieces = [data] if isinstance(data, bytes) else data
     try:
-        if Path(path).exists() and not Path(path).is_file():
-            # A pipe or a device, such as /dev/stdout, must not be replaced.
+        if _is_device(Path(path)):
             with Path(path).open("wb") as file:
                 file.writelines(pieces)
         else:
-            _replace(Path(os.path.realpath(path)), pieces)
+            target = Path(os.path.realpath(path))
+            with _beside(target, pieces) as draft:
+                draft.replace(target)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -29,17 +30,28 @@ def require_writable(path: str | Path, source: str | Path | None) -> None:
     """Refuse, before any long work, a place that will not do or that holds what the work starts from."""
     try:
         target = Path(path)
-        if target.is_dir():
-            raise InputError(f"{path} is a folder. Give the name of a file.")
+        if target.is_dir() or str(path).endswith(("/", os.sep)):
+            raise InputError(f"'{path}' is a folder. Give the name of a file.")
         if not target.parent.is_dir():
             raise InputError(f"{path} cannot be written, as there is no folder {target.parent}.")
         if source and target.is_file() and Path(source).is_file() and target.samefile(source):
             raise InputError(f"Writing {path} would replace the file that is being read. Give another name.")
+        if not _is_device(target):
+            # Only trying tells of permissions, read-only mounts and full disks.
+            with _beside(Path(os.path.realpath(path)), [b"\n"]):
+                pass
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
 
 
-def _replace(target: Path, pieces: Iterable[bytes]) -> None:
+def _is_device(path: Path) -> bool:
+    """A pipe or a device, such as /dev/stdout, must not be replaced."""
+    return path.exists() and not path.is_file()
+
+
+@contextmanager
+def _beside(target: Path, pieces: Iterable[bytes]) -> Iterator[Path]:
+    """A passing file with these contents, which is ready to take the target's place."""
     existed = target.exists()
     if existed:
         # Renaming alone would also replace a file that is protected against writing.
@@ -54,6 +66,6 @@ def _replace(target: Path, pieces: Iterable[bytes]) -> None:
             file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        yield draft
     finally:
         draft.unlink(missing_ok=True)

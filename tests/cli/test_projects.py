@@ -1,4 +1,5 @@
 import csv
+import errno
 import json
 import os
 import runpy
@@ -84,6 +85,15 @@ def test_predict_names_the_class_last(run, tmp_path):
         ("fit t.csv --save t.csv", "would replace"),
         ("train t.csv --save no/p", "no folder"),
         ("export p --to csv -o p", "would replace"),
+        ("train t.csv --save notes", "not a project"),
+        ("fit t.csv --save own.toml", "own.playground"),
+        ("train t.csv --save new/", "is a folder"),
+        pytest.param("train t.csv --save " + "n" * 300, "cannot be written", id="long name"),
+        ("export p --to numpy -o other", "names a project"),
+        ("export p --to numpy -o new.playground", "names a project"),
+        ("export p --to points -o t.csv", "points came from"),
+        ("export p --to numpy -o own.toml", "another kind"),
+        ("render p -o other", "names a project"),
         ("export p --to csv -o .", "is a folder"),
         ("export p --to losses -o l.csv", "no loss history"),
         ("predict t.csv p", "t.csv is not a Playground project"),
@@ -97,10 +107,30 @@ def test_predict_names_the_class_last(run, tmp_path):
     ],
 )
 def test_bad_input_is_named_and_changes_no_file(run, tmp_path, line, cause):
-    run("fit t.csv --save p")
+    for name in ("p", "other"):
+        run(f"fit t.csv --save {name}")
+    for name in ("notes", "own.toml"):
+        (tmp_path / name).write_text("words")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    assert cause in run(line, 2).err
+    result = run(line, 2)
+    assert cause in result.err and not result.out
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_disk_that_takes_nothing_is_found_before_training(run, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    result = run("train t.csv --save p", 2)
+    assert "No space left" in result.err and not result.out
+
+
+def test_a_dot_in_a_name_is_no_suffix_and_commands_can_be_run_again(run, tmp_path):
+    for _ in range(2):
+        run("fit t.csv --save Lecture3.1")
+        run("export Lecture3.1.playground --to points -o out.csv")
+    assert {path.name for path in tmp_path.iterdir()} == {"t.csv", "Lecture3.1.playground", "out.csv"}
 
 
 def test_saving_predicting_and_exporting_do_without_qt(run):
