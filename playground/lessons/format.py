@@ -1,5 +1,6 @@
 """A lesson as data. Nothing in a lesson file is ever run as code."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,6 +13,9 @@ from playground.data.errors import InputError
 from playground.files.atomic import write_atomically
 
 VERSION = 1
+# Levels of tables and lists, such as `then` within `then`.
+MOST_DEPTH = 50
+_LONG_KEY = re.compile(rf"""(?:\.[ \t]*+["']?[\w-]++["']?[ \t]*+){{{MOST_DEPTH}}}""")
 Title = Annotated[str, msgspec.Meta(max_length=200)]
 Prose = Annotated[str, msgspec.Meta(max_length=4000)]
 Conditions = Annotated[tuple[Title, ...], msgspec.Meta(max_length=20)]
@@ -56,16 +60,29 @@ def read(path: Path) -> Lesson:
     try:
         if path.stat().st_size > limits.FILE_BYTES:
             raise InputError(f"{path.name} is larger than the limit of {limits.FILE_BYTES // 10**6} MB.")
-        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        # The parser's time and memory grow with the square of a dotted key's length.
+        if _LONG_KEY.search(text):
+            raise RecursionError
+        fields = tomllib.loads(text)
         if isinstance(version := fields.get("format"), int) and version > VERSION:
             raise InputError(f"{path.name} was made by a newer Playground. Update to open it.")
+        if _too_deep(fields):
+            raise RecursionError
         return msgspec.convert(fields, Lesson)
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8, which TOML requires.") from None
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
+    except RecursionError:
+        raise InputError(f"{path.name} nests its tables or lists more than {MOST_DEPTH} deep.") from None
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise InputError(f"{path.name} is not a lesson: {error}.") from None
+
+
+def _too_deep(value: object, depth: int = 0) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return depth > MOST_DEPTH or any(_too_deep(each, depth + 1) for each in inner)
 
 
 def append(path: Path, step: Step) -> int:

@@ -13,6 +13,7 @@ from playground.experiment.edits import first_document
 from playground.files.project import decode
 from playground.lessons.actions import perform
 from playground.lessons.format import Lesson, Step
+from playground.lessons.formulas import require_typesettable
 from playground.lessons.measures import State
 
 _NUMBER = r"[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?"
@@ -47,6 +48,7 @@ def opening(lesson: Lesson, index: int) -> Opening:
         document = decode(step.project.encode()) if step.project else perform(first_document(), lesson.setup)
         state = State(perform(document, step.setup))
         verdict(step, state.document)
+        require_typesettable(step.success)
         return Opening(lesson, index, state.document, filled(step.text, state), filled(step.challenge, state))
     except InputError as error:
         raise InputError(f"Step {index + 1} of the lesson cannot be opened. {error}") from None
@@ -61,7 +63,9 @@ def filled(text: str, state: State) -> str:
             return percent(found, 0) if slot[2] else short(found, 4 if 0.01 < abs(found) < 1e4 else 2)
         return "–" if found is None else f"{found:,}" if isinstance(found, int) else str(found)
 
-    return _SLOT.sub(value, text)
+    text = _SLOT.sub(value, text)
+    require_typesettable(text)
+    return text
 
 
 def holds(condition: str, state: State) -> bool:

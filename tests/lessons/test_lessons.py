@@ -1,5 +1,6 @@
 import random
 import re
+from functools import reduce
 
 import pytest
 
@@ -85,6 +86,52 @@ def test_a_newer_lesson_is_named_as_such(tmp_path):
     (path := tmp_path / "new.toml").write_text("format = 2\nslides = 3")
     with pytest.raises(InputError, match="newer"):
         read(path)
+
+
+def nested(pattern, depth):
+    return reduce(lambda inner, _: pattern % inner, range(depth), "x")
+
+
+@pytest.mark.parametrize("key", ["text", "challenge", "success"])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (nested(r"1+\frac{1}{%s}", 12), "too deeply"),
+        (nested(r"\left(%s\right)", 20), "too deeply"),
+        (nested(r"\begin{matrix}%s\end{matrix}", 15), "too deeply"),
+        ("$ $".join([nested("x^{%s}", 9)] * 20), "too deeply"),
+        (r"\overbrace{\hspace{9999999em}}", "too large"),
+        (r"\rule{1em}{99in}", "too large"),
+        (r"\def\a#1{#1#1#1}" + nested(r"\a{%s}", 20), "defines a command"),
+    ],
+    ids=["fraction", "brackets", "matrices", "many", "space", "rule", "macro"],
+)
+def test_a_formula_that_would_hang_the_window_is_refused(tmp_path, key, text, cause):
+    append(path := tmp_path / "deep.toml", Step("Deep", **{key: f"${text}$"}))
+    with pytest.raises(InputError, match=cause):
+        opening(read(path), 0)
+
+
+def test_ordinary_nesting_and_slips_pass():
+    text = "$" + nested(r"1+\frac{1}{%s}", 8) + r"$, $\sqrt{$ and $a \hspace{2cm} b$"
+    assert filled(text, State(edits.first_document())) == text
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "setup." + "then." * 3000 + "reset = true",
+        "setup." + '"a b".' * 3000 + "reset = true",
+        "[step.setup" + ".then" * 3000 + "]",
+        "setup = " + "{ then = " * 3000 + "{}" + "}" * 3000,
+        "setup = " + "{ then = " * 60 + "{}" + "}" * 60,
+    ],
+    ids=["dotted", "quoted", "heading", "inline", "sixty"],
+)
+def test_endless_nesting_is_refused(tmp_path, capsys, setup):
+    (path := tmp_path / "deep.toml").write_text(f'format = 1\ntitle = "A"\n[[step]]\ntitle = "B"\n{setup}')
+    assert main(["lessons", "--check", str(path)]) == 2
+    assert "more than 50 deep" in capsys.readouterr().err
 
 
 def test_a_mangled_lesson_opens_or_gives_a_message(tmp_path):

@@ -8,12 +8,11 @@ from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTextDocument
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from playground.lessons.formulas import FORMULA
 from playground.ui.style import font
 from playground.ui.theme import Theme
 from playground.ui.widgets.typeset import typeset
 
-# As in Markdown, a formula hugs its dollar signs, so that two prices in a sentence are not one.
-_FORMULA = re.compile(r"\$\$(.{1,500}?)\$\$|\$(?=\S)([^$]{1,500}?)(?<=\S)\$(?!\d)", re.DOTALL)
 _SHARPNESS = 3
 
 
@@ -53,7 +52,7 @@ class Prose(QWidget):
 
     def _paragraph(self, text: str, first: bool) -> str:
         html, done = "", 0
-        for found in _FORMULA.finditer(text):
+        for found in FORMULA.finditer(text):
             html += escape(text[done : found.start()]) + self._formula(
                 found[1] or found[2], inline=not found[1]
             )
