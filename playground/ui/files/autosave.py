@@ -1,35 +1,31 @@
 """Keeps a copy of unsaved work on disk, a moment behind the window."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from time import perf_counter
 
 from PySide6.QtCore import QObject, QTimer
 
-from playground.data.errors import InputError
 from playground.experiment.document import Document
 from playground.files.changes import substance
-from playground.ui.context import Context
 from playground.ui.files.drafts import Draft, Drafts
 from playground.ui.files.jobs import Jobs
+from playground.ui.files.pieces import Piece, Pieces
 
 # Seconds from a change to its copy. Large work waits longer, so that copying takes a small share of the time.
 DELAY, LONGEST_DELAY, SHARE = 1.0, 30.0, 0.03
 
-# The work and the project that it came from, or None while nothing is unsaved.
-Unsaved = tuple[Document, Path | None] | None
-
 
 class Autosave(QObject):
-    def __init__(self, ctx: Context, jobs: Jobs, unsaved: Callable[[], Unsaved]) -> None:
-        super().__init__(ctx)
+    def __init__(self, jobs: Jobs, pieces: Pieces, warn: Callable[[str], object]) -> None:
+        """`warn` is given a sentence while some work has no copy through a failure, and then an empty one."""
+        super().__init__(jobs)
         self.drafts = Drafts()
-        self._ctx, self._jobs, self._unsaved = ctx, jobs, unsaved
-        self._draft: Draft | None = None
-        self._kept: object = None
-        self._writing = self._failing = False
+        self._jobs, self._pieces, self._warn = jobs, pieces, warn
+        self._drafts: dict[Piece, Draft] = {}
+        # The substance of each copy that is on disk.
+        self._kept: dict[Draft, object] = {}
+        self._writing = False
         self._delay = DELAY
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._write)
@@ -40,50 +36,67 @@ class Autosave(QObject):
 
     def follow(self) -> None:
         """Call this whenever the work may have changed."""
-        unsaved = self._unsaved()
-        if unsaved is None:
-            self.discard()
-        elif self.resting and substance(unsaved[0]) != self._kept:
+        unsaved = self._pieces.unsaved()
+        self._keep_only(unsaved)
+        if not self._behind(unsaved):
+            self._timer.stop()
+            self._warn("")
+        elif self.resting:
             self._timer.start(round(1000 * self._delay))
+        if not unsaved:
+            self._delay = DELAY
 
-    def adopt(self, draft: Draft, document: Document) -> None:
+    def adopt(self, piece: Piece, draft: Draft) -> None:
         """Carry on with a draft that has just been restored."""
-        self.discard()
-        self._draft, self._kept = draft, substance(document)
+        self._drafts[piece] = draft
 
-    def discard(self) -> None:
-        self._timer.stop()
-        self._kept, self._delay = None, DELAY
-        if draft := self._draft:
-            self._draft = None
-            self._jobs.start(draft.remove, lambda _: self.drafts.release(draft), self._fail)
+    def remove(self, draft: Draft) -> None:
+        self._kept.pop(draft, None)
+        self._jobs.start(draft.remove, lambda _: self.drafts.release(draft), self._warn)
 
     def shut_down(self, keep: bool) -> None:
         """Finish the jobs, leaving either the latest unsaved work on disk or nothing."""
-        unsaved = self._unsaved() if keep else None
-        if unsaved is None:
-            self.discard()
+        self._keep_only(self._pieces.unsaved() if keep else {})
         self._timer.stop()
+        if keep:
+            self._write()
         self._jobs.shut_down()
-        if unsaved and (self._failing or substance(unsaved[0]) != self._kept):
-            with suppress(InputError):
-                (self._draft or self.drafts.new()).write(*unsaved)
         self.drafts.release_all()
 
-    def _write(self) -> None:
-        if unsaved := self._unsaved():
-            self._draft = self._draft or self.drafts.new()
-            self._kept, self._writing = substance(unsaved[0]), True
-            self._jobs.start(
-                partial(self._draft.write, *unsaved), partial(self._done, perf_counter()), self._fail
-            )
+    def _keep_only(self, unsaved: dict[Piece, Document]) -> None:
+        for piece in self._drafts.keys() - unsaved.keys():
+            self.remove(self._drafts.pop(piece))
 
-    def _done(self, began: float, _: None) -> None:
-        self._writing = self._failing = False
-        self._delay = min(max((perf_counter() - began) / SHARE, DELAY), LONGEST_DELAY)
-        self.follow()
+    def _behind(self, unsaved: dict[Piece, Document]) -> dict[Piece, Document]:
+        kept = {piece: self._kept.get(draft) for piece, draft in self._drafts.items()}
+        return {piece: now for piece, now in unsaved.items() if substance(now) != kept.get(piece)}
+
+    def _draft(self, piece: Piece) -> Draft:
+        draft = self._drafts.setdefault(piece, self.drafts.new())
+        self.drafts.hold(draft)
+        return draft
+
+    def _write(self) -> None:
+        behind = self._behind(self._pieces.unsaved())
+        copies = [(self._draft(piece), now, piece.file, piece.step) for piece, now in behind.items()]
+
+        def write() -> dict[Draft, object]:
+            for draft, now, file, step in copies:
+                draft.write(now, file, step)
+            return {draft: substance(now) for draft, now, _, _ in copies}
+
+        self._writing = True
+        self._jobs.start(write, partial(self._done, perf_counter()), self._fail)
+
+    def _done(self, began: float, written: dict[Draft, object]) -> None:
+        self._kept |= {draft: kept for draft, kept in written.items() if draft in self._drafts.values()}
+        self._warn("")
+        self._wait((perf_counter() - began) / SHARE)
 
     def _fail(self, reason: str) -> None:
-        if not self._failing:
-            self._ctx.say(f"Autosave is not working, so save your work yourself. {reason}", error=True)
-        self._writing, self._failing = False, True
+        self._warn(f"Autosave is not working, so save your work yourself. {reason}")
+        self._wait(2 * self._delay)
+
+    def _wait(self, delay: float) -> None:
+        self._writing, self._delay = False, min(max(delay, DELAY), LONGEST_DELAY)
+        self.follow()

@@ -1,6 +1,8 @@
 """The dialogs for files. None of them blocks: each calls back with its answer."""
 
+import os
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
@@ -10,6 +12,8 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QW
 from playground.ui.widgets.basics import set_role
 
 Button = QMessageBox.StandardButton
+# The text of each button, and what it does.
+Answers = dict[Button, tuple[str, Callable[[], object]]]
 
 
 class Dialogs:
@@ -32,7 +36,20 @@ class Dialogs:
     ) -> None:
         """`kinds` describes each suffix, the default first. When `adding`, no file gets replaced."""
         suffixes = {f"{words} (*{suffix})": suffix for suffix, words in kinds.items()}
-        dialog = self._file_dialog(title, list(suffixes), chosen)
+
+        def named(path: Path) -> None:
+            if path.suffix.lower() in kinds:
+                chosen(path)
+                return
+            # Qt takes the ".1" of "Lecture 3.1" for a suffix, so it adds none and checks the wrong name.
+            path = Path(f"{path}{suffixes.get(dialog.selectedNameFilter(), next(iter(kinds)))}")
+            if os.path.lexists(path) and not adding:
+                replace = {Button.Yes: ("&Replace", partial(chosen, path))}
+                self.ask(f"{path.name} exists already.", "Replace it?", replace)
+            else:
+                chosen(path)
+
+        dialog = self._file_dialog(title, list(suffixes), named)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, adding)
         dialog.setDefaultSuffix(next(iter(kinds)))
@@ -40,20 +57,16 @@ class Dialogs:
         dialog.selectFile(f"{name}{next(iter(kinds))}")
         _show(dialog)
 
-    def ask_about_changes(self, name: str, save: Callable[[], object], discard: Callable[[], object]) -> None:
-        box = self._box(f"Save the changes to {name}?", "If you discard them, they cannot be brought back.")
-        box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
-        box.setDefaultButton(Button.Save)
-        set_role(box.button(Button.Save), "primary")
-        box.button(Button.Discard).setText("&Discard")
-
-        def answered(result: int) -> None:
-            if result == Button.Save:
-                save()
-            elif result == Button.Discard:
-                discard()
-
-        box.finished.connect(answered)
+    def ask(self, heading: str, detail: str, answers: Answers) -> None:
+        """Cancel is offered too. Enter saves or cancels, so it never loses anything."""
+        box = self._box(heading, detail)
+        for button, (text, _) in answers.items():
+            box.addButton(button).setText(text)
+        box.addButton(Button.Cancel)
+        default = Button.Save if Button.Save in answers else Button.Cancel
+        box.setDefaultButton(default)
+        set_role(box.button(default), "primary")
+        box.finished.connect(lambda result: result in answers and answers[result][1]())
         _show(box)
 
     def warn(self, heading: str, reason: str) -> None:

@@ -11,6 +11,7 @@ from playground.data.errors import InputError
 from playground.experiment.document import Document
 from playground.files import project
 from playground.files.atomic import write_atomically
+from playground.files.replacing import ProjectFile
 
 
 def data_folder() -> Path:
@@ -23,14 +24,23 @@ class Draft:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        # Holds the name of the project that the work came from.
         self._origin = path.with_suffix(".origin")
 
-    def write(self, document: Document, origin: Path | None) -> None:
-        write_atomically(self._origin, os.fsencode(origin or ""))
+    def write(self, document: Document, file: ProjectFile | None, step: str) -> None:
         project.save(document, self.path)
+        # Second, so that a kill between the two cannot pass old work off as coming from a newer save.
+        parts = os.fsencode(file.path if file else ""), file.digest if file else b"", step.encode()
+        write_atomically(self._origin, b"\0".join(parts))
 
-    def read(self) -> tuple[Document, Path | None]:
+    def origin(self) -> tuple[ProjectFile | None, str]:
+        """The project that the work came from, and the step of a lesson that it was done in."""
+        stored = b""
+        with suppress(OSError):
+            stored = self._origin.read_bytes()
+        name, digest, step, *_ = (stored + b"\0\0").split(b"\0")
+        return ProjectFile(Path(os.fsdecode(name)), digest) if name else None, step.decode(errors="replace")
+
+    def read(self) -> tuple[Document, ProjectFile | None]:
         try:
             document = project.load(self.path)
         except InputError as error:
@@ -39,10 +49,7 @@ class Draft:
             with suppress(OSError):
                 self.path.replace(kept)
             raise InputError(f"Unsaved work could not be restored, and is kept as {kept}. {error}") from None
-        origin = b""
-        with suppress(OSError):
-            origin = self._origin.read_bytes()
-        return document, Path(os.fsdecode(origin)) if origin else None
+        return document, self.origin()[0]
 
     def remove(self) -> None:
         with suppress(OSError):
@@ -53,22 +60,26 @@ class Draft:
 class Drafts:
     def __init__(self) -> None:
         self._folder = data_folder() / "unsaved"
-        with suppress(OSError):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._locks: dict[Path, QLockFile] = {}
 
     def new(self) -> Draft:
-        path = self._folder / f"{uuid4().hex[:16]}{project.SUFFIX}"
-        self._lock(path)
-        return Draft(path)
+        return Draft(self._folder / f"{uuid4().hex[:16]}{project.SUFFIX}")
 
-    def left_behind(self) -> list[tuple[float, Path]]:
-        """When each was written, and where, newest first."""
+    def hold(self, draft: Draft) -> None:
+        """Call this before each write, since the folder may have gone, or have been out of reach so far."""
+        with suppress(OSError):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not os.path.lexists(draft.path.with_suffix(".lock")):
+            self.release(draft)
+            self._lock(draft.path)
+
+    def left_behind(self) -> list[tuple[float, Path, str]]:
+        """When each was written, where, and in which step of a lesson, newest first."""
         found = []
         for path in self._folder.glob(f"*{project.SUFFIX}"):
             if draft := self.claim(path):
                 with suppress(OSError):
-                    found.append((path.stat().st_mtime, path))
+                    found.append((path.stat().st_mtime, path, draft.origin()[1]))
                 self.release(draft)
         return sorted(found, reverse=True)
 

@@ -10,10 +10,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.files.atomic import write_atomically
+from playground.files.replacing import require_room_for_export
 from playground.ui.context import Context
 from playground.ui.files import pictures
 from playground.ui.files.dialogs import Dialogs
 from playground.ui.files.jobs import Jobs
+from playground.ui.files.projects import Projects
 from playground.ui.widgets.cards import Card
 
 if TYPE_CHECKING:
@@ -34,8 +36,8 @@ def _exports() -> dict[str, "Export"]:
 
 
 class Exporting:
-    def __init__(self, window: QWidget, ctx: Context, dialogs: Dialogs) -> None:
-        self._window, self._ctx, self._dialogs = window, ctx, dialogs
+    def __init__(self, window: QWidget, ctx: Context, dialogs: Dialogs, projects: Projects) -> None:
+        self._window, self._ctx, self._dialogs, self._projects = window, ctx, dialogs, projects
         self.jobs = Jobs(window)
         self.recording: Recording | None = None
 
@@ -93,17 +95,17 @@ class Exporting:
 
     def _ask_for_picture(self, card: Card, suffix: str) -> None:
         def chosen(path: Path) -> None:
-            typed = path.suffix.lower()
-            content = pictures.card_file(card, typed if typed in pictures.KINDS else suffix)
+            content = pictures.card_file(card, path.suffix.lower())
             self._write(path, lambda: [content])
 
         # A run that went on behind the dialog would no longer be the picture that was chosen.
         self._ctx.command(self._ctx.session.pause)
-        self._dialogs.ask_to_save(
-            "Export picture", card.name.lower(), {suffix: pictures.KINDS[suffix]}, chosen
-        )
+        kinds = {suffix: pictures.KINDS[suffix], **pictures.KINDS}
+        self._dialogs.ask_to_save("Export picture", card.name.lower(), kinds, chosen)
 
     def _ask_for_export(self, name: str) -> None:
+        if not self._projects.finish_typing():
+            return
         export, document = _exports()[name], self._ctx.session.recorded()
         write = partial(self._write, content=partial(export.content, document))
         self._dialogs.ask_to_save(export.title, _NAMES[name], {export.suffix: _KINDS[export.suffix]}, write)
@@ -133,9 +135,13 @@ class Exporting:
 
     def _write(self, path: Path, content: Callable[[], Iterable[bytes]]) -> None:
         """`content` is called off the window's thread."""
+        documents = self._projects.pieces.documents().values()
+
+        def write() -> None:
+            require_room_for_export(path, path.suffix.lower(), *documents)
+            write_atomically(path, content())
+
         self._ctx.say(f"Writing {path.name}…")
         self.jobs.start(
-            lambda: write_atomically(path, content()),
-            lambda _: self._ctx.say(f"Exported {path}."),
-            partial(self._ctx.say, error=True),
+            write, lambda _: self._ctx.say(f"Exported {path}."), partial(self._ctx.say, error=True)
         )

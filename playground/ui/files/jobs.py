@@ -1,5 +1,6 @@
 """Reading and writing files beside the window, one job after another."""
 
+import logging
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -45,5 +46,9 @@ class Jobs(QObject):
                 result = future.result()
             except InputError as error:
                 refused(str(error))
+            except Exception as error:
+                # Whoever waits for the job must hear that it is over, or would wait for ever.
+                logging.getLogger("playground").exception("Unexpected error")
+                refused(f"Something went wrong ({type(error).__name__}).")
             else:
                 done(result)

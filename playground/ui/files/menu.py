@@ -12,6 +12,7 @@ from playground.files import project
 from playground.ui.files.dialogs import Dialogs
 from playground.ui.files.exporting import Exporting
 from playground.ui.files.projects import Projects
+from playground.ui.widgets.basics import plain
 
 if TYPE_CHECKING:
     from playground.ui.tables.importer import Importer
@@ -35,7 +36,7 @@ class Files:
         self._window, self._ctx = window, window.ctx
         self.dialogs = dialogs = Dialogs(window, window.settings)
         self.projects = projects = Projects(window, window.ctx, window.settings, dialogs)
-        self.exporting = Exporting(window, window.ctx, dialogs)
+        self.exporting = Exporting(window, window.ctx, dialogs, projects)
         self._importer: Importer | None = None
         add, menu = window.menus.add, window.menus.menus["File"]
         add(menu, "new", "&New", projects.new, "Ctrl+N")
@@ -92,7 +93,7 @@ class Files:
             self._importer.shut_down()
 
     def _leave_lesson(self) -> None:
-        """Points that went into a lesson would be lost with it."""
+        """A table goes into the user's own work."""
         if self._ctx.session.aside is not None:
             self._window.lessons.leave()
 
@@ -105,12 +106,15 @@ class Files:
         for menu in (recent, restore):
             menu.clear()
         for path in self.projects.recent():
-            # A single & would mark a shortcut.
-            recent.addAction(
-                f"{path.name}  ({path.parent})".replace("&", "&&"), partial(self.projects.open, path)
-            )
+            recent.addAction(plain(f"{path.name}  ({path.parent})"), partial(self.projects.open, path))
         recent.setEnabled(not recent.isEmpty())
-        for written, path in self.projects.left_behind():
+        found = self.projects.left_behind()
+        for written, path, step in found:
             when = datetime.fromtimestamp(written)
-            restore.addAction(f"From {when.day} {when:%B, %H:%M:%S}", partial(self.projects.restore, path))
-        restore.menuAction().setVisible(not restore.isEmpty())
+            words = f"From {when.day} {when:%B, %H:%M:%S}  {plain(step)}".strip()
+            restore.addAction(words, partial(self.projects.restore, path))
+        restore.addSeparator()
+        restore.addAction(
+            "Discard all…", partial(self.projects.discard_left_behind, [at for _, at, _ in found])
+        )
+        restore.menuAction().setVisible(bool(found))

@@ -1,98 +1,124 @@
 """The project in the window: which file it is, whether it is saved, and going from one to another."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMainWindow
 
+from playground.data.numbers import counted
 from playground.experiment.document import Document
 from playground.experiment.edits import first_document
 from playground.files import project
 from playground.files.changes import substance
+from playground.files.replacing import ChangedOnDisk, ProjectFile
 from playground.ui.context import Context
-from playground.ui.files.autosave import Autosave, Unsaved
-from playground.ui.files.dialogs import Dialogs
+from playground.ui.files.autosave import Autosave
+from playground.ui.files.dialogs import Answers, Button, Dialogs
 from playground.ui.files.jobs import Jobs
+from playground.ui.files.pending import finish_typing
+from playground.ui.files.pieces import Piece, Pieces
+from playground.ui.tables.unfinished import Unfinished
+from playground.ui.widgets.basics import label
 
 MOST_RECENT = 8
+Then = Callable[[], object]
+_FOR_GOOD = "If you discard them, they cannot be brought back."
 
 
 class Projects:
-    def __init__(self, window: QWidget, ctx: Context, settings: QSettings | None, dialogs: Dialogs) -> None:
+    def __init__(
+        self, window: QMainWindow, ctx: Context, settings: QSettings | None, dialogs: Dialogs
+    ) -> None:
         """Without `settings` there is no autosave and no list of recent files."""
         self._window, self._ctx, self._settings, self._dialogs = window, ctx, settings, dialogs
-        self.path: Path | None = None
+        self.pieces, self._unfinished = Pieces(ctx.session), Unfinished.of(ctx)
         self.jobs = Jobs(window)
-        self.autosave = Autosave(ctx, self.jobs, self._unsaved) if settings is not None else None
-        self._saved: object = substance(ctx.session.own_work())
-        self._opened = 0
+        self.autosave = Autosave(self.jobs, self.pieces, self._warn) if settings is not None else None
+        # Whether the panel for writing a lesson holds text that is in no file yet.
+        self.authoring: Callable[[], bool] = lambda: False
+        self.warning = label(role="error", wrap=True)
+        self.warning.setContentsMargins(12, 0, 12, 4)
+        self.warning.setParent(window)
+        self.warning.hide()
         self._complain = partial(ctx.say, error=True)
 
     @property
-    def name(self) -> str:
-        return self.path.name if self.path else "Untitled"
+    def path(self) -> Path | None:
+        file = self.pieces.shown.file
+        return file.path if file else None
+
+    @path.setter
+    def path(self, path: Path) -> None:
+        """Take the file, as it is now, for that of the work on screen."""
+        self.pieces.shown.file = file = ProjectFile(path.absolute())
+        self.jobs.start(file.note_contents, lambda _: None, self._complain)
 
     @property
     def modified(self) -> bool:
-        return substance(self._ctx.session.own_work()) != self._saved
+        now = self._ctx.session.recorded()
+        return bool(self._unfinished.count(now)) or substance(now) != self.pieces.shown.saved
 
     def follow(self) -> None:
         """Bring the title and the autosave into line with the work."""
         # Qt takes [*] in a title for a mark of its own, unless it is doubled.
-        title = f"{self.name.replace('[*]', '[*][*]')}{'*' * self.modified} – Playground"
+        title = f"{self.pieces.shown.name.replace('[*]', '[*][*]')}{'*' * self.modified} – Playground"
         if title != self._window.windowTitle():
             self._window.setWindowTitle(title)
         if self.autosave:
             self.autosave.follow()
 
-    def confirm(self, go_on: Callable[[], object]) -> None:
-        """Go on once the work is saved, or its owner has let it go."""
-        session = self._ctx.session
-        session.poll()
-        if not self.modified:
-            go_on()
-            return
-        # Training on would make new changes behind the question.
-        self._ctx.command(session.pause)
-        self._dialogs.ask_about_changes(self.name, partial(self.save, partial(self.confirm, go_on)), go_on)
+    def finish_typing(self) -> bool:
+        return finish_typing(self._window, self._ctx)
+
+    def confirm(self, go_on: Then) -> None:
+        """Go on once all that the window holds is saved, or its owner has let it go."""
+
+        def last() -> None:
+            if self.authoring():
+                detail = "Add this state, in the panel for writing a lesson, puts it into the lesson's file."
+                heading = "Discard the text of the step that you are writing?"
+                self._dialogs.ask(heading, detail, {Button.Discard: ("&Discard", go_on)})
+            else:
+                go_on()
+
+        self._confirm(last, list(self.pieces.documents()))
 
     def new(self) -> None:
-        self.confirm(lambda: self._show(first_document(), None))
+        self._confirm(lambda: self._show(first_document(), None), [self.pieces.own])
 
     def open(self, path: Path) -> None:
         """The file is read first, so that a bad one neither prompts nor touches the open work."""
+        file = ProjectFile(path.absolute())
 
         def opened(document: Document) -> None:
-            self._show(document, path.absolute())
-            self._note_recent(path.absolute())
+            self._show(document, file)
+            self._note_recent(file.path)
 
         def read(document: Document) -> None:
-            saved = self._saved
+            own, saved = self.pieces.own, self.pieces.own.saved
             self._ctx.say("")
             # Saving at the prompt may rewrite the very file that was read.
-            self.confirm(lambda: opened(document) if self._saved is saved else self.open(path))
+            self._confirm(lambda: opened(document) if own.saved is saved else self.open(path), [own])
 
         self._ctx.say(f"Opening {path.name}…")
-        self.jobs.start(partial(project.load, path), read, self._complain)
+        self.jobs.start(file.load, read, self._complain)
 
     def begin_with(self, path: Path) -> None:
         """The window was made with this project's document."""
-        self.path = path.absolute()
-        self._note_recent(self.path)
+        self.path = path
+        self._note_recent(path.absolute())
         self.follow()
 
-    def save(self, then: Callable[[], object] = lambda: None) -> None:
-        if self.path is None:
-            self.save_as(then)
-        else:
-            self._write(then, self.path)
+    def save(self) -> None:
+        if self.finish_typing():
+            self._save(self.pieces.shown, lambda: None)
 
-    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
-        name = self.path.with_suffix("") if self.path else self.name
-        kinds = {project.SUFFIX: "Playground project"}
-        self._dialogs.ask_to_save("Save as", name, kinds, partial(self._write, then))
+    def save_as(self) -> None:
+        if self.finish_typing():
+            self._save_as(self.pieces.shown, lambda: None)
 
     def recent(self) -> list[Path]:
         if self._settings is None:
@@ -102,25 +128,77 @@ class Projects:
         names = (self._settings.value(f"recent/{place}") for place in range(MOST_RECENT))
         return [Path(name) for name in names if isinstance(name, str) and name]
 
-    def left_behind(self) -> list[tuple[float, Path]]:
+    def left_behind(self) -> list[tuple[float, Path, str]]:
         return self.autosave.drafts.left_behind() if self.autosave else []
 
     def restore_latest(self) -> None:
-        if found := self.left_behind():
-            self.restore(found[0][1])
+        """Work from a lesson's step waits in the menu, as it makes little sense without its lesson."""
+        if found := [path for _, path, step in self.left_behind() if not step]:
+            self.restore(found[0])
+        else:
+            self.mention_left_behind()
 
     def mention_left_behind(self) -> None:
         if not self._ctx.message and self.left_behind():
             self._ctx.say("There is unsaved work from before, under File > Restore unsaved work.")
 
     def restore(self, path: Path) -> None:
-        self.confirm(partial(self._restore, path))
+        self._confirm(partial(self._restore, path), [self.pieces.own])
+
+    def discard_left_behind(self, paths: list[Path]) -> None:
+        def discard() -> None:
+            for path in paths:
+                if self.autosave and (draft := self.autosave.drafts.claim(path)):
+                    self.autosave.remove(draft)
+
+        heading = f"Discard the unsaved changes of {counted(len(paths), 'piece')} of work?"
+        self._dialogs.ask(heading, _FOR_GOOD, {Button.Discard: ("&Discard", discard)})
 
     def shut_down(self, keep: bool) -> None:
+        if keep:
+            self.finish_typing()
         self._ctx.session.poll()
         if self.autosave:
             self.autosave.shut_down(keep)
         self.jobs.shut_down()
+
+    def _warn(self, sentence: str) -> None:
+        """In a strip of its own, since the status line is cleared by every edit."""
+        if sentence != self.warning.text():
+            self.warning.setText(sentence)
+            strip = self._window.statusBar()
+            if self.warning.parent() is not strip:
+                strip.setSizeGripEnabled(False)
+                strip.addWidget(self.warning, 1)
+                self.warning.show()
+            strip.setVisible(bool(sentence))
+
+    def _confirm(self, go_on: Then, pieces: list[Piece]) -> None:
+        """Ask about each of these pieces that holds something unsaved, and then go on."""
+        if not self.finish_typing():
+            return
+        self._ctx.session.poll()
+        unsaved = self.pieces.unsaved()
+        gaps = {piece: self._unfinished.count(now) for piece, now in self.pieces.documents().items()}
+        pieces = [piece for piece in pieces if piece in unsaved or gaps.get(piece)]
+        if not pieces:
+            go_on()
+            return
+        # Training on would make new changes behind the question.
+        self._ctx.command(self._ctx.session.pause)
+        piece, *rest = pieces
+        answers: Answers = {Button.Discard: ("&Discard", partial(self._confirm, go_on, rest))}
+        if piece in unsaved:
+            heading, detail = f"Save the changes to {piece.name}?", _FOR_GOOD
+            answers[Button.Save] = "&Save", partial(self._save, piece, partial(self._confirm, go_on, pieces))
+        else:
+            heading = f"Discard {counted(gaps[piece], 'row')} with a gap from {piece.name}?"
+            detail = "A project holds only whole points. To keep such a row, fill it in the table (Ctrl+T)."
+        if rest:
+            names = "".join(f"\n{other.name}" for other in rest[:8]) + "\n…" * (len(rest) > 8)
+            detail += f"\n\nAlso unsaved:{names}"
+            answers[Button.NoToAll] = "Discard &all", go_on
+        self._dialogs.ask(heading, detail, answers)
 
     def _restore(self, path: Path) -> None:
         autosave, let_go = self.autosave, substance(self._ctx.session.own_work())
@@ -129,44 +207,70 @@ class Projects:
             self._complain("Another window has restored that work.")
             return
 
-        def restored(found: tuple[Document, Path | None]) -> None:
-            if self.modified and substance(self._ctx.session.own_work()) != let_go:
+        def restored(found: tuple[Document, ProjectFile | None]) -> None:
+            if substance(self._ctx.session.own_work()) not in (self.pieces.own.saved, let_go):
                 # New work was begun while the old was being read.
                 autosave.drafts.release(draft)
                 self.mention_left_behind()
                 return
             self._show(*found)
-            self._saved = None
-            autosave.adopt(draft, found[0])
+            self.pieces.own.saved = None
+            autosave.adopt(self.pieces.own, draft)
             self.follow()
             more = " There is more under File > Restore unsaved work." if self.left_behind() else ""
             self._ctx.say(f"Your unsaved work is restored. File > New starts afresh.{more}")
 
         self.jobs.start(draft.read, restored, self._complain)
 
-    def _unsaved(self) -> Unsaved:
-        return (self._ctx.session.own_work(), self.path) if self.modified else None
-
-    def _show(self, document: Document, path: Path | None) -> None:
+    def _show(self, document: Document, file: ProjectFile | None) -> None:
         ctx = self._ctx
-        self._opened += 1
-        ctx.command(ctx.session.open, document)
+        ctx.command(self.pieces.open, Piece(substance(document), file), document)
         ctx.point(selection=ctx.pointer.selection[:0], unit=None, label=0, maximised="")
-        self.path, self._saved = path, substance(document)
         self.follow()
 
-    def _write(self, then: Callable[[], object], path: Path) -> None:
-        session, opened = self._ctx.session, self._opened
-        session.poll()
-        document = session.own_work()
-        aside = " That is your own work; the lesson is not part of it." if session.aside else ""
+    def _save(self, piece: Piece, then: Then) -> None:
+        if piece.file is None:
+            self._save_as(piece, then)
+        else:
+            self._write(piece, piece.file, then)
 
-        def written(_: None) -> None:
-            self._note_recent(path)
-            self._ctx.say(f"Saved {path.name}.{aside}")
+    def _save_as(self, piece: Piece, then: Then) -> None:
+        def chosen(path: Path) -> None:
+            if piece.file and piece.file.is_at(path):
+                self._write(piece, piece.file, then)
+            else:
+                self._write(piece, ProjectFile(path), then, replacing=True)
+
+        # A lesson's title may hold what a file's name cannot.
+        name = str(piece.file.path) if piece.file else re.sub(r'[\\/:*?"<>|]', "", piece.name)
+        kinds = {project.SUFFIX: "Playground project"}
+        self._dialogs.ask_to_save("Save as", name.removesuffix(project.SUFFIX), kinds, chosen)
+
+    def _write(self, piece: Piece, file: ProjectFile, then: Then, replacing: bool = False) -> None:
+        self._ctx.session.poll()
+        document, name = self.pieces.documents()[piece], file.path.name
+
+        def write() -> str | None:
+            try:
+                file.save(document, replacing)
+            except ChangedOnDisk as change:
+                return str(change)
+            return None
+
+        def written(change: str | None) -> None:
             # Other work may have been opened while a large file was being written.
-            if opened == self._opened:
-                self.path, self._saved = path, substance(document)
+            still_open = piece in self.pieces.documents()
+            if change:
+                self._complain(f"Not saved. {change}")
+                if still_open:
+                    self._keep_both(piece, file, then, change)
+                return
+            self._note_recent(file.path)
+            gaps = self._unfinished.count(document)
+            but = f", without {counted(gaps, 'row')} with a gap. Fill the gaps and save again" if gaps else ""
+            self._ctx.say(f"Saved {name}{but}.", error=bool(gaps))
+            if still_open:
+                piece.file, piece.saved = file, substance(document)
                 self.follow()
                 then()
 
@@ -174,8 +278,17 @@ class Projects:
             self._complain(reason)
             self._dialogs.warn("The work is not saved.", f"{reason} Choose another place with Save as.")
 
-        self._ctx.say(f"Saving {path.name}…")
-        self.jobs.start(partial(project.save, document, path), written, refused)
+        if self.pieces.others_at(piece, file):
+            refused(f"{name} is the file of other work that is open in this window.")
+        else:
+            self._ctx.say(f"Saving {name}…")
+            self.jobs.start(write, written, refused)
+
+    def _keep_both(self, piece: Piece, file: ProjectFile, then: Then, change: str) -> None:
+        copy = ProjectFile(file.free_name())
+        detail = f"That version can stay as it is, with this one beside it as {copy.path.name}."
+        keep = partial(self._write, piece, copy, then)
+        self._dialogs.ask(change, detail, {Button.Save: ("&Keep both", keep)})
 
     def _note_recent(self, path: Path) -> None:
         if self._settings is not None:

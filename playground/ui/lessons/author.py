@@ -39,7 +39,8 @@ def _add(path: Path, draft: dict[str, str], document: Document) -> str:
         raise InputError("Say what to try, so that students know what the goal is.")
     if verdict(step, document) is not None:
         raise InputError("That goal is met already. Set the playground to where students should start.")
-    filled(step.text + step.challenge, State(document))
+    for text in (step.text, step.challenge):
+        filled(text, State(document))
     return f"Added step {append(path, step)} to {path.name}. Students open that file with File > Open."
 
 
@@ -77,6 +78,7 @@ class Author(QFrame):
         )
         layout.addWidget(self._file)
         layout.addLayout(row(choose, (add, 1)))
+        self._sent: dict[str, str] = {}
         self._adding = ctx.query(self._added, partial(ctx.say, error=True))
         self._show_file()
 
@@ -105,9 +107,12 @@ class Author(QFrame):
         else:
             self.ctx.say("Adding the step…")
             self._adding.cancel()
-            self._adding.ask(_add, Path(self._draft["path"]), dict(self._draft), self.ctx.session.recorded())
+            self._sent = dict(self._draft)
+            self._adding.ask(_add, Path(self._draft["path"]), self._sent, self.ctx.session.recorded())
 
     def _added(self, sentence: str) -> None:
-        for field in self.fields.values():
-            field.clear()
+        for name, field in self.fields.items():
+            # What was typed while the step was being written belongs to the next one.
+            if self._draft[name] == self._sent[name]:
+                field.clear()
         self.ctx.say(sentence)

@@ -1,5 +1,6 @@
 """Which lesson and step is open. It outlives the page, which a new theme replaces."""
 
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,12 +10,29 @@ from PySide6.QtWidgets import QMenu
 
 from playground.data.errors import InputError
 from playground.experiment.document import Document
+from playground.files.changes import substance
 from playground.lessons.format import Lesson, Step
 from playground.lessons.library import find, shipped
+from playground.ui.files.pieces import Piece
 
 if TYPE_CHECKING:
     from playground.lessons.playing import Opening
     from playground.ui.window import Window
+
+
+@dataclass
+class Visit:
+    """A step that has been opened. It keeps its work for as long as the window is open."""
+
+    opening: "Opening"
+    piece: Piece
+    success: str | None = None
+
+    def is_of(self, lesson: Lesson, index: int) -> bool:
+        """A lesson's file may have gained steps since, or had this one rewritten."""
+        before, place = self.opening.lesson, self.opening.place
+        same = (place, before.title, before.setup) == (index, lesson.title, lesson.setup)
+        return same and before.step[place] == lesson.step[place]
 
 
 class Lessons:
@@ -23,10 +41,14 @@ class Lessons:
         self.lesson: Lesson | None = None
         self.index = 0
         self.opening: Opening | None = None
-        # What the step says once its goal is met.
-        self.success: str | None = None
         self.draft = {"title": "", "text": "", "challenge": "", "goal": "", "path": ""}
-        self._loading = self.ctx.query(self._show_step, partial(self.ctx.say, error=True))
+        self._projects, self._pieces = window.files.projects, window.files.projects.pieces
+        self._projects.authoring = lambda: any(
+            self.draft[name].strip() for name in self.draft.keys() - {"path"}
+        )
+        self._visits: list[Visit] = []
+        self._visit: Visit | None = None
+        self._loading = self.ctx.query(self._take_opening, partial(self.ctx.say, error=True))
         menus = window.menus
         menu = menus.menus["Lessons"] = QMenu("&Lessons", window.menuBar())
         window.menuBar().insertMenu(menus.menus["Help"].menuAction(), menu)
@@ -44,6 +66,16 @@ class Lessons:
     @property
     def step(self) -> Step | None:
         return self.lesson.step[self.index] if self.lesson else None
+
+    @property
+    def success(self) -> str | None:
+        """What the step says once its goal is met."""
+        return self._visit.success if self._visit else None
+
+    @success.setter
+    def success(self, words: str) -> None:
+        if self._visit:
+            self._visit.success = words
 
     def open(self, name: str | Path, step: int = 0) -> None:
         try:
@@ -68,12 +100,21 @@ class Lessons:
             else:
                 self.ctx.point(panel="gallery")
 
+    def restart(self) -> None:
+        if self.lesson:
+            self._go_to(self.lesson, self.index, afresh=True)
+
     def leave(self) -> None:
         self._loading.cancel()
-        self.ctx.command(self.ctx.session.give_back)
+        self._projects.finish_typing()
+        worked = self._pieces.shown is not self._pieces.own and self._projects.modified
+        self.ctx.command(self._pieces.leave)
+        if worked:
+            self.ctx.say("The lesson's steps keep your work while this window is open.")
 
     def keep(self) -> None:
         """Carry the lesson's open sheet into the user's own work, as an edit that can be undone."""
+        self._projects.finish_typing()
         kept = self.ctx.session.recorded()
         self.leave()
 
@@ -88,26 +129,51 @@ class Lessons:
     def follow_session(self) -> None:
         """Leaving, or opening a project, ends the lesson."""
         if self.ctx.session.aside is None and self.lesson is not None:
-            self.lesson = self.opening = self.ctx.allowed = None
+            self.lesson = self.opening = self._visit = self.ctx.allowed = None
             self.ctx.pointer.maximised, self.ctx.pointer.tool = "", "point"
         for action in self._actions:
             action.setEnabled(self.lesson is not None)
 
-    def _go_to(self, lesson: Lesson, index: int) -> None:
+    def _go_to(self, lesson: Lesson, index: int, afresh: bool = False) -> None:
         # This brings in every lab's mathematics, which the launch can do without.
         from playground.lessons.playing import opening
 
         if not 0 <= index < len(lesson.step):
             raise InputError(f"The lesson has steps 1 to {len(lesson.step)}.")
+        if not self._projects.finish_typing():
+            return
         self._loading.cancel()
-        self._loading.ask(opening, lesson, index)
-        self.ctx.wake()
+        if (visit := self._visit_of(lesson, index)) and not afresh:
+            self._show_step(visit, visit.opening._replace(lesson=lesson))
+        else:
+            self._loading.ask(opening, lesson, index)
+            self.ctx.wake()
 
-    def _show_step(self, opened: "Opening") -> None:
+    def _visit_of(self, lesson: Lesson, index: int) -> Visit | None:
+        return next((visit for visit in self._visits if visit.is_of(lesson, index)), None)
+
+    def _take_opening(self, opened: "Opening") -> None:
+        if visit := self._visit_of(opened.lesson, opened.place):
+            if visit is not self._visit:
+                return
+            # A restart is an edit like any other, so that undo brings the work back.
+            self.ctx.command(self.ctx.session.pause)
+            self.ctx.edit("restart of the step", lambda _: opened.document)
+            visit.success = None
+            if visit.piece.file is None:
+                visit.piece.saved = substance(self.ctx.session.recorded())
+        else:
+            name = f"{opened.lesson.title}, step {opened.place + 1}"
+            visit = Visit(opened, Piece(substance(opened.document), step=name))
+            self._visits.append(visit)
+        self._show_step(visit, opened)
+
+    def _show_step(self, visit: Visit, opened: "Opening") -> None:
         self.lesson, self.index, self.opening = opened.lesson, opened.place, opened
-        self.success, step = None, opened.lesson.step[opened.place]
+        self._visit, step = visit, opened.lesson.step[opened.place]
         self.ctx.allowed = None if step.controls is None else frozenset(step.controls)
-        self.ctx.session.borrow(opened.document)
+        if visit.piece is not self._pieces.shown:
+            self._pieces.visit(visit.piece, opened.document)
         self.ctx.point(
             panel="",
             maximised=step.maximise,

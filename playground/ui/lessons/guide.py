@@ -35,7 +35,14 @@ class Guide(QFrame):
         self._back = tool(
             ctx, "left", "Previous step", "The previous step (Page Up).", partial(lessons.turn, -1), 14
         )
-        again = tool(ctx, "reset", "Restart the step", "", partial(lessons.turn, 0), 14)
+        again = tool(
+            ctx,
+            "reset",
+            "Restart the step",
+            "Restart the step. Undo brings your work back.",
+            lessons.restart,
+            14,
+        )
         self._next = button(ctx, "Next", "The next step (Page Down).", partial(lessons.turn, 1))
         leave = tool(
             ctx, "close", "Leave the lesson", "Go back to your own work, as you left it.", lessons.leave, 14

@@ -123,7 +123,9 @@ def _in_view(document: Document, old: Dataset, touched: Array) -> Document:
     if not len(touched):
         return document
     x, y, test = _parts(data, touched)
-    shown = [*zip(frame.places(replace(data, x=x, y=y, test=test)), (frame.x, frame.y), strict=True)]
+    shown = [
+        *zip(frame.places(replace(data.rows(slice(0)), x=x, y=y, test=test)), (frame.x, frame.y), strict=True)
+    ]
     if data.kind == "surface":
         shown.append((y[:, frame.target], frame.colours))
     outside = any(places.min() < low or places.max() > high for places, (low, high) in shown)

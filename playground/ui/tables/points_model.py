@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
 from playground.data.dataset import Array, Dataset
@@ -19,17 +19,10 @@ from playground.ui.style import colour
 from playground.ui.tables import cells, clipboard
 from playground.ui.tables.cells import Block
 from playground.ui.tables.grid import LEFT, RIGHT, ROOT, TICK, Index, Role, hint
+from playground.ui.tables.unfinished import Unfinished
 
 _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _PLAIN | Qt.ItemFlag.ItemIsEditable
-
-
-class Unfinished(QObject):
-    """Rows that are not yet points, for each shape of table. They outlive a rebuilt page."""
-
-    def __init__(self, ctx: Context) -> None:
-        super().__init__(ctx)
-        self.rows: dict[tuple[str, int], Array] = {}
 
 
 class PointsModel(QAbstractTableModel):
@@ -40,7 +33,8 @@ class PointsModel(QAbstractTableModel):
         # The rows that are selected on the canvas, in order.
         self.marked: Array = np.empty(0, np.intp)
         self.icons = [class_icon(ctx.theme, label) for label in range(len(ctx.theme.classes))]
-        self._kept = ctx.findChild(Unfinished) or Unfinished(ctx)
+        self._kept = Unfinished.of(ctx)
+        self._kept.follow()
         self._earlier: list[Array] = []
         self._count = len(self.points) + len(self.unfinished) + 1
 
@@ -50,10 +44,11 @@ class PointsModel(QAbstractTableModel):
 
     @property
     def unfinished(self) -> Array:
-        return self._kept.rows.setdefault(_shape(self.points), np.empty((0, self.test_column + 1)))
+        return self._kept.below(self.points).cells
 
     def follow(self) -> None:
         """Catch up with the document. No cell is reported as changed, which would reset an open editor."""
+        self._kept.follow()
         data = self.ctx.document.data
         reshaped = _shape(data) != _shape(self.points)
         if data is not self.points:
@@ -154,7 +149,7 @@ class PointsModel(QAbstractTableModel):
         """Unfinished rows are no part of the document, so their latest steps are taken back here."""
         self.follow()
         if self._earlier:
-            self._kept.rows[_shape(self.points)] = self._earlier.pop()
+            self._kept.below(self.points).cells = self._earlier.pop()
             self.ctx.say("")
         else:
             self.ctx.command(self.ctx.session.undo)
@@ -164,7 +159,8 @@ class PointsModel(QAbstractTableModel):
         unfinished = cells.trimmed(unfinished)
         if not np.array_equal(unfinished, self.unfinished, equal_nan=True):
             self._earlier = [*self._earlier[-19:], self.unfinished]
-        self._kept.rows[_shape(self.points)] = unfinished
+        self._kept.follow()
+        self._kept.below(self.ctx.document.data).cells = unfinished
         self.follow()
         self.ctx.wake()
 

@@ -19,6 +19,15 @@ class FileDriver(Driver):
     def dialog(self, kind):
         return next((each for each in self.window.findChildren(kind) if each.isVisible()), None)
 
+    @property
+    def question(self):
+        box = self.dialog(QMessageBox)
+        return box.text() if box else ""
+
+    def save(self, path=None):
+        self.press("Ctrl+S")
+        self.name_file(path) if path else self.finish()
+
     def finish(self):
         """Wait for the disk."""
         self.until(lambda: not (self.files.projects.jobs.busy or self.files.exporting.jobs.busy))

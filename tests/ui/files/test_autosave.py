@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QTimer
 
 from playground.files import project
-from tests.files.work import contents
+from tests.files.work import contents, full_document
 
 # The application, with this many points drawn and its data in this folder.
 WINDOW = """
@@ -118,12 +118,48 @@ def test_a_damaged_copy_is_reported_once_and_kept(ui, start, drafts, tmp_path):
     assert not drafts() and len(list(tmp_path.glob("data/unsaved/*.unread"))) == 1
 
 
-def test_a_folder_that_cannot_be_written_is_reported(start, tmp_path):
-    (tmp_path / "data").write_text("a file in the way")
-    ui = start()
-    ui.draw((0, 3))
+@pytest.mark.parametrize("fault", ["folder", "unexpected"])
+def test_a_failing_autosave_says_so_until_it_works_again(start, drafts, tmp_path, monkeypatch, fault):
+    with monkeypatch.context() as patch:
+        if fault == "folder":
+            (tmp_path / "data").write_text("a file in the way")
+        else:
+            patch.setattr(project, "save", lambda *_: 1 / 0)
+        ui = start()
+        warning = ui.files.projects.warning
+        ui.draw((0, 3))
+        ui.until(warning.isVisible)
+        ui.draw((-2, 3))
+        ui.press("Ctrl+D")
+        assert warning.isVisible() and "Autosave is not working" in warning.text()
+    if fault == "folder":
+        (tmp_path / "data").unlink()
     autosaved(ui)
-    assert "Autosave is not working" in ui.status
+    assert not warning.isVisible() and len(project.load(*drafts()).data) == 82
+    assert not start().files.projects.left_behind()
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_an_old_draft_is_not_saved_over_a_newer_file(ui, start, drafts, tmp_path, released):
+    ui.save(path := tmp_path / "work.playground")
+    ui.draw((0, 3))
+    ui.window.leave()
+    if released:
+        drafts()[0].with_suffix(".origin").write_bytes(os.fsencode(path))
+    project.save(full_document(), path)
+    newer, later = path.read_bytes(), restoring(start())
+    later.save()
+    later.answer("Save")
+    assert path.read_bytes() == newer and later.title == "work (2).playground – Playground"
+    assert len(project.load(tmp_path / "work (2).playground").data) == 81
+
+
+def test_a_draft_is_saved_to_its_unchanged_file_unasked(ui, start, tmp_path):
+    ui.save(path := tmp_path / "work.playground")
+    ui.draw((0, 3))
+    ui.window.leave()
+    restoring(start()).save()
+    assert len(project.load(path).data) == 81
 
 
 def test_a_window_without_settings_keeps_nothing(start, launch, tmp_path):

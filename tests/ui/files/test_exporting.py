@@ -9,7 +9,9 @@ from PySide6.QtGui import QContextMenuEvent, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
+from playground.experiment import edits
 from playground.files.animation import chosen_moments
+from playground.files.tables import read_table, select
 from playground.ui.files.pictures import card_file
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.cards import Card
@@ -110,3 +112,19 @@ def test_a_cancelled_gif_writes_nothing(start, tmp_path):
     ui.click(recording.findChild(QPushButton))
     ui.finish()
     assert not (recording.running or recording.isVisible() or list(tmp_path.glob("*run*")))
+
+
+@pytest.mark.parametrize(
+    ("entries", "suffix"), [(["Points as CSV…"], ".csv"), (["Canvas", "Save as SVG…"], ".svg")]
+)
+def test_a_dot_in_a_name_is_no_suffix(ui, tmp_path, entries, suffix):
+    export(ui, tmp_path / "Lecture 3.1", *entries)
+    assert [path.name for path in tmp_path.glob("Lecture*")] == [f"Lecture 3.1{suffix}"]
+
+
+def test_the_table_that_the_points_came_from_is_not_replaced(start, tmp_path):
+    (path := tmp_path / "week 3.1.csv").write_text(text := "x,y,note\n1,2,a\n2,,b\n3,5,c\n")
+    ui = start(edits.with_data(edits.first_document(), select(read_table(path)).data))
+    export(ui, tmp_path / "week 3.1", "Points as CSV…")
+    ui.answer("Yes")
+    assert "points came from" in ui.status and path.read_text() == text

@@ -139,13 +139,54 @@ def test_a_table_goes_through_the_preview(ui, tmp_path, way):
     assert ui.data.y_names == ("height",) and "*" in ui.title
 
 
-def test_a_lesson_is_not_the_users_work(ui, tmp_path):
-    (path := tmp_path / "own.toml").write_text(
-        'format = 1\ntitle = "Own"\n[[step]]\ntitle = "One"\ntext = "Look."\n'
-    )
-    drop(ui, path)
-    assert ui.session.aside is not None
-    ui.draw((0, 3))
-    assert "*" not in ui.title
+def test_a_save_never_replaces_what_another_window_saved(ui, start, saved):
+    other = start()
+    for each in (ui, other):
+        drop(each, saved)
+    other.draw((0, 2))
+    other.save()
+    theirs = saved.read_bytes()
+    ui.finish()
+    ui.draw((0, 2))
+    ui.draw((1, 2))
+    ui.save()
+    assert "has changed on disk" in ui.question
+    ui.answer("Cancel")
+    assert "Not saved" in ui.status and ui.files.projects.modified
     ui.press("Ctrl+Q")
-    assert not ui.window.isVisible()
+    ui.answer("Save")
+    ui.answer("Save")
+    assert not ui.window.isVisible() and saved.read_bytes() == theirs
+    assert len(project.load(saved.with_name("R&D [*] (2).playground")).data) == 14
+
+
+def test_neither_a_touched_file_nor_ones_own_saves_are_a_change_on_disk(ui, saved):
+    drop(ui, saved)
+    saved.write_bytes(saved.read_bytes())
+    for x in (0, 1):
+        ui.draw((x, 2))
+        ui.press("Ctrl+S")
+    ui.finish()
+    assert not ui.question and len(project.load(saved).data) == 14
+
+
+def test_a_dot_in_a_name_is_no_suffix_and_the_full_name_is_not_replaced_unasked(ui, start, tmp_path):
+    ui.save(tmp_path / "Lecture 3.1")
+    before = (path := tmp_path / "Lecture 3.1.playground").read_bytes()
+    assert ui.title == "Lecture 3.1.playground – Playground"
+    other = start()
+    other.draw((0, 3))
+    other.save(tmp_path / "Lecture 3.1")
+    other.answer("Cancel")
+    assert path.read_bytes() == before
+    other.save(tmp_path / "Lecture 3.1")
+    other.answer("Yes")
+    assert len(project.load(path).data) == 81
+
+
+def test_an_unexpected_error_in_a_save_is_told(ui, saved, monkeypatch):
+    drop(ui, saved)
+    ui.draw((0, 2))
+    monkeypatch.setattr(project, "save", lambda *_: 1 / 0)
+    ui.save()
+    assert ui.question == "The work is not saved." and ui.files.projects.modified

@@ -226,3 +226,14 @@ def test_any_keys_leave_whole_points(table, classify):
         ui.press(str(key))
         assert np.isfinite(points(ui)).all() and grid.rows.rowCount() > len(ui.data)
         assert not classify or (ui.data.labels < len(ui.data.classes)).all()
+
+
+def test_typed_and_pasted_points_are_marked_as_drawn_and_corrected_ones_are_not(table):
+    ui, grid = table()
+    keys(ui, "4\t4\n")
+    click(ui, grid, 2, 0)
+    paste(ui, "5\t6\n7\t8\n9\t10\n")
+    assert ui.data.drawn.tolist() == [False, False, False, True, True]
+    click(ui, grid, 0, 0)
+    ui.press("Delete")
+    assert ui.data.drawn.tolist() == [False, False, True, True]

@@ -1,0 +1,66 @@
+"""The pieces of work that a window holds: the user's own, and one for each step of a lesson."""
+
+from dataclasses import dataclass
+
+from playground.experiment.document import Document
+from playground.experiment.session import Session, Work
+from playground.files.changes import substance
+from playground.files.replacing import ProjectFile
+
+
+@dataclass(eq=False)
+class Piece:
+    # The substance of the work as it was last opened or saved.
+    saved: object
+    file: ProjectFile | None = None
+    # Which step of which lesson this is; empty for the user's own work.
+    step: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.file.path.name if self.file else self.step or "Untitled"
+
+
+class Pieces:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.own = self.shown = Piece(substance(session.own_work()))
+        # The steps that are not on screen.
+        self._shelf: dict[Piece, Work] = {}
+
+    def documents(self) -> dict[Piece, Document]:
+        """What is on screen first, and then the user's own."""
+        shelved = {piece: work.document for piece, work in self._shelf.items()}
+        return {self.shown: self._session.recorded(), self.own: self._session.own_work(), **shelved}
+
+    def unsaved(self) -> dict[Piece, Document]:
+        return {piece: now for piece, now in self.documents().items() if substance(now) != piece.saved}
+
+    def others_at(self, piece: Piece, file: ProjectFile) -> list[Piece]:
+        others = (other for other in self.documents() if other is not piece)
+        return [other for other in others if other.file and other.file.is_at(file.path)]
+
+    def open(self, piece: Piece, document: Document) -> None:
+        """In place of the user's own work."""
+        self._shelve()
+        self._session.open(document)
+        self.own = self.shown = piece
+        for other in self.others_at(piece, piece.file) if piece.file else ():
+            other.file = None
+
+    def visit(self, piece: Piece, start: Document) -> None:
+        """Show a step as it was left or, the first time, as it starts."""
+        self._shelve()
+        self._session.borrow(start)
+        if piece in self._shelf:
+            self._session.take_up(self._shelf.pop(piece))
+        self.shown = piece
+
+    def leave(self) -> None:
+        self._shelve()
+        self._session.give_back()
+        self.shown = self.own
+
+    def _shelve(self) -> None:
+        if self.shown is not self.own:
+            self._shelf[self.shown] = self._session.work()
