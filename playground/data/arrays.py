@@ -47,15 +47,17 @@ def from_arrays(x: ArrayLike, y: ArrayLike, classify: bool = False) -> tuple[Dat
     units = [f"{name} {_IN_DAYS}" for name, column in columns.items() if column.dtype.kind == "m"]
     units = counting(origins) + units
     numbers = [in_days(column, origins.get(name)) for name, column in columns.items()]
-    whole = np.logical_and.reduce([np.isfinite(column) for column in numbers])
+    points = as_columns(x, "x") if _is_plain(x) else _stacked(numbers[: len(inputs)])
+    numbers = numbers[len(inputs) :]
+    whole: Any = np.isfinite(points).all(axis=1) & np.isfinite(numbers).all(axis=0)
     classes: tuple[str, ...] = ()
     if classify:
         classes, indices = _numbered(targets[0], whole)
         whole &= np.isfinite(indices)
         numbers.append(indices)
     data = Dataset(
-        as_columns(x, "x") if _is_plain(x) else _stacked(numbers[: len(inputs)]),
-        _stacked(numbers[len(inputs) :]),
+        points,
+        _stacked(numbers),
         np.zeros(len(whole), bool),
         x_names,
         y_names,

@@ -38,7 +38,7 @@ class Window(QMainWindow):
         document: Document,
         settings: QSettings | None = None,
         theme: str = "",
-        room: QSize = screen.USUAL,
+        room: QSize = screen.AMPLE,
     ) -> None:
         """Without `settings`, nothing is remembered. `room` is the free part of the screen."""
         super().__init__()

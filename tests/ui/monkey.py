@@ -106,7 +106,6 @@ KEYS = [
     "Tab",
 ]
 RARE_KEYS = [
-    "Ctrl+Backspace",
     "Ctrl+L",
     "Ctrl+D",
     "F5",
@@ -220,6 +219,8 @@ class Monkey:
 
     def press_a_rare_key(self):
         QApplication.clipboard().setText(self.random.choice(TABLES))
+        if self.random.random() < 0.1:
+            return self.ui.pick(self.ui.window.menus.menus["Edit"], "C&lear points")
         return self.press_a_key(RARE_KEYS)
 
     def use_a_menu(self):

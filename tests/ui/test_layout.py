@@ -63,6 +63,12 @@ def test_every_lab_fits_the_screen_with_no_label_cut(launch, room):
     assert cut == {}
 
 
+def test_a_narrow_window_gives_up_a_column_and_not_the_canvas(launch):
+    ui = launch(size=(960, 600))
+    assert cut_labels(ui) == [] and ui.board.width() > 300
+    assert ui.window.page.data_panel.height() > 140 and ui.lab.side.height() > 280
+
+
 @pytest.mark.parametrize("lab", LABS[:2])
 def test_pins_leave_the_canvas_its_size(ui, lab):
     ui.click(lab)

@@ -45,7 +45,7 @@ def test_text_size_steps_from_what_is_normal_on_this_screen(launch, tmp_path):
     large.press("Ctrl+0")
     large.window.shut_down(keep=False)
     small = launch(settings=settings, room=QSize(910, 512))
-    assert small.ctx.theme.zoom == 0.76
+    assert small.ctx.theme.zoom == 0.72
     small.press("Ctrl+=")
     assert small.ctx.theme.zoom == 0.85
 
@@ -110,7 +110,7 @@ def test_a_drag_ends_when_its_canvas_goes(ui, key):
 def test_no_editing_key_in_a_text_field_runs_a_command(ui):
     ran = []
     for action in ui.window.actions():
-        action.triggered.connect(lambda _=False, text=action.text(): ran.append(text))
+        action.triggered.connect(lambda _=False, action=action: ran.append(action.text()))
     entry, page = ui.find("Formula"), QPlainTextEdit(ui.window)
     page.show()
     kinds = ("Delete", "Backspace", "MoveTo", "Select", "Cut", "Copy", "Paste", "Undo", "Redo")

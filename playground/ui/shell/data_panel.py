@@ -42,12 +42,6 @@ def _of_recipe(name: str, text: str, hint: str, shown: Callable[[Recipe], bool] 
     return Control(f"recipe.{name}", text, hint, lambda d: getattr(d.data.recipe, name), changed, applies)
 
 
-def _with_dataset(document: Document, name: str) -> Document:
-    document = edits.with_data(document, datasets.load(name))
-    model = next(entry.model for entry in datasets.catalogue() if entry.name == name)
-    return document.set("regression.model", model) if model else document
-
-
 def _reseeded(document: Document) -> Document:
     recipe = document.data.recipe
     return edits.with_recipe(document, "seed", (recipe.seed + 1) % 2**32 if recipe else 0)
@@ -169,7 +163,7 @@ class DataPanel(QFrame):
                 "Real",
                 "Measured data that comes with the playground.",
                 lambda _: None,
-                _with_dataset,
+                datasets.opened,
             ),
             [(entry.name, entry.title) for entry in datasets.catalogue()],
             otherwise="Datasets",

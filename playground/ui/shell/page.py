@@ -53,16 +53,17 @@ class Page(QWidget):
         self.data_panel.setVisible(data)
         self._lefts.setStretchFactor(self.data_panel, not guiding or ctx.allowed is None)
         width = self.window().width()
-        self._left.setFixedWidth(
-            px(360 if guiding and width >= px(1700) else 296 if guiding or table else 226)
-        )
         left = data or guiding or table or authoring
         # The lab's controls join the left column if a lesson keeps only a few, or there is no room for two.
-        joined = ctx.allowed is not None or ((guiding or table) and width < px(1150))
+        joined = ctx.allowed is not None or (left and width < px(1220 if guiding or table else 1100))
+        wide = 360 if guiding and width >= px(1700) else 296
+        self._left.setFixedWidth(px(wide if guiding or table else 244 if joined else 226))
         for lab in self.labs.built.values():
             home = self._lefts if joined else self._rights
             if home.indexOf(lab.side) < 0:
                 home.addWidget(lab.side)
+            # A lesson's few controls take only what they need; all of them would crowd out the rest.
+            home.setStretchFactor(lab.side, 2 if ctx.allowed is None else 0)
             lab.side.setVisible(lab is self.labs.current)
         self._left.setVisible(left)
         self._right.setVisible(not joined and self.labs.current is not None)

@@ -3,9 +3,10 @@
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtWidgets import QWidget
 
-USUAL = QSize(1366, 768)
+# For a window that its maker sizes: zoom 1, and no need to maximise.
+AMPLE = QSize(1700, 990)
 # What the labs need at zoom 1, with the title bar.
-_NEEDED = QSize(1200, 670)
+_NEEDED = QSize(1260, 670)
 # The window manager's title bar and borders, whose size is unknown until the window shows.
 _FRAME = QSize(16, 48)
 

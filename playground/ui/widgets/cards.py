@@ -8,8 +8,17 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedLayout, QWidget
 
 from playground.ui.context import Context
 from playground.ui.style import icon
-from playground.ui.widgets.basics import Item, column, label, row, tool
+from playground.ui.widgets.basics import Item, Readout, column, row, tool
 from playground.ui.widgets.inputs import Segments
+
+
+def _title(name: str) -> Readout:
+    """In a narrow card it gives way to the buttons."""
+    title = Readout("title")
+    title.setText(name)
+    title.put(name)
+    title.setMinimumWidth(1)
+    return title
 
 
 class Card(QFrame):
@@ -26,7 +35,7 @@ class Card(QFrame):
         )
         bar = QWidget()
         bar.setFixedHeight(ctx.theme.px(28))
-        titles = [label(name, "title")] if titled else []
+        titles = [_title(name)] if titled else []
         self.header = row(*titles, *(header or [None]), self._maximise, on=bar, gap=4, margins=(6, 0, 0, 0))
         column(bar, (body, 1), on=self, gap=0, margins=(5, 3, 5, 5))
         ctx.bind(self._show_state)
