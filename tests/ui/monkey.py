@@ -27,7 +27,7 @@ from playground.data.arrays import from_arrays
 from playground.experiment import edits
 from playground.lessons.library import shipped
 from playground.ui.canvas.board import Board
-from playground.ui.canvas.pictures import MOST_MARKERS
+from playground.ui.canvas.pictures import MOST_MARKERS, fitted_span
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.plot.plot import Plot
 from tests.ui.driver import LEFT, NONE
@@ -329,11 +329,22 @@ class Monkey:
                 np.sort(np.concatenate([[], *(d.x for d in dots)])), np.sort(data.x[:, frame.across])
             )
         model = ui.now.network if document.lab == "network" else lab.fit
-        lines = [mark for mark in ui.board.layers.get("fit", (0, []))[1] if hasattr(mark, "jagged")]
+        marks = [mark for name in ("fit", "extrapolation") for mark in ui.board.layers.get(name, (0, []))[1]]
+        lines = [mark for mark in marks if hasattr(mark, "jagged")]
         if model is not None and lines and not frame.is_map(data):
-            with np.errstate(all="ignore"):
-                y = model.predict(frame.inputs_at(data, np.asarray(lines[0].x))).reshape(len(lines[0].x), -1)
-                np.testing.assert_allclose(lines[0].y, y[:, min(frame.target, y.shape[1] - 1)], rtol=1e-9)
+            self._check_curve(lines, model, data, frame)
+
+    def _check_curve(self, lines, model, data, frame):
+        """Every sample is the model's. The curve's two parts meet between samples, at the data's ends."""
+        low, high = fitted_span(data, frame)
+        for line, beyond in zip(lines, (False, True), strict=False):
+            x = np.asarray(line.x)
+            own = (x < low) | (high < x) if beyond else (x != low) & (x != high)
+            if own.any():
+                with np.errstate(all="ignore"):
+                    y = model.predict(frame.inputs_at(data, x)).reshape(len(x), -1)
+                    y = y[:, min(frame.target, y.shape[1] - 1)]
+                    np.testing.assert_allclose(np.asarray(line.y)[own], y[own], rtol=1e-9)
 
     def _check_table(self, data):
         table = self.ui.window.page.panels.get("table")
