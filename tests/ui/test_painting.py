@@ -99,8 +99,9 @@ def test_a_selected_point_has_a_ring(show):
         assert not shot.inked(shot.place(5, 4) + way, INK.accent)
 
 
-def test_a_point_added_to_a_table_has_a_frame_and_a_legend_entry(show):
-    ui = show({"points": np.c_[X, Y].tolist(), "range": VIEW, "add": [[3, 6]], "hide": ["fit"]})
+def test_a_point_added_to_a_table_has_a_frame_and_a_legend_entry(launch):
+    document = edits.with_data(edits.first_document(), from_arrays(X, Y)[0])
+    ui = launch(perform(document, {"range": VIEW, "add": [[3, 6]], "hide": ["fit"]}), theme="light")
     shot = Shot(ui.board, *VIEW)
     assert shot.inked(shot.place(3, 6) + QPointF(8, 8), INK.success)
     assert not shot.inked(shot.place(2, 3) + QPointF(8, 8), INK.success)

@@ -105,14 +105,23 @@ def resolution(model: Model, data: Dataset, frame: Frame, fine: bool) -> int:
     return min(max(points, 160), 900 if fine else 360)
 
 
-def sample(model: Model, data: Dataset, frame: Frame, count: int) -> Array:
-    """The shown target along a curve or over a map; for classes, a map of probabilities for each."""
-    y = model.predict(frame.grid(data, count))
+def _target(y: Array, frame: Frame) -> Array:
     y = y.reshape(len(y), -1)
+    return y[:, frame.target if y.shape[1] > 1 else 0]
+
+
+def curve_of(model: Model, data: Dataset, frame: Frame, count: int) -> tuple[Array, Array]:
+    """The shown target across the canvas, and exactly where its extrapolation begins."""
+    x = np.union1d(np.linspace(*frame.x, count), np.clip(fitted_span(data, frame), *frame.x))
+    return x, _target(model.predict(frame.inputs_at(data, x)), frame)
+
+
+def sample(model: Model, data: Dataset, frame: Frame, count: int) -> Array:
+    """The shown target over a map; for classes, a map of probabilities for each."""
+    y = model.predict(frame.grid(data, count))
     if data.classes:
         return np.ascontiguousarray(y.T).reshape(-1, count, count)
-    y = y[:, frame.target if y.shape[1] > 1 else 0]
-    return y.reshape(count, count) if frame.is_map(data) else y
+    return _target(y, frame).reshape(count, count)
 
 
 def borders(probabilities: Array, frame: Frame) -> Array:
@@ -127,16 +136,16 @@ def model_marks(
 ) -> tuple[list[Mark], list[Mark]]:
     """What goes under the grid, and what goes over it."""
     count = resolution(model, data, frame, fine)
+    if not frame.is_map(data):
+        x, y = curve_of(model, data, frame, count)
+        return [], extrapolated(Line(x, y, theme.accent, 3, jagged=_is_jagged(y)), fitted_span(data, frame))
     values = sample(model, data, frame, count)
     if data.classes:
         picture = Picture(shading.regions(values, theme, "hard" in overlays), frame.x, frame.y)
         return [picture], [
             Segments(borders(values, frame), theme.muted, 1.4)
         ] if "boundary" in overlays else []
-    if frame.is_map(data):
-        return [Picture(shading.diverging(frame.levels(values), theme, 0.8), frame.x, frame.y)], []
-    curve = Line(np.linspace(*frame.x, count), values, theme.accent, 3, jagged=_is_jagged(values))
-    return [], extrapolated(curve, fitted_span(data, frame))
+    return [Picture(shading.diverging(frame.levels(values), theme, 0.8), frame.x, frame.y)], []
 
 
 def fitted_span(data: Dataset, frame: Frame) -> Span:
@@ -149,17 +158,17 @@ def fitted_span(data: Dataset, frame: Frame) -> Span:
 def extrapolated(curve: Line, span: Span) -> list[Mark]:
     """A model's curve in two parts: as it is within `span`, and then faint and dashed beyond it."""
     x, y = np.asarray(curve.x), np.asarray(curve.y)
-    ends = [end for end in span if x[0] < end < x[-1]]
+    ends = [end for end in span if x[0] < end < x[-1] and end not in x]
     places = x.searchsorted(ends)
     x, y = np.insert(x, places, ends), np.insert(y, places, np.interp(ends, x, y))
     inside = (span[0] <= x) & (x <= span[1])
     if inside.all():
         return [curve]
     beyond = np.where((span[0] < x) & (x < span[1]), np.nan, y)
-    return [
-        replace(curve, x=x[inside], y=y[inside]),
-        Line(x, beyond, curve.colour, 0.7 * curve.width, 0.5 * curve.alpha, not curve.jagged, curve.jagged),
-    ]
+    faint = Line(
+        x, beyond, curve.colour, 0.7 * curve.width, 0.5 * curve.alpha, not curve.jagged, curve.jagged
+    )
+    return [replace(curve, x=x[inside], y=y[inside]), faint] if inside.any() else [faint]
 
 
 def _is_jagged(values: Array) -> bool:
@@ -171,16 +180,16 @@ def ghost_marks(ghosts: Sequence[tuple[str, Model, str]], data: Dataset, frame: 
     marks: list[Mark] = []
     for place, (text, model, ink) in enumerate(ghosts):
         count = min(resolution(model, data, frame, fine=True), 90 if frame.is_map(data) else 400)
-        values = sample(model, data, frame, count)
         if not frame.is_map(data):
-            x, y = np.linspace(*frame.x, count), values
+            x, y = curve_of(model, data, frame, count)
             # A true function is as good beyond the points as among them.
             span = fitted_span(data, frame) if isinstance(model, Network) else frame.x
             if not _is_jagged(y):
                 # A halo, which still shows when the fit lies right on the ghost.
-                marks.append(extrapolated(Line(x, y, ink, 9, 0.16), span)[0])
+                marks.append(Line(x, np.where(x.clip(*span) == x, y, np.nan), ink, 9, 0.16))
             marks += extrapolated(Line(x, y, ink, 1.8, 0.9, not _is_jagged(y), _is_jagged(y)), span)
         else:
+            values = sample(model, data, frame, count)
             if data.classes:
                 ends = borders(values, frame)
             else:
