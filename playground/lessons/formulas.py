@@ -12,6 +12,7 @@ MOST_WORK = 12_000
 # All the spaces, rules and shifts in one formula.
 MOST_EMS = 100
 _EMS = {"em": 1, "ex": 0.5, "cm": 3, "in": 7, "pc": 1.2, "cc": 1.3, "mm": 0.3}
+_ROWS, _ROWS_IF_LONG = ("mrow", "mtd", "mpadded", "mphantom"), ("mstyle", "msqrt", "menclose")
 _MACRO = re.compile(r"\\(?:def|newcommand|newenvironment)(?![a-zA-Z])")
 
 
@@ -45,11 +46,12 @@ def _tree(latex: str) -> ElementTree.Element:
 
 
 def _work(tree: ElementTree.Element) -> int:
-    """ziamath lays out everything in a row or a table twice."""
+    """ziamath lays out everything in a row twice."""
     work, waiting = 0, [(tree, 1)]
     while waiting:
         node, times = waiting.pop()
-        times *= 2 if node.tag.endswith(("}mrow", "}mtable")) else 1
+        tag = node.tag.rpartition("}")[2]
+        times *= 2 if tag in _ROWS or (tag in _ROWS_IF_LONG and len(node) > 1) else 1
         work += times * max(len(node.text or ""), 1)
         waiting += [(child, times) for child in node]
     return work

@@ -99,12 +99,13 @@ def nested(pattern, depth):
         (nested(r"1+\frac{1}{%s}", 12), "too deeply"),
         (nested(r"\left(%s\right)", 20), "too deeply"),
         (nested(r"\begin{matrix}%s\end{matrix}", 15), "too deeply"),
+        (nested(r"\xrightarrow{%s}", 8), "too deeply"),
         ("$ $".join([nested("x^{%s}", 9)] * 20), "too deeply"),
         (r"\overbrace{\hspace{9999999em}}", "too large"),
         (r"\rule{1em}{99in}", "too large"),
         (r"\def\a#1{#1#1#1}" + nested(r"\a{%s}", 20), "defines a command"),
     ],
-    ids=["fraction", "brackets", "matrices", "many", "space", "rule", "macro"],
+    ids=["fraction", "brackets", "matrices", "arrows", "many", "space", "rule", "macro"],
 )
 def test_a_formula_that_would_hang_the_window_is_refused(tmp_path, key, text, cause):
     append(path := tmp_path / "deep.toml", Step("Deep", **{key: f"${text}$"}))

@@ -44,7 +44,7 @@ class Dialogs:
             # Qt takes the ".1" of "Lecture 3.1" for a suffix, so it adds none and checks the wrong name.
             path = Path(f"{path}{suffixes.get(dialog.selectedNameFilter(), next(iter(kinds)))}")
             if os.path.lexists(path) and not adding:
-                replace = {Button.Yes: ("&Replace", partial(chosen, path))}
+                replace: Answers = {Button.Yes: ("&Replace", partial(chosen, path))}
                 self.ask(f"{path.name} exists already.", "Replace it?", replace)
             else:
                 chosen(path)

@@ -21,7 +21,7 @@ from playground.ui.files.jobs import Jobs
 from playground.ui.files.pending import finish_typing
 from playground.ui.files.pieces import Piece, Pieces
 from playground.ui.tables.unfinished import Unfinished
-from playground.ui.widgets.basics import label
+from playground.ui.widgets.basics import Readout, tip
 
 MOST_RECENT = 8
 Then = Callable[[], object]
@@ -39,10 +39,7 @@ class Projects:
         self.autosave = Autosave(self.jobs, self.pieces, self._warn) if settings is not None else None
         # Whether the panel for writing a lesson holds text that is in no file yet.
         self.authoring: Callable[[], bool] = lambda: False
-        self.warning = label(role="error", wrap=True)
-        self.warning.setContentsMargins(12, 0, 12, 4)
-        self.warning.setParent(window)
-        self.warning.hide()
+        self.warning: Readout | None = None
         self._complain = partial(ctx.say, error=True)
 
     @property
@@ -164,14 +161,15 @@ class Projects:
 
     def _warn(self, sentence: str) -> None:
         """In a strip of its own, since the status line is cleared by every edit."""
-        if sentence != self.warning.text():
-            self.warning.setText(sentence)
-            strip = self._window.statusBar()
-            if self.warning.parent() is not strip:
-                strip.setSizeGripEnabled(False)
-                strip.addWidget(self.warning, 1)
-                self.warning.show()
-            strip.setVisible(bool(sentence))
+        if sentence and self.warning is None:
+            self.warning = Readout("error")
+            self._window.statusBar().setSizeGripEnabled(False)
+            self._window.statusBar().setContentsMargins(12, 0, 12, 4)
+            self._window.statusBar().addWidget(self.warning, 1)
+        if self.warning and sentence != self.warning.value:
+            self.warning.put(sentence)
+            tip(self.warning, sentence)
+            self._window.statusBar().setVisible(bool(sentence))
 
     def _confirm(self, go_on: Then, pieces: list[Piece]) -> None:
         """Ask about each of these pieces that holds something unsaved, and then go on."""
@@ -286,7 +284,7 @@ class Projects:
 
     def _keep_both(self, piece: Piece, file: ProjectFile, then: Then, change: str) -> None:
         copy = ProjectFile(file.free_name())
-        detail = f"That version can stay as it is, with this one beside it as {copy.path.name}."
+        detail = f"That version can stay as it is, with this one beside it as\n{copy.path.name}."
         keep = partial(self._write, piece, copy, then)
         self._dialogs.ask(change, detail, {Button.Save: ("&Keep both", keep)})
 

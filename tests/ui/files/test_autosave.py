@@ -126,12 +126,13 @@ def test_a_failing_autosave_says_so_until_it_works_again(start, drafts, tmp_path
         else:
             patch.setattr(project, "save", lambda *_: 1 / 0)
         ui = start()
-        warning = ui.files.projects.warning
         ui.draw((0, 3))
-        ui.until(warning.isVisible)
+        ui.until(lambda: ui.files.projects.warning)
+        warning = ui.files.projects.warning
+        ui.settle()
         ui.draw((-2, 3))
         ui.press("Ctrl+D")
-        assert warning.isVisible() and "Autosave is not working" in warning.text()
+        assert warning.isVisible() and "Autosave is not working" in warning.value
     if fault == "folder":
         (tmp_path / "data").unlink()
     autosaved(ui)
