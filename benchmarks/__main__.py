@@ -9,7 +9,16 @@ from pathlib import Path
 
 from benchmarks.report import Row, report, rows_of
 
-NAMES = ("training", "time_to_fit", "regression", "tables", "projects", "window", "approximation")
+NAMES = (
+    "training",
+    "time_to_fit",
+    "restraint",
+    "regression",
+    "tables",
+    "projects",
+    "window",
+    "approximation",
+)
 
 
 def measure() -> Iterator[Row]:

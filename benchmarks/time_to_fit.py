@@ -16,7 +16,7 @@ from playground.data.arrays import from_arrays
 from playground.data.dataset import Dataset
 from playground.data.presets import PRESETS, generate, truth
 from playground.data.scaling import Scaling
-from playground.experiment.defaults import for_preset, with_optimizer
+from playground.experiment.defaults import for_preset
 from playground.experiment.run import Run
 from playground.network.settings import NetworkSettings
 
@@ -85,7 +85,8 @@ def peer_seconds(
 
 def compare(name: str) -> Row:
     data, target = task(name)
-    base = replace(with_optimizer(for_preset(PRESETS[name].recipe), "lm"), target_loss=target, epochs=2000)
+    # With no penalty, as `train` has it when given a target, and as the peer has it.
+    base = replace(for_preset(PRESETS[name].recipe), optimizer="lm", target_loss=target, epochs=2000)
     seeded = [replace(base, seed=seed) for seed in SEEDS]
     own = median(our_seconds(data, settings) for settings in seeded)
     best, winner = np.inf, "no solver"

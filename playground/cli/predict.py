@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 import numpy as np
 
 from playground.cli import tables
+from playground.data.errors import InputError
 from playground.files import project
 from playground.files.model import open_model
 from playground.files.spreadsheets import csv_text, input_columns, prediction_columns
@@ -21,6 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     model = open_model(project.load(options.project))
+    if model.flaw:
+        raise InputError(model.flaw)
     with tables.naming_options():
         table = tables.read(options)
         x = read_inputs(table, model.data.x_names, date_origins(model.data))

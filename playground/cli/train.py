@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ from tqdm import tqdm
 
 from playground.cli.tables import add_table_arguments, load, require_room_to_save
 from playground.data.errors import InputError
-from playground.experiment.api import CHOICES, Training, prepared, train_on
+from playground.experiment.api import CHOICES, Training, train_on
 from playground.experiment.run import Progress
 from playground.network.settings import NetworkSettings
 
@@ -22,6 +23,7 @@ ENDINGS = {
     "interrupted": "Interrupted",
 }
 KEYS = "status epochs seconds train_loss test_loss train_score test_score rows_used rows_skipped"
+KEYS += " validation_score linear_score classes"
 
 
 def _units(text: str) -> list[int]:
@@ -32,7 +34,7 @@ def _units(text: str) -> list[int]:
 
 
 def _names(text: str) -> list[str]:
-    return [word.strip().lower().replace("-", "_").replace("sigmoid", "logistic") for word in text.split(",")]
+    return text.split(",")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,7 +49,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--activation", type=_names, metavar="F[,F]", help=f"one, or one per layer, of {names} (default tanh)"
     )
-    add("--output", choices=CHOICES["output"], help="the output units' activation (default identity)")
+    add(
+        "--output",
+        metavar="F",
+        help=f"of the output units: {', '.join(CHOICES['output'])} (default identity)",
+    )
     add("--no-scaling", dest="scaling", action="store_false", help="do not standardise inputs and targets")
     add("--init", choices=("auto", "xavier", "he", "zeros"), help="how the starting weights are drawn")
     add("--init-scale", type=float, metavar="C", help="a factor on the starting weights")
@@ -59,7 +65,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--l1", type=float, metavar="L", help="penalty on the weights' sizes")
     add("--l2", type=float, metavar="L", help="penalty on the weights' squares")
     add("--dropout", type=float, metavar="P", help="share of hidden units silenced for each point")
-    add("--epochs", type=int, metavar="N", help="default 1000, fewer for large tables")
+    add("--epochs", type=int, metavar="N", help="by default, validation chooses it and --l2")
     add("--target-loss", type=float, metavar="L", help="stop when the training loss is at most this")
     add("--stop-on-convergence", action="store_true", help="stop when the training loss levels off")
     add(
@@ -74,24 +80,25 @@ def run(options: Namespace) -> int:
     selection = load(options, classify=options.classify, every_input=True)
     names = ("hidden", "activation", "test_share", *NetworkSettings.__struct_fields__)
     chosen: dict[str, Any] = {name: value for name, value in vars(options).items() if name in names}
-    data, settings = prepared(selection.data, **chosen)
+    data = selection.data
     if len(data.classes) == 1:
         raise InputError(f"Every row has the class '{data.classes[0]}', so there is nothing to tell apart.")
 
     # `disable=None` shows the bar on a terminal only.
-    with tqdm(total=settings.epochs, unit=" epochs", disable=None, leave=False, delay=0.5) as bar:
+    with tqdm(unit=" epochs", disable=None, leave=False, delay=0.5) as bar:
 
-        def watch(progress: Progress) -> None:
+        def watch(settings: NetworkSettings, progress: Progress) -> None:
+            bar.total = settings.epochs
             bar.set_postfix_str(f"loss {_number(progress.checkpoint.train_loss)}", refresh=False)
             bar.update(progress.checkpoint.epoch - bar.n)
 
-        result = train_on(data, settings, selection.rows_skipped, watch)
+        result = train_on(data, chosen, selection.rows_skipped, watch)
 
-    notes = [*selection.notes, *filter(None, [result.progress.message])]
+    notes = [*selection.notes, *result.notes]
     if options.json:
         report = {key: getattr(result, key) for key in KEYS.split()}
         # msgspec writes a number that is not finite as null.
-        print(msgspec.json.encode({**report, "classes": result.classes, "notes": notes}).decode())
+        print(msgspec.json.encode({**report, "notes": notes}).decode())
         if result.status == "diverged":
             print(f"playground: {result.progress.message}", file=sys.stderr)
     else:
@@ -124,8 +131,15 @@ def _report(result: Training) -> list[str]:
         f"Network  {'-'.join(map(str, network.sizes))} ({', '.join(network.activations)}), "
         f"{network.parameters:,} parameters, trained by {result.settings.optimizer}",
         f"Status   {ENDINGS[result.status]} at epoch {result.epochs:,}, in {result.seconds:.2f} s",
+        *_unseen(result, score),
         f"Train    loss {_number(result.train_loss)}, {score} {_number(result.train_score)}",
     ]
-    if result.test_loss is not None:
-        lines.append(f"Test     loss {_number(result.test_loss)}, {score} {_number(result.test_score)}")
     return [*lines, f"Rows     {result.rows_used:,} used, {result.rows_skipped:,} left out"]
+
+
+def _unseen(result: Training, score: str) -> Iterator[str]:
+    if result.test_loss is not None:
+        yield f"Test     loss {_number(result.test_loss)}, {score} {_number(result.test_score)}"
+    if result.validation:
+        linear = f"a linear model gets {_number(result.linear_score)}"
+        yield f"New rows {score} {_number(result.validation_score)} by validation; {linear}"

@@ -121,6 +121,16 @@ class Dataset:
             x, y, test, ids = (column.take(rows, 0) for column in columns)
         return replace(self, x=x, y=y, test=test, ids=ids)
 
+    def includes(self, ids: Array) -> bool:
+        """Whether any of those points is among these."""
+        return bool(len(self) and len(ids) and np.isin(self.ids, ids).any())
+
+    def joined(self, other: "Dataset") -> "Dataset":
+        limits.require_at_most(len(self) + len(other), limits.ROWS, "points")
+        pairs = (self.x, other.x), (self.y, other.y), (self.test, other.test), (self.ids, other.ids)
+        x, y, test, ids = map(np.concatenate, pairs)
+        return replace(self, x=x, y=y, test=test, ids=ids)
+
     def thinned(self, most: int) -> "Dataset":
         """At most this many points, spread over the rows, for pictures that need not show them all."""
         if len(self) <= most:
@@ -129,14 +139,8 @@ class Dataset:
         return self.rows(np.sort((np.arange(most) * 0.6180339887498949 % 1 * len(self)).astype(np.intp)))
 
     def added(self, x: Array, y: Array, test: bool = False) -> "Dataset":
-        limits.require_at_most(len(self) + len(x), limits.ROWS, "points")
-        return replace(
-            self,
-            x=np.concatenate([self.x, x]),
-            y=np.concatenate([self.y, y]),
-            test=np.concatenate([self.test, np.full(len(x), test)]),
-            ids=np.concatenate([self.ids, -1 - _new_ids(len(x))]),
-        )
+        ids = drawn_ids(len(x))
+        return self.joined(replace(self, x=np.array(x), y=np.array(y), test=np.full(len(x), test), ids=ids))
 
     def moved(self, row: int, x: ArrayLike, y: ArrayLike) -> "Dataset":
         new_x, new_y = self.x.copy(), self.y.copy()
@@ -153,9 +157,9 @@ class Dataset:
         return replace(self, test=test)
 
 
-def _new_ids(count: int) -> Array:
-    """A random block, since deleted points live on in undo steps and in saved runs. Floats hold it exactly."""
-    return np.random.default_rng().integers(2**52) + np.arange(count)
+def drawn_ids(count: int) -> Array:
+    """A random block, since deleted points live on in undo steps and saved runs. Floats hold it exactly."""
+    return -1 - np.random.default_rng().integers(2**52) - np.arange(count)
 
 
 def input_names(count: int) -> tuple[str, ...]:

@@ -34,6 +34,11 @@ def accuracy(labels: Array, predicted: Array) -> float | None:
     return float(np.mean(labels == _chosen(predicted))) if len(labels) else None
 
 
+def score(d: Array, y: Array, classes: bool) -> float | None:
+    """Accuracy or R², from a network's targets and its outputs."""
+    return accuracy(d.argmax(axis=1), y) if classes else r_squared(d, y)
+
+
 def confusion(labels: Array, predicted: Array, classes: int) -> Array:
     """Counts, with a row per true class and a column per predicted class."""
     cells = labels * classes + _chosen(predicted)

@@ -1,12 +1,13 @@
 """Generated points to start from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
 import numpy as np
 from numpy.random import Generator
 
+from playground.data import limits
 from playground.data.dataset import Array, Dataset, Kind, Recipe, input_names
 from playground.data.errors import InputError
 from playground.data.formula import parse
@@ -166,8 +167,24 @@ def generate(recipe: Recipe) -> Dataset:
     names = input_names(x.shape[1]), ("class" if classes else "y",)
     missing = 0 if preset.fixed else recipe.count - len(x)
     source = f"The formula has no value at {missing:,} more." if missing else ""
-    data = Dataset(x, y.astype(float)[:, None], np.zeros(len(x), bool), *names, classes, recipe, source)
+    # More noise moves the same points. Another seed gives others, as does another count along a curve.
+    first = np.random.default_rng([recipe.seed, 0 if preset.shape else recipe.count]).integers(2**30)
+    ids = (0 if preset.fixed else first * limits.ROWS) + np.arange(len(x))
+    data = Dataset(x, y.astype(float)[:, None], np.zeros(len(x), bool), *names, classes, recipe, source, ids)
     return data.split(recipe.test_share, recipe.seed)
+
+
+def regenerated(data: Dataset, recipe: Recipe) -> Dataset:
+    """With another recipe. Added and moved points stay, and so do gaps in what is still the same sample."""
+    old, new = generate(data.recipe or recipe), generate(recipe)
+    at = np.clip(data.ids - old.ids[0], 0, len(old) - 1)
+    in_place = np.isclose(np.hstack([data.x, data.y]), np.hstack([old.x, old.y])[at], 1e-9, 0).all(axis=1)
+    generated = in_place & (data.ids == old.ids[at])
+    if np.array_equal(old.ids, new.ids) and np.array_equal(old.test, new.test) and old.classes == new.classes:
+        x, y = (np.where(generated[:, None], a[at], b) for a, b in ((new.x, data.x), (new.y, data.y)))
+        return replace(data, x=x, y=y, recipe=recipe)
+    own = data.rows(~generated & (data.labels < new.outputs if data.classes else True))
+    return new.rows(~np.isin(new.ids, own.ids)).joined(own)
 
 
 def _sampled(preset: Preset, function: Truth, recipe: Recipe, rng: Generator) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """`playground.train`: a whole run in one call."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from time import perf_counter
@@ -12,17 +13,23 @@ from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
 from playground.data import limits
-from playground.data.arrays import from_arrays
+from playground.data.arrays import from_arrays, inputs_like
 from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
-from playground.data.metrics import accuracy, r_squared
+from playground.data.metrics import score
 from playground.data.validation import validated
-from playground.experiment import defaults
+from playground.experiment import defaults, restraint
+from playground.experiment.restraint import Validation
 from playground.experiment.run import Progress, Run
+from playground.experiment.wording import choice_sentence
 from playground.network.model import Network, usable
 from playground.network.settings import Hidden, NetworkSettings, Optimizer, Output
 
 CHOICES = {"activation": get_args(Hidden), "output": get_args(Output), "optimizer": get_args(Optimizer)}
+
+# Naming one of the first leaves nothing to validation, and one of the second only the penalty and the stop.
+_RESTRAINTS = {"epochs", "target_loss", "stop_on_convergence", "l1", "l2", "dropout"}
+_SHAPES = {"hidden", "activation", "init", "init_scale", "optimizer", "learning_rate"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +46,24 @@ class Training:
     test_score: float | None
     rows_used: int
     rows_skipped: int
+    # Set if the penalty and the last epoch were chosen on validation rows.
+    validation: Validation | None = None
+
+    @property
+    def validation_score(self) -> float | None:
+        return self.validation.score if self.validation else None
+
+    @property
+    def linear_score(self) -> float | None:
+        """What a linear model scores on the same validation rows."""
+        return self.validation.linear.validation if self.validation else None
+
+    @property
+    def notes(self) -> list[str]:
+        unseen = self.validation_score if self.test_score is None else self.test_score
+        choice = self.validation and choice_sentence(self.settings)
+        notes = choice, restraint.verdict(self.train_score, unseen, bool(self.classes)), self.progress.message
+        return [note for note in notes if note]
 
     @property
     def network(self) -> Network:
@@ -62,7 +87,7 @@ class Training:
 
     def predict(self, x: ArrayLike) -> Array:
         """A value per point; for several targets, or the probabilities of `classes`, a row per point."""
-        y = self.network.predict(x)
+        y = self.network.predict(inputs_like(self.data, x))
         return y[:, 0] if y.shape[1] == 1 and not self.classes else y
 
     def __repr__(self) -> str:
@@ -76,7 +101,7 @@ def train(x: ArrayLike, y: ArrayLike, *, classify: bool = False, **options: Any)
     and any field of NetworkSettings, such as `optimizer`, `learning_rate`, `epochs` or `seed`.
     """
     data, skipped = from_arrays(x, y, classify)
-    return train_on(*prepared(data, **options), skipped)
+    return train_on(data, options, skipped)
 
 
 def prepared(data: Dataset, test_share: float = 0.0, **options: Any) -> tuple[Dataset, NetworkSettings]:
@@ -85,6 +110,9 @@ def prepared(data: Dataset, test_share: float = 0.0, **options: Any) -> tuple[Da
     known = ("hidden", "activation", "test_share", *NetworkSettings.__struct_fields__)
     if unknown := [name for name in options if name not in known]:
         raise InputError(f"There is no option '{unknown[0]}'. The options are {', '.join(known)}.")
+    for name in CHOICES.keys() & options.keys():
+        names = [_spelt(value) for value in _listed(options[name])]
+        options[name] = names if name == "activation" or len(names) != 1 else names[0]
     for name, choices in CHOICES.items():
         for value in _listed(options.get(name, ())):
             if value not in choices:
@@ -105,6 +133,14 @@ def prepared(data: Dataset, test_share: float = 0.0, **options: Any) -> tuple[Da
         epochs = min(max(5_000_000 // max(len(data), 1), 10), 1000)
         settings = replace(settings, epochs=epochs if settings.target_loss is None else 20 * epochs)
     return data.split(test_share, settings.seed), settings
+
+
+def _spelt(name: Any) -> Any:
+    return (
+        name.strip().lower().replace("-", "_").replace("sigmoid", "logistic")
+        if isinstance(name, str)
+        else name
+    )
 
 
 def _listed(value: Any) -> list[Any]:
@@ -133,40 +169,54 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def _validated_choice(data: Dataset, settings: NetworkSettings, options: dict[str, Any]) -> Validation | None:
+    named = {name for name, value in options.items() if value is not None and value is not False}
+    if named & _RESTRAINTS or data.training_count < restraint.LEAST_ROWS:
+        return None
+    candidates = [settings] if named & _SHAPES else defaults.candidates(data, settings)
+    with _threads_for(settings.parameters(data)):
+        return restraint.finished(restraint.chosen(data, candidates))
+
+
+def _threads_for(parameters: int) -> AbstractContextManager[object]:
+    """Small products gain nothing from threads, and are 30 times slower on them if a core is busy."""
+    return _thread_pools().limit(limits=1 if parameters < 20_000 else None, user_api="blas")
+
+
 def train_on(
     data: Dataset,
-    settings: NetworkSettings,
+    options: dict[str, Any],
     rows_skipped: int = 0,
-    watch: Callable[[Progress], None] = lambda progress: None,
+    watch: Callable[[NetworkSettings, Progress], None] = lambda settings, progress: None,
 ) -> Training:
     """Train until a stop rule holds. Ctrl+C gives the result so far."""
     started = perf_counter()
+    data, settings = prepared(data, **options)
+    if validation := _validated_choice(data, settings, options):
+        settings = validation.settings
     run = Run(data, settings)
     progress = run.progress()
     if run.status == "empty":
         raise InputError(progress.message)
     try:
-        # Small products gain nothing from threads, and are 30 times slower on them if a core is busy.
-        small = progress.checkpoint.network.parameters < 20_000
-        with _thread_pools().limit(limits=1 if small else None, user_api="blas"):
+        with _threads_for(settings.parameters(data)):
             while progress.status == "ready":
                 run.advance(0.1)
                 progress = run.progress()
-                watch(progress)
+                watch(settings, progress)
         status: str = progress.status
     except KeyboardInterrupt:
         # The interrupted run may be in the middle of a step, so end at the last snapshot.
         run = Run(data, replace(settings, epochs=progress.checkpoint.epoch), progress)
         run.advance(np.inf)
-        progress, status = run.progress(), "interrupted"
+        progress, status, validation = run.progress(), "interrupted", None
     seconds = perf_counter() - started
     network = progress.checkpoint.network
     used = data.rows(usable(network.features, data))
     scores = _score(network, used.training), _score(network, used.held_out)
     skipped = rows_skipped + len(data) - len(used)
-    return Training(data, settings, progress, status, seconds, *scores, len(used), skipped)
+    return Training(data, settings, progress, status, seconds, *scores, len(used), skipped, validation)
 
 
 def _score(network: Network, points: Dataset) -> float | None:
-    predicted = network.predict(points.x)
-    return accuracy(points.labels, predicted) if points.classes else r_squared(points.y, predicted)
+    return score(points.d, network.predict(points.x), bool(points.classes))

@@ -3,13 +3,11 @@
 from msgspec.structs import replace
 
 from playground.data.dataset import Dataset, Recipe
-from playground.network.settings import Layer, NetworkSettings, Optimizer
+from playground.network.settings import Layer, NetworkSettings
 
 RATES = {"sgd": 0.05, "momentum": 0.02, "rmsprop": 0.003, "adam": 0.01}
-# Enough to keep the curve smooth between a few points, and too little to hold back the fit.
-LM_PENALTY = 1e-5
-# A dragged point may land close to another, and should not throw the curve about.
-LM_DRAWING_PENALTY = 3e-4
+# The window's penalty for Levenberg–Marquardt: a point dragged close to another should not throw the curve.
+LM_L2 = 3e-4
 
 _WIDTHS = {
     "line": (3,),
@@ -49,16 +47,17 @@ def for_data(data: Dataset) -> NetworkSettings:
     return NetworkSettings(layers=_tanh(width, width), batch_size=_batch_size(len(data)))
 
 
+def candidates(data: Dataset, settings: NetworkSettings) -> list[NetworkSettings]:
+    """The networks among which validation chooses for a table, the smallest first."""
+    # The last weights are the answer, so the steps are short.
+    rate = 0.003 if data.training_count < 5_000 else 0.001
+    small = replace(settings, layers=for_data(data).layers, learning_rate=rate, init_scale=1.0)
+    wide = replace(small, layers=(Layer(32, "gelu"),) * 2)
+    # Smooth units take very long to learn a curve with many turns.
+    wavy = replace(wide, layers=(Layer(24, "sine"), Layer(8)), init_scale=3.0)
+    return [small, wide, wavy] if data.inputs <= 2 else [small, wide]
+
+
 def _batch_size(points: int) -> int:
     """More points take larger batches, which are both quicker and steadier."""
     return min(max(1 << (points // 25).bit_length(), 16), 256)
-
-
-def with_optimizer(
-    settings: NetworkSettings, name: Optimizer, penalty: float = LM_PENALTY
-) -> NetworkSettings:
-    """The settings with another optimiser, and the rate and penalty that suit it."""
-    if name == "lm":
-        return replace(settings, optimizer=name, l2=settings.l2 or penalty)
-    added = settings.optimizer == "lm" and settings.l2 in (LM_PENALTY, LM_DRAWING_PENALTY)
-    return replace(settings, optimizer=name, learning_rate=RATES[name], l2=0.0 if added else settings.l2)

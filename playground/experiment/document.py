@@ -1,6 +1,7 @@
 """The one frozen document that holds everything a user has made."""
 
 from itertools import count
+from operator import attrgetter
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
@@ -11,6 +12,7 @@ from playground.data.validation import validated
 from playground.experiment.exploration import Exploration
 from playground.experiment.frame import Frame
 from playground.experiment.pace import DEFAULT_PACE, FULL_PACE
+from playground.experiment.restraint import LEAST_ROWS
 from playground.experiment.run import Progress
 from playground.experiment.walk import Walk
 from playground.experiment.wording import phrases
@@ -19,6 +21,10 @@ from playground.network.settings import NetworkSettings
 from playground.regression.settings import RegressionSettings
 
 Lab = Literal["regression", "network", "approximation"]
+# What validation chooses whenever a run begins: nothing, L2 and the last epoch, or the network as well.
+Automatic = Literal["", "restraint", "network"]
+_RESTRAINTS = attrgetter("l1", "l2", "dropout", "epochs", "target_loss", "stop_on_convergence")
+_SHAPE = attrgetter("layers", "init", "init_scale", "optimizer", "learning_rate")
 _runs = count()
 
 
@@ -46,6 +52,9 @@ class Sheet(Struct, frozen=True):
     pins: tuple[Pin, ...] = ()
     # Where the run begins when it is next loaded; None means fresh weights from the seed.
     start: Progress | None = None
+    # Whether the L2 penalty came with the choice of Levenberg–Marquardt, and so goes with it.
+    lent_l2: bool = False
+    automatic: Automatic = ""
     # Sheets with the same number share one run, so going between them keeps the weights. Not saved.
     run: int = field(default_factory=lambda: next(_runs))
 
@@ -53,6 +62,26 @@ class Sheet(Struct, frozen=True):
     def shown_pins(self) -> tuple[Pin, ...]:
         """Those that predict the target on the canvas."""
         return tuple(pin for pin in self.pins if pin.target in (None, self.frame.target))
+
+    @property
+    def can_validate(self) -> bool:
+        return self.data.is_table and self.data.training_count >= LEAST_ROWS
+
+    @property
+    def is_restrained(self) -> bool:
+        return bool(self.automatic) and self.can_validate
+
+    def with_settings(self, settings: NetworkSettings) -> "Sheet":
+        """What the user sets is no longer chosen for them."""
+        old, automatic = self.network, self.automatic
+        if automatic and _RESTRAINTS(settings) != _RESTRAINTS(old):
+            # The stop was chosen for another penalty.
+            epochs = None if settings.epochs == old.epochs else settings.epochs
+            settings, automatic = replace(settings, epochs=epochs), ""
+        elif automatic and _SHAPE(settings) != _SHAPE(old):
+            automatic = "restraint"
+        lent = self.lent_l2 and settings.l2 == old.l2
+        return replace(self, network=settings, lent_l2=lent, automatic=automatic)
 
 
 class View(Struct, frozen=True, forbid_unknown_fields=True):
@@ -91,6 +120,11 @@ class Document(Struct, frozen=True):
 
     def restarted(self, start: Progress | None = None, **changes: Any) -> "Document":
         """With a new run, which begins at `start` or from the seed."""
+        if start is not None:
+            start = start.on(changes.get("data", self.data))
+            if "network" in changes:
+                # Weights that come with settings of their own are nothing to choose again.
+                changes |= {"automatic": "", "lent_l2": False}
         return self.with_sheet(start=start, run=next(_runs), **changes)
 
     def seen_as(self, other: "Document") -> "Document":
@@ -111,9 +145,12 @@ class Document(Struct, frozen=True):
             value = validated(type(settings), asdict(settings) | {name: value})
         if part not in Sheet.__struct_fields__:
             return replace(self, **{part: value})
-        if part == "network" and value.blueprint != self.sheet.network.blueprint:
+        if part == "network":
+            changed = replace(self, **{self.kind: self.sheet.with_settings(value)})
+            if value.blueprint == self.sheet.network.blueprint:
+                return changed
             # Switched-off units are places in the old shape.
-            return self.restarted(network=replace(value, off=()))
+            return changed.restarted(network=replace(changed.sheet.network, off=()))
         changed = self.with_sheet(**{part: value})
         return changed.following_points() if part == "data" else changed
 

@@ -41,7 +41,8 @@ def sheet_for(data: Dataset) -> Sheet:
     regression = RegressionSettings(model="linear" if data.inputs == 1 else "multilinear")
     if recipe and data.kind == "curve":
         regression = RegressionSettings(**_MODELS.get(recipe.preset, {"model": "polynomial", "degree": 7}))
-    return Sheet(data, Frame.of(data), network or defaults.for_data(data), regression)
+    network = network or defaults.for_data(data)
+    return Sheet(data, Frame.of(data), network, regression, automatic="network" if data.is_table else "")
 
 
 def first_document() -> Document:
@@ -75,7 +76,7 @@ def with_recipe(document: Document, name: str, value: Any) -> Document:
     recipe = document.data.recipe
     if recipe is None:
         raise InputError("These points were not generated. Choose a preset first.")
-    data = presets.generate(validated(Recipe, asdict(recipe) | {name: value}))
+    data = presets.regenerated(document.data, validated(Recipe, asdict(recipe) | {name: value}))
     if (data.inputs, data.outputs) != (document.data.inputs, document.data.outputs):
         return with_data(document, data)
     return document.set("data", data)
@@ -89,6 +90,8 @@ def with_test_share(document: Document, share: float) -> Document:
 
 
 def cleared(document: Document) -> Document:
+    if document.sheet.is_restrained:
+        document = with_restraint(document, False)
     return document.set("data", replace_data(document.data.rows(slice(0)), recipe=None, source=""))
 
 
@@ -108,6 +111,8 @@ def with_axes(document: Document, name: str, column: int | None) -> Document:
         frame = replace(old, across=old.up, up=old.across) if old.up is not None else replace(frame, across=0)
     if frame.across == frame.up:
         frame = replace(frame, across=1)
+    if frame.target != old.target and document.sheet.regression.ceiling is not None:
+        document = document.set("regression.ceiling", None)
     return document.set("frame", frame.around(document.data))
 
 
@@ -152,9 +157,21 @@ def with_features(document: Document, features: Sequence[Feature], used: bool) -
 
 
 def with_optimizer(document: Document, name: Any) -> Document:
-    return document.set(
-        "network", defaults.with_optimizer(document.sheet.network, name, defaults.LM_DRAWING_PENALTY)
-    )
+    """With a rate that suits it. A penalty that the user has set stays as it is."""
+    sheet = document.sheet
+    own = 0.0 if sheet.lent_l2 else sheet.network.l2
+    lent = name == "lm" and not own and not sheet.is_restrained
+    rate = defaults.RATES.get(name, sheet.network.learning_rate)
+    settings = replace(sheet.network, optimizer=name, learning_rate=rate, l2=defaults.LM_L2 if lent else own)
+    return document.set("network", settings).with_sheet(lent_l2=lent)
+
+
+def with_restraint(document: Document, automatic: bool) -> Document:
+    """On, the run starts again with what validation chooses. Off, it goes on with nothing to hold it back."""
+    rules: dict[str, Any] = {"epochs": None, "target_loss": None, "stop_on_convergence": False}
+    free = replace(document.sheet.network, l1=0.0, l2=0.0, dropout=0.0, **rules)
+    document = document.with_sheet(network=free, lent_l2=False, automatic="restraint" if automatic else "")
+    return document.restarted() if automatic else document
 
 
 def reseeded(document: Document) -> Document:
@@ -182,7 +199,7 @@ def pinned(
         raise InputError(f"Up to {MOST_PINS} results can be pinned. Remove one in the Compare tab first.")
     number = next(n for n in count(1) if all(pin.number != n for pin in pins))
     target = document.sheet.frame.target if isinstance(settings, RegressionSettings) else None
-    return document.set("pins", (*pins, Pin(number, settings, progress, target)))
+    return document.set("pins", (*pins, Pin(number, settings, progress.on(document.data), target)))
 
 
 def unpinned(document: Document, pin: Pin) -> Document:

@@ -27,6 +27,7 @@ class Player:
         self._run: Run | None = None
         self._load = 0
         self._playing = False
+        self._held = False
         self._pace = DEFAULT_PACE
         self._follows = False
         self._rushing = False
@@ -45,10 +46,13 @@ class Player:
     @property
     def _due(self) -> bool:
         run = self._run
-        return run is not None and run.status == "ready" and (self._playing or self._owed > 0)
+        return (
+            run is not None and run.status == "ready" and not self._held and (self._playing or self._owed > 0)
+        )
 
     def load(self, load: int, data: Dataset, settings: NetworkSettings, start: Progress | None) -> None:
-        self._run, self._load, self._owed, self._rushing = None, load, 0, False
+        self._run, self._load, self._rushing = None, load, False
+        self._owed *= self._held
         self._follows = settings.optimizer == "lm"
         self._run = Run(data, settings, start)
         self._restart_clock()
@@ -60,7 +64,7 @@ class Player:
         self._run.update(data, settings, mark)
         self._follows = settings.optimizer == "lm"
         # A re-fit after an edit should show in the next frame, unless the user has slowed the pace.
-        self._rushing = self._follows and self._playing and self._pace >= DEFAULT_PACE
+        self._rushing = self._follows and self._due and self._pace >= DEFAULT_PACE
         if self._rushing:
             self._run.advance(2 * SLICE)
         self._publish()
@@ -88,6 +92,11 @@ class Player:
             self._playing, self._owed = False, 0
             self._run.rewind(checkpoint)
             self._publish()
+
+    def hold(self, held: bool) -> None:
+        """Play and steps wait while the run's settings are being chosen."""
+        self._held = held
+        self._restart_clock()
 
     def set_pace(self, pace: int) -> None:
         self._pace, self._rushing = pace, False

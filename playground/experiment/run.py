@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import perf_counter
 from typing import Literal
 
@@ -13,7 +13,7 @@ from playground.data.errors import InputError
 from playground.experiment.history import Checkpoint, History, Recorder
 from playground.network.descent import Descent
 from playground.network.gauss_newton import GaussNewton
-from playground.network.initial import initial_network, rescaled
+from playground.network.initial import initial_network, is_initial, rescaled, same_scaling
 from playground.network.levenberg import lm_refusal
 from playground.network.model import Network
 from playground.network.optimizers import OptimizerState
@@ -36,10 +36,20 @@ class Progress:
     message: str = ""
     # The dataset's rows in the last update, if that was a single step.
     batch: Array | None = None
+    # The points that its scaling was made for, and the ids of all that it has ever been fitted to.
+    data: Dataset | None = None
+    fitted: Array = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @classmethod
     def of(cls, network: Network) -> "Progress":
         return cls(Checkpoint(network))
+
+    def on(self, data: Dataset) -> "Progress":
+        """Weights that came from no run are taken to have been made from these training points."""
+        return self if self.data is not None else replace(self, data=data, fitted=data.training.ids)
+
+    def has_seen(self, points: Dataset) -> bool:
+        return points.includes(self.fitted)
 
     def curve(self) -> Array:
         """Rows of epoch, training loss and test loss. The present is the last, even between two samples."""
@@ -60,12 +70,14 @@ class Run:
 
     def __init__(self, data: Dataset, settings: NetworkSettings, start: Progress | None = None) -> None:
         self.data, self.settings = data, settings
-        start = start or Progress.of(initial_network(settings, data))
-        network = start.checkpoint.network
+        if start is None or start.has_seen(data.held_out):
+            start = Progress(Checkpoint(initial_network(settings, data)), data=data)
+        start = start.on(data)
+        network, self._fitted = start.checkpoint.network, start.fitted
         if (network.inputs, network.sizes[-1]) != (data.inputs, data.outputs):
             raise InputError("The network was made for points with other inputs or outputs.")
         self._recorder = Recorder(start.history, len(network.weights))
-        self._load(start.checkpoint)
+        self._load(start.checkpoint if start.data is data else self._carried(start.checkpoint))
         self._check_best()
 
     @property
@@ -85,6 +97,9 @@ class Run:
             if self._just_loaded:
                 self._recorder.cut(self.epoch)
                 self._just_loaded = False
+                ids = self.data.training.ids
+                if ids is not self._fitted and not np.array_equal(ids, self._fitted):
+                    self._fitted = np.concatenate([self._fitted[~np.isin(self._fitted, ids)], ids])
             while self.status == "ready" and (done < most or self._stopping):
                 if self._stopping:
                     next(self._stopping, None)
@@ -96,6 +111,9 @@ class Run:
                 self._diverge()
         return done
 
+    def network(self) -> Network:
+        return self._network.with_flat(self._parameters)
+
     def progress(self) -> Progress:
         with np.errstate(all="ignore"):
             checkpoint = self._checkpoint()
@@ -104,17 +122,14 @@ class Run:
             notes.append(f"Points left out because a feature is undefined there: {self._problem.left_out:,}.")
         if self.status == "ready" and self._sampled:
             notes.append("Until the run ends, losses are measured on a sample of the points.")
-        return Progress(
-            checkpoint, self._recorder.snapshot(), self.status, " ".join(notes).strip(), self._batch
-        )
+        history, message = self._recorder.snapshot(), " ".join(notes).strip()
+        return Progress(checkpoint, history, self.status, message, self._batch, self.data, self._fitted)
 
     def update(self, data: Dataset, settings: NetworkSettings, mark: str = "") -> None:
         """Change the points or the live settings, keeping the function that has been learnt."""
-        network, changed = self._network.with_flat(self._parameters), data is not self.data
-        if changed:
-            network = (
-                initial_network(settings, data) if self._is_untouched() else rescaled(network, settings, data)
-            )
+        changed = data is not self.data
+        if changed and data.held_out.includes(self._fitted):
+            return Run.__init__(self, data, settings)
         if changed or settings.off != self.settings.off:
             self._recorder.best = None
         if mark and (self.epoch or self._position):
@@ -123,11 +138,28 @@ class Run:
         self.data, self.settings = data, settings
         # Levenberg–Marquardt's damping and stalls belong to the problem that it was solving.
         state = OptimizerState() if settings.optimizer == "lm" else self._state()
-        self._load(Checkpoint(network, self.epoch, self._position, state), same_points=not changed)
+        now = Checkpoint(self.network(), self.epoch, self._position, state)
+        self._load(self._carried(now) if changed else now, same_points=not changed)
 
     def rewind(self, checkpoint: Checkpoint) -> None:
-        """Go back to a moment. Later history stays until training goes on."""
-        self._load(checkpoint, same_points=True)
+        """Go back to a moment. Later history stays until training goes on, and so do the latest weights."""
+        moments = self._recorder.moments
+        if moments and self.epoch > moments[-1].epoch:
+            with np.errstate(all="ignore"):
+                self._record()
+                self._recorder.keep(self._checkpoint())
+        # A moment from before the points changed has their old scaling.
+        outdated = not same_scaling(checkpoint.network, self._network)
+        self._load(self._carried(checkpoint) if outdated else checkpoint, same_points=True)
+
+    def _carried(self, checkpoint: Checkpoint) -> Checkpoint:
+        """From other points to these: the same function, or the seed's weights on their new scaling."""
+        network = checkpoint.network
+        if self.settings.optimizer == "lm":
+            checkpoint = replace(checkpoint, optimizer=OptimizerState())
+        if not checkpoint.epoch and not checkpoint.position and is_initial(network, self.settings, self.data):
+            return replace(checkpoint, network=initial_network(self.settings, self.data))
+        return replace(checkpoint, network=rescaled(network, self.settings, self.data))
 
     def resume(self) -> None:
         """Clear a stopped status, unless a stop rule still holds."""
@@ -296,22 +328,13 @@ class Run:
                 recorder.best = checkpoint
 
     def _checkpoint(self) -> Checkpoint:
-        network = self._network.with_flat(self._parameters)
-        return Checkpoint(network, self.epoch, self._position, self._state(), *self._measure())
+        return Checkpoint(self.network(), self.epoch, self._position, self._state(), *self._measure())
 
     def _state(self) -> OptimizerState:
         return self._trainer.state() if self._trainer else self._loaded_state
 
     def _batches(self, points: int) -> int:
         return 1 if self.settings.optimizer == "lm" else max(-(-points // self.settings.batch_size), 1)
-
-    def _is_untouched(self) -> bool:
-        """Whether the weights are still the ones that the seed gives."""
-        if self.epoch or self._position:
-            return False
-        fresh, network = initial_network(self.settings, self.data), self._network
-        alike = (fresh.sizes, fresh.activations) == (network.sizes, network.activations)
-        return alike and np.array_equal(fresh.flat(self._problem.dtype), self._parameters)
 
     @np.errstate(all="ignore")
     def _check_best(self) -> None:

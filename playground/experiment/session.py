@@ -1,20 +1,28 @@
 """The open document, its undo history, and the run that follows it."""
 
 from collections import deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
+from playground.data.dataset import Dataset
+from playground.experiment import fitting
 from playground.experiment.document import Document, Sheet, effect
 from playground.experiment.queries import Desk
+from playground.experiment.restraint import Validation
 from playground.experiment.run import Checkpoint, Progress
+from playground.experiment.validator import Validator
 from playground.experiment.wording import change_mark
 from playground.experiment.worker import Worker
 
 UNDO_STEPS = 200
 UNDO_BYTES = 400_000_000
+PATIENCE = 0.25
+LEAKED = "The network starts again, since it was fitted to what are now test points. Undo brings it back."
+ELSEWHERE = "The network starts again, since the points that it was fitted to are gone. Undo brings it back."
 
 
 class Step(NamedTuple):
@@ -30,6 +38,15 @@ class Work(NamedTuple):
     undone: list[Step]
 
 
+def _are_apart(old: Dataset, new: Dataset) -> bool:
+    """Whether nothing learnt on the old points can bear on the new: a column has left its whole range."""
+    if len(old) < 3 or len(new) < 3:
+        return not len(new)
+    before, after = (np.hstack([few.x, few.y]) for few in (old.thinned(1000), new.thinned(1000)))
+    apart = (after.min(axis=0) > before.max(axis=0)) | (after.max(axis=0) < before.min(axis=0))
+    return bool((apart & (before.min(axis=0) < before.max(axis=0))).any())
+
+
 class Session:
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -42,6 +59,8 @@ class Session:
         self.aside: Work | None = None
         self.worker = Worker()
         self.desk = Desk(self.worker)
+        self.validator = Validator(self.worker)
+        self._held = False
         self._gesture: Hashable = None
         self._loads = 0
         self._sent: Sheet | None = None
@@ -53,7 +72,16 @@ class Session:
     def active(self) -> bool:
         """Whether news can still come from the worker."""
         # In this order, because the worker publishes before it comes to rest.
-        return self.worker.busy or self.worker.player.active or bool(self.worker.answers) or self._news()
+        working = self.worker.busy or self.worker.player.active or self.validator.active
+        return working or bool(self.worker.answers) or self._news()
+
+    @property
+    def validation(self) -> Validation | None:
+        """Of these points. Its score stands only while the settings are those that it was found with."""
+        latest, sheet = self.validator.latest, self.document.sheet
+        if latest is None or latest.data is not sheet.data:
+            return None
+        return latest if latest.is_of(sheet.network, latest.epochs) else latest.unscored
 
     def recorded(self) -> Document:
         """The document with the weights as they are now: what is saved, and what undo comes back to."""
@@ -84,7 +112,8 @@ class Session:
     def borrow(self, document: Document) -> None:
         """Open a document and put the user's work aside, unless it is aside already."""
         self.aside = self.aside or self.work()
-        self.take_up(Work(document, [], []))
+        # A lesson's words are about the settings that it gives.
+        self.take_up(Work(document.with_sheet(automatic=""), [], []))
 
     def give_back(self) -> None:
         if (aside := self.aside) is not None:
@@ -93,17 +122,21 @@ class Session:
 
     def edit(self, document: Document, label: str, gesture: Hashable = None) -> str:
         """Consecutive edits with the same `gesture` are one undo step. Returns any consequence to tell of."""
-        change = effect(self.document, document)
+        document = fitting.following(self.document, document)
+        change, consequence = effect(self.document, document), ""
         if change != "view":
-            before = self.recorded() if change == "restart" else self.document
+            if consequence := self._why_start_again(document):
+                document, change = document.restarted(), "restart"
             if gesture is None or gesture != self._gesture:
-                self.done.append(Step(label, before, before.sheet.frame != document.sheet.frame))
+                self.done.append(
+                    Step(label, self.recorded(), self.document.sheet.frame != document.sheet.frame)
+                )
                 self._trim()
             self._gesture = gesture
             self.undone.clear()
             document = self._keeping_weights(document)
         self._go_to(document, reload=change == "restart")
-        return ""
+        return consequence
 
     def end_gesture(self) -> None:
         self._gesture = None
@@ -118,6 +151,7 @@ class Session:
 
     def play(self) -> None:
         if self.document.lab == "network":
+            self._branch()
             self.playing = True
             self._command(partial(self.worker.player.play, True))
 
@@ -126,26 +160,67 @@ class Session:
         self._command(partial(self.worker.player.play, False))
 
     def step(self, whole_epoch: bool = True) -> None:
+        self._branch()
         self.playing = False
         self._command(partial(self.worker.player.step, whole_epoch))
 
     def rewind(self, checkpoint: Checkpoint) -> None:
-        self.playing = False
+        self.playing, self._gesture = False, None
         self._command(partial(self.worker.player.rewind, self._loads, checkpoint), "rewind")
 
     def poll(self) -> bool:
         """Take the worker's latest snapshot, unless it is of a run since left. True if there was one."""
         obeyed = self._obeyed == self._commands
         latest = self.worker.player.latest
-        if latest is None or not self._news():
-            return False
-        self.progress = latest.progress
-        if obeyed:
-            self.playing = latest.playing
-        return True
+        if news := latest is not None and self._news():
+            assert latest is not None
+            self.progress = latest.progress
+            if obeyed:
+                self.playing = latest.playing
+        choosing = self.validator.choosing
+        if ended := self.validator.take():
+            found = self.validator.latest
+            if choosing and found is None:
+                self.document = self.document.with_sheet(automatic="")
+            elif choosing and found and found.settings != self.document.sheet.network:
+                # The choice completes the edit that called for it, so it is no undo step of its own.
+                self._go_to(self.document.restarted(network=found.settings), reload=True)
+        if news or ended:
+            self._validate()
+        return news or ended
 
     def close(self) -> None:
         self.worker.close()
+
+    def _present(self) -> Progress | None:
+        """The run as the commands so far leave it, if the worker can get to them at once."""
+        if self._obeyed != self._commands:
+            self.worker.wait_for(lambda: self._obeyed == self._commands, PATIENCE)
+        self.poll()
+        return self.progress or self.document.sheet.start
+
+    def _branch(self) -> None:
+        """Training on from an earlier moment forgets what came after, so it is a step to undo."""
+        self._gesture, now, sheet = None, self._present(), self.document.sheet
+        if now is not None and now.checkpoint.epoch < now.history.epochs.max(initial=0):
+            self.edit(self.document.restarted(now), "training from here")
+        elif now is not None and now.status == "finished" and sheet.is_restrained:
+            self.edit(self.document.set("network.epochs", None), "training on")
+
+    def _why_start_again(self, document: Document) -> str:
+        """Why the weights that a document would go on with do not belong with its points."""
+        old, new = self.document.data, document.data
+        if document.sheet.run != self.document.sheet.run:
+            start = document.sheet.start
+            return LEAKED if start and start.has_seen(new.held_out) else ""
+        if new is old:
+            return ""
+        # The worker may be training ahead of what it has published.
+        ahead = self.worker.player.active or self._news()
+        now = self.progress or document.sheet.start
+        if (now and now.has_seen(new.held_out)) or (ahead and new.held_out.includes(old.training.ids)):
+            return LEAKED
+        return ELSEWHERE if now and len(now.fitted) and _are_apart(old, new) else ""
 
     def _news(self) -> bool:
         latest = self.worker.player.latest
@@ -174,10 +249,15 @@ class Session:
         return replace(document, **{kind: replace(left, start=self.progress)})
 
     def _swap(self, step: Step) -> Step:
-        now, then = self.document, step.document.seen_as(self.document)
-        restart = effect(now, then) == "restart"
-        left = step._replace(document=self.recorded() if restart else now)
+        now, then = self.document, fitting.following(self.document, step.document.seen_as(self.document))
+        left = step._replace(document=self.recorded())
         self._gesture = None
+        if effect(now, then) != "restart" and self._why_start_again(then):
+            # These weights cannot go back with the points, so those from before the edit do.
+            then = then.restarted(then.sheet.start)
+        restart = effect(now, then) == "restart"
+        if not restart:
+            then = then.with_sheet(start=left.document.sheet.start)
         if not restart and not step.reframed:
             then = then.set("frame", now.sheet.frame)
         self._go_to(self._keeping_weights(then), restart)
@@ -185,15 +265,19 @@ class Session:
 
     def _trim(self) -> None:
         """Steps share unchanged arrays, but each edit of a million points has its own copy."""
-        sizes: dict[int, int] = {}
+        counted: set[int] = set()
+        total = 0
         for age, step in enumerate(reversed(self.done)):
             data, start = step.document.data, step.document.sheet.start
-            sizes[id(data.x)] = data.x.nbytes + data.y.nbytes
+            groups: list[tuple[Sequence[object], int]] = [([data.x], data.x.nbytes + data.y.nbytes)]
             if start is not None:
-                sizes[id(start.history)] = (
-                    8 * start.checkpoint.network.parameters * len(start.history.moments)
-                )
-            if age and sum(sizes.values()) > UNDO_BYTES:
+                now = start.checkpoint
+                groups.append(([now, *start.history.moments], 8 * now.network.parameters))
+            for things, size in groups:
+                new = set(map(id, things)) - counted
+                counted |= new
+                total += size * len(new)
+            if age and total > UNDO_BYTES:
                 for _ in range(len(self.done) - age):
                     self.done.popleft()
                 return
@@ -211,7 +295,8 @@ class Session:
         if self.document.lab != "network":
             if self.playing:
                 self.pause()
-            return
+            return self.validator.cancel()
+        self._validate(release=False)
         if self._pace != self.document.view.pace:
             self._pace = self.document.view.pace
             self._command(partial(player.set_pace, self._pace))
@@ -223,3 +308,19 @@ class Session:
             )
             self._command(partial(player.update, self._loads, sheet.data, sheet.network, mark), "update")
         self._sent = sheet
+        self._validate()
+
+    def _validate(self, release: bool = True) -> None:
+        """An untrained network on a table has its restraint chosen; a trained one at rest is scored."""
+        sheet = self.document.sheet
+        if self.document.lab != "network" or not sheet.can_validate:
+            self.validator.cancel()
+        else:
+            now = self.progress or sheet.start
+            untrained = now is None or not (len(now.fitted) or now.history.marks)
+            still = now is not None and not (self.playing and now.status == "ready")
+            epoch = now.checkpoint.epoch if now and still else None
+            self.validator.follow(sheet, epoch, choose=untrained and sheet.is_restrained)
+        if self._held != self.validator.choosing and (release or not self._held):
+            self._held = self.validator.choosing
+            self._command(partial(self.worker.player.hold, self._held))

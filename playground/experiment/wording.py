@@ -1,5 +1,6 @@
 """Settings in a few words, for marks on the loss curve and the table of pinned results."""
 
+from playground.data.numbers import counted
 from playground.network.activations import ACTIVATIONS
 from playground.network.settings import NetworkSettings
 from playground.regression.models import MODELS
@@ -30,7 +31,7 @@ def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
             "ridge": f"ridge {settings.ridge:g}" if settings.ridge else "no ridge",
             "intercept": "intercept" if settings.intercept else "no intercept",
             "direct": "direct" if settings.direct else "not direct",
-            "ceiling": "Y chosen" if settings.ceiling is None else f"Y = {settings.ceiling:g}",
+            "ceiling": "Y fitted" if settings.ceiling is None else f"Y = {settings.ceiling:g}",
         }
     activations = dict.fromkeys(ACTIVATIONS[layer.activation].title for layer in settings.layers)
     return {
@@ -49,6 +50,13 @@ def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
         "scaling": "scaled" if settings.scaling else "unscaled",
         "seed": f"seed {settings.seed}",
     }
+
+
+def choice_sentence(settings: NetworkSettings) -> str:
+    words = phrases(settings)
+    network = f"{shape(settings)} {words['activation']}" if settings.layers else "no hidden layer"
+    stop = counted(settings.epochs or 0, "epoch")
+    return f"Chosen on validation rows: {words['l2']} and {stop}, for the network ({network})."
 
 
 def change_mark(old: NetworkSettings, new: NetworkSettings) -> str:

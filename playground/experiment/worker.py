@@ -49,8 +49,12 @@ class Worker:
 
     def settle(self, seconds: float) -> bool:
         """Wait for the queue to empty, but no longer than `seconds`."""
+        return self.wait_for(lambda: not self.busy, seconds)
+
+    def wait_for(self, condition: Callable[[], bool], seconds: float) -> bool:
+        """The condition is looked at again after each job."""
         with self._changed:
-            return self._changed.wait_for(lambda: not self.busy, seconds)
+            return self._changed.wait_for(condition, seconds)
 
     @property
     def held_up(self) -> bool:

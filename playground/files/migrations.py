@@ -1,10 +1,17 @@
 """What a project of an earlier version needs, to show what it showed when it was saved."""
 
+from dataclasses import replace as replace_data
+from typing import get_args
+
 import numpy as np
 from msgspec.structs import replace
 
+from playground.data import presets
+from playground.data.dataset import Dataset, Kind
 from playground.data.errors import InputError
 from playground.experiment.document import Document, Pin, Sheet
+from playground.experiment.run import Progress
+from playground.network.initial import is_initial
 from playground.regression.curves import MARGIN
 from playground.regression.models import fits_ceiling
 from playground.regression.settings import RegressionSettings
@@ -17,10 +24,37 @@ _HIGHEST = 1e308
 def upgraded(document: Document, version: int) -> Document:
     if version == 1:
         sheets = {
-            kind: _with_ceilings(_with_targets(getattr(document, kind))) for kind in ("curve", "surface")
+            kind: _with_ids(_with_ceilings(_with_targets(getattr(document, kind)))) for kind in get_args(Kind)
         }
         document = replace(document, **sheets)
     return document
+
+
+def _with_ids(sheet: Sheet) -> Sheet:
+    """Version 1 did not tell added points from generated ones, nor say which a run had been fitted to."""
+    data, ids = sheet.data, sheet.data.ids
+    if data.recipe:
+        made = presets.generate(data.recipe)
+        known = dict(zip(_keys(made), made.ids, strict=True))
+        ids = np.array([known.pop(key, -1 - row) for row, key in enumerate(_keys(data))], np.int64)
+    elif not data.source:
+        ids = -1 - ids
+    data = replace_data(data, ids=ids)
+
+    def moved(progress: Progress) -> Progress:
+        if is_initial(progress.checkpoint.network, sheet.network, data):
+            # Its scaling may be that of earlier points.
+            return replace_data(progress, data=data.rows(slice(0)), fitted=ids[:0])
+        return replace_data(progress, data=data, fitted=data.training.ids)
+
+    pins = tuple(replace(pin, progress=moved(pin.progress)) for pin in sheet.pins)
+    return replace(sheet, data=data, start=sheet.start and moved(sheet.start), pins=pins)
+
+
+def _keys(data: Dataset) -> list[bytes]:
+    """Rounded, since another machine's sines may differ in their last digit."""
+    with np.errstate(over="ignore"):
+        return [row.tobytes() for row in np.hstack([data.x, data.y]).astype(np.float32)]
 
 
 def _with_targets(sheet: Sheet) -> Sheet:

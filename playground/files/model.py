@@ -6,7 +6,8 @@ from playground.data.arrays import from_arrays
 from playground.data.dataset import Array, Dataset
 from playground.experiment.approximating import approximation_of
 from playground.experiment.document import Document
-from playground.network.initial import initial_network
+from playground.experiment.run import Run
+from playground.network.initial import is_initial
 from playground.network.model import Network
 from playground.regression.fit import Fit
 from playground.regression.solve import solve
@@ -19,6 +20,8 @@ class Model:
     data: Dataset
     targets: tuple[str, ...]
     description: str
+    # Why its predictions are worthless, if they are.
+    flaw: str = ""
 
     def predict(self, x: Array) -> Array:
         """One row per point."""
@@ -32,12 +35,14 @@ def open_model(document: Document) -> Model:
         return Model(fit, data, (fit.y_name,), f"A regression: {fit.title}")
     if document.lab == "approximation":
         return _construction(document)
-    if sheet.start is None:
-        network, epochs = initial_network(sheet.network, data), 0
-    else:
-        network, epochs = sheet.start.checkpoint.network, sheet.start.checkpoint.epoch
-    description = f"A {'-'.join(map(str, network.sizes))} network at epoch {epochs:,}"
-    return Model(network.with_off(sheet.network.off), data, data.y_names, description)
+    run = Run(data, sheet.network, sheet.start)
+    network, flaw = run.network(), ""
+    if sheet.start and sheet.start.status == "diverged":
+        flaw = "The training diverged, so the network's answers mean nothing. Train it at a lower rate."
+    elif is_initial(network, sheet.network, data):
+        flaw = "The network has not been trained: its weights are still the random ones that it began with."
+    description = f"A {'-'.join(map(str, network.sizes))} network at epoch {run.epoch:,}"
+    return Model(network, data, data.y_names, description, flaw)
 
 
 def _construction(document: Document) -> Model:

@@ -59,7 +59,9 @@ def _sheet(stored: schema.Sheet) -> Sheet:
     _check_settings(stored.network, data)
     start = _progress(stored.run, data, stored.network) if stored.run else None
     pins = tuple(_pin(pin, data) for pin in stored.pins)
-    return Sheet(data, stored.frame, stored.network, stored.regression, pins, start)
+    return Sheet(
+        data, stored.frame, stored.network, stored.regression, pins, start, stored.lent_l2, stored.automatic
+    )
 
 
 def _points(stored: schema.Points) -> Dataset:
@@ -112,7 +114,12 @@ def _pin(stored: schema.Pin, data: Dataset) -> Pin:
         _check_settings(stored.network, data)
     number = stored.label.partition(":")[0]
     target = None if stored.network else stored.target or 0
-    return Pin(int(number) if number.isdecimal() else 1, settings, _progress(stored.run, data, stored.network), target)
+    return Pin(
+        int(number) if number.isdecimal() else 1,
+        settings,
+        _progress(stored.run, data, stored.network),
+        target,
+    )
 
 
 def _progress(stored: schema.Run, data: Dataset, settings: NetworkSettings | None) -> Progress:
@@ -128,7 +135,9 @@ def _progress(stored: schema.Run, data: Dataset, settings: NetworkSettings | Non
     history = _history(stored.history, data, len(network.weights))
     for moment in filter(None, (*history.moments, history.best)):
         _require(moment.network.sizes == network.sizes, "The history is that of another network")
-    return Progress(checkpoint, history, stored.status, stored.message)
+    fitted = data.training.ids if stored.fitted is None else _ids(stored.fitted)
+    made_on = data.rows(slice(0)) if stored.outdated else data
+    return Progress(checkpoint, history, stored.status, stored.message, data=made_on, fitted=fitted)
 
 
 def _history(stored: schema.History, data: Dataset, layers: int) -> History:

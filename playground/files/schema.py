@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from playground.data import limits
 from playground.data.dataset import Kind, Recipe
 from playground.data.features import Feature
-from playground.experiment.document import Lab, View
+from playground.experiment.document import Automatic, Lab, View
 from playground.experiment.edits import MOST_PINS
 from playground.experiment.exploration import Exploration
 from playground.experiment.frame import Frame
@@ -102,6 +102,10 @@ class Run(Record, kw_only=True):
     message: str
     checkpoint: Checkpoint
     history: History
+    # The ids of the points that it has been fitted to; null stands for the training points.
+    fitted: Numbers | None = None
+    # Whether the points have changed since, so that the scaling has yet to follow them.
+    outdated: bool = False
 
 
 class Pin(Record, kw_only=True):
@@ -120,6 +124,8 @@ class Sheet(Record, kw_only=True):
     network: NetworkSettings
     regression: RegressionSettings
     run: Run | None = None
+    lent_l2: bool = False
+    automatic: Automatic = ""
     pins: Annotated[list[Pin], Meta(max_length=MOST_PINS)] = []
 
 

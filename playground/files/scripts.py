@@ -6,8 +6,8 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.data.features import Feature, raw_features
+from playground.data.origins import date_origins, written
 from playground.files.model import Model
-from playground.files.tables import date_origins, dates
 from playground.network.activations import GELU_CUBIC, LEAK
 from playground.network.model import Network
 from playground.regression.fit import Fit
@@ -112,7 +112,7 @@ def _opening(model: Model, imports: str) -> str:
     if isinstance(model.function, Fit):
         names["EQUATION"] = model.function.equation
     if origins := date_origins(data):
-        names["DAYS_SINCE"] = {name: dates.written(origin) for name, origin in origins.items()}
+        names["DAYS_SINCE"] = {name: written(origin) for name, origin in origins.items()}
     lines = "\n".join(f"{name} = {value!r}" for name, value in names.items())
     return f'"""{model.description}. Exported from Playground."""\n\n{imports}\n\n{lines}'
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from playground.data.dataset import Array, Dataset
+from playground.data.origins import date_origins, written
 from playground.experiment.run import Progress
 from playground.files.model import Model
-from playground.files.tables import date_origins, dates
 
 # A heading, and either numbers or an array of text.
 Column = tuple[str, Array]
@@ -75,7 +75,7 @@ def _lines(rows: Sequence[Sequence[object]]) -> str:
 
 
 def _numbered(data: Dataset, names: Sequence[str], values: Array) -> list[Column]:
-    since = {name: f"{name} (days since {dates.written(day)})" for name, day in date_origins(data).items()}
+    since = {name: f"{name} (days since {written(day)})" for name, day in date_origins(data).items()}
     return [(since.get(name, name), column) for name, column in zip(names, values.T, strict=True)]
 
 

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import asdict
 
-from playground.data.dataset import Array
+from playground.data.dataset import Array, Dataset
 from playground.data.scaling import Scaling
 from playground.experiment.document import Document, Pin, Sheet
 from playground.experiment.history import Checkpoint
@@ -81,20 +81,26 @@ def _sheet(sheet: Sheet) -> schema.Sheet:
         frame=sheet.frame,
         network=sheet.network,
         regression=sheet.regression,
-        run=_run(sheet.start) if sheet.start else None,
-        pins=[_pin(pin) for pin in sheet.pins],
+        run=_run(sheet.start, data) if sheet.start else None,
+        lent_l2=sheet.lent_l2,
+        automatic=sheet.automatic,
+        pins=[_pin(pin, data) for pin in sheet.pins],
     )
 
 
-def _pin(pin: Pin) -> schema.Pin:
+def _pin(pin: Pin, data: Dataset) -> schema.Pin:
+    run = _run(pin.progress, data)
     if isinstance(pin.settings, NetworkSettings):
-        return schema.Pin(label=pin.label, network=pin.settings, run=_run(pin.progress))
-    return schema.Pin(label=pin.label, regression=pin.settings, target=pin.target, run=_run(pin.progress))
+        return schema.Pin(label=pin.label, network=pin.settings, run=run)
+    return schema.Pin(label=pin.label, regression=pin.settings, target=pin.target, run=run)
 
 
-def _run(progress: Progress) -> schema.Run:
+def _run(progress: Progress, data: Dataset) -> schema.Run:
+    progress = progress.on(data)
     past = progress.history
     return schema.Run(
+        fitted=None if np.array_equal(progress.fitted, data.training.ids) else _numbers(progress.fitted),
+        outdated=progress.data is not data,
         status=progress.status,
         message=progress.message,
         checkpoint=_checkpoint(progress.checkpoint, readable=True),

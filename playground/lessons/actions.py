@@ -62,7 +62,9 @@ def _table(rows: list[list[float]]) -> Array:
 
 def _points(document: Document, rows: list[list[float]], classify: bool = False) -> Document:
     table = _table(rows)
-    return edits.with_data(document, from_arrays(table[:, :-1], table[:, -1], classify)[0])
+    data, _ = from_arrays(table[:, :-1], table[:, -1], classify)
+    # They are there to be played with, as drawn points are.
+    return edits.with_data(document, replace_data(data, ids=-1 - data.ids))
 
 
 def _add(document: Document, rows: list[list[float]]) -> Document:
@@ -131,7 +133,7 @@ ACTIONS: dict[str, Action] = {
     "lab": Action(Lab, lambda document, lab: replace(document, lab=lab)),
     "kind": Action(Kind, lambda document, kind: replace(document, kind=kind)),
     "preset": Action(str, _preset),
-    "dataset": Action(str, lambda document, name: edits.with_data(document, datasets.load(name))),
+    "dataset": Action(str, datasets.opened),
     "points": Action(list[list[float]], _points),
     "class_points": Action(list[list[float]], lambda document, rows: _points(document, rows, classify=True)),
     "test_share": Action(float, edits.with_test_share),

@@ -127,7 +127,9 @@ MEASURES: dict[str, Callable[[State], Any]] = {
     "rmse": lambda s: s.fit.rmse,
     "test_rmse": _regression_test_error,
     "regression_loss": lambda s: s.fit.sse / (2 * s.fit.rows_used),
-    "best_degree": lambda s: errors_by_degree(s.data, s.document.sheet.regression).best,
+    "best_degree": lambda s: (
+        errors_by_degree(s.data, s.document.sheet.regression, target=s.document.sheet.frame.target).best
+    ),
     "hand_F": lambda s: Hand.of(s.fit, s.document.explore.hand).sse(s.data),
     "critical_rate": lambda s: s.landscape.critical_rate,
     "descent_steps": _descent_steps,

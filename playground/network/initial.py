@@ -47,6 +47,18 @@ def initial_network(settings: NetworkSettings, data: Dataset) -> Network:
     return network.with_off(settings.off)
 
 
+def is_initial(network: Network, settings: NetworkSettings, data: Dataset) -> bool:
+    """Whether the weights are still the ones that the seed gives. Large networks hold them in float32."""
+    fresh = initial_network(settings, data.rows(slice(0)))
+    alike = (fresh.sizes, fresh.activations) == (network.sizes, network.activations)
+    return alike and np.allclose(fresh.flat(), network.flat(), rtol=1e-7, atol=0)
+
+
+def same_scaling(one: Network, other: Network) -> bool:
+    pairs = (one.input_scaling, other.input_scaling), (one.output_scaling, other.output_scaling)
+    return all(np.array_equal([a.shift, a.scale], [b.shift, b.scale]) for a, b in pairs)
+
+
 def _scalings(
     features: Sequence[Feature], output: str, settings: NetworkSettings, data: Dataset
 ) -> tuple[Scaling, Scaling]:

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from playground.data.metrics import accuracy, r_squared
 from playground.data.presets import PRESETS, generate
-from playground.experiment.defaults import for_preset, with_optimizer
+from playground.experiment import edits
+from playground.experiment.defaults import for_preset
 from playground.experiment.run import Run
-from playground.network.settings import NetworkSettings
 
 
 def score(recipe, settings, epochs):
@@ -38,12 +38,15 @@ def test_many_classes_are_learnt(name, classes):
 @pytest.mark.parametrize("optimizer", ["sgd", "momentum", "rmsprop", "lm"])
 @pytest.mark.parametrize("name", ["wave", "hills", "spirals"])
 def test_every_optimiser_has_a_working_rate(name, optimizer):
-    recipe = PRESETS[name].recipe
-    assert score(recipe, with_optimizer(for_preset(recipe), optimizer), 800) > 0.96
+    document = edits.with_optimizer(edits.with_preset(edits.first_document(), name), optimizer)
+    assert score(PRESETS[name].recipe, document.sheet.network, 800) > 0.96
 
 
-def test_only_the_penalty_added_for_lm_is_taken_away():
-    lm = with_optimizer(NetworkSettings(), "lm")
-    assert lm.l2 > 0
-    assert with_optimizer(lm, "adam") == NetworkSettings()
-    assert with_optimizer(with_optimizer(NetworkSettings(l2=0.3), "lm"), "sgd").l2 == 0.3
+@pytest.mark.parametrize("own", [0, 1e-5, 3e-4, 0.3])
+def test_only_the_penalty_lent_to_lm_is_taken_away(own):
+    document = edits.first_document().set("network.l2", own)
+    lm = edits.with_optimizer(document, "lm")
+    assert lm.sheet.network.l2 == (own or 3e-4)
+    assert edits.with_optimizer(lm, "adam").sheet.network == document.sheet.network
+    set_again = lm.set("network.l2", 0.1).set("network.l2", 3e-4)
+    assert edits.with_optimizer(set_again, "adam").sheet.network.l2 == 3e-4

@@ -41,7 +41,8 @@ def test_neither_pace_nor_resuming_changes_the_result(optimizer, data, width):
         sliced.progress()
     resumed = Run(data, settings).progress()
     while resumed.status == "ready":
-        resumed = ended(Run(data, settings, pickle.loads(pickle.dumps(resumed))), 5)
+        copy = pickle.loads(pickle.dumps(resumed))
+        resumed = ended(Run(copy.data, settings, copy), 5)
     for other in (sliced.progress(), resumed):
         assert weights(other) == weights(whole)
         assert other.history.test.tolist() == whole.history.test.tolist()

@@ -1,5 +1,4 @@
 import threading
-from time import perf_counter
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ from playground.experiment.document import effect
 from playground.experiment.frame import Frame, span_of
 from playground.experiment.queries import Query
 from playground.experiment.wording import differences
+from tests.experiment.waiting import rest
 
 
 @pytest.fixture
@@ -17,16 +17,6 @@ def work():
     opened = session.Session(edits.first_document())
     yield opened
     opened.close()
-
-
-def rest(work):
-    deadline = perf_counter() + 30
-    while work.active:
-        assert perf_counter() < deadline
-        work.desk.hand_out(perf_counter())
-        work.worker.settle(0.01)
-        work.poll()
-    return work.progress.checkpoint
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 
 import playground
 from playground.data.arrays import from_arrays
-from playground.experiment.api import prepared, train_on
+from playground.experiment.api import train_on
 
 X = np.linspace(-3, 3, 40)
 
@@ -32,10 +32,10 @@ def test_a_deep_linear_network_ends_on_the_regression_line():
 
 
 def test_an_interrupt_gives_the_result_so_far():
-    def interrupt(progress):
+    def interrupt(settings, progress):
         raise KeyboardInterrupt
 
-    run = train_on(*prepared(from_arrays(X, X)[0], epochs=10**9), watch=interrupt)
+    run = train_on(from_arrays(X, X)[0], {"epochs": 10**9}, watch=interrupt)
     assert run.status == "interrupted"
     assert run.train_loss == pytest.approx(np.mean((run.predict(X) - X) ** 2) / 2)
 

@@ -135,7 +135,7 @@ NAN = {"type": "float64", "base64": "AAAAAAAA+H8="}
 @pytest.mark.parametrize(
     ("path", "value", "cause"),
     [
-        ("version", 2, "newer version"),
+        ("version", 3, "newer version"),
         ("format", "other", "not a Playground project"),
         ("kind", "cube", "kind"),
         ("curve.points.x", [1.0], "1 inputs where 12 belong"),

@@ -3,7 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from playground.data.arrays import from_arrays
-from playground.experiment.defaults import with_optimizer
+from playground.experiment.defaults import LM_L2
 from playground.experiment.run import Run
 from playground.network.gauss_newton import GaussNewton
 from playground.network.initial import initial_network
@@ -44,7 +44,7 @@ def test_the_curve_follows_hundreds_of_drags_and_stays_smooth(seed):
     rng = np.random.default_rng(seed)
     x = np.linspace(-4.5, 4.5, 10) + rng.uniform(-0.2, 0.2, 10)
     data, _ = from_arrays(x, 2 * np.sin(x))
-    settings = with_optimizer(NetworkSettings(layers=(Layer(16),), seed=seed), "lm")
+    settings = NetworkSettings(layers=(Layer(16),), seed=seed, optimizer="lm", l2=LM_L2)
     run = Run(data, settings)
     for drag in range(300):
         row = drag // 10 % 10

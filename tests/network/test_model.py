@@ -105,7 +105,7 @@ def test_with_weight_leaves_the_original():
 def test_gradient_sizes_are_those_of_the_mean_gradient():
     net = Network.from_weights([[[1.0]]], [[0.0]], ["identity"])
     # Errors 1 and 3 at x = 1 and 3: the mean gradients are 5 and 2.
-    assert gradient_sizes(net, from_arrays([1, 3], [0, 0])[0]) == pytest.approx([np.sqrt(29 / 2)])
+    assert gradient_sizes(net, from_arrays([1, 3], [0, 0])[0]) == pytest.approx([5])
 
 
 @pytest.mark.parametrize(

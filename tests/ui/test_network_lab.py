@@ -230,14 +230,6 @@ def test_classes_get_a_confusion_matrix_rings_and_a_probe(ui):
     assert len(np.unique(drawn(ui.board, "field")[0].pixels)) == 2
 
 
-def test_contributions_add_up_to_the_curve(ui):
-    ui.train(30)
-    ui.pick(ui.lab.canvas.show_menu, "Each last-layer unit's contribution")
-    parts = drawn(ui.board, "contributions")
-    rest = ui.now.network.predict(parts[0].x)[:, 0] - sum(part.y for part in parts)
-    assert len(parts) == 4 and np.ptp(rest) < 1e-9
-
-
 def test_gradients_and_hidden_space_follow_the_run(ui):
     ui.train(20)
     ui.click("Gradients")

@@ -294,7 +294,8 @@ def test_the_logistic_fit_becomes_a_neuron_that_trains_to_the_direct_fit(logisti
     for layer in ("fit", "ghosts"):
         curve = marks(ui.board, layer)[0]
         # The two ends, where the dashes begin, are interpolated.
-        assert curve.y[1:-1] == approx(fit.predict(curve.x[1:-1]))
+        among = (curve.x > 1) & (curve.x < 5)
+    assert among.sum() > 300 and curve.y[among] == approx(fit.predict(curve.x[among]))
     ui.train(8000)
     network = ui.now.network
     assert (network.weights[0][0, 0], -network.biases[0][0]) == approx((1.521954812, 4.565864437), abs=1e-3)

@@ -1,5 +1,6 @@
 """The one table reader, for the window, the command line and Python."""
 
+from playground.data.origins import date_origins
 from playground.files.tables.column import Column
 from playground.files.tables.numbers import number
 from playground.files.tables.options import CHOICES, Ambiguous, ReadOptions, Unreadable
@@ -7,7 +8,6 @@ from playground.files.tables.reader import read_table, read_text
 from playground.files.tables.selection import (
     Roles,
     Selection,
-    date_origins,
     read_inputs,
     select,
     suggest,

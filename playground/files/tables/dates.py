@@ -94,7 +94,3 @@ def moment(microseconds: float) -> datetime:
     # A time zone can carry year 1 or 9999 past the ends of the calendar.
     first, last = ((end - EPOCH) // MICROSECOND for end in (datetime.min, datetime.max))
     return EPOCH + min(max(int(microseconds), first), last) * MICROSECOND
-
-
-def written(when: datetime) -> str:
-    return when.isoformat(" ").removesuffix(" 00:00:00")

@@ -1,9 +1,8 @@
 """Choosing a table's columns as inputs and targets."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from playground.data import limits
 from playground.data.dataset import Array, Dataset
 from playground.data.errors import InputError
+from playground.data.origins import COUNTS, Origins, counting, written
 from playground.files.tables import dates
 from playground.files.tables.column import Column
 from playground.files.tables.interpret import count
@@ -19,8 +19,6 @@ from playground.files.tables.table import Table
 
 # Each column is a name, or a position from 1.
 Columns = Sequence[str | int]
-Origins = Mapping[str, datetime]
-_COUNTS = "counts days since"
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,6 @@ def select(
         if column.kind == "date"
     }
     classes, y_values = _classes(targets[0], rows) if classify else ((), _matrix(targets, rows, used))
-    counting = [f"{name} {_COUNTS} {dates.written(origin)}." for name, origin in used.items()]
     data = Dataset(
         _matrix(inputs, rows, used),
         y_values,
@@ -86,9 +83,9 @@ def select(
         tuple(column.name for column in inputs),
         tuple(column.name for column in targets),
         classes,
-        source=" ".join([f"From {table.title}.", *counting]),
+        source=" ".join([f"From {table.title}.", *counting(used)]),
     )
-    notes = [*table.notes, *(note for column in chosen for note in column.notes), *counting]
+    notes = [*table.notes, *(note for column in chosen for note in column.notes), *counting(used)]
     if skipped and (gaps := ~whole & ~np.isin(table.lines, table.set_aside)).any():
         notes.append(_why_skipped(table, chosen, int(gaps.argmax()), int(gaps.sum())))
     return Selection(data, skipped, tuple(notes), used, whole)
@@ -114,24 +111,10 @@ def read_inputs(table: Table, names: Sequence[str], origins: Origins) -> Array:
     return _matrix(columns, slice(None), own)
 
 
-def date_origins(data: Dataset) -> Origins:
-    """The origins that `select` recorded in a dataset's source, which a saved project keeps."""
-    origins = {}
-    for name in (*data.x_names, *data.y_names):
-        if found := re.search(
-            rf"\. {re.escape(name)} {_COUNTS} ([-\d]+(?: [\d:]+(?:\.\d+)?)?)\.", data.source
-        ):
-            try:
-                origins[name] = datetime.fromisoformat(found[1])
-            except ValueError:
-                raise InputError(f"{name} counts from {quoted(found[1])}, which is not a date.") from None
-    return origins
-
-
 def with_name(data: Dataset, column: int, name: str) -> Dataset:
     """With an input or target renamed, by its place from 0. A date column keeps its origin."""
     names = [*data.x_names, *data.y_names]
-    source = data.source.replace(f". {names[column]} {_COUNTS} ", f". {name} {_COUNTS} ")
+    source = data.source.replace(f". {names[column]} {COUNTS} ", f". {name} {COUNTS} ")
     names[column] = name
     return replace(
         data, x_names=tuple(names[: data.inputs]), y_names=tuple(names[data.inputs :]), source=source
@@ -240,9 +223,7 @@ def _classes(column: Column, rows: Array | slice) -> tuple[tuple[str, ...], Arra
         return tuple(names), places[values.astype(np.intp), None]
     indices = np.searchsorted(found, values)
     if column.kind == "date":
-        return tuple(dates.written(dates.moment(float(value))) for value in found), indices[:, None].astype(
-            float
-        )
+        return tuple(written(dates.moment(float(value))) for value in found), indices[:, None].astype(float)
     return tuple(str(value).removesuffix(".0") for value in found), indices[:, None].astype(float)
 
 

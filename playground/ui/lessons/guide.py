@@ -9,7 +9,7 @@ from playground.experiment.queries import Memo
 from playground.lessons.playing import Opening, verdict
 from playground.ui.lessons.controller import Lessons
 from playground.ui.lessons.prose import Prose
-from playground.ui.widgets.basics import Readout, button, column, label, row, scrolling, set_role, tool
+from playground.ui.widgets.basics import button, column, label, row, scrolling, set_role, tool
 
 
 class Guide(QFrame):
@@ -18,7 +18,7 @@ class Guide(QFrame):
         self.lessons, self.ctx = lessons, lessons.ctx
         ctx, px = self.ctx, self.ctx.theme.px
         self.setObjectName("side")
-        self._lesson, self._title = Readout("note"), label("", "lead", wrap=True)
+        self._lesson, self._title = label("", "note", wrap=True), label("", "lead", wrap=True)
         self.text, self.challenge, self.success = (
             Prose(ctx.theme, name) for name in ("Lesson text", "Challenge", "Success")
         )
@@ -69,7 +69,7 @@ class Guide(QFrame):
 
     def _show_step(self, opened: Opening) -> None:
         steps = opened.lesson.step
-        self._lesson.put(f"{opened.place + 1}/{len(steps)}  {opened.lesson.title}")
+        self._lesson.setText(f"{opened.place + 1}/{len(steps)}  {opened.lesson.title}")
         self._title.setText(steps[opened.place].title)
         self.text.put(opened.text)
         self.challenge.put(opened.challenge)

@@ -134,8 +134,24 @@ def _training(form: Form) -> None:
         ),
         (1, 2, 4, 8, 10, 16, 32, 64, 128, 256, 512, 1024, 4096),
     )
-    # Levenberg–Marquardt starts with a penalty, which should not hide in a fold.
-    form.slider(Control("network.l2", "L2 penalty", _L2, shown=_not_for_lm), _PENALTIES)
+    form.slider(Control("network.l2", "L2 penalty", _L2, shown=_l2_in_front), _PENALTIES)
+    form.switch(
+        Control(
+            "restraint",
+            "Restrain by validation",
+            "Chooses L2 and the last epoch by trying them on rows that the network is not fitted to. "
+            "Switch it off to watch the network overfit.",
+            get=lambda d: d.sheet.is_restrained,
+            set=edits.with_restraint,
+            shown=lambda d: d.sheet.can_validate,
+            essential=True,
+        )
+    )
+
+
+def _l2_in_front(document: Document) -> bool:
+    """A penalty that the user did not set should not hide in a fold."""
+    return document.sheet.network.optimizer == "lm" or document.sheet.can_validate
 
 
 def _inside(form: Form) -> None:
@@ -218,8 +234,9 @@ def _features(form: Form) -> None:
         Control(
             "network.scaling",
             "Standardise the data",
-            "Gives inputs and targets mean 0 and spread 1, judged on the training points. Results are "
-            "always shown in your units.",
+            "Gives inputs mean 0 and spread 1, judged on the training points. Targets get the same for an "
+            "identity output, −0.8 to 0.8 for tanh, 0.1 to 0.9 for logistic, and are only divided for "
+            "exponential. Results are always shown in your units.",
         )
     )
 
@@ -248,7 +265,7 @@ def _one_layer(form: Form, index: int) -> None:
 
 
 def _penalties(form: Form) -> None:
-    form.slider(Control("network.l2", "L2 penalty", _L2, shown=lambda d: not _not_for_lm(d)), _PENALTIES)
+    form.slider(Control("network.l2", "L2 penalty", _L2, shown=lambda d: not _l2_in_front(d)), _PENALTIES)
     hint = "Penalises the sizes of the weights, which drives many of them to zero."
     form.slider(Control("network.l1", "L1 penalty", hint, barred=_not_for_lm), _PENALTIES)
     hint = "The share of hidden units left out at random in each update."

@@ -141,7 +141,8 @@ class NetworkLab(Lab):
             data, frame, now = document.data, document.sheet.frame, progress.checkpoint
             self.diagram.present(now.network, data, frame)
             axes = Frame(frame.across, frame.up, frame.target)
-            self._scoring.ask(report, now, data, axes, self.theme, self._is_still(progress))
+            still, validation = self._is_still(progress), self.ctx.session.validation
+            self._scoring.ask(report, now, data, axes, self.theme, still, validation)
             self._show_report()
 
     def _is_still(self, progress: Progress) -> bool:
@@ -167,5 +168,8 @@ class NetworkLab(Lab):
         session, progress = self.ctx.session, self.ctx.session.progress
         if progress is None:
             return "Setting up the network…", False
-        text = status.sentence(session.document, progress, session.playing, self.diagram.shown)
+        if session.validator.choosing:
+            return status.CHOOSING, False
+        verdict = self._report.verdict if self._report else ""
+        text = status.sentence(session.document, progress, session.playing, self.diagram.shown, verdict)
         return text, progress.status == "diverged"

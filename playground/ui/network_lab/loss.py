@@ -133,7 +133,7 @@ class LossCard(Card):
             self.ctx.theme,
         )
         self.log.setChecked(document.view.log_loss)
-        pins = document.sheet.pins if "pins" in document.view.overlays else ()
+        pins = document.sheet.shown_pins if "pins" in document.view.overlays else ()
         if progress is None or not self._drawn.changed(progress, pins, document.view, plot.area, self._hover):
             return
         history, now = progress.history, progress.checkpoint
@@ -176,7 +176,7 @@ class LossCard(Card):
             epochs, train, _ = curve[curve[:, 0] <= pin.progress.checkpoint.epoch].T
             if len(epochs) > 1:
                 marks.append(trace(epochs, train, ink, 1.2, self.plot.area.width(), 0.8))
-                marks.append(Label(epochs[-1], train[-1], pin.label.partition(":")[0], ink, (1, 0)))
+                marks.append(Label(epochs[-1], train[-1], str(pin.number), ink, (1, 0)))
             elif loss is not None:
                 marks += [
                     horizontal(loss, ink, 1.2, dashed=True),

@@ -5,8 +5,10 @@ import numpy as np
 from playground.data.numbers import counted
 from playground.experiment.document import Document
 from playground.experiment.run import Progress
+from playground.experiment.wording import choice_sentence
 from playground.ui.diagram.portraits import Portraits
 
+CHOOSING = "Choosing how much to restrain the network, by trying it on rows that it is not fitted to…"
 _CAUSES = {
     "converged": "the loss has stopped falling",
     "finished": "that is the epoch set under Start and stop",
@@ -18,7 +20,9 @@ _MODES = {
 }
 
 
-def sentence(document: Document, progress: Progress, playing: bool, shown: Portraits | None) -> str:
+def sentence(
+    document: Document, progress: Progress, playing: bool, shown: Portraits | None, verdict: str
+) -> str:
     now, settings = progress.checkpoint, document.sheet.network
     if progress.message:
         return progress.message
@@ -26,12 +30,16 @@ def sentence(document: Document, progress: Progress, playing: bool, shown: Portr
         return _MODES[document.view.mode]
     if progress.status == "converged" and playing:
         return "Converged. Drag a point, and the network follows."
+    if verdict and progress.batch is None and now.epoch >= progress.history.epochs.max(initial=0):
+        return verdict
+    if document.sheet.is_restrained and not playing and (progress.status == "finished" or not now.epoch):
+        return f"{choice_sentence(settings)} Play trains {'on, past that stop' if now.epoch else 'it'}."
     if progress.status in _CAUSES:
         return f"Stopped at epoch {now.epoch:,}: {_CAUSES[progress.status]}."
     if progress.batch is not None:
         return f"That update used the mean gradient of the {counted(len(progress.batch), 'ringed point')}."
     if now.epoch < progress.history.epochs.max(initial=0):
-        return f"Back at epoch {now.epoch:,}. Play trains on from here, and forgets what came after."
+        return f"Back at epoch {now.epoch:,}. Play trains on from here; Undo brings back the later run."
     points = document.data.training_count
     if playing and settings.optimizer == "lm":
         text = f"Training: each step solves the damped normal equations for {counted(points, 'point')}."

@@ -54,6 +54,7 @@ class Table(QTableView):
         self.verticalHeader().setDefaultSectionSize(theme.px(21))
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.horizontalHeader().setDefaultAlignment(_RIGHT)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.horizontalHeader().setHighlightSections(False)
 
     def put(self, titles: Sequence[str], count: int, row: Callable[[int], Sequence[str]]) -> None:

@@ -82,6 +82,10 @@ def written(
         x, y, test = _parts(old, below[full])
         data = replace(data.added(x, y), test=np.concatenate([data.test, test]))
 
+    if not len(old) and len(data) > 1:
+        # A block pasted into an empty table is measurements, as a file's rows are.
+        data = replace(data, ids=np.arange(len(data)))
+        document = document.with_sheet(automatic="network")
     if len(data.classes) > len(old.classes):
         document = document.restarted(data=data, pins=())
     else:

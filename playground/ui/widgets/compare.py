@@ -21,14 +21,13 @@ from playground.ui.widgets.basics import Readout, View, button, column, label, r
 from playground.ui.widgets.cards import Tab
 
 
-def _scored(pins: tuple[Pin, ...], data: Dataset, target: int) -> dict[str, list[str]]:
+def _scored(pins: tuple[Pin, ...], data: Dataset, shown: int) -> dict[int, list[str]]:
     figures = {}
     for pin in pins:
-        network = pin.progress.checkpoint.network
+        network, target = pin.progress.checkpoint.network, shown if pin.target is None else pin.target
         pair = scores(network, data, max(affordable(network, 2e8), 500), target).score
-        figures[pin.label] = [
-            percent(value) if data.classes else short(value, 3, steady=True) for value in pair
-        ]
+        texts = [percent(value) if data.classes else short(value, 3, steady=True) for value in pair]
+        figures[pin.number] = [texts[0], "seen" if pin.progress.has_seen(data.held_out) else texts[1]]
     return figures
 
 
@@ -36,7 +35,8 @@ class Compare(View):
     def __init__(self, ctx: Context, pin_result: Callable[[], object]) -> None:
         super().__init__(ctx, minor=True)
         self._pins = Memo()
-        self._figures: dict[str, list[Readout]] = {}
+        self._figures: dict[int, list[Readout]] = {}
+        self._note = ""
         self._query = ctx.query(self._show_scores)
         self._area = scrolling(QWidget())
         self.pin = button(ctx, "Pin this result", "Keep it as a ghost to compare with.", pin_result, "pin")
@@ -58,7 +58,8 @@ class Compare(View):
         grid.setColumnStretch(1, 1)
         grid.setRowStretch(len(pins) + 2, 1)
         self._figures = {}
-        self._hint.setText(f"Scores are {score} on the points as they are now." if pins else "")
+        self._note = f"Scores are {score} on the points as they are now." if pins else ""
+        self._hint.setText(self._note)
         if not pins:
             text = "Pin a result, change something, and see both: the pinned one stays as a dashed ghost."
             grid.addWidget(label(text, "muted", wrap=True), 0, 1)
@@ -71,14 +72,16 @@ class Compare(View):
                 label(f"{present} (scored under Result)", "muted", wrap=True), len(pins) + 1, 1, 1, 5
             )
         for line, (pin, text) in enumerate(zip(pins, described, strict=True), 1):
-            number = label(pin.label.partition(":")[0], "title")
+            number = label(str(pin.number), "title")
             number.setStyleSheet(f"color: {pin_colour(pin, ctx.theme)}")
             if isinstance(pin.settings, NetworkSettings):
                 text += f", epoch {pin.progress.checkpoint.epoch:,}"
+            elif len(ctx.document.data.y_names) > 1:
+                text += f", of {ctx.document.data.y_names[pin.target or 0]}"
             name = label(text, wrap=True)
             tip(name, text)
-            self._figures[pin.label] = [Readout(align=Qt.AlignmentFlag.AlignRight) for _ in range(2)]
-            for figure in self._figures[pin.label]:
+            self._figures[pin.number] = [Readout(align=Qt.AlignmentFlag.AlignRight) for _ in range(2)]
+            for figure in self._figures[pin.number]:
                 figure.setFixedWidth(ctx.theme.px(52))
             restore = tool(
                 ctx, "undo", f"Restore {pin.label}", "", partial(ctx.edit, "restore", edits.restored, pin), 14
@@ -86,7 +89,7 @@ class Compare(View):
             remove = tool(
                 ctx, "close", f"Remove {pin.label}", "", partial(ctx.edit, "unpin", edits.unpinned, pin), 14
             )
-            for place, widget in enumerate((number, name, *self._figures[pin.label], restore, remove)):
+            for place, widget in enumerate((number, name, *self._figures[pin.number], restore, remove)):
                 grid.addWidget(widget, line, place)
         for place in (2, 3):
             grid.setColumnMinimumWidth(place, ctx.theme.px(52) * bool(pins))
@@ -94,7 +97,9 @@ class Compare(View):
         self._area.setWidget(table)
         self._query.cancel()
 
-    def _show_scores(self, figures: dict[str, list[str]]) -> None:
+    def _show_scores(self, figures: dict[int, list[str]]) -> None:
+        seen = any("seen" in texts for texts in figures.values())
+        self._hint.setText(self._note + " “Seen”: it was fitted to some of the test points." * seen)
         for name, texts in figures.items():
             for readout, text in zip(self._figures.get(name, ()), texts, strict=False):
                 readout.put(text)
