@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
 from benchmarks.report import Row, report
-from playground.experiment import approximating, edits
+from playground.labs.approximation import edits as approximating
+from playground.session import edits
 from playground.ui.app import application
 from playground.ui.window import Window
 from tests.ui.driver import LEFT, Driver
@@ -24,7 +25,7 @@ def milliseconds(ui: Driver, act: Callable[[int], object]) -> float:
         act(1 if turn % 2 else -1)
         ui.ctx.frame()
         while ui.session.worker.busy or ui.session.worker.answers:
-            ui.session.desk.hand_out(perf_counter() + 1)
+            ui.session.dispatcher.hand_out(perf_counter() + 1)
         QApplication.processEvents()
         times.append(1000 * (perf_counter() - start))
     return median(times)

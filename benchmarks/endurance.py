@@ -16,9 +16,9 @@ from PySide6.QtCore import QSettings, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.window import spin
-from playground.experiment.edits import first_document
-from playground.experiment.pace import FULL_PACE
 from playground.lessons.actions import perform
+from playground.session.edits import first_document
+from playground.session.pace import FULL_PACE
 from playground.ui.app import application, calm_interpreter
 from playground.ui.window import Window
 from tests.ui.driver import Driver

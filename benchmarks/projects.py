@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.report import Row, best_seconds, report
 from playground.cli import main
-from playground.experiment.edits import first_document
 from playground.files import project
 from playground.lessons.actions import perform
+from playground.session.edits import first_document
 
 
 def _times(rows: int, folder: Path) -> dict[str, float]:

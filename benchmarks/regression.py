@@ -21,10 +21,10 @@ import playground
 from benchmarks.report import Row, best_seconds, report
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Array
-from playground.regression import exact
-from playground.regression.degrees import errors_by_degree
+from playground.regression.explain.degrees import errors_by_degree
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
+from playground.regression.solvers import exact
 
 POINTS = 1_000_000
 FRAME_MS = 1000 / 60

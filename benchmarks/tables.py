@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.report import Row, best_seconds, report
-from playground.data import limits
+from playground.core import limits
 from playground.files.tables import read_table, select
 
 # Linux gives a child its parent's ru_maxrss, but not its VmHWM.

@@ -16,9 +16,9 @@ from playground.data.arrays import from_arrays
 from playground.data.dataset import Dataset
 from playground.data.presets import PRESETS, generate, truth
 from playground.data.scaling import Scaling
-from playground.experiment.defaults import for_preset
-from playground.experiment.run import Run
 from playground.network.settings import NetworkSettings
+from playground.network.training.defaults import for_preset
+from playground.network.training.run import Run
 
 SEEDS = range(5)
 # Each solver with its rate and the most iterations that it is given.

@@ -18,8 +18,8 @@ from benchmarks.report import Row, best_seconds, report
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Array, Dataset
 from playground.data.scaling import Scaling
-from playground.experiment.run import Run
 from playground.network.settings import Hidden, Layer, NetworkSettings, Optimizer
+from playground.network.training.run import Run
 
 RATES = {"sgd": 0.03, "momentum": 0.01, "rmsprop": 0.002, "adam": 0.003}
 

@@ -12,11 +12,11 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QPointF, Qt, QTimer
 
 from benchmarks.report import Row, best_seconds, report
-from playground.experiment import edits
-from playground.experiment.document import Document
-from playground.experiment.pace import FULL_PACE
-from playground.experiment.run import Run
 from playground.lessons.actions import perform
+from playground.network.training.run import Run
+from playground.session import edits
+from playground.session.document import Document
+from playground.session.pace import FULL_PACE
 from playground.ui.app import application, calm_interpreter
 from playground.ui.window import Window
 from tests.ui.driver import LEFT, Driver

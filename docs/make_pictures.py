@@ -8,8 +8,8 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 from PIL import Image
 
-from playground.experiment.edits import first_document
 from playground.lessons.actions import perform
+from playground.session.edits import first_document
 from playground.ui.app import render
 
 FOLDER = Path(__file__).parent / "pictures"

@@ -5,12 +5,12 @@ from typing import Any
 
 # Loaded on first use, so that a command pays only for what it needs and only `show` imports Qt.
 _HOMES = {
-    "InputError": "data.errors",
+    "InputError": "core.errors",
     "Network": "network.model",
-    "approximate": "network.approximation",
+    "approximate": "approximation.api",
     "fit": "regression.api",
     "show": "ui.app",
-    "train": "experiment.api",
+    "train": "network.training.api",
 }
 __all__ = list(_HOMES)
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 
 COMMANDS = {
     "fit": "fit a regression to a table",

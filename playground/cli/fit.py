@@ -39,8 +39,8 @@ def run(options: argparse.Namespace) -> int:
 
 def _save(data: Dataset, fit: Fit, path: str) -> None:
     # Imported here so that a plain fit does not wait for the network code.
-    from playground.experiment import edits
     from playground.files import project
+    from playground.session import edits
 
     document = edits.with_data(edits.first_document(), data)
     project.save(document.set("regression", fit.settings).set("lab", "regression"), path)

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 import numpy as np
 
 from playground.cli import tables
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 from playground.files import project
 from playground.files.model import open_model
 from playground.files.spreadsheets import csv_text, input_columns, prediction_columns

@@ -7,11 +7,11 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from playground.cli.window import add_lesson_arguments, chosen_lesson
-from playground.data.errors import InputError
-from playground.experiment.edits import first_document
+from playground.core.errors import InputError
 from playground.files import project
 from playground.files.atomic import require_writable, write_atomically
 from playground.files.replacing import require_room_for_export
+from playground.session.edits import first_document
 
 SMALLEST, LARGEST = 200, 8192
 

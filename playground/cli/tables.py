@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 from playground.files.atomic import require_writable
 from playground.files.tables import CHOICES, Ambiguous, ReadOptions, Selection, Table, read_table, select
 

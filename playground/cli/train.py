@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from tqdm import tqdm
 
 from playground.cli.tables import add_table_arguments, load, require_room_to_save
-from playground.data.errors import InputError
-from playground.experiment.api import CHOICES, Training, train_on
-from playground.experiment.run import Progress
+from playground.core.errors import InputError
 from playground.network.settings import NetworkSettings
+from playground.network.training.api import CHOICES, Training, train_on
+from playground.network.training.run import Progress
 
 ENDINGS = {
     "finished": "Finished",
@@ -110,8 +110,8 @@ def run(options: Namespace) -> int:
 
 def _save(result: Training, path: str) -> None:
     # Imported here so that plain training does not wait for the regression code.
-    from playground.experiment import edits
     from playground.files import project
+    from playground.session import edits
 
     # Without the rules that ended this run, Play trains on from it.
     settings = replace(result.settings, epochs=None, target_loss=None)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,8 +31,8 @@ def chosen_lesson(options: Namespace) -> tuple[str, int] | None:
 
 
 def run(options: Namespace) -> int:
-    from playground.experiment.edits import first_document
     from playground.files import project
+    from playground.session.edits import first_document
 
     file = None if options.file is None else Path(options.file)
     if file:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playground.data import limits
+from playground.core import limits
+from playground.core.errors import InputError
 from playground.data.columns import KINDS, column_labels, earliest, in_days, is_missing, split, typed
 from playground.data.dataset import Array, Dataset, input_names
-from playground.data.errors import InputError
 from playground.data.origins import counting, date_origins
 
 _SOURCE, _IN_DAYS = "From Python. ", "is in days."

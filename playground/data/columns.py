@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from playground.core.errors import InputError
 from playground.data.dataset import Array
-from playground.data.errors import InputError
 
 KINDS = {"f": "numbers", "M": "dates", "m": "durations"}
 

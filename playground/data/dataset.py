@@ -8,8 +8,9 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from playground.data import limits
-from playground.data.errors import InputError
+from playground.core import limits
+from playground.core.errors import InputError
+from playground.core.numbers import subscript
 
 Array = NDArray[Any]
 Kind = Literal["curve", "surface", "classes"]
@@ -164,7 +165,3 @@ def drawn_ids(count: int) -> Array:
 
 def input_names(count: int) -> tuple[str, ...]:
     return ("x",) if count == 1 else tuple(f"x{subscript(i + 1)}" for i in range(count))
-
-
-def subscript(number: int) -> str:
-    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
-from playground.data import limits
+from playground.core import limits
+from playground.core.numbers import superscript
 from playground.data.dataset import Array
 
 Column = Annotated[int, Meta(ge=0, lt=limits.INPUTS)]
@@ -39,10 +40,6 @@ class Feature(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
         if self.centre:
             name = f"({name}{-self.centre:+g})".replace("-", "−")
         return name + (superscript(self.power) if self.power > 1 else "")
-
-
-def superscript(number: int) -> str:
-    return str(number).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
 def raw_features(inputs: int) -> tuple[Feature, ...]:

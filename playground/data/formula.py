@@ -9,10 +9,10 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playground.data import limits
+from playground.core import limits
+from playground.core.errors import InputError
 from playground.data.arrays import as_columns
 from playground.data.dataset import Array
-from playground.data.errors import InputError
 
 
 def _divide(a: Array, b: Array) -> Array:

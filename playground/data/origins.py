@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from datetime import datetime
 
+from playground.core.errors import InputError
 from playground.data.dataset import Dataset
-from playground.data.errors import InputError
 
 Origins = Mapping[str, datetime]
 COUNTS = "counts days since"

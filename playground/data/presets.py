@@ -7,9 +7,9 @@ from string import ascii_uppercase
 import numpy as np
 from numpy.random import Generator
 
-from playground.data import limits
+from playground.core import limits
+from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset, Kind, Recipe, input_names
-from playground.data.errors import InputError
 from playground.data.formula import parse
 from playground.data.scaling import Scaling
 

@@ -6,8 +6,8 @@ from io import BytesIO
 import numpy as np
 from PIL import Image
 
-from playground.experiment.history import Checkpoint
-from playground.experiment.run import Progress
+from playground.network.training.history import Checkpoint
+from playground.network.training.run import Progress
 
 MOST_FRAMES = 80
 # Milliseconds for the first frame, those between, and the last.

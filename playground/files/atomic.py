@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 
 
 def write_atomically(path: str | Path, data: bytes | Iterable[bytes]) -> None:

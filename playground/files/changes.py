@@ -1,6 +1,6 @@
 """Whether work has changed. Looking at it in another way is no change; training is."""
 
-from playground.experiment.document import Document, Sheet
+from playground.session.document import Document, Sheet
 
 
 def substance(document: Document) -> tuple[object, ...]:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import msgspec
 
+from playground.core.errors import InputError
+from playground.core.resources import resource
 from playground.data.dataset import Dataset, Kind
-from playground.data.errors import InputError
-from playground.data.resources import resource
-from playground.experiment import edits
-from playground.experiment.document import Document
+from playground.session import edits
+from playground.session.document import Document
 
 
 class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.data.errors import InputError
-from playground.experiment.document import Document
+from playground.core.errors import InputError
 from playground.files import scripts
 from playground.files.model import open_model
 from playground.files.spreadsheets import (
@@ -16,6 +15,7 @@ from playground.files.spreadsheets import (
     point_columns,
     prediction_columns,
 )
+from playground.session.document import Document
 
 
 class Export(NamedTuple):

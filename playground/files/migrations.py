@@ -6,16 +6,16 @@ from typing import get_args
 import numpy as np
 from msgspec.structs import replace
 
+from playground.core.errors import InputError
 from playground.data import presets
 from playground.data.dataset import Dataset, Kind
-from playground.data.errors import InputError
-from playground.experiment.document import Document, Pin, Sheet
-from playground.experiment.run import Progress
 from playground.network.initial import is_initial
-from playground.regression.curves import MARGIN
+from playground.network.training.run import Progress
 from playground.regression.models import fits_ceiling
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
+from playground.regression.solvers.curves import MARGIN
+from playground.session.document import Document, Pin, Sheet
 
 # The largest ceiling that the settings take.
 _HIGHEST = 1e308

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Array, Dataset
-from playground.experiment.approximating import approximation_of
-from playground.experiment.document import Document
-from playground.experiment.run import Run
+from playground.labs.approximation.edits import approximation_of
 from playground.network.initial import is_initial
 from playground.network.model import Network
+from playground.network.training.run import Run
 from playground.regression.fit import Fit
 from playground.regression.solve import solve
+from playground.session.document import Document
 
 
 @dataclass(frozen=True, eq=False)

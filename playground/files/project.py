@@ -8,13 +8,13 @@ from pathlib import Path
 
 import msgspec
 
-from playground.data.errors import InputError
-from playground.experiment.document import Document
+from playground.core.errors import InputError
 from playground.files import schema
 from playground.files.atomic import write_atomically
 from playground.files.migrations import upgraded
 from playground.files.restoring import document_from
 from playground.files.storing import pieces
+from playground.session.document import Document
 
 SUFFIX = ".playground"
 # Above a table's limit, since a project holds three tables and the histories of its runs.

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from playground.data.errors import InputError
-from playground.experiment.document import Document
+from playground.core.errors import InputError
 from playground.files import project
+from playground.session.document import Document
 
 _TABLES = (".csv", ".tsv", ".txt", ".dat", ".xls", ".xlsx", ".ods")
 _KNOWN = (".csv", ".xls", ".xlsx", ".ods", ".toml", ".py")

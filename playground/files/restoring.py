@@ -6,19 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from playground.data import limits, presets
+from playground.core import limits
+from playground.core.errors import InputError
+from playground.data import presets
 from playground.data.dataset import Array, Dataset
-from playground.data.errors import InputError
+from playground.data.frame import FARTHEST, Frame, usable
 from playground.data.scaling import Scaling
-from playground.experiment.document import Document, Pin, Sheet
-from playground.experiment.frame import FARTHEST, Frame, usable
-from playground.experiment.history import MOST_SAMPLES, Checkpoint, History
-from playground.experiment.run import Progress
 from playground.files import schema
 from playground.network.backprop import matrices
 from playground.network.model import Network
 from playground.network.optimizers import OptimizerState
 from playground.network.settings import NetworkSettings
+from playground.network.training.history import MOST_SAMPLES, Checkpoint, History
+from playground.network.training.run import Progress
+from playground.session.document import Document, Pin, Sheet
 
 
 def document_from(project: schema.Project) -> Document:

@@ -4,19 +4,19 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from playground.data import limits
+from playground.approximation.api import ApproximationSettings
+from playground.core import limits
 from playground.data.dataset import Kind, Recipe
 from playground.data.features import Feature
-from playground.experiment.document import Automatic, Lab, View
-from playground.experiment.edits import MOST_PINS
-from playground.experiment.exploration import Exploration
-from playground.experiment.frame import Frame
-from playground.experiment.history import MOST_MOMENTS
-from playground.experiment.run import Status
-from playground.experiment.walk import Walk
-from playground.network.approximation import ApproximationSettings
+from playground.data.frame import Frame
+from playground.network.explain.position import PassPosition
 from playground.network.settings import NetworkSettings
+from playground.network.training.history import MOST_MOMENTS
+from playground.network.training.run import Status
 from playground.regression.settings import RegressionSettings
+from playground.session.document import Automatic, Lab, View
+from playground.session.edits import MOST_PINS
+from playground.session.exploration import Exploration
 
 FORMAT, VERSION = "playground", 2
 
@@ -144,7 +144,7 @@ class Project(Record, kw_only=True):
     view: View = View()
     approximation: ApproximationSettings = ApproximationSettings()
     explore: Exploration = Exploration()
-    walk: Walk = Walk()
+    walk: PassPosition = PassPosition()
     curve: Sheet
     surface: Sheet
     classes: Sheet

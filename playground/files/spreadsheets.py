@@ -9,8 +9,8 @@ import numpy as np
 
 from playground.data.dataset import Array, Dataset
 from playground.data.origins import date_origins, written
-from playground.experiment.run import Progress
 from playground.files.model import Model
+from playground.network.training.run import Progress
 
 # A heading, and either numbers or an array of text.
 Column = tuple[str, Array]

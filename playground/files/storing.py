@@ -11,11 +11,11 @@ from msgspec.structs import asdict
 
 from playground.data.dataset import Array, Dataset
 from playground.data.scaling import Scaling
-from playground.experiment.document import Document, Pin, Sheet
-from playground.experiment.history import Checkpoint
-from playground.experiment.run import Progress
 from playground.files import schema
 from playground.network.settings import NetworkSettings
+from playground.network.training.history import Checkpoint
+from playground.network.training.run import Progress
+from playground.session.document import Document, Pin, Sheet
 
 # Up to this many numbers are written out for people to read.
 MOST_READABLE = 4_000

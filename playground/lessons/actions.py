@@ -9,18 +9,20 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from playground.core.errors import InputError
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Array, Kind
-from playground.data.errors import InputError
+from playground.data.frame import Span, usable
 from playground.data.presets import PRESETS
-from playground.experiment import approximating, edits, fitting
-from playground.experiment.document import Document, Lab
-from playground.experiment.frame import Span, usable
-from playground.experiment.inside import edits as inside
-from playground.experiment.run import Progress, Run
-from playground.experiment.trainable import made_trainable
 from playground.files import datasets
+from playground.labs.approximation import edits as approximating
+from playground.labs.approximation.trainable import made_trainable
+from playground.labs.network import edits as inside
+from playground.labs.regression import edits as fitting
 from playground.network.settings import Hidden, Layer, Optimizer
+from playground.network.training.run import Progress, Run
+from playground.session import edits
+from playground.session.document import Document, Lab
 
 # Opening a step holds up the worker.
 MOST_SECONDS = 20

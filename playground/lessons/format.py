@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 import tomli_w
 
-from playground.data import limits
-from playground.data.errors import InputError
+from playground.core import limits
+from playground.core.errors import InputError
 from playground.files.atomic import write_atomically
 
 VERSION = 1

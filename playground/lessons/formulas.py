@@ -3,7 +3,7 @@
 import re
 from xml.etree import ElementTree
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 
 # As in Markdown, a formula hugs its dollar signs, so that two prices in a sentence are not one.
 FORMULA = re.compile(r"\$\$(.{1,500}?)\$\$|\$(?=\S)([^$]{1,500}?)(?<=\S)\$(?!\d)", re.DOTALL)

@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from playground.data.errors import InputError
-from playground.data.resources import resource
+from playground.core.errors import InputError
+from playground.core.resources import resource
 from playground.lessons.format import Lesson, read
 
 

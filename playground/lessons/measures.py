@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from playground.approximation.api import Approximation
+from playground.core.errors import InputError
 from playground.data import metrics
-from playground.data.errors import InputError
-from playground.experiment.approximating import approximation_of
-from playground.experiment.document import Document
-from playground.experiment.fitting import fit_of
-from playground.experiment.inside.tour import Tour
-from playground.experiment.run import Progress
-from playground.experiment.scores import Scores, scores
+from playground.labs.approximation.edits import approximation_of
+from playground.labs.regression.edits import fit_of
 from playground.lessons.actions import SETTINGS, progress_of
-from playground.network.approximation import Approximation
+from playground.network.explain.traced import TracedPoint
 from playground.network.model import Network, gradient_sizes
-from playground.regression.degrees import errors_by_degree
+from playground.network.training.run import Progress
+from playground.network.training.scores import Scores, scores
+from playground.regression.explain.degrees import errors_by_degree
+from playground.regression.explain.hand import Hand
+from playground.regression.explain.landscape import Landscape, landscape
 from playground.regression.fit import Fit
-from playground.regression.hand import Hand
-from playground.regression.landscape import Landscape, landscape
+from playground.session.document import Document
 
 
 class State:
@@ -55,8 +55,8 @@ class State:
         return approximation_of(self.document)
 
     @cached_property
-    def tour(self) -> Tour:
-        return Tour.of(self.network, self.data, self.document.walk)
+    def traced(self) -> TracedPoint:
+        return TracedPoint.of(self.network, self.data, self.document.walk)
 
     def measure(self, name: str) -> Any:
         """A measure or a setting by name; None where it is undefined just now."""
@@ -136,9 +136,9 @@ MEASURES: dict[str, Callable[[State], Any]] = {
     "area_error": lambda s: s.built.area_error,
     "max_error": lambda s: s.built.max_error,
     "built_units": lambda s: sum(s.built.network.sizes[1:-1]),
-    "point_loss": lambda s: s.tour.trace.loss,
-    "point_output": lambda s: float(s.tour.trace.z[-1][0]),
-    "point_delta": lambda s: float(s.tour.trace.deltas[-1][0]),
+    "point_loss": lambda s: s.traced.trace.loss,
+    "point_output": lambda s: float(s.traced.trace.z[-1][0]),
+    "point_delta": lambda s: float(s.traced.trace.deltas[-1][0]),
     "first_weight": lambda s: float(s.network.weights[0][0, 0]),
     "first_threshold": lambda s: -float(s.network.biases[0][0]),
     "depth": lambda s: len(s.settings.layers),

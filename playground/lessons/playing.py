@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from math import isclose
 from typing import Any, NamedTuple
 
-from playground.data.errors import InputError
-from playground.data.numbers import percent, short
-from playground.experiment.document import Document
-from playground.experiment.edits import first_document
+from playground.core.errors import InputError
+from playground.core.numbers import percent, short
 from playground.files.project import decode
 from playground.lessons.actions import perform
 from playground.lessons.format import Lesson, Step
 from playground.lessons.formulas import require_typesettable
 from playground.lessons.measures import State
+from playground.session.document import Document
+from playground.session.edits import first_document
 
 _NUMBER = r"[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?"
 _CONDITION = re.compile(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.data.dataset import Array
-from playground.network.calls import Calls, call, constant, run
+from playground.network.training.recording import Calls, call, constant, run
 
 LEAK = 0.1
 GELU_SCALE, GELU_CUBIC = float(np.sqrt(2 / np.pi)), 0.044715

@@ -13,7 +13,7 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.network.activations import ACTIVATIONS, softmax
-from playground.network.calls import Calls, call
+from playground.network.training.recording import Calls, call
 
 
 def matrices(flat: Array, sizes: Sequence[int]) -> list[Array]:

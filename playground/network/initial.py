@@ -7,8 +7,8 @@ from math import sqrt
 
 import numpy as np
 
+from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
-from playground.data.errors import InputError
 from playground.data.features import Feature, evaluate, raw_features
 from playground.data.scaling import Scaling, magnitude
 from playground.network.model import Network, usable

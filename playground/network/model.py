@@ -8,14 +8,14 @@ from math import sqrt
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from playground.core.errors import InputError
 from playground.data.arrays import as_columns
 from playground.data.dataset import Array, Dataset
-from playground.data.errors import InputError
 from playground.data.features import Feature, evaluate, raw_features
 from playground.data.scaling import Scaling
 from playground.network.activations import ACTIVATIONS
 from playground.network.backprop import Pass, matrices
-from playground.network.calls import run
+from playground.network.training.recording import run
 
 # From about this many parameters, float32 is clearly faster.
 LARGE = 1_000

@@ -6,8 +6,8 @@ from math import sqrt
 import numpy as np
 
 from playground.data.dataset import Array
-from playground.network.calls import Calls, call, constant
 from playground.network.settings import NetworkSettings
+from playground.network.training.recording import Calls, call, constant
 
 EPSILON = 1e-8
 # How much of its past each running sum keeps at an update.

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from playground.data import limits
+from playground.core import limits
 from playground.data.dataset import Dataset, Seed
 from playground.data.features import Feature
 

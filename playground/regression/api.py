@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from playground.core.errors import InputError
+from playground.core.validation import validated
 from playground.data.arrays import from_arrays, inputs_like, units_of
 from playground.data.dataset import Array, Dataset
-from playground.data.errors import InputError
-from playground.data.validation import validated
 from playground.regression import notes
 from playground.regression.fit import Fit
 from playground.regression.models import MODELS

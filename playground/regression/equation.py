@@ -9,11 +9,11 @@ from functools import partial
 
 import numpy as np
 
+from playground.core.notation import TEXT, Number, Text
 from playground.data.dataset import Array
-from playground.regression.basis import Newton, peak_of
-from playground.regression.curves import Curve
-from playground.regression.floating import PRECISE, Solution
-from playground.regression.notation import TEXT, Number, Text
+from playground.regression.solvers.basis import Newton, peak_of
+from playground.regression.solvers.curves import Curve
+from playground.regression.solvers.floating import PRECISE, Solution
 
 # A written equation may differ from the curve by this share of the curve's rise and fall.
 TOLERANCE = 1e-6

@@ -10,16 +10,17 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from playground.core.errors import InputError
+from playground.core.notation import LATEX, PYTHON, TEXT, Text, isolated
+from playground.core.numbers import subscript
 from playground.data.arrays import as_columns
-from playground.data.dataset import Array, subscript
-from playground.data.errors import InputError
-from playground.regression.curves import Curve
+from playground.data.dataset import Array
 from playground.regression.equation import Written, curve_writer, linear_writer
-from playground.regression.exact import Exact
-from playground.regression.floating import PRECISE, Solution
 from playground.regression.models import MODELS
-from playground.regression.notation import LATEX, PYTHON, TEXT, Text, isolated
 from playground.regression.settings import RegressionSettings
+from playground.regression.solvers.curves import Curve
+from playground.regression.solvers.exact import Exact
+from playground.regression.solvers.floating import PRECISE, Solution
 from playground.regression.student import t95
 
 if TYPE_CHECKING:

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
+from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
-from playground.data.errors import InputError
 from playground.data.features import Feature, evaluate, raw_features
 from playground.data.scaling import Scaling
-from playground.network.levenberg import lm_refusal
 from playground.network.model import Network
 from playground.network.settings import NetworkSettings, Output
-from playground.regression.basis import Newton, peak_of
-from playground.regression.curves import Curve
+from playground.network.training.levenberg import lm_refusal
 from playground.regression.equation import TOLERANCE, centre_of
 from playground.regression.fit import Fit
-from playground.regression.floating import sample_of
+from playground.regression.solvers.basis import Newton, peak_of
+from playground.regression.solvers.curves import Curve
+from playground.regression.solvers.floating import sample_of
 
 # Gradient descent needs several times as many epochs as the valley is steeper across than along.
 _NARROWEST = 2_000

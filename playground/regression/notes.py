@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from playground.data.dataset import Array
-from playground.regression.basis import Basis, Newton
+from playground.regression.solvers.basis import Basis, Newton
 
 
 def counted(count: int, thing: str) -> str:

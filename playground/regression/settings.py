@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from playground.data import limits
+from playground.core import limits
 
 ModelName = Literal["linear", "polynomial", "multilinear", "power", "exponential", "logistic"]
 

@@ -7,17 +7,17 @@ from fractions import Fraction
 
 import numpy as np
 
+from playground.core.errors import InputError
+from playground.core.notation import isolated
 from playground.data.dataset import Array, Dataset
-from playground.data.errors import InputError
 from playground.regression import notes
-from playground.regression.basis import Basis, Newton, chunks, peak_of, unit_of
-from playground.regression.curves import MARGIN, Curve, fit_directly, fit_straightened
-from playground.regression.exact import exact_sums, solve_exactly
 from playground.regression.fit import CeilingSource, Fit, to_float
-from playground.regression.floating import project, sample_of
 from playground.regression.models import MODELS, applied, degree_of
-from playground.regression.notation import isolated
 from playground.regression.settings import RegressionSettings
+from playground.regression.solvers.basis import Basis, Newton, chunks, peak_of, unit_of
+from playground.regression.solvers.curves import MARGIN, Curve, fit_directly, fit_straightened
+from playground.regression.solvers.exact import exact_sums, solve_exactly
+from playground.regression.solvers.floating import project, sample_of
 from playground.regression.transforms import Transform, excluded
 
 _PROBES = 128

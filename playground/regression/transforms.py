@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from playground.core.notation import isolated
 from playground.data.dataset import Array
-from playground.regression.notation import isolated
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,11 @@ from PySide6.QtCore import QEvent, QEventLoop, QSettings, QSize, QSocketNotifier
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
+from playground.core.errors import InputError
 from playground.data.arrays import from_arrays
-from playground.data.errors import InputError
-from playground.experiment import edits
-from playground.experiment.document import Document
 from playground.files.project import is_project
+from playground.session import edits
+from playground.session.document import Document
 from playground.ui.files.drafts import data_folder
 from playground.ui.files.pictures import pixels, png
 from playground.ui.window import Window

@@ -13,13 +13,13 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
+from playground.core.errors import InputError
 from playground.data.dataset import Array
-from playground.data.errors import InputError
-from playground.experiment.document import Document
-from playground.experiment.pace import FULL_PACE
-from playground.experiment.queries import Memo, Query
-from playground.experiment.session import Session
-from playground.ui.theme import Theme
+from playground.scene.theme import Theme
+from playground.session.document import Document
+from playground.session.pace import FULL_PACE
+from playground.session.queries import Memo, Query
+from playground.session.session import Session
 
 FRAME = 1 / 62
 # Painting holds up the worker, so a run at full speed gets fewer frames.
@@ -156,7 +156,7 @@ class Context(QObject):
         return name in self.allowed if self.allowed is not None else essential or not self.presenting
 
     def query(self, deliver: Callable[[Any], None], refused: Callable[[str], None] | None = None) -> Query:
-        return Query(self.session.desk, deliver, refused)
+        return Query(self.session.dispatcher, deliver, refused)
 
     def bind(self, refresh: Callable[[], object]) -> None:
         """Call `refresh` when the document or the choice of controls changes, but not as training goes on."""
@@ -179,7 +179,7 @@ class Context(QObject):
         self.let_go()
         self._bindings.clear()
         self._views.clear()
-        self.session.desk.queries.clear()
+        self.session.dispatcher.queries.clear()
 
     def stop(self) -> None:
         self.forget_widgets()
@@ -212,7 +212,7 @@ class Context(QObject):
                 self._schedule(MINOR_FRAME)
 
     def _hand_out(self, deadline: float) -> None:
-        while not _attempt(self.session.desk.hand_out, deadline) and self.session.worker.answers:
+        while not _attempt(self.session.dispatcher.hand_out, deadline) and self.session.worker.answers:
             pass
 
     def _refresh(self) -> None:

@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalett
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from playground.data.resources import resource
-from playground.ui.theme import Theme
+from playground.core.resources import resource
+from playground.scene.theme import Theme
 
 _FAMILIES = ("Inter", "Segoe UI", ".AppleSystemUIFont", "Noto Sans", "Ubuntu", "Liberation Sans")
 

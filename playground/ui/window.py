@@ -15,9 +15,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMainWindow
 
-from playground.data.resources import resource
-from playground.experiment.document import Document
-from playground.experiment.session import Session
+from playground.core.resources import resource
+from playground.scene.theme import THEMES, Theme
+from playground.session.document import Document
+from playground.session.session import Session
 from playground.ui import style
 from playground.ui.context import Context
 from playground.ui.files.menu import Files
@@ -27,7 +28,6 @@ from playground.ui.shell.help import show_shortcuts
 from playground.ui.shell.menus import Menus, is_for_text
 from playground.ui.shell.page import Page
 from playground.ui.shell.settings import drop_unreadable
-from playground.ui.theme import THEMES, Theme
 
 ZOOMS = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 

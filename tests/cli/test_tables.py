@@ -3,7 +3,7 @@ import argparse
 import pytest
 
 from playground.cli.tables import add_table_arguments, load
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 
 
 def loaded(path, *words):

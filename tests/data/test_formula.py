@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 from playground.data.formula import parse
 
 X = 0.7

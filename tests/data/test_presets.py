@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from playground.core.errors import InputError
 from playground.data.dataset import Recipe
-from playground.data.errors import InputError
 from playground.data.presets import PRESETS, generate, truth
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 from playground.files import project
 from playground.files.atomic import write_atomically
 from tests.files.work import full_document
@@ -14,7 +14,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and pi
 
 STALLING_SAVE = """
 import sys
-from playground.experiment.edits import first_document, with_recipe
+from playground.session.edits import first_document, with_recipe
 from playground.files import project
 
 def pieces(document, real=project.pieces):

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
-from playground.data.errors import InputError
-from playground.experiment import edits, fitting
+from playground.core.errors import InputError
 from playground.files.datasets import catalogue, load, opened
+from playground.labs.regression import edits as fitting
+from playground.session import edits
 
 
 @pytest.mark.parametrize("entry", catalogue(), ids=lambda entry: entry.name)

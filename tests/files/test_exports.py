@@ -6,16 +6,16 @@ from typing import get_args
 import numpy as np
 import pytest
 
+from playground.core.errors import InputError
 from playground.data.arrays import from_arrays
-from playground.data.errors import InputError
 from playground.data.features import Feature
-from playground.experiment import edits
 from playground.files import scripts
 from playground.files.exports import EXPORTS
 from playground.files.model import open_model
 from playground.network.activations import ACTIVATIONS
 from playground.network.settings import Hidden, Layer, Output
 from playground.regression.settings import RegressionSettings
+from playground.session import edits
 from tests.files.work import small, trained
 
 FEATURES = (Feature(power=2, centre=-1.5), Feature("product", 0, 1), Feature("sin", 1), Feature("cos"))

@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from playground.experiment import edits, fitting
 from playground.files import project
+from playground.labs.regression import edits as fitting
+from playground.session import edits
 
 AT = [0.5, 2.5, 7]
 # The pin's Y came from a direct fit, and the sheet's is 1.05 times its highest point.

@@ -9,18 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from playground.data import limits, presets
+from playground.core import limits
+from playground.core.errors import InputError
+from playground.data import presets
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Dataset
-from playground.data.errors import InputError
 from playground.data.features import Feature
-from playground.experiment import edits
-from playground.experiment.document import Document
-from playground.experiment.run import Run
 from playground.files import project, schema
 from playground.files.exports import EXPORTS
 from playground.files.model import open_model
 from playground.network.settings import Layer
+from playground.network.training.run import Run
+from playground.session import edits
+from playground.session.document import Document
 from tests.files.work import contents, full_document, small, trained
 
 VERSION_1 = Path(__file__).with_name("version-1.playground")

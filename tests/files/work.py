@@ -6,10 +6,10 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from playground.experiment import edits
-from playground.experiment.document import Sheet
-from playground.experiment.run import Progress, Run
+from playground.network.training.run import Progress, Run
 from playground.regression.solve import solve
+from playground.session import edits
+from playground.session.document import Sheet
 
 
 def trained(document, updates, **settings):

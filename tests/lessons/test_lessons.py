@@ -5,15 +5,15 @@ from functools import reduce
 import pytest
 
 from playground.cli import main
-from playground.data.errors import InputError
-from playground.data.resources import resource
-from playground.experiment import edits
+from playground.core.errors import InputError
+from playground.core.resources import resource
 from playground.files.project import encode
 from playground.lessons.actions import ACTIONS, perform
 from playground.lessons.format import Step, append, read
 from playground.lessons.library import shipped
 from playground.lessons.measures import MEASURES, State
 from playground.lessons.playing import filled, holds, opening
+from playground.session import edits
 
 LESSON = """format = 1
 title = "Mine"  # a comment to keep

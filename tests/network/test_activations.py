@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from playground.network.activations import ACTIVATIONS, softmax
-from playground.network.calls import run
+from playground.network.training.recording import run
 
 DEFINITIONS = {
     "logistic": lambda u: 1 / (1 + np.exp(-u)),

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from playground.data.errors import InputError
-from playground.network import affine
-from playground.network.affine import Factor
+from playground.core.errors import InputError
+from playground.network.explain import affine
+from playground.network.explain.affine import Factor
 from playground.network.model import Network
 
 

@@ -3,13 +3,13 @@ import pytest
 from msgspec.structs import replace
 
 from playground.data.arrays import from_arrays
-from playground.experiment.defaults import LM_L2
-from playground.experiment.run import Run
-from playground.network.gauss_newton import GaussNewton
 from playground.network.initial import initial_network
 from playground.network.optimizers import OptimizerState
-from playground.network.problem import Gauge, Problem
 from playground.network.settings import Layer, NetworkSettings
+from playground.network.training.defaults import LM_L2
+from playground.network.training.gauss_newton import GaussNewton
+from playground.network.training.problem import Evaluator, Problem
+from playground.network.training.run import Run
 
 
 @pytest.mark.parametrize("output", ["identity", "tanh", "softmax"])
@@ -20,7 +20,7 @@ def test_the_jacobian_gives_the_gauss_newton_matrix(output):
     settings = NetworkSettings(layers=(Layer(3),), scaling=False, off=((0, 1),))
     network = initial_network(settings if classify else replace(settings, output=output), data)
     problem, p = Problem(network, data, False), network.flat()
-    j = GaussNewton(problem, settings, p, OptimizerState(), Gauge(problem, p, problem.train)).jacobian()
+    j = GaussNewton(problem, settings, p, OptimizerState(), Evaluator(problem, p, problem.train)).jacobian()
 
     def y(p):
         return network.with_flat(p).predict(x).ravel()

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from playground.core.errors import InputError
 from playground.data.arrays import from_arrays
-from playground.data.errors import InputError
 from playground.data.features import Feature
 from playground.network.initial import initial_network, rescaled
 from playground.network.settings import Layer, NetworkSettings

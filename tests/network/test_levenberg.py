@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from playground.data.arrays import from_arrays
-from playground.network.levenberg import NormalEquations, lm_refusal, minimise
 from playground.network.settings import Layer, NetworkSettings
+from playground.network.training.levenberg import NormalEquations, lm_refusal, minimise
 
 
 @pytest.mark.parametrize(("x_unit", "y_unit"), [(1, 1), (1e-9, 1e200), (1e12, 1e-200)])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import playground
+from playground.core.errors import InputError
 from playground.data.arrays import from_arrays
-from playground.data.errors import InputError
 from playground.data.features import Feature
 from playground.data.scaling import Scaling
 from playground.network.activations import ACTIVATIONS

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from playground.network.explain.one_point import finite_difference, safe_rate, sgd_step
 from playground.network.model import Network
-from playground.network.one_point import finite_difference, safe_rate, sgd_step
 
 X, D = np.array([0.7, -1.2]), np.array([0.3, -0.4])
 

@@ -3,9 +3,9 @@ import pytest
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from playground.data.arrays import from_arrays
-from playground.experiment.run import Progress, Run
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
+from playground.network.training.run import Progress, Run
 
 
 def trained(data, settings, start=None):

@@ -5,8 +5,8 @@ import pytest
 import ziamath
 from pytest import approx
 
-from playground.data.errors import InputError
-from playground.regression.derivation import normal_equations, straightened
+from playground.core.errors import InputError
+from playground.regression.explain.derivation import normal_equations, straightened
 from playground.regression.models import MODELS
 
 X, Y = np.arange(1.0, 6), np.array([0.4, 1, 3, 5, 5.6])

@@ -3,9 +3,9 @@ import pytest
 from pytest import approx
 
 from playground.data.presets import PRESETS
-from playground.regression.hand import Hand
-from playground.regression.landscape import landscape
-from playground.regression.samples import fresh_fits
+from playground.regression.explain.hand import Hand
+from playground.regression.explain.landscape import landscape
+from playground.regression.explain.samples import fresh_fits
 from playground.regression.settings import RegressionSettings
 
 X, Y = np.arange(1.0, 6), np.array([0.4, 1, 3, 5, 5.6])

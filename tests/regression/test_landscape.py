@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from playground.data.errors import InputError
-from playground.regression.landscape import by_hand, landscape
+from playground.core.errors import InputError
+from playground.regression.explain.landscape import by_hand, landscape
 from playground.regression.models import MODELS
 
 X, Y = np.arange(1.0, 9), np.array([1, 3, 2, 3, 4, 3, 5, 6.0])

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from playground.data.errors import InputError
-from playground.experiment.run import Progress, Run
+from playground.core.errors import InputError
 from playground.network.initial import initial_network
+from playground.network.training.run import Progress, Run
 from playground.regression.models import MODELS
 from playground.regression.neuron import neuron_settings
 

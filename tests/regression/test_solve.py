@@ -10,8 +10,8 @@ from scipy import stats
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
+from playground.core.errors import InputError
 from playground.data.arrays import from_arrays
-from playground.data.errors import InputError
 from playground.regression.models import MODELS
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve

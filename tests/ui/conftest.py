@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
-from playground.experiment.edits import first_document
+from playground.session.edits import first_document
 from playground.ui.app import application
 from playground.ui.window import Window
 from tests.ui.driver import Driver

@@ -24,10 +24,10 @@ from PySide6.QtWidgets import (
 )
 
 from playground.data.arrays import from_arrays
-from playground.experiment import edits
 from playground.lessons.library import shipped
+from playground.scene.pictures import MOST_MARKERS, fitted_span
+from playground.session import edits
 from playground.ui.canvas.board import Board
-from playground.ui.canvas.pictures import MOST_MARKERS, fitted_span
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.plot.plot import Plot
 from tests.ui.driver import LEFT, NONE

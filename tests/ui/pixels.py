@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter
 from scipy.signal import fftconvolve
 
+from playground.scene.theme import LIGHT
 from playground.ui.style import font
-from playground.ui.theme import LIGHT
 
 
 def rgb(name, alpha=1.0, under=LIGHT.card):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
-from playground.experiment.edits import first_document
+from playground.session.edits import first_document
 from playground.ui.diagram.layout import Unit
 
 

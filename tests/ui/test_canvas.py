@@ -3,8 +3,8 @@ import pytest
 from PySide6.QtCore import QEvent, QPointF, Qt
 
 from playground.data.arrays import from_arrays
-from playground.experiment.edits import first_document, with_axes, with_data
 from playground.lessons.actions import perform
+from playground.session.edits import first_document, with_axes, with_data
 from tests.ui.driver import LEFT
 
 

@@ -3,12 +3,12 @@ import re
 import numpy as np
 import pytest
 
-from playground.data.numbers import short
-from playground.experiment import edits
-from playground.experiment.run import Progress
+from playground.core.numbers import short
 from playground.lessons.actions import perform
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
+from playground.network.training.run import Progress
+from playground.session import edits
 from tests.ui.test_steps import text_of
 
 COLLAPSE = "Collapse linear layers"

@@ -2,11 +2,11 @@ import numpy as np
 from sklearn.datasets import load_diabetes
 
 from playground.data.arrays import from_arrays
-from playground.experiment import edits
-from playground.experiment.run import Progress
 from playground.network.model import Network
 from playground.network.settings import NetworkSettings
-from playground.ui.plot.marks import Label
+from playground.network.training.run import Progress
+from playground.scene.marks import Label
+from playground.session import edits
 
 
 def figures(ui):

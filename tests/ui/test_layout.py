@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QPushButton, QToolButton, QWidget
 
 from playground.data.arrays import from_arrays
-from playground.experiment import edits
+from playground.session import edits
 from playground.ui.widgets.basics import Readout
 from playground.ui.widgets.legend import Legend
 

@@ -3,17 +3,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from playground.core.numbers import short
 from playground.data.arrays import from_arrays
-from playground.data.numbers import short
+from playground.data.frame import Frame, usable
 from playground.data.scaling import Scaling
-from playground.experiment.frame import Frame, usable
+from playground.labs.network.overlays import contributions
+from playground.labs.network.unit_names import restored_output, scaled_input
 from playground.network.model import Network
-from playground.ui.diagram.wording import restored_output, scaled_input
-from playground.ui.network_lab.overlays import contributions
-from playground.ui.plot.mapping import Axis
-from playground.ui.plot.marks import Label, Line, contour
-from playground.ui.plot.series import decades, trace
-from playground.ui.theme import LIGHT
+from playground.scene.mapping import Axis
+from playground.scene.marks import Label, Line, contour
+from playground.scene.series import decades, trace
+from playground.scene.theme import LIGHT
 
 
 def test_the_contour_of_a_bowl_is_a_circle():

@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
-from playground.experiment.run import Run
+from playground.network.training.run import Run
 from playground.ui.diagram.layout import Unit, Weight
 
 

@@ -8,13 +8,13 @@ from PySide6.QtCore import QPointF
 
 from playground.data.arrays import from_arrays
 from playground.data.scaling import Scaling
-from playground.experiment import edits
-from playground.experiment.run import Progress
 from playground.lessons.actions import perform
 from playground.network.model import Network
+from playground.network.training.run import Progress
+from playground.scene.marks import Label
+from playground.scene.theme import LIGHT as INK
+from playground.session import edits
 from playground.ui.diagram.layout import Unit
-from playground.ui.plot.marks import Label
-from playground.ui.theme import LIGHT as INK
 from playground.ui.widgets.typeset import typeset
 from tests.ui.pixels import Shot, near, rgb
 

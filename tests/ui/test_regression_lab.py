@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QApplication
 from pytest import approx
 
 from playground.data.arrays import from_arrays
-from playground.experiment import edits
 from playground.files import datasets
+from playground.labs.regression.derivation import steps
 from playground.regression.models import MODELS
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
-from playground.ui.plot.marks import Line
-from playground.ui.regression_lab.steps import steps
-from playground.ui.theme import LIGHT
+from playground.scene.marks import Line
+from playground.scene.theme import LIGHT
+from playground.session import edits
 from playground.ui.widgets.maths import Matrix, Text
 from tests.ui.driver import LEFT
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPlainTextEdit
 
-from playground.experiment.edits import first_document
+from playground.session.edits import first_document
 from playground.ui.app import errors_shown
 from playground.ui.window import Window
 from tests.ui.driver import LEFT

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QGuiApplication
 
-from playground.experiment import edits
-from playground.experiment.run import Progress
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
+from playground.network.training.run import Progress
+from playground.session import edits
 from playground.ui.diagram.layout import Unit, Weight
 from playground.ui.widgets.maths import Matrix, Tex, Text
 

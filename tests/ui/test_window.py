@@ -13,10 +13,10 @@ from PySide6.QtWidgets import (
 )
 
 from playground.data.arrays import from_arrays
-from playground.experiment import edits
+from playground.scene.theme import DARK
+from playground.session import edits
 from playground.ui.app import errors_shown
 from playground.ui.files.drafts import data_folder
-from playground.ui.theme import DARK
 
 LABS = ["Regression", "Network", "Approximation"]
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from playground.data import limits
+from playground.core import limits
+from playground.core.errors import InputError
 from playground.data.dataset import Array
-from playground.data.errors import InputError
 from playground.files.tables.layout import Layout, Row, is_comment
 
 

@@ -10,8 +10,8 @@ import zlib
 from collections.abc import Iterator
 from xml.parsers import expat
 
-from playground.data import limits
-from playground.data.errors import InputError
+from playground.core import limits
+from playground.core.errors import InputError
 from playground.files.tables.options import Progress, Unreadable
 
 DAMAGED = "This is not a readable xlsx, xls or ods workbook; it may be damaged."

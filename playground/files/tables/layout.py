@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from playground.data import limits
-from playground.data.errors import InputError
+from playground.core import limits
+from playground.core.errors import InputError
 from playground.files.tables.dates import is_date
 from playground.files.tables.numbers import is_missing, is_no_number, is_number
 

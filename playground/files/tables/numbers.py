@@ -11,8 +11,8 @@ from functools import cache
 import msgspec
 import numpy as np
 
+from playground.core.errors import InputError
 from playground.data.dataset import Array
-from playground.data.errors import InputError
 from playground.files.tables.options import quoted
 
 _MISSING = re.compile(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 
 # Told the share of the work that is done. It may raise to cancel.
 Progress = Callable[[float], None]

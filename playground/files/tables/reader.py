@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from playground.data import limits
-from playground.data.errors import InputError
+from playground.core import limits
+from playground.core.errors import InputError
 from playground.files.tables.interpret import interpret
 from playground.files.tables.options import AUTOMATIC, Progress, ReadOptions, Unreadable
 from playground.files.tables.table import Table

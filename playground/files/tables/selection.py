@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.data import limits
+from playground.core import limits
+from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
-from playground.data.errors import InputError
 from playground.data.origins import COUNTS, Origins, counting, written
 from playground.files.tables import dates
 from playground.files.tables.column import Column

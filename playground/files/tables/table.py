@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import islice
 
+from playground.core.errors import InputError
 from playground.data.dataset import Array
-from playground.data.errors import InputError
 from playground.files.tables.column import Column, fold
 from playground.files.tables.options import ReadOptions, quoted
 

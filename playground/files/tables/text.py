@@ -8,7 +8,7 @@ from typing import TextIO
 
 import numpy as np
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 from playground.files.tables.body import Body
 from playground.files.tables.layout import (
     HEAD_ROWS,

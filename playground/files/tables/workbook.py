@@ -14,7 +14,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 from playground.files.tables.body import Body
 from playground.files.tables.column import fold
 from playground.files.tables.extent import DAMAGED, require_span, require_within_limits

@@ -5,10 +5,10 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu, QWidgetAction
 
-from playground.data.errors import InputError
-from playground.experiment import edits
-from playground.experiment.document import Document
-from playground.experiment.frame import usable
+from playground.core.errors import InputError
+from playground.data.frame import usable
+from playground.session import edits
+from playground.session.document import Document
 from playground.ui.context import Context
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Options

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
+from playground.scene.marks import Boxes, Dots, Mark
 from playground.ui.canvas.tools import BRUSH_RADIUS, REACH, STROKES, Move, Pan, within
 from playground.ui.context import Context
-from playground.ui.plot.marks import Boxes, Dots, Mark
 from playground.ui.plot.plot import TOP, Plot
 
 _PANS = {

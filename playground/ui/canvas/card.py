@@ -9,23 +9,23 @@ import numpy as np
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
+from playground.core.numbers import short
 from playground.data import presets
 from playground.data.dataset import Array, Dataset, Recipe
-from playground.data.numbers import short
-from playground.experiment import edits
-from playground.experiment.document import Document
-from playground.experiment.frame import Frame
-from playground.experiment.queries import Memo
-from playground.ui.canvas import pictures
+from playground.data.frame import Frame
+from playground.scene import pictures
+from playground.scene.marks import Dots, Label, Mark
+from playground.scene.theme import Theme
+from playground.session import edits
+from playground.session.document import Document
+from playground.session.queries import Memo
 from playground.ui.canvas.axes import fill_axes_menu
 from playground.ui.canvas.board import Board
 from playground.ui.canvas.inks import ClassInks, ValueInk
 from playground.ui.canvas.key import Entry, Key
 from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context
-from playground.ui.plot.marks import Dots, Label, Mark
 from playground.ui.plot.plot import FRONT, KEPT, MIDDLE, POINTS, TOP, UNDER
-from playground.ui.theme import Theme
 from playground.ui.widgets.basics import button, column, row, tool
 from playground.ui.widgets.cards import Card
 

@@ -7,15 +7,15 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QIcon, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
-from playground.data import limits
-from playground.data.numbers import short
-from playground.experiment import edits
-from playground.ui import shading
+from playground.core import limits
+from playground.core.numbers import short
+from playground.scene import shading
+from playground.scene.theme import CLASS_SHAPES, Theme
+from playground.session import edits
 from playground.ui.context import Context
 from playground.ui.plot.painting import image, pen
 from playground.ui.plot.shapes import draw_marker
 from playground.ui.style import font
-from playground.ui.theme import CLASS_SHAPES, Theme
 from playground.ui.widgets.basics import plain, row, tip, tool
 
 

@@ -6,10 +6,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from playground.scene.theme import Theme
 from playground.ui.plot.painting import pen
 from playground.ui.plot.shapes import draw_marker
 from playground.ui.style import font
-from playground.ui.theme import Theme
 from playground.ui.widgets.basics import tip
 
 

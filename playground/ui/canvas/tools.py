@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from playground.data.dataset import Array, Dataset
-from playground.experiment.document import Document
+from playground.session.document import Document
 from playground.ui.plot.plot import Plot
 
 REACH = 9

@@ -5,17 +5,18 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QWidget
 
 from playground.data.dataset import Dataset
-from playground.experiment.frame import Frame
-from playground.experiment.queries import Memo
+from playground.data.frame import Frame
+from playground.labs.network import unit_names as wording
+from playground.labs.network.portraits import Portraits, portraits
 from playground.network.model import Network
+from playground.scene.marks import Label
+from playground.session.queries import Memo
 from playground.ui.context import Context
-from playground.ui.diagram import tiles, wording
+from playground.ui.diagram import tiles
 from playground.ui.diagram.edges import Edges, edge_path
 from playground.ui.diagram.layout import Layout, Unit, Weight
 from playground.ui.diagram.names import Names, draw_names, names_for
-from playground.ui.diagram.portraits import Portraits, portraits
-from playground.ui.plot.kept import Kept
-from playground.ui.plot.marks import Label
+from playground.ui.plot.cached import CachedPicture
 from playground.ui.plot.painting import draw_label, pen
 
 
@@ -37,7 +38,7 @@ class Diagram(QWidget):
         self._head_room, self._shares_unit = head_room, shares_unit
         self._edges: Edges | None = None
         self._query = ctx.query(self._take)
-        self._named, self._planned, self._lasting = Memo(), Memo(), Kept()
+        self._named, self._planned, self._lasting = Memo(), Memo(), CachedPicture()
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -8,10 +8,10 @@ from PySide6.QtGui import QPainter, QPainterPath, QPen, QPixmap
 
 from playground.data.dataset import Array
 from playground.network.model import Network
+from playground.scene.theme import Theme
 from playground.ui.diagram.layout import Layout, Weight
 from playground.ui.plot.painting import density, draws_pixels
 from playground.ui.style import colour
-from playground.ui.theme import Theme
 
 _STEPS = 14
 # Seconds a frame; layers that do not get their turn are brought up to date in the next frames.

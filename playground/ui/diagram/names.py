@@ -7,12 +7,12 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
+from playground.labs.network import unit_names as wording
 from playground.network.model import Network
-from playground.ui.diagram import wording
+from playground.scene.theme import Theme
 from playground.ui.diagram.layout import ALWAYS_TILES, Layout
 from playground.ui.plot.painting import pen
 from playground.ui.style import font
-from playground.ui.theme import Theme
 
 _LINE = 13
 

@@ -6,11 +6,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from playground.data.dataset import Array
-from playground.ui import shading
+from playground.labs.network.portraits import Portraits
+from playground.scene import shading
+from playground.scene.theme import Theme
 from playground.ui.diagram.layout import Layout
-from playground.ui.diagram.portraits import Portraits
 from playground.ui.plot.painting import image, pen
-from playground.ui.theme import Theme
 
 
 def mosaic(pixels: Array, across: int) -> QImage:

@@ -3,13 +3,13 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from playground.data.numbers import short
+from playground.core.numbers import short
+from playground.labs.network.portraits import Portraits
 from playground.network.model import Network
+from playground.scene.theme import Theme
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.layout import Layout, Weight
-from playground.ui.diagram.portraits import Portraits
 from playground.ui.style import colour, font
-from playground.ui.theme import Theme
 
 
 class NumberedDiagram(Diagram):

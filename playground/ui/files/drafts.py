@@ -7,11 +7,11 @@ from uuid import uuid4
 
 from PySide6.QtCore import QLockFile, QStandardPaths
 
-from playground.data.errors import InputError
-from playground.experiment.document import Document
+from playground.core.errors import InputError
 from playground.files import project
 from playground.files.atomic import write_atomically
 from playground.files.replacing import ProjectFile
+from playground.session.document import Document
 
 
 def data_folder() -> Path:

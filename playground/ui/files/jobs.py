@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 
 
 class Jobs(QObject):

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from playground.experiment.document import Document
-from playground.experiment.session import Session, Work
 from playground.files.changes import substance
 from playground.files.replacing import ProjectFile
+from playground.session.document import Document
+from playground.session.session import Session, Work
 
 
 @dataclass(eq=False)

@@ -8,12 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMainWindow
 
-from playground.data.numbers import counted
-from playground.experiment.document import Document
-from playground.experiment.edits import first_document
+from playground.core.numbers import counted
 from playground.files import project
 from playground.files.changes import substance
 from playground.files.replacing import ChangedOnDisk, ProjectFile
+from playground.session.document import Document
+from playground.session.edits import first_document
 from playground.ui.context import Context
 from playground.ui.files.autosave import Autosave
 from playground.ui.files.dialogs import Answers, Button, Dialogs

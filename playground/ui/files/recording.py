@@ -8,15 +8,15 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
-from playground.data.numbers import short
-from playground.experiment.document import Document
-from playground.experiment.history import Checkpoint
-from playground.experiment.session import Session
+from playground.core.numbers import short
+from playground.network.training.history import Checkpoint
+from playground.scene.theme import Theme
+from playground.session.document import Document
+from playground.session.session import Session
 from playground.ui import style
 from playground.ui.context import Context
 from playground.ui.files.pictures import card_pixels
-from playground.ui.network_lab.lab import NetworkLab
-from playground.ui.theme import Theme
+from playground.ui.labs.network.lab import NetworkLab
 from playground.ui.widgets.basics import column
 from playground.ui.widgets.cards import Card
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit
 
-from playground.data.errors import InputError
-from playground.experiment.document import Document
+from playground.core.errors import InputError
 from playground.files.project import encode
 from playground.lessons.format import Step, append
 from playground.lessons.measures import State
 from playground.lessons.playing import filled, verdict
+from playground.session.document import Document
 from playground.ui.lessons.controller import Lessons
 from playground.ui.widgets.basics import Readout, button, column, label, row, tip, tool
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
-from playground.data.errors import InputError
-from playground.experiment.document import Document
+from playground.core.errors import InputError
 from playground.files.changes import substance
 from playground.lessons.format import Lesson, Step
 from playground.lessons.library import find, shipped
+from playground.session.document import Document
 from playground.ui.files.pieces import Piece
 
 if TYPE_CHECKING:

@@ -7,16 +7,16 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
-from playground.experiment.frame import Frame
+from playground.data.frame import Frame
+from playground.lessons.covers import cover
 from playground.lessons.format import Lesson
 from playground.lessons.library import shipped
+from playground.scene.mapping import Axis
+from playground.scene.marks import Mark
+from playground.scene.theme import Theme
 from playground.ui.lessons.controller import Lessons
-from playground.ui.lessons.covers import cover
-from playground.ui.plot.mapping import Axis
-from playground.ui.plot.marks import Mark
 from playground.ui.plot.painting import Painter, pen
 from playground.ui.style import font
-from playground.ui.theme import Theme
 from playground.ui.widgets.basics import View, button, column, label, row, scrolling, tip
 
 

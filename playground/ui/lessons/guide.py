@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
-from playground.experiment.queries import Memo
 from playground.lessons.playing import Opening, verdict
+from playground.session.queries import Memo
 from playground.ui.lessons.controller import Lessons
 from playground.ui.lessons.prose import Prose
 from playground.ui.widgets.basics import button, column, label, row, scrolling, set_role, tool

@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTextDocument
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from playground.lessons.formulas import FORMULA
+from playground.scene.theme import Theme
 from playground.ui.style import font
-from playground.ui.theme import Theme
 from playground.ui.widgets.typeset import typeset
 
 _SHARPNESS = 3

@@ -11,11 +11,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPainterPath, QPen, QPixmap
 
 from playground.data.dataset import Array
-from playground.ui.plot.mapping import Axis
-from playground.ui.plot.marks import Band, Boxes, Dots, Label, Line, Mark, Picture, Segments
+from playground.scene.mapping import Axis
+from playground.scene.marks import Band, Boxes, Dots, Label, Line, Mark, Picture, Segments
+from playground.scene.theme import Theme
 from playground.ui.plot.shapes import draw_marker
 from playground.ui.style import colour, font
-from playground.ui.theme import Theme
 
 
 def pen(name: str, width: float = 1.0, alpha: float = 1.0, dashed: bool = False) -> QPen:

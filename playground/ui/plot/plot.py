@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QHideEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from playground.experiment.frame import Span, usable
-from playground.experiment.queries import Memo
+from playground.data.frame import Span, usable
+from playground.scene.mapping import Axis
+from playground.scene.marks import Label, Mark, horizontal
+from playground.session.queries import Memo
 from playground.ui.context import Context
-from playground.ui.plot.kept import Kept
-from playground.ui.plot.mapping import Axis
-from playground.ui.plot.marks import Label, Mark, horizontal
+from playground.ui.plot.cached import CachedPicture
 from playground.ui.plot.painting import Painter, draw_label, draw_segments, pen
 from playground.ui.style import font
 
@@ -51,7 +51,7 @@ class Plot(pg.GraphicsView):
         self.exporting = False
         self._held = False
         self._grid = np.empty((0, 4))
-        self._kept, self._laid_out = {KEPT: Kept(), POINTS: Kept()}, Memo()
+        self._kept, self._laid_out = {KEPT: CachedPicture(), POINTS: CachedPicture()}, Memo()
         self._axes = (self._axis("bottom"), self._axis("left"))
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)

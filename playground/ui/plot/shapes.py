@@ -6,7 +6,7 @@ from math import cos, pi, sin
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
-from playground.ui.theme import Theme
+from playground.scene.theme import Theme
 
 
 def _star(radii: tuple[float, ...], corners: int, turn: float = 0.0) -> list[tuple[float, float]]:

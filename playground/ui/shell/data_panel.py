@@ -8,13 +8,13 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontMetrics, QIcon
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton, QWidget
 
-from playground.data import limits
+from playground.core import limits
+from playground.core.numbers import counted
 from playground.data.dataset import Recipe
-from playground.data.numbers import counted
 from playground.data.presets import PRESETS, generate
-from playground.experiment import edits
-from playground.experiment.document import Document
 from playground.files import datasets
+from playground.session import edits
+from playground.session.document import Document
 from playground.ui.context import Context
 from playground.ui.shell.thumbnails import thumbnail
 from playground.ui.style import font

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
-from playground.experiment import edits
-from playground.experiment.document import Document
+from playground.session import edits
+from playground.session.document import Document
 from playground.ui.context import Context
 from playground.ui.widgets.basics import button, column, label, row
 from playground.ui.widgets.lab import Lab
@@ -59,7 +59,7 @@ class Labs(QWidget):
             self.current = None
         else:
             if name not in self.built:
-                module = import_module(f"playground.ui.{name}_lab.lab")
+                module = import_module(f"playground.ui.labs.{name}.lab")
                 self.built[name] = getattr(module, f"{name.title()}Lab")(self.ctx)
                 self._stack.addWidget(self.built[name])
             self.current = self.built[name]

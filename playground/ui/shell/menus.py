@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu, QPlainTextEdit, QWidget
 
-from playground.experiment import edits
-from playground.experiment.pace import FULL_PACE, PACE_NAMES
+from playground.session import edits
+from playground.session.pace import FULL_PACE, PACE_NAMES
 from playground.ui.canvas.card import fit_to_data
 from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context

@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPixmap
 
 from playground.data.dataset import Dataset
-from playground.experiment.frame import Frame
-from playground.ui.canvas.pictures import point_marks
-from playground.ui.plot.mapping import Axis
-from playground.ui.plot.marks import Dots, Mark
+from playground.data.frame import Frame
+from playground.scene.mapping import Axis
+from playground.scene.marks import Dots, Mark
+from playground.scene.pictures import point_marks
+from playground.scene.theme import Theme
 from playground.ui.plot.painting import Painter
-from playground.ui.theme import Theme
 
 
 def thumbnail(

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
-from playground.experiment.document import Document
-from playground.experiment.pace import PACE_NAMES
-from playground.experiment.queries import Memo
+from playground.session.document import Document
+from playground.session.pace import PACE_NAMES
+from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.style import icon
 from playground.ui.widgets.basics import Readout, button, label, row, tip, tool

@@ -7,10 +7,10 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
 from playground.files.tables import Column, ReadOptions, Roles
+from playground.files.tables.draft import Draft, role_of, toggled
+from playground.scene.theme import Theme
 from playground.ui.style import colour
 from playground.ui.tables.grid import LEFT, RIGHT, ROOT, TICK, Index, Role, hint
-from playground.ui.tables.reading import Draft, role_of, toggled
-from playground.ui.theme import Theme
 
 _ROLES = {
     "Input": "What the model is given. One input makes a curve; two or more, a surface or a plane.",

@@ -10,12 +10,12 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from playground.experiment import edits
-from playground.experiment.worker import Worker
 from playground.files.tables import ReadOptions, Roles, Unreadable
+from playground.files.tables.draft import Draft, Reading, tally, with_roles
+from playground.session import edits
+from playground.session.worker import Worker
 from playground.ui.context import Context
 from playground.ui.tables.preview import Preview
-from playground.ui.tables.reading import Draft, Reading, tally, with_roles
 
 # Work that ends sooner shows no progress bar.
 _QUICK = 0.15

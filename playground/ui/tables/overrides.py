@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from playground.files.tables import CHOICES
+from playground.files.tables.draft import Draft
 from playground.ui.context import Context
-from playground.ui.tables.reading import Draft
 from playground.ui.widgets.basics import label, tip
 from playground.ui.widgets.inputs import Choice
 

@@ -4,8 +4,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from playground.data.numbers import counted
-from playground.experiment.queries import Memo
+from playground.core.numbers import counted
+from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.tables.points_grid import PointsGrid
 from playground.ui.widgets.basics import Readout, button, column, label, row, tip, tool

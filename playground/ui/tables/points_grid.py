@@ -15,12 +15,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from playground.core.numbers import counted
 from playground.data.dataset import Array
-from playground.data.numbers import counted
-from playground.experiment.queries import Memo
+from playground.files import cells, clipboard
+from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.style import icon
-from playground.ui.tables import cells, clipboard
 from playground.ui.tables.grid import RIGHT, Cells, Grid, Index
 from playground.ui.tables.points_model import PointsModel
 from playground.ui.widgets.basics import plain

@@ -8,16 +8,16 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
+from playground.core.errors import InputError
+from playground.core.numbers import counted, short
 from playground.data.dataset import Array, Dataset
-from playground.data.errors import InputError
-from playground.data.numbers import counted, short
-from playground.experiment import edits
+from playground.files import cells, clipboard
+from playground.files.cells import Block
 from playground.files.tables.options import quoted
+from playground.session import edits
 from playground.ui.canvas.inks import class_icon
 from playground.ui.context import Context
 from playground.ui.style import colour
-from playground.ui.tables import cells, clipboard
-from playground.ui.tables.cells import Block
 from playground.ui.tables.grid import LEFT, RIGHT, ROOT, TICK, Index, Role, hint
 from playground.ui.tables.unfinished import Unfinished
 

@@ -7,16 +7,16 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QFrame, QHeaderView, QProgressBar, QPushButton, QWidget
 
-from playground.data.numbers import counted
+from playground.core.numbers import counted
 from playground.files.tables import Ambiguous, ReadOptions, Roles
-from playground.ui.canvas.pictures import point_marks
+from playground.files.tables.draft import Draft, tally
+from playground.scene.pictures import point_marks
 from playground.ui.context import Context
 from playground.ui.plot.plot import POINTS, Plot
 from playground.ui.style import font
 from playground.ui.tables.draft_models import ColumnRoles, FirstRows
 from playground.ui.tables.grid import Grid
 from playground.ui.tables.overrides import Overrides
-from playground.ui.tables.reading import Draft, tally
 from playground.ui.widgets.basics import Item, button, column, label, row, set_role, tip
 from playground.ui.widgets.legend import Legend
 

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from playground.data.dataset import Array, Dataset
-from playground.experiment.document import Document
+from playground.session.document import Document
 from playground.ui.context import Context
 
 

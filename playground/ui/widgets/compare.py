@@ -6,16 +6,16 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from playground.core.numbers import percent, short
 from playground.data.dataset import Dataset
-from playground.data.numbers import percent, short
-from playground.experiment import edits
-from playground.experiment.document import Pin
-from playground.experiment.queries import Memo
-from playground.experiment.scores import scores
-from playground.experiment.wording import differences
 from playground.network.settings import NetworkSettings
+from playground.network.training.scores import scores
 from playground.regression.settings import RegressionSettings
-from playground.ui.canvas.pictures import affordable, pin_colour
+from playground.scene.pictures import affordable, pin_colour
+from playground.session import edits
+from playground.session.document import Pin
+from playground.session.phrases import differences
+from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.widgets.basics import Readout, View, button, column, label, row, scrolling, tip, tool
 from playground.ui.widgets.cards import Tab

@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from playground.scene.theme import Theme
 from playground.ui.style import font
-from playground.ui.theme import Theme
 
 
 class Figures(QWidget):

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
-from playground.data.errors import InputError
-from playground.data.numbers import short
-from playground.experiment.document import Document
+from playground.core.errors import InputError
+from playground.core.numbers import short
+from playground.session.document import Document
 from playground.ui.context import Context
 from playground.ui.style import icon
 from playground.ui.widgets.basics import Item, button, column, label, row, tip

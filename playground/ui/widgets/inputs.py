@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
     QStyleOptionComboBox,
 )
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 from playground.ui.context import Context
 from playground.ui.widgets.basics import button, row
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from playground.scene.theme import Theme
 from playground.ui.plot.painting import pen
 from playground.ui.style import font
-from playground.ui.theme import Theme
 from playground.ui.widgets.basics import tip
 
 

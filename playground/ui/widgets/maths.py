@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from playground.scene.theme import Theme
 from playground.ui.plot.painting import pen
 from playground.ui.style import font
-from playground.ui.theme import Theme
 from playground.ui.widgets.typeset import typeset
 
 

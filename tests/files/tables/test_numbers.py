@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground.data.errors import InputError
+from playground.core.errors import InputError
 from playground.files.tables import number, read_text
 
 

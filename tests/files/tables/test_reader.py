@@ -5,8 +5,8 @@ import random
 import numpy as np
 import pytest
 
-from playground.data import limits
-from playground.data.errors import InputError
+from playground.core import limits
+from playground.core.errors import InputError
 from playground.files.tables import Ambiguous, ReadOptions, read_table, read_text, select, suggest
 
 CLEAN = "x,y\n-1,0.5\n2,1200.25\n3.5,7\n"

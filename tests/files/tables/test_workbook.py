@@ -7,8 +7,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from playground.data import limits
-from playground.data.errors import InputError
+from playground.core import limits
+from playground.core.errors import InputError
 from playground.files.tables import ReadOptions, read_table, select
 
 # Holds x, y above (1, 1.234) and (2, 5), as every workbook here does.

@@ -14,7 +14,7 @@ WINDOW = """
 import sys
 from pathlib import Path
 import numpy as np
-from playground.experiment.edits import first_document
+from playground.session.edits import first_document
 from playground.ui import app
 from playground.ui.files import autosave, drafts
 

@@ -9,9 +9,9 @@ from PySide6.QtGui import QContextMenuEvent, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
-from playground.experiment import edits
 from playground.files.animation import chosen_moments
 from playground.files.tables import read_table, select
+from playground.session import edits
 from playground.ui.files.pictures import card_file
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.cards import Card

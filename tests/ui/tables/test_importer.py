@@ -6,9 +6,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from playground.data.resources import resource
+from playground.core.resources import resource
 from playground.files.tables import Roles
-from playground.ui.tables import reading
+from playground.files.tables import draft as reading
 from playground.ui.tables.importer import Importer
 
 

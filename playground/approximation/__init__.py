@@ -1,0 +1,1 @@
+"""Networks that are built by hand to follow a function."""

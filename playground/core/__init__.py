@@ -1,0 +1,1 @@
+"""What every other package builds on: errors, limits, and how numbers and working are written."""

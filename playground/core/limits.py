@@ -1,0 +1,20 @@
+"""The stated limits. Past one comes a quick refusal that names it."""
+
+from playground.core.errors import InputError
+
+ROWS = 1_000_000
+FILE_BYTES = 200_000_000
+COLUMNS = 1_000
+INPUTS = 32
+TARGETS = 10
+CLASSES = 10
+HIDDEN_LAYERS = 12
+UNITS = 256
+DEGREE = 20
+PIECES = 255
+FORMULA_CHARACTERS = 500
+
+
+def require_at_most(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise InputError(f"There are {count:,} {things}; the limit is {limit:,}.")

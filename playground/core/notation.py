@@ -1,0 +1,142 @@
+"""Three ways to write an equation: plain text, LaTeX and Python."""
+
+import keyword
+import re
+import unicodedata
+from collections.abc import Sequence
+from fractions import Fraction
+
+from playground.core.numbers import superscript
+
+Number = float | Fraction
+
+_ESCAPES = {sign: "\\" + sign for sign in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+}
+
+
+def isolated(name: str) -> str:
+    """A right-to-left name between Unicode's isolates, or it would reorder the numbers and signs round it."""
+    backwards = any(unicodedata.bidirectional(letter) in ("R", "AL", "AN") for letter in name)
+    return f"\u2068{name}\u2069" if backwards else name
+
+
+class Text:
+    """As the formula reader takes it."""
+
+    minus, times = "−", "·"
+
+    def names(self, names: Sequence[str]) -> list[str]:
+        """The inputs' names and, last, the target's."""
+        *inputs, target = (" ".join(name.split()) for name in names)
+        words = [name if re.fullmatch(r"[^\W\d]\w*", name) else f"({name})" for name in inputs]
+        return [isolated(name) for name in (*words, target)]
+
+    def size(self, value: Number) -> str:
+        """A number that is not negative."""
+        if isinstance(value, Fraction):
+            return str(value)
+        return re.sub(r"e\+?(-?)0*", r"e\1", repr(float(value)).removesuffix(".0"))
+
+    def number(self, value: Number) -> str:
+        return self.minus + self.size(-value) if value < 0 else self.size(value + 0)
+
+    def group(self, inner: str) -> str:
+        return f"({inner})"
+
+    def over(self, top: str, bottom: str, compound: bool = False) -> str:
+        return f"{top}/{self.group(bottom) if compound else bottom}"
+
+    def power(self, base: str, exponent: int) -> str:
+        return base + superscript(exponent)
+
+    def raised(self, base: str, exponent: float) -> str:
+        return f"{base}^{self.group(self.number(exponent)) if exponent < 0 else self.number(exponent)}"
+
+    def exp(self, inner: str) -> str:
+        return f"exp({inner})"
+
+    def equation(self, names: list[str], right: str) -> str:
+        return f"{names[-1]} = {right}"
+
+    def sum(self, terms: Sequence[tuple[Number, str]]) -> str:
+        """Coefficients times factors, with no zero terms, no 1·x and no + −."""
+        text = ""
+        for value, factor in terms:
+            if value:
+                size = self.size(max(value, -value))
+                term = size if not factor else factor if abs(value) == 1 else size + self.times + factor
+                sign = self.minus if value < 0 else "+"
+                text += f" {sign} {term}" if text else sign.strip("+") + term
+        return text or "0"
+
+
+class Latex(Text):
+    minus, times = "-", r"\,"
+
+    def names(self, names: Sequence[str]) -> list[str]:
+        return [latex_name(name) for name in names]
+
+    def size(self, value: Number) -> str:
+        if isinstance(value, Fraction) and value.denominator > 1:
+            return self.over(str(value.numerator), str(value.denominator))
+        return re.sub(r"e(.*)", r" \\times 10^{\1}", super().size(value))
+
+    def group(self, inner: str) -> str:
+        return rf"\left({inner}\right)"
+
+    def over(self, top: str, bottom: str, compound: bool = False) -> str:
+        return rf"\frac{{{top}}}{{{bottom}}}"
+
+    def power(self, base: str, exponent: int) -> str:
+        return self.raised(base, exponent)
+
+    def raised(self, base: str, exponent: float) -> str:
+        return f"{base}^{{{self.number(exponent)}}}"
+
+    def exp(self, inner: str) -> str:
+        return f"e^{{{inner}}}"
+
+
+class Python(Text):
+    """A function `predict` of one argument per input."""
+
+    minus, times = "-", " * "
+
+    def names(self, names: Sequence[str]) -> list[str]:
+        safe: list[str] = []
+        for name in names:
+            word = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", name)).strip("_")
+            word = word if word.isidentifier() else "x" + re.sub(r"\W", "", word, flags=re.ASCII)
+            while keyword.iskeyword(word) or word in ("np", "float", *safe):
+                word += "_"
+            safe.append(word)
+        return safe
+
+    def power(self, base: str, exponent: int) -> str:
+        return self.raised(base, exponent)
+
+    def raised(self, base: str, exponent: float) -> str:
+        return f"{base}**{self.number(exponent)}"
+
+    def exp(self, inner: str) -> str:
+        return f"np.exp({inner})"
+
+    def equation(self, names: list[str], right: str) -> str:
+        # Powers of whole-number arrays would overflow.
+        floats = "".join(f"    {name} = np.asarray({name}, dtype=float)\n" for name in names[:-1])
+        return f"import numpy as np\n\n\ndef predict({', '.join(names[:-1])}):\n{floats}    return {right}\n"
+
+
+def latex_name(name: str) -> str:
+    """A letter, perhaps with an index, is set as mathematics; any other name stays text."""
+    if symbol := re.fullmatch(r"([A-Za-z])([0-9₀-₉]*)", name):
+        index = unicodedata.normalize("NFKC", symbol[2])
+        return symbol[1] + (f"_{{{index}}}" if index else "")
+    text = "".join(_ESCAPES.get(sign, sign) for sign in " ".join(name.split()))
+    return rf"\text{{{text or '?'}}}"
+
+
+TEXT, LATEX, PYTHON = Text(), Latex(), Python()

@@ -1,0 +1,31 @@
+"""Numbers as they are shown on screen."""
+
+from math import isfinite
+
+
+def short(value: float | None, digits: int = 4, steady: bool = False) -> str:
+    """`steady` keeps trailing zeros, so that a changing read-out keeps its width."""
+    if value is None or not isfinite(value):
+        return "–"
+    if 10**digits - 1 < abs(value) < 1e7:
+        text = f"{value:.0f}"
+    else:
+        text = f"{value + 0.0:{'#' * steady}.{digits}g}"
+    mantissa, _, exponent = text.partition("e")
+    return (mantissa.removesuffix(".") + (f"e{int(exponent)}" if exponent else "")).replace("-", "−")
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    return "–" if share is None else f"{share:.{decimals}%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def subscript(number: int) -> str:
+    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
+def superscript(number: int) -> str:
+    return str(number).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))

@@ -1,1 +1,0 @@
-"""The document, its edits, training runs and the worker thread."""

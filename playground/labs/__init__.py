@@ -1,0 +1,1 @@
+"""Each lab without its window: its edits, and what it shows."""

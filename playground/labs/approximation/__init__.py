@@ -1,0 +1,1 @@
+"""The approximation lab without its window."""

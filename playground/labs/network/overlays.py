@@ -1,0 +1,67 @@
+"""What the network lab draws over the canvas. No Qt here: the worker calls these."""
+
+import numpy as np
+
+from playground.core.numbers import counted, percent, short
+from playground.core.working import shortened
+from playground.data.dataset import Dataset
+from playground.data.frame import Frame
+from playground.labs.network.unit_names import activation_title
+from playground.network.model import Network
+from playground.scene.mapping import round_up
+from playground.scene.marks import Dots, Label, Line, Mark, horizontal
+from playground.scene.theme import Theme
+
+_MOST_PARTS = 24
+
+
+def probe(
+    network: Network, data: Dataset, frame: Frame, theme: Theme, place: tuple[float, float]
+) -> list[Mark]:
+    """The network's answer under the cursor."""
+    y = network.predict(frame.inputs_at(data, *np.array(place)[:, None]))[0]
+    if data.classes:
+        text = "\n".join(
+            f"{percent(p).rjust(6, ' ')}  {shortened(name, 24)}"
+            for name, p in zip(data.classes, y, strict=True)
+        )
+        return [Label(*place, text, theme.ink, (1, -1), boxed=True)]
+    value = y[frame.target]
+    text = f"y = {short(value, steady=True)}"
+    if frame.is_map(data):
+        return [Label(*place, text, theme.ink, (1, -1), boxed=True)]
+    return [Dots(place[0], value, theme.accent), Label(place[0], value, text, theme.accent, (0, 1))]
+
+
+@np.errstate(all="ignore")
+def contributions(network: Network, data: Dataset, frame: Frame, theme: Theme) -> list[Mark]:
+    """The terms of the output's sum in the user's units. Their heights over the base add up to the sum's."""
+    x, k, scaling = np.linspace(*frame.x, 240), frame.target, network.output_scaling
+    w, shift, scale = network.weights[-1][k], scaling.shift[k], scaling.scale[k]
+    terms = w[:, None] * network.layer_outputs(frame.inputs_at(data, x))[1][-2] * scale
+    constant = shift + scale * network.biases[-1][k]
+    # Drawn from 0, the terms of a target such as 400 ± 20 would all be off the canvas.
+    low, high = frame.y
+    step = round_up((high - low) / 10)
+    base = 0.0 if low <= 0 <= high else round((low + high) / 2 / step) * step
+    order = np.argsort(-np.nan_to_num(np.ptp(terms, axis=1)))
+    largest, others = order[:_MOST_PARTS], order[_MOST_PARTS:]
+    parts = [
+        Line(x, base + terms[j], theme.positive if w[j] > 0 else theme.negative, 1.3, 0.75) for j in largest
+    ]
+    parts.append(Line(x, np.full_like(x, constant), theme.muted, 1.3))
+    notes: list[Mark] = [Label(x[0], constant, f"constant {short(constant, 3)}", theme.muted)]
+    if len(others):
+        parts.append(Line(x, rest := base + terms[others].sum(axis=0), theme.success, 1.3))
+        notes.append(Label(x[60], rest[60], counted(len(others), "other unit"), theme.success))
+    if base:
+        notes.append(horizontal(base, theme.muted, dashed=True))
+        notes.append(Label(x[-1], base, f"parts from {short(base, 12)}", theme.muted, (-1, -1)))
+    if (name := network.activations[-1]) != "identity":
+        total = constant + terms.sum(axis=0)
+        notes.append(Line(x, total, theme.ink, 1.6, dashed=True))
+        notes.append(Label(x[120], total[120], f"their sum, before {activation_title(name)}", theme.ink))
+    unseen = sum(not np.any(np.clip(part.y, low, high) == part.y) for part in parts)
+    if unseen:
+        notes.append(Label(x[-1], low, f"{counted(unseen, 'part')} out of view", theme.muted, (-1, 1)))
+    return [*parts, *notes]

@@ -1,0 +1,85 @@
+"""The names of units and weights, in the lectures' notation: layer 1 is the input."""
+
+from math import floor, inf, log10
+
+from playground.core.numbers import short, subscript, superscript
+from playground.core.working import shortened
+from playground.data.dataset import input_names
+from playground.labs.network.portraits import Portraits
+from playground.network.activations import ACTIVATIONS
+from playground.network.explain.one_point import parameter
+from playground.network.model import Network
+from playground.ui.diagram.layout import Unit, Weight
+
+_AILMENTS = {
+    "dead": "Dead: it outputs 0 at every point, so it cannot learn.",
+    "saturated": "Saturated: it is flat at almost every point, so it learns slowly.",
+}
+
+
+def input_labels(network: Network) -> list[str]:
+    return [feature.label(input_names(network.inputs)) for feature in network.features]
+
+
+def output_labels(network: Network, letter: str = "y") -> list[str]:
+    outputs = network.sizes[-1]
+    return [letter] if outputs == 1 else [letter + subscript(k + 1) for k in range(outputs)]
+
+
+def _plus(shift: float, scale: float) -> str:
+    """A shift as a term, to the last digit that its scale is shown with, and so nothing if it is tiny."""
+    size = abs(shift)
+    digits = floor(log10(size)) - floor(log10(abs(scale) or size)) + 3 if 0 < size < inf else 0
+    return f" {'+' if shift > 0 else '−'} {short(size, min(digits, 16))}" if digits > 0 else ""
+
+
+def scaled_input(network: Network, j: int, name: str) -> tuple[str, str]:
+    """What an input unit holds, as the top and bottom of a fraction."""
+    shift, scale = network.input_scaling.shift[j], network.input_scaling.scale[j]
+    return name + _plus(-shift, scale), short(scale, 3)
+
+
+def restored_output(network: Network, j: int) -> list[str]:
+    """What is done to an output unit's value, in order, to bring it to the user's units."""
+    shift, scale = network.output_scaling.shift[j], network.output_scaling.scale[j]
+    return [f"× {short(scale, 3)}", *filter(None, [_plus(shift, scale).strip()])]
+
+
+def activation_title(name: str) -> str:
+    return ACTIVATIONS[name].title if name in ACTIVATIONS else name.title()
+
+
+def layer_mark(layer: int) -> str:
+    return f"⁽{superscript(layer + 1)}⁾"
+
+
+def weight_name(weight: Weight) -> str:
+    j = subscript(weight.j + 1)
+    if weight.i is None:
+        return f"b{j}{layer_mark(weight.layer + 1)}"
+    return f"w{j}{',' * (max(weight.i, weight.j) > 8)}{subscript(weight.i + 1)}{layer_mark(weight.layer + 1)}"
+
+
+def weight_value(network: Network, weight: Weight) -> float:
+    return parameter(network, *weight)
+
+
+def describe(target: Unit | Weight, shown: Portraits) -> str:
+    network, data = shown.network, shown.data
+    if isinstance(target, Weight):
+        return f"{weight_name(target)} = {short(weight_value(network, target), 4, steady=True)}"
+    layer, j = target
+    if layer == 0:
+        name = network.features[j].label([shortened(name) for name in data.x_names])
+        scaled = network.input_scaling.changes_values
+        return "Input: " + ("({}) / {}".format(*scaled_input(network, j, name)) if scaled else name)
+    bias = Weight(layer - 1, j, None)
+    name = f"{activation_title(network.activations[layer - 1])} unit z{subscript(j + 1)}{layer_mark(layer)}"
+    if layer == len(network.weights):
+        name = f"Output: {shortened((data.classes or data.y_names)[j])}"
+    lines = [f"{name},  {weight_name(bias)} = {short(weight_value(network, bias), 4, steady=True)}"]
+    if layer == len(network.weights) and network.output_scaling.changes_values:
+        lines.append(f"In your units: f(u) {' '.join(restored_output(network, j))}")
+    if ailment := shown.ailments[layer][j]:
+        lines.append(_AILMENTS[ailment])
+    return "\n".join(lines)

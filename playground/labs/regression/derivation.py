@@ -1,0 +1,264 @@
+"""The derivation of a fit as lines of mathematics. The worker makes them."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.core.notation import TEXT, Number, isolated
+from playground.core.numbers import counted, short, subscript
+from playground.data.dataset import Dataset
+from playground.regression.explain.derivation import (
+    NormalEquations,
+    can_centre,
+    general_symbols,
+    normal_equations,
+)
+from playground.regression.fit import Fit, to_float
+from playground.regression.models import MODELS, degree_of
+from playground.scene.theme import Theme
+from playground.ui.widgets.maths import Cell, Matrix, Part, Tex, Text
+
+Lines = list[list[Part]]
+# The places that are shown of a system's rows and columns; None stands for those left out.
+Shown = list[int | None]
+# Sums that need more digits than this are taken about a centre; floats hold no more than the last.
+_LONG, _MOST_DIGITS = 10, 16
+
+
+class Steps(NamedTuple):
+    # Each step's title and its lines.
+    steps: list[tuple[str, Lines]]
+    equations: NormalEquations | None = None
+    shown: Sequence[int | None] = ()
+    # How many digits the sums are written with.
+    digits: int = 5
+
+    @property
+    def small(self) -> bool:
+        return 0 < len(self.shown) <= 2
+
+
+def number(value: Number, digits: int = 5) -> str:
+    """Exact where that is short: a whole number, a decimal that ends, or a fraction."""
+    if not isinstance(value, Fraction):
+        if not np.isfinite(value):
+            return "too large"
+        # Its zeros tell a rounded 18.00 from an exact 18.
+        return short(value, digits, steady=abs(float(f"{value:.{digits}g}") - value) > 1e-14 * abs(value))
+    if abs(value) < 1e9 and 10**6 % value.denominator == 0:
+        text = f"{Decimal(value.numerator) / value.denominator:f}"
+        if len(text) <= 9:
+            return text.replace("-", "−")
+    return _fraction(value, digits)
+
+
+def _fraction(value: Number, digits: int) -> str:
+    if not isinstance(value, Fraction):
+        return number(value, digits)
+    if value.denominator < 1000 and abs(value.numerator) < 100_000:
+        return str(value).replace("-", "−")
+    return number(to_float(value), digits)
+
+
+def steps(fit: Fit, data: Dataset, theme: Theme, most: int, revealed: bool) -> Steps:
+    """A system of more than `most` unknowns is shortened."""
+    hidden: Lines = [[Text("Hidden until you press H.", theme.muted, size=13)]]
+    if fit.settings.direct:
+        answer = _assigned([term.label for term in fit.terms], [term.value for term in fit.terms], theme)
+        return Steps([*_direct(fit), ("The steps end at", [answer] if revealed else hidden)])
+    size = len(fit.coefficients)
+    equations, digits = _workable(fit, data, size <= most)
+    symbols, shown = equations.symbols, _shortened(size, most)
+    transform = MODELS[fit.settings.model].transform
+    names = list(fit.labels)
+    if transform and not transform.bounded:
+        names[0] = "ln a"
+    elif degree_of(fit.settings) is None:
+        names = [f"a{subscript(k + fit.uncentred)}" for k in range(size)]
+
+    objective, conditions = symbols.objective, list(symbols.conditions)
+    each = "each coefficient" if size > 2 else " and ".join(names)
+    if size > 2:
+        objective, condition, equation = general_symbols(fit)
+        conditions, each = [condition], f"every aⱼ, up to m = {size - 1 + fit.uncentred}"
+    if size <= 2 or most > 5:
+        sums = _system("sums", _symbolic(fit, equations), names, shown)
+    else:
+        sums = [Tex(equation)]
+    first: list[Part] = [Tex(objective)]
+    if transform:
+        first += [Text("with", theme.muted, size=13), Tex(symbols.substitution)]
+    if equations.centre.any():
+        places = zip(map(isolated, fit.x_names), map(TEXT.number, equations.centre.tolist()), strict=True)
+        origins = [f"{name} measured from {place}" for name, place in places]
+        first += [Text(text, theme.muted, size=13) for text in (f"with {origins[0]}", *origins[1:])]
+    if fit.settings.ridge:
+        spread = "root mean square" if fit.uncentred else "standard deviation"
+        first += [Text(f"s is a term's {spread}", theme.muted, size=12)]
+    if transform and not transform.bounded:
+        answer = _assigned([*names, "so a"], [*equations.solution, fit.coefficients[0]], theme)
+    else:
+        answer = _assigned(names, equations.solution, theme)
+    if equations.centre.any() and not fit.written.labels:
+        answer.append(Text("Multiplied out, this is the equation above.", theme.muted, size=13))
+    rounded = "" if digits else " (too finely balanced to solve from rounded sums)"
+    return Steps(
+        [
+            ("Add up the squared errors" + " in u" * bool(transform), [first]),
+            (f"At the least F, the slope is 0 for {each}", [[Tex(line)] for line in conditions]),
+            ("Rearrange: the normal equations", [sums]),
+            (
+                f"Put in the {counted(len(equations.rows), 'point')}"
+                + ", and ridge on the diagonal" * bool(fit.settings.ridge)
+                + rounded,
+                [_system("numbers", _numeric(equations, digits or 5), names, shown)],
+            ),
+            ("Solve" if fit.unique else "One of many solutions", [answer] if revealed else hidden),
+        ],
+        equations,
+        shown,
+        digits or 5,
+    )
+
+
+def _workable(fit: Fit, data: Dataset, whole: bool) -> tuple[NormalEquations, int | None]:
+    """The system and the digits that it needs. It is centred if the equation is, or its sums are long."""
+    centred = can_centre(fit) and fit.written.labels is not None
+    equations = normal_equations(fit, data, centred)
+    if not whole:
+        return equations, 4
+    digits = _digits_needed(equations)
+    if can_centre(fit) and not centred and (digits or _MOST_DIGITS) > _LONG:
+        other = normal_equations(fit, data, True)
+        if (fewer := _digits_needed(other)) and fewer < (digits or _MOST_DIGITS) - 1:
+            return other, fewer
+    return equations, digits
+
+
+def _digits_needed(equations: NormalEquations) -> int | None:
+    """The fewest with which the system, as it is written, solves to the answer as that is written."""
+    places = _answer_digits(len(equations.solution))
+    answer = np.array([_read(_fraction(value, places)) for value in equations.solution])
+    with np.errstate(all="ignore"):
+        slack = 0.501 * 10 ** (np.floor(np.log10(abs(answer))) + 1 - places)
+    for digits in range(places, _MOST_DIGITS + 1):
+        system = np.array([[_read(cell) for cell in row] for row in _numeric(equations, digits)])
+        if equations.solves(system, answer, slack):
+            return digits
+    return None
+
+
+def _read(text: str) -> float:
+    if "too large" in text:
+        return np.nan
+    return to_float(sum(map(Fraction, text.replace("−", "-").split(" + ")), Fraction()))
+
+
+def _answer_digits(count: int) -> int:
+    return 5 if count <= 4 else 4
+
+
+def _direct(fit: Fit) -> list[tuple[str, Lines]]:
+    curve = MODELS[fit.settings.model].form.removeprefix("y = ").replace("x", "x_i")
+    slope = r"\frac{\partial F}{\partial ?} = 2\sum r_i \frac{\partial r_i}{\partial ?} = 0"
+    return [
+        ("Add up the squared errors in y itself", [[Tex(rf"F = \sum r_i^2,\quad r_i = {curve} - y_i")]]),
+        (
+            "At the least F the slopes are 0, but these are not linear",
+            [[Tex(slope.replace("?", p) + r"\quad") for p in "abY"[: len(fit.terms)]]],
+        ),
+        (
+            "So solve linear ones again and again (Levenberg–Marquardt)",
+            [
+                [Tex(r"(J^T J + \mu I)\,\Delta = -J^T r")],
+                [Text("J holds the slopes of r, Δ is a step, and μ damps it.", size=13)],
+            ],
+        ),
+    ]
+
+
+def _sum(latex: str) -> Tex:
+    """In braces, a sum sign keeps its size whatever stands beside it."""
+    return Tex(latex.replace(r"\sum", r"{\sum}"))
+
+
+def _shortened(size: int, most: int) -> Shown:
+    return list(range(size)) if size <= most else [*range(most - 2), None, size - 1]
+
+
+def _symbolic(fit: Fit, equations: NormalEquations) -> list[list[str | Tex]]:
+    """Each row of the matrix, with the right side at its end."""
+    symbols, rows = equations.symbols, []
+    for j, cells in enumerate(symbols.matrix):
+        term = j + fit.uncentred
+        ridge = rf" + \lambda s_{{{term}}}^2" if fit.settings.ridge and term else ""
+        row: list[str | Tex] = [_sum(cell + ridge * (j == k)) for k, cell in enumerate(cells)]
+        rows.append([*row, _sum(symbols.right[j])])
+    return rows
+
+
+def _numeric(equations: NormalEquations, digits: int) -> list[list[str]]:
+    rows = []
+    for j, (cells, penalty) in enumerate(zip(equations.matrix, equations.penalty, strict=True)):
+        row = [number(cell, digits) for cell in (*cells, equations.right[j])]
+        if penalty and len(cells) <= 2:
+            row[j] = f"{row[j]} + {number(penalty, digits)}"
+        elif penalty:
+            row[j] = number(cells[j] + penalty, digits)
+        rows.append(row)
+    return rows
+
+
+def _system(key: str, rows: Sequence[Sequence[str | Tex]], names: list[str], shown: Shown) -> list[Part]:
+    def cell(j: int | None, k: int | None) -> str | Tex:
+        if j is None:
+            return "⋱" if k is None else "⋮"
+        return "⋯" if k is None else rows[j][k]
+
+    return [
+        Matrix([[cell(j, k) for k in shown] for j in shown], (key, "matrix")),
+        Matrix([["⋮" if j is None else names[j]] for j in shown]),
+        "=",
+        Matrix([[cell(j, -1)] for j in shown], (key, "right")),
+    ]
+
+
+def _assigned(names: Sequence[str], values: Sequence[Number], theme: Theme) -> list[Part]:
+    size, digits = 16 if len(names) <= 2 else 14 if len(names) <= 4 else 12.5, _answer_digits(len(names))
+    return [
+        Text(f"{name} = {_fraction(value, digits)}  ", theme.accent, bold=True, size=size)
+        for name, value in zip(names, values, strict=True)
+    ]
+
+
+def terms(derived: Steps, cell: Cell, letters: float) -> list[Part]:
+    """The sum in a cell, written out in about this many letters; nothing for a row of dots."""
+    key, row, column = cell
+    equations, right = derived.equations, key in (("sums", "right"), ("numbers", "right"))
+    if equations is None or max(row, column) >= len(derived.shown):
+        return []
+    j, k = derived.shown[row], derived.shown[column]
+    if j is None or k is None:
+        return []
+    symbols, values = equations.symbols, equations.terms(j, None if right else k)
+    name, total = (
+        (symbols.right[j], equations.right[j]) if right else (symbols.matrix[j][k], equations.matrix[j][k])
+    )
+    texts, result = (
+        [number(value, derived.digits) for value in values[:40].tolist()],
+        number(total, derived.digits),
+    )
+    room = letters - len(result)
+    if len(values) > len(texts) or len(" + ".join(texts)) > room:
+        end = ["…", number(float(values[-1]), derived.digits)]
+        fitting = [n for n in range(len(texts)) if len(" + ".join(texts[:n] + end)) <= room]
+        texts = texts[: max(fitting, default=1)] + end if len(values) > 2 else texts
+    written = " + ".join(texts).replace("+ −", "− ")
+    return [
+        Matrix([[_sum(name)]], brackets=False),
+        Text(f"= {written} =", size=13),
+        Text(result, bold=True),
+    ]

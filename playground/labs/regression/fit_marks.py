@@ -1,0 +1,203 @@
+"""All that must keep up with a dragged point, as one job for the worker. No Qt here."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.core.numbers import counted, short
+from playground.data import metrics
+from playground.data.dataset import Array, Dataset, Recipe
+from playground.data.frame import Frame, Span
+from playground.labs.regression.edits import Solved, Solver
+from playground.regression.explain.hand import Hand
+from playground.regression.explain.samples import fresh_fits
+from playground.regression.fit import Fit
+from playground.regression.settings import RegressionSettings
+from playground.regression.solvers.curves import Curve
+from playground.scene.marks import Band, Boxes, Dots, Label, Line, Mark, Segments, horizontal
+from playground.scene.pictures import Model, extrapolated, fitted_span, marker_size, model_marks
+from playground.scene.theme import Theme
+
+# More than these would hide the points, and hold up a drag.
+MOST = {"sticks": 1000, "squares": 200}
+_ALONG = 240
+_SOURCES = {"fitted": " (fitted)", "margin": " (chosen for you)"}
+
+
+class Look(NamedTuple):
+    frame: Frame
+    theme: Theme
+    overlays: frozenset[str]
+    # The coefficients made by hand; None unless the user is trying.
+    hand: tuple[float, ...] | None
+    # The plot's height over its width, which keeps squares square.
+    aspect: float
+    dragging: bool
+
+
+@dataclass(eq=False)
+class Scene:
+    solved: Solved
+    frame: Frame
+    hand: Hand | None = None
+    # The lines of the strip above the canvas, each with its colour.
+    equations: list[tuple[str, str]] = field(default_factory=list)
+    figures: list[tuple[str, ...]] = field(default_factory=list)
+    layers: dict[str, list[Mark]] = field(default_factory=dict)
+
+
+def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSettings, look: Look) -> Scene:
+    frame, theme, overlays = look.frame, look.theme, look.overlays
+    solved = solvers[0].solved(data, settings, frame.target, look.dragging)
+    result, fit = Scene(solved, frame), solved.fit
+    if fit is None:
+        return result
+    hand = result.hand = None if look.hand is None else Hand.of(fit, look.hand)
+    layers, x = result.layers, np.linspace(*frame.x, _ALONG)
+    used = data.training.rows(~fit.left_out) if fit.rows_skipped else data.training
+    yours = hand.sse(data) if hand else None
+    result.figures = _figures(fit, data, yours)
+    layers["left out"] = _left_out(fit, data, theme)
+    if "fit" in overlays:
+        result.equations.append((fit.equation, theme.accent))
+        layers["field"], layers["fit"] = model_marks(
+            fit, used if fit.rows_skipped else data, frame, theme, overlays, not look.dragging
+        )
+        if "band" in overlays:
+            layers["band"] = [Band(x, *fit.band(x), theme.accent, 0.16)]
+        if "direct" in overlays:
+            # The transformed fit cannot find Y, so it borrows this one's.
+            opposite = replace(settings, direct=not fit.settings.direct, ceiling=fit.ceiling)
+            if other := solvers[1].solved(data, opposite, frame.target, True).fit:
+                _set_beside(result, fit, other, x, fitted_span(used, frame), theme)
+    if hand:
+        # Ridge and a transform minimise something else, so their F can be beaten.
+        best = "the fit's" if fit.settings.ridge or _is_transformed(fit) else "least"
+        scores = f"Your F = {short(yours, steady=True)}      {best} F = {short(fit.sse, steady=True)}"
+        result.equations[1:] = [(scores, theme.negative)]
+    if hand and frame.up is None:
+        layers["hand"] = _hand(hand, x, frame, theme)
+    elif hand:
+        layers["field"] = model_marks(hand, data, frame, theme, overlays, not look.dragging)[0]
+    if hand or "fit" in overlays:
+        layers["residuals"] = _residuals(hand or fit, used, look, theme.negative if hand else theme.accent)
+    if fit.ceiling:
+        text = f"Y = {short(fit.ceiling)}" + _SOURCES.get(fit.ceiling_source or "", "")
+        layers["ceiling"] = [
+            horizontal(fit.ceiling, theme.muted, 1.6, dashed=True),
+            Label(-np.inf, fit.ceiling, f"↕ {text}", theme.muted, (1, -1)),
+        ]
+    return result
+
+
+def _is_transformed(fit: Fit) -> bool:
+    return isinstance(fit.function, Curve) and not fit.settings.direct
+
+
+def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ...]]:
+    def steady(*values: float | None) -> list[str]:
+        return [short(value, steady=True) for value in values[: 1 + bool(len(test))]]
+
+    test = data.held_out
+    observed, predicted = test.y[:, fit.target], fit.predict(test.x)
+    # As in the fit, points where the curve is undefined do not count.
+    known = ~np.isnan(predicted)
+    observed, predicted = observed[known], predicted[known]
+    rmse = metrics.rmse(observed, predicted)
+    blank = [""] * bool(len(test))
+    rows = [
+        ("Result", "train", "test") if len(test) else ("Result", ""),
+        (
+            "F, in y" if _is_transformed(fit) else "F",
+            *steady(fit.sse, None if rmse is None else rmse * rmse * len(observed)),
+        ),
+    ]
+    if yours is not None:
+        rows.append(("Your F", *steady(yours), *blank))
+    if fit.uncentred:
+        rows.append(("R², uncentred", *steady(fit.r_squared), *blank))
+    else:
+        rows.append(("R²", *steady(fit.r_squared, metrics.r_squared(observed, predicted))))
+    if fit.transformed_r_squared is not None:
+        rows.append(("R², straight", *steady(fit.transformed_r_squared), *blank))
+    return [*rows, ("RMSE", *steady(fit.rmse, rmse))]
+
+
+def _left_out(fit: Fit, data: Dataset, theme: Theme) -> list[Mark]:
+    rows = np.flatnonzero(fit.left_out)[:2000]
+    x, y = data.training.x[rows, 0], data.training.y[rows, fit.target]
+    return [Dots(x, y, theme.danger, marker_size(len(data)) + 2, "cross")] if len(rows) else []
+
+
+def _set_beside(result: Scene, fit: Fit, other: Fit, x: Array, span: Span, theme: Theme) -> None:
+    result.equations, marks = [], result.layers.setdefault("direct", [])
+    marks += extrapolated(Line(x, other.predict(x), theme.success, 2.4), span)
+    for each, ink, share, up in ((fit, theme.accent, 0.7, 1), (other, theme.success, 0.55, -1)):
+        name, y = "direct" if each.settings.direct else "transformed", each.predict(x)
+        count = f" on {counted(each.rows_used, 'point')}" if fit.rows_used != other.rows_used else ""
+        result.equations.append((f"{name}:  {each.equation}    (F = {short(each.sse)}{count})", ink))
+        marks += name_on(x, y, result.frame, share, f"{name} fit", ink, up)
+
+
+def name_on(x: Array, y: Array, frame: Frame, share: float, text: str, ink: str, up: int) -> list[Mark]:
+    """A label above (1) or below (−1) a curve, a share of the way along the part that is in view."""
+    seen = np.flatnonzero((y > frame.y[0]) & (y < frame.y[1]))
+    if not len(seen):
+        return []
+    at, rising = seen[int(len(seen) * share)], 1 if y[seen[-1]] > y[seen[0]] else -1
+    return [Label(x[at], y[at], text, ink, (-up * rising, up))]
+
+
+def knobs(hand: Hand, frame: Frame) -> tuple[Array, Array]:
+    """Where the curve made by hand is held. A knob stays within reach when its curve leaves the canvas."""
+    x = hand.knots(*frame.x)
+    return x, hand.predict(x[:, None]).clip(*frame.y)
+
+
+def _hand(hand: Hand, x: Array, frame: Frame, theme: Theme) -> list[Mark]:
+    return [
+        Line(x, hand.predict(x[:, None]), theme.negative, 2.6),
+        Dots(*knobs(hand, frame), theme.negative, 17, look="hollow"),
+    ]
+
+
+def _residuals(model: Model, points: Dataset, look: Look, ink: str) -> list[Mark]:
+    frame, theme = look.frame, look.theme
+    marks: list[Mark] = []
+    for name in sorted(MOST.keys() & look.overlays):
+        few = points.thinned(MOST[name])
+        (x, y), fitted = frame.places(few), model.predict(few.x)
+        if frame.up is not None:
+            marks += _rings(x, y, few.y[:, frame.target] - fitted, frame, theme)
+        elif name == "sticks":
+            marks.append(Segments(np.column_stack([x, y, x, fitted]), ink, 1.4 if len(x) < 300 else 1, 0.7))
+        else:
+            side = abs(y - fitted) / (frame.y[1] - frame.y[0]) * look.aspect * (frame.x[1] - frame.x[0])
+            marks.append(Boxes(np.column_stack([x, y, x + side, fitted]), ink, 0.14 if len(x) < 20 else 0.05))
+    return marks
+
+
+def _rings(x: Array, y: Array, residuals: Array, frame: Frame, theme: Theme) -> list[Mark]:
+    """On a map, a ring round each point: wider for a larger residual, and coloured by its sign."""
+    steps = np.nan_to_num(residuals / (frame.colours[1] - frame.colours[0]) * 16).clip(-8, 8).round()
+    size = marker_size(len(x)) + 4
+    return [
+        Dots(x[steps == step], y[steps == step], ink, size + 2.5 * abs(step), look="ring")
+        for step in np.unique(steps[steps != 0]).tolist()
+        for ink in [theme.positive if step > 0 else theme.negative]
+    ]
+
+
+def sample_marks(recipe: Recipe, settings: RegressionSettings, frame: Frame, theme: Theme) -> list[Mark]:
+    x = np.linspace(*frame.x, 160)
+    curves = [fit.predict(x) for fit in fresh_fits(recipe, settings)]
+    if not curves:
+        return []
+    mean = np.mean(curves, axis=0)
+    return [
+        *(Line(x, y, theme.positive, 1, 0.4, jagged=True) for y in curves),
+        Line(x, mean, theme.positive, 2, dashed=True),
+        Label(-np.inf, -np.inf, f"fits to {len(curves)} fresh samples; dashed, their mean", theme.positive),
+    ]

@@ -1,0 +1,57 @@
+"""The regression lab's sentences."""
+
+from playground.core.numbers import counted, short
+from playground.labs.regression.fit_marks import MOST, Scene
+from playground.regression.fit import Fit
+from playground.regression.models import MODELS
+from playground.session.document import Document
+
+
+def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
+    """What is on show, and whether something went wrong."""
+    if scene is None or (not scene.solved.is_of(document) and len(document.data) > 100_000):
+        return "Fitting…", False
+    fit, overlays = scene.solved.fit, document.view.overlays
+    if fit is None:
+        return scene.solved.refusal, bool(len(scene.solved.data))
+    if not fit.unique or fit.rows_skipped:
+        return fit.notes[0], False
+    if scene.hand:
+        how = "Drag the orange curve or its knobs" if scene.frame.up is None else "Move the sliders"
+        return f"{how} to make your F, the sum of the squared residuals, as small as you can.", False
+    if "fit" not in overlays:
+        return "The fit is hidden. Press H to reveal it.", False
+    text = f"{fit.title}: least squares on {counted(fit.rows_used, 'point')}."
+    for name, most in MOST.items():
+        if name in overlays and fit.rows_used > most and (name == "sticks" or scene.frame.up is None):
+            return f"{text} Residuals are drawn for {most:,} of them.", False
+    if "sticks" in overlays and scene.frame.up is not None:
+        return f"{text} A blue ring is a point above the plane, an orange one below; wider is further.", False
+    return f"{text} Drag a point, and the fit follows.", False
+
+
+def notes(fit: Fit, revealed: bool) -> list[str]:
+    if not fit.ceiling or not revealed:
+        return list(fit.notes)
+    a, b = fit.coefficients
+    return [*fit.notes, f"As a neuron with output factor Y:\nw = −b = {short(-b)}, θ = a = {short(a)}"]
+
+
+def neuron(fit: Fit) -> str:
+    network, transform = fit.to_network(), MODELS[fit.settings.model].transform
+    inputs = len(network.weights[0][0])
+    if fit.ceiling:
+        weight, threshold = network.weights[0][0, 0], -network.biases[0][0]
+        numbers = (
+            f"w = {short(weight, 6)}, θ = {short(threshold, 6)} and output factor Y = {short(fit.ceiling, 6)}"
+        )
+        unit = f"One logistic unit with {numbers}"
+    elif transform:
+        unit = f"One unit that takes e to the power of its sum, on {'ln x' if transform.log_x else 'x'},"
+    else:
+        unit = f"One identity unit on {counted(inputs, 'input')}, with the coefficients as its weights,"
+    if transform and not fit.settings.direct:
+        return f"{unit} lies on the dashed fit. Press Play, and it moves to the direct fit."
+    if fit.settings.ridge:
+        return f"{unit} lies on the dashed fit. Training has no ridge, so it moves to plain least squares."
+    return f"{unit} lies on the dashed fit. Its error is already the least, so training leaves it there."

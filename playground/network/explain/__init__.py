@@ -1,0 +1,1 @@
+"""One point's pass, and the collapse of linear layers, written out."""

@@ -1,0 +1,97 @@
+"""A step's working, and the whole pass as Markdown or LaTeX."""
+
+import re
+import unicodedata
+from itertools import groupby
+from typing import Literal
+
+import numpy as np
+
+from playground.core.notation import latex_name
+from playground.core.working import Formatter, Formula, Grid, Line, Name, Part, Result, Words, is_cut
+from playground.network.explain import backward, forward
+from playground.network.explain.order import PassStep, steps, title
+from playground.network.explain.traced import TracedPoint
+
+Markup = Literal["markdown", "latex"]
+_MOST = 32
+_WRITERS = {
+    "scale": forward.scale,
+    "sum": forward.weighted_sum,
+    "activate": forward.activate,
+    "loss": forward.loss,
+    "delta": backward.delta,
+    "gradient": backward.gradient,
+    "update": backward.update,
+}
+_COMMANDS = {
+    "·": "cdot",
+    "≥": "ge",
+    "⊙": "odot",
+    "⊘": "oslash",
+    "←": "leftarrow",
+    "→": "to",
+    "∞": "infty",
+    "⋯": "cdots",
+    "⋮": "vdots",
+    "⋱": "ddots",
+    "½": "tfrac{1}{2}",
+}
+_SIGNS = str.maketrans({sign: f"\\{command} " for sign, command in _COMMANDS.items()} | {"−": "-"})
+
+
+@np.errstate(all="ignore")
+def working(traced: TracedPoint, step: PassStep, unit: int | None, fmt: Formatter) -> list[Line]:
+    """The formula and then the same with numbers, for one unit or, with None, for the whole layer."""
+    return _WRITERS[step.stage](traced, step.layer, unit, fmt)
+
+
+@np.errstate(all="ignore")
+def exercise(traced: TracedPoint, markup: Markup, digits: int | None = None) -> str:
+    """The LaTeX goes in the body of a document that loads amsmath."""
+    fmt, network = Formatter.fitting(digits, most=_MOST), traced.network
+    sections = [(title(step, network), working(traced, step, None, fmt)) for step in steps(network)]
+    for layer in range(2, traced.last + 1):
+        sections[-1][1].extend(backward.weight_changes(traced, layer, None, fmt))
+    shape = "-".join(map(str, network.sizes))
+    about = f"A {shape} network; layer 1 is the input. Numbers are rounded to {fmt.digits} digits."
+    if any(is_cut(lines) for _, lines in sections):
+        about += f" Matrices with more than {_MOST} rows or columns are shown in part."
+    top, heading = ("# {}", "## {}") if markup == "markdown" else (r"\section*{{{}}}", r"\subsection*{{{}}}")
+    blocks = [top.format("Backpropagation for one point"), about]
+    for number, (name, lines) in enumerate(sections, 1):
+        blocks += [heading.format(f"{number}. {name}"), *(_line(line, markup) for line in lines)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _line(line: Line, markup: Markup) -> str:
+    if not any(isinstance(part, Words) for part in line):
+        return ("$$\n{}\n$$" if markup == "markdown" else "\\[\n{}\n\\]").format(" ".join(map(_latex, line)))
+    prose = (Words, Name) if markup == "markdown" else Words
+    runs = groupby(line, lambda part: isinstance(part, prose))
+    return " ".join(
+        " ".join(map(_text, parts)) if is_text else f"${' '.join(map(_latex, parts)).strip()}$"
+        for is_text, parts in runs
+    )
+
+
+def _text(part: Part) -> str:
+    assert isinstance(part, Words | Name)
+    if isinstance(part, Words):
+        return part.text
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(part.text.split()))
+
+
+def _latex(part: Part) -> str:
+    if isinstance(part, Formula):
+        return part.latex
+    if isinstance(part, Name | Words):
+        return latex_name(part.text)
+    if isinstance(part, Grid):
+        rows = r" \\ ".join(" & ".join(map(_latex, cells)) for cells in part.cells)
+        return rf"\left[\begin{{array}}{{{'r' * len(part.cells[0])}}} {rows} \end{{array}}\right]"
+    text = part.text if isinstance(part, Result) else part
+    text = re.sub(r"\b(tanh|exp|ln|max|sin|cos)\b", r"\\\1", text)
+    text = re.sub(r"(?<=\d)e(−?\d+)", r" \\times 10^{\1}", text)
+    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: f"^{{{unicodedata.normalize('NFKC', power[0])}}}", text)
+    return text.translate(_SIGNS)

@@ -1,0 +1,1 @@
+"""Training: buffers and recording, descent, Levenberg–Marquardt, runs and validation."""

@@ -1,0 +1,132 @@
+"""Training and cross-validated error against a polynomial's degree. Test points take no part."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.data.dataset import Array, Dataset
+from playground.regression.settings import RegressionSettings
+from playground.regression.solve import training_points
+from playground.regression.solvers.basis import chunks, columns
+from playground.regression.solvers.floating import Projection, project, sample_of
+
+# With a leverage this near 1, dividing by 1 − h would magnify rounding; the point is refitted instead.
+_NEARLY_ONE = 1e-7
+STRETCHES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class DegreeErrors:
+    """Root-mean-square errors in y. NaN where leaving a point out leaves too few to fit."""
+
+    degrees: Array
+    training: Array
+    validation: Array
+    # The validation error with one standard error of its mean square added.
+    upper: Array
+    # Whether whole stretches of x were left out, and not single points.
+    serial: bool = False
+
+    @property
+    def limit(self) -> float | None:
+        """One standard error above the least validation error."""
+        errors = np.nan_to_num(self.validation, nan=np.inf, posinf=np.inf)
+        if not np.isfinite(errors).any():
+            return None
+        least = errors.argmin()
+        # The last term keeps rounding from choosing among exact fits.
+        return float(np.fmax(self.upper[least], errors[least]) + 1e-12 * self.training[0])
+
+    @property
+    def best(self) -> int | None:
+        """The lowest degree that validation cannot tell from the one with the least error."""
+        return None if self.limit is None else int(self.degrees[np.argmax(self.validation <= self.limit)])
+
+
+def errors_by_degree(
+    data: Dataset, settings: RegressionSettings, highest: int = 15, target: int = 0
+) -> DegreeErrors:
+    """Every degree up to `highest` whose fit is unique, with the settings' intercept and ridge."""
+    x, y = training_points(data, replace(settings, model="polynomial", degree=highest), target)
+    intercept, ridge = settings.intercept, settings.ridge
+    projection = project(x, y, highest, intercept)
+    sizes = np.arange(1, 1 + (projection.basis.size if ridge else len(projection.basis.kept)))
+    if not len(sizes):
+        return DegreeErrors(sizes, np.empty(0), np.empty(0), np.empty(0))
+    with np.errstate(all="ignore"):
+        estimators = np.array([projection.estimator(ridge, size) for size in sizes.tolist()])
+        weights = _weights(projection, estimators)
+        training = _mean_squares(projection, weights, x, y)
+        validation, error = _leave_one_out(projection, estimators, ridge, x, y)
+        closest = np.nan_to_num(validation, nan=np.inf).argmin()
+        if serial := _is_serial(projection, weights[closest], x, y):
+            validation, error = _leave_stretches_out(projection, ridge, x, y, sizes)
+        errors = np.sqrt([training, validation, validation + error]) * projection.unit
+    return DegreeErrors(sizes - intercept, errors[0], errors[1], errors[2], serial)
+
+
+def _weights(projection: Projection, estimators: Array) -> Array:
+    return estimators @ (projection.triangle @ projection.weights[projection.basis.kept])
+
+
+def _residuals(projection: Projection, weights: Array, x: Array, y: Array) -> Array:
+    """One row per degree."""
+    return y / projection.unit - weights @ columns(projection.basis, x)
+
+
+def _mean_squares(projection: Projection, weights: Array, x: Array, y: Array) -> Array:
+    parts = [np.sum(_residuals(projection, weights, x[r], y[r]) ** 2, axis=1) for r in chunks(len(y))]
+    return np.sum(parts, axis=0) / len(y)
+
+
+def _is_serial(projection: Projection, weights: Array, x: Array, y: Array) -> bool:
+    """Whether neighbours share their errors, as in a time series. They then give away a point left out."""
+    rows = sample_of(len(y))
+    residuals = _residuals(projection, weights, x[rows], y[rows])[np.argsort(x[rows, 0], kind="stable")]
+    correlation = residuals[1:] @ residuals[:-1] / (residuals @ residuals)
+    # Independent errors give 0 ± 1/√N.
+    return len(y) >= 2 * STRETCHES and bool(correlation > max(3 / np.sqrt(len(residuals)), 0.2))
+
+
+def _leave_stretches_out(
+    projection: Projection, ridge: float, x: Array, y: Array, sizes: Array
+) -> tuple[Array, Array]:
+    """The mean square error over stretches of x, each predicted from the others, and its standard error."""
+    stretches = np.array_split(np.argsort(x[:, 0], kind="stable"), STRETCHES)
+    squares = np.array([_refitted(projection, ridge, x, y, rows, sizes) for rows in stretches])
+    return squares.mean(axis=0), squares.std(axis=0, ddof=1) / np.sqrt(STRETCHES)
+
+
+def _leave_one_out(
+    projection: Projection, estimators: Array, ridge: float, x: Array, y: Array
+) -> tuple[Array, Array]:
+    """The mean square of r/(1 − h), a point's residual from a fit without it, and its standard error."""
+    basis, weights = projection.basis, _weights(projection, estimators)
+    inverse, hats = np.linalg.inv(projection.triangle), projection.triangle @ estimators[:, basis.kept]
+    total, fourths = np.zeros((2, len(weights)))
+    for rows in chunks(len(y)):
+        orthonormal = inverse.T @ columns(basis, x[rows])[basis.kept]
+        if ridge:
+            slack = 1 - np.array([np.einsum("kn,kn->n", hat @ orthonormal, orthonormal) for hat in hats])
+        else:
+            slack = 1 - np.cumsum(orthonormal**2, axis=0)
+        squares = (_residuals(projection, weights, x[rows], y[rows]) / slack) ** 2
+        for i in np.flatnonzero(slack[-1] < _NEARLY_ONE):
+            doubtful = np.flatnonzero(slack[:, i] < _NEARLY_ONE)
+            squares[doubtful, i] = _refitted(projection, ridge, x, y, np.r_[rows.start + i], doubtful + 1)
+        total += squares.sum(axis=1)
+        fourths += np.vecdot(squares, squares)
+    mean = total / len(y)
+    return mean, np.sqrt(np.maximum(fourths / len(y) - mean * mean, 0) / (len(y) - 1))
+
+
+def _refitted(projection: Projection, ridge: float, x: Array, y: Array, rows: Array, sizes: Array) -> Array:
+    """The mean square error at some points, of fits to all the others."""
+    if len(y) == 1:
+        return np.full(len(sizes), np.nan)
+    intercept = projection.basis.intercept
+    rest = project(np.delete(x, rows, 0), np.delete(y, rows), sizes[-1] - intercept, intercept)
+    weights = _weights(rest, np.array([rest.estimator(ridge, size) for size in sizes]))
+    squares = _mean_squares(rest, weights, x[rows], y[rows]) * np.square(rest.unit / projection.unit)
+    return squares if ridge else np.where(sizes <= len(rest.basis.kept), squares, np.nan)

@@ -1,0 +1,214 @@
+"""The normal equations behind a fit, as symbols and with its points' numbers."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from playground.core.errors import InputError
+from playground.core.notation import LATEX, Number
+from playground.data.dataset import Array, Dataset
+from playground.regression.equation import centre_of
+from playground.regression.fit import Fit
+from playground.regression.models import MODELS, degree_of
+from playground.regression.solvers.basis import chunks
+from playground.regression.solvers.exact import exact_sums
+from playground.regression.transforms import Straightened, straighten
+
+# Points with no more decimals than this have their sums as exact fractions.
+_TIDY_DECIMALS = 3
+_RIDGE = r" + \lambda\sum s_j^2 a_j^2"
+
+
+def straightened(fit: Fit, data: Dataset) -> Straightened | None:
+    """The training points after the fit's transform, if its model has one."""
+    transform, points = MODELS[fit.settings.model].transform, data.training
+    names = (*fit.x_names, fit.y_name)
+    if transform is None:
+        return None
+    return straighten(transform, points.x[:, 0], points.y[:, fit.target], names, fit.ceiling)
+
+
+def linear_points(fit: Fit, data: Dataset) -> tuple[Array, Array]:
+    """The inputs and targets in which the model is linear: as they are, or straightened."""
+    if straight := straightened(fit, data):
+        return straight.x[~straight.outside, None], straight.y[~straight.outside]
+    return data.training.x, data.training.y[:, fit.target]
+
+
+@dataclass(frozen=True)
+class Symbols:
+    """LaTeX. It does not change while a point is dragged, so it can be typeset once."""
+
+    # What the straightened t and u stand for; empty for other models.
+    substitution: str
+    objective: str
+    # ∂F/∂a = 0 for each unknown a.
+    conditions: tuple[str, ...]
+    unknowns: tuple[str, ...]
+    matrix: tuple[tuple[str, ...], ...]
+    right: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class NormalEquations:
+    """(matrix + diag(penalty))·unknowns = right. The numbers are all Fractions if the points are tidy."""
+
+    symbols: Symbols
+    matrix: list[list[Number]]
+    right: list[Number]
+    # Ridge's λ times each term's variance; all 0 without it.
+    penalty: list[Number]
+    solution: list[Number]
+    # The training row that each point is.
+    rows: Array
+    # What each input is measured from.
+    centre: Array
+    _fit: Fit
+    _x: Array
+    _y: Array
+
+    def solves(self, system: Array, answer: Array, slack: Array) -> bool:
+        """Whether a rounded copy, right side last, gives this answer to within `slack`."""
+        fit = self._fit
+        kept = list(range(len(answer))) if fit.settings.ridge else fit.solution.basis.kept
+        with np.errstate(all="ignore"):
+            lengths = np.sqrt(system[kept, kept])
+            try:
+                scaled = system[np.ix_(kept, kept)] / lengths / lengths[:, None]
+                found = np.linalg.solve(scaled, system[kept, -1] / lengths)
+            except np.linalg.LinAlgError:
+                return False
+            # A term that is all but 0 beside the others has no digits to match.
+            slack = np.where(abs(found) < 1e-6 * abs(found).max(initial=0), np.inf, slack[kept] * lengths)
+            return bool((abs(found - answer[kept] * lengths) <= slack).all())
+
+    def terms(self, j: int, k: int | None = None) -> Array:
+        """What each point adds to matrix[j][k] or, with no k, to right[j]."""
+        with np.errstate(all="ignore"):
+            other = self._y if k is None else _term(self._fit, self._x, k)
+            return _term(self._fit, self._x, j) * other
+
+
+def can_centre(fit: Fit) -> bool:
+    """Whether measuring the inputs from elsewhere leaves the same model, with the same unknowns."""
+    settings = fit.settings
+    # Ridge on higher powers depends on where x is measured from.
+    tied = settings.ridge and (degree_of(settings) or 1) > 1
+    return settings.intercept and not tied and not MODELS[settings.model].transform
+
+
+def normal_equations(fit: Fit, data: Dataset, centred: bool = False) -> NormalEquations:
+    """`data` is what the fit was made from. Sums about a centre need far fewer digits."""
+    if fit.settings.direct:
+        raise InputError("A direct fit has no linear normal equations: it is found by repeated steps.")
+    x, y = linear_points(fit, data)
+    first, size = int(fit.uncentred), len(fit.coefficients)
+    with np.errstate(all="ignore"):
+        centre = centre_of(fit.probes) if centred else np.zeros(x.shape[1])
+        tidy = fit.exact and all((np.round(values, _TIDY_DECIMALS) == values).all() for values in (x, y))
+        if centre.any():
+            x, tidy = x - centre, False
+        sums = exact_sums(x, y, degree_of(fit.settings)) if tidy else None
+        if sums and fit.exact:
+            table = np.array(
+                [[sums.value(j + first, k + first) for k in range(size + 1)] for j in range(size)]
+            )
+            solution: list[Number] = list(fit.exact.coefficients[first:])
+        else:
+            table, squares = np.zeros((size, size + 1)), np.zeros(size + 1)
+            for rows in chunks(len(y)):
+                block = np.array([*(_term(fit, x[rows], k) for k in range(size)), y[rows]])
+                table += block[:-1] @ block.T
+                squares += np.vecdot(block, block)
+            # Terms that cancel leave only rounding, which should read 0.
+            noise = 1e-15 * np.outer(np.sqrt(squares[:-1]), np.sqrt(squares))
+            table[(abs(table) < noise) & np.isfinite(noise)] = 0
+            solution = list(fit.coefficients)
+            if MODELS[fit.settings.model].transform or centre.any():
+                solution = [float(value) for value in fit.solution.expanded(centre)]
+        penalty = _penalty(fit, x, table)
+    matrix, right = table[:, :-1].tolist(), table[:, -1].tolist()
+    return NormalEquations(
+        symbols(fit), matrix, right, penalty, solution, np.flatnonzero(~fit.left_out), centre, fit, x, y
+    )
+
+
+def symbols(fit: Fit) -> Symbols:
+    model, degree = MODELS[fit.settings.model], degree_of(fit.settings)
+    x, y, substitution = "x_i", "y_i", ""
+    if transform := model.transform:
+        x, y = "t_i" if transform.log_x else x, "u_i"
+        substitution = r"u_i = \ln\frac{Y - y_i}{y_i}" if transform.bounded else r"u_i = \ln y_i"
+        substitution += r",\quad t_i = \ln x_i" if transform.log_x else ""
+
+    def product(*terms: int) -> str:
+        if degree is not None:
+            return "" if not sum(terms) else x if sum(terms) == 1 else LATEX.power(x, sum(terms))
+        factors = [f"x_{{i,{j}}}" for j in sorted(terms) if j]
+        return LATEX.power(factors[0], 2) if factors[1:] == factors[:1] != [] else " ".join(factors)
+
+    terms = range(fit.uncentred, fit.uncentred + len(fit.coefficients))
+    letters = (r"\ln a" if transform and not transform.bounded else "a", "b")
+    unknowns = [letters[j] if degree == 1 and "degree" not in model.options else f"a_{{{j}}}" for j in terms]
+    parts = [f"{unknown} {product(j)}".strip() for unknown, j in zip(unknowns, terms, strict=True)]
+    error = LATEX.group(
+        " + ".join(parts if len(parts) <= 4 else [*parts[:2], r"\dots", parts[-1]]) + f" - {y}"
+    )
+    conditions = []
+    for unknown, j in zip(unknowns, terms, strict=True):
+        pull = rf" + 2\lambda s_{{{j}}}^2 {unknown}" if fit.settings.ridge and j else ""
+        conditions.append(
+            rf"\frac{{\partial F}}{{\partial {unknown}}} = 2\sum {error} {product(j)}{pull} = 0"
+        )
+
+    ridge = r" + \lambda s_1^2 b^2" if unknowns[-1] == "b" else _RIDGE
+    return Symbols(
+        substitution,
+        rf"F = \sum {error}^2" + (ridge if fit.settings.ridge else ""),
+        tuple(conditions),
+        tuple(unknowns),
+        tuple(tuple(rf"\sum {product(j, k)}" if j + k else "N" for k in terms) for j in terms),
+        tuple(rf"\sum {product(j)} {y}" for j in terms),
+    )
+
+
+def general_symbols(fit: Fit) -> tuple[str, str, str]:
+    """F, the condition on any aⱼ, and the j-th normal equation: a large system in three lines of LaTeX."""
+    powers, first = degree_of(fit.settings) is not None, int(fit.uncentred)
+
+    def term(k: str) -> str:
+        return {"0": "", "1": "x_i"}.get(k, f"x_i^{k}") if powers else f"x_{{i,{k}}}" * (k != "0")
+
+    def total(k: str) -> str:
+        both = f"x_i^{{j+{k}}}" if powers else term("j") + term(k)
+        return rf"a_{k} \sum {term('j') if k == '0' else both}"
+
+    error = LATEX.group(rf"a_{first} {term(str(first))} + \dots + a_m {term('m')} - y_i")
+    ridge = bool(fit.settings.ridge)
+    return (
+        rf"F = \sum {error}^2" + _RIDGE * ridge,
+        rf"\frac{{\partial F}}{{\partial a_j}} = 2\sum {error} {term('j')}"
+        + r" + 2\lambda s_j^2 a_j" * ridge
+        + " = 0",
+        rf"{total(str(first))} + \dots + {total('m')}"
+        + r" + \lambda s_j^2 a_j" * ridge
+        + rf" = \sum {term('j')} y_i",
+    )
+
+
+def _term(fit: Fit, x: Array, k: int) -> Array:
+    """What the fit's k-th coefficient multiplies."""
+    k += fit.uncentred
+    return x[:, k - 1] if k and degree_of(fit.settings) is None else x[:, 0] ** k
+
+
+def _penalty(fit: Fit, x: Array, table: Array) -> list[Number]:
+    size, count, tidy = len(table), len(x), table.dtype == object
+    ridge = Fraction(repr(float(fit.settings.ridge))) if tidy else fit.settings.ridge
+    if not ridge or fit.uncentred:
+        return [ridge and ridge * table[k, k] / count for k in range(size)]
+    if tidy:
+        return [ridge * (table[k, k] / count - (table[0, k] / count) ** 2) for k in range(size)]
+    # In floats that difference of sums would cancel.
+    return [ridge * float(np.var(_term(fit, x, k))) for k in range(size)]

@@ -1,0 +1,77 @@
+"""A fit made by hand: the same model, with coefficients that the user chooses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.core.errors import InputError
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Array, Dataset
+from playground.regression.explain.landscape import by_hand
+from playground.regression.fit import Fit
+from playground.regression.models import MODELS, degree_of
+from playground.regression.solve import solve
+from playground.regression.solvers.basis import peak_of
+
+
+@dataclass(frozen=True)
+class Hand:
+    fit: Fit
+    coefficients: tuple[float, ...]
+
+    @classmethod
+    def of(cls, fit: Fit, coefficients: Sequence[float]) -> "Hand":
+        """With the wrong number of coefficients, a level line."""
+        size = len(fit.coefficients)
+        if len(coefficients) == size:
+            return cls(fit, tuple(coefficients))
+        values = np.nan_to_num(fit.predict(fit.probes))
+        level = 0.0 if fit.uncentred or fit.ceiling else float(f"{(values / len(values)).sum():.2g}")
+        return cls(fit, (level, *[0.0] * (size - 1)))
+
+    def predict(self, x: Array) -> Array:
+        return by_hand(self.fit, self.coefficients, x)
+
+    def sse(self, data: Dataset) -> float:
+        """F on the points that the fit used."""
+        used, points = ~self.fit.left_out, data.training
+        with np.errstate(all="ignore"):
+            errors = self.predict(points.x[used]) - points.y[used, self.fit.target]
+            return float(errors @ errors)
+
+    def reaches(self) -> list[float]:
+        """For each coefficient, a size that takes the curve well past the points, and past the best fit."""
+        fit, transform = self.fit, MODELS[self.fit.settings.model].transform
+        with np.errstate(all="ignore"):
+            height, x = peak_of(fit.predict(fit.probes)) or 1.0, fit.probes
+            if transform:
+                sizes = np.array([4.0 if fit.ceiling else height / 2, np.divide(4, peak_of(transform.t(x)))])
+            elif (degree := degree_of(fit.settings)) is None:
+                sizes = height / np.r_[1, abs(x).max(axis=0)][fit.uncentred :]
+            else:
+                sizes = height / peak_of(x) ** np.arange(fit.uncentred, degree + 1.0)
+            sizes = np.fmax(np.nan_to_num(sizes, posinf=1), 1.5 * np.abs(fit.coefficients))
+        return sizes.clip(1e-300, 1e300).tolist()
+
+    def knots(self, low: float, high: float) -> Array:
+        """One x for each coefficient, closer together towards the ends, where a polynomial swings most."""
+        transform = MODELS[self.fit.settings.model].transform
+        if transform and transform.log_x:
+            low = max(low, 0.0)
+        count = len(self.coefficients) + self.fit.uncentred
+        shares = (1 - np.cos(np.pi * (np.arange(count) + 0.5) / count)) / 2
+        x = low + (high - low) * (0.04 + 0.92 * shares)
+        # With no intercept, the origin is a knot already.
+        return np.delete(x, abs(x).argmin()) if self.fit.uncentred else x
+
+    def through(self, x: Array, y: Array) -> "Hand":
+        """The model's curve through one place per coefficient; this one if there is no such curve."""
+        settings = replace(self.fit.settings, ridge=0.0, direct=False, ceiling=self.fit.ceiling)
+        try:
+            found = solve(from_arrays(x, y)[0], settings, quick=True)
+        except InputError:
+            return self
+        sound = found.unique and (np.abs(found.coefficients) < 1e308).all()
+        return Hand(self.fit, found.coefficients) if sound else self

@@ -1,0 +1,1 @@
+"""From points to coefficients: exactly, in floats, or by iteration."""

@@ -1,0 +1,178 @@
+"""Power, exponential and logistic curves: fitted as a straight line, or directly in y."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from playground.data.dataset import Array
+from playground.network.training.levenberg import minimise
+from playground.regression.solvers.basis import Newton, chunks, columns, peak_of, products
+from playground.regression.solvers.floating import SAMPLE, Solution, project, sample_of
+from playground.regression.transforms import Transform
+
+# The Y that is taken when none can be fitted, as a multiple of the largest y.
+MARGIN = 1.05
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A transform of the line u(t)."""
+
+    transform: Transform
+    line: Solution
+    # Y for a logistic curve; otherwise 1, or −1 for a direct fit below the axis.
+    factor: float
+    # Where Y was fitted too, the row that ln Y adds to the line's spread.
+    factor_spread: Array | None = None
+
+    def predict(self, x: Array) -> Array:
+        t = self.transform.t(x)
+        u = self.line.predict(t)
+        if self.transform.log_x and not self.line.weights[1]:
+            # x⁰ is 1 even where ln x is not finite.
+            u[x[:, 0] == 0] = self.line.weights[0] * self.line.unit
+        return self.transform.y(u, self.factor)
+
+    def band(self, x: Array, quantile: float) -> tuple[Array, Array]:
+        t = self.transform.t(x)
+        if self.factor_spread is None or self.line.spread is None:
+            u, reach = self.line.predict(t), quantile * self.line.deviation(t)
+            ends = self.transform.y(u - reach, self.factor), self.transform.y(u + reach, self.factor)
+            return np.minimum(*ends), np.maximum(*ends)
+        share = self.predict(x) / self.factor
+        change = self.transform.slope(share, 1) * (self.line.spread.T @ columns(self.line.basis, t))
+        reach = quantile * np.linalg.norm(change + np.outer(self.factor_spread, share), axis=0)
+        return self.factor * (share - reach), self.factor * (share + reach)
+
+
+def fit_straightened(transform: Transform, t: Array, y: Array, factor: float) -> Curve:
+    line = project(t[:, None], transform.u(y, factor), 1, True).solution(0)
+    return Curve(transform, line, factor)
+
+
+def fit_directly(transform: Transform, t: Array, y: Array, ceiling: float | None) -> Curve:
+    """Minimise F in y itself. A bounded curve with no ceiling has its Y fitted too.
+
+    That Y is infinite, and the rest of the curve meaningless, if the points do not level off.
+    """
+    low, high = float(t.min()), float(t.max())
+    basis = Newton((low / 2 + high / 2,), (high / 2 - low / 2 or 1.0,), True, [0, 1] if low < high else [0])
+    # In these units the parameters and the residuals are all of order 1.
+    unit = peak_of(y) or 1.0
+    scaled = y / unit
+    sign = 1.0 if transform.bounded or scaled.sum() >= 0 else -1.0
+    start = (ceiling or MARGIN * float(y.max())) / unit if transform.bounded else 1.0
+    s = columns(basis, t[:, None])[1]
+    problem = _Problem(
+        transform, s, scaled if sign > 0 else -scaled, start, transform.bounded and ceiling is None
+    )
+    rows = sample_of(len(y))
+    few = replace(problem, s=s[rows], y=problem.y[rows])
+    p = few.solved()
+    if len(y) >= 2 * SAMPLE:
+        problem = _Condensed(**vars(problem))
+        # The sample's answer is so near that damping would only hold it back.
+        p = minimise(problem.residuals, problem.jacobian, p, damping=1e-9)
+
+    jacobian = problem.jacobian(p)
+    values, vectors = np.linalg.eigh(np.nan_to_num(jacobian.T @ jacobian, posinf=0, neginf=0))
+    freedom = len(y) - len(p)
+    known = freedom > 0 and values[0] > 1e-14 * values[-1]
+    spread = vectors * np.sqrt(problem.sse(p) / freedom / values) if known else None
+    factor, factor_spread = ceiling or sign, None
+    if problem.free:
+        # From q to Y, where ln Y and a each hold −ln q.
+        factor = float(start * unit / p[2]) if p[2] > 0 else math.inf
+        p[0] -= np.log(p[2])
+        if spread is not None:
+            factor_spread = -spread[2] / p[2]
+            spread = spread[:2] + np.outer([1, 0], factor_spread)
+    elif not transform.bounded:
+        p[0] += math.log(unit)
+    return Curve(
+        transform, Solution(basis, p[:2], 1.0, spread, freedom, math.nan, math.nan), factor, factor_spread
+    )
+
+
+@dataclass(frozen=True)
+class _Problem:
+    """The parameters of u = p₀ + p₁·s and, if Y is free, the q of y = start/(q + eᵘ).
+
+    Points that never level off then have their best fit at some q ≤ 0, not at the end of an endless valley.
+    """
+
+    transform: Transform
+    s: Array
+    y: Array
+    start: float
+    free: bool
+
+    def values(self, p: Array, rows: slice = slice(None)) -> Array:
+        u = p[0] + p[1] * self.s[rows]
+        return self.start / (p[2] + np.exp(u)) if self.free else self.transform.y(u, self.start)
+
+    def residuals(self, p: Array) -> Array:
+        return self.values(p) - self.y
+
+    def sse(self, p: Array) -> float:
+        residuals = self.residuals(p)
+        return float(np.nan_to_num(residuals @ residuals, nan=np.inf))
+
+    def jacobian(self, p: Array) -> Array:
+        return self.linearised(p, slice(None))[:-1].T
+
+    def linearised(self, p: Array, rows: slice) -> Array:
+        """The columns of the Jacobian and, last, the residuals: one in each row."""
+        values = self.values(p, rows)
+        block = np.empty((len(p) + 1, len(values)))
+        block[0] = self.transform.slope(values, self.start / p[2] if self.free else self.start)
+        np.multiply(block[0], self.s[rows], out=block[1])
+        if self.free:
+            block[2] = values * values / -self.start
+        np.subtract(values, self.y[rows], out=block[-1])
+        return block
+
+    def solved(self) -> Array:
+        found = []
+        for start in self.starts():
+            found.append(minimise(self.residuals, self.jacobian, start))
+            # With 95% of the variation explained, this is the right valley.
+            if self.sse(found[-1]) <= 0.05 * len(self.y) * self.y.var():
+                break
+        return min(found, key=self.sse)
+
+    def starts(self) -> list[Array]:
+        """The straightened fit, and a level curve. Either can lie in the wrong valley."""
+        level = np.clip(self.y.mean(), 0.01 * self.start, 0.99 * self.start)
+        lines = [[float(self.transform.u(level, self.start)), 0.0]]
+        u = self.transform.u(self.y, self.start)
+        inside = np.isfinite(u)
+        if inside.any():
+            line = project(self.s[inside, None], u[inside], 1, True).solution(0)
+            lines.insert(0, [float(value) for value in line.expanded(np.zeros(1))])
+        starts = [np.array(line + [1.0] * self.free) for line in lines]
+        return [p for p in starts if self.sse(p) < 1e100] or starts[-1:]
+
+
+@dataclass(frozen=True)
+class _Condensed(_Problem):
+    """Many points as a few rows with the same JᵀJ, Jᵀr and rᵀr, which is all that a step depends on."""
+
+    known: dict[bytes, Array] = field(default_factory=dict)
+
+    def residuals(self, p: Array) -> Array:
+        return self._rows(p)[:, -1]
+
+    def jacobian(self, p: Array) -> Array:
+        return self._rows(p)[:, :-1]
+
+    def _rows(self, p: Array) -> Array:
+        if p.tobytes() not in self.known:
+            sums = np.sum([products(self.linearised(p, rows)) for rows in chunks(len(self.y), 12)], axis=0)
+            if np.isfinite(sums).all():
+                lengths = np.sqrt(np.maximum(sums.diagonal(), 1e-300))
+                values, vectors = np.linalg.eigh(sums / lengths / lengths[:, None])
+                sums = (vectors * np.sqrt(np.maximum(values, 0))).T * lengths
+            self.known[p.tobytes()] = sums
+        return self.known[p.tobytes()]

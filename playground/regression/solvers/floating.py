@@ -1,0 +1,200 @@
+"""The float solver: normal equations in a well-conditioned basis, summed in chunks and refined."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Context, Decimal, localcontext
+
+import numpy as np
+
+from playground.core.errors import InputError
+from playground.data.dataset import Array
+from playground.regression.solvers.basis import (
+    Basis,
+    Newton,
+    Whitened,
+    blank,
+    chunks,
+    columns,
+    condition,
+    decimals,
+    peak_of,
+    products,
+    unit_of,
+)
+
+# The basis and a first answer come from about this many rows, so that one pass over all of them is enough.
+SAMPLE = 2048
+# No traps: an overflow or an undefined value travels on, as it does in floats.
+PRECISE = Context(prec=50, traps=[])
+_OUT_OF_RANGE = "The values are too large, or span too many orders of magnitude, to be fitted."
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The function unit · Σ weightₖ · columnₖ(x)."""
+
+    basis: Basis
+    weights: Array
+    unit: float
+    # S with S·Sᵀ the covariance of the weights; None when no points are left over to estimate the noise.
+    spread: Array | None
+    freedom: float
+    # F, and the F of the mean (of 0 with no intercept), both divided by unit².
+    sse: float
+    total: float
+
+    def predict(self, x: Array) -> Array:
+        values = np.empty(len(x))
+        for rows in chunks(len(x), self.basis.size + 10):
+            values[rows] = self.weights @ columns(self.basis, x[rows])
+        return values * self.unit
+
+    def deviation(self, x: Array) -> Array:
+        """The standard error of the function's value at each x."""
+        values = np.full(len(x), np.nan)
+        if self.spread is not None:
+            for rows in chunks(len(x)):
+                values[rows] = np.linalg.norm(self.spread.T @ columns(self.basis, x[rows]), axis=0)
+        return values * self.unit
+
+    def expanded(self, centre: Array) -> list[Decimal]:
+        """The coefficients in the user's units about a centre, constant first."""
+        with localcontext(PRECISE):
+            return list(self.basis.expansion(centre) @ decimals(self.weights) * Decimal(self.unit))
+
+    def errors(self, centre: Array) -> list[Decimal] | None:
+        """The standard errors of those coefficients."""
+        if self.spread is None:
+            return None
+        with localcontext(PRECISE):
+            rows = self.basis.expansion(centre) @ decimals(self.spread)
+            return [Decimal(row @ row).sqrt() * Decimal(self.unit) for row in rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """All that least squares needs of the points: XᵀX = RᵀR on the kept columns, and the best weights."""
+
+    basis: Basis
+    triangle: Array
+    weights: Array
+    unit: float
+    sse: float
+    count: int
+
+    def estimator(self, ridge: float, size: int) -> Array:
+        """The matrix that takes R·weights to the weights of a fit on the first `size` columns."""
+        kept, free = self.basis.kept, int(self.basis.intercept)
+        matrix = np.zeros((self.basis.size, len(kept)))
+        if not ridge:
+            rank = sum(k < size for k in kept)
+            matrix[kept[:rank], :rank] = np.linalg.inv(self.triangle[:rank, :rank])
+            return matrix
+        terms = self.basis.terms()[:, free:size]
+        centred = (self.triangle @ terms[kept])[free:]
+        deviation = np.linalg.norm(centred, axis=0) / math.sqrt(self.count)
+        if not np.isfinite(deviation).all():
+            raise InputError(_OUT_OF_RANGE)
+        deviation[deviation == 0] = np.inf
+        u, s, vt = np.linalg.svd(centred / deviation, full_matrices=False)
+        matrix[free:, free:] = (terms[free:] / deviation) @ (vt.T * (s / (s * s + ridge))) @ u.T
+        if free:
+            matrix[0] = -self.triangle[0, 1:] @ matrix[kept[1:]] / self.triangle[0, 0]
+            matrix[0, 0] = 1 / self.triangle[0, 0]
+        return matrix
+
+    def solution(self, ridge: float, known_sse: float | None = None) -> Solution:
+        kept, free = self.basis.kept, int(self.basis.intercept)
+        estimator = self.estimator(ridge, self.basis.size)
+        best = self.triangle @ self.weights[kept]
+        weights, sse, used = self.weights, self.sse, float(len(kept))
+        if ridge:
+            weights = estimator @ best
+            sse += float(np.sum((self.triangle @ weights[kept] - best) ** 2))
+            used = float(np.trace(self.triangle @ estimator[kept]))
+        sse = sse if known_sse is None else known_sse
+        freedom = self.count - used
+        spread = estimator * math.sqrt(sse / freedom) if freedom >= 1 else None
+        total = self.sse + float(best[free:] @ best[free:])
+        return Solution(self.basis, weights, self.unit, spread, freedom, sse, total)
+
+
+def sample_of(count: int) -> slice:
+    # An odd stride does not fall in step with alternating rows.
+    return slice(None, None, (count // SAMPLE) | 1)
+
+
+def project(x: Array, y: Array, degree: int | None, intercept: bool) -> Projection:
+    """Least squares on the powers of one input or, with no degree, on several inputs."""
+
+    def choose(points: Array) -> Basis:
+        return Whitened.of(points, intercept) if degree is None else Newton.of(points, degree, intercept)
+
+    with np.errstate(all="ignore"):
+        found = _from_sample(x, y, choose) if len(x) >= 2 * SAMPLE else None
+        if found is None and (first := _rough(x, y, choose(x))):
+            found = _refined(x, y, first.basis, first.weights, first.unit)
+    if found is None:
+        raise InputError(_OUT_OF_RANGE)
+    return found
+
+
+def _rough(x: Array, y: Array, basis: Basis) -> Projection | None:
+    unit, weights = unit_of(peak_of(y)), np.zeros(basis.size)
+    # Starting from one of the y values makes the slope of level data exactly 0.
+    weights[: basis.intercept] = y[0] / unit
+    return _refined(x, y, basis, weights, unit)
+
+
+def _from_sample(x: Array, y: Array, choose: Callable[[Array], Basis]) -> Projection | None:
+    """None if the sample missed something: an outlier, or the only rows where a column varies."""
+    rows = sample_of(len(x))
+    few_x, few_y = x[rows].copy(), y[rows].copy()
+    basis = choose(few_x)
+    if len(basis.kept) < basis.size or few_y.min() == few_y.max():
+        return None
+    first = _rough(few_x, few_y, basis)
+    if first is None:
+        return None
+    weights, level = first.weights, few_y / first.unit
+    # Taking off the first answer guards against cancellation. A line through noisy points has little.
+    if basis.intercept and basis.size == 2 and first.sse > 1e-3 * len(level) * level.var():
+        weights = np.array([level.mean(), 0])
+    found = _refined(x, y, basis, weights, first.unit)
+    if found is None or condition(found.triangle) > 300:
+        return None
+    return found
+
+
+def _refined(x: Array, y: Array, basis: Basis, weights: Array, unit: float) -> Projection | None:
+    """Solve the normal equations for what the weights leave unexplained, and add that to them."""
+    sums, kept = _sums(x, y, basis, weights, unit), basis.kept
+    if not np.isfinite(sums).all():
+        return None
+    lengths = np.sqrt(sums[kept, kept])
+    try:
+        lower = np.linalg.cholesky(sums[np.ix_(kept, kept)] / np.outer(lengths, lengths))
+    except np.linalg.LinAlgError:
+        return None
+    explained = np.linalg.solve(lower, sums[kept, -1] / lengths)
+    weights = weights.copy()
+    weights[kept] += np.linalg.solve(lower.T, explained) / lengths
+    sse = max(float(sums[-1, -1] - explained @ explained), 0.0)
+    return Projection(basis, lower.T * lengths, weights, unit, sse, len(x))
+
+
+def _sums(x: Array, y: Array, basis: Basis, weights: Array, unit: float) -> Array:
+    """The products of every pair among the columns and the residual, summed over the points."""
+    runs = chunks(len(x), basis.size + 1)
+    room = blank(basis, runs[0].stop, spare=1)
+    sums = np.zeros((len(room), len(room)))
+    level = basis.intercept and not weights[1:].any()
+    for rows in runs:
+        target = y[rows] if unit == 1 else y[rows] * (1 / unit)
+        block = room[:, : len(target)]
+        basis.fill(x[rows], block[:-1])
+        fitted = weights[0] if level else np.matmul(weights, block[:-1], out=block[-1])
+        np.subtract(target, fitted, out=block[-1])
+        sums += products(block, basis.intercept)
+    return sums

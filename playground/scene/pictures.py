@@ -1,0 +1,211 @@
+"""Points and models as marks. No Qt here: the worker calls these."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from playground.data.dataset import Array, Dataset
+from playground.data.frame import Frame, Span
+from playground.network.model import Network
+from playground.scene import shading
+from playground.scene.marks import Dots, Label, Line, Mark, Picture, Segments, contour
+from playground.scene.theme import CLASS_SHAPES, Theme
+from playground.session.document import Pin
+
+# Beyond this, points are counted into pixels.
+MOST_MARKERS = 12_000
+_VALUE_STEPS = 8
+
+
+class Model(Protocol):
+    def predict(self, x: Array, /) -> Array: ...
+
+
+def marker_size(count: int) -> float:
+    return 11 if count <= 30 else 8.5 if count <= 400 else 6.5 if count <= 2000 else 4.5
+
+
+def point_marks(
+    data: Dataset, frame: Frame, theme: Theme, at: tuple[Array, Array] | None = None
+) -> list[Mark]:
+    """One mark for each look; test points are hollow. `at` puts them somewhere else than on the canvas."""
+    x, y = at or frame.places(data)
+    if data.classes:
+        groups = data.labels
+    elif frame.up is not None:
+        groups = (frame.levels(data.y[:, frame.target]).clip(-1, 1) * _VALUE_STEPS).round().astype(np.intp)
+    else:
+        groups = np.zeros(len(data), np.intp)
+    marks: list[Mark] = []
+    size = marker_size(len(data))
+    for test in (False, True):
+        for group in sorted(set(groups[data.test == test].tolist())):
+            rows = (groups == group) & (data.test == test)
+            look = "hollow" if test else "solid"
+            if data.classes:
+                marks.append(Dots(x[rows], y[rows], theme.classes[group], size, CLASS_SHAPES[group], look))
+            elif frame.up is None:
+                marks.append(Dots(x[rows], y[rows], theme.point, size, look=look))
+            else:
+                # Here the fill is the value, so a test point is told by its shape.
+                fill, shape = shading.shade(group / _VALUE_STEPS, theme), "diamond" if test else "circle"
+                marks.append(Dots(x[rows], y[rows], fill, size, shape, rim=theme.faint))
+    return marks + _added_marks(data, x, y, theme)
+
+
+def added_rows(data: Dataset) -> Array:
+    """The points that were drawn among a table's measurements."""
+    return np.flatnonzero(data.drawn) if data.is_table else np.empty(0, np.intp)
+
+
+def _added_marks(data: Dataset, x: Array, y: Array, theme: Theme) -> list[Mark]:
+    """A frame round each, since colour and shape already stand for its class or value."""
+    rows, size = added_rows(data), marker_size(len(data)) + 12
+    return [Dots(x[rows], y[rows], theme.success, size, "square", "ring")] if len(rows) else []
+
+
+def crowd_marks(data: Dataset, frame: Frame, theme: Theme, width: int, height: int) -> list[Mark]:
+    """Very many points as a picture, stronger where more of them share a cell."""
+    (left, right), (bottom, top) = frame.x, frame.y
+    x, y = frame.places(data)
+    counts = np.zeros((height + 2) * (width + 2))
+    last = np.zeros(len(counts))
+    for start in range(0, len(data), 65_536):
+        rows = slice(start, start + 65_536)
+        # Points outside land in a border that is then cut off.
+        column = ((x[rows] - left) * ((width - 1) / (right - left)) + 1.5).clip(0, width + 1).astype(np.intp)
+        line = (
+            ((y[rows] - bottom) * ((height - 1) / (top - bottom)) + 1.5).clip(0, height + 1).astype(np.intp)
+        )
+        cells = (line * (width + 2) + column).clip(0, len(counts) - 1)
+        counts += np.bincount(cells, minlength=len(counts))
+        last[cells] = data.y[rows, frame.target]
+    counts, last = (each.reshape(height + 2, width + 2)[1:-1, 1:-1] for each in (counts, last))
+    amount = 0.45 + 0.55 * np.log1p(counts) / np.log1p(max(counts.max(), 1))
+    if data.classes:
+        pixels = shading.tinted(last.astype(np.intp), amount, theme.classes, theme, 1.0)
+    elif frame.up is None:
+        pixels = shading.tinted(np.zeros(counts.shape, np.intp), amount, (theme.point,), theme, 0.85)
+    else:
+        pixels = shading.diverging(frame.levels(last), theme)
+    return [Picture(pixels * (counts > 0), frame.x, frame.y, smooth=False), *_added_marks(data, x, y, theme)]
+
+
+def affordable(model: Model, work: float) -> int:
+    """How many points a model can predict for about `work` multiplications."""
+    return int(work / (model.parameters + 25 * sum(model.sizes) if isinstance(model, Network) else 300))
+
+
+def resolution(model: Model, data: Dataset, frame: Frame, fine: bool) -> int:
+    points = affordable(model, 2e8 if fine else 9e6)
+    if frame.is_map(data):
+        return min(max(int(points**0.5), 36 if fine else 24), 180 if fine else 64)
+    return min(max(points, 160), 900 if fine else 360)
+
+
+def _target(y: Array, frame: Frame) -> Array:
+    y = y.reshape(len(y), -1)
+    return y[:, frame.target if y.shape[1] > 1 else 0]
+
+
+def curve_of(model: Model, data: Dataset, frame: Frame, count: int) -> tuple[Array, Array]:
+    """The shown target across the canvas, and exactly where its extrapolation begins."""
+    x = np.union1d(np.linspace(*frame.x, count), np.clip(fitted_span(data, frame), *frame.x))
+    return x, _target(model.predict(frame.inputs_at(data, x)), frame)
+
+
+def sample(model: Model, data: Dataset, frame: Frame, count: int) -> Array:
+    """The shown target over a map; for classes, a map of probabilities for each."""
+    y = model.predict(frame.grid(data, count))
+    if data.classes:
+        return np.ascontiguousarray(y.T).reshape(-1, count, count)
+    return _target(y, frame).reshape(count, count)
+
+
+def borders(probabilities: Array, frame: Frame) -> Array:
+    """Segments along which the likeliest class changes."""
+    logs = np.log(np.fmax(probabilities, 1e-300))
+    leads = (logs[k] - np.delete(logs, k, 0).max(axis=0) for k in range(len(logs) - 1))
+    return np.concatenate([np.empty((0, 4)), *(contour(lead, frame.x, frame.y) for lead in leads)])
+
+
+def model_marks(
+    model: Model, data: Dataset, frame: Frame, theme: Theme, overlays: frozenset[str], fine: bool
+) -> tuple[list[Mark], list[Mark]]:
+    """What goes under the grid, and what goes over it."""
+    count = resolution(model, data, frame, fine)
+    if not frame.is_map(data):
+        x, y = curve_of(model, data, frame, count)
+        return [], extrapolated(Line(x, y, theme.accent, 3, jagged=_is_jagged(y)), fitted_span(data, frame))
+    values = sample(model, data, frame, count)
+    if data.classes:
+        picture = Picture(shading.regions(values, theme, "hard" in overlays), frame.x, frame.y)
+        return [picture], [
+            Segments(borders(values, frame), theme.muted, 1.4)
+        ] if "boundary" in overlays else []
+    return [Picture(shading.diverging(frame.levels(values), theme, 0.8), frame.x, frame.y)], []
+
+
+def fitted_span(data: Dataset, frame: Frame) -> Span:
+    """From the leftmost training point to the rightmost; with none, the whole canvas."""
+    x = data.training.x[:, frame.across]
+    return (float(x.min()), float(x.max())) if len(x) else frame.x
+
+
+@np.errstate(all="ignore")
+def extrapolated(curve: Line, span: Span) -> list[Mark]:
+    """A model's curve in two parts: as it is within `span`, and then faint and dashed beyond it."""
+    x, y = np.asarray(curve.x), np.asarray(curve.y)
+    ends = [end for end in span if x[0] < end < x[-1] and end not in x]
+    places = x.searchsorted(ends)
+    x, y = np.insert(x, places, ends), np.insert(y, places, np.interp(ends, x, y))
+    inside = (span[0] <= x) & (x <= span[1])
+    if inside.all():
+        return [curve]
+    beyond = np.where((span[0] < x) & (x < span[1]), np.nan, y)
+    faint = Line(
+        x, beyond, curve.colour, 0.7 * curve.width, 0.5 * curve.alpha, not curve.jagged, curve.jagged
+    )
+    return [replace(curve, x=x[inside], y=y[inside]), faint] if inside.any() else [faint]
+
+
+def _is_jagged(values: Array) -> bool:
+    return bool(np.count_nonzero(np.diff(np.diff(values) > 0)) > 30)
+
+
+def ghost_marks(ghosts: Sequence[tuple[str, Model, str]], data: Dataset, frame: Frame) -> list[Mark]:
+    """Dashed outlines of other models, each (label, model, colour): a curve, class borders or level lines."""
+    marks: list[Mark] = []
+    for place, (text, model, ink) in enumerate(ghosts):
+        count = min(resolution(model, data, frame, fine=True), 90 if frame.is_map(data) else 400)
+        if not frame.is_map(data):
+            x, y = curve_of(model, data, frame, count)
+            # A true function is as good beyond the points as among them.
+            span = fitted_span(data, frame) if isinstance(model, Network) else frame.x
+            if not _is_jagged(y):
+                # A halo, which still shows when the fit lies right on the ghost.
+                marks.append(Line(x, np.where(x.clip(*span) == x, y, np.nan), ink, 9, 0.16))
+            marks += extrapolated(Line(x, y, ink, 1.8, 0.9, not _is_jagged(y), _is_jagged(y)), span)
+        else:
+            values = sample(model, data, frame, count)
+            if data.classes:
+                ends = borders(values, frame)
+            else:
+                levels = frame.levels(values)
+                ends = np.concatenate([contour(levels - level, frame.x, frame.y) for level in (-0.5, 0, 0.5)])
+            marks.append(Segments(ends[::2], ink, 1.8))
+            x, y = ends[:, 0], ends[:, 1]
+        seen = np.flatnonzero((y > frame.y[0]) & (y < frame.y[1]))
+        if len(seen):
+            # Each label at its own place along the outline, so that close ghosts stay readable.
+            at = seen[int(len(seen) * (0.88 - 0.13 * (place % 7)))]
+            marks.append(Label(x[at], y[at], text, ink, (0, 1 if place % 2 == 0 else -1)))
+    return marks
+
+
+def pin_colour(pin: Pin, theme: Theme) -> str:
+    """By its number, so that a pin keeps its colour when another is removed."""
+    order = (2, 4, 3, 0, 7, 8)
+    return theme.classes[order[(pin.number - 1) % len(order)]]

@@ -1,0 +1,1 @@
+"""The document, its edits and undo, and the worker that follows it."""

@@ -1,0 +1,170 @@
+"""The one frozen document that holds everything a user has made."""
+
+from itertools import count
+from operator import attrgetter
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+from msgspec.structs import asdict, replace
+
+from playground.approximation.api import ApproximationSettings
+from playground.core.validation import validated
+from playground.data.dataset import Dataset, Kind
+from playground.data.frame import Frame
+from playground.network.explain.position import PassPosition
+from playground.network.settings import NetworkSettings
+from playground.network.training.restraint import LEAST_ROWS
+from playground.network.training.run import Progress
+from playground.regression.settings import RegressionSettings
+from playground.session.exploration import Exploration
+from playground.session.pace import DEFAULT_PACE, FULL_PACE
+from playground.session.phrases import phrases
+
+Lab = Literal["regression", "network", "approximation"]
+# What validation chooses whenever a run begins: nothing, L2 and the last epoch, or the network as well.
+Automatic = Literal["", "restraint", "network"]
+_RESTRAINTS = attrgetter("l1", "l2", "dropout", "epochs", "target_loss", "stop_on_convergence")
+_SHAPE = attrgetter("layers", "init", "init_scale", "optimizer", "learning_rate")
+_runs = count()
+
+
+class Pin(Struct, frozen=True):
+    """A result kept for comparison. A regression is kept as the network that equals it."""
+
+    number: int
+    settings: NetworkSettings | RegressionSettings
+    progress: Progress
+    # The column that a regression was fitted to. A network predicts them all.
+    target: int | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.number}: {next(iter(phrases(self.settings).values()))}"
+
+
+class Sheet(Struct, frozen=True):
+    """One kind of data, with the models and pinned results that belong to it."""
+
+    data: Dataset
+    frame: Frame
+    network: NetworkSettings
+    regression: RegressionSettings = RegressionSettings()
+    pins: tuple[Pin, ...] = ()
+    # Where the run begins when it is next loaded; None means fresh weights from the seed.
+    start: Progress | None = None
+    # Whether the L2 penalty came with the choice of Levenberg–Marquardt, and so goes with it.
+    lent_l2: bool = False
+    automatic: Automatic = ""
+    # Sheets with the same number share one run, so going between them keeps the weights. Not saved.
+    run: int = field(default_factory=lambda: next(_runs))
+
+    @property
+    def shown_pins(self) -> tuple[Pin, ...]:
+        """Those that predict the target on the canvas."""
+        return tuple(pin for pin in self.pins if pin.target in (None, self.frame.target))
+
+    @property
+    def can_validate(self) -> bool:
+        return self.data.is_table and self.data.training_count >= LEAST_ROWS
+
+    @property
+    def is_restrained(self) -> bool:
+        return bool(self.automatic) and self.can_validate
+
+    def with_settings(self, settings: NetworkSettings) -> "Sheet":
+        """What the user sets is no longer chosen for them."""
+        old, automatic = self.network, self.automatic
+        if automatic and _RESTRAINTS(settings) != _RESTRAINTS(old):
+            # The stop was chosen for another penalty.
+            epochs = None if settings.epochs == old.epochs else settings.epochs
+            settings, automatic = replace(settings, epochs=epochs), ""
+        elif automatic and _SHAPE(settings) != _SHAPE(old):
+            automatic = "restraint"
+        lent = self.lent_l2 and settings.l2 == old.l2
+        return replace(self, network=settings, lent_l2=lent, automatic=automatic)
+
+
+class View(Struct, frozen=True, forbid_unknown_fields=True):
+    """How the work is shown. Changing it is not an undo step and changes no result."""
+
+    overlays: frozenset[str] = frozenset({"fit", "pins", "boundary", "mistakes", "probe"})
+    # The inspector tab that is open, if this lab has one of that name.
+    tab: str = ""
+    # What takes over the bottom row, if this lab has a mode of that name.
+    mode: str = ""
+    log_loss: bool = True
+    pace: Annotated[int, Meta(ge=0, le=FULL_PACE)] = DEFAULT_PACE
+
+
+class Document(Struct, frozen=True):
+    curve: Sheet
+    surface: Sheet
+    classes: Sheet
+    kind: Kind = "curve"
+    lab: Lab = "network"
+    approximation: ApproximationSettings = ApproximationSettings()
+    view: View = View()
+    explore: Exploration = Exploration()
+    walk: PassPosition = PassPosition()
+
+    @property
+    def sheet(self) -> Sheet:
+        return getattr(self, self.kind)
+
+    @property
+    def data(self) -> Dataset:
+        return self.sheet.data
+
+    def with_sheet(self, **changes: Any) -> "Document":
+        return replace(self, **{self.kind: replace(self.sheet, **changes)})
+
+    def restarted(self, start: Progress | None = None, **changes: Any) -> "Document":
+        """With a new run, which begins at `start` or from the seed."""
+        if start is not None:
+            start = start.on(changes.get("data", self.data))
+            if "network" in changes:
+                # Weights that come with settings of their own are nothing to choose again.
+                changes |= {"automatic": "", "lent_l2": False}
+        return self.with_sheet(start=start, run=next(_runs), **changes)
+
+    def seen_as(self, other: "Document") -> "Document":
+        """With the other's way of looking at things, which undo leaves alone."""
+        return replace(self, view=other.view, explore=other.explore, walk=other.walk)
+
+    def get(self, path: str) -> Any:
+        """The value at a path such as "lab", "view.pace" or, in the open sheet, "network.l2"."""
+        part, _, name = path.partition(".")
+        value = getattr(self.sheet if part in Sheet.__struct_fields__ else self, part)
+        return getattr(value, name) if name else value
+
+    def set(self, path: str, value: Any) -> "Document":
+        """With the value at a path replaced. A setting is checked against its type and range."""
+        part, _, name = path.partition(".")
+        if name:
+            settings = self.get(part)
+            value = validated(type(settings), asdict(settings) | {name: value})
+        if part not in Sheet.__struct_fields__:
+            return replace(self, **{part: value})
+        if part == "network":
+            changed = replace(self, **{self.kind: self.sheet.with_settings(value)})
+            if value.blueprint == self.sheet.network.blueprint:
+                return changed
+            # Switched-off units are places in the old shape.
+            return changed.restarted(network=replace(changed.sheet.network, off=()))
+        changed = self.with_sheet(**{part: value})
+        return changed.following_points() if part == "data" else changed
+
+    def following_points(self) -> "Document":
+        """Points that are chosen or changed in the approximation lab become its target."""
+        if self.lab != "approximation" or self.kind != "curve" or self.approximation.target == "points":
+            return self
+        return replace(self, approximation=replace(self.approximation, target="points", borders=()))
+
+
+def effect(old: Document, new: Document) -> Literal["view", "live", "restart"]:
+    """What going from one document to another means: nothing to undo, a change in mid-run, or a new run."""
+    before, after = old.sheet, new.sheet
+    if before.run != after.run:
+        return "restart"
+    unchanged = replace(old.with_sheet(frame=after.frame).seen_as(new), lab=new.lab) == new
+    return "view" if unchanged else "live"

@@ -1,0 +1,215 @@
+"""Edits that touch more than one value. Each takes a document and returns a new one."""
+
+from collections.abc import Sequence
+from dataclasses import replace as replace_data
+from itertools import count
+from string import ascii_uppercase
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from playground.core import limits
+from playground.core.errors import InputError
+from playground.core.validation import validated
+from playground.data import presets
+from playground.data.dataset import Dataset, Recipe
+from playground.data.features import Feature, raw_features
+from playground.data.formula import parse
+from playground.data.frame import Frame
+from playground.network.model import Network
+from playground.network.settings import Layer, NetworkSettings
+from playground.network.training import defaults
+from playground.network.training.run import Progress
+from playground.regression.settings import RegressionSettings
+from playground.session.document import Document, Pin, Sheet
+
+MOST_PINS = 6
+# The regression that each preset was made to show.
+_MODELS: dict[str, dict[str, Any]] = {
+    "line": {"model": "linear"},
+    "eight_points": {"model": "linear"},
+    "power": {"model": "power"},
+    "growth": {"model": "exponential"},
+    "s_curve": {"model": "logistic"},
+    "five_points": {"model": "logistic", "ceiling": 6.0},
+}
+
+
+def sheet_for(data: Dataset) -> Sheet:
+    """A sheet whose models suit the data."""
+    recipe = data.recipe
+    network = defaults.for_preset(recipe) if recipe and recipe.preset in presets.PRESETS else None
+    regression = RegressionSettings(model="linear" if data.inputs == 1 else "multilinear")
+    if recipe and data.kind == "curve":
+        regression = RegressionSettings(**_MODELS.get(recipe.preset, {"model": "polynomial", "degree": 7}))
+    network = network or defaults.for_data(data)
+    return Sheet(data, Frame.of(data), network, regression, automatic="network" if data.is_table else "")
+
+
+def first_document() -> Document:
+    recipes = (presets.PRESETS[name].recipe for name in ("wave", "hills", "moons"))
+    curve, surface, classes = (sheet_for(presets.generate(recipe)) for recipe in recipes)
+    return Document(curve, surface, classes)
+
+
+def with_data(document: Document, data: Dataset) -> Document:
+    """New data, on the sheet of its kind, with models that suit it."""
+    lab = document.lab
+    if data.classes or (lab == "approximation" and data.kind != "curve"):
+        lab = "network"
+    return replace(document, kind=data.kind, lab=lab, **{data.kind: sheet_for(data)}).following_points()
+
+
+def with_formula(document: Document, text: str) -> Document:
+    """Points from a typed formula, over the range that the canvas shows, with the true curve overlaid."""
+    span = document.sheet.frame.x
+    count = 100 if parse(text).inputs == 1 else 400
+    data = presets.generate(Recipe("formula", count, formula=text, span=span))
+    return with_overlay(with_data(document, data), "truth", True)
+
+
+def with_preset(document: Document, name: str) -> Document:
+    return with_data(document, presets.generate(presets.PRESETS[name].recipe))
+
+
+def with_recipe(document: Document, name: str, value: Any) -> Document:
+    """The generated points made again with one setting changed."""
+    recipe = document.data.recipe
+    if recipe is None:
+        raise InputError("These points were not generated. Choose a preset first.")
+    data = presets.regenerated(document.data, validated(Recipe, asdict(recipe) | {name: value}))
+    if (data.inputs, data.outputs) != (document.data.inputs, document.data.outputs):
+        return with_data(document, data)
+    return document.set("data", data)
+
+
+def with_test_share(document: Document, share: float) -> Document:
+    """Hold out another share of the points as they now are, drawn ones included."""
+    data = document.data
+    recipe = data.recipe and replace(data.recipe, test_share=share)
+    return document.set("data", replace_data(data.split(share, recipe.seed if recipe else 0), recipe=recipe))
+
+
+def cleared(document: Document) -> Document:
+    if document.sheet.is_restrained:
+        document = with_restraint(document, False)
+    return document.set("data", replace_data(document.data.rows(slice(0)), recipe=None, source=""))
+
+
+def with_new_class(document: Document) -> Document:
+    data = document.data
+    if len(data.classes) >= limits.CLASSES:
+        raise InputError(f"The limit is {limits.CLASSES} classes.")
+    name = next(letter for letter in ascii_uppercase if letter not in data.classes)
+    return document.restarted(data=replace_data(data, classes=(*data.classes, name)), pins=())
+
+
+def with_axes(document: Document, name: str, column: int | None) -> Document:
+    """Show another column along one axis ("across", "up" or "target")."""
+    old = document.sheet.frame
+    frame = replace(old, **{name: column})
+    if frame.across == frame.up:
+        frame = replace(old, across=old.up, up=old.across) if old.up is not None else replace(frame, across=0)
+    if frame.across == frame.up:
+        frame = replace(frame, across=1)
+    if frame.target != old.target and document.sheet.regression.ceiling is not None:
+        document = document.set("regression.ceiling", None)
+    return document.set("frame", frame.around(document.data))
+
+
+def with_overlay(document: Document, name: str, shown: bool) -> Document:
+    overlays = document.view.overlays
+    return document.set("view.overlays", overlays | {name} if shown else overlays - {name})
+
+
+def with_layers(document: Document, layers: Sequence[Layer]) -> Document:
+    limits.require_at_most(len(layers), limits.HIDDEN_LAYERS, "hidden layers")
+    return document.set("network.layers", tuple(layers))
+
+
+def with_depth(document: Document, depth: int) -> Document:
+    if not 0 <= depth <= limits.HIDDEN_LAYERS:
+        raise InputError(
+            f"A network can have no hidden layer or several; the limit is {limits.HIDDEN_LAYERS}."
+        )
+    layers = document.sheet.network.layers
+    return with_layers(document, (layers + (layers[-1] if layers else Layer(4),) * depth)[:depth])
+
+
+def with_layer(document: Document, index: int, **changes: Any) -> Document:
+    """One hidden layer changed; with no units left, it goes."""
+    layers = list(document.sheet.network.layers)
+    if index < len(layers):
+        layers[index] = replace(layers[index], **changes)
+        limits.require_at_most(layers[index].units, limits.UNITS, "units in the layer")
+    return with_layers(document, [layer for layer in layers if layer.units > 0])
+
+
+def with_every_layer(document: Document, **changes: Any) -> Document:
+    return with_layers(document, [replace(layer, **changes) for layer in document.sheet.network.layers])
+
+
+def with_features(document: Document, features: Sequence[Feature], used: bool) -> Document:
+    present = document.sheet.network.features or raw_features(document.data.inputs)
+    kept = tuple(feature for feature in present if feature not in features)
+    if not kept and not used:
+        raise InputError("A network needs at least one input.")
+    return document.set("network.features", (*kept, *features) if used else kept)
+
+
+def with_optimizer(document: Document, name: Any) -> Document:
+    """With a rate that suits it. A penalty that the user has set stays as it is."""
+    sheet = document.sheet
+    own = 0.0 if sheet.lent_l2 else sheet.network.l2
+    lent = name == "lm" and not own and not sheet.is_restrained
+    rate = defaults.RATES.get(name, sheet.network.learning_rate)
+    settings = replace(sheet.network, optimizer=name, learning_rate=rate, l2=defaults.LM_L2 if lent else own)
+    return document.set("network", settings).with_sheet(lent_l2=lent)
+
+
+def with_restraint(document: Document, automatic: bool) -> Document:
+    """On, the run starts again with what validation chooses. Off, it goes on with nothing to hold it back."""
+    rules: dict[str, Any] = {"epochs": None, "target_loss": None, "stop_on_convergence": False}
+    free = replace(document.sheet.network, l1=0.0, l2=0.0, dropout=0.0, **rules)
+    document = document.with_sheet(network=free, lent_l2=False, automatic="restraint" if automatic else "")
+    return document.restarted() if automatic else document
+
+
+def reseeded(document: Document) -> Document:
+    return document.set("network.seed", (document.sheet.network.seed + 1) % 2**32)
+
+
+def with_unit_toggled(document: Document, layer: int, unit: int) -> Document:
+    return document.set("network.off", sorted(set(document.sheet.network.off) ^ {(layer, unit)}))
+
+
+def with_weights(document: Document, progress: Progress, network: Network, mark: str) -> Document:
+    """The run as it stands, history and all, but with other weights."""
+    checkpoint = replace_data(progress.checkpoint, network=network)
+    marks, entry = progress.history.marks, (checkpoint.epoch, mark)
+    history = replace_data(progress.history, marks=marks if entry in marks else (*marks, entry))
+    start = replace_data(progress, checkpoint=checkpoint, history=history, status="ready", message="")
+    return document.restarted(start)
+
+
+def pinned(
+    document: Document, settings: NetworkSettings | RegressionSettings, progress: Progress
+) -> Document:
+    pins = document.sheet.pins
+    if len(pins) >= MOST_PINS:
+        raise InputError(f"Up to {MOST_PINS} results can be pinned. Remove one in the Compare tab first.")
+    number = next(n for n in count(1) if all(pin.number != n for pin in pins))
+    target = document.sheet.frame.target if isinstance(settings, RegressionSettings) else None
+    return document.set("pins", (*pins, Pin(number, settings, progress.on(document.data), target)))
+
+
+def unpinned(document: Document, pin: Pin) -> Document:
+    return document.set("pins", tuple(other for other in document.sheet.pins if other is not pin))
+
+
+def restored(document: Document, pin: Pin) -> Document:
+    if isinstance(pin.settings, RegressionSettings):
+        if pin.target != document.sheet.frame.target:
+            document = with_axes(document, "target", pin.target)
+        return replace(document.set("regression", pin.settings), lab="regression")
+    return replace(document.restarted(pin.progress, network=pin.settings), lab="network")

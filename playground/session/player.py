@@ -1,0 +1,167 @@
+"""Plays a run at a pace. It lives on the worker thread, which owns the weights."""
+
+from dataclasses import replace
+from math import inf
+from time import perf_counter
+from typing import NamedTuple
+
+from playground.data.dataset import Dataset
+from playground.network.settings import NetworkSettings
+from playground.network.training.run import Checkpoint, Progress, Run
+from playground.session.pace import DEFAULT_PACE, SINGLE_UPDATES, updates_per_second
+
+# Commands wait for at most one slice of training.
+SLICE = 0.002
+PUBLISH_EVERY = 0.012
+
+
+class Snapshot(NamedTuple):
+    load: int
+    progress: Progress
+    playing: bool
+
+
+class Player:
+    def __init__(self) -> None:
+        self.latest: Snapshot | None = None
+        self._run: Run | None = None
+        self._load = 0
+        self._playing = False
+        self._held = False
+        self._pace = DEFAULT_PACE
+        self._follows = False
+        self._rushing = False
+        self._working = False
+        self._by_batch = False
+        self._owed = 0
+        self._credit = 0.0
+        self._credited_at = 0.0
+        self._publish_at = 0.0
+
+    @property
+    def active(self) -> bool:
+        """Whether more snapshots are on their way. The last is published before this turns false."""
+        return self._due or self._working
+
+    @property
+    def _due(self) -> bool:
+        run = self._run
+        return (
+            run is not None and run.status == "ready" and not self._held and (self._playing or self._owed > 0)
+        )
+
+    def load(self, load: int, data: Dataset, settings: NetworkSettings, start: Progress | None) -> None:
+        self._run, self._load, self._rushing = None, load, False
+        self._owed *= self._held
+        self._follows = settings.optimizer == "lm"
+        self._run = Run(data, settings, start)
+        self._restart_clock()
+        self._publish()
+
+    def update(self, load: int, data: Dataset, settings: NetworkSettings, mark: str) -> None:
+        if self._run is None or load != self._load:
+            return
+        self._run.update(data, settings, mark)
+        self._follows = settings.optimizer == "lm"
+        # A re-fit after an edit should show in the next frame, unless the user has slowed the pace.
+        self._rushing = self._follows and self._due and self._pace >= DEFAULT_PACE
+        if self._rushing:
+            self._run.advance(2 * SLICE)
+        self._publish()
+
+    def play(self, playing: bool) -> None:
+        self._playing, self._owed = playing, 0
+        if playing and self._run is not None:
+            self._run.resume()
+        self._restart_clock()
+        self._publish()
+
+    def step(self, whole_epoch: bool) -> None:
+        if self._run is None:
+            return
+        self._playing, self._by_batch = False, not whole_epoch
+        self._run.resume()
+        if not whole_epoch:
+            self._owed += 1
+        else:
+            self._owed += self._run.batches_per_epoch if self._owed else self._run.batches_left
+        self.work()
+
+    def rewind(self, load: int, checkpoint: Checkpoint) -> None:
+        if self._run is not None and load == self._load:
+            self._playing, self._owed = False, 0
+            self._run.rewind(checkpoint)
+            self._publish()
+
+    def hold(self, held: bool) -> None:
+        """Play and steps wait while the run's settings are being chosen."""
+        self._held = held
+        self._restart_clock()
+
+    def set_pace(self, pace: int) -> None:
+        self._pace, self._rushing = pace, False
+        self._restart_clock()
+
+    def stop(self) -> None:
+        """Give up a run that raised an error, so that it is not raised again and again."""
+        self._playing, self._owed = False, 0
+        if self.latest is not None:
+            self.latest = self.latest._replace(playing=False)
+
+    def hold_back(self, seconds: float) -> None:
+        """Each snapshot makes the views ask for new pictures. Let training have as long as those took."""
+        self._publish_at = max(self._publish_at, perf_counter()) + min(seconds, 0.5) * (seconds > SLICE)
+
+    def work(self) -> float | None:
+        """Train for one slice. Returns the seconds until more is due, or None if nothing is."""
+        run = self._run
+        if run is None or not self._due:
+            return None
+        self._working = True
+        try:
+            return self._work(run)
+        finally:
+            self._working = False
+
+    def _work(self, run: Run) -> float | None:
+        wait = 0.0
+        if not self._owed:
+            self._by_batch = self._pace < len(SINGLE_UPDATES)
+        if self._owed:
+            self._owed -= run.advance(SLICE, self._owed)
+        elif (rate := self._rate(run)) == inf:
+            run.advance(SLICE)
+        else:
+            now = perf_counter()
+            self._credit = min(self._credit + (now - self._credited_at) * rate, max(1.0, rate / 10))
+            self._credited_at = now
+            if self._credit >= 1:
+                self._credit -= run.advance(SLICE, int(self._credit))
+            if self._credit < 1:
+                wait = max((1 - self._credit) / rate, 0.005)
+        if not self._due or wait > PUBLISH_EVERY or perf_counter() >= self._publish_at:
+            self._publish()
+        return wait if self._due else None
+
+    def _rate(self, run: Run) -> float:
+        if self._rushing or self.latest is None:
+            return inf
+        return updates_per_second(self._pace, self.latest.progress.checkpoint.epoch, run.batches_per_epoch)
+
+    def _restart_clock(self) -> None:
+        self._credit, self._credited_at = 1.0, perf_counter()
+
+    def _publish(self) -> None:
+        if self._run is None:
+            return
+        status = self._run.status
+        # With no points yet, or converged under lm, the run sleeps until an edit wakes it.
+        if status not in ("ready", "empty") and not (status == "converged" and self._follows):
+            self._playing = False
+        if status != "ready":
+            self._owed = 0
+        progress = self._run.progress()
+        # At any other pace, a batch of one update is an accident of timing.
+        progress = progress if self._by_batch else replace(progress, batch=None)
+        self.latest = Snapshot(self._load, progress, self._playing)
+        self._publish_at = perf_counter() + PUBLISH_EVERY

@@ -1,0 +1,1 @@
+"""Each lab's widgets."""

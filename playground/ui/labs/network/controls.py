@@ -1,0 +1,309 @@
+"""The network lab's side panel."""
+
+from functools import partial
+from typing import get_args
+
+from playground.core import limits
+from playground.core.errors import InputError
+from playground.data.dataset import input_names
+from playground.data.features import Feature, raw_features
+from playground.network.activations import ACTIVATIONS
+from playground.network.explain.affine import has_linear_layer
+from playground.network.settings import Hidden, Output
+from playground.network.training.levenberg import lm_refusal
+from playground.session import edits
+from playground.session.document import Document
+from playground.session.phrases import OPTIMIZER_TITLES
+from playground.ui.widgets.basics import button, label, tool
+from playground.ui.widgets.form import Control, Form
+from playground.ui.widgets.inputs import Choice
+
+HIDDEN = [(name, ACTIVATIONS[name].title) for name in get_args(Hidden)]
+_UNITS = (*range(1, 13), 16, 24, 32, 48, 64, 128, 256)
+_RATES = [float(f"{step}e{power}") for power in range(-5, 1) for step in (1, 2, 3, 5)] + [10.0]
+_PENALTIES = [0.0] + [float(f"{step}e{power}") for power in range(-6, 0) for step in (1, 3)] + [1.0]
+_L2 = "Penalises the squares of the weights, which keeps them small and the fit smooth."
+
+
+def _not_for_lm(document: Document) -> str | None:
+    if document.sheet.network.optimizer != "lm":
+        return None
+    return "Levenberg–Marquardt uses every point and chooses its own step, so this does not apply."
+
+
+def _no_hidden_layer(document: Document) -> str | None:
+    return None if document.sheet.network.layers else "There is no hidden layer."
+
+
+def _shared_activation(document: Document) -> str | None:
+    names = {layer.activation for layer in document.sheet.network.layers}
+    return names.pop() if len(names) == 1 else None
+
+
+def _with_optimizer(document: Document, name: str) -> Document:
+    if name == "lm" and (reason := lm_refusal(document.sheet.network, document.data)):
+        raise InputError(reason)
+    return edits.with_optimizer(document, name)
+
+
+def fill(form: Form) -> None:
+    _shape(form.section("Network"))
+    _training(form.section("Training"))
+    _features(form.section("Inputs and output", folded=True))
+    _each_layer(form.section("Each layer", folded=True))
+    _penalties(form.section("Against overfitting", folded=True))
+    _start_and_stop(form.section("Start and stop", folded=True))
+    _inside(form.section("Look inside"))
+
+
+def _shape(form: Form) -> None:
+    form.slider(
+        Control(
+            "depth",
+            "Layers",
+            "The number of hidden layers. With none, the network is a regression.",
+            get=lambda d: len(d.sheet.network.layers),
+            set=edits.with_depth,
+            essential=True,
+        ),
+        range(limits.HIDDEN_LAYERS + 1),
+    )
+    form.slider(
+        Control(
+            "units",
+            "Units",
+            "Units in every hidden layer. Plus and minus in the diagram change one layer.",
+            get=lambda d: max((layer.units for layer in d.sheet.network.layers), default=0),
+            set=lambda d, units: edits.with_every_layer(d, units=units),
+            barred=_no_hidden_layer,
+            essential=True,
+        ),
+        _UNITS,
+    )
+    form.choice(
+        Control(
+            "activation",
+            "Activation",
+            "The function f that each hidden unit applies to its weighted sum. It lets the network bend.",
+            get=_shared_activation,
+            set=lambda d, name: edits.with_every_layer(d, activation=name),
+            barred=_no_hidden_layer,
+            essential=True,
+        ),
+        HIDDEN,
+        otherwise="by layer",
+    )
+    form.note(
+        Control("units", essential=True), lambda d: f"{d.sheet.network.parameters(d.data):,} parameters"
+    )
+
+
+def _training(form: Form) -> None:
+    optimizers = form.choice(
+        Control(
+            "network.optimizer",
+            "Optimiser",
+            "How gradients become changes to the weights. Choosing one also sets a rate that suits it.",
+            set=_with_optimizer,
+            essential=True,
+        ),
+        list(OPTIMIZER_TITLES.items()),
+    )
+    form.ctx.bind(partial(_bar_lm, form, optimizers))
+    form.note(
+        Control("network.optimizer", shown=_not_for_lm, essential=True),
+        "In Levenberg–Marquardt, regression meets networks: each step solves the normal equations on "
+        "backpropagation's Jacobian.",
+    )
+    form.slider(
+        Control(
+            "network.learning_rate",
+            "Rate",
+            "The size of each step. Too small crawls; too large overshoots and diverges.",
+            barred=_not_for_lm,
+            essential=True,
+        ),
+        _RATES,
+    )
+    form.slider(
+        Control(
+            "network.batch_size",
+            "Batch",
+            "Each update uses the mean gradient of this many points.",
+            barred=_not_for_lm,
+        ),
+        (1, 2, 4, 8, 10, 16, 32, 64, 128, 256, 512, 1024, 4096),
+    )
+    form.slider(Control("network.l2", "L2 penalty", _L2, shown=_l2_in_front), _PENALTIES)
+    form.switch(
+        Control(
+            "restraint",
+            "Restrain by validation",
+            "Chooses L2 and the last epoch by trying them on rows that the network is not fitted to. "
+            "Switch it off to watch the network overfit.",
+            get=lambda d: d.sheet.is_restrained,
+            set=edits.with_restraint,
+            shown=lambda d: d.sheet.can_validate,
+            essential=True,
+        )
+    )
+
+
+def _l2_in_front(document: Document) -> bool:
+    """A penalty that the user did not set should not hide in a fold."""
+    return document.sheet.network.optimizer == "lm" or document.sheet.can_validate
+
+
+def _inside(form: Form) -> None:
+    hint = "Pause, and follow one point forwards and backwards through the network, with every number."
+    _mode(form, Control("steps", "Step through backpropagation", hint, essential=True))
+    hint = "Layers with the identity as activation multiply out into one. See the matrices that show it."
+    _mode(form, Control("collapse", "Collapse linear layers", hint, shown=_can_collapse, essential=True))
+
+
+def _can_collapse(document: Document) -> bool:
+    return has_linear_layer(document.sheet.network) or document.view.mode == "collapse"
+
+
+def _mode(form: Form, control: Control) -> None:
+    ctx, name = form.ctx, control.name
+
+    def toggle() -> None:
+        ctx.set("view.mode", "" if ctx.document.view.mode == name else name)
+
+    switch = button(ctx, control.text, control.hint, toggle, role="chip")
+    switch.setCheckable(True)
+    form.add(control, switch, lambda document: switch.setChecked(document.view.mode == name))
+
+
+def _bar_lm(form: Form, optimizers: Choice) -> None:
+    document = form.ctx.document
+    optimizers.bar("lm", lm_refusal(document.sheet.network, document.data))
+
+
+def _feature_groups(inputs: int) -> dict[str, tuple[Feature, ...]]:
+    each = range(inputs)
+    return {
+        "x": raw_features(inputs),
+        "x²": tuple(Feature(i=i, power=2) for i in each),
+        "x₁x₂": tuple(Feature("product", i, j) for i in each for j in each[i + 1 :]),
+        "sin": tuple(Feature("sin", i) for i in each),
+        "cos": tuple(Feature("cos", i) for i in each),
+    }
+
+
+def _features(form: Form) -> None:
+    ctx = form.ctx
+
+    def used(document: Document, group: str) -> bool:
+        features = document.sheet.network.features or raw_features(document.data.inputs)
+        return any(feature in features for feature in _feature_groups(document.data.inputs)[group])
+
+    def toggled(document: Document, group: str) -> Document:
+        features = _feature_groups(document.data.inputs)[group]
+        return edits.with_features(document, features, not used(document, group))
+
+    chips = {
+        group: button(ctx, group, "", partial(ctx.edit, "features", toggled, group), role="chip")
+        for group in _feature_groups(1)
+    }
+
+    def refresh(document: Document) -> None:
+        for group, features in _feature_groups(document.data.inputs).items():
+            names = ", ".join(feature.label(input_names(document.data.inputs)) for feature in features[:4])
+            chips[group].setCheckable(True)
+            chips[group].setVisible(bool(features))
+            chips[group].setChecked(used(document, group))
+            chips[group].setToolTip(f"Feed the network {names}{', …' * (len(features) > 4)}")
+
+    form.note(Control("network.features"), "Features fed to the network")
+    form.line(Control("network.features"), *chips.values(), refresh=refresh)
+    form.choice(
+        Control(
+            "network.output",
+            "Output",
+            "The output unit's activation. Targets are scaled into the range of a bounded one.",
+            get=lambda d: None if d.data.classes else d.sheet.network.output,
+            set=lambda d, name: d.set("network.output_factor", None).set("network.output", name),
+            barred=lambda d: "Classes always get softmax with cross-entropy." if d.data.classes else None,
+        ),
+        [(name, ACTIVATIONS[name].title) for name in get_args(Output)],
+        otherwise="softmax",
+    )
+    form.switch(
+        Control(
+            "network.scaling",
+            "Standardise the data",
+            "Gives inputs mean 0 and spread 1, judged on the training points. Targets get the same for an "
+            "identity output, −0.8 to 0.8 for tanh, 0.1 to 0.9 for logistic, and are only divided for "
+            "exponential. Results are always shown in your units.",
+        )
+    )
+
+
+def _each_layer(form: Form) -> None:
+    for index in range(limits.HIDDEN_LAYERS):
+        _one_layer(form, index)
+
+
+def _one_layer(form: Form, index: int) -> None:
+    ctx, name = form.ctx, f"Hidden layer {index + 1}"
+    activation = Choice(
+        f"{name} activation",
+        lambda chosen: ctx.edit("activation", lambda d: edits.with_layer(d, index, activation=chosen)),
+    )
+    units = label()
+
+    def refresh(document: Document) -> None:
+        layer = document.sheet.network.layers[index]
+        activation.put(HIDDEN, layer.activation)
+        units.setText(f"{index + 1}.  {layer.units} units")
+
+    units.setMinimumWidth(ctx.theme.px(92))
+    control = Control("layers", hint=name, shown=lambda d: index < len(d.sheet.network.layers))
+    form.line(control, units, (activation, 1), refresh=refresh)
+
+
+def _penalties(form: Form) -> None:
+    form.slider(Control("network.l2", "L2 penalty", _L2, shown=lambda d: not _l2_in_front(d)), _PENALTIES)
+    hint = "Penalises the sizes of the weights, which drives many of them to zero."
+    form.slider(Control("network.l1", "L1 penalty", hint, barred=_not_for_lm), _PENALTIES)
+    hint = "The share of hidden units left out at random in each update."
+    dropout = Control("network.dropout", "Dropout", hint, barred=_not_for_lm)
+    form.slider(dropout, [step / 20 for step in range(17)], percent=True)
+
+
+def _start_and_stop(form: Form) -> None:
+    ctx = form.ctx
+    form.choice(
+        Control(
+            "network.init",
+            "Weights",
+            "How the weights start; Automatic suits the activation. All zeros keeps a layer's units alike.",
+        ),
+        [("auto", "Automatic"), ("xavier", "Xavier"), ("he", "He"), ("zeros", "All zeros")],
+    )
+    form.slider(
+        Control(
+            "network.init_scale",
+            "Scale",
+            "Multiplies the starting weights. Large ones saturate units; tiny ones starve deep layers.",
+            barred=lambda d: "Zeros have no scale." if d.sheet.network.init == "zeros" else None,
+        ),
+        (0.01, 0.03, 0.1, 0.3, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0),
+    )
+    dice = tool(
+        ctx, "dice", "New seed", "Start again from other weights.", lambda: ctx.edit("seed", edits.reseeded)
+    )
+    form.number(Control("network.seed", "Seed", "The same seed replays the same run."), dice, whole=True)
+    form.number(
+        Control("network.epochs", "Stop at", "The epoch at which to pause."), whole=True, blank="no epoch"
+    )
+    form.switch(
+        Control(
+            "network.stop_on_convergence",
+            "Stop on convergence",
+            "Pause when the training loss has stopped falling.",
+            barred=lambda d: _not_for_lm(d) and "Levenberg–Marquardt always rests once it has converged.",
+        )
+    )

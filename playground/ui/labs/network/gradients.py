@@ -1,0 +1,55 @@
+"""The Gradients tab: how large each layer's gradient is, over time."""
+
+import numpy as np
+
+from playground.labs.network.unit_names import layer_mark
+from playground.scene import shading
+from playground.scene.marks import Dots, Mark, vertical
+from playground.scene.series import decades, growing, trace
+from playground.session.queries import Memo
+from playground.ui.context import Context
+from playground.ui.plot.plot import Plot
+from playground.ui.widgets.basics import View, column, tip
+from playground.ui.widgets.legend import Legend
+
+
+class GradientsView(View):
+    def __init__(self, ctx: Context) -> None:
+        super().__init__(ctx, minor=True)
+        self.plot = Plot(ctx, "Gradient size by layer", "", "RMS of ∂E/∂w")
+        tip(self.plot, "The root mean square of ∂E/∂w over each layer's weights. Biases are not counted.")
+        self._legend = Legend(ctx.theme)
+        self._drawn = Memo()
+        column((self.plot, 1), self._legend, on=self, gap=0)
+
+    def refresh(self) -> None:
+        progress, theme = self.ctx.session.progress, self.theme
+        if progress is None:
+            return
+        history, now = progress.history, progress.checkpoint.epoch
+        epochs, sizes = history.gradient_epochs, history.gradients
+        rewound = now if now < epochs.max(initial=0) else None
+        if not self._drawn.changed(epochs.tolist(), sizes[-1:].tolist(), rewound):
+            return
+        layers = sizes.shape[1]
+        # The layers are in order, so their colours are too.
+        shares = np.linspace(0, 1, layers)[:, None] if layers > 1 else np.ones((layers, 1))
+        start, end = shading.rgb(theme.classes[2]), shading.rgb(theme.accent)
+        inks = ["#" + bytes(mix.astype(np.uint8)).hex() for mix in start + (end - start) * shares]
+        # However small a gradient gets, it stays on the chart.
+        x, y = growing(epochs.max(initial=0)), decades(sizes.ravel(), 600)
+        self.plot.frame(x, y, y_log=True, whole_x=True, y_zero=bool((sizes == 0).any()))
+        marks: list[Mark] = [] if rewound is None else [vertical(rewound, theme.muted)]
+        for layer, ink in enumerate(inks):
+            marks += [
+                trace(epochs, sizes[:, layer], ink, 1.8, 400),
+                Dots(epochs[-1:], sizes[-1:, layer], ink, 7),
+            ]
+        self.plot.draw("gradients", marks)
+        names = [f"W{layer_mark(layer + 1)}" for layer in range(layers)]
+        entries = list(zip(names, inks, strict=True))
+        if layers > 1:
+            entries[0], entries[-1] = (f"{names[0]} first", inks[0]), (f"{names[-1]} output", inks[-1])
+        entries = entries if layers <= 4 else [entries[0], ("…", ""), entries[-1]]
+        self.plot.key = [entry for entry in entries if entry[1]]
+        self._legend.put([*entries, ("weights only, no biases", "")])

@@ -1,0 +1,176 @@
+"""The network lab: puts its cards together and keeps the canvas in step with the run."""
+
+from functools import partial
+
+import numpy as np
+
+from playground.data.frame import Frame
+from playground.labs.network import overlays, status
+from playground.labs.network.report import Report, report
+from playground.labs.network.unit_marks import unit_marks
+from playground.network.training.run import Progress
+from playground.scene.marks import Mark
+from playground.session import edits
+from playground.session.document import Document
+from playground.session.queries import Memo
+from playground.ui.canvas.card import Canvas, Overlay
+from playground.ui.context import Context
+from playground.ui.labs.network import controls
+from playground.ui.labs.network.gradients import GradientsView
+from playground.ui.labs.network.hidden_space import HiddenSpace
+from playground.ui.labs.network.live_diagram import DiagramCard
+from playground.ui.labs.network.loss import LossCard
+from playground.ui.labs.network.score import ScoreView
+from playground.ui.plot.plot import FRONT, MIDDLE, TOP
+from playground.ui.widgets.cards import Inspector, Tab
+from playground.ui.widgets.compare import compare_tab
+from playground.ui.widgets.figures import Figures
+from playground.ui.widgets.lab import Lab, Row
+
+
+def _has_classes(document: Document) -> bool:
+    return bool(document.data.classes)
+
+
+OVERLAYS = (
+    Overlay("probe", "The prediction under the cursor"),
+    Overlay("boundary", "Borders between classes", _has_classes),
+    Overlay("hard", "Hard class regions", _has_classes),
+    Overlay("mistakes", "Rings on misclassified points", _has_classes),
+    Overlay(
+        "contributions", "Each last-layer unit's contribution", lambda d: not d.sheet.frame.is_map(d.data)
+    ),
+)
+
+
+class NetworkLab(Lab):
+    def __init__(self, ctx: Context) -> None:
+        super().__init__(ctx)
+        self.canvas, self.network_card, self.loss = Canvas(ctx, OVERLAYS), DiagramCard(ctx), LossCard(ctx)
+        self.diagram = self.network_card.diagram
+        self.inspector = Inspector(
+            ctx,
+            [
+                Tab("score", "Score", "Predictions against the truth.", partial(ScoreView, ctx)),
+                Tab(
+                    "gradients",
+                    "Gradients",
+                    "The size of each layer's gradient.",
+                    partial(GradientsView, ctx),
+                ),
+                Tab(
+                    "hidden",
+                    "Hidden",
+                    "The points as two hidden units see them.",
+                    partial(HiddenSpace, ctx),
+                ),
+                compare_tab(ctx, self.pin),
+            ],
+        )
+        self.figures = Figures(ctx.theme)
+        controls.fill(self.form)
+        self.arrange(
+            [(self.network_card, 44), (self.canvas, 56)],
+            [(self.loss, 44), (self.inspector, 56)],
+            self.figures,
+            {"steps": self._step_cards, "collapse": self._collapse_cards},
+        )
+        board = self.canvas.board
+        self._report: Report | None = None
+        self._shown = Memo()
+        self._scoring = ctx.query(self._take_report)
+        self._layers = {
+            name: ctx.query(partial(board.draw, name, depth=depth))
+            for name, depth in (("contributions", MIDDLE), ("probe", TOP))
+        }
+        self._unit = ctx.query(self._draw_unit)
+        ctx.watch(self, self._refresh_around_canvas, minor=True)
+
+    def _step_cards(self) -> Row:
+        # The modes are imported when first opened, which keeps the launch short.
+        from playground.ui.labs.network.steps.guide import Guide
+
+        self.guide = Guide(self.ctx, self, self.canvas, self.diagram)
+        return [(self.guide.card, 68), (self.guide.closeup, 32)]
+
+    def _collapse_cards(self) -> Row:
+        from playground.ui.labs.network.collapse import MatricesCard, SmallerCard
+
+        self.matrices = MatricesCard(self.ctx)
+        self.smaller = SmallerCard(self.ctx, self, self.canvas, self.matrices)
+        return [(self.matrices, 68), (self.smaller, 32)]
+
+    def pin(self) -> None:
+        if progress := self.ctx.session.progress:
+            self.ctx.edit("pin", edits.pinned, self.ctx.document.sheet.network, progress)
+
+    def refresh(self) -> None:
+        ctx, progress = self.ctx, self.ctx.session.progress
+        if progress is None:
+            return
+        data, frame, network = ctx.document.data, ctx.document.sheet.frame, progress.checkpoint.network
+        unit, place = ctx.pointer.unit, ctx.pointer.place
+        view = (network, data, frame, self.theme)
+        self.canvas.show_model(network if unit is None and len(data) else None, fine=self._is_still(progress))
+        self.canvas.ring(
+            "batch", np.empty(0, np.intp) if progress.batch is None else progress.batch, self.theme.ink
+        )
+        if unit is None:
+            self._unit.cancel()
+            self._draw_unit([])
+        else:
+            self._unit.ask(unit_marks, network, unit, data, frame, self.theme)
+        for name, function, extra in (
+            ("contributions", overlays.contributions, ()),
+            ("probe", overlays.probe, (place,)),
+        ):
+            if (
+                self.canvas.isVisible()
+                and self.canvas.shows(name)
+                and self.canvas.shows("fit")
+                and len(data)
+                and None not in extra
+            ):
+                self._layers[name].ask(function, *view, *extra)
+            else:
+                self._layers[name].cancel()
+                self.canvas.board.draw(name, [])
+
+    def _refresh_around_canvas(self) -> None:
+        document, progress = self.ctx.document, self.ctx.session.progress
+        if progress is not None:
+            data, frame, now = document.data, document.sheet.frame, progress.checkpoint
+            self.diagram.present(now.network, data, frame)
+            axes = Frame(frame.across, frame.up, frame.target)
+            still, validation = self._is_still(progress), self.ctx.session.validation
+            self._scoring.ask(report, now, data, axes, self.theme, still, validation)
+            self._show_report()
+
+    def _is_still(self, progress: Progress) -> bool:
+        return not self.ctx.pointer.dragging and not (self.ctx.session.playing and progress.status == "ready")
+
+    def _draw_unit(self, marks: list[Mark]) -> None:
+        self.canvas.board.draw("unit", marks, MIDDLE)
+
+    def _take_report(self, result: Report) -> None:
+        self._report = result
+        self._show_report()
+
+    def _show_report(self) -> None:
+        result, page = self._report, self.inspector.pages.get("score")
+        ringed, scored = self.canvas.shows("mistakes") and self.canvas.shows("fit"), page and page.isVisible()
+        if result is not None and self._shown.changed(result, ringed, scored):
+            self.figures.put(result.figures)
+            self.canvas.board.draw("mistakes", result.mistakes if ringed else [], FRONT)
+            if scored and isinstance(page, ScoreView):
+                page.put(result)
+
+    def sentence(self) -> tuple[str, bool]:
+        session, progress = self.ctx.session, self.ctx.session.progress
+        if progress is None:
+            return "Setting up the network…", False
+        if session.validator.choosing:
+            return status.CHOOSING, False
+        verdict = self._report.verdict if self._report else ""
+        text = status.sentence(session.document, progress, session.playing, self.diagram.shown, verdict)
+        return text, progress.status == "diverged"

@@ -1,0 +1,205 @@
+"""The diagram of the network in training: its shape, units and weights can be edited in place."""
+
+from functools import partial
+from typing import Protocol
+
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QPainter, QWheelEvent
+from PySide6.QtWidgets import QLabel, QToolButton
+
+from playground.core import limits
+from playground.core.numbers import counted, short
+from playground.labs.network.portraits import Portraits
+from playground.labs.network.unit_names import output_labels, weight_name
+from playground.network.explain.one_point import parameter
+from playground.network.model import Network
+from playground.session import edits
+from playground.session.document import Document
+from playground.session.queries import Memo
+from playground.ui.context import Context
+from playground.ui.diagram.layout import Layout, Unit, Weight
+from playground.ui.diagram.names import Names
+from playground.ui.diagram.values import NumberedDiagram
+from playground.ui.widgets.basics import label, tool
+from playground.ui.widgets.cards import Card
+from playground.ui.widgets.inputs import Entry, typed_number
+
+# The heights of a layer's minus, count and plus: in a row and, with no room for that, stacked.
+_ROW, _STACK = 24, 44
+
+
+def _resized(document: Document, index: int, change: int) -> Document:
+    layers = document.sheet.network.layers
+    return (
+        edits.with_layer(document, index, units=layers[index].units + change)
+        if index < len(layers)
+        else document
+    )
+
+
+class Borrower(Protocol):
+    """A mode that draws over the diagram and takes its clicks, in place of editing."""
+
+    def inspect(self, target: Unit | Weight) -> None: ...
+
+    def draw(self, painter: QPainter) -> None: ...
+
+    def output_letter(self) -> str:
+        """What the output tiles hold, if it is not the prediction."""
+
+    def note(self, weight: Weight) -> str:
+        """A line to add to a weight's description."""
+
+
+class LiveDiagram(NumberedDiagram):
+    def __init__(self, ctx: Context) -> None:
+        super().__init__(ctx)
+        # For each hidden layer: minus, the count, plus.
+        self.steppers: list[tuple[QToolButton, QLabel, QToolButton]] = []
+        self.editor = Entry(ctx, "Weight", lambda text: self._set_weight(self._edited, typed_number(text)))
+        self.editor.setParent(self)
+        self.editor.hide()
+        self.editor.left.connect(self.editor.hide)
+        self._edited, self._placed = Weight(0, 0, None), Memo()
+        self._borrower: Borrower | None = None
+        self.activated.connect(self._activate)
+        self.arranged.connect(self._place_steppers)
+        ctx.bind(self._place_steppers)
+
+    def head_room(self, layer_width: float) -> int:
+        return _ROW if layer_width > self.theme.px(58) else _STACK
+
+    def lend(self, borrower: Borrower | None) -> None:
+        self._borrower = borrower
+        self._place_steppers()
+        self.update()
+
+    def draw_numbers(self, painter: QPainter, network: Network, plan: Layout) -> None:
+        if self._borrower:
+            self._borrower.draw(painter)
+        else:
+            super().draw_numbers(painter, network, plan)
+
+    def written_names(self) -> Names:
+        if self._borrower and self.shown and (letter := self._borrower.output_letter()):
+            return self.names._replace(
+                outputs=[(name,) for name in output_labels(self.shown.network, letter)]
+            )
+        return self.names
+
+    def describe(self, target: Unit | Weight, shown: Portraits) -> str:
+        text = super().describe(target, shown)
+        if self._borrower:
+            note = self._borrower.note(target) if isinstance(target, Weight) else ""
+            return "\n".join(filter(None, (text, note, "Click to inspect it")))
+        if isinstance(target, Weight):
+            return f"{text}\nClick or scroll to change it"
+        if 0 < target.layer < len(shown.network.weights):
+            off = (target.layer - 1, target.j) in shown.network.off
+            return f"{text}\nClick to switch it {'on' if off else 'off'}"
+        return text
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.mouseMoveEvent(event)  # type: ignore[arg-type]
+        progress = self.ctx.session.recorded().sheet.start
+        if isinstance(self.target, Weight) and progress and self._is_current() and not self._borrower:
+            value = parameter(progress.checkpoint.network, *self.target)
+            step = event.angleDelta().y() / 120 * max(0.1, abs(value) / 20)
+            self._set_weight(self.target, value + step, gesture=self.target)
+
+    def _is_current(self) -> bool:
+        """Whether the picture has the shape of the run's network; it lags a moment behind a new shape."""
+        progress = self.ctx.session.recorded().sheet.start
+        return bool(progress and self.shown and progress.checkpoint.network.sizes == self.shown.network.sizes)
+
+    def _activate(self, target: Unit | Weight) -> None:
+        if self.shown is None or self.plan is None or not self._is_current():
+            return
+        if self._borrower:
+            self._borrower.inspect(target)
+        elif isinstance(target, Weight):
+            self._edited = target
+            box = QRect(0, 0, self.theme.px(86), self.editor.sizeHint().height())
+            box.moveCenter(self.plan.place(target).toPoint())
+            box.moveLeft(min(max(box.left(), 0), self.width() - box.width()))
+            self.editor.setGeometry(box)
+            self.editor.setAccessibleName(weight_name(target))
+            self.editor.put(short(parameter(self.shown.network, *target), 6))
+            self.editor.show()
+            self.editor.setFocus()
+            self.editor.selectAll()
+        elif 0 < target.layer < len(self.shown.network.weights):
+            self.ctx.edit("switch unit", edits.with_unit_toggled, target.layer - 1, target.j)
+
+    def _set_weight(self, weight: Weight, value: float, gesture: object = None) -> None:
+        progress = self.ctx.session.recorded().sheet.start
+        if progress is not None and self._is_current():
+            network = progress.checkpoint.network.with_weight(*weight, value)
+            self.ctx.edit("edit weight", edits.with_weights, progress, network, "weight", gesture=gesture)
+
+    def _place_steppers(self) -> None:
+        if self.plan is None or not self._placed.changed(self.plan, self.ctx.allowed, bool(self._borrower)):
+            return
+        ctx, px, columns = self.ctx, self.theme.px, self.plan.columns
+        if self.sender() is self:
+            self.editor.setModified(False)
+            self.editor.hide()
+        for index in range(len(self.steppers), len(columns) - 2):
+            less, more = (
+                tool(
+                    ctx,
+                    glyph,
+                    f"{verb} hidden layer {index + 1}",
+                    "",
+                    partial(ctx.edit, "units", _resized, index, by),
+                    12,
+                )
+                for glyph, verb, by in (("minus", "Remove a unit from", -1), ("plus", "Add a unit to", 1))
+            )
+            self.steppers.append((less, label("", "note"), more))
+            for part in self.steppers[-1]:
+                part.setParent(self)
+                part.setStyleSheet("padding: 0")
+        stacked = self.plan.area.top() > px(_STACK)
+        for index, (less, count, more) in enumerate(self.steppers):
+            shown = index < len(columns) - 2 and not self._borrower
+            for part in (less, more):
+                part.setVisible(shown and ctx.offers("units", essential=True))
+            count.setVisible(shown)
+            if not shown:
+                continue
+            column = columns[index + 1]
+            count.setText(str(column.units))
+            count.setStyleSheet(f"font-size: {px(10)}px" if self.plan.pitch < px(28) else "")
+            count.adjustSize()
+            more.setEnabled(column.units < limits.UNITS)
+            centre, side, half = round(column.box.center().x()), px(20), count.width() // 2
+            if not stacked:
+                count.move(centre - half, (side - count.height()) // 2 + px(2))
+                less.setGeometry(centre - half - side - 1, px(2), side, side)
+                more.setGeometry(centre + half + 2, px(2), side, side)
+            else:
+                more.setGeometry(centre - side // 2, 0, side, px(16))
+                count.move(centre - half, px(23) - count.height() // 2)
+                less.setGeometry(centre - side // 2, px(30), side, px(16))
+
+
+class DiagramCard(Card):
+    def __init__(self, ctx: Context) -> None:
+        self.diagram = LiveDiagram(ctx)
+        self._depth = label("", "muted")
+        self.fewer = tool(ctx, "minus", "Remove the last hidden layer", "", partial(self._deepen, -1), 14)
+        self.more = tool(ctx, "plus", "Add a hidden layer", "", partial(self._deepen, 1), 14)
+        super().__init__(ctx, "Network", self.diagram, None, self.fewer, self._depth, self.more, None)
+        ctx.bind(self._show_depth)
+
+    def _deepen(self, change: int) -> None:
+        self.ctx.edit("layers", lambda d: edits.with_depth(d, max(len(d.sheet.network.layers) + change, 0)))
+
+    def _show_depth(self) -> None:
+        depth = len(self.ctx.document.sheet.network.layers)
+        self._depth.setText(counted(depth, "hidden layer"))
+        self.fewer.setEnabled(depth > 0)
+        self.more.setEnabled(depth < limits.HIDDEN_LAYERS)
+        for each in (self.fewer, self.more):
+            each.setVisible(self.ctx.offers("depth", essential=True))

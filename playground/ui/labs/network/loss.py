@@ -1,0 +1,212 @@
+"""The loss curves, with the timeline that goes back to earlier weights."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from playground.core.numbers import short
+from playground.data.dataset import Array
+from playground.network.training.history import Checkpoint
+from playground.network.training.run import Progress
+from playground.scene.marks import Boxes, Dots, Label, Mark, horizontal, vertical
+from playground.scene.pictures import pin_colour
+from playground.scene.series import decades, growing, trace
+from playground.session.document import Pin
+from playground.session.queries import Memo
+from playground.ui.context import Context
+from playground.ui.plot.painting import pen
+from playground.ui.plot.plot import KEPT, TOP, Plot
+from playground.ui.widgets.basics import button, column, tip, tool
+from playground.ui.widgets.cards import Card
+from playground.ui.widgets.legend import Legend
+
+
+class Timeline(QWidget):
+    """A slider under the chart, on the chart's own axis. It stops at the moments that the run has kept."""
+
+    def __init__(self, ctx: Context, plot: Plot) -> None:
+        super().__init__()
+        self.ctx, self._plot = ctx, plot
+        self._knob = self._end = 0
+        self.setFixedHeight(ctx.theme.px(18))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleName("Timeline")
+        tip(self, "Drag back to earlier weights. Play trains on from there.")
+
+    def put(self, epoch: int, last: int) -> None:
+        knob, end = (round(float(self._plot.x_axis.pixels(each))) for each in (epoch, last))
+        if (knob, end) != (self._knob, self._end):
+            self._knob, self._end = knob, end
+            self.update()
+
+    def go_to(self, epoch: float) -> None:
+        progress, axis = self.ctx.session.progress, self._plot.x_axis
+        best = progress and progress.history.best
+        if best and epoch >= 0 and abs(axis.pixels(best.epoch) - axis.pixels(epoch)) < 3:
+            self._rewind(best)
+        elif moments := self._moments():
+            self._rewind(min(moments, key=lambda moment: abs(moment.epoch - epoch)))
+
+    def _moments(self) -> list[Checkpoint]:
+        progress = self.ctx.session.progress
+        return [*progress.history.moments, progress.checkpoint] if progress else []
+
+    def _rewind(self, moment: Checkpoint) -> None:
+        self.ctx.command(self.ctx.session.rewind, moment)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, y, area = self.ctx.theme, self.height() / 2, self._plot.area
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for ink, end in ((theme.well, area.right()), (theme.edge, self._end), (theme.accent, self._knob)):
+                painter.setPen(pen(ink, 4))
+                painter.drawLine(QPointF(area.left(), y), QPointF(end, y))
+            painter.setPen(pen(theme.accent, 2))
+            painter.setBrush(QColor(theme.accent if self.hasFocus() else theme.card))
+            painter.drawEllipse(QPointF(self._knob, y), theme.px(6), theme.px(6))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.go_to(self._plot.x_axis.value(event.position().x()))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        moments = self._moments()
+        way = (event.key() == Qt.Key.Key_Right) - (event.key() == Qt.Key.Key_Left)
+        if not way or not moments:
+            event.ignore()
+        elif beyond := [moment for moment in moments if (moment.epoch - moments[-1].epoch) * way > 0]:
+            self._rewind(min(beyond, key=lambda moment: moment.epoch * way))
+
+
+class LossCard(Card):
+    def __init__(self, ctx: Context) -> None:
+        self.plot = Plot(ctx, "Loss against epoch", "epoch", "E/N")
+        self.timeline = Timeline(ctx, self.plot)
+        self._legend = Legend(ctx.theme)
+        self.best = tool(ctx, "best", "Go to the lowest held-out loss", "", self._go_to_best, 16)
+        self.log = button(
+            ctx,
+            "log",
+            "Show the loss on a logarithmic axis.",
+            lambda: ctx.set("view.log_loss", not ctx.document.view.log_loss),
+            role="quiet",
+        )
+        self.log.setCheckable(True)
+        body = QWidget()
+        column((self.plot, 1), self.timeline, on=body, gap=0)
+        super().__init__(ctx, "Loss", body, (self._legend, 1), self.best, self.log)
+        self.picture = self.plot
+        tip(self._legend, "The loss is E/N: the mean over the points, in your units, without penalties.")
+        self._hover: float | None = None
+        self._drawn, self._ghosts = Memo(), Memo()
+        self.plot.hovered.connect(self._hover_at)
+        self.plot.left.connect(self._hover_at)
+        self.plot.pressed.connect(self._scrub)
+        self.plot.dragged.connect(self._scrub)
+        ctx.watch(self, self._refresh, minor=True)
+
+    def _scrub(self, epoch: float, _: float) -> None:
+        self._hover = None
+        self.timeline.go_to(epoch)
+
+    def _hover_at(self, epoch: float | None = None, _: float = 0) -> None:
+        self._hover = epoch
+        self.ctx.wake()
+
+    def _go_to_best(self) -> None:
+        progress = self.ctx.session.progress
+        if progress and (best := progress.history.best):
+            self.ctx.session.rewind(best)
+            self.ctx.say(
+                f"Epoch {best.epoch:,} has the lowest held-out loss. Points used to choose like this are "
+                "validation points: their loss now flatters the network."
+            )
+
+    def _refresh(self) -> None:
+        document, progress, plot, theme = (
+            self.ctx.document,
+            self.ctx.session.progress,
+            self.plot,
+            self.ctx.theme,
+        )
+        self.log.setChecked(document.view.log_loss)
+        pins = document.sheet.shown_pins if "pins" in document.view.overlays else ()
+        if progress is None or not self._drawn.changed(progress, pins, document.view, plot.area, self._hover):
+            return
+        history, now = progress.history, progress.checkpoint
+        epochs, train, test = progress.curve().T
+        pasts = [pin.progress.history for pin in pins]
+        last = max(now.epoch, *(past.epochs.max(initial=0) for past in (history, *pasts)))
+        losses = np.concatenate([train, test, *(past.train for past in pasts)])
+        log = document.view.log_loss
+        highest = losses[np.isfinite(losses)].max(initial=0)
+        plot.frame(
+            growing(last),
+            decades(losses, latest=now.train_loss) if log else growing(highest, 0),
+            y_log=log,
+            whole_x=True,
+        )
+        width = plot.area.width()
+        marks: list[Mark] = [
+            trace(epochs, test, theme.muted, 1.3, width),
+            trace(epochs, train, theme.accent, 2, width),
+        ]
+        if now.train_loss is not None:
+            marks.append(Dots(now.epoch, now.train_loss, theme.accent))
+        plot.draw("curves", marks)
+        plot.draw("events", self._events(progress))
+        plot.draw("hover", self._read_out(epochs, train, test), TOP)
+        if self._ghosts.changed(pins, width, plot.x_axis):
+            self._draw_ghosts(pins)
+        self.timeline.put(now.epoch, int(epochs.max(initial=0)))
+        plot.key = [("train", theme.accent)] + [("test", theme.muted)] * (now.test_loss is not None)
+        self._legend.put(plot.key)
+        self.best.setEnabled(history.best is not None)
+        why_not = "" if history.best else " It needs test points and some training."
+        tip(self.best, f"Go back to the epoch with the lowest held-out loss.{why_not}")
+
+    def _draw_ghosts(self, pins: tuple[Pin, ...]) -> None:
+        marks: list[Mark] = []
+        for pin in pins:
+            ink, loss = pin_colour(pin, self.ctx.theme), pin.progress.checkpoint.train_loss
+            curve = pin.progress.curve()
+            epochs, train, _ = curve[curve[:, 0] <= pin.progress.checkpoint.epoch].T
+            if len(epochs) > 1:
+                marks.append(trace(epochs, train, ink, 1.2, self.plot.area.width(), 0.8))
+                marks.append(Label(epochs[-1], train[-1], str(pin.number), ink, (1, 0)))
+            elif loss is not None:
+                marks += [
+                    horizontal(loss, ink, 1.2, dashed=True),
+                    Label(np.inf, loss, pin.label, ink, (-1, 1)),
+                ]
+        self.plot.draw("ghosts", marks, KEPT)
+
+    def _events(self, progress: Progress) -> list[Mark]:
+        history = progress.history
+        theme, plot = self.ctx.theme, self.plot
+        marks: list[Mark] = []
+        free_until = np.inf
+        # Newest first, since only some labels have room.
+        for epoch, text in reversed(history.marks[-20:]):
+            marks.append(vertical(epoch, theme.faint, dashed=True))
+            at = float(plot.x_axis.pixels(epoch))
+            if at + theme.px(7.5 * len(text) + 10) < free_until:
+                marks.append(Label(epoch, np.inf, text, theme.muted, (1, -1)))
+                free_until = min(at, plot.area.right() - theme.px(7.5 * len(text) + 10))
+        if (best := history.best) and best.epoch and best.test_loss is not None:
+            marks.append(Dots(best.epoch, best.test_loss, theme.muted, 9, look="hollow"))
+        if progress.checkpoint.epoch < history.epochs.max(initial=0):
+            marks.append(Boxes([[progress.checkpoint.epoch, -np.inf, np.inf, np.inf]], theme.card, 0.6))
+        return marks
+
+    def _read_out(self, epochs: Array, train: Array, test: Array) -> list[Mark]:
+        if self._hover is None or not len(epochs):
+            return []
+        theme, at = self.ctx.theme, int(abs(epochs - self._hover).argmin())
+        text = f"epoch {epochs[at]:,.0f}\ntrain {short(train[at])}"
+        if np.isfinite(test[at]):
+            text += f"\ntest {short(test[at])}"
+        return [vertical(epochs[at], theme.muted), Label(epochs[at], train[at], text, theme.ink, boxed=True)]

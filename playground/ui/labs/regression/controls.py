@@ -1,0 +1,122 @@
+"""The regression lab's side panel."""
+
+from collections.abc import Callable
+from functools import partial
+
+from playground.core import limits
+from playground.labs.regression import edits as fitting
+from playground.regression.explain.hand import Hand
+from playground.regression.models import MODELS, applied, fits_ceiling
+from playground.scene.mapping import round_up
+from playground.session.document import Document
+from playground.session.queries import Memo
+from playground.ui.context import Context
+from playground.ui.labs.regression.dial import Dial
+from playground.ui.labs.regression.feed import Feed
+from playground.ui.widgets.basics import View, column
+from playground.ui.widgets.form import Control, Form
+from playground.ui.widgets.inputs import Options, typed_number
+
+_RIDGES = [0.0] + [float(f"{step}e{power}") for power in range(-6, 4) for step in (1, 3)] + [1e4]
+
+
+def has(option: str) -> Callable[[Document], bool]:
+    return lambda document: option in MODELS[document.sheet.regression.model].options
+
+
+def _models(document: Document) -> Options:
+    return [(name, m.title) for name, m in MODELS.items() if m.many_inputs or document.data.inputs == 1]
+
+
+def _always_direct(document: Document) -> str | None:
+    reason = "Only a direct fit can find Y. Give Y, or drag its line, to fit the straightened points."
+    return reason if fits_ceiling(document.sheet.regression) else None
+
+
+def fill(form: Form, feed: Feed, pin: Callable[[], object], to_neuron: Callable[[], object]) -> None:
+    _model(form.section("Model"))
+    trial = form.section("Least squares")
+    trial.switch(
+        Control(
+            "explore.trying",
+            "Try it yourself",
+            "Drag a curve of your own, or move its coefficients, and see how near the least F you can get.",
+            set=fitting.with_trying,
+            essential=True,
+        )
+    )
+    trial.add(
+        Control("explore.hand", shown=lambda d: d.explore.trying, essential=True), Sliders(form.ctx, feed)
+    )
+    onward = form.section("Go further")
+    hint = "Keep this fit as a dashed ghost, to compare with the next."
+    onward.button(Control("pin", "Pin this fit", hint), pin, "pin")
+    hint = "A regression is a network of one unit. Open that unit in the network lab, and train it."
+    onward.button(Control("neuron", "Turn into a neuron", hint, essential=True), to_neuron)
+
+
+def _model(form: Form) -> None:
+    hint = "The family of curves from which least squares picks one. Several inputs need the multilinear one."
+    form.choice(Control("regression.model", "Model", hint, set=fitting.with_model, essential=True), _models)
+    hint = "The highest power of x. More follows the points more closely, and in the end their noise too."
+    form.slider(
+        Control("regression.degree", "Degree", hint, shown=has("degree"), essential=True),
+        range(limits.DEGREE + 1),
+    )
+    hint = "The level that the curve approaches. Drag its dashed line, or leave this empty to have it fitted."
+    form.number(
+        Control("regression.ceiling", "Ceiling Y", hint, shown=has("ceiling"), essential=True), blank="fitted"
+    )
+    hint = "Minimise the error in y itself. Off, it is the error of the straightened values that is least."
+    form.switch(
+        Control(
+            "regression.direct",
+            "Direct fit",
+            hint,
+            lambda document: applied(document.sheet.regression).direct,
+            shown=has("direct"),
+            barred=_always_direct,
+            essential=True,
+        )
+    )
+    hint = "Adds λ times the squares of the standardised coefficients to F, which calms a wild curve."
+    form.slider(Control("regression.ridge", "Ridge λ", hint, shown=has("ridge")), _RIDGES)
+    hint = "Without a constant term, the fit has to pass through the origin."
+    form.switch(Control("regression.intercept", "Intercept", hint, shown=has("intercept")))
+
+
+class Sliders(View):
+    """One for each coefficient of the curve made by hand."""
+
+    def __init__(self, ctx: Context, feed: Feed) -> None:
+        super().__init__(ctx)
+        self._feed, self._shown = feed, Memo()
+        self._hand: Hand | None = None
+        self._dials: list[Dial] = []
+        self._column = column(on=self, gap=0)
+
+    def refresh(self) -> None:
+        scene = self._feed.scene
+        hand = self._hand = scene.hand if scene else None
+        if not self._shown.changed(hand):
+            return
+        rows = list(zip(hand.fit.labels, hand.reaches(), hand.coefficients, strict=True)) if hand else []
+        for index in range(len(self._dials), len(rows)):
+            move = partial(self._move, index)
+            hint = "A coefficient of your own curve."
+            self._dials.append(Dial(self.ctx, hint, move, partial(self._enter, index)))
+            self._column.addWidget(self._dials[-1])
+        for index, dial in enumerate(self._dials):
+            dial.setVisible(index < len(rows))
+        for dial, (name, reach, value) in zip(self._dials, rows, strict=False):
+            step = round_up(reach) / 100
+            dial.title.setFixedWidth(self.theme.px(24 if max(len(row[0]) for row in rows) < 4 else 62))
+            dial.put(name, [float(f"{k * step:.4g}") for k in range(-100, 101)], value)
+
+    def _enter(self, index: int, text: str) -> None:
+        self._move(index, typed_number(text))
+
+    def _move(self, index: int, value: float) -> None:
+        if self._hand:
+            values = Hand.of(self._hand.fit, self.ctx.document.explore.hand).coefficients
+            self.ctx.set("explore.hand", (*values[:index], value, *values[index + 1 :]))

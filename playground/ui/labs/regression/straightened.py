@@ -1,0 +1,202 @@
+"""The points after the transform that makes their model a straight line, linked to the canvas."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from playground.core.notation import TEXT
+from playground.core.numbers import counted, short
+from playground.data.dataset import Array, Dataset
+from playground.data.frame import Frame, Span, span_of
+from playground.regression.fit import Fit
+from playground.regression.solvers.curves import Curve
+from playground.regression.transforms import Straightened, Transform, straighten
+from playground.scene.marks import Dots, Label, Line, Mark
+from playground.scene.pictures import extrapolated, marker_size, point_marks
+from playground.scene.theme import Theme
+from playground.session.queries import Memo
+from playground.ui.canvas.tools import REACH, Grip, within
+from playground.ui.context import Context
+from playground.ui.labs.regression.feed import Feed, revealed
+from playground.ui.labs.regression.table import Table
+from playground.ui.plot.plot import FRONT, POINTS, TOP, Plot
+from playground.ui.widgets.cards import Card
+from playground.ui.widgets.inputs import Segments
+
+_MOST_POINTS = 3000
+
+
+class _Straight(NamedTuple):
+    fit: Fit
+    data: Dataset
+    transform: Transform
+    # Every point, test points too, so that rows are those of the canvas.
+    points: Straightened
+    x: Span
+    y: Span
+    dots: list[Mark]
+    line: list[Mark]
+
+
+def _straight(fit: Fit, curve: Curve, data: Dataset, theme: Theme) -> _Straight:
+    def of(points: Dataset) -> Straightened:
+        return straighten(
+            curve.transform, points.x[:, 0], points.y[:, fit.target], (*fit.x_names, fit.y_name), fit.ceiling
+        )
+
+    points, few = of(data), data.thinned(_MOST_POINTS)
+    seen = points if few is data else of(few)
+    x, y = span_of(seen.x[~seen.outside]), span_of(seen.y[~seen.outside], 0.16)
+    a, b = (float(f"{float(value):.5g}") for value in curve.line.expanded(np.zeros(1)))
+    probes = curve.transform.t(fit.probes)
+    fitted = float(probes.min()), float(probes.max())
+    across = np.linspace(2 * x[0] - x[1], 2 * x[1] - x[0], 4)
+    text = f"{points.y_label} = {TEXT.sum([(a, ''), (b, points.x_label)])}"
+    line: list[Mark] = [
+        *extrapolated(Line(across, curve.line.predict(across[:, None]), theme.accent, 2.6), fitted),
+        Label(np.inf if b < 0 else -np.inf, np.inf, text, theme.accent, (1, -1)),
+    ]
+    dots = point_marks(few, Frame(), theme, (seen.x, np.where(seen.outside, np.nan, seen.y)))
+    if missing := int((points.outside & ~data.test).sum()):
+        text = f"{counted(missing, 'training point' if data.test.any() else 'point')} cannot be straightened"
+        dots.append(Label(-np.inf if b < 0 else np.inf, -np.inf, text, theme.danger))
+    return _Straight(fit, data, curve.transform, points, x, y, dots, line if curve.factor > 0 else [])
+
+
+class StraightenedCard(Card):
+    """A point that is hovered, selected or dragged here is so on the canvas too."""
+
+    def __init__(self, ctx: Context, feed: Feed, board: Plot) -> None:
+        self.plot, self.table = Plot(ctx, "Straightened plot"), Table(ctx.theme, "Transformed values")
+        options = [(False, "Plot", "The straightened points."), (True, "Values", "Their values, as a table.")]
+        self._views = Segments(ctx, options, lambda table: ctx.set("explore.table", table), role="tab")
+        body = QWidget()
+        self._stack = QStackedLayout(body)
+        self._stack.addWidget(self.plot)
+        self._stack.addWidget(self.table)
+        super().__init__(ctx, "Straightened", body, None, self._views)
+        self._feed, self._board = feed, board
+        self._shown: _Straight | None = None
+        self._grabbed: tuple[_Straight, Grip] | None = None
+        self._hovered = self._held = np.empty(0, np.intp)
+        self._query, self._drawn, self._ringed = ctx.query(self._take), Memo(), Memo()
+        self.plot.hovered.connect(lambda x, y: self._hover(self._near(x, y)))
+        self.plot.left.connect(lambda: self._hover(self._hovered[:0]))
+        self.plot.pressed.connect(self._press)
+        self.plot.dragged.connect(self._drag)
+        self.plot.released.connect(self._release)
+        self.table.clicked.connect(self._select)
+        ctx.watch(self, self._refresh)
+
+    def _refresh(self) -> None:
+        solved, table = self._feed.solved, self.ctx.document.explore.table
+        self._views.put(table)
+        self._stack.setCurrentIndex(table)
+        if solved and solved.fit and isinstance(solved.fit.function, Curve):
+            self._query.ask(_straight, solved.fit, solved.fit.function, solved.data, self.ctx.theme)
+        else:
+            self._query.cancel()
+            self._shown = None
+        self._draw()
+
+    def _take(self, shown: _Straight) -> None:
+        self._shown = shown
+        self._draw()
+
+    def _draw(self) -> None:
+        shown, plot, held = self._shown, self.plot, bool(len(self._held))
+        if self._drawn.changed(shown, revealed(self.ctx), held):
+            plot.notice("" if shown else "There are no points to straighten.")
+            plot.draw("points", shown.dots if shown else [], POINTS)
+            plot.draw("line", shown.line if shown and revealed(self.ctx) else [])
+            if shown and not held:
+                plot.frame(shown.x, shown.y)
+                plot.name_axes(shown.points.x_label, shown.points.y_label)
+            self._fill_table()
+        self._ring()
+
+    def _fill_table(self) -> None:
+        shown = self._shown
+        if shown is None:
+            self.table.put((), 0, lambda _: ())
+            return
+        points, data = shown.points, shown.data
+        columns = [(data.x_names[0], data.x[:, 0]), (shown.fit.y_name, data.y[:, shown.fit.target])]
+        columns += [(points.x_label, points.x)] * shown.transform.log_x + [(points.y_label, points.y)]
+        self.table.put(
+            [name for name, _ in columns],
+            len(data),
+            lambda row: [short(v[row]) if np.isfinite(v[row]) else "undefined" for _, v in columns],
+        )
+
+    def _ring(self) -> None:
+        ctx, shown, board = self.ctx, self._shown, self._board
+        place = ctx.pointer.place
+        if not self._ringed.changed(shown, place, self._hovered, ctx.pointer.selection):
+            return
+        here: list[Mark] = []
+        there: list[Mark] = []
+        if shown:
+            data, points, ink = shown.data, shown.points, ctx.theme.accent
+            size = marker_size(len(data)) + 11
+            under = within(board, board.pixel(*place), REACH)[:1] if place else self._hovered
+            under = under[under < len(data)]
+            rows = np.r_[under, ctx.selected()[:2000]]
+            rows = rows[rows < len(data)]
+            here = [Dots(points.x[rows], points.y[rows], ink, size, look="ring")] * bool(len(rows))
+            there = [Dots(data.x[under, 0], data.y[under, shown.fit.target], ink, size, look="ring")] * bool(
+                len(under)
+            )
+        self.plot.draw("rings", here, TOP)
+        board.draw("linked", there, FRONT)
+
+    def _near(self, x: float, y: float) -> Array:
+        plot, at = self.plot, self.plot.pixel(x, y)
+        if self._shown is None or len(self._shown.data) > _MOST_POINTS:
+            return self._hovered[:0]
+        points = self._shown.points
+        gaps = np.hypot(plot.x_axis.pixels(points.x) - at.x(), plot.y_axis.pixels(points.y) - at.y())
+        near = np.flatnonzero(gaps <= REACH * plot.theme.zoom)
+        return near[np.argsort(gaps[near])[:1]]
+
+    def _hover(self, rows: Array) -> None:
+        if rows.tolist() != self._hovered.tolist():
+            self._hovered = rows
+            self.plot.viewport().setCursor(
+                Qt.CursorShape.OpenHandCursor if len(rows) else Qt.CursorShape.ArrowCursor
+            )
+            self._ring()
+
+    def _select(self, index: QModelIndex) -> None:
+        self.ctx.point(selection=np.array([index.row()]))
+
+    def _press(self, x: float, y: float) -> None:
+        self._held, self._grabbed, shown = self._near(x, y), None, self._shown
+        if shown and len(self._held):
+            place = self.plot.pixel(shown.points.x[self._held[0]], shown.points.y[self._held[0]])
+            self._grabbed = shown, Grip(self.plot.pixel(x, y), place)
+        self.ctx.point(selection=self._held, dragging=True)
+
+    def _drag(self, t: float, u: float) -> None:
+        data = self.ctx.document.data
+        if self._grabbed is None or not len(self._held) or len(data) != len(self._grabbed[0].data):
+            return
+        # With the Y of the press, since a fitted Y moves with the point.
+        (shown, grip), row = self._grabbed, int(self._held[0])
+        pixel, (sideways, upwards) = grip.follow(self.plot.pixel(t, u))
+        t, u = self.plot.x_axis.value(pixel[0]), self.plot.y_axis.value(pixel[1])
+        x, y = shown.data.x[row].copy(), shown.data.y[row].copy()
+        with np.errstate(all="ignore"):
+            if sideways:
+                x[0] = np.exp(t) if shown.transform.log_x else t
+            if upwards:
+                y[shown.fit.target] = shown.transform.y(np.array(u), shown.fit.ceiling or 1.0)
+        if np.isfinite([*x, *y]).all() and ((x != data.x[row]).any() or (y != data.y[row]).any()):
+            self.ctx.set("data", data.moved(row, x, y), "move point", gesture=self)
+
+    def _release(self) -> None:
+        self._held = self._held[:0]
+        self.ctx.session.end_gesture()
+        self.ctx.point(dragging=False)

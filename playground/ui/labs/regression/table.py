@@ -1,0 +1,68 @@
+"""A read-only table whose cells are written only when they come into view."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
+
+from playground.scene.theme import Theme
+
+Index = QModelIndex | QPersistentModelIndex
+_TOP = QModelIndex()
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class _Cells(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.titles: Sequence[str] = ()
+        self.count = 0
+        self.row: Callable[[int], Sequence[str]] = lambda _: ()
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return self.count
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return len(self.titles)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.row(index.row())[index.column()]
+        return _RIGHT if role == Qt.ItemDataRole.TextAlignmentRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        wanted = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self.titles[section] if wanted else None
+
+
+class Table(QTableView):
+    def __init__(self, theme: Theme, name: str) -> None:
+        super().__init__()
+        self.cells = _Cells(self)
+        self.setModel(self.cells)
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setMinimumSize(1, 1)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(theme.px(21))
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setDefaultAlignment(_RIGHT)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.horizontalHeader().setHighlightSections(False)
+
+    def put(self, titles: Sequence[str], count: int, row: Callable[[int], Sequence[str]]) -> None:
+        """The scroll position stays while only the values change."""
+        cells = self.cells
+        cells.row = row
+        if (titles, count) != (cells.titles, cells.count):
+            cells.beginResetModel()
+            cells.titles, cells.count = titles, count
+            cells.endResetModel()
+        self.viewport().update()

@@ -1,1 +1,0 @@
-"""Why activations must be non-linear: linear layers collapse into one."""

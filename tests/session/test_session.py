@@ -1,0 +1,110 @@
+import threading
+
+import numpy as np
+import pytest
+
+from playground.core.errors import InputError
+from playground.data.frame import Frame, span_of
+from playground.session import edits, session
+from playground.session.document import effect
+from playground.session.phrases import differences
+from playground.session.queries import Query
+from tests.session.waiting import rest
+
+
+@pytest.fixture
+def work():
+    opened = session.Session(edits.first_document())
+    yield opened
+    opened.close()
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "wanted"),
+    [
+        ("view.pace", 2, "view"),
+        ("lab", "regression", "view"),
+        ("frame.x", (0.0, 1.0), "view"),
+        ("network.learning_rate", 0.5, "live"),
+        ("network.l2", 0.5, "live"),
+        ("regression.degree", 2, "live"),
+        ("network.seed", 9, "restart"),
+        ("network.scaling", False, "restart"),
+        ("kind", "classes", "restart"),
+    ],
+)
+def test_each_change_has_its_effect(path, value, wanted):
+    document = edits.first_document()
+    assert effect(document, document.set(path, value)) == wanted
+
+
+def test_a_setting_out_of_range_is_refused():
+    with pytest.raises(InputError, match="dropout"):
+        edits.first_document().set("network.dropout", 2)
+
+
+def test_a_burst_of_edits_ends_on_the_last_one(work):
+    for name in ("spirals", "line", "blobs", "hills") * 5:
+        work.edit(edits.with_preset(work.document, name), "preset")
+        work.edit(work.document.set("network.learning_rate", 0.02), "rate")
+    work.step()
+    now = rest(work)
+    assert (now.epoch, now.network.inputs, now.network.sizes[-1]) == (1, 2, 1)
+
+
+def test_borrowing_gives_back_the_work_its_weights_and_its_undo(work):
+    work.edit(edits.with_preset(work.document, "bump"), "preset")
+    work.step()
+    weights, data = rest(work).network.flat(), work.document.data
+    for name in ("xor", "plane"):
+        work.borrow(edits.with_preset(edits.first_document(), name))
+        assert not work.done and work.own_work().data is data
+    work.give_back()
+    np.testing.assert_array_equal(rest(work).network.flat(), weights)
+    assert [step.label for step in work.done] == ["preset"]
+
+
+def test_undo_holds_a_bounded_number_of_bytes(work, monkeypatch):
+    monkeypatch.setattr(session, "UNDO_BYTES", 10 * 80 * 16)
+    for step in range(30):
+        work.edit(work.document.set("data", work.document.data.moved(0, step, 0)), "move")
+    assert len(work.done) == 10
+
+
+def test_only_the_latest_question_is_answered_and_refusals_are_words(work):
+    answers, refusals, gate = [], [], threading.Event()
+    query = Query(work.dispatcher, answers.append, refusals.append)
+    work.worker.post(gate.wait)
+    for number in range(5):
+        query.ask(abs, -number)
+    gate.set()
+    rest(work)
+    query.ask(edits.with_depth, work.document, 99)
+    rest(work)
+    assert answers == [4] and "limit is 12" in refusals[0]
+
+
+def test_an_error_on_the_worker_reaches_the_asker_and_the_worker_lives_on(work):
+    Query(work.dispatcher, print).ask(divmod, 1, 0)
+    with pytest.raises(ZeroDivisionError):
+        rest(work)
+    work.step()
+    assert rest(work).epoch == 1
+
+
+@pytest.mark.parametrize("values", [[], [0.0], [5e-324], [1e308, -1e308], [1e16, 1e16 + 2], [3.0, 3.0]])
+def test_every_range_can_be_shown_zoomed_and_panned(values):
+    frame = Frame(x=span_of(np.array(values)))
+    for factor in (1e-30, 1e30, 1e300):
+        frame = frame.zoomed(factor, frame.x[0], 0).panned(5, -5)
+        assert all(0 < high - low < np.inf for low, high in (frame.x, frame.y))
+
+
+def test_pins_are_described_by_what_differs():
+    document = edits.first_document()
+    settings = [
+        document.sheet.network,
+        document.set("network.l2", 0.1).sheet.network,
+        document.sheet.regression,
+    ]
+    assert differences(settings) == ["network 6-4, L2 0", "network 6-4, L2 0.1", "degree 7"]
