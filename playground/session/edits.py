@@ -20,8 +20,10 @@ from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
 from playground.network.training import defaults
 from playground.network.training.run import Progress
+from playground.regression.models import applied
 from playground.regression.settings import RegressionSettings
 from playground.session.document import Document, Pin, Sheet
+from playground.session.exploration import Exploration
 
 MOST_PINS = 6
 # The regression that each preset was made to show.
@@ -190,6 +192,25 @@ def with_weights(document: Document, progress: Progress, network: Network, mark:
     history = replace_data(progress.history, marks=marks if entry in marks else (*marks, entry))
     start = replace_data(progress, checkpoint=checkpoint, history=history, status="ready", message="")
     return document.restarted(start)
+
+
+def following(old: Document, new: Document) -> Document:
+    """What was tried by hand goes with the points, target or model for which its numbers were chosen."""
+    if _subject(old) == _subject(new):
+        return new
+    fresh = Exploration()
+    # A value that comes with the change, as in a lesson's step, was chosen for it.
+    stale = (
+        name for name in ("hand", "start", "rate") if getattr(old.explore, name) == getattr(new.explore, name)
+    )
+    return replace(new, explore=replace(new.explore, **{name: getattr(fresh, name) for name in stale}))
+
+
+def _subject(document: Document) -> tuple[object, ...]:
+    sheet, data = document.sheet, document.data
+    settings = applied(sheet.regression)
+    points = document.kind, data.x_names, data.y_names, data.source, data.recipe and data.recipe.preset
+    return points, sheet.frame.target, settings.model, settings.degree, settings.intercept
 
 
 def pinned(

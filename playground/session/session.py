@@ -9,9 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.data.dataset import Dataset
-from playground.labs.regression import edits as fitting
 from playground.network.training.restraint import Validation
 from playground.network.training.run import Checkpoint, Progress
+from playground.session import edits
 from playground.session.document import Document, Sheet, effect
 from playground.session.phrases import change_mark
 from playground.session.queries import Dispatcher
@@ -122,7 +122,7 @@ class Session:
 
     def edit(self, document: Document, label: str, gesture: Hashable = None) -> str:
         """Consecutive edits with the same `gesture` are one undo step. Returns any consequence to tell of."""
-        document = fitting.following(self.document, document)
+        document = edits.following(self.document, document)
         change, consequence = effect(self.document, document), ""
         if change != "view":
             if consequence := self._why_start_again(document):
@@ -249,7 +249,7 @@ class Session:
         return replace(document, **{kind: replace(left, start=self.progress)})
 
     def _swap(self, step: UndoStep) -> UndoStep:
-        now, then = self.document, fitting.following(self.document, step.document.seen_as(self.document))
+        now, then = self.document, edits.following(self.document, step.document.seen_as(self.document))
         left = step._replace(document=self.recorded())
         self._gesture = None
         if effect(now, then) != "restart" and self._why_start_again(then):

@@ -8,13 +8,11 @@ from playground.core.errors import InputError
 from playground.data.dataset import Dataset
 from playground.network.training.run import Progress
 from playground.regression.fit import Fit
-from playground.regression.models import applied
 from playground.regression.neuron import neuron_settings
 from playground.regression.settings import ModelName, RegressionSettings
 from playground.regression.solve import solve
 from playground.session import edits
 from playground.session.document import Document
-from playground.session.exploration import Exploration
 from playground.session.queries import Memo
 
 
@@ -56,27 +54,8 @@ class Solver:
         return self._last
 
 
-def following(old: Document, new: Document) -> Document:
-    """What was tried by hand goes with the points, target or model for which its numbers were chosen."""
-    if _subject(old) == _subject(new):
-        return new
-    fresh = Exploration()
-    # A value that comes with the change, as in a lesson's step, was chosen for it.
-    stale = (
-        name for name in ("hand", "start", "rate") if getattr(old.explore, name) == getattr(new.explore, name)
-    )
-    return replace(new, explore=replace(new.explore, **{name: getattr(fresh, name) for name in stale}))
-
-
-def _subject(document: Document) -> tuple[object, ...]:
-    sheet, data = document.sheet, document.data
-    settings = applied(sheet.regression)
-    points = document.kind, data.x_names, data.y_names, data.source, data.recipe and data.recipe.preset
-    return points, sheet.frame.target, settings.model, settings.degree, settings.intercept
-
-
 def with_model(document: Document, model: ModelName) -> Document:
-    return following(document, document.set("regression.model", model))
+    return edits.following(document, document.set("regression.model", model))
 
 
 def with_degree(document: Document, degree: int) -> Document:
