@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from playground.approximation.api import Approximation
 from playground.core.numbers import counted, short
+from playground.labs.approximation import explanation
 from playground.labs.approximation.construction import Probe, Scene, probe_at, scene_of
 from playground.session.queries import Memo
 from playground.ui.context import Context
-from playground.ui.labs.approximation import controls, explanation
+from playground.ui.labs.approximation import controls
 from playground.ui.labs.approximation.board import TargetCanvas
 from playground.ui.labs.approximation.chart import ErrorChart
 from playground.ui.labs.approximation.diagram import ConstructionDiagram
