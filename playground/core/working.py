@@ -1,13 +1,13 @@
 """Worked mathematics as plain values, which the window draws and an exercise prints."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from math import floor, inf, isfinite, log10
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playground.core.notation import TEXT
+from playground.core.numbers import short
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,15 @@ class Formula:
 @dataclass(frozen=True)
 class Result:
     text: str
+    size: float = 14
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The title of a numbered step."""
+
+    number: int
+    text: str
 
 
 @dataclass(frozen=True)
@@ -31,22 +40,32 @@ class Words:
 
 @dataclass(frozen=True)
 class Name:
-    """The user's own text."""
+    """Text that holds the user's own words, and so is never read as LaTeX."""
 
     text: str
 
 
 @dataclass(frozen=True)
-class Grid:
-    cells: tuple[tuple[str, ...], ...]
+class Matrix:
+    """With a `key`, hovering over a cell is reported; `lit` cells are highlighted."""
+
+    cells: Sequence[Sequence[str | Formula]]
     lit: frozenset[tuple[int, int]] = frozenset()
-    # Whether rows or columns are left out.
-    cut: bool = False
+    key: Hashable = None
+    brackets: bool = True
+
+    @property
+    def cut(self) -> bool:
+        return any(cell in ("⋯", "⋮") for cells in self.cells for cell in cells)
 
 
 # A plain string is arithmetic, such as "+ 0.5·(−2)".
-Part = str | Formula | Result | Words | Name | Grid
+Part = str | Formula | Result | Heading | Words | Name | Matrix
 Line = list[Part]
+# A matrix's key, and a row and column in it.
+Cell = tuple[Hashable, int, int]
+# The rows or columns that there is room for, with None for a gap.
+Shown = Sequence[int | None]
 
 
 def shortened(name: str, most: int = 30) -> str:
@@ -57,6 +76,29 @@ def cancelled(terms: ArrayLike, result: float) -> int:
     """How many leading digits of the terms cancel in a result. They need that many more to be shown."""
     ratio = float(np.abs(terms).max()) / abs(float(result)) if result else 0.0
     return floor(log10(ratio)) if 1 < ratio < inf else 0
+
+
+def room_for(count: int, most: int, chosen: int | None = None, spare: int = 0) -> Shown:
+    """All, or else the first few and the chosen or last one, leaving `spare` of the `most` places free."""
+    if count <= most:
+        return list(range(count))
+    head = max(most - 2 - spare, 2)
+    if chosen is None or not head <= chosen < count - 1:
+        return [*range(head), None, count - 1]
+    return [*range(head), *[None] * (chosen > head), chosen, None]
+
+
+def elided(
+    entry: Callable[[int, int], str | Formula], rows: Shown, columns: Shown
+) -> list[list[str | Formula]]:
+    """A matrix's cells, with dots in the gaps."""
+
+    def cell(r: int | None, c: int | None) -> str | Formula:
+        if r is None:
+            return "⋱" if c is None else "⋮"
+        return "⋯" if c is None else entry(r, c)
+
+    return [[cell(r, c) for c in columns] for r in rows]
 
 
 @dataclass(frozen=True)
@@ -77,7 +119,7 @@ class Formatter:
     def number(self, value: float) -> str:
         if not isfinite(value):
             return "?" if value != value else "∞" if value > 0 else "−∞"
-        return TEXT.number(float(f"{value:.{self.digits}g}")).replace("-", "−")
+        return short(value, self.digits)
 
     def factor(self, value: float) -> str:
         """A number that can stand after a sign or under a power."""
@@ -90,37 +132,25 @@ class Formatter:
     def products(self, left: Iterable[float], right: Iterable[float]) -> list[str]:
         return [f"{self.factor(a)}·{self.factor(b)}" for a, b in zip(left, right, strict=True)]
 
-    def shown(self, count: int, chosen: int | None = None) -> list[int | None]:
-        """The indices that there is room for, with None for a gap. The chosen one is among them."""
-        if count <= self.most:
-            return list(range(count))
-        head = max(self.most - 4, 2)
-        if chosen is None or not head <= chosen < count - 1:
-            return [*range(head), None, count - 1]
-        return [*range(head), *[None] * (chosen > head), chosen, None]
+    def shown(self, count: int, chosen: int | None = None) -> Shown:
+        return room_for(count, self.most, chosen, spare=2)
 
-    def matrix(self, values: ArrayLike, row: int | None = None, column: int | None = None) -> Grid:
+    def matrix(self, values: ArrayLike, row: int | None = None, column: int | None = None) -> Matrix:
         """The given row or column is kept in view, and lit."""
         array = np.asarray(values)
         rows, columns = self.shown(len(array), row), self.shown(array.shape[1], column)
-
-        def cell(r: int | None, c: int | None) -> str:
-            if r is None or c is None:
-                return "⋯" if r is not None else "⋮" if c is not None else "⋱"
-            return self.number(array[r, c])
-
         lit = frozenset(
             (down, right)
             for down, r in enumerate(rows)
             for right, c in enumerate(columns)
             if (r == row is not None and len(rows) > 1) or (c == column is not None and len(columns) > 1)
         )
-        return Grid(tuple(tuple(cell(r, c) for c in columns) for r in rows), lit, None in rows + columns)
+        return Matrix(elided(lambda r, c: self.number(array[r, c]), rows, columns), lit)
 
-    def column(self, values: ArrayLike, chosen: int | None = None) -> Grid:
+    def column(self, values: ArrayLike, chosen: int | None = None) -> Matrix:
         return self.matrix(np.reshape(values, (-1, 1)), row=chosen)
 
-    def row(self, values: ArrayLike, chosen: int | None = None) -> Grid:
+    def row(self, values: ArrayLike, chosen: int | None = None) -> Matrix:
         return self.matrix(np.reshape(values, (1, -1)), column=chosen)
 
 
@@ -137,4 +167,4 @@ def equation(symbol: str, terms: Sequence[str], result: Result) -> Line:
 
 
 def is_cut(lines: Iterable[Line]) -> bool:
-    return any(isinstance(part, Grid) and part.cut for line in lines for part in line)
+    return any(isinstance(part, Matrix) and part.cut for line in lines for part in line)

@@ -8,7 +8,7 @@ import ziamath
 from msgspec.structs import replace
 
 from playground.core.errors import InputError
-from playground.core.working import Formatter, Formula, Grid, Result
+from playground.core.working import Formatter, Formula, Matrix, Result
 from playground.data.arrays import from_arrays
 from playground.data.features import Feature
 from playground.labs.network import edits as inside
@@ -56,7 +56,7 @@ def sums_in(traced):
         for unit in range(min(traced.network.sizes[step.layer], 4)):
             for line in working(traced, step, unit, Formatter(6)):
                 results = [part.text for part in line if isinstance(part, Result)]
-                if results and not any(isinstance(part, Grid) for part in line):
+                if results and not any(isinstance(part, Matrix) for part in line):
                     text = " ".join(part for part in line if isinstance(part, str))
                     yield from ((side, results[0][1:]) for side in re.split("[=←]", text) if side.strip())
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QApplication
 from pytest import approx
 
+from playground.core.working import Heading, Matrix, Name, Result, Words
 from playground.data.arrays import from_arrays
 from playground.files import datasets
 from playground.labs.regression.derivation import steps
@@ -15,9 +16,7 @@ from playground.regression.models import MODELS
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
 from playground.scene.marks import Line
-from playground.scene.theme import LIGHT
 from playground.session import edits
-from playground.ui.widgets.maths import Matrix, Text
 from tests.ui.driver import LEFT
 
 TABS = ("Derivation", "Map of F", "Errors", "Compare")
@@ -72,7 +71,7 @@ def numbers(ui):
 
 
 def written(ui):
-    return [part.text.strip() for part in parts(ui, Text)]
+    return [part.text.strip() for part in parts(ui, Result | Heading | Words | Name)]
 
 
 def cells(table):
@@ -97,10 +96,7 @@ def test_hovering_a_sum_writes_out_its_terms(line):
     maths = page.columns[1]
     maths.repaint()
     line.hover(maths, maths.cells[("numbers", "right"), 1, 0].center())
-    assert [part.text for part in page.terms.lines[0][1:]] == [
-        "= 1 + 6 + 6 + 12 + 20 + 18 + 35 + 48 =",
-        "146",
-    ]
+    assert page.terms.lines[0][1:] == ["= 1 + 6 + 6 + 12 + 20 + 18 + 35 + 48 =", Result("146")]
 
 
 def test_everything_follows_a_point_before_it_is_released(line):
@@ -389,7 +385,7 @@ def test_the_system_shown_solves_to_the_answer_shown(start, settings, decimals):
     x = (start + rng.uniform(0, 3, (9, 1 + (settings.get("model") == "multilinear")))).round(decimals)
     data = from_arrays(x, rng.normal(2, 1, 9).round(decimals))[0]
     *_, (_, [(matrix, _, _, right)]), (_, [answer]) = steps(
-        solve(data, RegressionSettings(**settings)), data, LIGHT, 4, True
+        solve(data, RegressionSettings(**settings)), data, 4, True
     ).steps
 
     def read(text):

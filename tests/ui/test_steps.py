@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QGuiApplication
 
+from playground.core.working import Formula, Matrix
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
 from playground.network.training.run import Progress
 from playground.session import edits
 from playground.ui.diagram.layout import Unit, Weight
-from playground.ui.widgets.maths import Matrix, Tex, Text
 
 STEPS = "Step through backpropagation"
 
@@ -16,7 +16,7 @@ def text_of(worked):
     def words(part):
         if isinstance(part, Matrix):
             return "[" + "; ".join(map(" ".join, part.cells)) + "]"
-        return part.latex if isinstance(part, Tex) else part.text if isinstance(part, Text) else part
+        return part.latex if isinstance(part, Formula) else part if isinstance(part, str) else part.text
 
     return "\n".join(" ".join(map(words, line)) for line in worked.maths.lines)
 

@@ -2,12 +2,10 @@
 
 from playground.approximation.api import Approximation
 from playground.approximation.constructions import Method
-from playground.core.numbers import short
+from playground.core.numbers import short, signed
+from playground.core.working import Formula, Line, Matrix, Result, Words, room_for
 from playground.labs.approximation.construction import Probe, without_rounding
-from playground.scene.theme import Theme
-from playground.ui.widgets.maths import Matrix, Part, Tex, Text
 
-Lines = list[list[Part]]
 # The terms of a sum, and the pieces of the table, that are shown at once.
 TERMS, COLUMNS = 4, 6
 
@@ -41,35 +39,33 @@ _LAYERS: dict[Method, tuple[list[tuple[str, str]], tuple[str, str]]] = {
 }
 
 
-def how_it_works(method: Method, built: Approximation | None, probe: Probe | None, theme: Theme) -> Lines:
+def how_it_works(method: Method, built: Approximation | None, probe: Probe | None) -> list[Line]:
     layers, (letter, meaning) = _LAYERS[method]
-    lines: Lines = [[Text(words, size=13), Tex(formula)] for words, formula in layers]
-    lines.append([Tex(letter), Text(meaning, size=13)])
+    lines: list[Line] = [[Words(words), Formula(formula)] for words, formula in layers]
+    lines.append([Formula(letter), Words(meaning)])
     if built is None or probe is None:
-        return [*lines, [Text("Move along the canvas to see the sum.", theme.muted, size=13)]]
-    return [*lines, _sum_at(built, probe, theme)]
+        return [*lines, [Words("Move along the canvas to see the sum.")]]
+    return [*lines, _sum_at(built, probe)]
 
 
-def _sum_at(built: Approximation, probe: Probe, theme: Theme) -> list[Part]:
+def _sum_at(built: Approximation, probe: Probe) -> Line:
     """The output unit's sum, over the units that fire."""
     network = built.network
     weights = without_rounding(network.weights[-1][0])
     z = probe.hidden[-1]
     terms = [short(network.biases[-1][0], 3)] if built.method == "ramps" else []
     terms += [f"{short(w, 3)}·{short(on, 3)}" for w, on in zip(weights, z, strict=True) if on]
-    if len(terms) > TERMS:
-        terms = [*terms[: TERMS - 2], "…", terms[-1]]
     return [
-        Text(f"At x = {short(probe.x, 3)}:", theme.muted, size=13),
-        Text("y = " + " + ".join(terms).replace("+ −", "− "), size=13),
-        Text(f"= {short(probe.output, 3)}", theme.accent, True, 13),
+        Words(f"At x = {short(probe.x, 3)}:"),
+        signed("y = " + " + ".join("…" if i is None else terms[i] for i in room_for(len(terms), TERMS))),
+        Result(f"= {short(probe.output, 3)}"),
     ]
 
 
-def numbers(built: Approximation | None, piece: int | None, theme: Theme) -> Lines:
+def numbers(built: Approximation | None, piece: int | None) -> list[Line]:
     """A column for each piece; of many, those around `piece`."""
     if built is None:
-        return [[Text("There is no network yet.", theme.muted, size=13)]]
+        return [[Words("There is no network yet.")]]
     pieces = built.pieces
     first = max(min((piece or 0) - COLUMNS // 2, len(pieces) - COLUMNS), 0)
     shown = range(first, min(first + COLUMNS, len(pieces)))
@@ -88,7 +84,7 @@ def numbers(built: Approximation | None, piece: int | None, theme: Theme) -> Lin
     lit = (
         frozenset((row, piece - first + 1) for row in range(len(cells))) if piece is not None else frozenset()
     )
-    lines: Lines = [[Matrix(cells, lit=lit, brackets=False)]]
+    lines: list[Line] = [[Matrix(cells, lit=lit, brackets=False)]]
     if len(shown) < len(pieces):
-        lines.append([Text("Move along the canvas for the others.", theme.muted, size=13)])
+        lines.append([Words("Move along the canvas for the others.")])
     return lines

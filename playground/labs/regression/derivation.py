@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.core.notation import TEXT, Number, isolated
-from playground.core.numbers import counted, short, subscript
+from playground.core.numbers import counted, rounded, short, signed, subscript
+from playground.core.working import Cell, Formula, Line, Matrix, Name, Result, Shown, Words, elided, room_for
 from playground.data.dataset import Dataset
 from playground.regression.explain.derivation import (
     NormalEquations,
@@ -18,21 +19,16 @@ from playground.regression.explain.derivation import (
 )
 from playground.regression.fit import Fit, to_float
 from playground.regression.models import MODELS, degree_of
-from playground.scene.theme import Theme
-from playground.ui.widgets.maths import Cell, Matrix, Part, Tex, Text
 
-Lines = list[list[Part]]
-# The places that are shown of a system's rows and columns; None stands for those left out.
-Shown = list[int | None]
 # Sums that need more digits than this are taken about a centre; floats hold no more than the last.
 _LONG, _MOST_DIGITS = 10, 16
 
 
 class Steps(NamedTuple):
     # Each step's title and its lines.
-    steps: list[tuple[str, Lines]]
+    steps: list[tuple[str, list[Line]]]
     equations: NormalEquations | None = None
-    shown: Sequence[int | None] = ()
+    shown: Shown = ()
     # How many digits the sums are written with.
     digits: int = 5
 
@@ -47,11 +43,11 @@ def number(value: Number, digits: int = 5) -> str:
         if not np.isfinite(value):
             return "too large"
         # Its zeros tell a rounded 18.00 from an exact 18.
-        return short(value, digits, steady=abs(float(f"{value:.{digits}g}") - value) > 1e-14 * abs(value))
+        return short(value, digits, steady=abs(rounded(value, digits) - value) > 1e-14 * abs(value))
     if abs(value) < 1e9 and 10**6 % value.denominator == 0:
         text = f"{Decimal(value.numerator) / value.denominator:f}"
         if len(text) <= 9:
-            return text.replace("-", "−")
+            return signed(text)
     return _fraction(value, digits)
 
 
@@ -59,19 +55,19 @@ def _fraction(value: Number, digits: int) -> str:
     if not isinstance(value, Fraction):
         return number(value, digits)
     if value.denominator < 1000 and abs(value.numerator) < 100_000:
-        return str(value).replace("-", "−")
+        return signed(str(value))
     return number(to_float(value), digits)
 
 
-def steps(fit: Fit, data: Dataset, theme: Theme, most: int, revealed: bool) -> Steps:
+def steps(fit: Fit, data: Dataset, most: int, revealed: bool) -> Steps:
     """A system of more than `most` unknowns is shortened."""
-    hidden: Lines = [[Text("Hidden until you press H.", theme.muted, size=13)]]
+    hidden: list[Line] = [[Words("Hidden until you press H.")]]
     if fit.settings.direct:
-        answer = _assigned([term.label for term in fit.terms], [term.value for term in fit.terms], theme)
+        answer = _assigned([term.label for term in fit.terms], [term.value for term in fit.terms])
         return Steps([*_direct(fit), ("The steps end at", [answer] if revealed else hidden)])
     size = len(fit.coefficients)
     equations, digits = _workable(fit, data, size <= most)
-    symbols, shown = equations.symbols, _shortened(size, most)
+    symbols, shown = equations.symbols, room_for(size, most)
     transform = MODELS[fit.settings.model].transform
     names = list(fit.labels)
     if transform and not transform.bounded:
@@ -87,33 +83,33 @@ def steps(fit: Fit, data: Dataset, theme: Theme, most: int, revealed: bool) -> S
     if size <= 2 or most > 5:
         sums = _system("sums", _symbolic(fit, equations), names, shown)
     else:
-        sums = [Tex(equation)]
-    first: list[Part] = [Tex(objective)]
+        sums = [Formula(equation)]
+    first: Line = [Formula(objective)]
     if transform:
-        first += [Text("with", theme.muted, size=13), Tex(symbols.substitution)]
+        first += [Words("with"), Formula(symbols.substitution)]
     if equations.centre.any():
         places = zip(map(isolated, fit.x_names), map(TEXT.number, equations.centre.tolist()), strict=True)
         origins = [f"{name} measured from {place}" for name, place in places]
-        first += [Text(text, theme.muted, size=13) for text in (f"with {origins[0]}", *origins[1:])]
+        first += map(Name, (f"with {origins[0]}", *origins[1:]))
     if fit.settings.ridge:
         spread = "root mean square" if fit.uncentred else "standard deviation"
-        first += [Text(f"s is a term's {spread}", theme.muted, size=12)]
+        first += [Words(f"s is a term's {spread}")]
     if transform and not transform.bounded:
-        answer = _assigned([*names, "so a"], [*equations.solution, fit.coefficients[0]], theme)
+        answer = _assigned([*names, "so a"], [*equations.solution, fit.coefficients[0]])
     else:
-        answer = _assigned(names, equations.solution, theme)
+        answer = _assigned(names, equations.solution)
     if equations.centre.any() and not fit.written.labels:
-        answer.append(Text("Multiplied out, this is the equation above.", theme.muted, size=13))
-    rounded = "" if digits else " (too finely balanced to solve from rounded sums)"
+        answer.append(Words("Multiplied out, this is the equation above."))
+    caveat = "" if digits else " (too finely balanced to solve from rounded sums)"
     return Steps(
         [
             ("Add up the squared errors" + " in u" * bool(transform), [first]),
-            (f"At the least F, the slope is 0 for {each}", [[Tex(line)] for line in conditions]),
+            (f"At the least F, the slope is 0 for {each}", [[Formula(line)] for line in conditions]),
             ("Rearrange: the normal equations", [sums]),
             (
                 f"Put in the {counted(len(equations.rows), 'point')}"
                 + ", and ridge on the diagonal" * bool(fit.settings.ridge)
-                + rounded,
+                + caveat,
                 [_system("numbers", _numeric(equations, digits or 5), names, shown)],
             ),
             ("Solve" if fit.unique else "One of many solutions", [answer] if revealed else hidden),
@@ -161,41 +157,37 @@ def _answer_digits(count: int) -> int:
     return 5 if count <= 4 else 4
 
 
-def _direct(fit: Fit) -> list[tuple[str, Lines]]:
+def _direct(fit: Fit) -> list[tuple[str, list[Line]]]:
     curve = MODELS[fit.settings.model].form.removeprefix("y = ").replace("x", "x_i")
     slope = r"\frac{\partial F}{\partial ?} = 2\sum r_i \frac{\partial r_i}{\partial ?} = 0"
     return [
-        ("Add up the squared errors in y itself", [[Tex(rf"F = \sum r_i^2,\quad r_i = {curve} - y_i")]]),
+        ("Add up the squared errors in y itself", [[Formula(rf"F = \sum r_i^2,\quad r_i = {curve} - y_i")]]),
         (
             "At the least F the slopes are 0, but these are not linear",
-            [[Tex(slope.replace("?", p) + r"\quad") for p in "abY"[: len(fit.terms)]]],
+            [[Formula(slope.replace("?", p) + r"\quad") for p in "abY"[: len(fit.terms)]]],
         ),
         (
             "So solve linear ones again and again (Levenberg–Marquardt)",
             [
-                [Tex(r"(J^T J + \mu I)\,\Delta = -J^T r")],
-                [Text("J holds the slopes of r, Δ is a step, and μ damps it.", size=13)],
+                [Formula(r"(J^T J + \mu I)\,\Delta = -J^T r")],
+                [Words("J holds the slopes of r, Δ is a step, and μ damps it.")],
             ],
         ),
     ]
 
 
-def _sum(latex: str) -> Tex:
+def _sum(latex: str) -> Formula:
     """In braces, a sum sign keeps its size whatever stands beside it."""
-    return Tex(latex.replace(r"\sum", r"{\sum}"))
+    return Formula(latex.replace(r"\sum", r"{\sum}"))
 
 
-def _shortened(size: int, most: int) -> Shown:
-    return list(range(size)) if size <= most else [*range(most - 2), None, size - 1]
-
-
-def _symbolic(fit: Fit, equations: NormalEquations) -> list[list[str | Tex]]:
+def _symbolic(fit: Fit, equations: NormalEquations) -> list[list[str | Formula]]:
     """Each row of the matrix, with the right side at its end."""
     symbols, rows = equations.symbols, []
     for j, cells in enumerate(symbols.matrix):
         term = j + fit.uncentred
         ridge = rf" + \lambda s_{{{term}}}^2" if fit.settings.ridge and term else ""
-        row: list[str | Tex] = [_sum(cell + ridge * (j == k)) for k, cell in enumerate(cells)]
+        row: list[str | Formula] = [_sum(cell + ridge * (j == k)) for k, cell in enumerate(cells)]
         rows.append([*row, _sum(symbols.right[j])])
     return rows
 
@@ -212,29 +204,24 @@ def _numeric(equations: NormalEquations, digits: int) -> list[list[str]]:
     return rows
 
 
-def _system(key: str, rows: Sequence[Sequence[str | Tex]], names: list[str], shown: Shown) -> list[Part]:
-    def cell(j: int | None, k: int | None) -> str | Tex:
-        if j is None:
-            return "⋱" if k is None else "⋮"
-        return "⋯" if k is None else rows[j][k]
-
+def _system(key: str, rows: Sequence[Sequence[str | Formula]], names: list[str], shown: Shown) -> Line:
     return [
-        Matrix([[cell(j, k) for k in shown] for j in shown], (key, "matrix")),
-        Matrix([["⋮" if j is None else names[j]] for j in shown]),
+        Matrix(elided(lambda j, k: rows[j][k], shown, shown), key=(key, "matrix")),
+        Matrix(elided(lambda j, _: names[j], shown, [0])),
         "=",
-        Matrix([[cell(j, -1)] for j in shown], (key, "right")),
+        Matrix(elided(lambda j, k: rows[j][k], shown, [-1]), key=(key, "right")),
     ]
 
 
-def _assigned(names: Sequence[str], values: Sequence[Number], theme: Theme) -> list[Part]:
+def _assigned(names: Sequence[str], values: Sequence[Number]) -> Line:
     size, digits = 16 if len(names) <= 2 else 14 if len(names) <= 4 else 12.5, _answer_digits(len(names))
     return [
-        Text(f"{name} = {_fraction(value, digits)}  ", theme.accent, bold=True, size=size)
+        Result(f"{name} = {_fraction(value, digits)}  ", size)
         for name, value in zip(names, values, strict=True)
     ]
 
 
-def terms(derived: Steps, cell: Cell, letters: float) -> list[Part]:
+def terms(derived: Steps, cell: Cell, letters: float) -> Line:
     """The sum in a cell, written out in about this many letters; nothing for a row of dots."""
     key, row, column = cell
     equations, right = derived.equations, key in (("sums", "right"), ("numbers", "right"))
@@ -256,9 +243,5 @@ def terms(derived: Steps, cell: Cell, letters: float) -> list[Part]:
         end = ["…", number(float(values[-1]), derived.digits)]
         fitting = [n for n in range(len(texts)) if len(" + ".join(texts[:n] + end)) <= room]
         texts = texts[: max(fitting, default=1)] + end if len(values) > 2 else texts
-    written = " + ".join(texts).replace("+ −", "− ")
-    return [
-        Matrix([[_sum(name)]], brackets=False),
-        Text(f"= {written} =", size=13),
-        Text(result, bold=True),
-    ]
+    written = signed(f"= {' + '.join(texts)} =")
+    return [Matrix([[_sum(name)]], brackets=False), written, Result(result)]

@@ -8,7 +8,18 @@ from typing import Literal
 import numpy as np
 
 from playground.core.notation import latex_name
-from playground.core.working import Formatter, Formula, Grid, Line, Name, Part, Result, Words, is_cut
+from playground.core.working import (
+    Formatter,
+    Formula,
+    Heading,
+    Line,
+    Matrix,
+    Name,
+    Part,
+    Result,
+    Words,
+    is_cut,
+)
 from playground.network.explain import backward, forward
 from playground.network.explain.order import PassStep, steps, title
 from playground.network.explain.traced import TracedPoint
@@ -85,9 +96,9 @@ def _text(part: Part) -> str:
 def _latex(part: Part) -> str:
     if isinstance(part, Formula):
         return part.latex
-    if isinstance(part, Name | Words):
+    if isinstance(part, Name | Words | Heading):
         return latex_name(part.text)
-    if isinstance(part, Grid):
+    if isinstance(part, Matrix):
         rows = r" \\ ".join(" & ".join(map(_latex, cells)) for cells in part.cells)
         return rf"\left[\begin{{array}}{{{'r' * len(part.cells[0])}}} {rows} \end{{array}}\right]"
     text = part.text if isinstance(part, Result) else part

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from playground.core.working import Formatter, Formula, Grid, Line, Part, Words, cancelled
+from playground.core.working import Formatter, Formula, Line, Matrix, Part, Words, cancelled
 from playground.data.dataset import Array
 from playground.data.features import raw_features
 from playground.network.explain.affine import Factor, factors_of, merge_at, start_of, unscaled, with_factors
@@ -18,8 +18,10 @@ def _between(start: int, end: int) -> str:
 
 def _equation(formula: str, *numbers: Part) -> list[Line]:
     """Wide numbers go under their formula, so that no product is broken in two."""
-    columns = (cells for part in numbers if isinstance(part, Grid) for cells in zip(*part.cells, strict=True))
-    wide = sum(max(map(len, cells)) + 2 for cells in columns) > 50
+    columns = (
+        cells for part in numbers if isinstance(part, Matrix) for cells in zip(*part.cells, strict=True)
+    )
+    wide = sum(max(len(str(cell)) for cell in cells) + 2 for cells in columns) > 50
     return [[Formula(formula)], [*numbers]] if wide else [[Formula(formula), *numbers]]
 
 

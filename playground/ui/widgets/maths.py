@@ -1,43 +1,18 @@
 """Lines of mathematics: typeset formulas mixed with live numbers and matrices."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from playground.core.working import Cell, Formula, Heading, Line, Matrix, Name, Part, Result, Words
 from playground.scene.theme import Theme
 from playground.ui.plot.painting import pen
 from playground.ui.style import font
+from playground.ui.widgets.basics import column, scrolling
 from playground.ui.widgets.typeset import typeset
-
-
-class Tex(NamedTuple):
-    """Fixed LaTeX. Numbers that change, and users' names, go in Text."""
-
-    latex: str
-    colour: str = ""
-
-
-class Text(NamedTuple):
-    text: str
-    colour: str = ""
-    bold: bool = False
-    size: float = 14
-
-
-class Matrix(NamedTuple):
-    """Cells in square brackets. With a `key`, hovering a cell is reported; `lit` cells are highlighted."""
-
-    cells: Sequence[Sequence[str | Tex]]
-    key: Hashable = None
-    lit: frozenset[tuple[int, int]] = frozenset()
-    brackets: bool = True
-
-
-Part = str | Tex | Text | Matrix
-Cell = tuple[Hashable, int, int]
 
 
 class _Box(NamedTuple):
@@ -47,6 +22,8 @@ class _Box(NamedTuple):
     above: float
     below: float
     draw: Callable[[QPainter, QPointF], None]
+    # What follows a word of prose, in place of the gap between parts.
+    space: float = 0
 
 
 class Maths(QWidget):
@@ -57,16 +34,17 @@ class Maths(QWidget):
 
     def __init__(self, theme: Theme, name: str, em: float = 16) -> None:
         super().__init__()
-        self.lines: Sequence[Sequence[Part]] = ()
+        self.lines: Sequence[Line] = ()
         # Where each cell of a keyed matrix was last drawn.
         self.cells: dict[Cell, QRectF] = {}
         self._theme, self._em = theme, em * theme.zoom
+        self._size = min(em, 14)
         self._placed: list[tuple[_Box, QPointF]] = []
         self._hovered: Cell | None = None
         self.setAccessibleName(name)
         self.setMouseTracking(True)
 
-    def put(self, lines: Sequence[Sequence[Part]]) -> None:
+    def put(self, lines: Sequence[Line]) -> None:
         if lines != self.lines:
             self.lines = lines
             self._lay_out()
@@ -80,13 +58,13 @@ class Maths(QWidget):
         for line in self.lines:
             pieces: list[list[tuple[_Box, float]]] = [[]]
             left = float(margin)
-            for box in map(self._box, line):
+            for box in (box for part in line for box in self._boxes(part)):
                 if pieces[-1] and left + box.width > room:
                     pieces.append([])
                     left = margin + max(min(px(16), room - margin - box.width), 0)
                 pieces[-1].append((box, left))
                 widest = max(widest, left + box.width)
-                left += box.width + gap
+                left += box.width + (box.space or gap)
             for piece in filter(None, pieces):
                 middle = top + max(box.above for box, _ in piece)
                 self._placed += [(box, QPointF(left, middle)) for box, left in piece]
@@ -95,15 +73,34 @@ class Maths(QWidget):
         self.setMinimumSize(round(widest) + 2, round(top))
         self.update()
 
-    def _box(self, part: Part) -> _Box:
-        if isinstance(part, Matrix):
-            return self._matrix(part)
-        if isinstance(part, Tex):
-            return self._formula(part, inline=False)
-        return self._text(Text(part) if isinstance(part, str) else part)
+    def _boxes(self, part: Part) -> Iterator[_Box]:
+        theme = self._theme
+        match part:
+            case Formula(latex):
+                # A sum's limits go beside it, which saves a third of the line's height.
+                yield self._formula(latex.replace(r"\sum_", r"{\textstyle\sum}_"))
+            case Matrix():
+                yield self._matrix(part)
+            case Result(text, size):
+                yield self._text(text, size, theme.accent, bold=True)
+            case Heading(number, text):
+                yield self._text(str(number), 12.5, theme.accent, bold=True)
+                yield from self._prose(text, 12.5)
+            case Words(text):
+                for index, piece in enumerate(text.split("$")):
+                    yield from [self._formula(piece, theme.muted)] if index % 2 else self._prose(piece, 13)
+            case Name(text):
+                yield self._text(" ".join(text.split()), self._size)
+            case _:
+                yield self._text(part, self._size)
 
-    def _formula(self, part: Tex, inline: bool) -> _Box:
-        formula, em = typeset(part.latex, part.colour or self._theme.ink, inline), self._em
+    def _prose(self, text: str, size: float) -> list[_Box]:
+        """Word by word, so that it wraps."""
+        space, *words = (self._text(word, size, self._theme.muted) for word in (" ", *text.split()))
+        return [word._replace(space=space.width) for word in words[:-1]] + words[-1:]
+
+    def _formula(self, latex: str, ink: str = "", inline: bool = False) -> _Box:
+        formula, em = typeset(latex, ink or self._theme.ink, inline), self._em
         # An equals sign sits this far above the baseline.
         axis = 0.27 * em
         return _Box(
@@ -113,22 +110,22 @@ class Maths(QWidget):
             lambda painter, at: formula.draw(painter, at.x(), at.y() + axis, em),
         )
 
-    def _text(self, part: Text) -> _Box:
-        face = font(self._theme, part.size, part.bold)
+    def _text(self, text: str, size: float, ink: str = "", bold: bool = False) -> _Box:
+        face = font(self._theme, size, bold)
         metrics = QFontMetricsF(face)
 
         def draw(painter: QPainter, at: QPointF) -> None:
             painter.setFont(face)
-            painter.setPen(QColor(part.colour or self._theme.ink))
-            painter.drawText(at + QPointF(0, metrics.xHeight() * 0.56), part.text)
+            painter.setPen(QColor(ink or self._theme.ink))
+            painter.drawText(at + QPointF(0, metrics.xHeight() * 0.56), text)
 
-        return _Box(metrics.horizontalAdvance(part.text), metrics.height() / 2, metrics.height() / 2, draw)
+        return _Box(metrics.horizontalAdvance(text), metrics.height() / 2, metrics.height() / 2, draw)
 
     def _matrix(self, part: Matrix) -> _Box:
         theme, pad = self._theme, self._theme.px(5)
         boxes = [
             [
-                self._formula(c, inline=True) if isinstance(c, Tex) else self._text(Text(c, size=13))
+                self._formula(c.latex, inline=True) if isinstance(c, Formula) else self._text(c, 13)
                 for c in cells
             ]
             for cells in part.cells
@@ -181,3 +178,20 @@ class Maths(QWidget):
             self._hovered = cell
             self.hovered.emit(cell)
             self.update()
+
+
+class Worked(QWidget):
+    """Maths in its scroll area."""
+
+    def __init__(self, theme: Theme, name: str, em: float = 17) -> None:
+        super().__init__()
+        self._theme = theme
+        self.maths = Maths(theme, name, em)
+        self.put = self.maths.put
+        self.area = scrolling(self.maths, sideways=True)
+        column(self.area, on=self)
+
+    @property
+    def columns(self) -> int:
+        """How many columns of a matrix there is room for."""
+        return min(max(self.width() // self._theme.px(68), 6), 16)

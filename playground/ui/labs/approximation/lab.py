@@ -79,9 +79,9 @@ class ApproximationLab(Lab):
         name = next((name for name, page in self.maths.items() if page.isVisible()), None)
         if name and self._explained.changed(name, scene, pointer.place, pointer.unit):
             if name == "construction":
-                lines = explanation.how_it_works(scene.settings.method, built, self._probe, self.theme)
+                lines = explanation.how_it_works(scene.settings.method, built, self._probe)
             else:
-                lines = explanation.numbers(built, self._piece(built) if built else None, self.theme)
+                lines = explanation.numbers(built, self._piece(built) if built else None)
             self.maths[name].put(lines)
 
     def _piece(self, built: Approximation) -> int | None:

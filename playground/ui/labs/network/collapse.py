@@ -17,10 +17,10 @@ from playground.session.document import Document
 from playground.ui.canvas.card import Canvas
 from playground.ui.context import Context
 from playground.ui.diagram.values import NumberedDiagram
-from playground.ui.labs.network.worked import Worked
 from playground.ui.widgets.basics import button, column, label, row, tip, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Choice, Entry, Segments, typed_number
+from playground.ui.widgets.maths import Worked
 
 _FORMS = (
     (False, "Matrices", "The matrices of two neighbouring layers, and the one that replaces them."),

@@ -6,12 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from playground.labs.regression.derivation import Lines, Steps, steps, terms
+from playground.core.working import Cell, Heading, Line, Words
+from playground.labs.regression.derivation import Steps, steps, terms
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.labs.regression.feed import Feed, revealed
 from playground.ui.widgets.basics import View, row, scrolling
-from playground.ui.widgets.maths import Cell, Maths, Part, Text
+from playground.ui.widgets.maths import Maths
 
 # The width and height that two columns need, for a small system and for a large one.
 _SMALL, _LARGE = (640, 195), (780, 195)
@@ -52,7 +53,7 @@ class Derivation(View):
         self._written.show()
         if solved and solved.fit:
             most = min(max(int(self.width() / zoom / _CELL_WIDTH), 6), 12) if maximised else 4
-            self._query.ask(steps, solved.fit, solved.data, theme, most, revealed(self.ctx))
+            self._query.ask(steps, solved.fit, solved.data, most, revealed(self.ctx))
         else:
             self._query.cancel()
             self._take(Steps([]))
@@ -77,12 +78,10 @@ class Derivation(View):
     def _take(self, derived: Steps) -> None:
         if derived.small != self._steps.small:
             self.ctx.wake()
-        self._steps, theme = derived, self.theme
-        empty = Text("Once there is a fit, it is worked out here.", theme.muted, size=13)
-        blocks: list[Lines] = [
-            [[Text(f"{place}", theme.accent, True, 12.5), Text(title, theme.muted, size=12.5)], *lines]
-            for place, (title, lines) in enumerate(derived.steps, 1)
-        ] or [[[empty]]]
+        self._steps = derived
+        blocks: list[list[Line]] = [
+            [[Heading(place, title)], *lines] for place, (title, lines) in enumerate(derived.steps, 1)
+        ] or [[[Words("Once there is a fit, it is worked out here.")]]]
         split = len(blocks) if len(self.columns) == 1 else 2 if len(derived.shown) <= 2 else 3
         for maths, part in zip(self.columns, (blocks[:split], blocks[split:]), strict=False):
             maths.put([line for block in part for line in block])
@@ -99,6 +98,6 @@ class Derivation(View):
             self._terms.cancel()
             self._show_terms([])
 
-    def _show_terms(self, line: list[Part]) -> None:
+    def _show_terms(self, line: Line) -> None:
         hint = "Hover over a sum to see its terms." if self._steps.equations else ""
-        self.terms.put([line or [Text(hint, self.theme.muted, size=13)]])
+        self.terms.put([line or [Words(hint)]])

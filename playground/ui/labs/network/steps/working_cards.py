@@ -18,12 +18,12 @@ from playground.network.explain.traced import chosen_row
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.labs.network.steps.track import Track
-from playground.ui.labs.network.worked import Worked
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.basics import Readout, button, column, label, row, tip, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Entry, Segments, typed_number
 from playground.ui.widgets.legend import Legend
+from playground.ui.widgets.maths import Worked
 
 _FORMS = (
     ("unit", "One unit", "One unit's numbers. Click a unit in the diagram, or use the up and down keys."),
