@@ -14,7 +14,7 @@ from playground.regression import notes
 from playground.regression.fit import CeilingSource, Fit, to_float
 from playground.regression.models import MODELS, applied, degree_of
 from playground.regression.settings import RegressionSettings
-from playground.regression.solvers.basis import Basis, Newton, chunks, peak_of, unit_of
+from playground.regression.solvers.basis import Basis, Newton, peak_of, unit_of
 from playground.regression.solvers.curves import MARGIN, Curve, fit_directly, fit_straightened
 from playground.regression.solvers.exact import exact_sums, solve_exactly
 from playground.regression.solvers.floating import project, sample_of
@@ -162,15 +162,11 @@ def _fitted_ceiling(
 def _errors(curve: Curve, t: Array, y: Array) -> tuple[float, float, float]:
     """F and the F of the mean, in a unit that keeps squares within range, and that unit."""
     unit = unit_of(peak_of(y))
-    y = y if unit == 1 else y / unit
+    y = y / unit
+    residuals = curve.transform.y(curve.line.predict(t[:, None]), curve.factor) / unit - y
     # The mean of equal values can differ from them by rounding.
-    mean = np.clip(y.mean(), y.min(), y.max())
-    sse = total = 0.0
-    for rows in chunks(len(y), 12):
-        fitted = curve.transform.y(curve.line.predict(t[rows, None]), curve.factor)
-        residuals, centred = (fitted if unit == 1 else fitted / unit) - y[rows], y[rows] - mean
-        sse += float(residuals @ residuals)
-        total += float(centred @ centred)
+    centred = y - np.clip(y.mean(), y.min(), y.max())
+    sse, total = float(residuals @ residuals), float(centred @ centred)
     return math.inf if math.isnan(sse) else sse, total, unit
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from playground.data.arrays import from_arrays
-from playground.labs.regression.edits import following
 from playground.session import edits
-from playground.session.exploration import Exploration
+from playground.session.document import Exploration
+from playground.session.edits import following
 
 TRIED = Exploration(trying=True, hand=(1.0, 2.0), start=(3.0, 4.0), rate=0.1)
 DATA = from_arrays(np.arange(5), np.arange(10).reshape(5, 2))[0]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from playground.data.dataset import Array, Dataset
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import training_points
-from playground.regression.solvers.basis import chunks, columns
+from playground.regression.solvers.basis import chunks
 from playground.regression.solvers.floating import Projection, project, sample_of
 
 # With a leverage this near 1, dividing by 1 − h would magnify rounding; the point is refitted instead.
@@ -72,7 +72,7 @@ def _weights(projection: Projection, estimators: Array) -> Array:
 
 def _residuals(projection: Projection, weights: Array, x: Array, y: Array) -> Array:
     """One row per degree."""
-    return y / projection.unit - weights @ columns(projection.basis, x)
+    return y / projection.unit - weights @ projection.basis.columns(x)
 
 
 def _mean_squares(projection: Projection, weights: Array, x: Array, y: Array) -> Array:
@@ -106,7 +106,7 @@ def _leave_one_out(
     inverse, hats = np.linalg.inv(projection.triangle), projection.triangle @ estimators[:, basis.kept]
     total, fourths = np.zeros((2, len(weights)))
     for rows in chunks(len(y)):
-        orthonormal = inverse.T @ columns(basis, x[rows])[basis.kept]
+        orthonormal = inverse.T @ basis.columns(x[rows])[basis.kept]
         if ridge:
             slack = 1 - np.array([np.einsum("kn,kn->n", hat @ orthonormal, orthonormal) for hat in hats])
         else:

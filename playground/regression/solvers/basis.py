@@ -11,16 +11,14 @@ import numpy as np
 
 from playground.data.dataset import Array
 
-# Values handled at once: few enough to stay in the processor's cache, whatever the degree.
-_AT_ONCE = 400_000
+# Rows handled at once, so that memory does not grow with the degree.
+_AT_ONCE = 10_000
 # What rounding to 15 digits, as a spreadsheet does on saving, can leave of a dependent input.
 _ROUNDING = 2e-14
 
 
-def chunks(count: int, width: int = 20) -> list[slice]:
-    """Runs of rows, for work that holds `width` values per row."""
-    step = _AT_ONCE // width // 8 * 8
-    return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+def chunks(count: int) -> list[slice]:
+    return [slice(start, start + _AT_ONCE) for start in range(0, count, _AT_ONCE)]
 
 
 def unit_of(peak: float) -> float:
@@ -31,27 +29,6 @@ def unit_of(peak: float) -> float:
 
 def peak_of(values: Array) -> float:
     return float(max(values.max(initial=0), -values.min(initial=0)))
-
-
-def extent(x: Array) -> tuple[Array, Array]:
-    """Each column's least and greatest value. NumPy is slow at finding them all at once."""
-    return np.array([column.min() for column in x.T]), np.array([column.max() for column in x.T])
-
-
-def condition(triangle: Array) -> float:
-    """The condition number, with every column scaled to length 1."""
-    return float(np.linalg.cond(triangle / np.linalg.norm(triangle, axis=0)))
-
-
-def products(block: Array, ones_first: bool = False) -> Array:
-    """block·blockᵀ. BLAS does a very thin product faster as separate dot products."""
-    if len(block) > 7:
-        return block @ block.T
-    sums = np.empty((len(block), len(block)))
-    sums[0, 0] = block.shape[1]
-    for k in range(ones_first, len(block)):
-        sums[k, : k + 1] = sums[: k + 1, k] = np.vecdot(block[: k + 1], block[k])
-    return sums
 
 
 def decimals(values: Array) -> Array:
@@ -94,16 +71,12 @@ class Newton:
     def size(self) -> int:
         return len(self.nodes) + self.intercept
 
-    def fill(self, x: Array, out: Array) -> None:
-        """Write the columns into the rows of `out`, whose constant row is already there."""
-        previous = None
-        for row, node, unit in zip(out[self.intercept :], self.nodes, self.units, strict=True):
-            np.subtract(x[:, 0], node, out=row)
-            if previous is not None:
-                row *= previous
-            if unit != 1:
-                row *= 1 / unit
-            previous = row
+    def columns(self, x: Array) -> Array:
+        """Their values at the points, one column of the basis in each row."""
+        values = np.ones((len(self.nodes) + 1, len(x)))
+        for k, (node, unit) in enumerate(zip(self.nodes, self.units, strict=True)):
+            values[k + 1] = values[k] * (x[:, 0] - node) / unit
+        return values[not self.intercept :]
 
     def expansion(self, centre: Array) -> Array:
         """Column k holds basis column k as Decimal coefficients of the powers of x − centre."""
@@ -129,7 +102,7 @@ class Newton:
 
 @dataclass(frozen=True, eq=False)
 class Whitened:
-    """The inputs centred, scaled and, unless they are nearly so, made orthogonal to those before them."""
+    """The inputs centred, scaled and made orthogonal to those before them."""
 
     centre: Array
     scale: Array
@@ -142,7 +115,7 @@ class Whitened:
 
     @classmethod
     def of(cls, x: Array, intercept: bool) -> "Whitened":
-        low, high = extent(x)
+        low, high = x.min(axis=0), x.max(axis=0)
         centre = low / 2 + high / 2 if intercept else np.zeros(len(low))
         scale = np.array([unit_of(reach) for reach in np.maximum(high - centre, centre - low).tolist()])
         size = len(centre) + intercept
@@ -154,23 +127,16 @@ class Whitened:
         triangle /= math.sqrt(len(x))
         noise = np.r_[np.zeros(int(intercept)), _ROUNDING * np.maximum(-low, high) / scale]
         mixing, kept, dependent = _orthogonalise(triangle, noise, intercept)
-        if not dependent and condition(triangle) < 30:
-            mixing = np.eye(size)
         return cls(centre, scale, mixing, intercept, kept, dependent)
 
     @property
     def size(self) -> int:
         return len(self.mixing)
 
-    def fill(self, x: Array, out: Array) -> None:
-        inputs = out[self.intercept :]
-        # Turning rows into columns is fastest on pieces that fit the smallest cache.
-        for rows in chunks(len(x), 6 * len(out)):
-            np.subtract(x[rows].T, self.centre[:, None], out=inputs[:, rows])
-        if (self.scale != 1).any():
-            inputs *= 1 / self.scale[:, None]
-        if (self.mixing != np.eye(len(out))).any():
-            inputs[:] = self.mixing.T[self.intercept :] @ out
+    def columns(self, x: Array) -> Array:
+        values = np.ones((self.size, len(x)))
+        values[self.intercept :] = ((x - self.centre) / self.scale).T
+        return self.mixing.T @ values
 
     def expansion(self, centre: Array) -> Array:
         mixing = decimals(self.mixing)
@@ -183,22 +149,6 @@ class Whitened:
 
 
 Basis = Newton | Whitened
-
-
-def blank(basis: Basis, count: int, spare: int = 0) -> Array:
-    """Room for the columns at `count` points, one per row, with the constant filled in."""
-    size = basis.size + spare
-    room = np.empty(size * count + 8)
-    # Vector instructions are faster on rows that start at a cache line.
-    out = room[-room.ctypes.data % 64 // 8 :][: size * count].reshape(size, count)
-    out[: basis.intercept] = 1
-    return out
-
-
-def columns(basis: Basis, x: Array) -> Array:
-    out = blank(basis, len(x))
-    basis.fill(x, out)
-    return out
 
 
 def _orthogonalise(

@@ -1,13 +1,13 @@
 """Power, exponential and logistic curves: fitted as a straight line, or directly in y."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from playground.data.dataset import Array
 from playground.network.training.levenberg import minimise
-from playground.regression.solvers.basis import Newton, chunks, columns, peak_of, products
+from playground.regression.solvers.basis import Newton, peak_of
 from playground.regression.solvers.floating import SAMPLE, Solution, project, sample_of
 from playground.regression.transforms import Transform
 
@@ -41,7 +41,7 @@ class Curve:
             ends = self.transform.y(u - reach, self.factor), self.transform.y(u + reach, self.factor)
             return np.minimum(*ends), np.maximum(*ends)
         share = self.predict(x) / self.factor
-        change = self.transform.slope(share, 1) * (self.line.spread.T @ columns(self.line.basis, t))
+        change = self.transform.slope(share, 1) * (self.line.spread.T @ self.line.basis.columns(t))
         reach = quantile * np.linalg.norm(change + np.outer(self.factor_spread, share), axis=0)
         return self.factor * (share - reach), self.factor * (share + reach)
 
@@ -63,7 +63,7 @@ def fit_directly(transform: Transform, t: Array, y: Array, ceiling: float | None
     scaled = y / unit
     sign = 1.0 if transform.bounded or scaled.sum() >= 0 else -1.0
     start = (ceiling or MARGIN * float(y.max())) / unit if transform.bounded else 1.0
-    s = columns(basis, t[:, None])[1]
+    s = basis.columns(t[:, None])[1]
     problem = _Problem(
         transform, s, scaled if sign > 0 else -scaled, start, transform.bounded and ceiling is None
     )
@@ -71,7 +71,6 @@ def fit_directly(transform: Transform, t: Array, y: Array, ceiling: float | None
     few = replace(problem, s=s[rows], y=problem.y[rows])
     p = few.solved()
     if len(y) >= 2 * SAMPLE:
-        problem = _Condensed(**vars(problem))
         # The sample's answer is so near that damping would only hold it back.
         p = minimise(problem.residuals, problem.jacobian, p, damping=1e-9)
 
@@ -108,8 +107,8 @@ class _Problem:
     start: float
     free: bool
 
-    def values(self, p: Array, rows: slice = slice(None)) -> Array:
-        u = p[0] + p[1] * self.s[rows]
+    def values(self, p: Array) -> Array:
+        u = p[0] + p[1] * self.s
         return self.start / (p[2] + np.exp(u)) if self.free else self.transform.y(u, self.start)
 
     def residuals(self, p: Array) -> Array:
@@ -120,18 +119,9 @@ class _Problem:
         return float(np.nan_to_num(residuals @ residuals, nan=np.inf))
 
     def jacobian(self, p: Array) -> Array:
-        return self.linearised(p, slice(None))[:-1].T
-
-    def linearised(self, p: Array, rows: slice) -> Array:
-        """The columns of the Jacobian and, last, the residuals: one in each row."""
-        values = self.values(p, rows)
-        block = np.empty((len(p) + 1, len(values)))
-        block[0] = self.transform.slope(values, self.start / p[2] if self.free else self.start)
-        np.multiply(block[0], self.s[rows], out=block[1])
-        if self.free:
-            block[2] = values * values / -self.start
-        np.subtract(values, self.y[rows], out=block[-1])
-        return block
+        values = self.values(p)
+        slope = self.transform.slope(values, self.start / p[2] if self.free else self.start)
+        return np.array([slope, slope * self.s, values * values / -self.start][: len(p)]).T
 
     def solved(self) -> Array:
         found = []
@@ -153,26 +143,3 @@ class _Problem:
             lines.insert(0, [float(value) for value in line.expanded(np.zeros(1))])
         starts = [np.array(line + [1.0] * self.free) for line in lines]
         return [p for p in starts if self.sse(p) < 1e100] or starts[-1:]
-
-
-@dataclass(frozen=True)
-class _Condensed(_Problem):
-    """Many points as a few rows with the same JᵀJ, Jᵀr and rᵀr, which is all that a step depends on."""
-
-    known: dict[bytes, Array] = field(default_factory=dict)
-
-    def residuals(self, p: Array) -> Array:
-        return self._rows(p)[:, -1]
-
-    def jacobian(self, p: Array) -> Array:
-        return self._rows(p)[:, :-1]
-
-    def _rows(self, p: Array) -> Array:
-        if p.tobytes() not in self.known:
-            sums = np.sum([products(self.linearised(p, rows)) for rows in chunks(len(self.y), 12)], axis=0)
-            if np.isfinite(sums).all():
-                lengths = np.sqrt(np.maximum(sums.diagonal(), 1e-300))
-                values, vectors = np.linalg.eigh(sums / lengths / lengths[:, None])
-                sums = (vectors * np.sqrt(np.maximum(values, 0))).T * lengths
-            self.known[p.tobytes()] = sums
-        return self.known[p.tobytes()]

@@ -1,7 +1,6 @@
 """The float solver: normal equations in a well-conditioned basis, summed in chunks and refined."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Context, Decimal, localcontext
 
@@ -9,21 +8,9 @@ import numpy as np
 
 from playground.core.errors import InputError
 from playground.data.dataset import Array
-from playground.regression.solvers.basis import (
-    Basis,
-    Newton,
-    Whitened,
-    blank,
-    chunks,
-    columns,
-    condition,
-    decimals,
-    peak_of,
-    products,
-    unit_of,
-)
+from playground.regression.solvers.basis import Basis, Newton, Whitened, chunks, decimals, peak_of, unit_of
 
-# The basis and a first answer come from about this many rows, so that one pass over all of them is enough.
+# Enough rows to estimate from, where all of them would hold up a drag.
 SAMPLE = 2048
 # No traps: an overflow or an undefined value travels on, as it does in floats.
 PRECISE = Context(prec=50, traps=[])
@@ -46,8 +33,8 @@ class Solution:
 
     def predict(self, x: Array) -> Array:
         values = np.empty(len(x))
-        for rows in chunks(len(x), self.basis.size + 10):
-            values[rows] = self.weights @ columns(self.basis, x[rows])
+        for rows in chunks(len(x)):
+            values[rows] = self.weights @ self.basis.columns(x[rows])
         return values * self.unit
 
     def deviation(self, x: Array) -> Array:
@@ -55,7 +42,7 @@ class Solution:
         values = np.full(len(x), np.nan)
         if self.spread is not None:
             for rows in chunks(len(x)):
-                values[rows] = np.linalg.norm(self.spread.T @ columns(self.basis, x[rows]), axis=0)
+                values[rows] = np.linalg.norm(self.spread.T @ self.basis.columns(x[rows]), axis=0)
         return values * self.unit
 
     def expanded(self, centre: Array) -> list[Decimal]:
@@ -127,74 +114,32 @@ def sample_of(count: int) -> slice:
 
 def project(x: Array, y: Array, degree: int | None, intercept: bool) -> Projection:
     """Least squares on the powers of one input or, with no degree, on several inputs."""
-
-    def choose(points: Array) -> Basis:
-        return Whitened.of(points, intercept) if degree is None else Newton.of(points, degree, intercept)
-
     with np.errstate(all="ignore"):
-        found = _from_sample(x, y, choose) if len(x) >= 2 * SAMPLE else None
-        if found is None and (first := _rough(x, y, choose(x))):
-            found = _refined(x, y, first.basis, first.weights, first.unit)
-    if found is None:
-        raise InputError(_OUT_OF_RANGE)
-    return found
-
-
-def _rough(x: Array, y: Array, basis: Basis) -> Projection | None:
-    unit, weights = unit_of(peak_of(y)), np.zeros(basis.size)
-    # Starting from one of the y values makes the slope of level data exactly 0.
-    weights[: basis.intercept] = y[0] / unit
-    return _refined(x, y, basis, weights, unit)
-
-
-def _from_sample(x: Array, y: Array, choose: Callable[[Array], Basis]) -> Projection | None:
-    """None if the sample missed something: an outlier, or the only rows where a column varies."""
-    rows = sample_of(len(x))
-    few_x, few_y = x[rows].copy(), y[rows].copy()
-    basis = choose(few_x)
-    if len(basis.kept) < basis.size or few_y.min() == few_y.max():
-        return None
-    first = _rough(few_x, few_y, basis)
-    if first is None:
-        return None
-    weights, level = first.weights, few_y / first.unit
-    # Taking off the first answer guards against cancellation. A line through noisy points has little.
-    if basis.intercept and basis.size == 2 and first.sse > 1e-3 * len(level) * level.var():
-        weights = np.array([level.mean(), 0])
-    found = _refined(x, y, basis, weights, first.unit)
-    if found is None or condition(found.triangle) > 300:
-        return None
-    return found
-
-
-def _refined(x: Array, y: Array, basis: Basis, weights: Array, unit: float) -> Projection | None:
-    """Solve the normal equations for what the weights leave unexplained, and add that to them."""
-    sums, kept = _sums(x, y, basis, weights, unit), basis.kept
-    if not np.isfinite(sums).all():
-        return None
-    lengths = np.sqrt(sums[kept, kept])
-    try:
-        lower = np.linalg.cholesky(sums[np.ix_(kept, kept)] / np.outer(lengths, lengths))
-    except np.linalg.LinAlgError:
-        return None
-    explained = np.linalg.solve(lower, sums[kept, -1] / lengths)
-    weights = weights.copy()
-    weights[kept] += np.linalg.solve(lower.T, explained) / lengths
-    sse = max(float(sums[-1, -1] - explained @ explained), 0.0)
-    return Projection(basis, lower.T * lengths, weights, unit, sse, len(x))
+        basis = Whitened.of(x, intercept) if degree is None else Newton.of(x, degree, intercept)
+        unit, weights, kept = unit_of(peak_of(y)), np.zeros(basis.size), basis.kept
+        # Starting from one of the y values makes the slope of level data exactly 0.
+        weights[:intercept] = y[0] / unit
+        # Each round solves for what is still unexplained, so the second repairs the first's rounding.
+        for _ in range(2):
+            sums = _sums(x, y, basis, weights, unit)
+            if not np.isfinite(sums).all():
+                raise InputError(_OUT_OF_RANGE)
+            lengths = np.sqrt(sums[kept, kept])
+            try:
+                lower = np.linalg.cholesky(sums[np.ix_(kept, kept)] / np.outer(lengths, lengths))
+            except np.linalg.LinAlgError:
+                raise InputError(_OUT_OF_RANGE) from None
+            explained = np.linalg.solve(lower, sums[kept, -1] / lengths)
+            weights[kept] += np.linalg.solve(lower.T, explained) / lengths
+        sse = max(float(sums[-1, -1] - explained @ explained), 0.0)
+        return Projection(basis, lower.T * lengths, weights, unit, sse, len(x))
 
 
 def _sums(x: Array, y: Array, basis: Basis, weights: Array, unit: float) -> Array:
     """The products of every pair among the columns and the residual, summed over the points."""
-    runs = chunks(len(x), basis.size + 1)
-    room = blank(basis, runs[0].stop, spare=1)
-    sums = np.zeros((len(room), len(room)))
-    level = basis.intercept and not weights[1:].any()
-    for rows in runs:
-        target = y[rows] if unit == 1 else y[rows] * (1 / unit)
-        block = room[:, : len(target)]
-        basis.fill(x[rows], block[:-1])
-        fitted = weights[0] if level else np.matmul(weights, block[:-1], out=block[-1])
-        np.subtract(target, fitted, out=block[-1])
-        sums += products(block, basis.intercept)
+    sums = np.zeros((basis.size + 1, basis.size + 1))
+    for rows in chunks(len(x)):
+        columns = basis.columns(x[rows])
+        block = np.vstack([columns, y[rows] / unit - weights @ columns])
+        sums += block @ block.T
     return sums
