@@ -2,7 +2,6 @@
 
 import re
 
-import msgspec
 import numpy as np
 
 from playground.core.errors import InputError
@@ -68,14 +67,11 @@ def copied(data: Dataset, rows: Array, columns: range) -> str:
     """Rows of cells, with tabs between and every digit kept."""
     # The apostrophe keeps a spreadsheet from running a label such as =1+1.
     labels = [re.sub(f"^{LIKE_A_FORMULA}", "'", name) for name in data.classes]
-
     labels = ['"' + name.replace('"', '""') + '"' if '"' in name else name for name in labels]
 
     def texts(j: int) -> list[str]:
         if j == cells.class_column(data):
             return np.array([*labels, ""], object)[np.nan_to_num(rows[:, j], nan=-1).astype(np.intp)].tolist()
-        # The digits that repr gives, several times sooner.
-        numbers = msgspec.json.encode(rows[:, j].tolist()).decode()[1:-1] + ","
-        return numbers.replace(".0,", ",").replace("null", "").split(",")[:-1]
+        return [cells.exact(value) if value == value else "" for value in rows[:, j].tolist()]
 
     return "\n".join(map("\t".join, zip(*map(texts, columns), strict=True))) + "\n"

@@ -14,8 +14,8 @@ from playground.network.training.run import Progress
 
 # A heading, and either numbers or an array of text.
 Column = tuple[str, Array]
-# Few enough cells at once for the window to stay smooth beside an export.
 LIKE_A_FORMULA = r"(?![+-]\d+(?:\.\d+)?\Z)(?=\s*[=+\-@])"
+# Few enough cells at once for the window to stay smooth beside an export.
 CELLS = 10_000
 
 

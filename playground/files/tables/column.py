@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -14,8 +13,6 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.files.tables import dates, numbers
-from playground.files.tables.body import Block
-from playground.files.tables.lookup import look_up
 from playground.files.tables.options import Ambiguous, quoted
 
 Kind = Literal["number", "date", "text", "empty"]
@@ -26,7 +23,8 @@ _MOST_LABELS = 1000
 @dataclass(eq=False)
 class Column:
     name: str
-    blocks: list[Block] = field(repr=False)
+    # Runs of cells, one to a line.
+    blocks: list[str] = field(repr=False)
     # False if the table gave it no name.
     named: bool = True
     aliases: tuple[str, ...] = ()
@@ -41,9 +39,10 @@ class Column:
     def cells(self, start: int = 0) -> Iterator[str]:
         """The text of each cell, from row `start` on."""
         for block in self.blocks:
-            if start < block.rows:
-                yield from map(str.strip, block.cells(start))
-            start = max(start - block.rows, 0)
+            rows = block.count("\n") + 1
+            if start < rows:
+                yield from block.split("\n")[start:]
+            start = max(start - rows, 0)
 
     def cell(self, row: int) -> str:
         return next(self.cells(row))
@@ -53,32 +52,17 @@ class Column:
 
     def sample(self) -> list[str]:
         """Some filled cells from all through the column."""
-        filled = [block for block in self.blocks if not block.blank]
+        filled = [block for block in self.blocks if block.strip()]
         found: list[str] = []
         for block in filled[:: len(filled) // 4 + 1]:
-            cells = list(filter(None, block.text.split("\n")))
-            found += [
-                cell
-                for cell in map(str.strip, cells[:: len(cells) // 40 | 1])
-                if not numbers.is_missing(cell)
-            ]
+            cells = list(filter(None, block.split("\n")))
+            found += [cell for cell in cells[:: len(cells) // 40 | 1] if not numbers.is_missing(cell)]
         if found:
             return found
-        spellings = (cell.strip() for block in filled for cell in dict.fromkeys(block.text.split("\n")))
+        spellings = (cell for block in filled for cell in dict.fromkeys(block.split("\n")))
         return list(islice((cell for cell in spellings if not numbers.is_missing(cell)), 40))
 
-    def texts(self) -> Iterator[tuple[int, str]]:
-        """The first row and the text of each block that did not come as numbers."""
-        row = 0
-        for block in self.blocks:
-            if block.values is None:
-                yield row, block.text
-            row += block.rows
-
     def find_kind(self) -> None:
-        if all(block.values is not None for block in self.blocks):
-            self.kind = "empty" if all(block.blank for block in self.blocks) else "number"
-            return
         sample = self.sample()
         known = [cell for cell in sample if not numbers.is_no_number(cell)]
         if 2 * sum(map(numbers.is_number, known)) >= len(known) > 0:
@@ -92,15 +76,13 @@ class Column:
         parts = []
         for block in self.blocks:
             tick()
-            ready = block.values if self.kind == "number" else None
-            parts.append(convert(block.text) if ready is None else ready)
+            parts.append(convert(block))
         return np.concatenate(parts)
 
     def read_numbers(self, grouping: str, tick: Callable[[], None]) -> None:
-        gaps: set[str] = set()
-        self.values = self.read(lambda block: numbers.read_numbers(block, grouping, gaps), tick)
+        self.values = self.read(partial(numbers.read_numbers, grouping=grouping), tick)
         self.values[np.isinf(self.values)] = np.nan
-        if any("%" in block for _, block in self.texts()):
+        if any("%" in block for block in self.blocks):
             self.notes.append(f"In {quoted(self.name)}, 50% is read as 0.5.")
 
     def read_dates(self, order: str | None, lines: Array, tick: Callable[[], None]) -> str | None:
@@ -141,11 +123,7 @@ class Column:
         signs = "+" in self.sample()
 
         def convert(block: str) -> Array:
-            if (values := look_up(block, indices)) is not None:
-                return values
             cells = block.split("\n")
-            with suppress(KeyError):
-                return np.fromiter(map(indices.__getitem__, cells), float, len(cells))
             for cell in dict.fromkeys(cells):
                 if cell not in indices and len(order) < _MOST_LABELS:
                     label = unicodedata.normalize("NFC", " ".join(cell.split()))
@@ -171,7 +149,7 @@ class Column:
     def _usual(self, spellings: list[str]) -> str:
         if len(set(spellings)) == 1:
             return spellings[0]
-        usual = max(spellings, key=self.blocks[0].text.split("\n").count)
+        usual = max(spellings, key=self.blocks[0].split("\n").count)
         other = next(spelling for spelling in spellings if spelling != usual)
         self.notes.append(f"In {quoted(self.name)}, {quoted(other)} is read as {quoted(usual)}.")
         return usual

@@ -8,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from playground.core.numbers import counted
 from playground.data.dataset import Array
 from playground.files.tables import numbers
 from playground.files.tables.body import Body
@@ -39,7 +40,7 @@ def interpret(
     for column in columns:
         progress(0)
         column.find_kind()
-    decimal = _read_numbers([c for c in columns if c.kind == "number"], options, body.marks, lines, tick)
+    decimal = _read_numbers([c for c in columns if c.kind == "number"], options, lines, tick)
     order = _read_dates([c for c in columns if c.kind == "date"], options.date_order, lines, tick)
     for column in columns:
         if column.kind == "text":
@@ -63,9 +64,7 @@ def _columns(body: Body) -> list[Column]:
         return unicodedata.normalize("NFC", " ".join(cells[j].split())) if j < len(cells) else ""
 
     used = [
-        j
-        for j, blocks in enumerate(body.blocks)
-        if heading(layout.names, j) or not all(block.blank for block in blocks)
+        j for j, blocks in enumerate(body.blocks) if heading(layout.names, j) or any(map(str.strip, blocks))
     ]
     columns = []
     for position, j in enumerate(range(used[0], used[-1] + 1) if used else range(1), 1):
@@ -77,11 +76,11 @@ def _columns(body: Body) -> list[Column]:
 
 
 def _read_numbers(
-    columns: list[Column], options: ReadOptions, seen: set[str], lines: Array, tick: Callable[[], None]
+    columns: list[Column], options: ReadOptions, lines: Array, tick: Callable[[], None]
 ) -> str | None:
     """Settle what 1,234 means in each column: by the option, the column itself, or else the other columns."""
     proofs = [_proved(column, workbook=options.sheet is not None) for column in columns]
-    shared = "".join(set("".join([*proofs, *seen])))
+    shared = "".join(set("".join(proofs)))
     for column, proof in zip(columns, proofs, strict=True):
         decimal = MARKS[options.decimal] if options.decimal else proof or shared
         # Between commas, a comma in another column's quotes may be a list as well as a decimal mark.
@@ -98,7 +97,7 @@ def _read_numbers(
 
 def _proved(column: Column, workbook: bool) -> str:
     proof = ""
-    for _, block in column.texts():
+    for block in column.blocks:
         if workbook:
             # Its own numbers arrive with a point, which says nothing about the cells typed as text.
             block = "\n".join(re.findall("(?m)^.*,.*", block)) if "," in block else ""
@@ -112,21 +111,21 @@ def _points_may_group(column: Column, separator: str | None) -> bool:
     """1.234 is a decimal, unless the table hints at the continental style, as 950 above 1.200 does."""
     if separator in ("comma", "semicolon"):
         return separator == "semicolon"
-    dotted = any("." in block for _, block in column.texts())
+    dotted = any("." in block for block in column.blocks)
     return dotted and any(re.fullmatch(r"-?\d{3}", cell) for cell in column.sample())
 
 
 def _doubt(column: Column, lines: Array, mark: str) -> Ambiguous | None:
-    for first, block in column.texts():
-        if found := numbers.first_doubtful(block, mark):
-            row, cell = found
-            meanings = {name: cell.replace(mark, "." if sign == mark else "") for name, sign in MARKS.items()}
-            return Ambiguous(
-                f"{column.place(lines[first + row], cell)} could be {' or '.join(meanings.values())}.",
-                "decimal",
-                {name: f"{cell} is {meaning}" for name, meaning in meanings.items()},
-            )
-    return None
+    found = numbers.first_doubtful("\n".join(column.blocks), mark)
+    if not found:
+        return None
+    row, cell = found
+    meanings = {name: cell.replace(mark, "." if sign == mark else "") for name, sign in MARKS.items()}
+    return Ambiguous(
+        f"{column.place(lines[row], cell)} could be {' or '.join(meanings.values())}.",
+        "decimal",
+        {name: f"{cell} is {meaning}" for name, meaning in meanings.items()},
+    )
 
 
 def _read_dates(
@@ -143,19 +142,17 @@ def _read_dates(
     return order
 
 
-def count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
-
-
 def _set_aside(body: Body) -> list[str]:
     notes = []
     if body.layout.above:
-        notes.append(f"Passed over {count(len(body.layout.above), 'row')} of titles or units above the data.")
+        notes.append(
+            f"Passed over {counted(len(body.layout.above), 'row')} of titles or units above the data."
+        )
     if body.comments:
-        notes.append(f"Passed over {count(body.comments, 'comment row')}.")
+        notes.append(f"Passed over {counted(body.comments, 'comment row')}.")
     if body.misfits:
         notes.append(
-            f"Left out {count(len(body.misfits), 'row')} with other than {len(body.blocks)} cells;"
+            f"Left out {counted(len(body.misfits), 'row')} with other than {len(body.blocks)} cells;"
             f" the first is row {body.misfits[0]}."
         )
     return notes

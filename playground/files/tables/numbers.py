@@ -2,13 +2,10 @@
 
 import math
 import re
-import struct
 import unicodedata
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
-import msgspec
 import numpy as np
 
 from playground.core.errors import InputError
@@ -27,8 +24,6 @@ _PLAIN = str.maketrans("−–‐‑’Dd", "----'ee", _CURRENCY)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([,. '])\d{3}(?:\1\d{3})*|(?:,\d\d)+(,)\d{3})([.,]\d*)?")
 _POWER_OF_TEN = re.compile(r" ?[×x*·] ?10\^")
 _LONGEST = 400
-_TO_JSON = bytes.maketrans(b",\n", b".,")
-_FLOATS = msgspec.json.Decoder(list[float | None])
 
 
 def is_missing(cell: str) -> bool:
@@ -112,39 +107,10 @@ def first_doubtful(block: str, mark: str) -> tuple[int, str] | None:
     return (block.count("\n", 0, found.start()), found[0].strip()) if found else None
 
 
-def read_json(array: bytes | bytearray, gaps: Sequence[bytes] = ()) -> Array | None:
-    """A JSON array of numbers, in which `gaps` are NaN. This rounds as float() does, several times faster."""
-    if gaps:
-        array = b"," + array[1:-1] + b","
-        for gap in gaps:
-            # Twice, because neighbouring gaps share a comma.
-            if b",%b," % gap in array:
-                array = array.replace(b",%b," % gap, b",null,").replace(b",%b," % gap, b",null,")
-        array = b"[" + array[1:-1] + b"]"
-    try:
-        values = _FLOATS.decode(array)
-    except msgspec.DecodeError:
-        return None
-    try:
-        return np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values)) if values else None
-    except struct.error:
-        return np.fromiter(values, float, len(values))
-
-
-def read_numbers(block: str, grouping: str, gaps: set[str]) -> Array:
-    """One value per line. `gaps` gathers the column's ways to say "missing", which speeds later blocks."""
-    if not any(mark in block for mark in grouping):
-        values = read_json(b"[%b]" % block.encode().translate(_TO_JSON), [gap.encode() for gap in gaps])
-        if values is not None:
-            return values
-    cells = block.split("\n")
-    # Instruments write +1.5E+00 and .5, which JSON does not allow.
-    if "." not in grouping and not block.encode().translate(None, b"0123456789+-.eE \n"):
+def read_numbers(block: str, grouping: str) -> Array:
+    """One value per line."""
+    # NumPy would take 1_0 for ten, and "5," for five.
+    if not any(mark in f"{block}\n" for mark in (*grouping, "_", ",\n")):
         with suppress(ValueError):
-            return np.fromiter(map(float, cells), float, len(cells))
-    known = {cell: read_number(cell.strip(), grouping) for cell in set(cells)}
-    if len(gaps) < 4:
-        gaps.update(
-            [cell for cell, value in known.items() if value != value and is_no_number(cell.strip())][:4]
-        )
-    return np.fromiter(map(known.__getitem__, cells), float, len(cells))
+            return np.array(block.replace(",", ".").split("\n"), float)
+    return np.array([read_number(cell, grouping) for cell in block.split("\n")])

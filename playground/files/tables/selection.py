@@ -9,11 +9,11 @@ import numpy as np
 
 from playground.core import limits
 from playground.core.errors import InputError
+from playground.core.numbers import counted
 from playground.data.dataset import Array, Dataset
 from playground.data.origins import COUNTS, Origins, counting, written
 from playground.files.tables import dates
 from playground.files.tables.column import Column
-from playground.files.tables.interpret import count
 from playground.files.tables.options import quoted
 from playground.files.tables.table import Table
 
@@ -69,15 +69,14 @@ def select(
     if not whole.any():
         raise InputError(f"No row of {table.title} has a value in each of the chosen columns.")
     skipped = len(table) - int(whole.sum())
-    rows = whole if skipped else slice(None)
     used = {
         column.name: (origins or {}).get(column.name) or dates.moment(np.nanmin(column.values))
         for column in chosen
         if column.kind == "date"
     }
-    classes, y_values = _classes(targets[0], rows) if classify else ((), _matrix(targets, rows, used))
+    classes, y_values = _classes(targets[0], whole) if classify else ((), _matrix(targets, whole, used))
     data = Dataset(
-        _matrix(inputs, rows, used),
+        _matrix(inputs, whole, used),
         y_values,
         np.zeros(len(table) - skipped, bool),
         tuple(column.name for column in inputs),
@@ -203,25 +202,20 @@ def _matrix(columns: list[Column], rows: Array | slice, origins: Origins) -> Arr
             return column.values[rows]
         return (column.values[rows] - (origins[column.name] - dates.EPOCH) / dates.MICROSECOND) / dates.DAY
 
-    parts = [values(column) for column in columns]
-    return parts[0][:, None] if len(parts) == 1 else np.column_stack(parts)
+    return np.column_stack([values(column) for column in columns])
 
 
-def _classes(column: Column, rows: Array | slice) -> tuple[tuple[str, ...], Array]:
+def _classes(column: Column, rows: Array) -> tuple[tuple[str, ...], Array]:
     """Class names in sorted order, and each row's index among them."""
-    values = column.values[rows]
-    found = (
-        np.flatnonzero(np.bincount(values.astype(np.intp))) if column.kind == "text" else np.unique(values)
-    )
+    found, indices = np.unique(column.values[rows], return_inverse=True)
     if len(found) > limits.CLASSES:
         raise InputError(
             f"Column {quoted(column.name)} has more labels than the limit of {limits.CLASSES} classes."
         )
     if column.kind == "text":
-        names = sorted(column.labels[k] for k in found)
-        places = np.array([names.index(label) if label in names else 0 for label in column.labels], float)
-        return tuple(names), places[values.astype(np.intp), None]
-    indices = np.searchsorted(found, values)
+        names = [column.labels[int(k)] for k in found]
+        places = np.array([sorted(names).index(name) for name in names], float)
+        return tuple(sorted(names)), places[indices, None]
     if column.kind == "date":
         return tuple(written(dates.moment(float(value))) for value in found), indices[:, None].astype(float)
     return tuple(str(value).removesuffix(".0") for value in found), indices[:, None].astype(float)
@@ -231,6 +225,6 @@ def _why_skipped(table: Table, chosen: list[Column], row: int, skipped: int) -> 
     column = next(column for column in chosen if np.isnan(column.values[row]))
     cell = column.cell(row)
     return (
-        f"Left out {count(skipped, 'row')} without a usable value; {'it' if skipped == 1 else 'the first'}"
+        f"Left out {counted(skipped, 'row')} without a usable value; {'it' if skipped == 1 else 'the first'}"
         f" is row {table.lines[row]}, where {quoted(column.name)} is {quoted(cell) if cell else 'empty'}."
     )

@@ -1,12 +1,11 @@
 """Splitting delimited or aligned text into cells."""
 
 import csv
+import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import TextIO
-
-import numpy as np
 
 from playground.core.errors import InputError
 from playground.files.tables.body import Body
@@ -19,11 +18,10 @@ from playground.files.tables.layout import (
     is_value,
     sampled,
 )
-from playground.files.tables.options import MARKS, SEPARATORS, ReadOptions
-from playground.files.tables.plain import mixed_blocks, number_blocks, text_blocks
+from playground.files.tables.options import SEPARATORS, ReadOptions
 
-# Small enough to stay in the cache, and to hold the interpreter for only a few milliseconds.
-_CHUNK = 1 << 18
+# Small enough to hold the interpreter for only a few milliseconds.
+_CHUNK = 1 << 16
 _LONGEST_LINE = 1 << 20
 _STRAY = "\0\ufeff\x1a\u200b"
 # A quoted name, a date with its time, or a word with its unit is one cell.
@@ -45,20 +43,10 @@ def read_body(stream: TextIO, options: ReadOptions, tick: Callable[[], None]) ->
     line, chunk = layout.first_line, head[sum(map(len, lines[: layout.first_line - 1])) :]
     while chunk:
         tick()
-        if chunk.isspace():
-            line, chunk = line + chunk.count("\n"), _chunk(stream)
-            continue
-        rows_of = (chunk, separator, layout.width, MARKS.get(options.decimal or ""))
-        if read := mixed_blocks(*rows_of) or number_blocks(*rows_of):
-            body.marks.add(read[1])
-        if blocks := read[0] if read else text_blocks(chunk, separator, layout.width):
-            count = blocks[0].rows
-            body.add_blocks(blocks, np.arange(line, line + count))
-        else:
-            # A quoted cell may run on past the end of the chunk.
-            source = chain(re.findall(".*\n", chunk), iter(lambda: stream.readline(_LONGEST_LINE), ""))
-            rows, count = _split(source, line, chunk.count("\n"), separator)
-            body.add_rows(rows)
+        # A quoted cell may run on past the end of the chunk.
+        source = chain(io.StringIO(chunk), iter(lambda: stream.readline(_LONGEST_LINE), ""))
+        rows, count = _split(source, line, chunk.count("\n"), separator)
+        body.add_rows(rows)
         line += count
         chunk = _chunk(stream)
     return body, name
@@ -74,8 +62,7 @@ def _chunk(stream: TextIO) -> str:
     if text and not text.endswith("\n"):
         text += "\n"
     for stray in _STRAY:
-        if stray in text:
-            text = text.replace(stray, "")
+        text = text.replace(stray, "")
     return text
 
 
@@ -92,7 +79,7 @@ def _split(lines: Iterator[str], first: int, count: int, separator: str) -> tupl
                 if any(_holds_rows(cell, separator) for cell in cells):
                     raise csv.Error
                 cells = [cell.replace("\n", " ") for cell in cells]
-            rows.append((first + done, [cell.strip() for cell in cells]))
+            rows.append((first + done, [*map(str.strip, cells)]))
             done = reader.line_num
             if done >= count:
                 break
@@ -116,7 +103,7 @@ def _words(line: str, separator: str) -> list[str]:
     if separator == "  ":
         return re.split(r"\s{2,}|\t", line.strip())
     if '"' in line or ":" in line or "(" in line or "[" in line:
-        return [inside or word for inside, word in _WORD.findall(line)]
+        return [inside.strip() or word for inside, word in _WORD.findall(line)]
     return line.split()
 
 
