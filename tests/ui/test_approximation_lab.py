@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
+from playground.labs.network.unit_names import Unit
 from playground.session.edits import first_document
-from playground.ui.diagram.layout import Unit
 
 
 @pytest.fixture

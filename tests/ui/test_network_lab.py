@@ -3,8 +3,8 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
+from playground.labs.network.unit_names import Unit, Weight
 from playground.network.training.run import Run
-from playground.ui.diagram.layout import Unit, Weight
 
 
 def drawn(plot, layer):

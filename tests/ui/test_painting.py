@@ -8,13 +8,13 @@ from PySide6.QtCore import QPointF
 
 from playground.data.arrays import from_arrays
 from playground.data.scaling import Scaling
+from playground.labs.network.unit_names import Unit
 from playground.lessons.actions import perform
 from playground.network.model import Network
 from playground.network.training.run import Progress
 from playground.scene.marks import Label
 from playground.scene.theme import LIGHT as INK
 from playground.session import edits
-from playground.ui.diagram.layout import Unit
 from playground.ui.widgets.typeset import typeset
 from tests.ui.pixels import Shot, near, rgb
 
@@ -244,7 +244,7 @@ def test_backward_steps_show_deltas_and_gradients_under_their_own_names(show):
     assert shot.inked(beside, INK.positive) and not shot.inked(beside, INK.negative)
     assert shot.find("1.5", 11) and shot.find("∂/∂b −1.5", 11) and not shot.find("−2", 11)
     assert shot.find("∂Eₙ/∂w", 11.5, steady=False)
-    assert Shot(ui.lab.guide.card).find("gradients", 11.5, steady=False)
+    assert Shot(ui.lab.steps.card).find("gradients", 11.5, steady=False)
 
 
 def test_a_gradient_of_exactly_zero_lies_on_a_row_named_zero(show):

@@ -3,11 +3,11 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 from playground.core.working import Formula, Matrix
+from playground.labs.network.unit_names import Unit, Weight
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
 from playground.network.training.run import Progress
 from playground.session import edits
-from playground.ui.diagram.layout import Unit, Weight
 
 STEPS = "Step through backpropagation"
 
@@ -22,11 +22,11 @@ def text_of(worked):
 
 
 def working(ui):
-    return text_of(ui.lab.guide.card.working)
+    return text_of(ui.lab.steps.card.working)
 
 
 def closeup(ui):
-    return text_of(ui.lab.guide.closeup.working)
+    return text_of(ui.lab.steps.closeup.working)
 
 
 def click_on(ui, target):
@@ -44,7 +44,7 @@ def test_the_worked_example_shows_its_values_step_by_step(ui):
     ui.click(STEPS)
     ui.click("Worked example")
     ui.click("Matrix")
-    ui.pick(ui.lab.guide.card.digits_menu, "10 digits")
+    ui.pick(ui.lab.steps.card.digits_menu, "10 digits")
     for expected in (
         "[1 2]",
         "[0.5 −0.25; 1 0.5] [1; 2] + [0; −1] = [0; 1]",
@@ -61,11 +61,11 @@ def test_the_worked_example_shows_its_values_step_by_step(ui):
         assert expected in working(ui)
         ui.press("Right")
     ui.press("Left")
-    assert ui.lab.guide.card.title.value == "Gradients of layer 2  (10/11)"
+    assert ui.lab.steps.card.title.value == "Gradients of layer 2  (10/11)"
     ui.click("Why?")
     assert "only through the one sum" in working(ui)
     for entry, start in (("As Markdown", "# Back"), ("As LaTeX", r"\section")):
-        ui.pick(ui.lab.guide.card.copy_menu, entry)
+        ui.pick(ui.lab.steps.card.copy_menu, entry)
         assert QGuiApplication.clipboard().text().startswith(start)
         assert "2.136204244" in QGuiApplication.clipboard().text()
 
@@ -83,7 +83,7 @@ def test_undo_brings_back_the_work_that_the_example_replaced(ui):
 
 def test_a_tanh_output_has_its_slope_in_the_delta(launch):
     ui = launch(one_point(Network.from_weights([[[1]]], [[0]], ["tanh"]), 1, 0.5, layers=(), output="tanh"))
-    track = ui.lab.guide.card.track
+    track = ui.lab.steps.card.track
     ui.click(track, track.segments()[4].center())
     assert "(0.761594156 − 0.5)·0.4199743416 = 0.1098628334" in working(ui)
 
@@ -161,7 +161,7 @@ def test_it_follows_a_change_of_shape_data_and_theme(ui):
     ui.click(STEPS)
     click_on(ui, Unit(2, 3))
     ui.click("Remove the last hidden layer")
-    assert "layer 3" in ui.lab.guide.card.title.value
+    assert "layer 3" in ui.lab.steps.card.title.value
     ui.click("Classes")
     ui.press("Ctrl+D")
     ui.press("Right")
@@ -174,6 +174,6 @@ def test_the_largest_network_fits_the_card(launch, form):
     ui = launch(document.set("view.mode", "steps").set("walk.form", form).set("walk.stage", "sum"))
     ui.click(ui.lab.diagram, ui.lab.diagram.plan.place(Unit(6, 100)))
     assert (ui.document.walk.layer, ui.document.walk.unit) == (6, 100)
-    worked = ui.lab.guide.card.working
+    worked = ui.lab.steps.card.working
     assert worked.maths.minimumWidth() <= worked.width()
     assert working(ui).count("·") == 256 if form == "unit" else "⋱" in working(ui)

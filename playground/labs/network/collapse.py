@@ -21,7 +21,7 @@ from playground.network.model import Network
 from playground.scene.pictures import resolution
 
 
-class Outcome(NamedTuple):
+class Collapse(NamedTuple):
     network: Network
     smaller: Network
     data: Dataset
@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
     factors: dict[FactorName, float]
 
 
-def outcome(network: Network, data: Dataset, frame: Frame, walk: PassPosition, most: int) -> Outcome:
+def collapse(network: Network, data: Dataset, frame: Frame, walk: PassPosition, most: int) -> Collapse:
     linear = affine.linear_layers(network)
     middles = [layer for layer in linear if layer < len(network.weights)]
     if not middles:
@@ -57,4 +57,4 @@ def outcome(network: Network, data: Dataset, frame: Frame, walk: PassPosition, m
     grid = frame.grid(data, resolution(deep, data, frame, fine=False))
     factors = {name: float(v[unit]) for name, v in affine.factors_of(network, layer, walk.factors).items()}
     difference = largest_difference(deep, smaller, grid)
-    return Outcome(network, smaller, data, difference, lines, middles, merge, layer, unit, factors)
+    return Collapse(network, smaller, data, difference, lines, middles, merge, layer, unit, factors)

@@ -15,7 +15,7 @@ from playground.network.model import Network
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class WorkedStep:
     traced: TracedPoint
     walk: PassPosition
     step: order.PassStep
@@ -30,7 +30,7 @@ class Scene:
 
 
 @np.errstate(all="ignore")
-def scene(network: Network, data: Dataset, walk: PassPosition, most: int) -> Scene:
+def worked_step(network: Network, data: Dataset, walk: PassPosition, most: int) -> WorkedStep:
     """`most` is how many rows and columns of a matrix there is room for."""
     traced, walk = TracedPoint.of(network, data, walk), order.settled(walk, network)
     step = order.PassStep(walk.stage, walk.layer)
@@ -43,4 +43,4 @@ def scene(network: Network, data: Dataset, walk: PassPosition, most: int) -> Sce
     if step.stage == "update" and traced.last > 1:
         lines.append([Words("Click a unit in the diagram to see another layer's changes.")])
     refusal = traced.refusal if step.stage == "update" else ""
-    return Scene(traced, walk, step, lines, reason(step, network) if walk.why else [], refusal)
+    return WorkedStep(traced, walk, step, lines, reason(step, network) if walk.why else [], refusal)

@@ -21,8 +21,8 @@ from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.ui.canvas.axes import fill_axes_menu
 from playground.ui.canvas.board import Board
-from playground.ui.canvas.inks import ClassInks, ValueInk
 from playground.ui.canvas.key import Entry, Key
+from playground.ui.canvas.palette import ClassPalette, ColourBar
 from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context
 from playground.ui.plot.plot import FRONT, KEPT, MIDDLE, POINTS, TOP, UNDER
@@ -93,7 +93,7 @@ class Canvas(Card):
     def __init__(self, ctx: Context, overlays: Sequence[Overlay] = ()) -> None:
         self.board = Board(ctx)
         self.legend = Key(ctx.theme)
-        self.classes, self.value = ClassInks(ctx), ValueInk(ctx)
+        self.classes, self.value = ClassPalette(ctx), ColourBar(ctx)
         self.show_menu, self.axes_menu = QMenu(), QMenu()
         show = button(ctx, "Show", "Choose what is drawn over the points.", None, role="quiet")
         axes = button(ctx, "Axes", "Choose the columns and ranges on the axes.", None, role="quiet")

@@ -8,13 +8,14 @@ from playground.data.dataset import Dataset
 from playground.data.frame import Frame
 from playground.labs.network import unit_names as wording
 from playground.labs.network.portraits import Portraits, portraits
+from playground.labs.network.unit_names import Unit, Weight
 from playground.network.model import Network
 from playground.scene.marks import Label
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.diagram import tiles
 from playground.ui.diagram.edges import Edges, edge_path
-from playground.ui.diagram.layout import Layout, Unit, Weight
+from playground.ui.diagram.layout import Layout
 from playground.ui.diagram.names import Names, draw_names, names_for
 from playground.ui.plot.cached import CachedPicture
 from playground.ui.plot.painting import draw_label, pen

@@ -7,9 +7,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen, QPixmap
 
 from playground.data.dataset import Array
+from playground.labs.network.unit_names import Weight
 from playground.network.model import Network
 from playground.scene.theme import Theme
-from playground.ui.diagram.layout import Layout, Weight
+from playground.ui.diagram.layout import Layout
 from playground.ui.plot.painting import density, draws_pixels
 from playground.ui.style import colour
 

@@ -8,25 +8,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from playground.data.dataset import Array
+from playground.labs.network.portraits import ALWAYS_TILES
+from playground.labs.network.unit_names import Unit, Weight
 
-# A layer of up to this many units is never a mosaic.
-ALWAYS_TILES = 10
 T = TypeVar("T", float, Array)
-
-
-class Unit(NamedTuple):
-    """Layer 0 is the inputs."""
-
-    layer: int
-    j: int
-
-
-class Weight(NamedTuple):
-    """`network.weights[layer][j, i]`, or the bias if `i` is None. It leads into Unit(layer + 1, j)."""
-
-    layer: int
-    j: int
-    i: int | None
 
 
 class Column(NamedTuple):

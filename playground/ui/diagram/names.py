@@ -8,9 +8,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
 from playground.labs.network import unit_names as wording
+from playground.labs.network.portraits import ALWAYS_TILES
 from playground.network.model import Network
 from playground.scene.theme import Theme
-from playground.ui.diagram.layout import ALWAYS_TILES, Layout
+from playground.ui.diagram.layout import Layout
 from playground.ui.plot.painting import pen
 from playground.ui.style import font
 

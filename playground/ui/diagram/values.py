@@ -5,10 +5,11 @@ from PySide6.QtGui import QColor, QPainter
 
 from playground.core.numbers import short
 from playground.labs.network.portraits import Portraits
+from playground.labs.network.unit_names import Weight
 from playground.network.model import Network
 from playground.scene.theme import Theme
 from playground.ui.diagram.diagram import Diagram
-from playground.ui.diagram.layout import Layout, Weight
+from playground.ui.diagram.layout import Layout
 from playground.ui.style import colour, font
 
 

@@ -15,7 +15,7 @@ from playground.files import cells, clipboard
 from playground.files.cells import Block
 from playground.files.tables.options import quoted
 from playground.session import edits
-from playground.ui.canvas.inks import class_icon
+from playground.ui.canvas.palette import class_icon
 from playground.ui.context import Context
 from playground.ui.style import colour
 from playground.ui.tables.grid import LEFT, RIGHT, ROOT, TICK, Index, Role, hint

@@ -12,11 +12,12 @@ from playground.data.frame import Frame
 from playground.labs.approximation.construction import Probe, without_rounding
 from playground.labs.network import unit_names as wording
 from playground.labs.network.portraits import Portraits
+from playground.labs.network.unit_names import Unit, Weight
 from playground.network.model import Network
 from playground.ui.context import Context
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.edges import edge_path
-from playground.ui.diagram.layout import Layout, Unit, Weight
+from playground.ui.diagram.layout import Layout
 from playground.ui.plot.painting import pen
 from playground.ui.style import colour, font
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from playground.core.numbers import counted, short
 from playground.core.working import Words
 from playground.labs.network import edits
-from playground.labs.network.collapse import Outcome, outcome
+from playground.labs.network.collapse import Collapse, collapse
 from playground.network.explain.affine import Factor, FactorName, has_linear_layer, linear_layers
 from playground.network.training.run import Progress
 from playground.regression.settings import RegressionSettings
@@ -36,7 +36,7 @@ _FACTORS: dict[FactorName, tuple[str, str]] = {
 
 class MatricesCard(Card):
     def __init__(self, ctx: Context) -> None:
-        self.shown: Outcome | None = None
+        self.shown: Collapse | None = None
         self.working = Worked(ctx.theme, "Collapse working")
         self.forms = Segments(ctx, _FORMS, partial(ctx.set, "walk.general"), role="tab")
         self.merges = Choice("Layer to remove", partial(ctx.set, "walk.merge"))
@@ -72,7 +72,7 @@ class MatricesCard(Card):
         ctx.bind(lambda: self.forms.put(ctx.document.walk.general))
         self.refuse("")
 
-    def put(self, shown: Outcome) -> None:
+    def put(self, shown: Collapse) -> None:
         self.shown = shown
         self.working.put(shown.lines)
         self.merges.put(
@@ -138,7 +138,7 @@ class SmallerCard(Card):
             14,
         )
         super().__init__(ctx, "Smaller network", body, None, leave)
-        self._outcome = ctx.query(self._show, self._refuse)
+        self._collapse = ctx.query(self._show, self._refuse)
         self._ghost = ctx.query(partial(canvas.board.draw, "collapsed"))
         self._line = ctx.query(self._pin_line, partial(ctx.say, error=True))
         ctx.watch(lab, self._refresh)
@@ -146,13 +146,13 @@ class SmallerCard(Card):
     def _refresh(self) -> None:
         document, progress = self.ctx.document, self.ctx.session.progress
         if document.view.mode != "collapse":
-            for query in (self._outcome, self._ghost):
+            for query in (self._collapse, self._ghost):
                 query.cancel()
             self._canvas.board.draw("collapsed", [])
         elif progress is not None:
             most = max(self._matrices.working.columns - 2, 6)
             view = document.data, document.sheet.frame, document.walk, most
-            self._outcome.ask(outcome, progress.checkpoint.network, *view)
+            self._collapse.ask(collapse, progress.checkpoint.network, *view)
             reason = edits.why_no_line(document)
             ways, narrow = QBoxLayout.Direction, self.width() < self.ctx.theme.px(230)
             self._buttons.setDirection(ways.TopToBottom if narrow else ways.LeftToRight)
@@ -163,7 +163,7 @@ class SmallerCard(Card):
             )
             self._show_network()
 
-    def _show(self, shown: Outcome) -> None:
+    def _show(self, shown: Collapse) -> None:
         self._matrices.put(shown)
         self.summary.setText(
             f"{counted(shown.smaller.parameters, 'parameter')} in place of {shown.network.parameters:,}.\n"

@@ -7,7 +7,6 @@ import numpy as np
 from playground.data.frame import Frame
 from playground.labs.network import overlays, status
 from playground.labs.network.report import Report, report
-from playground.labs.network.unit_marks import unit_marks
 from playground.network.training.run import Progress
 from playground.scene.marks import Mark
 from playground.session import edits
@@ -88,10 +87,10 @@ class NetworkLab(Lab):
 
     def _step_cards(self) -> Row:
         # The modes are imported when first opened, which keeps the launch short.
-        from playground.ui.labs.network.steps.guide import Guide
+        from playground.ui.labs.network.steps.step_through import StepThrough
 
-        self.guide = Guide(self.ctx, self, self.canvas, self.diagram)
-        return [(self.guide.card, 68), (self.guide.closeup, 32)]
+        self.steps = StepThrough(self.ctx, self, self.canvas, self.diagram)
+        return [(self.steps.card, 68), (self.steps.closeup, 32)]
 
     def _collapse_cards(self) -> Row:
         from playground.ui.labs.network.collapse import MatricesCard, SmallerCard
@@ -119,7 +118,7 @@ class NetworkLab(Lab):
             self._unit.cancel()
             self._draw_unit([])
         else:
-            self._unit.ask(unit_marks, network, unit, data, frame, self.theme)
+            self._unit.ask(overlays.unit_marks, network, unit, data, frame, self.theme)
         for name, function, extra in (
             ("contributions", overlays.contributions, ()),
             ("probe", overlays.probe, (place,)),

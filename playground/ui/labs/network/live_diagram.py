@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QLabel, QToolButton
 from playground.core import limits
 from playground.core.numbers import counted, short
 from playground.labs.network.portraits import Portraits
-from playground.labs.network.unit_names import output_labels, weight_name
+from playground.labs.network.unit_names import Unit, Weight, output_labels, weight_name
 from playground.network.explain.one_point import parameter
 from playground.network.model import Network
 from playground.session import edits
 from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.ui.context import Context
-from playground.ui.diagram.layout import Layout, Unit, Weight
+from playground.ui.diagram.layout import Layout
 from playground.ui.diagram.names import Names
 from playground.ui.diagram.values import NumberedDiagram
 from playground.ui.widgets.basics import label, tool

@@ -8,20 +8,20 @@ from playground.core.numbers import short
 from playground.data.dataset import Array
 from playground.labs.network.closeups import inspected_weight
 from playground.labs.network.portraits import matrix_picture
-from playground.labs.network.step import Scene
-from playground.labs.network.unit_names import layer_mark
+from playground.labs.network.step import WorkedStep
+from playground.labs.network.unit_names import Unit, Weight, layer_mark
 from playground.scene import shading
 from playground.scene.theme import Theme
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.edges import edge_path
-from playground.ui.diagram.layout import Layout, Unit, Weight
+from playground.ui.diagram.layout import Layout
 from playground.ui.diagram.tiles import draw_biases, mosaic
 from playground.ui.diagram.values import draw_values
 from playground.ui.plot.painting import image, pen
 from playground.ui.style import colour, font
 
 
-def known_values(scene: Scene) -> dict[int, tuple[str, Array]]:
+def known_values(scene: WorkedStep) -> dict[int, tuple[str, Array]]:
     """For each layer that the pass has reached, the letter and values of what it now holds."""
     traced, (stage, now) = scene.traced, scene.step
     reached = traced.last if scene.step.backward else now
@@ -33,12 +33,12 @@ def known_values(scene: Scene) -> dict[int, tuple[str, Array]]:
     return values
 
 
-def gradient_layers(scene: Scene) -> range:
+def gradient_layers(scene: WorkedStep) -> range:
     """The computing layers whose edges stand for gradients, and no longer for weights."""
     return range(scene.step.layer - 1, scene.traced.last) if scene.step.stage == "gradient" else range(0)
 
 
-def lit_weights(scene: Scene) -> tuple[int, list[int] | None, list[int] | None] | None:
+def lit_weights(scene: WorkedStep) -> tuple[int, list[int] | None, list[int] | None] | None:
     """The computing layer whose weights this step uses, and which rows and columns; None is all of them."""
     (stage, layer), one = scene.step, None if scene.unit is None else [scene.unit]
     if stage in ("sum", "gradient", "update"):
@@ -46,7 +46,7 @@ def lit_weights(scene: Scene) -> tuple[int, list[int] | None, list[int] | None] 
     return (layer, None, one) if stage == "delta" and layer < scene.traced.last else None
 
 
-def draw_flow(painter: QPainter, diagram: Diagram, scene: Scene, travelled: float) -> None:
+def draw_flow(painter: QPainter, diagram: Diagram, scene: WorkedStep, travelled: float) -> None:
     """`travelled` is how far along their edges the values are, from 0 to 1."""
     plan, theme = diagram.plan, diagram.theme
     assert plan is not None
@@ -104,7 +104,7 @@ def _draw_weights(
     painter: QPainter,
     diagram: Diagram,
     plan: Layout,
-    scene: Scene,
+    scene: WorkedStep,
     lit: tuple[int, list[int] | None, list[int] | None],
     travelled: float | None,
 ) -> None:

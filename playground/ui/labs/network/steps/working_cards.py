@@ -11,7 +11,7 @@ from playground.core.numbers import short
 from playground.core.working import Words
 from playground.labs.network import edits
 from playground.labs.network.closeups import Closeup
-from playground.labs.network.step import Scene
+from playground.labs.network.step import WorkedStep
 from playground.network.explain import order
 from playground.network.explain.exercise import Markup, exercise
 from playground.network.explain.traced import chosen_row
@@ -37,7 +37,7 @@ _SUBJECTS = (
 
 class StepCard(Card):
     def __init__(self, ctx: Context, go_to: Callable[[int], None]) -> None:
-        self.scene: Scene | None = None
+        self.scene: WorkedStep | None = None
         self.title, self.track = Readout("title"), Track(ctx.theme, go_to)
         self.working = Worked(ctx.theme, "Working")
         self.back = tool(
@@ -97,7 +97,7 @@ class StepCard(Card):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_footer()
 
-    def put(self, scene: Scene) -> None:
+    def put(self, scene: WorkedStep) -> None:
         self.scene, network = scene, scene.traced.network
         steps, index = order.steps(network), order.position(scene.walk, network)
         self.title.put(f"{order.title(scene.step, network)}  ({index + 1}/{len(steps)})")

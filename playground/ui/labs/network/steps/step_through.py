@@ -11,8 +11,8 @@ from playground.core.numbers import short
 from playground.data.dataset import Dataset
 from playground.data.frame import Frame
 from playground.labs.network.closeups import closeup
-from playground.labs.network.step import Scene, scene
-from playground.labs.network.unit_names import weight_name
+from playground.labs.network.step import WorkedStep, worked_step
+from playground.labs.network.unit_names import Unit, Weight, weight_name
 from playground.network.explain import order
 from playground.network.explain.one_point import parameter
 from playground.network.explain.traced import chosen_row
@@ -23,14 +23,13 @@ from playground.session.queries import Memo
 from playground.ui.canvas.card import Canvas
 from playground.ui.canvas.tools import within
 from playground.ui.context import Context
-from playground.ui.diagram.layout import Unit, Weight
 from playground.ui.labs.network.live_diagram import LiveDiagram
 from playground.ui.labs.network.steps.flow import draw_flow, gradient_layers, known_values
 from playground.ui.labs.network.steps.working_cards import CloseupCard, StepCard
 from playground.ui.plot.plot import FRONT
 
 
-class Guide(QObject):
+class StepThrough(QObject):
     def __init__(self, ctx: Context, lab: QWidget, canvas: Canvas, diagram: LiveDiagram) -> None:
         super().__init__(lab)
         self.ctx, self._lab, self._canvas, self._diagram = ctx, lab, canvas, diagram
@@ -57,7 +56,7 @@ class Guide(QObject):
         if network := self._network:
             self.ctx.set("walk", order.at_position(self.ctx.document.walk, network, index))
 
-    def _handle(self, at: QPointF) -> "Guide | None":
+    def _handle(self, at: QPointF) -> "StepThrough | None":
         pointer = self.ctx.pointer
         if not self._active or not len(self.ctx.document.data) or pointer.tool == "pan":
             return None
@@ -115,7 +114,7 @@ class Guide(QObject):
         if not active or progress is None:
             return
         network = progress.checkpoint.network
-        self._scene.ask(scene, network, data, walk, self.card.working.columns)
+        self._scene.ask(worked_step, network, data, walk, self.card.working.columns)
         if self.closeup.isVisible():
             self._closeup.ask(closeup, network, data, walk, ctx.theme)
         self._show_preview(data, document.sheet.frame)
@@ -143,7 +142,7 @@ class Guide(QObject):
         self._scene.cancel()
         self._refuse("")
 
-    def _show(self, shown: Scene) -> None:
+    def _show(self, shown: WorkedStep) -> None:
         self.card.put(shown)
         if self._moved.changed(shown.step, shown.unit, shown.traced.row):
             self._travel.stop()
@@ -166,7 +165,7 @@ class Guide(QObject):
             self._canvas.board.draw("update", [])
 
     @property
-    def _drawn(self) -> Scene | None:
+    def _drawn(self) -> WorkedStep | None:
         """The step, once the diagram has its network's shape."""
         shown, drawn = self.card.scene, self._diagram.shown
         return shown if shown and drawn and drawn.network.sizes == shown.traced.network.sizes else None

@@ -28,7 +28,7 @@ def class_icon(theme: Theme, label: int) -> QIcon:
     return QIcon(picture)
 
 
-class ClassInks(QWidget):
+class ClassPalette(QWidget):
     def __init__(self, ctx: Context) -> None:
         super().__init__()
         self.ctx = ctx
@@ -64,7 +64,7 @@ class ClassInks(QWidget):
             self.ctx.point(label=len(self.ctx.document.data.classes) - 1)
 
 
-class ValueInk(QWidget):
+class ColourBar(QWidget):
     """The colour scale. A click on it chooses the value that new points get."""
 
     def __init__(self, ctx: Context) -> None:
