@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -13,7 +13,6 @@ from playground.core.errors import InputError
 from playground.core.numbers import subscript
 
 Array = NDArray[Any]
-Kind = Literal["curve", "surface", "classes"]
 Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
 
 
@@ -59,7 +58,7 @@ class Dataset:
         return len(self.x)
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> str:
         return "classes" if self.classes else "curve" if self.inputs == 1 else "surface"
 
     @property

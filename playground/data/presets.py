@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from playground.core import limits
 from playground.core.errors import InputError
-from playground.data.dataset import Array, Dataset, Kind, Recipe, input_names
+from playground.data.dataset import Array, Dataset, Recipe, input_names
 from playground.data.formula import parse
 from playground.data.scaling import Scaling
 
@@ -22,7 +22,7 @@ Shape = Callable[[Array, int, Generator], tuple[Array, float]]
 class Preset:
     name: str
     title: str
-    kind: Kind
+    kind: str
     recipe: Recipe
     function: Truth | None = None
     # Noise that keeps y inside (0, ceiling), as the transformed fits need.

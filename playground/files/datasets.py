@@ -7,7 +7,7 @@ import msgspec
 
 from playground.core.errors import InputError
 from playground.core.resources import resource
-from playground.data.dataset import Dataset, Kind
+from playground.data.dataset import Dataset
 from playground.session import edits
 from playground.session.document import Document
 
@@ -15,7 +15,7 @@ from playground.session.document import Document
 class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     title: str
-    kind: Kind
+    kind: str
     x: tuple[str, ...]
     y: str
     credit: str

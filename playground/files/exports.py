@@ -30,9 +30,8 @@ def _points(document: Document) -> Iterator[bytes]:
 
 def _predictions(document: Document) -> Iterator[bytes]:
     model = open_model(document)
-    if document.lab == "approximation" and document.approximation.target != "points":
-        # It follows a function and has no points of its own.
-        x = np.linspace(*document.approximation.span, 201)[:, None]
+    if model.span:
+        x = np.linspace(*model.span, 201)[:, None]
         return csv_file([*input_columns(model.data, x), *prediction_columns(model, x)])
     return csv_file([*point_columns(model.data), *prediction_columns(model, model.data.x)])
 

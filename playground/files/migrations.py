@@ -1,33 +1,41 @@
 """What a project of an earlier version needs, to show what it showed when it was saved."""
 
+import re
 from dataclasses import replace as replace_data
-from typing import get_args
 
 import numpy as np
 from msgspec.structs import replace
 
 from playground.core.errors import InputError
 from playground.data import presets
-from playground.data.dataset import Dataset, Kind
+from playground.data.dataset import Dataset
+from playground.data.kinds import KINDS
+from playground.files import schema
 from playground.network.initial import is_initial
 from playground.network.training.run import Progress
-from playground.regression.models import fits_ceiling
-from playground.regression.settings import RegressionSettings
+from playground.regression.settings import RegressionSettings, fits_ceiling
 from playground.regression.solve import solve
-from playground.regression.solvers.curves import MARGIN
+from playground.regression.solvers.direct import MARGIN
 from playground.session.document import Document, Pin, Sheet
+from playground.session.edits import first_sheet
 
 # The largest ceiling that the settings take.
 _HIGHEST = 1e308
 
 
-def upgraded(document: Document, version: int) -> Document:
-    if version == 1:
-        sheets = {
-            kind: _with_ids(_with_ceilings(_with_targets(getattr(document, kind)))) for kind in get_args(Kind)
-        }
-        document = replace(document, **sheets)
-    return document
+def upgraded(document: Document, project: schema.Contents) -> Document:
+    sheets = dict(document.sheets)
+    if project.version == 1:
+        for kind, stored in project.sheets.items():
+            sheets[kind] = _with_ids(_with_ceilings(_with_targets(_with_numbers(sheets[kind], stored))))
+    return replace(document, sheets={kind: sheets.get(kind) or first_sheet(kind) for kind in KINDS})
+
+
+def _with_numbers(sheet: Sheet, stored: schema.Sheet) -> Sheet:
+    """Version 1 kept a pin's number only at the start of its label."""
+    found = (re.match(r"([1-9][0-9]{0,8}):", pin.label or "") for pin in stored.pins)
+    pins = (replace(pin, number=int(at[1])) if at else pin for pin, at in zip(sheet.pins, found, strict=True))
+    return replace(sheet, pins=tuple(pins))
 
 
 def _with_ids(sheet: Sheet) -> Sheet:

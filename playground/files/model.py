@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Array, Dataset
+from playground.data.frame import Span
 from playground.labs.approximation.edits import approximation_of
 from playground.network.initial import is_initial
 from playground.network.model import Network
@@ -22,6 +23,8 @@ class Model:
     description: str
     # Why its predictions are worthless, if they are.
     flaw: str = ""
+    # Where to show a model that follows a function, and so has no points of its own.
+    span: Span | None = None
 
     def predict(self, x: Array) -> Array:
         """One row per point."""
@@ -29,12 +32,16 @@ class Model:
 
 
 def open_model(document: Document) -> Model:
+    return MODELS[document.lab](document)
+
+
+def _regression(document: Document) -> Model:
+    fit = solve(document.data, document.sheet.regression, document.sheet.frame.target)
+    return Model(fit, document.data, (fit.y_name,), f"A regression: {fit.title}")
+
+
+def _network(document: Document) -> Model:
     sheet, data = document.sheet, document.data
-    if document.lab == "regression":
-        fit = solve(data, sheet.regression, sheet.frame.target)
-        return Model(fit, data, (fit.y_name,), f"A regression: {fit.title}")
-    if document.lab == "approximation":
-        return _construction(document)
     run = Run(data, sheet.network, sheet.start)
     network, flaw = run.network(), ""
     if sheet.start and sheet.start.status == "diverged":
@@ -46,8 +53,11 @@ def open_model(document: Document) -> Model:
 
 
 def _construction(document: Document) -> Model:
-    built, data = approximation_of(document), document.curve.data
-    targets = (data.y_names[document.curve.frame.target],)
-    if document.approximation.target != "points":
-        data, targets = from_arrays([], [])[0], ("y",)
-    return Model(built.network, data, targets, f"A network built as {built.method}, without training")
+    built, curve = approximation_of(document), document.sheets["curve"]
+    description = f"A network built as {built.method}, without training"
+    if document.approximation.target == "points":
+        return Model(built.network, curve.data, (curve.data.y_names[curve.frame.target],), description)
+    return Model(built.network, from_arrays([], [])[0], ("y",), description, span=document.approximation.span)
+
+
+MODELS = {"regression": _regression, "network": _network, "approximation": _construction}

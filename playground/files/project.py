@@ -13,7 +13,7 @@ from playground.files import schema
 from playground.files.atomic import write_atomically
 from playground.files.migrations import upgraded
 from playground.files.restoring import document_from
-from playground.files.storing import pieces
+from playground.files.storing import chunks
 from playground.session.document import Document
 
 SUFFIX = ".playground"
@@ -41,7 +41,8 @@ def decode(data: bytes, name: str = "This file") -> Document:
             raise InputError(f"{name} is damaged: it is cut short or is no longer valid JSON.")
         raise InputError(f"{name} is not a Playground project.")
     try:
-        return upgraded(document_from(msgspec.json.decode(data, type=schema.Project)), heading.version)
+        project = msgspec.json.decode(data, type=schema.Project)
+        return upgraded(document_from(project), project)
     except (msgspec.DecodeError, UnicodeError, InputError) as error:
         cause = str(error).replace("`", "").replace(" - at $.", ", at ").rstrip(".")
         raise InputError(f"{name} is damaged. {cause[:300]}.") from None
@@ -79,10 +80,10 @@ def _begins_as_project(data: bytes) -> bool:
 def _within_limit(document: Document) -> Iterator[bytes]:
     """What could not be opened again is not saved."""
     size = 0
-    for piece in pieces(document):
-        size += len(piece)
+    for chunk in chunks(document):
+        size += len(chunk)
         _check_size(size, "This work")
-        yield piece
+        yield chunk
 
 
 def _check_size(size: int, name: str) -> None:

@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 from math import inf
-from typing import Any
 
 import numpy as np
 
@@ -13,22 +12,24 @@ from playground.data.dataset import Array, Dataset
 from playground.data.frame import FARTHEST, Frame, usable
 from playground.data.scaling import Scaling
 from playground.files import schema
-from playground.network.backprop import matrices
 from playground.network.model import Network
-from playground.network.optimizers import OptimizerState
 from playground.network.settings import NetworkSettings
-from playground.network.training.history import MOST_SAMPLES, Checkpoint, History
+from playground.network.training.buffers import matrices
+from playground.network.training.history import MOST_SAMPLES, Checkpoint, History, OptimizerState
 from playground.network.training.run import Progress
 from playground.session.document import Document, Pin, Sheet
+from playground.session.labs import LABS
 
 
-def document_from(project: schema.Project) -> Document:
-    parts: dict[str, Any] = {name: getattr(project, name) for name in Document.__struct_fields__}
-    for kind, part in parts.items():
-        if isinstance(part, schema.Sheet):
-            parts[kind] = sheet = _sheet(part)
-            _require(sheet.data.kind == kind, f"The points under '{kind}' are of another kind")
-    return Document(**parts)
+def document_from(project: schema.Contents) -> Document:
+    """With only the sheets that the file has."""
+    sheets = {kind: _sheet(stored) for kind, stored in project.sheets.items()}
+    for kind, sheet in sheets.items():
+        _require(sheet.data.kind == kind, f"The points under '{kind}' are of another kind")
+    _require(project.kind in sheets, f"There is no sheet for the open kind of data, '{project.kind}'")
+    _require(project.lab in LABS, f"There is no lab '{project.lab}'")
+    parts = {name: getattr(project, name) for name in Document.__struct_fields__}
+    return Document(**parts | {"sheets": sheets})
 
 
 def _require(holds: object, fault: str) -> None:
@@ -113,14 +114,8 @@ def _pin(stored: schema.Pin, data: Dataset) -> Pin:
         raise InputError("A pinned result needs either network or regression settings.")
     if stored.network:
         _check_settings(stored.network, data)
-    number = stored.label.partition(":")[0]
     target = None if stored.network else stored.target or 0
-    return Pin(
-        int(number) if number.isdecimal() else 1,
-        settings,
-        _progress(stored.run, data, stored.network),
-        target,
-    )
+    return Pin(stored.number, settings, _progress(stored.run, data, stored.network), target)
 
 
 def _progress(stored: schema.Run, data: Dataset, settings: NetworkSettings | None) -> Progress:

@@ -1,22 +1,22 @@
 """The layout of a project file, version 2. docs/projects.md describes it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType, defstruct
 
 from playground.approximation.api import ApproximationSettings
 from playground.core import limits
-from playground.data.dataset import Kind, Recipe
+from playground.data.dataset import Recipe
 from playground.data.features import Feature
 from playground.data.frame import Frame
+from playground.data.kinds import KINDS
 from playground.network.explain.position import PassPosition
 from playground.network.settings import NetworkSettings
 from playground.network.training.history import MOST_MOMENTS
 from playground.network.training.run import Status
 from playground.regression.settings import RegressionSettings
-from playground.session.document import Automatic, Lab, View
+from playground.session.document import Automatic, Exploration, View
 from playground.session.edits import MOST_PINS
-from playground.session.exploration import Exploration
 
 FORMAT, VERSION = "playground", 2
 
@@ -111,7 +111,9 @@ class Run(Record, kw_only=True):
 class Pin(Record, kw_only=True):
     """It has either network or regression settings."""
 
-    label: str
+    number: Annotated[int, Meta(ge=1, le=2**53)] = 1
+    # Version 1 had this in place of the number.
+    label: str | UnsetType = UNSET
     network: NetworkSettings | None = None
     regression: RegressionSettings | None = None
     target: Count | None = None
@@ -136,15 +138,22 @@ class Heading(Struct):
     version: Annotated[int, Meta(ge=1)]
 
 
-class Project(Record, kw_only=True):
+class Contents(Record, kw_only=True):
     format: str
     version: int
-    kind: Kind
-    lab: Lab
+    kind: str
+    lab: str
     view: View = View()
     approximation: ApproximationSettings = ApproximationSettings()
     explore: Exploration = Exploration()
     walk: PassPosition = PassPosition()
-    curve: Sheet
-    surface: Sheet
-    classes: Sheet
+
+    @property
+    def sheets(self) -> dict[str, Sheet]:
+        return {kind: sheet for kind in KINDS if (sheet := getattr(self, kind)) is not UNSET}
+
+
+# Each kind of data has its sheet under its own name. A file may be older than a kind.
+Project: Any = defstruct(
+    "Project", [(kind, Sheet | UnsetType, UNSET) for kind in KINDS], bases=(Contents,), kw_only=True
+)

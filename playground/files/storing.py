@@ -19,17 +19,16 @@ from playground.session.document import Document, Pin, Sheet
 
 # Up to this many numbers are written out for people to read.
 MOST_READABLE = 4_000
-# Encoding holds up the window, so it goes in pieces. Three bytes make four letters, with no padding.
-PIECE = 3 * 2**17
+# Encoding holds up the window, so it goes in chunks. Three bytes make four letters, with no padding.
+CHUNK = 3 * 2**17
 # Stands for a packed array until its turn comes. JSON never holds this byte.
 GAP = b"\0"
 
 
-def pieces(document: Document) -> Iterator[bytes]:
+def chunks(document: Document) -> Iterator[bytes]:
     """The file, a little at a time."""
-    parts: dict[str, Any] = {
-        name: _sheet(part) if isinstance(part, Sheet) else part for name, part in asdict(document).items()
-    }
+    parts = asdict(document)
+    parts |= {kind: _sheet(sheet) for kind, sheet in parts.pop("sheets").items()}
     project = schema.Project(format=schema.FORMAT, version=schema.VERSION, **parts)
     waiting: list[Array] = []
 
@@ -50,8 +49,8 @@ def pieces(document: Document) -> Iterator[bytes]:
 def _packed(array: Array) -> Iterator[bytes]:
     data = np.ascontiguousarray(array, array.dtype.newbyteorder("<")).ravel().view(np.uint8)
     yield b'{"type":"%s","base64":"' % array.dtype.name.encode()
-    for start in range(0, len(data), PIECE):
-        yield b64encode(data[start : start + PIECE].data)
+    for start in range(0, len(data), CHUNK):
+        yield b64encode(data[start : start + CHUNK].data)
     yield b'"}'
 
 
@@ -91,8 +90,8 @@ def _sheet(sheet: Sheet) -> schema.Sheet:
 def _pin(pin: Pin, data: Dataset) -> schema.Pin:
     run = _run(pin.progress, data)
     if isinstance(pin.settings, NetworkSettings):
-        return schema.Pin(label=pin.label, network=pin.settings, run=run)
-    return schema.Pin(label=pin.label, regression=pin.settings, target=pin.target, run=run)
+        return schema.Pin(number=pin.number, network=pin.settings, run=run)
+    return schema.Pin(number=pin.number, regression=pin.settings, target=pin.target, run=run)
 
 
 def _run(progress: Progress, data: Dataset) -> schema.Run:

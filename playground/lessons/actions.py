@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace as replace_data
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -11,18 +11,20 @@ from msgspec.structs import replace
 
 from playground.core.errors import InputError
 from playground.data.arrays import from_arrays
-from playground.data.dataset import Array, Kind
+from playground.data.dataset import Array
 from playground.data.frame import Span, usable
+from playground.data.kinds import KINDS
 from playground.data.presets import PRESETS
 from playground.files import datasets
 from playground.labs.approximation import edits as approximating
 from playground.labs.approximation.trainable import made_trainable
 from playground.labs.network import edits as inside
 from playground.labs.regression import edits as fitting
-from playground.network.settings import Hidden, Layer, Optimizer
+from playground.network.settings import Hidden, Layer, OptimizerName
 from playground.network.training.run import Progress, Run
 from playground.session import edits
-from playground.session.document import Document, Lab
+from playground.session.document import Document
+from playground.session.labs import LABS
 
 # Opening a step holds up the worker.
 MOST_SECONDS = 20
@@ -132,8 +134,8 @@ def _overlays(document: Document, names: list[str], shown: bool) -> Document:
 
 
 ACTIONS: dict[str, Action] = {
-    "lab": Action(Lab, lambda document, lab: replace(document, lab=lab)),
-    "kind": Action(Kind, lambda document, kind: replace(document, kind=kind)),
+    "lab": Action(Literal[tuple(LABS)], lambda document, lab: replace(document, lab=lab)),
+    "kind": Action(Literal[tuple(KINDS)], lambda document, kind: replace(document, kind=kind)),
     "preset": Action(str, _preset),
     "dataset": Action(str, datasets.opened),
     "points": Action(list[list[float]], _points),
@@ -143,7 +145,7 @@ ACTIONS: dict[str, Action] = {
     "move": Action(list[tuple[int, list[float]]], _move),
     "layers": Action(list[int], lambda document, widths: edits.with_layers(document, [*map(Layer, widths)])),
     "activation": Action(Hidden, lambda document, name: edits.with_every_layer(document, activation=name)),
-    "optimizer": Action(Optimizer, edits.with_optimizer),
+    "optimizer": Action(OptimizerName, edits.with_optimizer),
     "range": Action(tuple[Span, Span], _range),
     "show": Action(list[str], lambda document, names: _overlays(document, names, True)),
     "hide": Action(list[str], lambda document, names: _overlays(document, names, False)),

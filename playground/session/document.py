@@ -1,5 +1,6 @@
 """The one frozen document that holds everything a user has made."""
 
+from collections.abc import Mapping
 from itertools import count
 from operator import attrgetter
 from typing import Annotated, Any, Literal
@@ -8,19 +9,19 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import asdict, replace
 
 from playground.approximation.api import ApproximationSettings
+from playground.core import limits
 from playground.core.validation import validated
-from playground.data.dataset import Dataset, Kind
+from playground.data.dataset import Dataset
 from playground.data.frame import Frame
 from playground.network.explain.position import PassPosition
 from playground.network.settings import NetworkSettings
 from playground.network.training.restraint import LEAST_ROWS
 from playground.network.training.run import Progress
 from playground.regression.settings import RegressionSettings
-from playground.session.exploration import Exploration
 from playground.session.pace import DEFAULT_PACE, FULL_PACE
 from playground.session.phrases import phrases
 
-Lab = Literal["regression", "network", "approximation"]
+Finite = Annotated[float, Meta(ge=-1e308, le=1e308)]
 # What validation chooses whenever a run begins: nothing, L2 and the last epoch, or the network as well.
 Automatic = Literal["", "restraint", "network"]
 _RESTRAINTS = attrgetter("l1", "l2", "dropout", "epochs", "target_loss", "stop_on_convergence")
@@ -96,12 +97,33 @@ class View(Struct, frozen=True, forbid_unknown_fields=True):
     pace: Annotated[int, Meta(ge=0, le=FULL_PACE)] = DEFAULT_PACE
 
 
+class Exploration(Struct, frozen=True, forbid_unknown_fields=True):
+    """What the user is trying by hand in the regression lab."""
+
+    # Whether a curve made by hand is on the canvas.
+    trying: bool = False
+    # Its coefficients, in the fit's order. With another count than the model has, it is a level line.
+    hand: Annotated[tuple[Finite, ...], Meta(max_length=limits.INPUTS + 1)] = ()
+
+    # Where gradient descent starts: the line a + b·x, through the straightened points if there are any.
+    start: tuple[Finite, Finite] | None = None
+    # None is half the rate at which descent would diverge.
+    rate: Annotated[float, Meta(gt=0, le=1e308)] | None = None
+    centred: bool = False
+
+    # Whether the straightened points are listed, and not plotted.
+    table: bool = False
+    # From where the plane is seen, in degrees.
+    turn: Annotated[float, Meta(ge=-360, le=360)] = 30.0
+    tilt: Annotated[float, Meta(ge=-90, le=90)] = 20.0
+
+
 class Document(Struct, frozen=True):
-    curve: Sheet
-    surface: Sheet
-    classes: Sheet
-    kind: Kind = "curve"
-    lab: Lab = "network"
+    # One for each of the KINDS of data.
+    sheets: Mapping[str, Sheet]
+    kind: str = "curve"
+    # One of the LABS.
+    lab: str = "network"
     approximation: ApproximationSettings = ApproximationSettings()
     view: View = View()
     explore: Exploration = Exploration()
@@ -109,14 +131,18 @@ class Document(Struct, frozen=True):
 
     @property
     def sheet(self) -> Sheet:
-        return getattr(self, self.kind)
+        return self.sheets[self.kind]
 
     @property
     def data(self) -> Dataset:
         return self.sheet.data
 
+    def holding(self, sheet: Sheet) -> "Document":
+        """With this sheet in place of the one of its kind."""
+        return replace(self, sheets={**self.sheets, sheet.data.kind: sheet})
+
     def with_sheet(self, **changes: Any) -> "Document":
-        return replace(self, **{self.kind: replace(self.sheet, **changes)})
+        return replace(self, sheets={**self.sheets, self.kind: replace(self.sheet, **changes)})
 
     def restarted(self, start: Progress | None = None, **changes: Any) -> "Document":
         """With a new run, which begins at `start` or from the seed."""
@@ -146,7 +172,7 @@ class Document(Struct, frozen=True):
         if part not in Sheet.__struct_fields__:
             return replace(self, **{part: value})
         if part == "network":
-            changed = replace(self, **{self.kind: self.sheet.with_settings(value)})
+            changed = self.holding(self.sheet.with_settings(value))
             if value.blueprint == self.sheet.network.blueprint:
                 return changed
             # Switched-off units are places in the old shape.
@@ -168,3 +194,16 @@ def effect(old: Document, new: Document) -> Literal["view", "live", "restart"]:
         return "restart"
     unchanged = replace(old.with_sheet(frame=after.frame).seen_as(new), lab=new.lab) == new
     return "view" if unchanged else "live"
+
+
+def substance(document: Document) -> tuple[object, ...]:
+    """Equal for two documents if saving one loses nothing of the other. Points compare by identity."""
+    return (document.approximation, *map(_substance, document.sheets.values()))
+
+
+def _substance(sheet: Sheet) -> tuple[object, ...]:
+    # Weights that are set by hand begin a new run, so a run and a place in it stand for its weights.
+    now = sheet.start.checkpoint if sheet.start else None
+    place = (now.epoch, now.position) if now else (0, 0)
+    marks = sheet.start.history.marks if sheet.start else ()
+    return sheet.data, sheet.network, sheet.regression, sheet.pins, sheet.run, place, marks

@@ -16,14 +16,16 @@ from playground.data.dataset import Dataset, Recipe
 from playground.data.features import Feature, raw_features
 from playground.data.formula import parse
 from playground.data.frame import Frame
+from playground.data.kinds import KINDS
 from playground.network.model import Network
+from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import Layer, NetworkSettings
 from playground.network.training import defaults
 from playground.network.training.run import Progress
-from playground.regression.models import applied
-from playground.regression.settings import RegressionSettings
-from playground.session.document import Document, Pin, Sheet
-from playground.session.exploration import Exploration
+from playground.regression.models import models_for
+from playground.regression.settings import RegressionSettings, applied
+from playground.session.document import Document, Exploration, Pin, Sheet
+from playground.session.labs import LABS
 
 MOST_PINS = 6
 # The regression that each preset was made to show.
@@ -41,25 +43,25 @@ def sheet_for(data: Dataset) -> Sheet:
     """A sheet whose models suit the data."""
     recipe = data.recipe
     network = defaults.for_preset(recipe) if recipe and recipe.preset in presets.PRESETS else None
-    regression = RegressionSettings(model="linear" if data.inputs == 1 else "multilinear")
+    regression = RegressionSettings(model=models_for(data.inputs)[0])
     if recipe and data.kind == "curve":
         regression = RegressionSettings(**_MODELS.get(recipe.preset, {"model": "polynomial", "degree": 7}))
     network = network or defaults.for_data(data)
     return Sheet(data, Frame.of(data), network, regression, automatic="network" if data.is_table else "")
 
 
+def first_sheet(kind: str) -> Sheet:
+    return sheet_for(presets.generate(presets.PRESETS[KINDS[kind].preset].recipe))
+
+
 def first_document() -> Document:
-    recipes = (presets.PRESETS[name].recipe for name in ("wave", "hills", "moons"))
-    curve, surface, classes = (sheet_for(presets.generate(recipe)) for recipe in recipes)
-    return Document(curve, surface, classes)
+    return Document({kind: first_sheet(kind) for kind in KINDS})
 
 
 def with_data(document: Document, data: Dataset) -> Document:
     """New data, on the sheet of its kind, with models that suit it."""
-    lab = document.lab
-    if data.classes or (lab == "approximation" and data.kind != "curve"):
-        lab = "network"
-    return replace(document, kind=data.kind, lab=lab, **{data.kind: sheet_for(data)}).following_points()
+    lab = "network" if LABS[document.lab].refusal(data.kind) else document.lab
+    return replace(document.holding(sheet_for(data)), kind=data.kind, lab=lab).following_points()
 
 
 def with_formula(document: Document, text: str) -> Document:
@@ -164,7 +166,7 @@ def with_optimizer(document: Document, name: Any) -> Document:
     sheet = document.sheet
     own = 0.0 if sheet.lent_l2 else sheet.network.l2
     lent = name == "lm" and not own and not sheet.is_restrained
-    rate = defaults.RATES.get(name, sheet.network.learning_rate)
+    rate = sheet.network.learning_rate if name == "lm" else OPTIMIZERS[name].rate
     settings = replace(sheet.network, optimizer=name, learning_rate=rate, l2=defaults.LM_L2 if lent else own)
     return document.set("network", settings).with_sheet(lent_l2=lent)
 

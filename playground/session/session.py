@@ -243,10 +243,10 @@ class Session:
     def _keeping_weights(self, document: Document) -> Document:
         """A sheet that is left for another kind of data keeps its trained network."""
         kind = self.document.kind
-        left = getattr(document, kind)
+        left = document.sheets[kind]
         if document.kind == kind or self.progress is None or left.run != self.document.sheet.run:
             return document
-        return replace(document, **{kind: replace(left, start=self.progress)})
+        return document.holding(replace(left, start=self.progress))
 
     def _swap(self, step: UndoStep) -> UndoStep:
         now, then = self.document, edits.following(self.document, step.document.seen_as(self.document))

@@ -104,7 +104,7 @@ class Context(QObject):
             return False
         if len(document.data) < len(self.document.data) or document.kind != self.document.kind:
             self.pointer.selection = self.pointer.selection[:0]
-        lost = len(getattr(self.document, document.kind).pins) if not document.sheet.pins else 0
+        lost = len(self.document.sheets[document.kind].pins) if not document.sheet.pins else 0
         news = [self.session.edit(document, label, gesture)]
         if lost and label != "unpin":
             news.append("Pinned results go with the data that they were fitted to. Undo brings both back.")

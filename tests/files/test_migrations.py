@@ -35,7 +35,7 @@ def test_a_pin_keeps_its_ceiling_and_finds_its_target(document):
 def test_a_sheet_that_is_not_open_is_upgraded_too():
     text = Path(__file__).with_name("version-1-logistic.playground").read_bytes()
     document = project.decode(text.replace(b'"kind":"curve"', b'"kind":"surface"', 1))
-    assert document.kind == "surface" and document.curve.regression.ceiling == 1.05 * 6.5
+    assert document.kind == "surface" and document.sheets["curve"].regression.ceiling == 1.05 * 6.5
 
 
 def test_a_project_of_today_keeps_its_empty_ceiling(document):

@@ -15,6 +15,7 @@ from playground.data import presets
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Dataset
 from playground.data.features import Feature
+from playground.data.kinds import KINDS
 from playground.files import project, schema
 from playground.files.exports import EXPORTS
 from playground.files.model import open_model
@@ -86,7 +87,26 @@ def test_pins_views_features_and_every_sheet_come_back():
 
 
 def test_the_file_has_a_place_for_every_part_of_a_document():
-    assert set(schema.Project.__struct_fields__) == {"format", "version", *Document.__struct_fields__}
+    parts = {*Document.__struct_fields__, *KINDS} - {"sheets"}
+    assert set(schema.Project.__struct_fields__) == {"format", "version", *parts}
+
+
+def test_a_kind_of_data_that_a_file_lacks_gets_its_first_sheet():
+    stored = json.loads(project.encode(full_document().set("kind", "curve")))
+    del stored["surface"]
+    sheets = project.decode(json.dumps(stored).encode()).sheets
+    assert list(sheets) == list(KINDS)
+    assert contents(sheets["surface"]) == contents(edits.first_sheet("surface"))
+
+
+def test_a_pin_keeps_its_number_and_version_1_has_it_in_the_label():
+    document = full_document().set("kind", "curve")
+    stored = json.loads(project.encode(edits.unpinned(document, document.sheet.pins[0])))
+    (pin,) = stored["curve"]["pins"]
+    assert pin["number"] == 2 and "label" not in pin
+    assert project.decode(json.dumps(stored).encode()).sheet.pins[0].number == 2
+    pin["label"] = f"{pin.pop('number') + 3}: a line"
+    assert project.decode(json.dumps(stored | {"version": 1}).encode()).sheet.pins[0].number == 5
 
 
 @given(numbers, numbers, st.sampled_from([1e-30, 0.5, 1e30]))
@@ -139,6 +159,8 @@ NAN = {"type": "float64", "base64": "AAAAAAAA+H8="}
         ("version", 3, "newer version"),
         ("format", "other", "not a Playground project"),
         ("kind", "cube", "kind"),
+        ("lab", "kitchen", "no lab"),
+        ("kind", "sounds", "no sheet"),
         ("curve.points.x", [1.0], "1 inputs where 12 belong"),
         ("curve.points.test", NAN, "not finite"),
         ("curve.points.x_names", ["a"] * 33, "32"),

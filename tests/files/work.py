@@ -36,6 +36,8 @@ def contents(value):
     """Everything in a value that a project keeps, in a form that == compares bit for bit."""
     if isinstance(value, np.ndarray):
         return (value.shape, value.dtype.name, value.tobytes()) if value.size else None
+    if isinstance(value, dict):
+        return {key: contents(each) for key, each in value.items()}
     if isinstance(value, Struct):
         names = [name for name in value.__struct_fields__ if (type(value), name) != (Sheet, "run")]
     elif is_dataclass(value):

@@ -61,7 +61,8 @@ def target_of(document: Document) -> Target:
         return _formula(settings.formula, settings.span)
     if settings.target == "drawn":
         return _drawing(settings.drawn, settings.span)
-    return _points(document.curve.data, document.curve.frame.target)
+    curve = document.sheets["curve"]
+    return _points(curve.data, curve.frame.target)
 
 
 _formula = lru_cache(maxsize=8)(formula_target)

@@ -6,8 +6,7 @@ from time import perf_counter
 
 from PySide6.QtCore import QObject, QTimer
 
-from playground.files.changes import substance
-from playground.session.document import Document
+from playground.session.document import Document, substance
 from playground.ui.files.drafts import Draft, Drafts
 from playground.ui.files.jobs import Jobs
 from playground.ui.files.pieces import Piece, Pieces

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.files.atomic import write_atomically
 from playground.files.replacing import require_room_for_export
+from playground.session.labs import LABS
 from playground.ui.context import Context
 from playground.ui.files import pictures
 from playground.ui.files.dialogs import Dialogs
@@ -48,7 +49,7 @@ class Exporting:
             old.deleteLater()
         for card in self.cards():
             self._offer_picture(menu.addMenu(card.name), card)
-        progress = self._ctx.session.progress if self._ctx.document.lab == "network" else None
+        progress = self._ctx.session.progress if LABS[self._ctx.document.lab].trains else None
         trained = bool(progress and progress.checkpoint.epoch)
         menu.addSeparator()
         film = menu.addAction("Run as animated GIF…", self._ask_for_gif)

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from playground.files.changes import substance
 from playground.files.replacing import ProjectFile
-from playground.session.document import Document
+from playground.session.document import Document, substance
 from playground.session.session import Session, Work
 
 

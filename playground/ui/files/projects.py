@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QMainWindow
 
 from playground.core.numbers import counted
 from playground.files import project
-from playground.files.changes import substance
 from playground.files.replacing import ChangedOnDisk, ProjectFile
-from playground.session.document import Document
+from playground.session.document import Document, substance
 from playground.session.edits import first_document
 from playground.ui.context import Context
 from playground.ui.files.autosave import Autosave

@@ -9,10 +9,9 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
 from playground.core.errors import InputError
-from playground.files.changes import substance
 from playground.lessons.format import Lesson, Step
 from playground.lessons.library import find, shipped
-from playground.session.document import Document
+from playground.session.document import Document, substance
 from playground.ui.files.pieces import Piece
 
 if TYPE_CHECKING:
@@ -119,10 +118,8 @@ class Lessons:
         self.leave()
 
         def adopted(own: Document) -> Document:
-            sheet = {kept.kind: kept.restarted(kept.sheet.start).sheet}
-            return replace(
-                own.seen_as(kept), kind=kept.kind, lab=kept.lab, approximation=kept.approximation, **sheet
-            )
+            own = own.seen_as(kept).holding(kept.restarted(kept.sheet.start).sheet)
+            return replace(own, kind=kept.kind, lab=kept.lab, approximation=kept.approximation)
 
         self.ctx.edit("state from the lesson", adopted)
 

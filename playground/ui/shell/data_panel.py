@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton, QWi
 from playground.core import limits
 from playground.core.numbers import counted
 from playground.data.dataset import Recipe
+from playground.data.kinds import KINDS
 from playground.data.presets import PRESETS, generate
 from playground.files import datasets
 from playground.session import edits
@@ -21,12 +22,6 @@ from playground.ui.style import font
 from playground.ui.widgets.basics import button, column, scrolling, tool
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Entry, Segments
-
-_KINDS = (
-    ("curve", "Curve", "One input x and a target y."),
-    ("surface", "Surface", "Two or more inputs, and a target shown as colour."),
-    ("classes", "Classes", "Points in the plane, each with a class."),
-)
 
 
 def _of_recipe(name: str, text: str, hint: str, shown: Callable[[Recipe], bool] = lambda _: True) -> Control:
@@ -66,7 +61,7 @@ class Presets(QWidget):
 
     def put(self, document: Document) -> None:
         ctx, recipe = self.ctx, document.data.recipe
-        size = QSize(ctx.theme.px(48), ctx.theme.px(26 if document.kind == "curve" else 46))
+        size = QSize(ctx.theme.px(48), ctx.theme.px(KINDS[document.kind].thumbnail_height))
         for place, preset in enumerate(each for each in PRESETS.values() if each.kind == document.kind):
             if preset.name not in self.buttons:
                 choose = partial(ctx.edit, "preset", edits.with_preset, preset.name)
@@ -93,7 +88,8 @@ class DataPanel(QFrame):
         self.setObjectName("side")
         self.form = Form(ctx, margins=(10, 8, 10, 8), label_width=56)
         form = self.form.section("Data")
-        self.kinds = Segments(ctx, _KINDS, lambda kind: ctx.set("kind", kind, "kind of data"))
+        kinds = [(name, kind.title, kind.hint) for name, kind in KINDS.items()]
+        self.kinds = Segments(ctx, kinds, lambda kind: ctx.set("kind", kind, "kind of data"))
         form.add(Control("kind"), self.kinds, lambda document: self.kinds.put(document.kind))
         self.presets = Presets(ctx)
         form.add(Control("presets"), self.presets, self.presets.put)

@@ -8,11 +8,12 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu, QPlainTextEdit, QWidget
 
 from playground.session import edits
+from playground.session.labs import LABS
 from playground.session.pace import FULL_PACE, PACE_NAMES
 from playground.ui.canvas.card import fit_to_data
 from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context
-from playground.ui.shell.top_bar import LABS, reset, toggle_play
+from playground.ui.shell.top_bar import reset, toggle_play
 
 Keys = str | QKeySequence.StandardKey | tuple[str, ...]
 
@@ -64,7 +65,7 @@ class Menus:
             self.actions[name].setEnabled(bool(steps))
             self.actions[name].setText(f"&{name.title()} {steps[-1].label if steps else ''}".strip())
         for action in self.menus["Run"].actions():
-            action.setEnabled(self.ctx.document.lab == "network")
+            action.setEnabled(LABS[self.ctx.document.lab].trains)
 
     def _edit_menu(self) -> None:
         ctx, edit = self.ctx, self.menus["Edit"]
@@ -85,8 +86,8 @@ class Menus:
 
     def _view_menu(self) -> None:
         ctx, view = self.ctx, self.menus["View"]
-        for number, (name, title, _) in enumerate(LABS, 1):
-            self.add(view, name, f"{title} lab", partial(ctx.set, "lab", name), f"Ctrl+{number}")
+        for number, (name, lab) in enumerate(LABS.items(), 1):
+            self.add(view, name, f"{lab.title} lab", partial(ctx.set, "lab", name), f"Ctrl+{number}")
         view.addSeparator()
         self.add(view, "fit", "&Fit view to data", partial(fit_to_data, ctx), "F")
         self.add(view, "hide", "&Hide or reveal the fit", self._toggle_fit, "H")

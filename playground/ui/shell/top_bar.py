@@ -7,18 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
 from playground.session.document import Document
+from playground.session.labs import LABS
 from playground.session.pace import PACE_NAMES
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.style import icon
 from playground.ui.widgets.basics import Readout, button, label, row, tip, tool
 from playground.ui.widgets.inputs import Segments, Slider
-
-LABS = (
-    ("regression", "Regression", "Fit lines, polynomials and planes by least squares."),
-    ("network", "Network", "Train a neural network by backpropagation."),
-    ("approximation", "Approximation", "Build a network that follows a function, with no training."),
-)
 
 
 def open_lab(ctx: Context, name: str) -> None:
@@ -42,7 +37,8 @@ class TopBar(QFrame):
         super().__init__()
         self.ctx, px = ctx, ctx.theme.px
         self.setObjectName("bar")
-        self.labs = Segments(ctx, LABS, partial(open_lab, ctx))
+        labs = [(name, lab.title, lab.hint) for name, lab in LABS.items()]
+        self.labs = Segments(ctx, labs, partial(open_lab, ctx))
         self.reset = tool(ctx, "reset", "Reset", "Back to the starting weights (R).", lambda: reset(ctx), 20)
         self.play = button(
             ctx, "Play", "Train, or pause (Space).", lambda: toggle_play(ctx), "play", "primary"
@@ -87,7 +83,7 @@ class TopBar(QFrame):
         lab = None if ctx.pointer.panel == "gallery" else document.lab
         if self._playing.changed(session.playing, lab, document.view.pace, roomy):
             self.labs.put(lab)
-            self._transport.setVisible(lab == "network")
+            self._transport.setVisible(lab is not None and LABS[lab].trains)
             self._pace.setVisible(roomy)
             self.lessons.setText("Lessons" * roomy)
             self.play.setText("Pause" if session.playing else "Play")

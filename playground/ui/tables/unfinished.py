@@ -31,7 +31,7 @@ class Unfinished(QObject):
         return ctx.findChild(Unfinished) or Unfinished(ctx)
 
     def follow(self) -> None:
-        before, now = getattr(self._seen, self._ctx.document.kind), self._ctx.document.sheet
+        before, now = self._seen.sheets[self._ctx.document.kind], self._ctx.document.sheet
         self._seen = self._ctx.document
         # An edit of the points leaves the run or the regression alone, where other points bring their own.
         edited = now.run == before.run or now.regression is before.regression
@@ -43,7 +43,7 @@ class Unfinished(QObject):
 
     def count(self, document: Document) -> int:
         self.follow()
-        sheets = (document.curve, document.surface, document.classes)
+        sheets = document.sheets.values()
         return sum(int(np.isfinite(self.below(each.data).cells[:, :-1]).any(axis=1).sum()) for each in sheets)
 
 

@@ -97,8 +97,8 @@ class TargetBoard(Plot):
 
     def _frame(self, scene: Scene) -> None:
         """Points keep the frame that they have in every lab. Other targets have one of their own."""
-        document = self.ctx.document
-        data, frame, points = document.curve.data, document.curve.frame, scene.settings.target == "points"
+        curve = self.ctx.document.sheets["curve"]
+        data, frame, points = curve.data, curve.frame, scene.settings.target == "points"
         if self._points_shown.changed(points, data, frame):
             self._dots = point_marks(data, frame, self.theme) if points and len(data) <= MOST_MARKERS else []
         self.name_axes(*(frame.names(data) if points else ("x", "y")))
@@ -242,6 +242,5 @@ class TargetCanvas(Card):
             (f"network{y}", theme.accent),
             ("largest difference", theme.danger),
         ]
-        document = self.ctx.document
-        added = scene.settings.target == "points" and bool(len(added_rows(document.curve.data)))
+        added = scene.settings.target == "points" and bool(len(added_rows(self.ctx.document.data)))
         self.legend.put(entries[: 3 if self.board.built else 1] + [("framed: added by hand", "")] * added)

@@ -57,7 +57,7 @@ class ApproximationLab(Lab):
 
     def refresh(self) -> None:
         document = self.ctx.document
-        points = (document.curve.data, document.curve.frame.target)
+        points = (document.sheets["curve"].data, document.sheets["curve"].frame.target)
         if self._asked.changed(document.approximation, document.approximation.target == "points" and points):
             self._query.ask(scene_of, document, self.theme)
         self._show()
