@@ -23,10 +23,10 @@ from playground.ui import style
 from playground.ui.context import Context
 from playground.ui.files.menu import Files
 from playground.ui.lessons.controller import Lessons
+from playground.ui.page import Page
 from playground.ui.shell import screen
 from playground.ui.shell.help import show_shortcuts
 from playground.ui.shell.menus import Menus, is_for_text
-from playground.ui.shell.page import Page
 from playground.ui.shell.settings import drop_unreadable
 
 ZOOMS = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)

@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, QTimer
 
 from playground.session.document import Document, substance
 from playground.ui.files.drafts import Draft, Drafts
-from playground.ui.files.jobs import Jobs
 from playground.ui.files.pieces import Piece, Pieces
+from playground.ui.jobs import Jobs
 
 # Seconds from a change to its copy. Large work waits longer, so that copying takes a small share of the time.
 DELAY, LONGEST_DELAY, SHARE = 1.0, 30.0, 0.03

@@ -15,8 +15,8 @@ from playground.session.labs import LABS
 from playground.ui.context import Context
 from playground.ui.files import pictures
 from playground.ui.files.dialogs import Dialogs
-from playground.ui.files.jobs import Jobs
 from playground.ui.files.projects import Projects
+from playground.ui.jobs import Jobs
 from playground.ui.widgets.cards import Card
 
 if TYPE_CHECKING:

@@ -16,9 +16,9 @@ from playground.session.edits import first_document
 from playground.ui.context import Context
 from playground.ui.files.autosave import Autosave
 from playground.ui.files.dialogs import Answers, Button, Dialogs
-from playground.ui.files.jobs import Jobs
 from playground.ui.files.pending import finish_typing
 from playground.ui.files.pieces import Piece, Pieces
+from playground.ui.jobs import Jobs
 from playground.ui.tables.unfinished import Unfinished
 from playground.ui.widgets.basics import Readout, tip
 
