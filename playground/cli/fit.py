@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.save is not None:
         tables.require_room_to_save(options)
-    selection = tables.load(options, every_input=options.model == "multilinear")
+    selection = tables.load(options, every_input=bool(options.model) and MODELS[options.model].many_inputs)
     chosen = {name: getattr(options, name) for name in RegressionSettings.__struct_fields__}
     fit = fit_table(selection.data, chosen, selection.rows_skipped, list(selection.notes))
     print(_as_json(fit) if options.json else _report(fit))
@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _save(data: Dataset, fit: Fit, path: str) -> None:
-    # Imported here so that a plain fit does not wait for the network code.
+    # Imported here so that a plain fit does not wait for the session's code.
     from playground.files import project
     from playground.session import edits
 

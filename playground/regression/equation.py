@@ -12,8 +12,9 @@ import numpy as np
 from playground.core.notation import TEXT, Number, Text
 from playground.data.dataset import Array
 from playground.regression.solvers.basis import Newton, peak_of
-from playground.regression.solvers.curves import Curve
+from playground.regression.solvers.exact import to_float
 from playground.regression.solvers.floating import PRECISE, Solution
+from playground.regression.transforms import Transform
 
 # A written equation may differ from the curve by this share of the curve's rise and fall.
 TOLERANCE = 1e-6
@@ -57,10 +58,9 @@ def centre_of(x: Array) -> Array:
     return np.array(centres)
 
 
-def linear_writer(
-    solution: Solution, raw: list[float], fractions: Sequence[Fraction] | None, probes: Array
-) -> Written:
-    """`raw` starts with the constant, and `probes` are points at which the equation has to hold."""
+def linear_writer(solution: Solution, fractions: Sequence[Fraction] | None, probes: Array) -> Written:
+    """`probes` are points at which the equation has to hold."""
+    raw = [*map(to_float, fractions or solution.expanded(np.zeros(probes.shape[1])))]
     curve = solution.predict(probes)
     tolerance = max(TOLERANCE * float(np.ptp(curve)), 16 * _EPSILON * peak_of(curve))
     misses: list[tuple[float, list[Number], int, _Form]] = []
@@ -77,20 +77,20 @@ def linear_writer(
     return Written(partial(form.write, numbers), digits, form.labels, form.coefficients, form.errors)
 
 
-def curve_writer(curve: Curve, probes: Array) -> Written:
-    transform, t = curve.transform, curve.transform.t(probes)
-    a, b = (float(value) for value in curve.line.expanded(np.zeros(1)))
-    u = curve.line.predict(t)
+def curve_writer(transform: Transform, line: Solution, scale: float, probes: Array) -> Written:
+    t = transform.t(probes)
+    a, b = (float(value) for value in line.expanded(np.zeros(1)))
+    u = line.predict(t)
     origin = centre = 1.0 if transform.log_x else 0.0
     # Far from the origin, eᵃ leaves the range of floats, or a and b·t cancel.
     if max(abs(a), abs(b) * peak_of(t)) > (1e8 if transform.bounded else 300):
         centre = float(centre_of(probes)[0] or probes[0, 0])
     shift = transform.t(np.array([centre]))
-    a = float(curve.line.predict(shift[:, None])[0]) if centre != origin else a
+    a = float(line.predict(shift[:, None])[0]) if centre != origin else a
     tolerance = TOLERANCE * min(float(np.ptp(u)), 1.0) + 16 * _EPSILON * peak_of(u)
     b = b if abs(b) * peak_of(t - shift) > 1e-6 * tolerance else 0.0
     a = a if abs(a) > 1e-6 * tolerance else 0.0
-    exact = (curve.factor, a, b) if transform.bounded else (curve.factor * float(np.exp(a)), 0.0, b)
+    exact = (scale, a, b) if transform.bounded else (scale * float(np.exp(a)), 0.0, b)
     for digits in _DIGITS:
         factor, constant, rate = (_round(value, digits) for value in exact)
         drift = np.divide(factor, exact[0]) - 1
@@ -102,8 +102,8 @@ def curve_writer(curve: Curve, probes: Array) -> Written:
         if transform.log_x:
             base = x if centre == origin else notation.group(notation.over(x, notation.size(centre)))
             return notation.sum([(factor, notation.raised(base, rate) if rate else "")])
-        line = [(constant, ""), (rate, _shifted(notation, x, centre))]
-        growth = notation.exp(notation.sum([(1, x), (-centre, "")] if (constant, rate) == (0, 1) else line))
+        terms = [(constant, ""), (rate, _shifted(notation, x, centre))]
+        growth = notation.exp(notation.sum([(1, x), (-centre, "")] if (constant, rate) == (0, 1) else terms))
         if transform.bounded:
             return notation.over(notation.size(factor), f"1 + {growth}", compound=True)
         return notation.sum([(factor, growth if rate else "")])
@@ -116,16 +116,14 @@ def curve_writer(curve: Curve, probes: Array) -> Written:
 
     # A power or an exponential has eᵃ in front, whose error is eᵃ times that of a.
     value, slope = (a, 1.0) if transform.bounded else (exact[0], abs(exact[0]))
-    errors = [float(error) for error in curve.line.errors(shift) or (math.nan, math.nan)]
+    errors = [float(error) for error in line.errors(shift) or (math.nan, math.nan)]
     return Written(write, digits, labels, (value, b), (slope * errors[0], errors[1]))
 
 
 def _factored(solution: Solution, probes: Array) -> Written:
     """With a power of ten taken out, for y so large or small that coefficients leave the range of floats."""
     factor = float(f"1e{math.log10(solution.unit):.0f}")
-    rest = replace(solution, unit=solution.unit / factor)
-    raw = [float(value) for value in rest.expanded(np.zeros(probes.shape[1]))]
-    inner = linear_writer(rest, raw, None, probes)
+    inner = linear_writer(replace(solution, unit=solution.unit / factor), None, probes)
     return replace(
         inner,
         write=lambda notation, names: notation.sum([(factor, notation.group(inner.write(notation, names)))]),

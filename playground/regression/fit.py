@@ -2,31 +2,23 @@
 
 import math
 from dataclasses import dataclass
-from decimal import localcontext
-from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.core.errors import InputError
 from playground.core.notation import LATEX, PYTHON, TEXT, Text, isolated
-from playground.core.numbers import subscript
-from playground.data.arrays import as_columns
-from playground.data.dataset import Array
-from playground.regression.equation import Written, curve_writer, linear_writer
-from playground.regression.models import MODELS
-from playground.regression.settings import RegressionSettings
-from playground.regression.solvers.curves import Curve
-from playground.regression.solvers.exact import Exact
-from playground.regression.solvers.floating import PRECISE, Solution
-from playground.regression.student import t95
-
-if TYPE_CHECKING:
-    from playground.network.model import Network
-
-CeilingSource = Literal["given", "fitted", "margin"]
+from playground.data.arrays import as_columns, inputs_like
+from playground.data.dataset import Array, Dataset
+from playground.data.scaling import Scaling
+from playground.network.model import Network
+from playground.regression.equation import TOLERANCE, Written
+from playground.regression.models.base import Estimate, Model
+from playground.regression.settings import RegressionSettings, model_of
+from playground.regression.solvers.basis import peak_of
+from playground.regression.solvers.exact import to_float
 
 
 class Term(NamedTuple):
@@ -35,84 +27,61 @@ class Term(NamedTuple):
     error: float | None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Fit:
-    """Everything is in the user's units. A value beyond the range of floats is 0 or infinite."""
-
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Fit(Estimate):
     # With the settings that the model ignores at their defaults.
     settings: RegressionSettings
     x_names: tuple[str, ...]
     y_name: str
     # Which of the dataset's targets was fitted.
     target: int
-    function: Solution | Curve
-    # A few of the points used, the outermost among them: where the written equation is checked.
-    probes: Array
-    # F, R² and √(F/N), all in y. R² is None where y does not vary.
-    sse: float
-    r_squared: float | None
-    rmse: float
-    unique: bool
-    remarks: tuple[str, ...]
-    # Which training points lie outside the model's domain.
-    left_out: Array
-    # Those, and any rows that were missing a value.
+    # The points left out, and any rows that were missing a value.
     rows_skipped: int
-    rows_used: int
-    exact: Exact | None = None
-    transformed_r_squared: float | None = None
-    ceiling_source: CeilingSource | None = None
+    # If the points came from a Python caller, their columns with no rows: new inputs are read alike.
+    columns: Dataset | None = None
 
     def __repr__(self) -> str:
         return f"<Fit {self.equation}>"
 
     @property
+    def model(self) -> Model:
+        return model_of(self.settings)
+
+    @property
+    def rows_used(self) -> int:
+        return int((~self.left_out).sum())
+
+    @property
     def title(self) -> str:
         """The model and, where there is a choice, which error it minimises."""
-        model = MODELS[self.settings.model]
-        kind = "direct fit" if self.settings.direct else "transformed fit" if model.transform else ""
+        kind = "direct fit" if self.settings.direct else "transformed fit" if self.transformed else ""
         kind = f"ridge λ = {self.settings.ridge:g}" if self.settings.ridge else kind
-        return f"{model.title}, {kind}" if kind else model.title
+        return f"{self.model.title}, {kind}" if kind else self.model.title
 
     @property
     def labels(self) -> tuple[str, ...]:
         """What each coefficient is called or, for several inputs, multiplies."""
-        model = MODELS[self.settings.model]
-        labels = ["constant", *map(isolated, self.x_names)] if model.many_inputs else ["a", "b"]
-        if "degree" in model.options:
-            labels = [f"a{subscript(k)}" for k in range(self.settings.degree + 1)]
-        return tuple(labels[self.uncentred :])
+        return tuple(self.model.labels([*map(isolated, self.x_names)])[self.uncentred :])
+
+    @property
+    def transformed(self) -> bool:
+        """Whether the least error is that of the straightened points, and not that in y."""
+        return bool(self.model.transform) and not self.settings.direct
 
     @property
     def uncentred(self) -> bool:
         """Whether R² compares the fit with y = 0 instead of with the mean."""
         return not self.settings.intercept
 
-    @property
-    def ceiling(self) -> float | None:
-        return self.function.factor if isinstance(self.function, Curve) and self.ceiling_source else None
-
-    @property
-    def solution(self) -> Solution:
-        """The part that is linear in its coefficients: the function itself, or its straightened line."""
-        return self.function.line if isinstance(self.function, Curve) else self.function
-
     @cached_property
     def coefficients(self) -> tuple[float, ...]:
         """Constant first, and absent with no intercept; (a, b) for a power, exponential or logistic curve."""
-        if self.exact:
-            return tuple(to_float(value) for value in self.exact.coefficients[self.uncentred :])
-        values = self.solution.expanded(self._origin)
-        if isinstance(self.function, Curve) and not self.function.transform.bounded:
-            return self.function.factor * float(values[0].exp(PRECISE)), float(values[1])
-        # Adding 0 turns −0 into 0.
-        return tuple(float(value) + 0 for value in values[self.uncentred :])
+        return tuple(map(to_float, self.function.coefficients()))
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """Plain sentences on whatever a reader of this fit has to know."""
-        precise = self.exact.coefficients if self.exact else self.solution.expanded(self._origin)
-        pairs = zip(self.coefficients, precise[self.uncentred :], strict=True)
+        pairs = zip(self.coefficients, self.function.coefficients(), strict=True)
         if not any(math.isinf(value) or (true and not value) for value, true in pairs):
             return self.remarks
         beyond = "A coefficient is too large or too small for a floating-point number; use the equation."
@@ -121,24 +90,7 @@ class Fit:
     @cached_property
     def standard_errors(self) -> tuple[float | None, ...]:
         """None for a coefficient that the points do not determine, or with no points to spare."""
-        errors = self.solution.errors(self._origin)
-        if errors is None:
-            return (None,) * len(self.coefficients)
-        if isinstance(self.function, Curve) and not self.function.transform.bounded:
-            with localcontext(PRECISE):
-                # The line's constant is ln a, and da = a·d(ln a).
-                errors[0] *= self.solution.expanded(self._origin)[0].exp()
-        return tuple(
-            float(error) if self.settings.ridge or k in self.solution.basis.kept else None
-            for k, error in enumerate(errors[self.uncentred :])
-        )
-
-    @property
-    def ceiling_error(self) -> float | None:
-        """The standard error of a fitted Y."""
-        if isinstance(self.function, Curve) and self.function.factor_spread is not None:
-            return self.function.factor * float(np.linalg.norm(self.function.factor_spread))
-        return None
+        return tuple(self.function.standard_errors())
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
@@ -173,49 +125,46 @@ class Fit:
 
     def band(self, x: ArrayLike) -> tuple[Array, Array]:
         """The lower and upper edge of the curve's 95% confidence band; NaN with no points to spare."""
-        points, solution = self._points(x), self.solution
-        quantile = math.nan if solution.spread is None else t95(solution.freedom)
         with np.errstate(all="ignore"):
-            if isinstance(self.function, Curve):
-                return self.function.band(points, quantile)
-            middle, reach = solution.predict(points), quantile * solution.deviation(points)
-            return middle - reach, middle + reach
+            return self.function.band(self._points(x))
 
-    def to_network(self) -> "Network":
-        """The single neuron that computes this curve."""
-        # Imported here so that `playground fit` does not wait for the network code.
-        from playground.regression.neuron import to_network
-
-        return to_network(self)
-
-    @property
-    def _origin(self) -> Array:
-        return np.zeros(len(self.x_names))
+    @np.errstate(all="ignore")
+    def to_network(self) -> Network:
+        """The single neuron that computes this curve. Nothing is scaled: its weights are the coefficients."""
+        curve, found = self.predict(self.probes), None
+        tolerance = TOLERANCE * float(np.ptp(curve / 2)) + 1e-13 * peak_of(curve)
+        reason = f"it cannot compute the {self.model.title.lower()} model"
+        for features, values, output, factor in self.function.neurons(self.probes):
+            reason = "its weights would need more digits than it has"
+            bias, *weights = map(float, values)
+            if np.isfinite([bias, *weights]).all():
+                inputs, scaling = len(self.x_names), Scaling(np.zeros(1), np.full(1, factor))
+                network = Network.from_weights(
+                    [[weights]], [[bias]], [output], features=features, inputs=inputs, output_scaling=scaling
+                )
+                miss = peak_of(network.predict(self.probes)[:, 0] - curve)
+                if miss <= 1e-3 * tolerance:
+                    return network
+                found = network if miss <= tolerance else found
+        if found is None:
+            raise InputError(f"One neuron cannot hold this fit: {reason}.")
+        return found
 
     @cached_property
     def written(self) -> Written:
         with np.errstate(all="ignore"):
-            if isinstance(self.function, Curve):
-                return curve_writer(self.function, self.probes)
-            raw = [0.0] * self.uncentred + list(self.coefficients)
-            fractions = self.exact.coefficients if self.exact else None
-            return linear_writer(self.function, raw, fractions, self.probes)
+            return self.function.written(self.probes)
 
     def _written(self, notation: Text) -> str:
         names = notation.names([*self.x_names, self.y_name])
         return notation.equation(names, self.written.write(notation, names))
 
     def _points(self, x: ArrayLike) -> Array:
+        if self.columns is not None:
+            return inputs_like(self.columns, x)
         points, inputs = as_columns(x, "x"), len(self.x_names)
         if np.ndim(x) == 1 and inputs > 1:
             points = points.T
         if points.shape[1] != inputs:
             raise InputError(f"Each point needs one value per input: {inputs}, not {points.shape[1]}.")
         return points
-
-
-def to_float(value: Fraction) -> float:
-    try:
-        return float(value)
-    except OverflowError:
-        return math.inf if value > 0 else -math.inf

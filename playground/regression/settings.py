@@ -1,18 +1,18 @@
 """Everything a user can choose about a regression."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from playground.core import limits
-
-ModelName = Literal["linear", "polynomial", "multilinear", "power", "exponential", "logistic"]
+from playground.regression.models import MODELS, model_named
+from playground.regression.models.base import Model
 
 
 class RegressionSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    """A model ignores the settings that `MODELS[model].options` does not name."""
+    """A model ignores the settings that are not among its fields."""
 
-    model: ModelName = "linear"
+    model: str = "linear"
     degree: Annotated[int, Meta(ge=0, le=limits.DEGREE)] = 3
     intercept: bool = True
     # The λ of F + λ‖a‖², on standardised columns and with the intercept free.
@@ -21,3 +21,20 @@ class RegressionSettings(Struct, frozen=True, forbid_unknown_fields=True):
     ceiling: Annotated[float, Meta(gt=0, le=1e308)] | None = None
     # Minimise the error in y itself, not in the straightened values.
     direct: bool = False
+
+    def __post_init__(self) -> None:
+        model_named(self.model)
+
+
+def model_of(settings: RegressionSettings) -> Model:
+    kind = MODELS[settings.model]
+    return kind(**{name: getattr(settings, name) for name in kind.options()})
+
+
+def applied(settings: RegressionSettings) -> RegressionSettings:
+    """The settings as they take effect, with those that the model ignores at their defaults."""
+    return RegressionSettings(model=settings.model, **vars(model_of(settings)))
+
+
+def fits_ceiling(settings: RegressionSettings) -> bool:
+    return "ceiling" in MODELS[settings.model].options() and settings.ceiling is None

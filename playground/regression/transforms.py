@@ -20,11 +20,7 @@ class Transform:
 
     def u(self, y: Array, factor: float) -> Array:
         """Only a bounded curve is straightened with a factor other than 1."""
-        if not self.bounded:
-            return np.log(y)
-        u = np.log((factor - y) / y)
-        # Two logarithms are slower, but cannot overflow.
-        return u if np.isfinite(u).all() else np.log(factor - y) - np.log(y)
+        return np.log(factor - y) - np.log(y) if self.bounded else np.log(y)
 
     def y(self, u: Array, factor: float) -> Array:
         return factor / (1 + np.exp(u)) if self.bounded else factor * np.exp(u)

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from playground.core.errors import InputError
-from playground.regression.explain.landscape import by_hand, landscape
+from playground.regression.explain.landscape import landscape
 from playground.regression.models import MODELS
 
 X, Y = np.arange(1.0, 9), np.array([1, 3, 2, 3, 4, 3, 5, 6.0])
@@ -54,4 +54,4 @@ def test_more_parameters_have_no_map(solved):
 @pytest.mark.parametrize("intercept", [True, False])
 def test_the_best_coefficients_by_hand_give_the_fit(solved, model, intercept):
     fit, data = solved(X, Y, model=model, intercept=intercept)
-    assert by_hand(fit, fit.coefficients, data.x) == approx(fit.predict(X))
+    assert fit.function.evaluate(fit.coefficients, data.x) == approx(fit.predict(X))

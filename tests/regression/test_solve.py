@@ -15,7 +15,7 @@ from playground.data.arrays import from_arrays
 from playground.regression.models import MODELS
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
-from playground.regression.student import t95
+from playground.regression.solvers.floating import t95
 
 both_solvers = pytest.mark.parametrize("quick", [False, True])
 decimals = st.integers(-300, 300).map(lambda n: Fraction(n, 100))

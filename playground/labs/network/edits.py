@@ -14,6 +14,7 @@ from playground.network.explain.traced import TracedPoint
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
 from playground.network.training.run import Progress
+from playground.regression.models import models_for
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
 from playground.session import edits
@@ -79,7 +80,7 @@ def why_no_line(document: Document) -> str | None:
 
 
 def regression_line(data: Dataset, target: int) -> tuple[RegressionSettings, Progress]:
-    settings = RegressionSettings(model="linear" if data.inputs == 1 else "multilinear")
+    settings = RegressionSettings(model=models_for(data.inputs)[0])
     return settings, Progress.of(solve(data, settings, target).to_network())
 
 

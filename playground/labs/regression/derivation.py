@@ -17,8 +17,8 @@ from playground.regression.explain.derivation import (
     general_symbols,
     normal_equations,
 )
-from playground.regression.fit import Fit, to_float
-from playground.regression.models import MODELS, degree_of
+from playground.regression.fit import Fit
+from playground.regression.solvers.exact import to_float
 
 # Sums that need more digits than this are taken about a centre; floats hold no more than the last.
 _LONG, _MOST_DIGITS = 10, 16
@@ -62,17 +62,17 @@ def _fraction(value: Number, digits: int) -> str:
 def steps(fit: Fit, data: Dataset, most: int, revealed: bool) -> Steps:
     """A system of more than `most` unknowns is shortened."""
     hidden: list[Line] = [[Words("Hidden until you press H.")]]
-    if fit.settings.direct:
+    if fit.model.direct:
         answer = _assigned([term.label for term in fit.terms], [term.value for term in fit.terms])
         return Steps([*_direct(fit), ("The steps end at", [answer] if revealed else hidden)])
     size = len(fit.coefficients)
     equations, digits = _workable(fit, data, size <= most)
     symbols, shown = equations.symbols, room_for(size, most)
-    transform = MODELS[fit.settings.model].transform
+    transform = fit.model.transform
     names = list(fit.labels)
     if transform and not transform.bounded:
         names[0] = "ln a"
-    elif degree_of(fit.settings) is None:
+    elif fit.model.degree is None:
         names = [f"a{subscript(k + fit.uncentred)}" for k in range(size)]
 
     objective, conditions = symbols.objective, list(symbols.conditions)
@@ -158,13 +158,18 @@ def _answer_digits(count: int) -> int:
 
 
 def _direct(fit: Fit) -> list[tuple[str, list[Line]]]:
-    curve = MODELS[fit.settings.model].form.removeprefix("y = ").replace("x", "x_i")
+    curve = fit.model.form.removeprefix("y = ").replace("x", "x_i")
     slope = r"\frac{\partial F}{\partial ?} = 2\sum r_i \frac{\partial r_i}{\partial ?} = 0"
     return [
         ("Add up the squared errors in y itself", [[Formula(rf"F = \sum r_i^2,\quad r_i = {curve} - y_i")]]),
         (
             "At the least F the slopes are 0, but these are not linear",
-            [[Formula(slope.replace("?", p) + r"\quad") for p in "abY"[: len(fit.terms)]]],
+            [
+                [
+                    Formula(slope.replace("?", p) + r"\quad")
+                    for p in (*fit.model.letters, "Y")[: len(fit.terms)]
+                ]
+            ],
         ),
         (
             "So solve linear ones again and again (Levenberg–Marquardt)",

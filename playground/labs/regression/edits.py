@@ -9,7 +9,7 @@ from playground.data.dataset import Dataset
 from playground.network.training.run import Progress
 from playground.regression.fit import Fit
 from playground.regression.neuron import neuron_settings
-from playground.regression.settings import ModelName, RegressionSettings
+from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
 from playground.session import edits
 from playground.session.document import Document
@@ -54,7 +54,7 @@ class Solver:
         return self._last
 
 
-def with_model(document: Document, model: ModelName) -> Document:
+def with_model(document: Document, model: str) -> Document:
     return edits.following(document, document.set("regression.model", model))
 
 

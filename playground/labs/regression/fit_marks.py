@@ -15,7 +15,6 @@ from playground.regression.explain.hand import Hand
 from playground.regression.explain.samples import fresh_fits
 from playground.regression.fit import Fit
 from playground.regression.settings import RegressionSettings
-from playground.regression.solvers.curves import Curve
 from playground.scene.marks import Band, Boxes, Dots, Label, Line, Mark, Segments, horizontal
 from playground.scene.pictures import Model, extrapolated, fitted_span, marker_size, model_marks
 from playground.scene.theme import Theme
@@ -74,7 +73,7 @@ def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSet
                 _set_beside(result, fit, other, x, fitted_span(used, frame), theme)
     if hand:
         # Ridge and a transform minimise something else, so their F can be beaten.
-        best = "the fit's" if fit.settings.ridge or _is_transformed(fit) else "least"
+        best = "the fit's" if fit.settings.ridge or fit.transformed else "least"
         scores = f"Your F = {short(yours, steady=True)}      {best} F = {short(fit.sse, steady=True)}"
         result.equations[1:] = [(scores, theme.negative)]
     if hand and frame.up is None:
@@ -92,10 +91,6 @@ def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSet
     return result
 
 
-def _is_transformed(fit: Fit) -> bool:
-    return isinstance(fit.function, Curve) and not fit.settings.direct
-
-
 def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ...]]:
     def steady(*values: float | None) -> list[str]:
         return [short(value, steady=True) for value in values[: 1 + bool(len(test))]]
@@ -110,7 +105,7 @@ def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ..
     rows = [
         ("Result", "train", "test") if len(test) else ("Result", ""),
         (
-            "F, in y" if _is_transformed(fit) else "F",
+            "F, in y" if fit.transformed else "F",
             *steady(fit.sse, None if rmse is None else rmse * rmse * len(observed)),
         ),
     ]

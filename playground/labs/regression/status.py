@@ -3,7 +3,6 @@
 from playground.core.numbers import counted, short
 from playground.labs.regression.fit_marks import MOST, Scene
 from playground.regression.fit import Fit
-from playground.regression.models import MODELS
 from playground.session.document import Document
 
 
@@ -38,7 +37,7 @@ def notes(fit: Fit, revealed: bool) -> list[str]:
 
 
 def neuron(fit: Fit) -> str:
-    network, transform = fit.to_network(), MODELS[fit.settings.model].transform
+    network, transform = fit.to_network(), fit.model.transform
     inputs = len(network.weights[0][0])
     if fit.ceiling:
         weight, threshold = network.weights[0][0, 0], -network.biases[0][0]
@@ -50,7 +49,7 @@ def neuron(fit: Fit) -> str:
         unit = f"One unit that takes e to the power of its sum, on {'ln x' if transform.log_x else 'x'},"
     else:
         unit = f"One identity unit on {counted(inputs, 'input')}, with the coefficients as its weights,"
-    if transform and not fit.settings.direct:
+    if fit.transformed:
         return f"{unit} lies on the dashed fit. Press Play, and it moves to the direct fit."
     if fit.settings.ridge:
         return f"{unit} lies on the dashed fit. Training has no ridge, so it moves to plain least squares."

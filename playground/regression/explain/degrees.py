@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
 
 from playground.data.dataset import Array, Dataset
+from playground.regression.models.linear import Polynomial
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import training_points
 from playground.regression.solvers.basis import chunks
@@ -48,8 +48,8 @@ def errors_by_degree(
     data: Dataset, settings: RegressionSettings, highest: int = 15, target: int = 0
 ) -> DegreeErrors:
     """Every degree up to `highest` whose fit is unique, with the settings' intercept and ridge."""
-    x, y = training_points(data, replace(settings, model="polynomial", degree=highest), target)
     intercept, ridge = settings.intercept, settings.ridge
+    x, y, _ = training_points(data, Polynomial(intercept, ridge, highest), target)
     projection = project(x, y, highest, intercept)
     sizes = np.arange(1, 1 + (projection.basis.size if ridge else len(projection.basis.kept)))
     if not len(sizes):

@@ -10,7 +10,6 @@ from playground.core.notation import LATEX, Number
 from playground.data.dataset import Array, Dataset
 from playground.regression.equation import centre_of
 from playground.regression.fit import Fit
-from playground.regression.models import MODELS, degree_of
 from playground.regression.solvers.basis import chunks
 from playground.regression.solvers.exact import exact_sums
 from playground.regression.transforms import Straightened, straighten
@@ -22,7 +21,7 @@ _RIDGE = r" + \lambda\sum s_j^2 a_j^2"
 
 def straightened(fit: Fit, data: Dataset) -> Straightened | None:
     """The training points after the fit's transform, if its model has one."""
-    transform, points = MODELS[fit.settings.model].transform, data.training
+    transform, points = fit.model.transform, data.training
     names = (*fit.x_names, fit.y_name)
     if transform is None:
         return None
@@ -65,13 +64,14 @@ class NormalEquations:
     # What each input is measured from.
     centre: Array
     _fit: Fit
+    # The unknowns that the points settle.
+    _kept: list[int]
     _x: Array
     _y: Array
 
     def solves(self, system: Array, answer: Array, slack: Array) -> bool:
         """Whether a rounded copy, right side last, gives this answer to within `slack`."""
-        fit = self._fit
-        kept = list(range(len(answer))) if fit.settings.ridge else fit.solution.basis.kept
+        kept = self._kept
         with np.errstate(all="ignore"):
             lengths = np.sqrt(system[kept, kept])
             try:
@@ -94,13 +94,13 @@ def can_centre(fit: Fit) -> bool:
     """Whether measuring the inputs from elsewhere leaves the same model, with the same unknowns."""
     settings = fit.settings
     # Ridge on higher powers depends on where x is measured from.
-    tied = settings.ridge and (degree_of(settings) or 1) > 1
-    return settings.intercept and not tied and not MODELS[settings.model].transform
+    tied = settings.ridge and (fit.model.degree or 1) > 1
+    return settings.intercept and not tied and not fit.model.transform
 
 
 def normal_equations(fit: Fit, data: Dataset, centred: bool = False) -> NormalEquations:
     """`data` is what the fit was made from. Sums about a centre need far fewer digits."""
-    if fit.settings.direct:
+    if fit.model.direct or fit.solution is None:
         raise InputError("A direct fit has no linear normal equations: it is found by repeated steps.")
     x, y = linear_points(fit, data)
     first, size = int(fit.uncentred), len(fit.coefficients)
@@ -109,7 +109,7 @@ def normal_equations(fit: Fit, data: Dataset, centred: bool = False) -> NormalEq
         tidy = fit.exact and all((np.round(values, _TIDY_DECIMALS) == values).all() for values in (x, y))
         if centre.any():
             x, tidy = x - centre, False
-        sums = exact_sums(x, y, degree_of(fit.settings)) if tidy else None
+        sums = exact_sums(x, y, fit.model.degree) if tidy else None
         if sums and fit.exact:
             table = np.array(
                 [[sums.value(j + first, k + first) for k in range(size + 1)] for j in range(size)]
@@ -125,17 +125,18 @@ def normal_equations(fit: Fit, data: Dataset, centred: bool = False) -> NormalEq
             noise = 1e-15 * np.outer(np.sqrt(squares[:-1]), np.sqrt(squares))
             table[(abs(table) < noise) & np.isfinite(noise)] = 0
             solution = list(fit.coefficients)
-            if MODELS[fit.settings.model].transform or centre.any():
+            if fit.model.transform or centre.any():
                 solution = [float(value) for value in fit.solution.expanded(centre)]
         penalty = _penalty(fit, x, table)
     matrix, right = table[:, :-1].tolist(), table[:, -1].tolist()
+    kept = list(range(size)) if fit.settings.ridge else fit.solution.basis.kept
     return NormalEquations(
-        symbols(fit), matrix, right, penalty, solution, np.flatnonzero(~fit.left_out), centre, fit, x, y
+        symbols(fit), matrix, right, penalty, solution, np.flatnonzero(~fit.left_out), centre, fit, kept, x, y
     )
 
 
 def symbols(fit: Fit) -> Symbols:
-    model, degree = MODELS[fit.settings.model], degree_of(fit.settings)
+    model, degree = fit.model, fit.model.degree
     x, y, substitution = "x_i", "y_i", ""
     if transform := model.transform:
         x, y = "t_i" if transform.log_x else x, "u_i"
@@ -150,7 +151,7 @@ def symbols(fit: Fit) -> Symbols:
 
     terms = range(fit.uncentred, fit.uncentred + len(fit.coefficients))
     letters = (r"\ln a" if transform and not transform.bounded else "a", "b")
-    unknowns = [letters[j] if degree == 1 and "degree" not in model.options else f"a_{{{j}}}" for j in terms]
+    unknowns = [letters[j] if model.letters else f"a_{{{j}}}" for j in terms]
     parts = [f"{unknown} {product(j)}".strip() for unknown, j in zip(unknowns, terms, strict=True)]
     error = LATEX.group(
         " + ".join(parts if len(parts) <= 4 else [*parts[:2], r"\dots", parts[-1]]) + f" - {y}"
@@ -175,7 +176,7 @@ def symbols(fit: Fit) -> Symbols:
 
 def general_symbols(fit: Fit) -> tuple[str, str, str]:
     """F, the condition on any aⱼ, and the j-th normal equation: a large system in three lines of LaTeX."""
-    powers, first = degree_of(fit.settings) is not None, int(fit.uncentred)
+    powers, first = fit.model.degree is not None, int(fit.uncentred)
 
     def term(k: str) -> str:
         return {"0": "", "1": "x_i"}.get(k, f"x_i^{k}") if powers else f"x_{{i,{k}}}" * (k != "0")
@@ -200,7 +201,7 @@ def general_symbols(fit: Fit) -> tuple[str, str, str]:
 def _term(fit: Fit, x: Array, k: int) -> Array:
     """What the fit's k-th coefficient multiplies."""
     k += fit.uncentred
-    return x[:, k - 1] if k and degree_of(fit.settings) is None else x[:, 0] ** k
+    return x[:, k - 1] if k and fit.model.degree is None else x[:, 0] ** k
 
 
 def _penalty(fit: Fit, x: Array, table: Array) -> list[Number]:

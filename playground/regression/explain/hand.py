@@ -9,9 +9,7 @@ from msgspec.structs import replace
 from playground.core.errors import InputError
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Array, Dataset
-from playground.regression.explain.landscape import by_hand
 from playground.regression.fit import Fit
-from playground.regression.models import MODELS, degree_of
 from playground.regression.solve import solve
 from playground.regression.solvers.basis import peak_of
 
@@ -32,7 +30,8 @@ class Hand:
         return cls(fit, (level, *[0.0] * (size - 1)))
 
     def predict(self, x: Array) -> Array:
-        return by_hand(self.fit, self.coefficients, x)
+        with np.errstate(all="ignore"):
+            return self.fit.function.evaluate(self.coefficients, x)
 
     def sse(self, data: Dataset) -> float:
         """F on the points that the fit used."""
@@ -43,21 +42,15 @@ class Hand:
 
     def reaches(self) -> list[float]:
         """For each coefficient, a size that takes the curve well past the points, and past the best fit."""
-        fit, transform = self.fit, MODELS[self.fit.settings.model].transform
+        fit = self.fit
         with np.errstate(all="ignore"):
-            height, x = peak_of(fit.predict(fit.probes)) or 1.0, fit.probes
-            if transform:
-                sizes = np.array([4.0 if fit.ceiling else height / 2, np.divide(4, peak_of(transform.t(x)))])
-            elif (degree := degree_of(fit.settings)) is None:
-                sizes = height / np.r_[1, abs(x).max(axis=0)][fit.uncentred :]
-            else:
-                sizes = height / peak_of(x) ** np.arange(fit.uncentred, degree + 1.0)
+            sizes = fit.function.scales(fit.probes, peak_of(fit.predict(fit.probes)) or 1.0)
             sizes = np.fmax(np.nan_to_num(sizes, posinf=1), 1.5 * np.abs(fit.coefficients))
         return sizes.clip(1e-300, 1e300).tolist()
 
     def knots(self, low: float, high: float) -> Array:
         """One x for each coefficient, closer together towards the ends, where a polynomial swings most."""
-        transform = MODELS[self.fit.settings.model].transform
+        transform = self.fit.model.transform
         if transform and transform.log_x:
             low = max(low, 0.0)
         count = len(self.coefficients) + self.fit.uncentred

@@ -1,7 +1,7 @@
-"""F(a, b) for a two-parameter model, gradient descent on it, and the F of a fit made by hand."""
+"""F(a, b) for a two-parameter model, and gradient descent on it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ from playground.data.dataset import Array, Dataset
 from playground.data.scaling import Scaling
 from playground.regression.explain.derivation import linear_points
 from playground.regression.fit import Fit
-from playground.regression.models import MODELS, degree_of
 from playground.regression.solvers.floating import project
 from playground.regression.transforms import Transform
 
@@ -99,7 +98,7 @@ class Landscape:
 
 def landscape(fit: Fit, data: Dataset, centred: bool = False) -> Landscape:
     """Plain least squares on the points that the fit was made from, whatever its ridge or `direct`."""
-    if len(fit.coefficients) != 2 or fit.uncentred:
+    if len(fit.coefficients) != 2 or fit.uncentred or fit.solution is None:
         raise InputError("The map of F needs a model with two parameters: an intercept and a slope.")
     x, y = linear_points(fit, data)
     if not len(y):
@@ -109,21 +108,7 @@ def landscape(fit: Fit, data: Dataset, centred: bool = False) -> Landscape:
     centre = mean if centred else 0.0
     a, b = (float(value) for value in line.expanded(np.array([centre])))
     least = line.sse * line.unit * line.unit
-    land = Landscape(
-        len(y), centre, mean - centre, deviation, (a, b), least, MODELS[fit.settings.model].transform
-    )
+    land = Landscape(len(y), centre, mean - centre, deviation, (a, b), least, fit.model.transform)
     if not np.isfinite([*np.ravel(land.window()), least, deviation * deviation + mean * mean]).all():
         raise InputError("These values are too large for a map of F.")
     return land
-
-
-def by_hand(fit: Fit, coefficients: Sequence[float], x: Array) -> Array:
-    """The fit's model with other coefficients, at points given one per row."""
-    transform, values = MODELS[fit.settings.model].transform, [0.0] * fit.uncentred + list(coefficients)
-    with np.errstate(all="ignore"):
-        if transform:
-            (a, b), t = values, transform.t(x[:, 0])
-            return transform.y(a + b * t, fit.ceiling) if fit.ceiling else transform.y(b * t, a)
-        if degree_of(fit.settings) is None:
-            return values[0] + x @ values[1:]
-        return np.polyval(values[::-1], x[:, 0])

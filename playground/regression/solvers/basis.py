@@ -4,11 +4,13 @@ Terms are numbered from 0 for the constant, whether or not the model has one.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 
+from playground.core.numbers import counted, listed
 from playground.data.dataset import Array
 
 # Rows handled at once, so that memory does not grow with the degree.
@@ -170,3 +172,26 @@ def _orthogonalise(
             parts = [i for i in kept[intercept:] if abs(recipe[i]) * lengths[i] > 1e-6 * lengths[j]]
             dependent[j - intercept] = [i - intercept for i in parts]
     return mixing, kept, dependent
+
+
+def not_unique(basis: Basis, names: Sequence[str]) -> tuple[str, ...]:
+    """Why the points do not settle every coefficient, and which solution is shown."""
+    rank = len(basis.kept)
+    if rank == basis.size:
+        return ()
+    if isinstance(basis, Newton):
+        kind = "distinct" if basis.intercept else "distinct non-zero"
+        degree = rank - basis.intercept
+        shown = f"the fit of degree {degree}, the lowest that is enough" if degree else "the level line"
+        return (
+            f"The fit is not unique: it needs {counted(basis.size, f'{kind} value')} of {names[0]}, "
+            f"and the points have {rank}. Shown is {shown}.",
+        )
+    causes = [
+        f"{names[i]} depends on {listed([names[k] for k in parts])}"
+        if parts
+        else f"{names[i]} is {'constant' if basis.intercept else 'always 0'}"
+        for i, parts in basis.dependent.items()
+    ]
+    dropped = listed([names[i] for i in basis.dependent])
+    return (f"The fit is not unique: {'; '.join(causes)}. Shown is the fit that leaves out {dropped}.",)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from math import lcm
+from math import inf, lcm
 
 import numpy as np
 
@@ -33,6 +33,14 @@ class Exact:
     coefficients: tuple[Fraction, ...]
     sse: Fraction
     total: Fraction
+
+
+def to_float(value: float | Fraction | Decimal) -> float:
+    try:
+        # Adding 0 turns −0 into 0.
+        return float(value) + 0
+    except OverflowError:
+        return inf if value > 0 else -inf
 
 
 def exact_sums(x: Array, y: Array, degree: int | None) -> Sums | None:

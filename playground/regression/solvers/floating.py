@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from decimal import Context, Decimal, localcontext
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from playground.regression.solvers.basis import Basis, Newton, Whitened, chunks,
 # Enough rows to estimate from, where all of them would hold up a drag.
 SAMPLE = 2048
 # No traps: an overflow or an undefined value travels on, as it does in floats.
-PRECISE = Context(prec=50, traps=[])
+PRECISE = Context(prec=50, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
 _OUT_OF_RANGE = "The values are too large, or span too many orders of magnitude, to be fitted."
 
 
@@ -37,13 +38,14 @@ class Solution:
             values[rows] = self.weights @ self.basis.columns(x[rows])
         return values * self.unit
 
-    def deviation(self, x: Array) -> Array:
-        """The standard error of the function's value at each x."""
-        values = np.full(len(x), np.nan)
+    def band(self, x: Array) -> tuple[Array, Array]:
+        """The edges of the 95% confidence band; NaN with no points to spare."""
+        middle, reach = self.predict(x), np.full(len(x), np.nan)
         if self.spread is not None:
             for rows in chunks(len(x)):
-                values[rows] = np.linalg.norm(self.spread.T @ self.basis.columns(x[rows]), axis=0)
-        return values * self.unit
+                reach[rows] = np.linalg.norm(self.spread.T @ self.basis.columns(x[rows]), axis=0) * self.unit
+            reach *= t95(self.freedom)
+        return middle - reach, middle + reach
 
     def expanded(self, centre: Array) -> list[Decimal]:
         """The coefficients in the user's units about a centre, constant first."""
@@ -105,6 +107,19 @@ class Projection:
         spread = estimator * math.sqrt(sse / freedom) if freedom >= 1 else None
         total = self.sse + float(best[free:] @ best[free:])
         return Solution(self.basis, weights, self.unit, spread, freedom, sse, total)
+
+
+@lru_cache(maxsize=64)
+def t95(freedom: float) -> float:
+    """Student's t with 95% of the distribution between −t and t."""
+    # With t = √ν·tan θ, the density is proportional to cos^(ν−1) θ.
+    height = 2 / math.sqrt(math.pi) * math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2))
+    nodes, weights = np.polynomial.legendre.leggauss(32)
+    angle = math.atan(1.9 / math.sqrt(freedom))
+    for _ in range(12):
+        inside = height * angle / 2 * weights @ np.cos(angle / 2 * (nodes + 1)) ** (freedom - 1)
+        angle += (0.95 - inside) / (height * math.cos(angle) ** (freedom - 1))
+    return math.sqrt(freedom) * math.tan(angle)
 
 
 def sample_of(count: int) -> slice:

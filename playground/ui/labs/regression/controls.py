@@ -6,7 +6,8 @@ from functools import partial
 from playground.core import limits
 from playground.labs.regression import edits as fitting
 from playground.regression.explain.hand import Hand
-from playground.regression.models import MODELS, applied, fits_ceiling
+from playground.regression.models import MODELS, models_for
+from playground.regression.settings import applied, fits_ceiling
 from playground.scene.mapping import round_up
 from playground.session.document import Document
 from playground.session.queries import Memo
@@ -21,11 +22,11 @@ _RIDGES = [0.0] + [float(f"{step}e{power}") for power in range(-6, 4) for step i
 
 
 def has(option: str) -> Callable[[Document], bool]:
-    return lambda document: option in MODELS[document.sheet.regression.model].options
+    return lambda document: option in MODELS[document.sheet.regression.model].options()
 
 
 def _models(document: Document) -> Options:
-    return [(name, m.title) for name, m in MODELS.items() if m.many_inputs or document.data.inputs == 1]
+    return [(name, MODELS[name].title) for name in models_for(document.data.inputs)]
 
 
 def _always_direct(document: Document) -> str | None:

@@ -14,8 +14,7 @@ from playground.data.frame import Frame, Span, span_of, usable
 from playground.labs.regression import edits as fitting
 from playground.regression.explain.degrees import STRETCHES, DegreeErrors, errors_by_degree
 from playground.regression.fit import Fit
-from playground.regression.models import degree_of
-from playground.regression.settings import RegressionSettings
+from playground.regression.settings import RegressionSettings, model_of
 from playground.scene.marks import Boxes, Dots, Label, Line, Mark, horizontal, vertical
 from playground.scene.pictures import point_marks
 from playground.scene.series import decades
@@ -72,7 +71,6 @@ class Errors(View):
         tip(self.degrees, hint + "error is within one standard error of the least: in the shaded band.")
         self.degrees.pressed.connect(self._choose)
         self.degrees.dragged.connect(self._choose)
-        self.degrees.released.connect(ctx.session.end_gesture)
         self.degrees.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self._chart = QWidget()
         column(self._legend, (self.degrees, 1), on=self._chart, gap=0)
@@ -94,7 +92,7 @@ class Errors(View):
         self._chart.setVisible(document.kind == "curve" and has("ridge")(document))
         if solved and self._chart.isVisible():
             settings = solved.settings
-            degree = degree_of(settings)
+            degree = model_of(settings).degree
             highest = 15 if degree is None or degree <= 15 else limits.DEGREE
             shared = RegressionSettings(intercept=settings.intercept, ridge=settings.ridge)
             self._sweep.ask(errors_by_degree, solved.data, shared, highest, solved.target)

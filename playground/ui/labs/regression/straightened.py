@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QPointF, Qt
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from playground.core.notation import TEXT
@@ -11,7 +11,7 @@ from playground.core.numbers import counted, short
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, Span, span_of
 from playground.regression.fit import Fit
-from playground.regression.solvers.curves import Curve
+from playground.regression.models.curves import Curve
 from playground.regression.transforms import Straightened, Transform, straighten
 from playground.scene.marks import Dots, Label, Line, Mark
 from playground.scene.pictures import extrapolated, marker_size, point_marks
@@ -65,6 +65,29 @@ def _straight(fit: Fit, curve: Curve, data: Dataset, theme: Theme) -> _Straight:
     return _Straight(fit, data, curve.transform, points, x, y, dots, line if curve.factor > 0 else [])
 
 
+class _PointDrag:
+    """It keeps the Y of the press, since a fitted Y moves with the point."""
+
+    def __init__(self, plot: Plot, at: QPointF, shown: _Straight, row: int) -> None:
+        self.plot, self.shown, self.row = plot, shown, row
+        self.grip = Grip(at, plot.pixel(shown.points.x[row], shown.points.y[row]))
+
+    def drag(self, at: QPointF) -> None:
+        plot, shown, row, data = self.plot, self.shown, self.row, self.plot.ctx.document.data
+        if len(data) != len(shown.data):
+            return
+        pixel, (sideways, upwards) = self.grip.follow(at)
+        t, u = plot.x_axis.value(pixel[0]), plot.y_axis.value(pixel[1])
+        x, y = shown.data.x[row].copy(), shown.data.y[row].copy()
+        with np.errstate(all="ignore"):
+            if sideways:
+                x[0] = np.exp(t) if shown.transform.log_x else t
+            if upwards:
+                y[shown.fit.target] = shown.transform.y(np.array(u), shown.fit.ceiling or 1.0)
+        if np.isfinite([*x, *y]).all() and ((x != data.x[row]).any() or (y != data.y[row]).any()):
+            plot.ctx.set("data", data.moved(row, x, y), "move point", gesture=self)
+
+
 class StraightenedCard(Card):
     """A point that is hovered, selected or dragged here is so on the canvas too."""
 
@@ -79,14 +102,11 @@ class StraightenedCard(Card):
         super().__init__(ctx, "Straightened", body, None, self._views)
         self._feed, self._board = feed, board
         self._shown: _Straight | None = None
-        self._grabbed: tuple[_Straight, Grip] | None = None
-        self._hovered = self._held = np.empty(0, np.intp)
+        self._hovered = np.empty(0, np.intp)
         self._query, self._drawn, self._ringed = ctx.query(self._take), Memo(), Memo()
         self.plot.hovered.connect(lambda x, y: self._hover(self._near(x, y)))
         self.plot.left.connect(lambda: self._hover(self._hovered[:0]))
-        self.plot.pressed.connect(self._press)
-        self.plot.dragged.connect(self._drag)
-        self.plot.released.connect(self._release)
+        self.plot.handles.append(self._take_hold)
         self.table.clicked.connect(self._select)
         ctx.watch(self, self._refresh)
 
@@ -106,7 +126,7 @@ class StraightenedCard(Card):
         self._draw()
 
     def _draw(self) -> None:
-        shown, plot, held = self._shown, self.plot, bool(len(self._held))
+        shown, plot, held = self._shown, self.plot, isinstance(self.plot.stroke, _PointDrag)
         if self._drawn.changed(shown, revealed(self.ctx), held):
             plot.notice("" if shown else "There are no points to straighten.")
             plot.draw("points", shown.dots if shown else [], POINTS)
@@ -172,31 +192,7 @@ class StraightenedCard(Card):
     def _select(self, index: QModelIndex) -> None:
         self.ctx.point(selection=np.array([index.row()]))
 
-    def _press(self, x: float, y: float) -> None:
-        self._held, self._grabbed, shown = self._near(x, y), None, self._shown
-        if shown and len(self._held):
-            place = self.plot.pixel(shown.points.x[self._held[0]], shown.points.y[self._held[0]])
-            self._grabbed = shown, Grip(self.plot.pixel(x, y), place)
-        self.ctx.point(selection=self._held, dragging=True)
-
-    def _drag(self, t: float, u: float) -> None:
-        data = self.ctx.document.data
-        if self._grabbed is None or not len(self._held) or len(data) != len(self._grabbed[0].data):
-            return
-        # With the Y of the press, since a fitted Y moves with the point.
-        (shown, grip), row = self._grabbed, int(self._held[0])
-        pixel, (sideways, upwards) = grip.follow(self.plot.pixel(t, u))
-        t, u = self.plot.x_axis.value(pixel[0]), self.plot.y_axis.value(pixel[1])
-        x, y = shown.data.x[row].copy(), shown.data.y[row].copy()
-        with np.errstate(all="ignore"):
-            if sideways:
-                x[0] = np.exp(t) if shown.transform.log_x else t
-            if upwards:
-                y[shown.fit.target] = shown.transform.y(np.array(u), shown.fit.ceiling or 1.0)
-        if np.isfinite([*x, *y]).all() and ((x != data.x[row]).any() or (y != data.y[row]).any()):
-            self.ctx.set("data", data.moved(row, x, y), "move point", gesture=self)
-
-    def _release(self) -> None:
-        self._held = self._held[:0]
-        self.ctx.session.end_gesture()
-        self.ctx.point(dragging=False)
+    def _take_hold(self, at: QPointF) -> _PointDrag | None:
+        rows = self._near(*self.plot.place(at))
+        self.ctx.point(selection=rows)
+        return _PointDrag(self.plot, at, self._shown, int(rows[0])) if self._shown and len(rows) else None

@@ -1,4 +1,4 @@
-"""Power, exponential and logistic curves: fitted as a straight line, or directly in y."""
+"""A curve fitted directly: the least error in y itself, by Levenberg–Marquardt."""
 
 import math
 from dataclasses import dataclass, replace
@@ -15,44 +15,10 @@ from playground.regression.transforms import Transform
 MARGIN = 1.05
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
-    """A transform of the line u(t)."""
-
-    transform: Transform
-    line: Solution
-    # Y for a logistic curve; otherwise 1, or −1 for a direct fit below the axis.
-    factor: float
-    # Where Y was fitted too, the row that ln Y adds to the line's spread.
-    factor_spread: Array | None = None
-
-    def predict(self, x: Array) -> Array:
-        t = self.transform.t(x)
-        u = self.line.predict(t)
-        if self.transform.log_x and not self.line.weights[1]:
-            # x⁰ is 1 even where ln x is not finite.
-            u[x[:, 0] == 0] = self.line.weights[0] * self.line.unit
-        return self.transform.y(u, self.factor)
-
-    def band(self, x: Array, quantile: float) -> tuple[Array, Array]:
-        t = self.transform.t(x)
-        if self.factor_spread is None or self.line.spread is None:
-            u, reach = self.line.predict(t), quantile * self.line.deviation(t)
-            ends = self.transform.y(u - reach, self.factor), self.transform.y(u + reach, self.factor)
-            return np.minimum(*ends), np.maximum(*ends)
-        share = self.predict(x) / self.factor
-        change = self.transform.slope(share, 1) * (self.line.spread.T @ self.line.basis.columns(t))
-        reach = quantile * np.linalg.norm(change + np.outer(self.factor_spread, share), axis=0)
-        return self.factor * (share - reach), self.factor * (share + reach)
-
-
-def fit_straightened(transform: Transform, t: Array, y: Array, factor: float) -> Curve:
-    line = project(t[:, None], transform.u(y, factor), 1, True).solution(0)
-    return Curve(transform, line, factor)
-
-
-def fit_directly(transform: Transform, t: Array, y: Array, ceiling: float | None) -> Curve:
-    """Minimise F in y itself. A bounded curve with no ceiling has its Y fitted too.
+def fit_directly(
+    transform: Transform, t: Array, y: Array, ceiling: float | None
+) -> tuple[Solution, float, Array | None]:
+    """The line u(t), the factor and, for a bounded curve with no ceiling, the spread of the fitted ln Y.
 
     That Y is infinite, and the rest of the curve meaningless, if the points do not level off.
     """
@@ -89,9 +55,7 @@ def fit_directly(transform: Transform, t: Array, y: Array, ceiling: float | None
             spread = spread[:2] + np.outer([1, 0], factor_spread)
     elif not transform.bounded:
         p[0] += math.log(unit)
-    return Curve(
-        transform, Solution(basis, p[:2], 1.0, spread, freedom, math.nan, math.nan), factor, factor_spread
-    )
+    return Solution(basis, p[:2], 1.0, spread, freedom, math.nan, math.nan), factor, factor_spread
 
 
 @dataclass(frozen=True)
