@@ -1,24 +1,29 @@
 """Regression and neural networks, with the same code as the Playground window."""
 
-from importlib import import_module
 from typing import Any
 
-# Loaded on first use, so that a command pays only for what it needs and only `show` imports Qt.
-_HOMES = {
-    "InputError": "core.errors",
-    "Network": "network.model",
-    "approximate": "approximation.api",
-    "fit": "regression.api",
-    "show": "ui.app",
-    "train": "network.training.api",
-}
-__all__ = list(_HOMES)
+__all__ = ["InputError", "Network", "approximate", "fit", "show", "train"]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'playground' has no attribute {name!r}")
-    return getattr(import_module(f"playground.{_HOMES[name]}"), name)
+    """Loaded on first use, so that a command pays only for what it needs and only `show` imports Qt."""
+    found: Any
+    match name:
+        case "InputError":
+            from playground.core.errors import InputError as found
+        case "Network":
+            from playground.network.model import Network as found
+        case "approximate":
+            from playground.approximation.api import approximate as found
+        case "fit":
+            from playground.regression.api import fit as found
+        case "show":
+            from playground.ui.app import show as found
+        case "train":
+            from playground.network.training.api import train as found
+        case _:
+            raise AttributeError(f"module 'playground' has no attribute {name!r}")
+    return found
 
 
 def __dir__() -> list[str]:

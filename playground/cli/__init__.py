@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from types import ModuleType
 
 from playground.core.errors import InputError
 
@@ -17,6 +17,27 @@ COMMANDS = {
     "render": "draw the window into a picture",
     "lessons": "list or check the lessons",
 }
+
+
+def _load(name: str) -> ModuleType:
+    """Only the command that is run, since each brings its own libraries."""
+    command: ModuleType
+    match name:
+        case "window":
+            from playground.cli import window as command
+        case "fit":
+            from playground.cli import fit as command
+        case "train":
+            from playground.cli import train as command
+        case "predict":
+            from playground.cli import predict as command
+        case "export":
+            from playground.cli import export as command
+        case "render":
+            from playground.cli import render as command
+        case "lessons":
+            from playground.cli import lessons as command
+    return command
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -36,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
     try:
-        command = import_module(f"playground.cli.{name}")
+        command = _load(name)
         command.add_arguments(parser)
         options, extra = parser.parse_known_args(words)
         if extra:

@@ -1,7 +1,6 @@
 """Everything inside the window. It holds no state of its own, so a new theme can simply replace it."""
 
 from collections.abc import Callable
-from importlib import import_module
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
@@ -46,10 +45,10 @@ class Page(QWidget):
         gallery, authoring = ctx.pointer.panel == "gallery", ctx.pointer.panel == "author"
         guiding, table = lessons.lesson is not None, ctx.pointer.table_open
         data = not table and self.data_panel.form.filled
-        self._panel("gallery", gallery, "lessons.gallery.Gallery", self._body, 1, lessons)
-        self._panel("table", table, "tables.points.PointsTable", self._lefts, 1, ctx)
-        self._panel("guide", guiding, "lessons.guide.Guide", self._lefts, 1, lessons)
-        self._panel("author", authoring, "lessons.author.Author", self._lefts, 0, lessons)
+        self._panel("gallery", gallery, self._body, 1)
+        self._panel("table", table, self._lefts, 1)
+        self._panel("guide", guiding, self._lefts, 1)
+        self._panel("author", authoring, self._lefts, 0)
         self.data_panel.setVisible(data)
         self._lefts.setStretchFactor(self.data_panel, not guiding or ctx.allowed is None)
         width = self.window().width()
@@ -69,12 +68,20 @@ class Page(QWidget):
         self._right.setVisible(not joined and self.labs.current is not None)
         self._work.setVisible(not gallery)
 
-    def _panel(
-        self, name: str, shown: bool, home: str, place: QBoxLayout, stretch: int, *arguments: object
-    ) -> None:
+    def _build_panel(self, name: str) -> QWidget:
+        if name == "table":
+            from playground.ui.tables.points import PointsTable
+
+            return PointsTable(self.ctx)
+        from playground.ui.lessons import author, gallery, guide
+
+        return {"gallery": gallery.Gallery, "guide": guide.Guide, "author": author.Author}[name](
+            self._lessons
+        )
+
+    def _panel(self, name: str, shown: bool, place: QBoxLayout, stretch: int) -> None:
         if shown and name not in self.panels:
-            module, _, kind = home.rpartition(".")
-            self.panels[name] = getattr(import_module(f"playground.ui.{module}"), kind)(*arguments)
+            self.panels[name] = self._build_panel(name)
             place.insertWidget(-1 if name == "author" else 0, self.panels[name], stretch)
         if name in self.panels:
             self.panels[name].setVisible(shown)

@@ -1,5 +1,6 @@
 """The main window: it owns the session, and builds the page for the chosen theme and zoom."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -27,9 +28,19 @@ from playground.ui.page import Page
 from playground.ui.shell import screen
 from playground.ui.shell.help import show_shortcuts
 from playground.ui.shell.menus import Menus, is_for_text
-from playground.ui.shell.settings import drop_unreadable
 
 ZOOMS = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
+
+
+def _drop_unreadable(settings: QSettings) -> None:
+    """Only text and bytes are ever stored, so anything else is damage."""
+    for name in settings.allKeys():
+        value = None
+        # Decoding a garbled value can fail in any way.
+        with suppress(Exception):
+            value = settings.value(name)
+        if not isinstance(value, str | QByteArray):
+            settings.remove(name)
 
 
 class Window(QMainWindow):
@@ -44,7 +55,7 @@ class Window(QMainWindow):
         super().__init__()
         self.settings = settings
         if settings is not None:
-            drop_unreadable(settings)
+            _drop_unreadable(settings)
         dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self._theme = theme or str(self._recall("theme", "dark" if dark else "light"))
         self._normal = screen.normal_zoom(room)
@@ -54,8 +65,10 @@ class Window(QMainWindow):
         self.ctx = Context(Session(document), self._chosen_theme(), self)
         self.menus = Menus(self, self.ctx)
         self._add_actions()
-        self.files = Files(self)
-        self.lessons = Lessons(self)
+        self.files = Files(
+            self.menus, settings, lambda path: self.lessons.open(path), lambda: self.lessons.leave()
+        )
+        self.lessons: Lessons = Lessons(self.menus, self.files)
         self._closed = False
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(resource("icons", "playground.svg"))))

@@ -21,13 +21,13 @@ from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.ui.canvas.axes import fill_axes_menu
 from playground.ui.canvas.board import Board
-from playground.ui.canvas.key import Entry, Key
 from playground.ui.canvas.palette import ClassPalette, ColourBar
 from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context
-from playground.ui.plot.plot import FRONT, KEPT, MIDDLE, POINTS, TOP, UNDER
+from playground.ui.plot.plot import CACHED, FRONT, MIDDLE, POINTS, TOP, UNDER
 from playground.ui.widgets.basics import button, column, row, tool
 from playground.ui.widgets.cards import Card
+from playground.ui.widgets.legend import Legend, LegendEntry
 
 
 class Overlay(NamedTuple):
@@ -66,21 +66,21 @@ def _key(document: Document, theme: Theme) -> list[tuple[str, str]]:
     return [(f"{data.y_names[frame.target]} = {short(value, 3)}", ink) for value, ink in ends]
 
 
-def _looks(data: Dataset, notes: list[Entry], theme: Theme) -> list[Entry]:
+def _looks(data: Dataset, notes: list[LegendEntry], theme: Theme) -> list[LegendEntry]:
     if not data.test_count:
-        return [] if notes else [Entry("training points", theme.point, "solid")]
-    return [Entry("training", theme.point, "solid"), Entry("test", theme.point, "hollow")]
+        return [] if notes else [LegendEntry("training points", theme.point, "solid")]
+    return [LegendEntry("training", theme.point, "solid"), LegendEntry("test", theme.point, "hollow")]
 
 
-def _notes(data: Dataset, frame: Frame, curves: bool, theme: Theme) -> list[Entry]:
+def _notes(data: Dataset, frame: Frame, curves: bool, theme: Theme) -> list[LegendEntry]:
     """What on the canvas is not what it might be taken for, and what is missing from it."""
-    notes = [Entry("added by hand", theme.success, "ring", "square")] * bool(len(pictures.added_rows(data)))
+    notes = [LegendEntry("added by hand", theme.success, "ring", "square")] * bool(len(pictures.added_rows(data)))
     low, high = pictures.fitted_span(data, frame)
     if curves and not frame.is_map(data) and (frame.x[0] < low or high < frame.x[1]):
-        notes.append(Entry("extrapolated", theme.accent, "dashes"))
+        notes.append(LegendEntry("extrapolated", theme.accent, "dashes"))
     x, y = frame.places(data)
     unseen = np.count_nonzero((x < frame.x[0]) | (x > frame.x[1]) | (y < frame.y[0]) | (y > frame.y[1]))
-    return notes + [Entry(f"{unseen:,} out of view", theme.muted)] * bool(unseen)
+    return notes + [LegendEntry(f"{unseen:,} out of view")] * bool(unseen)
 
 
 def fit_to_data(ctx: Context) -> None:
@@ -92,7 +92,7 @@ class Canvas(Card):
 
     def __init__(self, ctx: Context, overlays: Sequence[Overlay] = ()) -> None:
         self.board = Board(ctx)
-        self.legend = Key(ctx.theme)
+        self.legend = Legend(ctx.theme)
         self.classes, self.value = ClassPalette(ctx), ColourBar(ctx)
         self.show_menu, self.axes_menu = QMenu(), QMenu()
         show = button(ctx, "Show", "Choose what is drawn over the points.", None, role="quiet")
@@ -145,7 +145,7 @@ class Canvas(Card):
         self.board.draw("extrapolation", marks[1][1:], depth)
 
     def _draw_ghosts(self, marks: list[Mark]) -> None:
-        self.board.draw("ghosts", [mark for mark in marks if not isinstance(mark, Label)], KEPT)
+        self.board.draw("ghosts", [mark for mark in marks if not isinstance(mark, Label)], CACHED)
         self.board.draw("ghost labels", [mark for mark in marks if isinstance(mark, Label)], TOP)
 
     def _fill_axes_menu(self) -> None:
@@ -214,8 +214,9 @@ class Canvas(Card):
         curves = self.shows("fit") or self.shows("pins")
         if self._keyed.changed(data, frame, curves):
             notes = _notes(data, frame, curves, self.ctx.theme)
-            self.board.key = _key(document, self.ctx.theme) + [(note.text, note.colour) for note in notes]
-            self.legend.put(([] if frame.is_map(data) else _looks(data, notes, self.ctx.theme)) + notes)
+            theme = self.ctx.theme
+            self.board.key = _key(document, theme) + [(note.text, note.colour or theme.muted) for note in notes]
+            self.legend.put(([] if frame.is_map(data) else _looks(data, notes, theme)) + notes)
             self.legend.setVisible(bool(self.legend.entries))
 
     def _refresh(self) -> None:

@@ -21,8 +21,6 @@ from playground.ui.widgets.cards import Card
 
 if TYPE_CHECKING:
     from playground.files.exports import Export
-
-if TYPE_CHECKING:
     from playground.ui.files.recording import Recording
 
 _KINDS = {".csv": "CSV table", ".py": "Python file"}

@@ -1,22 +1,23 @@
 """The File menu, and the other ways in for a file: dropping and pasting."""
 
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData
+from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtGui import QGuiApplication
 
 from playground.files import project
 from playground.ui.files.dialogs import Dialogs
 from playground.ui.files.exporting import Exporting
 from playground.ui.files.projects import Projects
+from playground.ui.shell.menus import Menus
 from playground.ui.widgets.basics import plain
 
 if TYPE_CHECKING:
     from playground.ui.tables.importer import Importer
-    from playground.ui.window import Window
 
 _TABLES = "*.csv *.tsv *.txt *.dat *.xlsx *.xls *.ods"
 KINDS = [
@@ -32,13 +33,20 @@ def local_files(offered: QMimeData) -> list[Path]:
 
 
 class Files:
-    def __init__(self, window: "Window") -> None:
-        self._window, self._ctx = window, window.ctx
-        self.dialogs = dialogs = Dialogs(window, window.settings)
-        self.projects = projects = Projects(window, window.ctx, window.settings, dialogs)
-        self.exporting = Exporting(window, window.ctx, dialogs, projects)
+    def __init__(
+        self,
+        menus: Menus,
+        settings: QSettings | None,
+        open_lesson: Callable[[Path], object],
+        leave_lesson: Callable[[], object],
+    ) -> None:
+        self._window, self._ctx = window, ctx = menus.window, menus.ctx
+        self._open_lesson, self._leave_lesson = open_lesson, leave_lesson
+        self.dialogs = dialogs = Dialogs(window, settings)
+        self.projects = projects = Projects(window, ctx, settings, dialogs)
+        self.exporting = Exporting(window, ctx, dialogs, projects)
         self._importer: Importer | None = None
-        add, menu = window.menus.add, window.menus.menus["File"]
+        add, menu = menus.add, menus.menus["File"]
         add(menu, "new", "&New", projects.new, "Ctrl+N")
         add(menu, "open", "&Open…", partial(dialogs.ask_to_open, KINDS, self.open), "Ctrl+O")
         self.recent_menu = menu.addMenu("Open &recent")
@@ -50,10 +58,8 @@ class Files:
         menu.addSeparator()
         add(menu, "quit", "&Quit", window.close, "Ctrl+Q")
         menu.aboutToShow.connect(self._fill_menus)
-        edit = window.menus.menus["Edit"]
-        edit.insertAction(
-            window.menus.actions["clear"], add(None, "paste", "&Paste table", self._paste, "Ctrl+V")
-        )
+        edit = menus.menus["Edit"]
+        edit.insertAction(menus.actions["clear"], add(None, "paste", "&Paste table", self._paste, "Ctrl+V"))
 
     @property
     def importer(self) -> "Importer":
@@ -67,9 +73,9 @@ class Files:
         if project.is_project(path):
             self.projects.open(path)
         elif path.suffix.lower() == ".toml":
-            self._window.lessons.open(path)
+            self._open_lesson(path)
         else:
-            self._leave_lesson()
+            self._return_to_own_work()
             self.importer.open(path)
 
     def take(self, offered: QMimeData) -> None:
@@ -80,7 +86,7 @@ class Files:
         elif files:
             self.open(files[0])
         elif offered.text().strip():
-            self._leave_lesson()
+            self._return_to_own_work()
             self.importer.paste(offered.text())
         else:
             self._ctx.say("There is no table to paste. Copy some cells in a spreadsheet first.", error=True)
@@ -92,10 +98,10 @@ class Files:
         if self._importer:
             self._importer.shut_down()
 
-    def _leave_lesson(self) -> None:
+    def _return_to_own_work(self) -> None:
         """A table goes into the user's own work."""
         if self._ctx.session.aside is not None:
-            self._window.lessons.leave()
+            self._leave_lesson()
 
     def _paste(self) -> None:
         self.take(QGuiApplication.clipboard().mimeData() or QMimeData())

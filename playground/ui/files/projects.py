@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 
 from playground.core.numbers import counted
 from playground.files import project
@@ -16,7 +17,6 @@ from playground.session.edits import first_document
 from playground.ui.context import Context
 from playground.ui.files.autosave import Autosave
 from playground.ui.files.dialogs import Answers, Button, Dialogs
-from playground.ui.files.pending import finish_typing
 from playground.ui.files.pieces import Piece, Pieces
 from playground.ui.jobs import Jobs
 from playground.ui.tables.unfinished import Unfinished
@@ -67,7 +67,16 @@ class Projects:
             self.autosave.follow()
 
     def finish_typing(self) -> bool:
-        return finish_typing(self._window, self._ctx)
+        """Enter text that is still being typed, as a menu leaves the focus there. False if it is refused."""
+        field, ctx = self._window.focusWidget(), self._ctx
+        if not (isinstance(field, QLineEdit) and field.isModified() and field.isVisible()):
+            return True
+        ctx.say("")
+        enter = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Return, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(field, enter)
+        if ctx.message_is_error:
+            self._complain(f"First mend what you are typing, or press Esc. {ctx.message}")
+        return not ctx.message_is_error
 
     def confirm(self, go_on: Then) -> None:
         """Go on once all that the window holds is saved, or its owner has let it go."""

@@ -12,11 +12,12 @@ from playground.core.errors import InputError
 from playground.lessons.format import Lesson, Step
 from playground.lessons.library import find, shipped
 from playground.session.document import Document, substance
+from playground.ui.files.menu import Files
 from playground.ui.files.pieces import Piece
+from playground.ui.shell.menus import Menus
 
 if TYPE_CHECKING:
     from playground.lessons.playing import Opening
-    from playground.ui.window import Window
 
 
 @dataclass
@@ -35,22 +36,21 @@ class Visit:
 
 
 class Lessons:
-    def __init__(self, window: "Window") -> None:
-        self._window, self.ctx, self.dialogs = window, window.ctx, window.files.dialogs
+    def __init__(self, menus: Menus, files: Files) -> None:
+        self._window, self.ctx, self.dialogs = menus.window, menus.ctx, files.dialogs
         self.lesson: Lesson | None = None
         self.index = 0
         self.opening: Opening | None = None
         self.draft = {"title": "", "text": "", "challenge": "", "goal": "", "path": ""}
-        self._projects, self._pieces = window.files.projects, window.files.projects.pieces
+        self._projects, self._pieces = files.projects, files.projects.pieces
         self._projects.authoring = lambda: any(
             self.draft[name].strip() for name in self.draft.keys() - {"path"}
         )
         self._visits: list[Visit] = []
         self._visit: Visit | None = None
         self._loading = self.ctx.query(self._take_opening, partial(self.ctx.say, error=True))
-        menus = window.menus
-        menu = menus.menus["Lessons"] = QMenu("&Lessons", window.menuBar())
-        window.menuBar().insertMenu(menus.menus["Help"].menuAction(), menu)
+        menu = menus.menus["Lessons"] = QMenu("&Lessons", self._window.menuBar())
+        self._window.menuBar().insertMenu(menus.menus["Help"].menuAction(), menu)
         menus.add(menu, "lessons", "&Gallery", partial(self.toggle, "gallery"), "Ctrl+L")
         menus.add(menu, "next step", "&Next step", partial(self.turn, 1), "PgDown")
         menus.add(menu, "previous step", "&Previous step", partial(self.turn, -1), "PgUp")

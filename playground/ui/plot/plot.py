@@ -1,6 +1,7 @@
 """A themed chart: pyqtgraph's view and axes around named layers of marks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
 import numpy as np
 import pyqtgraph as pg
@@ -18,7 +19,7 @@ from playground.ui.plot.painting import Painter, draw_label, draw_segments, pen
 from playground.ui.style import font
 
 # Depths: pictures lie under the grid, which lies under everything else.
-UNDER, KEPT, MIDDLE, POINTS, FRONT, TOP = range(6)
+UNDER, CACHED, MIDDLE, POINTS, FRONT, TOP = range(6)
 
 
 def _positive(span: Span) -> Span:
@@ -27,12 +28,28 @@ def _positive(span: Span) -> Span:
     return low, max(high, 1.1 * low)
 
 
+class Drag(Protocol):
+    """What a press takes hold of. Its edits until the release are one undo step."""
+
+    def drag(self, at: QPointF) -> None: ...
+
+
+class _Scrub:
+    """A press on no handle, which the plot's signals tell of."""
+
+    def __init__(self, plot: "Plot", at: QPointF) -> None:
+        self.plot = plot
+        plot.pressed.emit(*plot.place(at))
+
+    def drag(self, at: QPointF) -> None:
+        self.plot.dragged.emit(*self.plot.place(at))
+
+
 class Plot(pg.GraphicsView):
     """Call `frame` for the axes and `draw` for each layer. Mouse signals carry the data's units."""
 
     pressed = Signal(float, float)
     dragged = Signal(float, float)
-    released = Signal()
     hovered = Signal(float, float)
     left = Signal()
 
@@ -49,9 +66,12 @@ class Plot(pg.GraphicsView):
         # (text, colour) for a legend that is outside the plot. An export, which lacks that, draws it inside.
         self.key: Sequence[tuple[str, str]] = ()
         self.exporting = False
-        self._held = False
+        # What can be dragged. Each gives a Drag if a pixel is on it.
+        self.handles: list[Callable[[QPointF], Drag | None]] = []
+        self.stroke: Drag | None = None
+        self._kind_pressed = ""
         self._grid = np.empty((0, 4))
-        self._kept, self._laid_out = {KEPT: CachedPicture(), POINTS: CachedPicture()}, Memo()
+        self._cached, self._laid_out = {CACHED: CachedPicture(), POINTS: CachedPicture()}, Memo()
         self._axes = (self._axis("bottom"), self._axis("left"))
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -87,7 +107,7 @@ class Plot(pg.GraphicsView):
         self._lay_out()
 
     def draw(self, layer: str, marks: Sequence[Mark], depth: int = MIDDLE) -> None:
-        """Replace a layer. Those at depths KEPT and POINTS stay as pictures until one of them changes."""
+        """Replace a layer. Those at depths CACHED and POINTS stay as pictures until one of them changes."""
         if marks or self.layers.get(layer, (0, ()))[1]:
             self.layers[layer] = depth, marks
             self._repaint_area()
@@ -168,10 +188,10 @@ class Plot(pg.GraphicsView):
         if self.y_axis.zero:
             marks.draw([horizontal(self.y_axis.span[0], self.theme.faint, dashed=True)])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._draw_kept(painter, KEPT)
+        self._draw_cached(painter, CACHED)
         middle = self._at(MIDDLE)
         marks.draw(mark for mark in middle if not isinstance(mark, Label))
-        self._draw_kept(painter, POINTS)
+        self._draw_cached(painter, POINTS)
         # Points would make a label unreadable.
         marks.draw(self._at(FRONT) + [mark for mark in middle if isinstance(mark, Label)] + self._at(TOP))
         if self.exporting:
@@ -191,12 +211,12 @@ class Plot(pg.GraphicsView):
     def _at(self, depth: int) -> list[Mark]:
         return [mark for level, marks in self.layers.values() if level == depth for mark in marks]
 
-    def _draw_kept(self, painter: QPainter, depth: int) -> None:
+    def _draw_cached(self, painter: QPainter, depth: int) -> None:
         def paint(inner: QPainter) -> None:
             Painter(inner, self.theme, self.x_axis, self.y_axis).draw(marks)
 
         if marks := self._at(depth):
-            self._kept[depth].draw(painter, self.size(), paint, self.x_axis, self.y_axis, marks)
+            self._cached[depth].draw(painter, self.size(), paint, self.x_axis, self.y_axis, marks)
 
     def _draw_names(self, painter: QPainter) -> None:
         painter.save()
@@ -223,34 +243,59 @@ class Plot(pg.GraphicsView):
             self._lay_out()
             self.ctx.wake()
 
+    def handle_at(self, at: QPointF) -> Drag | None:
+        return next(filter(None, (handle(at) for handle in self.handles)), None)
+
+    def take_hold(self, at: QPointF, event: QMouseEvent) -> Drag | None:
+        left = event.button() == Qt.MouseButton.LeftButton
+        return self.handle_at(at) or _Scrub(self, at) if left else None
+
+    def drag_to(self, stroke: Drag, at: QPointF) -> None:
+        stroke.drag(at)
+
+    def hover(self, at: QPointF) -> None:
+        self.hovered.emit(*self.place(at))
+
+    def let_go(self) -> None:
+        if self.stroke is not None:
+            self.stroke = None
+            self.ctx.session.end_gesture()
+            self.ctx.point(dragging=False)
+
+    def inside(self, at: QPointF) -> QPointF:
+        area = self.area
+        return QPointF(
+            min(max(at.x(), area.left()), area.right()), min(max(at.y(), area.top()), area.bottom())
+        )
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.area.contains(event.position()):
-            self._held = True
-            self.pressed.emit(*self.place(event.position()))
+        if self.stroke is None and self.area.contains(event.position()):
+            self.ctx.session.end_gesture()
+            self._kind_pressed = self.ctx.document.kind
+            self.stroke = self.take_hold(event.position(), event)
+            if self.stroke is not None and not isinstance(self.stroke, _Scrub):
+                self.ctx.point(dragging=True, place=None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() & Qt.MouseButton.LeftButton:
-            self.dragged.emit(*self.place(event.position()))
+        # The release may have gone elsewhere, or an undo have brought other data.
+        if not event.buttons() or self._kind_pressed != self.ctx.document.kind:
+            self.let_go()
+        if self.stroke is not None:
+            self.drag_to(self.stroke, event.position())
         elif self.area.contains(event.position()):
-            self.hovered.emit(*self.place(event.position()))
+            self.hover(event.position())
         else:
-            self.left.emit()
+            self.leaveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._finish()
+        self.let_go()
 
     def hideEvent(self, event: QHideEvent) -> None:
         """A plot that is hidden or built again in mid-drag never hears of the release."""
-        self._finish()
-
-    def _finish(self) -> None:
-        if self._held:
-            self._held = False
-            self.released.emit()
+        self.let_go()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.left.emit()

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from time import monotonic
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
@@ -13,12 +12,12 @@ from PySide6.QtWidgets import QWidget
 from playground.files.tables import ReadOptions, Roles, Unreadable
 from playground.files.tables.draft import Draft, Reading, tally, with_roles
 from playground.session import edits
-from playground.session.worker import Worker
 from playground.ui.context import Context
+from playground.ui.jobs import Jobs
 from playground.ui.tables.preview import Preview
 
 # Work that ends sooner shows no progress bar.
-_QUICK = 0.15
+_QUICK_MS = 150
 
 
 class Importer(QObject):
@@ -28,17 +27,17 @@ class Importer(QObject):
         super().__init__(parent_window)
         self.ctx, self._window = ctx, parent_window
         self.preview: Preview | None = None
-        # Not the session's worker, where a long read would hold up training and drawing.
-        self._worker: Worker | None = None
+        self._jobs = Jobs(self)
         self._reading = Reading("")
         self._draft = Draft(ReadOptions())
-        self._job, self._began, self._rereading = 0, 0.0, False
-        self._timer = QTimer(self, interval=15)
-        self._timer.timeout.connect(self._poll)
+        self._awaited: object = None
+        self._rereading = False
+        self._progress = QTimer(self, interval=_QUICK_MS)
+        self._progress.timeout.connect(self._show_progress)
 
     @property
     def busy(self) -> bool:
-        return self._timer.isActive()
+        return self._jobs.busy
 
     def open(self, path: str | Path) -> None:
         self._begin(Path(path))
@@ -51,10 +50,7 @@ class Importer(QObject):
 
     def shut_down(self) -> None:
         self._end()
-        self._timer.stop()
-        if self._worker is not None:
-            self._worker.close()
-            self._worker = None
+        self._jobs.shut_down()
 
     def _begin(self, source: Path | str) -> None:
         self._end()
@@ -83,39 +79,30 @@ class Importer(QObject):
     def _start(self, job: Callable[[], Draft]) -> None:
         assert self.preview is not None
         self.preview.use.setEnabled(False)
-        self._job, self._began = self._job + 1, monotonic()
-        self._worker = self._worker or Worker()
-        self._worker.post(job, self._job)
-        self._timer.start()
+        self._awaited = job
+        self._jobs.start(job, partial(self._show, job), partial(self._fail, job))
+        self._progress.start()
 
-    def _poll(self) -> None:
-        assert self._worker is not None
-        working = self._worker.busy
-        while self._worker.answers:
-            answer = self._worker.answers.popleft()
-            if self.preview is not None and answer.key == self._job:
-                if answer.error is not None:
-                    self._end()
-                    raise answer.error
-                self._timer.stop()
-                self._show(self.preview, answer.value)
-                return
-        if not working:
-            self._timer.stop()
-        elif self.preview is not None and monotonic() > self._began + _QUICK:
-            self.preview.wait(self._reading.share)
+    def _show_progress(self) -> None:
+        assert self.preview is not None
+        self.preview.wait(self._reading.share)
+        if not self.preview.isVisible():
+            self.preview.open()
+
+    def _show(self, job: object, draft: Draft) -> None:
+        if isinstance(draft.problem, Unreadable):
+            self._fail(job, draft.complaint)
+        elif job is self._awaited and self.preview is not None:
+            self._progress.stop()
+            self._draft, self._rereading = draft, False
+            self.preview.put(draft)
             if not self.preview.isVisible():
                 self.preview.open()
 
-    def _show(self, preview: Preview, draft: Draft) -> None:
-        self._draft, self._rereading = draft, False
-        if isinstance(draft.problem, Unreadable):
+    def _fail(self, job: object, complaint: str) -> None:
+        if job is self._awaited:
             self._end()
-            self.ctx.say(draft.complaint, error=True)
-            return
-        preview.put(draft)
-        if not preview.isVisible():
-            preview.open()
+            self.ctx.say(complaint, error=True)
 
     def _finished(self, accepted: int) -> None:
         draft = self._draft
@@ -128,7 +115,9 @@ class Importer(QObject):
             self.ctx.say(" ".join([f"{draft.table.title}: {tally(chosen)}", *chosen.notes]))
 
     def _end(self) -> None:
-        """Let go of the table. If a read is under way, the timer runs on until it has stopped."""
+        """Let go of the table."""
+        self._awaited = None
+        self._progress.stop()
         self._reading.cancelled = True
         self._reading, self._draft = Reading(""), Draft(ReadOptions())
         if self.preview is not None:

@@ -15,10 +15,9 @@ from playground.labs.approximation.construction import Probe, Scene, largest_mar
 from playground.scene.marks import Dots, Label, Mark, Segments, vertical
 from playground.scene.pictures import MOST_MARKERS, added_rows, point_marks
 from playground.session.queries import Memo
-from playground.ui.canvas.board import Drag
 from playground.ui.canvas.tools import Grip, Place, within
 from playground.ui.context import Context
-from playground.ui.plot.plot import FRONT, POINTS, TOP, Plot
+from playground.ui.plot.plot import FRONT, POINTS, TOP, Drag, Plot
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.legend import Legend
 
@@ -62,7 +61,6 @@ class TargetBoard(Plot):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx, "Canvas", "x", "y")
         self.shown: Scene | None = None
-        self._stroke: Drag | None = None
         self._grip: int | None = None
         self._dots: list[Mark] = []
         self._ranges: tuple[Span, Span] | None = None
@@ -104,7 +102,7 @@ class TargetBoard(Plot):
         self.name_axes(*(frame.names(data) if points else ("x", "y")))
         if points:
             self._ranges = frame.x, frame.y
-        elif self._ranges is None or not (self._stroke or self._fits(scene, *self._ranges)):
+        elif self._ranges is None or not (self.stroke or self._fits(scene, *self._ranges)):
             self._ranges = scene.x or span_of(np.array(scene.settings.span), 0.03), scene.y or (-1.0, 1.0)
         self.frame(*self._ranges)
 
@@ -165,45 +163,26 @@ class TargetBoard(Plot):
         shown = document.approximation.target == "points" and len(document.data) <= MOST_MARKERS
         return shown and bool(len(within(self, at, 2 * REACH)))
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        at, ctx = event.position(), self.ctx
-        if event.button() != Qt.MouseButton.LeftButton or not self.area.contains(at):
-            return
-        ctx.session.end_gesture()
-        ctx.point(dragging=True, place=None)
+    def take_hold(self, at: QPointF, event: QMouseEvent) -> Drag | None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return None
         self._grip = self._border_at(at)
         if self._grip is not None and self.built:
-            self._stroke = BorderDrag(self, at, self._grip, self.built)
-        elif ctx.document.approximation.target == "points":
-            self._stroke = Place(self, at, event.type() == QEvent.Type.MouseButtonDblClick)
-        else:
-            self._stroke = Pencil(self, at)
+            return BorderDrag(self, at, self._grip, self.built)
+        if self.ctx.document.approximation.target == "points":
+            return Place(self, at, event.type() == QEvent.Type.MouseButtonDblClick)
+        return Pencil(self, at)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        at, area = event.position(), self.area
-        if self._stroke is not None and event.buttons():
-            self._stroke.drag(QPointF(at.x(), min(max(at.y(), area.top()), area.bottom())))
-        elif area.contains(at):
-            self._finish()
-            self._grip = self._border_at(at)
-            self.viewport().setCursor(
-                Qt.CursorShape.SplitHCursor if self._grip else Qt.CursorShape.CrossCursor
-            )
-            self.ctx.point(place=self.place(at))
-        else:
-            self.leaveEvent(event)
+    def drag_to(self, stroke: Drag, at: QPointF) -> None:
+        stroke.drag(QPointF(at.x(), self.inside(at).y()))
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._finish()
-
-    def _finish(self) -> None:
-        if self._stroke is not None:
-            self._stroke = None
-            self.ctx.session.end_gesture()
-            self.ctx.point(dragging=False)
+    def hover(self, at: QPointF) -> None:
+        self._grip = self._border_at(at)
+        self.viewport().setCursor(Qt.CursorShape.SplitHCursor if self._grip else Qt.CursorShape.CrossCursor)
+        self.ctx.point(place=self.place(at))
 
     def leaveEvent(self, event: QEvent) -> None:
-        if self._stroke is None:
+        if self.stroke is None:
             self._grip = None
             self.ctx.point(place=None)
 

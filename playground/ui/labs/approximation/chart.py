@@ -37,7 +37,6 @@ class ErrorChart(Card):
         )
         self.plot.pressed.connect(self._choose)
         self.plot.dragged.connect(self._choose)
-        self.plot.released.connect(ctx.session.end_gesture)
 
     def present(self, built: Approximation | None) -> None:
         self._built = built

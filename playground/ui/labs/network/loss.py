@@ -16,7 +16,7 @@ from playground.session.document import Pin
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.plot.painting import pen
-from playground.ui.plot.plot import KEPT, TOP, Plot
+from playground.ui.plot.plot import CACHED, TOP, Plot
 from playground.ui.widgets.basics import button, column, tip, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.legend import Legend
@@ -182,7 +182,7 @@ class LossCard(Card):
                     horizontal(loss, ink, 1.2, dashed=True),
                     Label(np.inf, loss, pin.label, ink, (-1, 1)),
                 ]
-        self.plot.draw("ghosts", marks, KEPT)
+        self.plot.draw("ghosts", marks, CACHED)
 
     def _events(self, progress: Progress) -> list[Mark]:
         history = progress.history
