@@ -65,7 +65,7 @@ def require_room_for_export(path: Path, suffix: str, *documents: Document) -> No
         return
     # Points know their table by its name alone, since projects travel between machines.
     beginnings = tuple(f"From {name}. ".casefold() for name in (path.name, path.resolve().name))
-    sheets = [sheet for each in documents for sheet in (each.curve, each.surface, each.classes)]
+    sheets = [sheet for each in documents for sheet in each.sheets.values()]
     if any(f"{sheet.data.source} ".casefold().startswith(beginnings) for sheet in sheets):
         raise InputError(f"The export would replace {path}, which the points came from. Give another name.")
     if path.suffix.lower() in set(_KNOWN) - {suffix}:
