@@ -11,14 +11,14 @@ from playground.core.errors import InputError
 
 
 def write_atomically(path: str | Path, data: bytes | Iterable[bytes]) -> None:
-    pieces = [data] if isinstance(data, bytes) else data
+    chunks = [data] if isinstance(data, bytes) else data
     try:
         if _is_device(Path(path)):
             with Path(path).open("wb") as file:
-                file.writelines(pieces)
+                file.writelines(chunks)
         else:
             target = Path(os.path.realpath(path))
-            with _beside(target, pieces) as draft:
+            with _beside(target, chunks) as draft:
                 draft.replace(target)
     except BrokenPipeError:
         raise
@@ -50,7 +50,7 @@ def _is_device(path: Path) -> bool:
 
 
 @contextmanager
-def _beside(target: Path, pieces: Iterable[bytes]) -> Iterator[Path]:
+def _beside(target: Path, chunks: Iterable[bytes]) -> Iterator[Path]:
     """A passing file with these contents, which is ready to take the target's place."""
     existed = target.exists()
     if existed:
@@ -63,7 +63,7 @@ def _beside(target: Path, pieces: Iterable[bytes]) -> Iterator[Path]:
                 # Some file systems have no permissions to copy.
                 with suppress(OSError):
                     shutil.copymode(target, draft)
-            file.writelines(pieces)
+            file.writelines(chunks)
             file.flush()
             os.fsync(file.fileno())
         yield draft

@@ -20,8 +20,11 @@ from playground.session.document import Document
 
 class Export(NamedTuple):
     title: str
+    # The file's name and ending, as they are first offered.
+    stem: str
     suffix: str
     content: Callable[[Document], Iterator[bytes]]
+    needs_run: bool = False
 
 
 def _points(document: Document) -> Iterator[bytes]:
@@ -51,9 +54,9 @@ def _pytorch(document: Document) -> Iterator[bytes]:
 
 
 EXPORTS = {
-    "points": Export("Points as CSV", ".csv", _points),
-    "csv": Export("Points and predictions as CSV", ".csv", _predictions),
-    "losses": Export("Loss history as CSV", ".csv", _losses),
-    "numpy": Export("Model as a NumPy script", ".py", _numpy),
-    "pytorch": Export("Model as a PyTorch module", ".py", _pytorch),
+    "points": Export("Points as CSV", "points", ".csv", _points),
+    "csv": Export("Points and predictions as CSV", "predictions", ".csv", _predictions),
+    "losses": Export("Loss history as CSV", "losses", ".csv", _losses, needs_run=True),
+    "numpy": Export("Model as a NumPy script", "model", ".py", _numpy),
+    "pytorch": Export("Model as a PyTorch module", "module", ".py", _pytorch),
 }

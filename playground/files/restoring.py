@@ -28,8 +28,8 @@ def document_from(project: schema.Contents) -> Document:
         _require(sheet.data.kind == kind, f"The points under '{kind}' are of another kind")
     _require(project.kind in sheets, f"There is no sheet for the open kind of data, '{project.kind}'")
     _require(project.lab in LABS, f"There is no lab '{project.lab}'")
-    parts = {name: getattr(project, name) for name in Document.__struct_fields__}
-    return Document(**parts | {"sheets": sheets})
+    parts = {name: getattr(project, name) for name in Document.__struct_fields__ if name != "sheets"}
+    return Document(sheets, **parts)
 
 
 def _require(holds: object, fault: str) -> None:

@@ -104,9 +104,9 @@ class Context(QObject):
             return False
         if len(document.data) < len(self.document.data) or document.kind != self.document.kind:
             self.pointer.selection = self.pointer.selection[:0]
-        lost = len(self.document.sheets[document.kind].pins) if not document.sheet.pins else 0
+        before = self.document.sheets[document.kind]
         news = [self.session.edit(document, label, gesture)]
-        if lost and label != "unpin":
+        if before.pins and not document.sheet.pins and document.data is not before.data:
             news.append("Pinned results go with the data that they were fitted to. Undo brings both back.")
         if gesture is not None:
             # What a gesture's first edit caused is still true after its later ones.

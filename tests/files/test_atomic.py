@@ -17,12 +17,12 @@ import sys
 from playground.session.edits import first_document, with_recipe
 from playground.files import project
 
-def pieces(document, real=project.pieces):
+def chunks(document, real=project.chunks):
     yield from real(document)
     print("written", flush=True)
     sys.stdin.read()
 
-project.pieces = pieces
+project.chunks = chunks
 # Large enough to have passed through any write buffer.
 project.save(with_recipe(first_document(), "count", 50_000), sys.argv[1])
 """

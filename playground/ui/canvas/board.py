@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from playground.scene.marks import Boxes, Dots, Mark
-from playground.ui.canvas.tools import BRUSH_RADIUS, REACH, STROKES, Move, Pan, within
+from playground.ui.canvas.tools import BRUSH_RADIUS, REACH, TOOLS, Move, Pan, within
 from playground.ui.context import Context
 from playground.ui.plot.plot import TOP, Drag, Plot
 
@@ -35,7 +35,7 @@ class Board(Plot):
         if event.button() != Qt.MouseButton.LeftButton:
             return Pan(self, at)
         double = event.type() == QEvent.Type.MouseButtonDblClick
-        return self.handle_at(at) or STROKES[self._tool](self, at, double)
+        return self.handle_at(at) or TOOLS[self._tool].stroke(self, at, double)
 
     def drag_to(self, stroke: Drag, at: QPointF) -> None:
         stroke.drag(at if isinstance(stroke, Pan) else self.inside(at))

@@ -74,7 +74,8 @@ def _looks(data: Dataset, notes: list[LegendEntry], theme: Theme) -> list[Legend
 
 def _notes(data: Dataset, frame: Frame, curves: bool, theme: Theme) -> list[LegendEntry]:
     """What on the canvas is not what it might be taken for, and what is missing from it."""
-    notes = [LegendEntry("added by hand", theme.success, "ring", "square")] * bool(len(pictures.added_rows(data)))
+    added = len(pictures.added_rows(data))
+    notes = [LegendEntry("added by hand", theme.success, "ring", "square")] * bool(added)
     low, high = pictures.fitted_span(data, frame)
     if curves and not frame.is_map(data) and (frame.x[0] < low or high < frame.x[1]):
         notes.append(LegendEntry("extrapolated", theme.accent, "dashes"))
@@ -154,7 +155,7 @@ class Canvas(Card):
             self.ctx.frame()
 
     def _tool_strip(self, ctx: Context) -> QWidget:
-        for name, (title, key, hint) in TOOLS.items():
+        for name, (_, title, key, hint) in TOOLS.items():
             self.tools[name] = tool(
                 ctx, name, title, f"{title} ({key}). {hint}", partial(ctx.point, tool=name)
             )
@@ -213,9 +214,9 @@ class Canvas(Card):
         self.value.setVisible(not data.classes and frame.up is not None)
         curves = self.shows("fit") or self.shows("pins")
         if self._keyed.changed(data, frame, curves):
-            notes = _notes(data, frame, curves, self.ctx.theme)
             theme = self.ctx.theme
-            self.board.key = _key(document, theme) + [(note.text, note.colour or theme.muted) for note in notes]
+            notes = _notes(data, frame, curves, theme)
+            self.board.key = _key(document, theme) + [(text, ink or theme.muted) for text, ink, *_ in notes]
             self.legend.put(([] if frame.is_map(data) else _looks(data, notes, theme)) + notes)
             self.legend.setVisible(bool(self.legend.entries))
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF
 
+from playground.core.numbers import rounded
 from playground.data.dataset import Array, Dataset
 from playground.session.document import Document
 from playground.ui.plot.plot import Plot
@@ -14,22 +15,6 @@ REACH = 9
 BRUSH_RADIUS = 24
 # A hand slips by up to this many pixels without meaning to move.
 SLIP = 3
-
-
-class Tool(NamedTuple):
-    title: str
-    key: str
-    hint: str
-
-
-TOOLS = {
-    "point": Tool("Point", "P", "Click to place a point, or drag one that is there."),
-    "brush": Tool("Brush", "B", "Spray many points."),
-    "curve": Tool("Freehand", "C", "Draw a line of points freehand."),
-    "move": Tool("Select and move", "V", "Drag a point, or drag a box round several to select them."),
-    "erase": Tool("Erase", "E", "Rub points out."),
-    "pan": Tool("Pan", "M", "Drag the view. The right button pans with any tool, and the wheel zooms."),
-}
 
 
 def within(plot: Plot, at: QPointF, radius: float) -> Array:
@@ -90,7 +75,7 @@ class Stroke:
         if data.classes:
             y[:, 0] = min(pointer.label, len(data.classes) - 1)
         else:
-            y[:, frame.target] = up if frame.up is None else float(f"{frame.value_at(pointer.level):.4g}")
+            y[:, frame.target] = up if frame.up is None else rounded(frame.value_at(pointer.level), 4)
         return frame.inputs_at(data, across, up), y
 
     def _tidy(self, x_pixels: Array, y_pixels: Array) -> list[Array]:
@@ -98,9 +83,7 @@ class Stroke:
         tidy = []
         for axis, pixels in ((self.plot.x_axis, x_pixels), (self.plot.y_axis, y_pixels)):
             step = axis.step(22) if self.ctx.pointer.snaps else 10.0 ** floor(log10(axis.step(0.5)))
-            tidy.append(
-                np.array([float(f"{v:.15g}") for v in (axis.values(pixels) / step).round() * step + 0])
-            )
+            tidy.append(np.array([rounded(v, 15) for v in (axis.values(pixels) / step).round() * step + 0]))
         return tidy
 
     def _add(self, x_pixels: Array, y_pixels: Array) -> bool:
@@ -245,11 +228,18 @@ def _pair(point: QPointF) -> tuple[float, float]:
     return point.x(), point.y()
 
 
-STROKES: dict[str, type[Stroke]] = {
-    "point": Place,
-    "brush": Brush,
-    "curve": Curve,
-    "move": Move,
-    "erase": Erase,
-    "pan": Pan,
+class Tool(NamedTuple):
+    stroke: type[Stroke]
+    title: str
+    key: str
+    hint: str
+
+
+TOOLS = {
+    "point": Tool(Place, "Point", "P", "Click to place a point, or drag one that is there."),
+    "brush": Tool(Brush, "Brush", "B", "Spray many points."),
+    "curve": Tool(Curve, "Freehand", "C", "Draw a line of points freehand."),
+    "move": Tool(Move, "Select and move", "V", "Drag a point, or drag a box round several to select them."),
+    "erase": Tool(Erase, "Erase", "E", "Rub points out."),
+    "pan": Tool(Pan, "Pan", "M", "Drag the view. The right button pans with any tool, and the wheel zooms."),
 }

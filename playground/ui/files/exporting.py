@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,14 +26,6 @@ if TYPE_CHECKING:
     from playground.ui.files.recording import Recording
 
 _KINDS = {".csv": "CSV table", ".py": "Python file"}
-_NAMES = {"points": "points", "csv": "predictions", "losses": "losses", "numpy": "model", "pytorch": "module"}
-
-
-def _exports() -> dict[str, "Export"]:
-    # Loaded when the menu is first opened, which keeps the launch short.
-    from playground.files.exports import EXPORTS
-
-    return EXPORTS
 
 
 class Exporting:
@@ -42,6 +36,9 @@ class Exporting:
 
     def fill(self, menu: QMenu) -> None:
         """With what there is to export now."""
+        # Loaded when the menu is first opened, which keeps the launch short.
+        from playground.files.exports import EXPORTS
+
         menu.clear()
         for old in menu.findChildren(QMenu):
             old.deleteLater()
@@ -52,12 +49,11 @@ class Exporting:
         menu.addSeparator()
         film = menu.addAction("Run as animated GIF…", self._ask_for_gif)
         needing_a_run = [film]
-        for name, export in _exports().items():
-            if name in ("points", "numpy"):
-                menu.addSeparator()
-            action = menu.addAction(f"{export.title}…", partial(self._ask_for_export, name))
-            if name == "losses":
-                needing_a_run.append(action)
+        for _, exports in groupby(EXPORTS.values(), attrgetter("suffix")):
+            menu.addSeparator()
+            for export in exports:
+                action = menu.addAction(f"{export.title}…", partial(self._ask_for_export, export))
+                needing_a_run += [action] * export.needs_run
         menu.setToolTipsVisible(True)
         for action in () if trained else needing_a_run:
             action.setEnabled(False)
@@ -102,12 +98,11 @@ class Exporting:
         kinds = {suffix: pictures.KINDS[suffix], **pictures.KINDS}
         self._dialogs.ask_to_save("Export picture", card.name.lower(), kinds, chosen)
 
-    def _ask_for_export(self, name: str) -> None:
+    def _ask_for_export(self, export: "Export") -> None:
         if not self._projects.finish_typing():
             return
-        export, document = _exports()[name], self._ctx.session.recorded()
-        write = partial(self._write, content=partial(export.content, document))
-        self._dialogs.ask_to_save(export.title, _NAMES[name], {export.suffix: _KINDS[export.suffix]}, write)
+        write = partial(self._write, content=partial(export.content, self._ctx.session.recorded()))
+        self._dialogs.ask_to_save(export.title, export.stem, {export.suffix: _KINDS[export.suffix]}, write)
 
     def _ask_for_gif(self) -> None:
         # Imported here, as Pillow would slow every launch.

@@ -1,8 +1,9 @@
 """Draws marks with a QPainter."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from math import ceil
+from typing import Any
 
 import numpy as np
 from pyqtgraph import arrayToQPath
@@ -105,7 +106,7 @@ class Painter:
 
     def draw(self, marks: Iterable[Mark]) -> None:
         for mark in marks:
-            getattr(self, f"_{type(mark).__name__.lower()}")(mark)
+            _DRAW[type(mark)](self, mark)
 
     def _corners(self, rows: object) -> Array:
         values = np.asarray(rows, float).reshape(-1, 4)
@@ -180,3 +181,14 @@ class Painter:
         x, y = float(self.x.pixels(mark.x)), float(self.y.pixels(mark.y))
         if np.isfinite(x + y):
             draw_label(self.qt, self.theme, mark, QPointF(x, y), self.area)
+
+
+_DRAW: dict[type, Callable[[Painter, Any], None]] = {
+    Line: Painter._line,
+    Segments: Painter._segments,
+    Band: Painter._band,
+    Boxes: Painter._boxes,
+    Picture: Painter._picture,
+    Dots: Painter._dots,
+    Label: Painter._label,
+}

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.approximation.api import Approximation
@@ -57,7 +56,7 @@ class ApproximationLab(Lab):
 
     def refresh(self) -> None:
         document = self.ctx.document
-        points = (document.sheets["curve"].data, document.sheets["curve"].frame.target)
+        points = document.data, document.sheet.frame.target
         if self._asked.changed(document.approximation, document.approximation.target == "points" and points):
             self._query.ask(scene_of, document, self.theme)
         self._show()
@@ -118,6 +117,3 @@ class ApproximationLab(Lab):
             place = short(holes[0]) + (" and at other single points" if len(holes) > 1 else "")
             return f"The function is undefined at x = {place}, so the value just beside it stands in.", False
         return _HINTS[scene.settings.target], False
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.ctx.pointer.place = None
