@@ -21,7 +21,7 @@ import playground
 from benchmarks.report import Row, best_seconds, report
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Array
-from playground.regression.explain.degrees import errors_by_degree
+from playground.regression.explain.resampling import errors_by_degree
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
 from playground.regression.solvers import exact

@@ -17,9 +17,9 @@ from playground.network.explain.traced import TracedPoint
 from playground.network.model import Network, gradient_sizes
 from playground.network.training.run import Progress
 from playground.network.training.scores import Scores, scores
-from playground.regression.explain.degrees import errors_by_degree
-from playground.regression.explain.hand import Hand
 from playground.regression.explain.landscape import Landscape, landscape
+from playground.regression.explain.manual import ManualFit
+from playground.regression.explain.resampling import errors_by_degree
 from playground.regression.fit import Fit
 from playground.session.document import Document
 
@@ -130,7 +130,7 @@ MEASURES: dict[str, Callable[[State], Any]] = {
     "best_degree": lambda s: (
         errors_by_degree(s.data, s.document.sheet.regression, target=s.document.sheet.frame.target).best
     ),
-    "hand_F": lambda s: Hand.of(s.fit, s.document.explore.hand).sse(s.data),
+    "hand_F": lambda s: ManualFit.of(s.fit, s.document.explore.hand).sse(s.data),
     "critical_rate": lambda s: s.landscape.critical_rate,
     "descent_steps": _descent_steps,
     "area_error": lambda s: s.built.area_error,

@@ -10,8 +10,9 @@ from functools import partial
 import numpy as np
 
 from playground.core.notation import TEXT, Number, Text
+from playground.core.numbers import rounded
 from playground.data.dataset import Array
-from playground.regression.solvers.basis import Newton, peak_of
+from playground.regression.solvers.basis import NewtonBasis, peak_of
 from playground.regression.solvers.exact import to_float
 from playground.regression.solvers.floating import PRECISE, Solution
 from playground.regression.transforms import Transform
@@ -26,7 +27,7 @@ Writer = Callable[[Text, list[str]], str]
 
 
 @dataclass(frozen=True)
-class Written:
+class Equation:
     """An equation and, unless it is about the origin, the terms that stand in for the fit's coefficients."""
 
     write: Writer
@@ -58,7 +59,7 @@ def centre_of(x: Array) -> Array:
     return np.array(centres)
 
 
-def linear_writer(solution: Solution, fractions: Sequence[Fraction] | None, probes: Array) -> Written:
+def linear_writer(solution: Solution, fractions: Sequence[Fraction] | None, probes: Array) -> Equation:
     """`probes` are points at which the equation has to hold."""
     raw = [*map(to_float, fractions or solution.expanded(np.zeros(probes.shape[1])))]
     curve = solution.predict(probes)
@@ -74,10 +75,10 @@ def linear_writer(solution: Solution, fractions: Sequence[Fraction] | None, prob
     miss, numbers, digits, form = min(misses, key=lambda found: found[0])
     if miss > tolerance and abs(math.log10(solution.unit)) > 10:
         return _factored(solution, probes)
-    return Written(partial(form.write, numbers), digits, form.labels, form.coefficients, form.errors)
+    return Equation(partial(form.write, numbers), digits, form.labels, form.coefficients, form.errors)
 
 
-def curve_writer(transform: Transform, line: Solution, scale: float, probes: Array) -> Written:
+def curve_writer(transform: Transform, line: Solution, scale: float, probes: Array) -> Equation:
     t = transform.t(probes)
     a, b = (float(value) for value in line.expanded(np.zeros(1)))
     u = line.predict(t)
@@ -92,7 +93,7 @@ def curve_writer(transform: Transform, line: Solution, scale: float, probes: Arr
     a = a if abs(a) > 1e-6 * tolerance else 0.0
     exact = (scale, a, b) if transform.bounded else (scale * float(np.exp(a)), 0.0, b)
     for digits in _DIGITS:
-        factor, constant, rate = (_round(value, digits) for value in exact)
+        factor, constant, rate = (rounded(value, digits) for value in exact)
         drift = np.divide(factor, exact[0]) - 1
         if abs(drift) + peak_of(constant - exact[1] + (rate - b) * (t - shift)) <= tolerance:
             break
@@ -102,14 +103,14 @@ def curve_writer(transform: Transform, line: Solution, scale: float, probes: Arr
         if transform.log_x:
             base = x if centre == origin else notation.group(notation.over(x, notation.size(centre)))
             return notation.sum([(factor, notation.raised(base, rate) if rate else "")])
-        terms = [(constant, ""), (rate, _shifted(notation, x, centre))]
+        terms = [(constant, ""), (rate, notation.shifted(x, centre))]
         growth = notation.exp(notation.sum([(1, x), (-centre, "")] if (constant, rate) == (0, 1) else terms))
         if transform.bounded:
             return notation.over(notation.size(factor), f"1 + {growth}", compound=True)
         return notation.sum([(factor, growth if rate else "")])
 
     if centre == origin:
-        return Written(write, digits)
+        return Equation(write, digits)
 
     def labels(names: list[str]) -> list[str]:
         return [f"a at {names[0]} = {TEXT.number(centre)}", "b"]
@@ -117,10 +118,10 @@ def curve_writer(transform: Transform, line: Solution, scale: float, probes: Arr
     # A power or an exponential has eᵃ in front, whose error is eᵃ times that of a.
     value, slope = (a, 1.0) if transform.bounded else (exact[0], abs(exact[0]))
     errors = [float(error) for error in line.errors(shift) or (math.nan, math.nan)]
-    return Written(write, digits, labels, (value, b), (slope * errors[0], errors[1]))
+    return Equation(write, digits, labels, (value, b), (slope * errors[0], errors[1]))
 
 
-def _factored(solution: Solution, probes: Array) -> Written:
+def _factored(solution: Solution, probes: Array) -> Equation:
     """With a power of ten taken out, for y so large or small that coefficients leave the range of floats."""
     factor = float(f"1e{math.log10(solution.unit):.0f}")
     inner = linear_writer(replace(solution, unit=solution.unit / factor), None, probes)
@@ -135,7 +136,7 @@ def _factored(solution: Solution, probes: Array) -> Written:
 def _forms(solution: Solution, raw: list[float], probes: Array) -> Iterator[_Form]:
     """Raw powers; powers about a centre; nested products, which hold even beside a far outlier."""
     inputs = probes.shape[1]
-    polynomial = isinstance(solution.basis, Newton)
+    polynomial = isinstance(solution.basis, NewtonBasis)
     terms = [(0, k) if polynomial else (k - 1, 1) for k in range(1, len(raw))]
     yield _powers(raw, terms, np.zeros(inputs), np.ones(inputs), probes, [])
 
@@ -155,7 +156,7 @@ def _forms(solution: Solution, raw: list[float], probes: Array) -> Iterator[_For
         )
     yield _powers(values, terms, centre, scale, probes, errors)
 
-    if isinstance(solution.basis, Newton):
+    if isinstance(solution.basis, NewtonBasis):
         yield _nested(solution, solution.basis, probes)
 
 
@@ -169,9 +170,9 @@ def _powers(
 ) -> _Form:
     def factors(notation: Text, names: list[str]) -> Iterator[str]:
         for i, k in terms:
-            base = _shifted(notation, names[i], centre[i])
+            base = notation.shifted(names[i], centre[i])
             base = base if scale[i] == 1 else notation.group(notation.over(base, notation.size(scale[i])))
-            yield base if k == 1 else notation.power(base, k)
+            yield notation.power(base, k)
 
     def write(numbers: Sequence[Number], notation: Text, names: list[str]) -> str:
         return notation.sum(list(zip(numbers, ["", *factors(notation, names)], strict=True)))
@@ -184,17 +185,17 @@ def _powers(
     return _Form(coefficients, values, write, labels if centre.any() or (scale != 1).any() else None, errors)
 
 
-def _nested(solution: Solution, basis: Newton, probes: Array) -> _Form:
+def _nested(solution: Solution, basis: NewtonBasis, probes: Array) -> _Form:
     def write(numbers: Sequence[Number], notation: Text, names: list[str]) -> str:
         last = max((k for k, number in enumerate(numbers) if number), default=0)
         text = notation.number(numbers[last])
         for k in reversed(range(last)):
-            factor = _shifted(notation, names[0], basis.nodes[k]) + notation.times + notation.group(text)
+            factor = notation.shifted(names[0], basis.nodes[k]) + notation.times + notation.group(text)
             text = notation.sum([(numbers[k], ""), (1, factor)])
         return text
 
     def labels(names: list[str]) -> list[str]:
-        factors = [_shifted(TEXT, names[0], node) for node in basis.nodes]
+        factors = [TEXT.shifted(names[0], node) for node in basis.nodes]
         return ["constant", *(f"…{TEXT.times}" * bool(k) + factor for k, factor in enumerate(factors))]
 
     spread = np.full((basis.size, 1), np.nan) if solution.spread is None else solution.spread
@@ -215,22 +216,14 @@ def _rounded(form: _Form, curve: Array, tolerance: float) -> tuple[list[Number],
     coefficients[sizes.max(axis=1) < 1e-7 * tolerance] = 0
     cancellation = _EPSILON * float(sizes.sum(axis=0).max())
     for digits in _DIGITS if cancellation <= tolerance else _DIGITS[-1:]:
-        numbers: list[Number] = [_round(value, digits) for value in coefficients.tolist()]
+        numbers: list[Number] = [rounded(value, digits) for value in coefficients.tolist()]
         miss = float(np.abs(np.array(numbers) @ values - curve).max()) + cancellation
         if miss <= tolerance:
             break
     return numbers, digits, math.inf if math.isnan(miss) else miss
 
 
-def _round(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")
-
-
 def _tidy(fractions: Sequence[Fraction]) -> bool:
     """Short fractions, at least one of which has no short decimal."""
     short = all(value.denominator < 1000 and abs(value.numerator) < 100_000 for value in fractions)
     return short and any(10_000 % value.denominator for value in fractions)
-
-
-def _shifted(notation: Text, name: str, centre: float) -> str:
-    return notation.group(notation.sum([(1, name), (-centre, "")])) if centre else name

@@ -14,7 +14,7 @@ from playground.data.arrays import as_columns, inputs_like
 from playground.data.dataset import Array, Dataset
 from playground.data.scaling import Scaling
 from playground.network.model import Network
-from playground.regression.equation import TOLERANCE, Written
+from playground.regression.equation import TOLERANCE, Equation
 from playground.regression.models.base import Estimate, Model
 from playground.regression.settings import RegressionSettings, model_of
 from playground.regression.solvers.basis import peak_of
@@ -151,7 +151,7 @@ class Fit(Estimate):
         return found
 
     @cached_property
-    def written(self) -> Written:
+    def written(self) -> Equation:
         with np.errstate(all="ignore"):
             return self.function.written(self.probes)
 

@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
+from playground.core.numbers import rounded
 from playground.data.dataset import Array, Dataset
 from playground.data.features import Feature, evaluate, raw_features
 from playground.network.settings import NetworkSettings
@@ -30,7 +31,7 @@ def neuron_settings(fit: Fit, data: Dataset) -> NetworkSettings:
     with np.errstate(all="ignore"):
         least, most = _curvatures(fit, features, factor, data.training.x[~fit.left_out])
     # Half of the rate at which descent would diverge.
-    settings = replace(settings, learning_rate=float(f"{np.clip(1 / max(most, 1e-6), 1e-300, 1e6):.1g}"))
+    settings = replace(settings, learning_rate=rounded(np.clip(1 / max(most, 1e-6), 1e-300, 1e6), 1))
     if most / _NARROWEST < least or lm_refusal(settings, data):
         return settings
     return replace(settings, optimizer="lm")

@@ -7,7 +7,7 @@ from sklearn.preprocessing import scale
 
 from playground.data.arrays import from_arrays
 from playground.files.datasets import load
-from playground.regression.explain.degrees import errors_by_degree
+from playground.regression.explain.resampling import errors_by_degree
 from playground.regression.settings import RegressionSettings
 
 RNG = np.random.default_rng(0)

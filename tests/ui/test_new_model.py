@@ -13,7 +13,7 @@ from playground.core.errors import InputError
 from playground.core.working import Result
 from playground.data.arrays import from_arrays
 from playground.files import project
-from playground.regression.equation import Written
+from playground.regression.equation import Equation
 from playground.regression.models import MODELS
 from playground.regression.models.base import Estimate, Function, Model, probes_of, scores
 from playground.session import edits
@@ -41,7 +41,7 @@ class Hyperbola(Function):
 
     def written(self, probes):
         a, b = round(self.a, 5), round(self.b, 5)
-        return Written(lambda notation, names: notation.sum([(a, ""), (b, notation.over("1", names[0]))]), 5)
+        return Equation(lambda notation, names: notation.sum([(a, ""), (b, notation.over("1", names[0]))]), 5)
 
 
 class Reciprocal(Model):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.core.numbers import rounded
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Span, usable
 from playground.regression.explain.landscape import Landscape, landscape
@@ -20,7 +21,7 @@ _ROOM = 1.3
 _ARRIVED, _GONE = 1e-8, 1e9
 
 
-class Valley(NamedTuple):
+class DescentMap(NamedTuple):
     land: Landscape
     fit: Fit
     a: Span
@@ -31,7 +32,7 @@ class Valley(NamedTuple):
     path: Array
 
 
-def valley(
+def descent_map(
     fit: Fit,
     data: Dataset,
     theme: Theme,
@@ -39,16 +40,16 @@ def valley(
     centred: bool,
     start: tuple[float, float] | None,
     rate: float | None,
-) -> Valley:
+) -> DescentMap:
     """`aspect` is the map's width over its height."""
     land = landscape(fit, data, centred)
     (low, high), (bottom, top) = land.window()
     # The same number of pixels for the same rise in F, so that a round valley looks round.
     wider, taller = (high - low) * (_ROOM * aspect - 1) / 2, (top - bottom) * (_ROOM - 1) / 2
     a, b = usable(low - wider, high + wider), usable(bottom - taller, top + taller)
-    rate = rate or float(f"{land.critical_rate / 2:.1g}")
+    rate = rate or rounded(land.critical_rate / 2, 1)
     path = _path(land, start[0] + start[1] * land.centre, start[1], rate) if start else np.empty((0, 3))
-    return Valley(land, fit, a, b, _contours(land, a, b, theme), rate, path)
+    return DescentMap(land, fit, a, b, _contours(land, a, b, theme), rate, path)
 
 
 def _path(land: Landscape, a: float, b: float, rate: float) -> Array:

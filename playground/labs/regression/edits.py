@@ -35,7 +35,7 @@ class Solved:
         return (self.data, self.settings, self.target) == (sheet.data, sheet.regression, sheet.frame.target)
 
 
-class Solver:
+class FitCache:
     """Keeps its last answer, so that panning or a change of overlay does not solve again."""
 
     _last: Solved

@@ -10,9 +10,9 @@ from playground.core.numbers import counted, short
 from playground.data import metrics
 from playground.data.dataset import Array, Dataset, Recipe
 from playground.data.frame import Frame, Span
-from playground.labs.regression.edits import Solved, Solver
-from playground.regression.explain.hand import Hand
-from playground.regression.explain.samples import fresh_fits
+from playground.labs.regression.edits import FitCache, Solved
+from playground.regression.explain.manual import ManualFit
+from playground.regression.explain.resampling import fresh_fits
 from playground.regression.fit import Fit
 from playground.regression.settings import RegressionSettings
 from playground.scene.marks import Band, Boxes, Dots, Label, Line, Mark, Segments, horizontal
@@ -25,7 +25,7 @@ _ALONG = 240
 _SOURCES = {"fitted": " (fitted)", "margin": " (chosen for you)"}
 
 
-class Look(NamedTuple):
+class SceneOptions(NamedTuple):
     frame: Frame
     theme: Theme
     overlays: frozenset[str]
@@ -40,20 +40,22 @@ class Look(NamedTuple):
 class Scene:
     solved: Solved
     frame: Frame
-    hand: Hand | None = None
+    hand: ManualFit | None = None
     # The lines of the strip above the canvas, each with its colour.
     equations: list[tuple[str, str]] = field(default_factory=list)
     figures: list[tuple[str, ...]] = field(default_factory=list)
     layers: dict[str, list[Mark]] = field(default_factory=dict)
 
 
-def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSettings, look: Look) -> Scene:
+def scene(
+    caches: tuple[FitCache, FitCache], data: Dataset, settings: RegressionSettings, look: SceneOptions
+) -> Scene:
     frame, theme, overlays = look.frame, look.theme, look.overlays
-    solved = solvers[0].solved(data, settings, frame.target, look.dragging)
+    solved = caches[0].solved(data, settings, frame.target, look.dragging)
     result, fit = Scene(solved, frame), solved.fit
     if fit is None:
         return result
-    hand = result.hand = None if look.hand is None else Hand.of(fit, look.hand)
+    hand = result.hand = None if look.hand is None else ManualFit.of(fit, look.hand)
     layers, x = result.layers, np.linspace(*frame.x, _ALONG)
     used = data.training.rows(~fit.left_out) if fit.rows_skipped else data.training
     yours = hand.sse(data) if hand else None
@@ -69,7 +71,7 @@ def scene(solvers: tuple[Solver, Solver], data: Dataset, settings: RegressionSet
         if "direct" in overlays:
             # The transformed fit cannot find Y, so it borrows this one's.
             opposite = replace(settings, direct=not fit.settings.direct, ceiling=fit.ceiling)
-            if other := solvers[1].solved(data, opposite, frame.target, True).fit:
+            if other := caches[1].solved(data, opposite, frame.target, True).fit:
                 _set_beside(result, fit, other, x, fitted_span(used, frame), theme)
     if hand:
         # Ridge and a transform minimise something else, so their F can be beaten.
@@ -145,20 +147,20 @@ def name_on(x: Array, y: Array, frame: Frame, share: float, text: str, ink: str,
     return [Label(x[at], y[at], text, ink, (-up * rising, up))]
 
 
-def knobs(hand: Hand, frame: Frame) -> tuple[Array, Array]:
+def knobs(hand: ManualFit, frame: Frame) -> tuple[Array, Array]:
     """Where the curve made by hand is held. A knob stays within reach when its curve leaves the canvas."""
     x = hand.knots(*frame.x)
     return x, hand.predict(x[:, None]).clip(*frame.y)
 
 
-def _hand(hand: Hand, x: Array, frame: Frame, theme: Theme) -> list[Mark]:
+def _hand(hand: ManualFit, x: Array, frame: Frame, theme: Theme) -> list[Mark]:
     return [
         Line(x, hand.predict(x[:, None]), theme.negative, 2.6),
         Dots(*knobs(hand, frame), theme.negative, 17, look="hollow"),
     ]
 
 
-def _residuals(model: Model, points: Dataset, look: Look, ink: str) -> list[Mark]:
+def _residuals(model: Model, points: Dataset, look: SceneOptions, ink: str) -> list[Mark]:
     frame, theme = look.frame, look.theme
     marks: list[Mark] = []
     for name in sorted(MOST.keys() & look.overlays):

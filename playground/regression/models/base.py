@@ -13,7 +13,7 @@ import numpy as np
 from playground.core.notation import Number
 from playground.data.dataset import Array
 from playground.data.features import Feature
-from playground.regression.equation import Written
+from playground.regression.equation import Equation
 from playground.regression.solvers.basis import peak_of, unit_of
 from playground.regression.solvers.exact import Exact
 from playground.regression.solvers.floating import Solution
@@ -60,7 +60,7 @@ class Function(ABC):
         """The edges of the 95% confidence band."""
 
     @abstractmethod
-    def written(self, probes: Array) -> Written:
+    def written(self, probes: Array) -> Equation:
         """An equation that holds at the probes."""
 
     def scales(self, probes: Array, height: float) -> Array | float:

@@ -12,7 +12,7 @@ from playground.core.errors import InputError
 from playground.core.numbers import counted
 from playground.data.dataset import Array
 from playground.data.features import Feature
-from playground.regression.equation import Written, centre_of, curve_writer
+from playground.regression.equation import Equation, centre_of, curve_writer
 from playground.regression.models.base import (
     Estimate,
     Function,
@@ -75,7 +75,7 @@ class Curve(Function):
         reach = t95(self.line.freedom) * np.linalg.norm(change + np.outer(self.factor_spread, share), axis=0)
         return self.factor * (share - reach), self.factor * (share + reach)
 
-    def written(self, probes: Array) -> Written:
+    def written(self, probes: Array) -> Equation:
         return curve_writer(self.transform, self.line, self.factor, probes)
 
     def scales(self, probes: Array, height: float) -> Array:

@@ -12,9 +12,9 @@ from playground.core.errors import InputError
 from playground.core.numbers import subscript
 from playground.data.dataset import Array
 from playground.data.features import Feature
-from playground.regression.equation import Written, centre_of, linear_writer
+from playground.regression.equation import Equation, centre_of, linear_writer
 from playground.regression.models.base import Estimate, Function, Model, Neuron, Points, probes_of, r_squared
-from playground.regression.solvers.basis import Newton, not_unique, peak_of
+from playground.regression.solvers.basis import NewtonBasis, not_unique, peak_of
 from playground.regression.solvers.exact import Exact, exact_sums, solve_exactly, to_float
 from playground.regression.solvers.floating import Solution, project
 
@@ -41,7 +41,7 @@ class LinearModel(Model):
             sse, explained = solution.sse * unit * unit, r_squared(solution.sse, solution.total)
         # Ridge prefers one among equally good fits.
         doubts = () if ridge else not_unique(basis, points.names)
-        nodes = basis.nodes[not intercept :] if isinstance(basis, Newton) else ()
+        nodes = basis.nodes[not intercept :] if isinstance(basis, NewtonBasis) else ()
         return Estimate(
             function=LinearFunction(self, x.shape[1], solution, exact),
             probes=np.r_[probes_of(x), np.reshape(nodes, (-1, x.shape[1]))],
@@ -112,7 +112,7 @@ class LinearFunction(Function):
     def band(self, x: Array) -> tuple[Array, Array]:
         return self.solution.band(x)
 
-    def written(self, probes: Array) -> Written:
+    def written(self, probes: Array) -> Equation:
         return linear_writer(self.solution, self.exact.coefficients if self.exact else None, probes)
 
     def scales(self, probes: Array, height: float) -> Array:

@@ -39,7 +39,7 @@ def decimals(values: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Newton:
+class NewtonBasis:
     """The products 1, (x − x₀), (x − x₀)(x − x₁), …, each centred on the point where the last was largest.
 
     Differences of floats lose nothing, so this stays accurate for years, clusters and far outliers alike.
@@ -52,7 +52,7 @@ class Newton:
     kept: list[int]
 
     @classmethod
-    def of(cls, points: Array, degree: int, intercept: bool) -> "Newton":
+    def of(cls, points: Array, degree: int, intercept: bool) -> "NewtonBasis":
         x = points[:, 0]
         column = np.ones(len(x))
         node = float(x[np.abs(x).argmax()]) if intercept else 0.0
@@ -103,7 +103,7 @@ class Newton:
 
 
 @dataclass(frozen=True, eq=False)
-class Whitened:
+class OrthogonalBasis:
     """The inputs centred, scaled and made orthogonal to those before them."""
 
     centre: Array
@@ -116,7 +116,7 @@ class Whitened:
     dependent: dict[int, list[int]]
 
     @classmethod
-    def of(cls, x: Array, intercept: bool) -> "Whitened":
+    def of(cls, x: Array, intercept: bool) -> "OrthogonalBasis":
         low, high = x.min(axis=0), x.max(axis=0)
         centre = low / 2 + high / 2 if intercept else np.zeros(len(low))
         scale = np.array([unit_of(reach) for reach in np.maximum(high - centre, centre - low).tolist()])
@@ -150,7 +150,7 @@ class Whitened:
         return np.linalg.inv(self.mixing)
 
 
-Basis = Newton | Whitened
+Basis = NewtonBasis | OrthogonalBasis
 
 
 def _orthogonalise(
@@ -179,7 +179,7 @@ def not_unique(basis: Basis, names: Sequence[str]) -> tuple[str, ...]:
     rank = len(basis.kept)
     if rank == basis.size:
         return ()
-    if isinstance(basis, Newton):
+    if isinstance(basis, NewtonBasis):
         kind = "distinct" if basis.intercept else "distinct non-zero"
         degree = rank - basis.intercept
         shown = f"the fit of degree {degree}, the lowest that is enough" if degree else "the level line"

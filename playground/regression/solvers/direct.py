@@ -7,7 +7,7 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.network.training.levenberg import minimise
-from playground.regression.solvers.basis import Newton, peak_of
+from playground.regression.solvers.basis import NewtonBasis, peak_of
 from playground.regression.solvers.floating import SAMPLE, Solution, project, sample_of
 from playground.regression.transforms import Transform
 
@@ -23,7 +23,9 @@ def fit_directly(
     That Y is infinite, and the rest of the curve meaningless, if the points do not level off.
     """
     low, high = float(t.min()), float(t.max())
-    basis = Newton((low / 2 + high / 2,), (high / 2 - low / 2 or 1.0,), True, [0, 1] if low < high else [0])
+    basis = NewtonBasis(
+        (low / 2 + high / 2,), (high / 2 - low / 2 or 1.0,), True, [0, 1] if low < high else [0]
+    )
     # In these units the parameters and the residuals are all of order 1.
     unit = peak_of(y) or 1.0
     scaled = y / unit

@@ -9,7 +9,15 @@ import numpy as np
 
 from playground.core.errors import InputError
 from playground.data.dataset import Array
-from playground.regression.solvers.basis import Basis, Newton, Whitened, chunks, decimals, peak_of, unit_of
+from playground.regression.solvers.basis import (
+    Basis,
+    NewtonBasis,
+    OrthogonalBasis,
+    chunks,
+    decimals,
+    peak_of,
+    unit_of,
+)
 
 # Enough rows to estimate from, where all of them would hold up a drag.
 SAMPLE = 2048
@@ -130,7 +138,7 @@ def sample_of(count: int) -> slice:
 def project(x: Array, y: Array, degree: int | None, intercept: bool) -> Projection:
     """Least squares on the powers of one input or, with no degree, on several inputs."""
     with np.errstate(all="ignore"):
-        basis = Whitened.of(x, intercept) if degree is None else Newton.of(x, degree, intercept)
+        basis = OrthogonalBasis.of(x, intercept) if degree is None else NewtonBasis.of(x, degree, intercept)
         unit, weights, kept = unit_of(peak_of(y)), np.zeros(basis.size), basis.kept
         # Starting from one of the y values makes the slope of level data exactly 0.
         weights[:intercept] = y[0] / unit

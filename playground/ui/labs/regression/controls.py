@@ -4,16 +4,17 @@ from collections.abc import Callable
 from functools import partial
 
 from playground.core import limits
+from playground.core.numbers import rounded
 from playground.labs.regression import edits as fitting
-from playground.regression.explain.hand import Hand
+from playground.regression.explain.manual import ManualFit
 from playground.regression.models import MODELS, models_for
 from playground.regression.settings import applied, fits_ceiling
 from playground.scene.mapping import round_up
 from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.ui.context import Context
-from playground.ui.labs.regression.dial import Dial
 from playground.ui.labs.regression.feed import Feed
+from playground.ui.labs.regression.number_slider import NumberSlider
 from playground.ui.widgets.basics import View, column
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Options, typed_number
@@ -92,8 +93,8 @@ class Sliders(View):
     def __init__(self, ctx: Context, feed: Feed) -> None:
         super().__init__(ctx)
         self._feed, self._shown = feed, Memo()
-        self._hand: Hand | None = None
-        self._dials: list[Dial] = []
+        self._hand: ManualFit | None = None
+        self._sliders: list[NumberSlider] = []
         self._column = column(on=self, gap=0)
 
     def refresh(self) -> None:
@@ -102,22 +103,22 @@ class Sliders(View):
         if not self._shown.changed(hand):
             return
         rows = list(zip(hand.fit.labels, hand.reaches(), hand.coefficients, strict=True)) if hand else []
-        for index in range(len(self._dials), len(rows)):
+        for index in range(len(self._sliders), len(rows)):
             move = partial(self._move, index)
             hint = "A coefficient of your own curve."
-            self._dials.append(Dial(self.ctx, hint, move, partial(self._enter, index)))
-            self._column.addWidget(self._dials[-1])
-        for index, dial in enumerate(self._dials):
-            dial.setVisible(index < len(rows))
-        for dial, (name, reach, value) in zip(self._dials, rows, strict=False):
+            self._sliders.append(NumberSlider(self.ctx, hint, move, partial(self._enter, index)))
+            self._column.addWidget(self._sliders[-1])
+        for index, slider in enumerate(self._sliders):
+            slider.setVisible(index < len(rows))
+        for slider, (name, reach, value) in zip(self._sliders, rows, strict=False):
             step = round_up(reach) / 100
-            dial.title.setFixedWidth(self.theme.px(24 if max(len(row[0]) for row in rows) < 4 else 62))
-            dial.put(name, [float(f"{k * step:.4g}") for k in range(-100, 101)], value)
+            slider.title.setFixedWidth(self.theme.px(24 if max(len(row[0]) for row in rows) < 4 else 62))
+            slider.put(name, [rounded(k * step, 4) for k in range(-100, 101)], value)
 
     def _enter(self, index: int, text: str) -> None:
         self._move(index, typed_number(text))
 
     def _move(self, index: int, value: float) -> None:
         if self._hand:
-            values = Hand.of(self._hand.fit, self.ctx.document.explore.hand).coefficients
+            values = ManualFit.of(self._hand.fit, self.ctx.document.explore.hand).coefficients
             self.ctx.set("explore.hand", (*values[:index], value, *values[index + 1 :]))

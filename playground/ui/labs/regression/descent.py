@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from playground.core.numbers import counted, short
 from playground.data.dataset import Array
 from playground.labs.regression import edits as fitting
-from playground.labs.regression.descent_map import MOST_STEPS, Valley, valley
+from playground.labs.regression.descent_map import MOST_STEPS, DescentMap, descent_map
 from playground.labs.regression.fit_marks import name_on
 from playground.regression.explain.landscape import Landscape
 from playground.scene.marks import Dots, Label, Line, Mark, horizontal
@@ -18,8 +18,8 @@ from playground.scene.series import decades, growing, trace
 from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.ui.context import Context
-from playground.ui.labs.regression.dial import Dial
 from playground.ui.labs.regression.feed import Feed, revealed
+from playground.ui.labs.regression.number_slider import NumberSlider
 from playground.ui.plot.plot import FRONT, POINTS, UNDER, Plot
 from playground.ui.widgets.basics import View, button, column, label, row, set_role
 from playground.ui.widgets.form import Control, Form
@@ -46,7 +46,7 @@ class Descent(View):
     def __init__(self, ctx: Context, feed: Feed, board: Plot) -> None:
         super().__init__(ctx)
         self._feed, self._board = feed, board
-        self.valley: Valley | None = None
+        self.valley: DescentMap | None = None
         self.step = 0
         self.map, self.loss = (
             Plot(ctx, "Contour map", "a", "b"),
@@ -55,7 +55,7 @@ class Descent(View):
         self.map.pressed.connect(self._start_at)
         self.map.viewport().setCursor(Qt.CursorShape.CrossCursor)
         hint = "The size of each step. Empty the number to get half the rate at which descent diverges."
-        self.rate = Dial(
+        self.rate = NumberSlider(
             ctx, hint, self._set_rate, lambda text: self._set_rate(typed_number(text) if text else None)
         )
         self._form = form = Form(ctx)
@@ -87,7 +87,7 @@ class Descent(View):
         if solved and solved.fit:
             # In coarse steps, since the map's own labels change its width.
             aspect = round(self.map.width() / self.map.height(), 1)
-            self._query.ask(valley, solved.fit, solved.data, self.theme, aspect, *run)
+            self._query.ask(descent_map, solved.fit, solved.data, self.theme, aspect, *run)
             self._draw()
         else:
             self._refuse("Once there is a fit, its F is mapped here.")
@@ -138,7 +138,7 @@ class Descent(View):
         set_role(self.note, "note")
         self.way_on.setVisible(document.kind == "curve" and _with_line(document) != document)
 
-    def _take(self, found: Valley) -> None:
+    def _take(self, found: DescentMap) -> None:
         self.valley, explore = found, self.ctx.document.explore
         for widget in (self.map, self.loss, self._form):
             widget.show()

@@ -12,7 +12,7 @@ from playground.core.numbers import short
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, Span, span_of, usable
 from playground.labs.regression import edits as fitting
-from playground.regression.explain.degrees import STRETCHES, DegreeErrors, errors_by_degree
+from playground.regression.explain.resampling import STRETCHES, DegreeErrors, errors_by_degree
 from playground.regression.fit import Fit
 from playground.regression.settings import RegressionSettings, model_of
 from playground.scene.marks import Boxes, Dots, Label, Line, Mark, horizontal, vertical
@@ -31,7 +31,7 @@ from playground.ui.widgets.legend import Legend
 _MOST_POINTS = 2000
 
 
-class _Judged(NamedTuple):
+class _Diagnostics(NamedTuple):
     coefficients: list[tuple[str, str, str]]
     marks: list[Mark]
     x: Span
@@ -39,7 +39,7 @@ class _Judged(NamedTuple):
     x_name: str
 
 
-def _judged(fit: Fit, data: Dataset, theme: Theme) -> _Judged:
+def _diagnostics(fit: Fit, data: Dataset, theme: Theme) -> _Diagnostics:
     rows = [(name, short(value, fit.written.digits), short(error, 3)) for name, value, error in fit.terms]
     few = data.thinned(_MOST_POINTS)
     fitted = fit.predict(few.x)
@@ -51,7 +51,7 @@ def _judged(fit: Fit, data: Dataset, theme: Theme) -> _Judged:
     reach = max(1.15 * float(abs(residuals[np.isfinite(residuals)]).max(initial=0)), least) or 1.0
     marks = [horizontal(0, theme.accent, 1.5), *point_marks(few, Frame(), theme, (x, residuals))]
     name += f" ({len(few):,} of the points)" if len(few) < len(data) else ""
-    return _Judged(rows, marks, span_of(x), usable(-reach, reach), name)
+    return _Diagnostics(rows, marks, span_of(x), usable(-reach, reach), name)
 
 
 class Errors(View):
@@ -84,10 +84,10 @@ class Errors(View):
     def refresh(self) -> None:
         solved, document = self._feed.solved, self.ctx.document
         if solved and solved.fit and revealed(self.ctx):
-            self._judging.ask(_judged, solved.fit, solved.data, self.theme)
+            self._judging.ask(_diagnostics, solved.fit, solved.data, self.theme)
         else:
             self._judging.cancel()
-            self._show_fit(_Judged([], [], (0, 1), (-1, 1), ""))
+            self._show_fit(_Diagnostics([], [], (0, 1), (-1, 1), ""))
             self.residuals.notice("The fit is hidden." if solved and solved.fit else "There is no fit yet.")
         self._chart.setVisible(document.kind == "curve" and has("ridge")(document))
         if solved and self._chart.isVisible():
@@ -107,7 +107,7 @@ class Errors(View):
             nearest = self.errors.degrees[abs(self.errors.degrees - degree).argmin()]
             self.ctx.edit("degree", fitting.with_degree, int(nearest), gesture=self)
 
-    def _show_fit(self, judged: _Judged) -> None:
+    def _show_fit(self, judged: _Diagnostics) -> None:
         self.table.put(("", "value", "std. error"), len(judged.coefficients), judged.coefficients.__getitem__)
         metrics, px = self.table.fontMetrics(), self.theme.px
         names, values = (

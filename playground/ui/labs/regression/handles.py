@@ -3,8 +3,9 @@
 import numpy as np
 from PySide6.QtCore import QPointF
 
+from playground.core.numbers import rounded
 from playground.labs.regression.fit_marks import knobs
-from playground.regression.explain.hand import Hand
+from playground.regression.explain.manual import ManualFit
 from playground.ui.canvas.board import Board
 from playground.ui.canvas.tools import REACH, within
 from playground.ui.labs.regression.feed import Feed
@@ -15,7 +16,7 @@ _KNOB, _LINE = 12, 6
 class _HandDrag:
     """Moves one knob up and down or, with no knob, all of them."""
 
-    def __init__(self, board: Board, hand: Hand, knob: int | None, at: QPointF) -> None:
+    def __init__(self, board: Board, hand: ManualFit, knob: int | None, at: QPointF) -> None:
         self.board, self.hand, self.start = board, hand, board.place(at)[1]
         self.x, self.y = knobs(hand, board.ctx.document.sheet.frame)
         self.moved = np.ones(len(self.x)) if knob is None else np.eye(len(self.x))[knob]
@@ -32,7 +33,7 @@ class _CeilingDrag:
     def drag(self, at: QPointF) -> None:
         axis, ctx = self.board.y_axis, self.board.ctx
         step = axis.step(22 if ctx.pointer.snaps else 0.5)
-        ceiling = float(f"{round(axis.value(at.y()) / step) * step:.15g}")
+        ceiling = rounded(round(axis.value(at.y()) / step) * step, 15)
         if ceiling > 0:
             ctx.set("regression.ceiling", ceiling, "move Y", gesture=self)
 

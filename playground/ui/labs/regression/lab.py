@@ -7,10 +7,10 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from playground.labs.regression import edits as fitting
-from playground.labs.regression import status as wording
-from playground.labs.regression.edits import Solver
-from playground.labs.regression.fit_marks import Look, Scene, sample_marks, scene
-from playground.regression.explain.samples import SAMPLES, can_resample
+from playground.labs.regression import status
+from playground.labs.regression.edits import FitCache
+from playground.labs.regression.fit_marks import Scene, SceneOptions, sample_marks, scene
+from playground.regression.explain.resampling import SAMPLES, can_resample
 from playground.regression.fit import Fit
 from playground.session.document import Document
 from playground.ui.canvas.card import Canvas, Overlay
@@ -89,7 +89,7 @@ class RegressionLab(Lab):
         # The derivation needs a little more height than other labs' bottom rows.
         self.stage.setStretch(1, 59)
         self.stage.setStretch(2, 41)
-        self._solvers = Solver(), Solver()
+        self._caches = FitCache(), FitCache()
         self._scene = ctx.query(self._show)
         self._samples = ctx.query(partial(board.draw, "samples", depth=UNDER))
 
@@ -102,7 +102,7 @@ class RegressionLab(Lab):
     def refresh(self) -> None:
         document, canvas = self.ctx.document, self.canvas
         sheet, explore, area = document.sheet, document.explore, canvas.board.area
-        look = Look(
+        look = SceneOptions(
             sheet.frame,
             self.theme,
             frozenset(filter(canvas.shows, document.view.overlays)),
@@ -110,7 +110,7 @@ class RegressionLab(Lab):
             area.height() / area.width(),
             self.ctx.pointer.dragging,
         )
-        self._scene.ask(scene, self._solvers, sheet.data, sheet.regression, look)
+        self._scene.ask(scene, self._caches, sheet.data, sheet.regression, look)
         if {"samples", "fit"} <= look.overlays and canvas.isVisible():
             self._samples.ask(sample_marks, sheet.data.recipe, sheet.regression, sheet.frame, self.theme)
         else:
@@ -127,7 +127,7 @@ class RegressionLab(Lab):
         return card is not self.plane or document.sheet.frame.up is not None
 
     def sentence(self) -> tuple[str, bool]:
-        return wording.status(self.feed.latest, self.ctx.document)
+        return status.status(self.feed.latest, self.ctx.document)
 
     def pin(self) -> None:
         self._edit_with_fit("pin", fitting.with_fit_pinned)
@@ -143,9 +143,7 @@ class RegressionLab(Lab):
         self.strip.equation.put(shown.equations or [(instead, self.theme.muted)], prose=not shown.equations)
         self.strip.copy.setEnabled("fit" in shown.layers)
         self.figures.put(shown.figures or [("Result", ""), ("F", "–"), ("R²", "–"), ("RMSE", "–")])
-        self.notes.setText(
-            "\n\n".join(wording.notes(solved.fit, "fit" in shown.layers) if solved.fit else ())
-        )
+        self.notes.setText("\n\n".join(status.notes(solved.fit, "fit" in shown.layers) if solved.fit else ()))
         self.notes.setVisible(bool(self.notes.text()))
         self.feed.put(shown)
 
@@ -157,7 +155,7 @@ class RegressionLab(Lab):
     def _to_neuron(self) -> None:
         fit = self.fit
         if self._edit_with_fit("turn into a neuron", fitting.with_neuron) and fit:
-            self.ctx.say(wording.neuron(fit))
+            self.ctx.say(status.neuron(fit))
 
     def _edit_with_fit(self, name: str, change: Callable[[Document, Fit], Document]) -> bool:
         if self.fit:

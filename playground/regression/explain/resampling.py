@@ -1,24 +1,33 @@
-"""Training and cross-validated error against a polynomial's degree. Test points take no part."""
+"""Judging a model on other points: cross-validation by degree, and fits to fresh samples."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
-from playground.data.dataset import Array, Dataset
+from playground.core.errors import InputError
+from playground.data import presets
+from playground.data.dataset import Array, Dataset, Recipe
+from playground.regression.fit import Fit
 from playground.regression.models.linear import Polynomial
 from playground.regression.settings import RegressionSettings
-from playground.regression.solve import training_points
+from playground.regression.solve import solve, training_points
 from playground.regression.solvers.basis import chunks
 from playground.regression.solvers.floating import Projection, project, sample_of
 
 # With a leverage this near 1, dividing by 1 − h would magnify rounding; the point is refitted instead.
 _NEARLY_ONE = 1e-7
 STRETCHES = 10
+SAMPLES = 20
+# With more points, the fits to fresh samples differ by less than a pixel.
+MOST_POINTS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
 class DegreeErrors:
-    """Root-mean-square errors in y. NaN where leaving a point out leaves too few to fit."""
+    """Root-mean-square errors in y, with no test points. NaN where too few points are left to fit."""
 
     degrees: Array
     training: Array
@@ -130,3 +139,18 @@ def _refitted(projection: Projection, ridge: float, x: Array, y: Array, rows: Ar
     weights = _weights(rest, np.array([rest.estimator(ridge, size) for size in sizes]))
     squares = _mean_squares(rest, weights, x[rows], y[rows]) * np.square(rest.unit / projection.unit)
     return squares if ridge else np.where(sizes <= len(rest.basis.kept), squares, np.nan)
+
+
+def can_resample(recipe: Recipe | None) -> bool:
+    return recipe is not None and recipe.count <= MOST_POINTS and presets.truth(recipe) is not None
+
+
+@lru_cache(maxsize=1)
+def fresh_fits(recipe: Recipe, settings: RegressionSettings) -> tuple[Fit, ...]:
+    """One for each of the seeds that follow the recipe's, unless the model cannot take that sample."""
+    fits = []
+    for later in range(1, SAMPLES + 1):
+        with suppress(InputError):
+            sample = presets.generate(replace(recipe, seed=(recipe.seed + later) % 2**32))
+            fits.append(solve(sample, settings, quick=True))
+    return tuple(fits)

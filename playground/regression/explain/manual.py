@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.core.errors import InputError
+from playground.core.numbers import rounded
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Array, Dataset
 from playground.regression.fit import Fit
@@ -15,18 +16,18 @@ from playground.regression.solvers.basis import peak_of
 
 
 @dataclass(frozen=True)
-class Hand:
+class ManualFit:
     fit: Fit
     coefficients: tuple[float, ...]
 
     @classmethod
-    def of(cls, fit: Fit, coefficients: Sequence[float]) -> "Hand":
+    def of(cls, fit: Fit, coefficients: Sequence[float]) -> "ManualFit":
         """With the wrong number of coefficients, a level line."""
         size = len(fit.coefficients)
         if len(coefficients) == size:
             return cls(fit, tuple(coefficients))
         values = np.nan_to_num(fit.predict(fit.probes))
-        level = 0.0 if fit.uncentred or fit.ceiling else float(f"{(values / len(values)).sum():.2g}")
+        level = 0.0 if fit.uncentred or fit.ceiling else rounded((values / len(values)).sum(), 2)
         return cls(fit, (level, *[0.0] * (size - 1)))
 
     def predict(self, x: Array) -> Array:
@@ -59,7 +60,7 @@ class Hand:
         # With no intercept, the origin is a knot already.
         return np.delete(x, abs(x).argmin()) if self.fit.uncentred else x
 
-    def through(self, x: Array, y: Array) -> "Hand":
+    def through(self, x: Array, y: Array) -> "ManualFit":
         """The model's curve through one place per coefficient; this one if there is no such curve."""
         settings = replace(self.fit.settings, ridge=0.0, direct=False, ceiling=self.fit.ceiling)
         try:
@@ -67,4 +68,4 @@ class Hand:
         except InputError:
             return self
         sound = found.unique and (np.abs(found.coefficients) < 1e308).all()
-        return Hand(self.fit, found.coefficients) if sound else self
+        return ManualFit(self.fit, found.coefficients) if sound else self

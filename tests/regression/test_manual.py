@@ -3,9 +3,9 @@ import pytest
 from pytest import approx
 
 from playground.data.presets import PRESETS
-from playground.regression.explain.hand import Hand
 from playground.regression.explain.landscape import landscape
-from playground.regression.explain.samples import fresh_fits
+from playground.regression.explain.manual import ManualFit
+from playground.regression.explain.resampling import fresh_fits
 from playground.regression.settings import RegressionSettings
 
 X, Y = np.arange(1.0, 6), np.array([0.4, 1, 3, 5, 5.6])
@@ -16,17 +16,17 @@ CURVES = ["linear", "polynomial", "power", "exponential", "logistic"]
 @pytest.mark.parametrize("intercept", [True, False])
 def test_a_hand_curve_passes_through_its_knots(solved, model, intercept):
     fit, data = solved(X, Y, model=model, ceiling=6, intercept=intercept)
-    level = Hand.of(fit, ())
+    level = ManualFit.of(fit, ())
     assert np.ptp(level.predict(X[:, None])) == 0
     x = level.knots(-1, 6)
     y = np.random.default_rng(0).uniform(1, 5, len(x))
     assert level.through(x, y).predict(x[:, None]) == approx(y)
-    assert Hand.of(fit, fit.coefficients).sse(data) == approx(fit.sse)
+    assert ManualFit.of(fit, fit.coefficients).sse(data) == approx(fit.sse)
     assert (np.abs(fit.coefficients) < level.reaches()).all()
 
 
 def test_a_knot_outside_the_domain_leaves_the_curve_alone(solved):
-    level = Hand.of(solved(X, Y, model="exponential")[0], ())
+    level = ManualFit.of(solved(X, Y, model="exponential")[0], ())
     assert level.through(np.array([1.0, 2]), np.array([1.0, -1])) is level
 
 

@@ -11,7 +11,7 @@ from playground.ui.widgets.basics import Readout, row, tip
 from playground.ui.widgets.inputs import Entry, Slider
 
 
-class Dial(QWidget):
+class NumberSlider(QWidget):
     def __init__(
         self, ctx: Context, hint: str, slide: Callable[[float], object], enter: Callable[[str], object]
     ) -> None:
