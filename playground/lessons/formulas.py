@@ -1,36 +1,96 @@
 """The formulas in a lesson's text, and the limits that keep typesetting them quick."""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 from xml.etree import ElementTree
 
-from playground.core.errors import InputError
-
 # As in Markdown, a formula hugs its dollar signs, so that two prices in a sentence are not one.
-FORMULA = re.compile(r"\$\$(.{1,500}?)\$\$|\$(?=\S)([^$]{1,500}?)(?<=\S)\$(?!\d)", re.DOTALL)
+_FORMULA = re.compile(r"\$\$(.{1,500}?)\$\$|\$(?=\S)([^$]{1,500}?)(?<=\S)\$(?!\d)", re.DOTALL)
 # For a whole text: about a second of layout, or one continued fraction 9 deep.
 MOST_WORK = 12_000
 # All the spaces, rules and shifts in one formula.
 MOST_EMS = 100
 _EMS = {"em": 1, "ex": 0.5, "cm": 3, "in": 7, "pc": 1.2, "cc": 1.3, "mm": 0.3}
 _ROWS, _ROWS_IF_LONG = ("mrow", "mtd", "mpadded", "mphantom"), ("mstyle", "msqrt", "menclose")
-_MACRO = re.compile(r"\\(?:def|newcommand|newenvironment)(?![a-zA-Z])")
+_DEFINERS = (r"\def", r"\newcommand", r"\newenvironment")
+_COMMAND = r"\\(?:[a-zA-Z]+|.)"
+# Text whose braces are balanced, up to 12 deep.
+_BALANCED = r"(?:\\.|[^{}]|\{" * 12 + r"\})*+" * 12
+_DEFINITION = re.compile(
+    rf"\\(?:def|newcommand)\s*\{{?({_COMMAND})\}}?\s*(?:\[(\d)\]|(?:#(\d))*)\s*\{{({_BALANCED})\}}"
+)
+_ARGUMENT = rf"\s*(?:\{{({_BALANCED})\}}|({_COMMAND}|[^{{}}]))"
+# For writing out one formula's own commands.
+_MOST_USES, _MOST_CHARACTERS = 100, 2000
 
 
-def require_typesettable(text: str) -> None:
-    work = 0
-    for found in FORMULA.finditer(text):
-        latex = found[1] or found[2]
-        name = f"The formula '{latex[:30]}{'…' * (len(latex) > 30)}'"
-        if _MACRO.search(latex):
-            raise InputError(f"{name} defines a command, which could grow without limit. Write it out.")
-        tree = _tree(latex)
-        work += _work(tree)
-        if work > MOST_WORK:
-            raise InputError(
-                f"{name} is nested too deeply to typeset. Use fewer levels, or fewer such formulas."
-            )
-        if _ems(tree) > MOST_EMS:
-            raise InputError(f"{name} is too large: its spaces and rules may add up to {MOST_EMS} em.")
+class Formula(NamedTuple):
+    source: str
+    inline: bool
+    # What to typeset, unless there is a `fault`.
+    latex: str
+    fault: str
+
+
+@lru_cache(maxsize=32)
+def paragraphs(text: str) -> list[list[str | Formula]]:
+    """Each paragraph's words and formulas, in order."""
+    result, spent = [], 0
+    for paragraph in re.split(r"\n\s*\n", text.strip()):
+        first, *rest = _FORMULA.split(paragraph)
+        parts: list[str | Formula] = [first]
+        for displayed, inline, words in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+            source, fault = displayed or inline, ""
+            latex = _written_out(source)
+            if any(command in _DEFINERS for command in re.findall(_COMMAND, latex)):
+                fault = "defines a command that cannot be written out briefly. Write it out yourself."
+            elif _ems(tree := _tree(latex)) > MOST_EMS:
+                fault = f"is too large: its spaces and rules may add up to {MOST_EMS} em."
+            elif spent + (work := _work(tree)) > MOST_WORK:
+                fault = "is nested too deeply to typeset. Use fewer levels, or fewer such formulas."
+            else:
+                spent += work
+            parts += [Formula(source, not displayed, latex, fault), words]
+        result.append(parts)
+    return result
+
+
+def formula_faults(text: str) -> Iterator[str]:
+    for parts in paragraphs(text):
+        for part in parts:
+            if isinstance(part, Formula) and part.fault:
+                yield f"the formula '{part.source[:30]}{'…' * (len(part.source) > 30)}' {part.fault}"
+
+
+def _written_out(source: str) -> str:
+    """With its own commands expanded, which ziamath would do without limit; unchanged if that fails."""
+    latex = source
+    macros: dict[str, tuple[int, str]] = {}
+    for _ in range(_MOST_USES):
+        use = next((c for c in re.finditer(_COMMAND, latex) if c[0] in (*_DEFINERS, *macros)), None)
+        if use is None:
+            return latex
+        if found := _DEFINITION.match(latex, use.start()):
+            macros[found[1]], body = (int(found[2] or found[3] or 0), found[4]), ""
+        elif use[0] in macros and (
+            found := re.compile(_ARGUMENT * macros[use[0]][0]).match(latex, use.end())
+        ):
+            groups = found.groups("")
+            given = {f"#{k // 2 + 1}": groups[k] + groups[k + 1] for k in range(0, len(groups), 2)}
+            body = "".join(_ended(given.get(part, part)) for part in re.split(r"(#\d)", macros[use[0]][1]))
+        else:
+            break
+        latex = _ended(latex[: use.start()]) + body + latex[found.end() :]
+        if len(latex) > _MOST_CHARACTERS:
+            break
+    return source
+
+
+def _ended(latex: str) -> str:
+    """With a space after a last command, so that a letter which follows is no part of its name."""
+    return re.sub(r"(\\[a-zA-Z]+)\Z", r"\1 ", latex)
 
 
 def _tree(latex: str) -> ElementTree.Element:

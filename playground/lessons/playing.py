@@ -11,7 +11,7 @@ from playground.core.numbers import percent, short
 from playground.files.project import decode
 from playground.lessons.actions import perform
 from playground.lessons.format import Lesson, Step
-from playground.lessons.formulas import require_typesettable
+from playground.lessons.formulas import formula_faults
 from playground.lessons.measures import State
 from playground.session.document import Document
 from playground.session.edits import first_document
@@ -48,7 +48,6 @@ def opening(lesson: Lesson, index: int) -> Opening:
         document = decode(step.project.encode()) if step.project else perform(first_document(), lesson.setup)
         state = State(perform(document, step.setup))
         verdict(step, state.document)
-        require_typesettable(step.success)
         return Opening(lesson, index, state.document, filled(step.text, state), filled(step.challenge, state))
     except InputError as error:
         raise InputError(f"Step {index + 1} of the lesson cannot be opened. {error}") from None
@@ -63,9 +62,7 @@ def filled(text: str, state: State) -> str:
             return percent(found, 0) if slot[2] else short(found, 4 if 0.01 < abs(found) < 1e4 else 2)
         return "–" if found is None else f"{found:,}" if isinstance(found, int) else str(found)
 
-    text = _SLOT.sub(value, text)
-    require_typesettable(text)
-    return text
+    return _SLOT.sub(value, text)
 
 
 def holds(condition: str, state: State) -> bool:
@@ -103,15 +100,18 @@ def faults(lesson: Lesson) -> Iterator[str]:
 
 def _step_faults(step: Step, opened: Opening) -> Iterator[str]:
     yield from _untrue("claim", step.claim, State(opened.document))
+    success = step.success
     if step.goal and verdict(step, opened.document) is not None:
         yield "the goal is met before anything is done"
     if step.solution:
         solved = State(perform(opened.document, step.solution))
-        filled(step.success, solved)
+        success = filled(success, solved)
         yield from _untrue("goal", step.goal, solved)
         yield from _untrue("outcome", step.outcome, solved)
     elif step.goal:
         yield "there is no solution to show that the goal can be met"
+    for text in (opened.text, opened.challenge, success):
+        yield from formula_faults(text)
 
 
 def _untrue(what: str, conditions: Iterable[str], state: State) -> Iterator[str]:

@@ -3,6 +3,7 @@ import re
 from functools import reduce
 
 import pytest
+from ziamath.tex import tex2mml
 
 from playground.cli import main
 from playground.core.errors import InputError
@@ -10,6 +11,7 @@ from playground.core.resources import resource
 from playground.files.project import encode
 from playground.lessons.actions import ACTIONS, perform
 from playground.lessons.format import Step, append, read
+from playground.lessons.formulas import formula_faults, paragraphs
 from playground.lessons.library import shipped
 from playground.lessons.measures import MEASURES, State
 from playground.lessons.playing import filled, holds, opening
@@ -104,18 +106,36 @@ def nested(pattern, depth):
         (r"\overbrace{\hspace{9999999em}}", "too large"),
         (r"\rule{1em}{99in}", "too large"),
         (r"\def\a#1{#1#1#1}" + nested(r"\a{%s}", 20), "defines a command"),
+        (r"\def\a{\a}\a", "defines a command"),
+        (r"\newcommand{\a}[1]{x^{#1}}" + nested(r"\a{\a{%s}}", 6), "too deeply"),
     ],
-    ids=["fraction", "brackets", "matrices", "arrows", "many", "space", "rule", "macro"],
+    ids=["fraction", "brackets", "matrices", "arrows", "many", "space", "rule", "macro", "loop", "hidden"],
 )
-def test_a_formula_that_would_hang_the_window_is_refused(tmp_path, key, text, cause):
+def test_a_formula_that_would_hang_the_window_opens_but_fails_the_check(tmp_path, capsys, key, text, cause):
     append(path := tmp_path / "deep.toml", Step("Deep", **{key: f"${text}$"}))
-    with pytest.raises(InputError, match=cause):
-        opening(read(path), 0)
+    opened = opening(read(path), 0)
+    assert key == "success" or getattr(opened, key) == f"${text}$"
+    assert main(["lessons", "--check", str(path)]) == 1
+    assert cause in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        r"\newcommand{\R}{\mathbb{R}} x \in \R^2 \Rightarrow \R",
+        r"\def\d#1#2{\frac{\partial#1}{\partial #2}} \d E{w_{ij}} = \d{\d{E}{u}}\alpha",
+        r"\newcommand\sq[1]{#1 \cdot #1} \def\v{y} \sq{\{a\}} + \alpha\v \def\v{z} \v",
+    ],
+)
+def test_a_harmless_command_is_written_out_as_the_typesetter_would(source):
+    formula = paragraphs(f"${source}$")[0][1]
+    assert not formula.fault and tex2mml(formula.latex) == tex2mml(source)
 
 
 def test_ordinary_nesting_and_slips_pass():
     text = "$" + nested(r"1+\frac{1}{%s}", 8) + r"$, $\sqrt{$ and $a \hspace{2cm} b$"
     assert filled(text, State(edits.first_document())) == text
+    assert not list(formula_faults(text))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from playground.lessons.library import shipped
@@ -91,3 +92,15 @@ def test_a_broken_lesson_is_a_sentence_and_changes_nothing(ui, tmp_path):
     ui.window.files.open(path)
     ui.settle()
     assert ui.document is before and "presets are" in ui.status
+
+
+def test_a_formula_past_the_limits_is_shown_as_source_beside_typeset_ones(ui, tmp_path):
+    endless, deep = r"\def\a{\a\a}\a", r"\frac{1}{1+" * 30 + "x" + "}" * 30
+    text = rf"Loop ${endless}$, deep ${deep}$, fine $\newcommand{{\R}}{{\mathbb{{R}}}} x \in \R$."
+    (path := tmp_path / "old.toml").write_text(
+        f"format = 1\ntitle = 'x'\n[[step]]\ntitle = 'y'\ntext = '{text}'"
+    )
+    ui.window.files.open(path)
+    ui.settle()
+    shown = guide(ui).text.findChild(QTextDocument).toPlainText()
+    assert shown == f"Loop {endless}, deep {deep}, fine \N{OBJECT REPLACEMENT CHARACTER}."

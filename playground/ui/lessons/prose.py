@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTextDocument
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from playground.lessons.formulas import FORMULA
+from playground.lessons.formulas import Formula, paragraphs
 from playground.scene.theme import Theme
 from playground.ui.style import font
 from playground.ui.widgets.typeset import typeset
@@ -42,33 +42,30 @@ class Prose(QWidget):
     def _set(self, text: str) -> None:
         self.text = text
         self._document.clear()
-        paragraphs = re.split(r"\n\s*\n", text.strip())
         self._document.setHtml(
-            "".join(self._paragraph(each, first=not k) for k, each in enumerate(paragraphs))
+            "".join(self._paragraph(each, first=not k) for k, each in enumerate(paragraphs(text)))
         )
         self.setAccessibleDescription(text)
         self.updateGeometry()
         self.update()
 
-    def _paragraph(self, text: str, first: bool) -> str:
-        html, done = "", 0
-        for found in FORMULA.finditer(text):
-            html += escape(text[done : found.start()]) + self._formula(
-                found[1] or found[2], inline=not found[1]
-            )
-            done = found.end()
-        html = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", html + escape(text[done:]), flags=re.DOTALL)
+    def _paragraph(self, parts: list[str | Formula], first: bool) -> str:
+        html = "".join(escape(part) if isinstance(part, str) else self._formula(part) for part in parts)
+        html = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", html, flags=re.DOTALL)
         html = html.replace(" = ", "&nbsp;=&nbsp;")
         style = f"color: {self._theme.ink}; margin: {0 if first else self._theme.px(6)}px 0 0 0"
-        align = "center" if text.startswith("$$") else "left"
+        opening = next(filter(None, parts), "")
+        align = "center" if isinstance(opening, Formula) and not opening.inline else "left"
         return f'<p align="{align}" style="{style}; line-height: 104%">{html}</p>'
 
-    def _formula(self, latex: str, inline: bool) -> str:
+    def _formula(self, written: Formula) -> str:
+        if written.fault:
+            return escape(written.source)
         try:
-            formula = typeset(latex, self._theme.ink, inline)
+            formula = typeset(written.latex, self._theme.ink, written.inline)
         except Exception:
             # The typesetter has no error class of its own, and an author should see the source of a slip.
-            return escape(latex)
+            return escape(written.source)
         em = min(self._em, self._theme.px(250) / max(formula.width, 1))
         # Qt can only centre a picture on the line, so pad it evenly about the middle of an x.
         middle = 0.2 * em
