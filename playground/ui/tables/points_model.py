@@ -194,13 +194,8 @@ class PointsModel(QAbstractTableModel):
             return self.icons[int(value)]
         text = self.points.classes[int(value)] if labelled else cells.exact(value)
         if role == Role.DisplayRole:
-            return (
-                text
-                if labelled
-                else text.replace("-", "−")
-                if len(text) < 8
-                else short(value, 5 if self.test_column == 2 else 3)
-            )
+            digits = 7 if len(text) < 8 else 5 if self.test_column == 2 else 3
+            return text if labelled else short(value, digits)
         return text if role == Role.EditRole else hint(text) if role == Role.ToolTipRole else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
