@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from playground.session.document import Document, substance
 from playground.ui.files.drafts import Draft, Drafts
-from playground.ui.files.pieces import Piece, Pieces
+from playground.ui.files.workspaces import Workspace, Workspaces
 from playground.ui.jobs import Jobs
 
 # Seconds from a change to its copy. Large work waits longer, so that copying takes a small share of the time.
@@ -16,12 +16,12 @@ DELAY, LONGEST_DELAY, SHARE = 1.0, 30.0, 0.03
 
 
 class Autosave(QObject):
-    def __init__(self, jobs: Jobs, pieces: Pieces, warn: Callable[[str], object]) -> None:
+    def __init__(self, jobs: Jobs, workspaces: Workspaces, warn: Callable[[str], object]) -> None:
         """`warn` is given a sentence while some work has no copy through a failure, and then an empty one."""
         super().__init__(jobs)
         self.drafts = Drafts()
-        self._jobs, self._pieces, self._warn = jobs, pieces, warn
-        self._drafts: dict[Piece, Draft] = {}
+        self._jobs, self._workspaces, self._warn = jobs, workspaces, warn
+        self._drafts: dict[Workspace, Draft] = {}
         # The substance of each copy that is on disk.
         self._kept: dict[Draft, object] = {}
         self._writing = False
@@ -35,7 +35,7 @@ class Autosave(QObject):
 
     def follow(self) -> None:
         """Call this whenever the work may have changed."""
-        unsaved = self._pieces.unsaved()
+        unsaved = self._workspaces.unsaved()
         self._keep_only(unsaved)
         if not self._behind(unsaved):
             self._timer.stop()
@@ -45,9 +45,9 @@ class Autosave(QObject):
         if not unsaved:
             self._delay = DELAY
 
-    def adopt(self, piece: Piece, draft: Draft) -> None:
+    def adopt(self, workspace: Workspace, draft: Draft) -> None:
         """Carry on with a draft that has just been restored."""
-        self._drafts[piece] = draft
+        self._drafts[workspace] = draft
 
     def remove(self, draft: Draft) -> None:
         self._kept.pop(draft, None)
@@ -55,29 +55,31 @@ class Autosave(QObject):
 
     def shut_down(self, keep: bool) -> None:
         """Finish the jobs, leaving either the latest unsaved work on disk or nothing."""
-        self._keep_only(self._pieces.unsaved() if keep else {})
+        self._keep_only(self._workspaces.unsaved() if keep else {})
         self._timer.stop()
         if keep:
             self._write()
         self._jobs.shut_down()
         self.drafts.release_all()
 
-    def _keep_only(self, unsaved: dict[Piece, Document]) -> None:
-        for piece in self._drafts.keys() - unsaved.keys():
-            self.remove(self._drafts.pop(piece))
+    def _keep_only(self, unsaved: dict[Workspace, Document]) -> None:
+        for workspace in self._drafts.keys() - unsaved.keys():
+            self.remove(self._drafts.pop(workspace))
 
-    def _behind(self, unsaved: dict[Piece, Document]) -> dict[Piece, Document]:
-        kept = {piece: self._kept.get(draft) for piece, draft in self._drafts.items()}
-        return {piece: now for piece, now in unsaved.items() if substance(now) != kept.get(piece)}
+    def _behind(self, unsaved: dict[Workspace, Document]) -> dict[Workspace, Document]:
+        kept = {workspace: self._kept.get(draft) for workspace, draft in self._drafts.items()}
+        return {workspace: now for workspace, now in unsaved.items() if substance(now) != kept.get(workspace)}
 
-    def _draft(self, piece: Piece) -> Draft:
-        draft = self._drafts.setdefault(piece, self.drafts.new())
+    def _draft(self, workspace: Workspace) -> Draft:
+        draft = self._drafts.setdefault(workspace, self.drafts.new())
         self.drafts.hold(draft)
         return draft
 
     def _write(self) -> None:
-        behind = self._behind(self._pieces.unsaved())
-        copies = [(self._draft(piece), now, piece.file, piece.step) for piece, now in behind.items()]
+        behind = self._behind(self._workspaces.unsaved())
+        copies = [
+            (self._draft(workspace), now, workspace.file, workspace.step) for workspace, now in behind.items()
+        ]
 
         def write() -> dict[Draft, object]:
             for draft, now, file, step in copies:

@@ -129,7 +129,7 @@ class Exporting:
 
     def _write(self, path: Path, content: Callable[[], Iterable[bytes]]) -> None:
         """`content` is called off the window's thread."""
-        documents = self._projects.pieces.documents().values()
+        documents = self._projects.workspaces.documents().values()
 
         def write() -> None:
             require_room_for_export(path, path.suffix.lower(), *documents)

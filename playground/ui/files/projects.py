@@ -17,7 +17,7 @@ from playground.session.edits import first_document
 from playground.ui.context import Context
 from playground.ui.files.autosave import Autosave
 from playground.ui.files.dialogs import Answers, Button, Dialogs
-from playground.ui.files.pieces import Piece, Pieces
+from playground.ui.files.workspaces import Workspace, Workspaces
 from playground.ui.jobs import Jobs
 from playground.ui.tables.unfinished import Unfinished
 from playground.ui.widgets.basics import Readout, tip
@@ -33,9 +33,9 @@ class Projects:
     ) -> None:
         """Without `settings` there is no autosave and no list of recent files."""
         self._window, self._ctx, self._settings, self._dialogs = window, ctx, settings, dialogs
-        self.pieces, self._unfinished = Pieces(ctx.session), Unfinished.of(ctx)
+        self.workspaces, self._unfinished = Workspaces(ctx.session), Unfinished.of(ctx)
         self.jobs = Jobs(window)
-        self.autosave = Autosave(self.jobs, self.pieces, self._warn) if settings is not None else None
+        self.autosave = Autosave(self.jobs, self.workspaces, self._warn) if settings is not None else None
         # Whether the panel for writing a lesson holds text that is in no file yet.
         self.authoring: Callable[[], bool] = lambda: False
         self.warning: Readout | None = None
@@ -43,24 +43,24 @@ class Projects:
 
     @property
     def path(self) -> Path | None:
-        file = self.pieces.shown.file
+        file = self.workspaces.shown.file
         return file.path if file else None
 
     @path.setter
     def path(self, path: Path) -> None:
         """Take the file, as it is now, for that of the work on screen."""
-        self.pieces.shown.file = file = ProjectFile(path.absolute())
+        self.workspaces.shown.file = file = ProjectFile(path.absolute())
         self.jobs.start(file.note_contents, lambda _: None, self._complain)
 
     @property
     def modified(self) -> bool:
         now = self._ctx.session.recorded()
-        return bool(self._unfinished.count(now)) or substance(now) != self.pieces.shown.saved
+        return bool(self._unfinished.count(now)) or substance(now) != self.workspaces.shown.saved
 
     def follow(self) -> None:
         """Bring the title and the autosave into line with the work."""
         # Qt takes [*] in a title for a mark of its own, unless it is doubled.
-        title = f"{self.pieces.shown.name.replace('[*]', '[*][*]')}{'*' * self.modified} – Playground"
+        title = f"{self.workspaces.shown.name.replace('[*]', '[*][*]')}{'*' * self.modified} – Playground"
         if title != self._window.windowTitle():
             self._window.setWindowTitle(title)
         if self.autosave:
@@ -89,10 +89,10 @@ class Projects:
             else:
                 go_on()
 
-        self._confirm(last, list(self.pieces.documents()))
+        self._confirm(last, list(self.workspaces.documents()))
 
     def new(self) -> None:
-        self._confirm(lambda: self._show(first_document(), None), [self.pieces.own])
+        self._confirm(lambda: self._show(first_document(), None), [self.workspaces.own])
 
     def open(self, path: Path) -> None:
         """The file is read first, so that a bad one neither prompts nor touches the open work."""
@@ -103,7 +103,7 @@ class Projects:
             self._note_recent(file.path)
 
         def read(document: Document) -> None:
-            own, saved = self.pieces.own, self.pieces.own.saved
+            own, saved = self.workspaces.own, self.workspaces.own.saved
             self._ctx.say("")
             # Saving at the prompt may rewrite the very file that was read.
             self._confirm(lambda: opened(document) if own.saved is saved else self.open(path), [own])
@@ -119,11 +119,11 @@ class Projects:
 
     def save(self) -> None:
         if self.finish_typing():
-            self._save(self.pieces.shown, lambda: None)
+            self._save(self.workspaces.shown, lambda: None)
 
     def save_as(self) -> None:
         if self.finish_typing():
-            self._save_as(self.pieces.shown, lambda: None)
+            self._save_as(self.workspaces.shown, lambda: None)
 
     def recent(self) -> list[Path]:
         if self._settings is None:
@@ -148,7 +148,7 @@ class Projects:
             self._ctx.say("There is unsaved work from before, under File > Restore unsaved work.")
 
     def restore(self, path: Path) -> None:
-        self._confirm(partial(self._restore, path), [self.pieces.own])
+        self._confirm(partial(self._restore, path), [self.workspaces.own])
 
     def discard_left_behind(self, paths: list[Path]) -> None:
         def discard() -> None:
@@ -179,26 +179,31 @@ class Projects:
             tip(self.warning, sentence)
             self._window.statusBar().setVisible(bool(sentence))
 
-    def _confirm(self, go_on: Then, pieces: list[Piece]) -> None:
-        """Ask about each of these pieces that holds something unsaved, and then go on."""
+    def _confirm(self, go_on: Then, workspaces: list[Workspace]) -> None:
+        """Ask about each of these workspaces that holds something unsaved, and then go on."""
         if not self.finish_typing():
             return
         self._ctx.session.poll()
-        unsaved = self.pieces.unsaved()
-        gaps = {piece: self._unfinished.count(now) for piece, now in self.pieces.documents().items()}
-        pieces = [piece for piece in pieces if piece in unsaved or gaps.get(piece)]
-        if not pieces:
+        unsaved = self.workspaces.unsaved()
+        gaps = {
+            workspace: self._unfinished.count(now) for workspace, now in self.workspaces.documents().items()
+        }
+        workspaces = [workspace for workspace in workspaces if workspace in unsaved or gaps.get(workspace)]
+        if not workspaces:
             go_on()
             return
         # Training on would make new changes behind the question.
         self._ctx.command(self._ctx.session.pause)
-        piece, *rest = pieces
+        workspace, *rest = workspaces
         answers: Answers = {Button.Discard: ("&Discard", partial(self._confirm, go_on, rest))}
-        if piece in unsaved:
-            heading, detail = f"Save the changes to {piece.name}?", _FOR_GOOD
-            answers[Button.Save] = "&Save", partial(self._save, piece, partial(self._confirm, go_on, pieces))
+        if workspace in unsaved:
+            heading, detail = f"Save the changes to {workspace.name}?", _FOR_GOOD
+            answers[Button.Save] = (
+                "&Save",
+                partial(self._save, workspace, partial(self._confirm, go_on, workspaces)),
+            )
         else:
-            heading = f"Discard {counted(gaps[piece], 'row')} with a gap from {piece.name}?"
+            heading = f"Discard {counted(gaps[workspace], 'row')} with a gap from {workspace.name}?"
             detail = "A project holds only whole points. To keep such a row, fill it in the table (Ctrl+T)."
         if rest:
             names = "".join(f"\n{other.name}" for other in rest[:8]) + "\n…" * (len(rest) > 8)
@@ -214,14 +219,14 @@ class Projects:
             return
 
         def restored(found: tuple[Document, ProjectFile | None]) -> None:
-            if substance(self._ctx.session.own_work()) not in (self.pieces.own.saved, let_go):
+            if substance(self._ctx.session.own_work()) not in (self.workspaces.own.saved, let_go):
                 # New work was begun while the old was being read.
                 autosave.drafts.release(draft)
                 self.mention_left_behind()
                 return
             self._show(*found)
-            self.pieces.own.saved = None
-            autosave.adopt(self.pieces.own, draft)
+            self.workspaces.own.saved = None
+            autosave.adopt(self.workspaces.own, draft)
             self.follow()
             more = " There is more under File > Restore unsaved work." if self.left_behind() else ""
             self._ctx.say(f"Your unsaved work is restored. File > New starts afresh.{more}")
@@ -230,31 +235,31 @@ class Projects:
 
     def _show(self, document: Document, file: ProjectFile | None) -> None:
         ctx = self._ctx
-        ctx.command(self.pieces.open, Piece(substance(document), file), document)
+        ctx.command(self.workspaces.open, Workspace(substance(document), file), document)
         ctx.point(selection=ctx.pointer.selection[:0], unit=None, label=0, maximised="")
         self.follow()
 
-    def _save(self, piece: Piece, then: Then) -> None:
-        if piece.file is None:
-            self._save_as(piece, then)
+    def _save(self, workspace: Workspace, then: Then) -> None:
+        if workspace.file is None:
+            self._save_as(workspace, then)
         else:
-            self._write(piece, piece.file, then)
+            self._write(workspace, workspace.file, then)
 
-    def _save_as(self, piece: Piece, then: Then) -> None:
+    def _save_as(self, workspace: Workspace, then: Then) -> None:
         def chosen(path: Path) -> None:
-            if piece.file and piece.file.is_at(path):
-                self._write(piece, piece.file, then)
+            if workspace.file and workspace.file.is_at(path):
+                self._write(workspace, workspace.file, then)
             else:
-                self._write(piece, ProjectFile(path), then, replacing=True)
+                self._write(workspace, ProjectFile(path), then, replacing=True)
 
         # A lesson's title may hold what a file's name cannot.
-        name = str(piece.file.path) if piece.file else re.sub(r'[\\/:*?"<>|]', "", piece.name)
+        name = str(workspace.file.path) if workspace.file else re.sub(r'[\\/:*?"<>|]', "", workspace.name)
         kinds = {project.SUFFIX: "Playground project"}
         self._dialogs.ask_to_save("Save as", name.removesuffix(project.SUFFIX), kinds, chosen)
 
-    def _write(self, piece: Piece, file: ProjectFile, then: Then, replacing: bool = False) -> None:
+    def _write(self, workspace: Workspace, file: ProjectFile, then: Then, replacing: bool = False) -> None:
         self._ctx.session.poll()
-        document, name = self.pieces.documents()[piece], file.path.name
+        document, name = self.workspaces.documents()[workspace], file.path.name
 
         def write() -> str | None:
             try:
@@ -265,18 +270,18 @@ class Projects:
 
         def written(change: str | None) -> None:
             # Other work may have been opened while a large file was being written.
-            still_open = piece in self.pieces.documents()
+            still_open = workspace in self.workspaces.documents()
             if change:
                 self._complain(f"Not saved. {change}")
                 if still_open:
-                    self._keep_both(piece, file, then, change)
+                    self._keep_both(workspace, file, then, change)
                 return
             self._note_recent(file.path)
             gaps = self._unfinished.count(document)
             but = f", without {counted(gaps, 'row')} with a gap. Fill the gaps and save again" if gaps else ""
             self._ctx.say(f"Saved {name}{but}.", error=bool(gaps))
             if still_open:
-                piece.file, piece.saved = file, substance(document)
+                workspace.file, workspace.saved = file, substance(document)
                 self.follow()
                 then()
 
@@ -284,16 +289,16 @@ class Projects:
             self._complain(reason)
             self._dialogs.warn("The work is not saved.", f"{reason} Choose another place with Save as.")
 
-        if self.pieces.others_at(piece, file):
+        if self.workspaces.others_at(workspace, file):
             refused(f"{name} is the file of other work that is open in this window.")
         else:
             self._ctx.say(f"Saving {name}…")
             self.jobs.start(write, written, refused)
 
-    def _keep_both(self, piece: Piece, file: ProjectFile, then: Then, change: str) -> None:
+    def _keep_both(self, workspace: Workspace, file: ProjectFile, then: Then, change: str) -> None:
         copy = ProjectFile(file.free_name())
         detail = f"That version can stay as it is, with this one beside it as\n{copy.path.name}."
-        keep = partial(self._write, piece, copy, then)
+        keep = partial(self._write, workspace, copy, then)
         self._dialogs.ask(change, detail, {Button.Save: ("&Keep both", keep)})
 
     def _note_recent(self, path: Path) -> None:

@@ -13,7 +13,7 @@ from playground.lessons.format import Lesson, Step
 from playground.lessons.library import find, shipped
 from playground.session.document import Document, substance
 from playground.ui.files.menu import Files
-from playground.ui.files.pieces import Piece
+from playground.ui.files.workspaces import Workspace
 from playground.ui.shell.menus import Menus
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Visit:
     """A step that has been opened. It keeps its work for as long as the window is open."""
 
     opening: "Opening"
-    piece: Piece
+    workspace: Workspace
     success: str | None = None
 
     def is_of(self, lesson: Lesson, index: int) -> bool:
@@ -42,7 +42,7 @@ class Lessons:
         self.index = 0
         self.opening: Opening | None = None
         self.draft = {"title": "", "text": "", "challenge": "", "goal": "", "path": ""}
-        self._projects, self._pieces = files.projects, files.projects.pieces
+        self._projects, self._workspaces = files.projects, files.projects.workspaces
         self._projects.authoring = lambda: any(
             self.draft[name].strip() for name in self.draft.keys() - {"path"}
         )
@@ -106,8 +106,8 @@ class Lessons:
     def leave(self) -> None:
         self._loading.cancel()
         self._projects.finish_typing()
-        worked = self._pieces.shown is not self._pieces.own and self._projects.modified
-        self.ctx.command(self._pieces.leave)
+        worked = self._workspaces.shown is not self._workspaces.own and self._projects.modified
+        self.ctx.command(self._workspaces.leave)
         if worked:
             self.ctx.say("The lesson's steps keep your work while this window is open.")
 
@@ -157,11 +157,11 @@ class Lessons:
             self.ctx.command(self.ctx.session.pause)
             self.ctx.edit("restart of the step", lambda _: opened.document)
             visit.success = None
-            if visit.piece.file is None:
-                visit.piece.saved = substance(self.ctx.session.recorded())
+            if visit.workspace.file is None:
+                visit.workspace.saved = substance(self.ctx.session.recorded())
         else:
             name = f"{opened.lesson.title}, step {opened.place + 1}"
-            visit = Visit(opened, Piece(substance(opened.document), step=name))
+            visit = Visit(opened, Workspace(substance(opened.document), step=name))
             self._visits.append(visit)
         self._show_step(visit, opened)
 
@@ -169,8 +169,8 @@ class Lessons:
         self.lesson, self.index, self.opening = opened.lesson, opened.place, opened
         self._visit, step = visit, opened.lesson.step[opened.place]
         self.ctx.allowed = None if step.controls is None else frozenset(step.controls)
-        if visit.piece is not self._pieces.shown:
-            self._pieces.visit(visit.piece, opened.document)
+        if visit.workspace is not self._workspaces.shown:
+            self._workspaces.visit(visit.workspace, opened.document)
         self.ctx.point(
             panel="",
             maximised=step.maximise,

@@ -1,4 +1,4 @@
-"""The pieces of work that a window holds: the user's own, and one for each step of a lesson."""
+"""The workspaces that a window holds: the user's own, and one for each step of a lesson."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from playground.session.session import Session, Work
 
 
 @dataclass(eq=False)
-class Piece:
+class Workspace:
     # The substance of the work as it was last opened or saved.
     saved: object
     file: ProjectFile | None = None
@@ -20,40 +20,42 @@ class Piece:
         return self.file.path.name if self.file else self.step or "Untitled"
 
 
-class Pieces:
+class Workspaces:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self.own = self.shown = Piece(substance(session.own_work()))
+        self.own = self.shown = Workspace(substance(session.own_work()))
         # The steps that are not on screen.
-        self._shelf: dict[Piece, Work] = {}
+        self._shelf: dict[Workspace, Work] = {}
 
-    def documents(self) -> dict[Piece, Document]:
+    def documents(self) -> dict[Workspace, Document]:
         """What is on screen first, and then the user's own."""
-        shelved = {piece: work.document for piece, work in self._shelf.items()}
+        shelved = {workspace: work.document for workspace, work in self._shelf.items()}
         return {self.shown: self._session.recorded(), self.own: self._session.own_work(), **shelved}
 
-    def unsaved(self) -> dict[Piece, Document]:
-        return {piece: now for piece, now in self.documents().items() if substance(now) != piece.saved}
+    def unsaved(self) -> dict[Workspace, Document]:
+        return {
+            workspace: now for workspace, now in self.documents().items() if substance(now) != workspace.saved
+        }
 
-    def others_at(self, piece: Piece, file: ProjectFile) -> list[Piece]:
-        others = (other for other in self.documents() if other is not piece)
+    def others_at(self, workspace: Workspace, file: ProjectFile) -> list[Workspace]:
+        others = (other for other in self.documents() if other is not workspace)
         return [other for other in others if other.file and other.file.is_at(file.path)]
 
-    def open(self, piece: Piece, document: Document) -> None:
+    def open(self, workspace: Workspace, document: Document) -> None:
         """In place of the user's own work."""
         self._shelve()
         self._session.open(document)
-        self.own = self.shown = piece
-        for other in self.others_at(piece, piece.file) if piece.file else ():
+        self.own = self.shown = workspace
+        for other in self.others_at(workspace, workspace.file) if workspace.file else ():
             other.file = None
 
-    def visit(self, piece: Piece, start: Document) -> None:
+    def visit(self, workspace: Workspace, start: Document) -> None:
         """Show a step as it was left or, the first time, as it starts."""
         self._shelve()
         self._session.borrow(start)
-        if piece in self._shelf:
-            self._session.take_up(self._shelf.pop(piece))
-        self.shown = piece
+        if workspace in self._shelf:
+            self._session.take_up(self._shelf.pop(workspace))
+        self.shown = workspace
 
     def leave(self) -> None:
         self._shelve()
