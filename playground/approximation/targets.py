@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from playground.core.errors import InputError
+from playground.core.numbers import short
 from playground.data.dataset import Array
 
 Function = Callable[[Array], Array]
@@ -105,7 +106,7 @@ def tidy(x: float, span: Span, digits: int = 9) -> float:
 
 
 def _word(x: float) -> str:
-    return f"{x:.6g}".replace("-", "−")
+    return short(x, 6)
 
 
 def _bulk(function: Function, span: Span) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Three ways to write an equation: plain text, LaTeX and Python."""
+"""The ways to write an equation: plain text, a label, LaTeX and Python."""
 
 import keyword
 import re
@@ -49,14 +49,20 @@ class Text:
     def over(self, top: str, bottom: str, compound: bool = False) -> str:
         return f"{top}/{self.group(bottom) if compound else bottom}"
 
+    def shifted(self, name: str, centre: float) -> str:
+        return self.group(self.sum([(1, name), (-centre, "")])) if centre else name
+
     def power(self, base: str, exponent: int) -> str:
-        return base + superscript(exponent)
+        return base if exponent == 1 else base + superscript(exponent)
 
     def raised(self, base: str, exponent: float) -> str:
         return f"{base}^{self.group(self.number(exponent)) if exponent < 0 else self.number(exponent)}"
 
+    def call(self, function: str, inner: str) -> str:
+        return f"{function}({inner})"
+
     def exp(self, inner: str) -> str:
-        return f"exp({inner})"
+        return self.call("exp", inner)
 
     def equation(self, names: list[str], right: str) -> str:
         return f"{names[-1]} = {right}"
@@ -71,6 +77,15 @@ class Text:
                 sign = self.minus if value < 0 else "+"
                 text += f" {sign} {term}" if text else sign.strip("+") + term
         return text or "0"
+
+
+class Label(Text):
+    """As short as can be, for a name in the diagram."""
+
+    times = ""
+
+    def call(self, function: str, inner: str) -> str:
+        return f"{function} {inner}"
 
 
 class Latex(Text):
@@ -91,10 +106,13 @@ class Latex(Text):
         return rf"\frac{{{top}}}{{{bottom}}}"
 
     def power(self, base: str, exponent: int) -> str:
-        return self.raised(base, exponent)
+        return base if exponent == 1 else self.raised(base, exponent)
 
     def raised(self, base: str, exponent: float) -> str:
         return f"{base}^{{{self.number(exponent)}}}"
+
+    def call(self, function: str, inner: str) -> str:
+        return rf"\{function} {inner}"
 
     def exp(self, inner: str) -> str:
         return f"e^{{{inner}}}"
@@ -104,6 +122,9 @@ class Python(Text):
     """A function `predict` of one argument per input."""
 
     minus, times = "-", " * "
+
+    def __init__(self, library: str = "np") -> None:
+        self.library = library
 
     def names(self, names: Sequence[str]) -> list[str]:
         safe: list[str] = []
@@ -116,13 +137,13 @@ class Python(Text):
         return safe
 
     def power(self, base: str, exponent: int) -> str:
-        return self.raised(base, exponent)
+        return base if exponent == 1 else self.raised(base, exponent)
 
     def raised(self, base: str, exponent: float) -> str:
         return f"{base}**{self.number(exponent)}"
 
-    def exp(self, inner: str) -> str:
-        return f"np.exp({inner})"
+    def call(self, function: str, inner: str) -> str:
+        return f"{self.library}.{'log' if function == 'ln' else function}({inner})"
 
     def equation(self, names: list[str], right: str) -> str:
         # Powers of whole-number arrays would overflow.
@@ -139,4 +160,4 @@ def latex_name(name: str) -> str:
     return rf"\text{{{text or '?'}}}"
 
 
-TEXT, LATEX, PYTHON = Text(), Latex(), Python()
+TEXT, LABEL, LATEX, PYTHON = Text(), Label(), Latex(), Python()

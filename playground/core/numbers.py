@@ -21,9 +21,15 @@ def short(value: float | None, digits: int = 4, steady: bool = False) -> str:
         # Or 9.95 would be 9.949999999999999.
         digits = 15
     if 10**digits - 1 < abs(value) < 1e7:
-        text = f"{value:.0f}"
-    else:
-        text = f"{value + 0.0:{'#' * steady}.{digits}g}"
+        return fixed(value, 0)
+    return _tidy(f"{value + 0.0:{'#' * steady}.{digits}g}")
+
+
+def scientific(value: float, decimals: int) -> str:
+    return _tidy(f"{value:.{decimals}e}")
+
+
+def _tidy(text: str) -> str:
     mantissa, _, exponent = text.partition("e")
     return signed(mantissa.removesuffix(".") + (f"e{int(exponent)}" if exponent else ""))
 

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from playground.core import limits
-from playground.core.numbers import superscript
+from playground.core.notation import LABEL, Text
 from playground.data.dataset import Array
 
 Column = Annotated[int, Meta(ge=0, lt=limits.INPUTS)]
@@ -31,15 +31,13 @@ class Feature(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
             return column * x[:, self.j]
         return {"sin": np.sin, "cos": np.cos, "ln": np.log}[self.form](column)
 
-    def label(self, names: Sequence[str]) -> str:
+    def label(self, names: Sequence[str], notation: Text = LABEL) -> str:
         name = names[self.i]
+        if self.form == "power":
+            return notation.power(notation.shifted(name, self.centre), self.power)
         if self.form == "product":
-            return f"{name}{names[self.j]}"
-        if self.form != "power":
-            return f"{self.form} {name}"
-        if self.centre:
-            name = f"({name}{-self.centre:+g})".replace("-", "−")
-        return name + (superscript(self.power) if self.power > 1 else "")
+            return name + notation.times + names[self.j]
+        return notation.call(self.form, name)
 
 
 def raw_features(inputs: int) -> tuple[Feature, ...]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from playground.core.numbers import fixed, scientific
 from playground.data.dataset import Array
 from playground.data.frame import Span
 
@@ -80,8 +81,5 @@ def _tick(value: float, step: float) -> str:
     if value == 0:
         return "0"
     if step >= 1e-4 and abs(value) < 1e6:
-        text = f"{value:.{max(-floor(log10(step)), 0)}f}"
-    else:
-        mantissa, exponent = f"{value:.{max(floor(log10(abs(value))) - floor(log10(step)), 0)}e}".split("e")
-        text = f"{mantissa}e{int(exponent)}"
-    return text.replace("-", "−")
+        return fixed(value, max(-floor(log10(step)), 0))
+    return scientific(value, max(floor(log10(abs(value))) - floor(log10(step)), 0))

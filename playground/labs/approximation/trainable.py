@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from playground.approximation.api import cut
 from playground.approximation.constructions import Pieces, softened
 from playground.approximation.targets import Target
+from playground.core.numbers import rounded
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Dataset
 from playground.labs.approximation.edits import target_of
@@ -62,5 +63,5 @@ def _trainer(data: Dataset, layers: tuple[Layer, ...]) -> NetworkSettings:
     if not lm_refusal(settings, data):
         return settings
     # The errors are already small, so the steps must be small and free of a batch's noise.
-    rate = float(f"{min(0.1 / layers[0].units, 0.003):.1g}")
+    rate = rounded(min(0.1 / layers[0].units, 0.003), 1)
     return replace(settings, optimizer="adam", learning_rate=rate, batch_size=min(len(data), LARGEST_BATCH))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.core.numbers import counted, percent, short
+from playground.core.numbers import counted, fixed, percent, short
 from playground.data import metrics
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, Span, span_of
@@ -35,9 +35,7 @@ class Report(NamedTuple):
 
 
 def _share(r_squared: float | None) -> str:
-    return (
-        _steady(r_squared) if r_squared is None or r_squared < -9 else f"{r_squared:z.3f}".replace("-", "−")
-    )
+    return _steady(r_squared) if r_squared is None or r_squared < -9 else fixed(r_squared, 3)
 
 
 def report(

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu, QWidgetAction
 
 from playground.core.errors import InputError
+from playground.core.numbers import rounded
 from playground.data.frame import usable
 from playground.session import edits
 from playground.session.document import Document
@@ -36,7 +37,7 @@ def _with_end(axis: str, end: int, document: Document, value: float) -> Document
 
 
 def _end(axis: str, end: int, document: Document) -> float:
-    return float(f"{getattr(document.sheet.frame, axis)[end]:.6g}")
+    return rounded(getattr(document.sheet.frame, axis)[end], 6)
 
 
 def fill_axes_menu(ctx: Context, menu: QMenu) -> None:

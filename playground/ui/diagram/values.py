@@ -1,5 +1,7 @@
 """In a tiny network there is room to write every weight and bias on the diagram."""
 
+from math import inf
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
@@ -32,20 +34,30 @@ def draw_values(
     painter.setFont(font(theme, 11))
     ink, bias = (theme.accent, "∂/∂b") if gradients else (theme.ink, "b")
 
-    def write(text: str, at: QPointF) -> None:
-        box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 5, theme.px(14))
-        box.moveCenter(at)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour(theme.card, 0.88))
-        painter.drawRoundedRect(box, 3, 3)
-        painter.setPen(QColor(ink))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
-
     for layer in layers:
         weights, biases = network.weights[layer], network.biases[layer]
         for j, (row, tile) in enumerate(zip(weights.tolist(), plan.tiles[layer + 1], strict=True)):
             for i, weight in enumerate(row):
-                write(short(weight, 3), plan.place(Weight(layer, j, i)))
-            write(
-                f"{bias} {short(biases[j], 3)}", QPointF(tile.center().x() + 3, tile.bottom() + theme.px(9))
-            )
+                draw_tag(painter, theme, short(weight, 3), plan.place(Weight(layer, j, i)), ink)
+            under = QPointF(tile.center().x() + 3, tile.bottom() + theme.px(9))
+            draw_tag(painter, theme, f"{bias} {short(biases[j], 3)}", under, ink)
+
+
+def draw_tag(
+    painter: QPainter,
+    theme: Theme,
+    text: str,
+    at: QPointF,
+    ink: str = "",
+    before: float = 0.5,
+    edge: float = inf,
+) -> None:
+    """Text on a veil that hides the edges. `before` is the share of it that is left of `at`."""
+    box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 6, theme.px(14))
+    box.moveCenter(at + QPointF((0.5 - before) * box.width(), 0))
+    box.moveRight(min(box.right(), edge))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(theme.card, 0.88))
+    painter.drawRoundedRect(box, 3, 3)
+    painter.setPen(QColor(ink or theme.ink))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,53 +1,77 @@
-"""Names for the lines of a chart."""
+"""The legend of a chart or the canvas: each entry is a sample of a mark, and what it means."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.scene.theme import Theme
 from playground.ui.plot.painting import pen
+from playground.ui.plot.shapes import draw_marker
 from playground.ui.style import font
 from playground.ui.widgets.basics import tip
+
+
+class LegendEntry(NamedTuple):
+    text: str
+    # With none, the entry is only text.
+    colour: str = ""
+    # That of a marker, "line" or "dashes".
+    look: str = "line"
+    shape: str = "circle"
 
 
 class Legend(QWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self._theme, self._font = theme, font(theme, 11.5, steady=False)
-        self._entries: Sequence[tuple[str, str]] = ()
+        self.entries: list[LegendEntry] = []
+        self.setAccessibleName("Legend")
         self.setMinimumHeight(theme.px(18))
 
-    def put(self, entries: Sequence[tuple[str, str]]) -> None:
-        """Each entry is (text, colour); with no colour it is only text. The tooltip has what does not fit."""
-        if entries != self._entries:
-            self._entries = entries
-            tip(self, ", ".join(text for text, _ in entries))
+    def put(self, entries: Sequence[LegendEntry | tuple[str, str]]) -> None:
+        """The tooltip has what does not fit."""
+        if (full := [LegendEntry(*entry) for entry in entries]) != self.entries:
+            self.entries = full
+            tip(self, ", ".join(entry.text for entry in full))
             self.update()
 
-    def _width(self, text: str, ink: str) -> int:
-        return self._theme.px(16) * bool(ink) + QFontMetrics(self._font).horizontalAdvance(text)
+    def _sample_width(self, entry: LegendEntry) -> int:
+        return self._theme.px(22 if entry.look == "dashes" else 16) if entry.colour else 0
+
+    def _width(self, entry: LegendEntry) -> int:
+        return self._sample_width(entry) + QFontMetrics(self._font).horizontalAdvance(entry.text)
 
     def needed(self) -> int:
-        return sum(self._theme.px(8) + self._width(*entry) for entry in self._entries)
+        return sum(self._theme.px(8) + self._width(entry) for entry in self.entries)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        px, y = self._theme.px, self.height() / 2
+        px = self._theme.px
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(self._font)
             left, room = px(8), self.width() - px(20) * (self.needed() > self.width())
-            for text, ink in self._entries:
-                end = left + self._width(text, ink)
-                if end > room:
-                    text, ink = "…", ""
-                if ink:
-                    painter.setPen(pen(ink, 2.5 * self._theme.zoom))
-                    painter.drawLine(QPointF(left, y), QPointF(left + px(10), y))
-                painter.setPen(QColor(self._theme.muted))
-                box = QRectF(left + px(16) * bool(ink), 0, self.width(), self.height())
-                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
-                if end > room:
+            for entry in self.entries:
+                if left + self._width(entry) > room:
+                    self._draw(painter, LegendEntry("…"), left)
                     break
-                left = end + px(8)
+                self._draw(painter, entry, left)
+                left += self._width(entry) + px(8)
+
+    def _draw(self, painter: QPainter, entry: LegendEntry, left: int) -> None:
+        theme, px, y = self._theme, self._theme.px, self.height() / 2
+        text, ink, look, shape = entry
+        if look == "dashes":
+            painter.setPen(pen(ink, 2 * theme.zoom, 0.5, dashed=True))
+            painter.drawLine(QLineF(left, y, left + px(19), y))
+        elif look != "line":
+            size = px(13 if look == "ring" else 9)
+            draw_marker(painter, theme, QPointF(left + px(6), y), ink, size, shape, look)
+        elif ink:
+            painter.setPen(pen(ink, 2.5 * theme.zoom))
+            painter.drawLine(QLineF(left, y, left + px(10), y))
+        painter.setPen(QColor(theme.muted))
+        box = QRectF(left + self._sample_width(entry), 0, self.width(), self.height())
+        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)

@@ -1,7 +1,7 @@
 """The constructed network, with its weights and thresholds written on it and its firing units lit."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
 from playground.approximation.api import Approximation
@@ -18,6 +18,7 @@ from playground.ui.context import Context
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.edges import edge_path
 from playground.ui.diagram.layout import Layout
+from playground.ui.diagram.values import draw_tag
 from playground.ui.plot.painting import pen
 from playground.ui.style import colour, font
 
@@ -136,13 +137,4 @@ class ConstructionDiagram(Diagram):
             self._write(painter, text, output.box.center().x(), output.box.bottom() + px(14), 0.5)
 
     def _write(self, painter: QPainter, text: str, x: float, y: float, before: float, ink: str = "") -> None:
-        """`before` is the share of the text that stands to the left of x."""
-        metrics = painter.fontMetrics()
-        box = QRectF(0, 0, metrics.horizontalAdvance(text) + 6, metrics.height() - 1)
-        box.moveCenter(QPointF(x + (0.5 - before) * box.width(), y))
-        box.moveRight(min(box.right(), self.width()))
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour(self.theme.card, 0.88))
-        painter.drawRoundedRect(box, 4, 4)
-        painter.setPen(QColor(ink or self.theme.ink))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        draw_tag(painter, self.theme, text, QPointF(x, y), ink, before, self.width())

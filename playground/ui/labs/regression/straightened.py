@@ -7,7 +7,7 @@ from PySide6.QtCore import QModelIndex, QPointF, Qt
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from playground.core.notation import TEXT
-from playground.core.numbers import counted, short
+from playground.core.numbers import counted, rounded, short
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, Span, span_of
 from playground.regression.fit import Fit
@@ -19,7 +19,7 @@ from playground.scene.theme import Theme
 from playground.session.queries import Memo
 from playground.ui.canvas.tools import REACH, Grip, within
 from playground.ui.context import Context
-from playground.ui.labs.regression.feed import Feed, revealed
+from playground.ui.labs.regression.results import Results, revealed
 from playground.ui.labs.regression.table import Table
 from playground.ui.plot.plot import FRONT, POINTS, TOP, Plot
 from playground.ui.widgets.cards import Card
@@ -49,7 +49,7 @@ def _straight(fit: Fit, curve: Curve, data: Dataset, theme: Theme) -> _Straight:
     points, few = of(data), data.thinned(_MOST_POINTS)
     seen = points if few is data else of(few)
     x, y = span_of(seen.x[~seen.outside]), span_of(seen.y[~seen.outside], 0.16)
-    a, b = (float(f"{float(value):.5g}") for value in curve.line.expanded(np.zeros(1)))
+    a, b = (rounded(float(value), 5) for value in curve.line.expanded(np.zeros(1)))
     probes = curve.transform.t(fit.probes)
     fitted = float(probes.min()), float(probes.max())
     across = np.linspace(2 * x[0] - x[1], 2 * x[1] - x[0], 4)
@@ -91,7 +91,7 @@ class _PointDrag:
 class StraightenedCard(Card):
     """A point that is hovered, selected or dragged here is so on the canvas too."""
 
-    def __init__(self, ctx: Context, feed: Feed, board: Plot) -> None:
+    def __init__(self, ctx: Context, results: Results, board: Plot) -> None:
         self.plot, self.table = Plot(ctx, "Straightened plot"), Table(ctx.theme, "Transformed values")
         options = [(False, "Plot", "The straightened points."), (True, "Values", "Their values, as a table.")]
         self._views = Segments(ctx, options, lambda table: ctx.set("explore.table", table), role="tab")
@@ -100,7 +100,7 @@ class StraightenedCard(Card):
         self._stack.addWidget(self.plot)
         self._stack.addWidget(self.table)
         super().__init__(ctx, "Straightened", body, None, self._views)
-        self._feed, self._board = feed, board
+        self._results, self._board = results, board
         self._shown: _Straight | None = None
         self._hovered = np.empty(0, np.intp)
         self._query, self._drawn, self._ringed = ctx.query(self._take), Memo(), Memo()
@@ -111,7 +111,7 @@ class StraightenedCard(Card):
         ctx.watch(self, self._refresh)
 
     def _refresh(self) -> None:
-        solved, table = self._feed.solved, self.ctx.document.explore.table
+        solved, table = self._results.solved, self.ctx.document.explore.table
         self._views.put(table)
         self._stack.setCurrentIndex(table)
         if solved and solved.fit and isinstance(solved.fit.function, Curve):

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from playground.core.numbers import short
+from playground.core.numbers import fixed, short
 from playground.data.dataset import Array
 from playground.labs.network.closeups import inspected_weight
 from playground.labs.network.portraits import matrix_picture
@@ -154,9 +154,7 @@ def _draw_weights(
 
 
 def _brief(value: float) -> str:
-    return (
-        f"{value:.2f}" if 0.095 <= abs(value) < 10 else short(value, 2 if 0.01 <= abs(value) < 1e3 else 1)
-    ).replace("-", "−")
+    return fixed(value, 2) if 0.095 <= abs(value) < 10 else short(value, 2 if 0.01 <= abs(value) < 1e3 else 1)
 
 
 def _draw_units(
