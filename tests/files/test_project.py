@@ -23,6 +23,7 @@ from playground.network.settings import Layer
 from playground.network.training.run import Run
 from playground.session import edits
 from playground.session.document import Document
+from playground.session.labs import LABS
 from tests.files.work import contents, full_document, small, trained
 
 VERSION_1 = Path(__file__).with_name("version-1.playground")
@@ -307,3 +308,9 @@ def test_a_name_that_is_not_unicode_does_not_stop_a_save():
     document = small("line")
     document = document.set("data", replace_data(document.data, source="From caf\udce9.csv."))
     assert reopened(document).data.source == "From caf?.csv."
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_every_lab_has_a_model_to_export(lab):
+    model = open_model(small("line").set("lab", lab))
+    assert np.isfinite(model.predict(np.array([[0.5]]))).all()

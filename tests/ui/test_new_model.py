@@ -99,4 +99,4 @@ def test_a_new_model_is_shown_on_every_tab(launch):
     ui.click("Errors")
     assert [pages["errors"].table.cells.row(k)[:2] for k in range(2)] == [("a", "3"), ("b", "4")]
     ui.click("Try it yourself")
-    assert ui.lab.feed.scene.hand.predict(points.x) == approx([5.3] * 3, abs=0.2)
+    assert ui.lab.results.scene.hand.predict(points.x) == approx([5.3] * 3, abs=0.2)

@@ -340,7 +340,7 @@ def test_every_view_copes_with_awkward_points(launch, x, y):
                 if tab == "Map of F" and ui.lab.inspector.pages["descent"].valley:
                     ui.click("Descend")
                 ui.window.repaint()
-            assert ui.lab.feed.solved.settings.model == name
+            assert ui.lab.results.solved.settings.model == name
             assert "nan" not in equation(ui) + ui.status + " ".join(written(ui))
 
 

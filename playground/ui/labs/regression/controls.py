@@ -13,8 +13,8 @@ from playground.scene.mapping import round_up
 from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.ui.context import Context
-from playground.ui.labs.regression.feed import Feed
 from playground.ui.labs.regression.number_slider import NumberSlider
+from playground.ui.labs.regression.results import Results
 from playground.ui.widgets.basics import View, column
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Options, typed_number
@@ -35,7 +35,7 @@ def _always_direct(document: Document) -> str | None:
     return reason if fits_ceiling(document.sheet.regression) else None
 
 
-def fill(form: Form, feed: Feed, pin: Callable[[], object], to_neuron: Callable[[], object]) -> None:
+def fill(form: Form, results: Results, pin: Callable[[], object], to_neuron: Callable[[], object]) -> None:
     _model(form.section("Model"))
     trial = form.section("Least squares")
     trial.switch(
@@ -48,7 +48,7 @@ def fill(form: Form, feed: Feed, pin: Callable[[], object], to_neuron: Callable[
         )
     )
     trial.add(
-        Control("explore.hand", shown=lambda d: d.explore.trying, essential=True), Sliders(form.ctx, feed)
+        Control("explore.hand", shown=lambda d: d.explore.trying, essential=True), Sliders(form.ctx, results)
     )
     onward = form.section("Go further")
     hint = "Keep this fit as a dashed ghost, to compare with the next."
@@ -90,15 +90,15 @@ def _model(form: Form) -> None:
 class Sliders(View):
     """One for each coefficient of the curve made by hand."""
 
-    def __init__(self, ctx: Context, feed: Feed) -> None:
+    def __init__(self, ctx: Context, results: Results) -> None:
         super().__init__(ctx)
-        self._feed, self._shown = feed, Memo()
+        self._results, self._shown = results, Memo()
         self._hand: ManualFit | None = None
         self._sliders: list[NumberSlider] = []
         self._column = column(on=self, gap=0)
 
     def refresh(self) -> None:
-        scene = self._feed.scene
+        scene = self._results.scene
         hand = self._hand = scene.hand if scene else None
         if not self._shown.changed(hand):
             return

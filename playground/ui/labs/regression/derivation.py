@@ -10,7 +10,7 @@ from playground.core.working import Cell, Heading, Line, Words
 from playground.labs.regression.derivation import Steps, steps, terms
 from playground.session.queries import Memo
 from playground.ui.context import Context
-from playground.ui.labs.regression.feed import Feed, revealed
+from playground.ui.labs.regression.results import Results, revealed
 from playground.ui.widgets.basics import View, row, scrolling
 from playground.ui.widgets.maths import Maths
 
@@ -21,11 +21,11 @@ _CELL_WIDTH = 88
 
 
 class Derivation(View):
-    def __init__(self, ctx: Context, feed: Feed, header: QBoxLayout) -> None:
+    def __init__(self, ctx: Context, results: Results, header: QBoxLayout) -> None:
         """A hovered sum is written out in `header`, so that the steps have all the height."""
         super().__init__(ctx)
         self.columns: list[Maths] = []
-        self._feed = feed
+        self._results = results
         self._steps = Steps([])
         self._cell: Cell | None = None
         self._areas = [scrolling(QWidget(), sideways=True) for _ in range(2)]
@@ -39,7 +39,7 @@ class Derivation(View):
         self._sized = Memo()
 
     def refresh(self) -> None:
-        solved, theme = self._feed.solved, self.theme
+        solved, theme = self._results.solved, self.theme
         maximised = self.ctx.pointer.maximised == "Inspector"
         width, height = _SMALL if self._steps.small else _LARGE
         if maximised:

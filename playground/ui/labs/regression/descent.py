@@ -18,8 +18,8 @@ from playground.scene.series import decades, growing, trace
 from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.ui.context import Context
-from playground.ui.labs.regression.feed import Feed, revealed
 from playground.ui.labs.regression.number_slider import NumberSlider
+from playground.ui.labs.regression.results import Results, revealed
 from playground.ui.plot.plot import FRONT, POINTS, UNDER, Plot
 from playground.ui.widgets.basics import View, button, column, label, row, set_role
 from playground.ui.widgets.form import Control, Form
@@ -43,9 +43,9 @@ def _with_line(document: Document) -> Document:
 
 
 class Descent(View):
-    def __init__(self, ctx: Context, feed: Feed, board: Plot) -> None:
+    def __init__(self, ctx: Context, results: Results, board: Plot) -> None:
         super().__init__(ctx)
-        self._feed, self._board = feed, board
+        self._results, self._board = results, board
         self.valley: DescentMap | None = None
         self.step = 0
         self.map, self.loss = (
@@ -81,7 +81,7 @@ class Descent(View):
         self._restart = True
 
     def refresh(self) -> None:
-        solved, explore = self._feed.solved, self.ctx.document.explore
+        solved, explore = self._results.solved, self.ctx.document.explore
         run = explore.centred, explore.start, explore.rate
         self._restart |= self._run.changed(*run)
         if solved and solved.fit:
@@ -158,7 +158,7 @@ class Descent(View):
 
     def _draw(self) -> None:
         found, theme, document = self.valley, self.theme, self.ctx.document
-        hand = self._feed.scene and self._feed.scene.hand
+        hand = self._results.scene and self._results.scene.hand
         state = (found, self.step, document.sheet.frame, revealed(self.ctx), hand)
         if found is None or not self.isVisible() or not self._drawn.changed(*state):
             return

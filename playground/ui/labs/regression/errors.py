@@ -22,7 +22,7 @@ from playground.scene.theme import Theme
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.labs.regression.controls import has
-from playground.ui.labs.regression.feed import Feed, revealed
+from playground.ui.labs.regression.results import Results, revealed
 from playground.ui.labs.regression.table import Table
 from playground.ui.plot.plot import POINTS, UNDER, Plot
 from playground.ui.widgets.basics import View, column, row, tip
@@ -55,9 +55,9 @@ def _diagnostics(fit: Fit, data: Dataset, theme: Theme) -> _Diagnostics:
 
 
 class Errors(View):
-    def __init__(self, ctx: Context, feed: Feed) -> None:
+    def __init__(self, ctx: Context, results: Results) -> None:
         super().__init__(ctx)
-        self._feed = feed
+        self._results = results
         self.errors: DegreeErrors | None = None
         self.table = Table(self.theme, "Coefficients")
         tip(self.table, "A standard error is how far a coefficient would typically move with fresh noise.")
@@ -82,7 +82,7 @@ class Errors(View):
         self._marked = Memo()
 
     def refresh(self) -> None:
-        solved, document = self._feed.solved, self.ctx.document
+        solved, document = self._results.solved, self.ctx.document
         if solved and solved.fit and revealed(self.ctx):
             self._judging.ask(_diagnostics, solved.fit, solved.data, self.theme)
         else:

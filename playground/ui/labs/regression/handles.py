@@ -8,7 +8,7 @@ from playground.labs.regression.fit_marks import knobs
 from playground.regression.explain.manual import ManualFit
 from playground.ui.canvas.board import Board
 from playground.ui.canvas.tools import REACH, within
-from playground.ui.labs.regression.feed import Feed
+from playground.ui.labs.regression.results import Results
 
 _KNOB, _LINE = 12, 6
 
@@ -38,8 +38,8 @@ class _CeilingDrag:
             ctx.set("regression.ceiling", ceiling, "move Y", gesture=self)
 
 
-def handle_at(board: Board, feed: Feed, at: QPointF) -> _HandDrag | _CeilingDrag | None:
-    scene, zoom = feed.latest, board.theme.zoom
+def handle_at(board: Board, results: Results, at: QPointF) -> _HandDrag | _CeilingDrag | None:
+    scene, zoom = results.latest, board.theme.zoom
     if (
         scene is None
         or scene.solved.fit is None

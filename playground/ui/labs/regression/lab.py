@@ -20,9 +20,9 @@ from playground.ui.labs.regression.derivation import Derivation
 from playground.ui.labs.regression.descent import Descent
 from playground.ui.labs.regression.equation import FORMS, EquationStrip
 from playground.ui.labs.regression.errors import Errors
-from playground.ui.labs.regression.feed import Feed
 from playground.ui.labs.regression.handles import handle_at
 from playground.ui.labs.regression.plane import PlaneCard
+from playground.ui.labs.regression.results import Results
 from playground.ui.labs.regression.straightened import StraightenedCard
 from playground.ui.plot.plot import FRONT, MIDDLE, UNDER
 from playground.ui.widgets.basics import column, label
@@ -60,20 +60,26 @@ _DEPTHS = {
 class RegressionLab(Lab):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
-        self.feed = feed = Feed(ctx, self)
+        self.results = results = Results(ctx, self)
         self.canvas, self.strip = Canvas(ctx, OVERLAYS), EquationStrip(ctx, self._copy)
         board = self.canvas.board
-        board.handles.append(partial(handle_at, board, feed))
-        self.straightened, self.plane = StraightenedCard(ctx, feed, board), PlaneCard(ctx, feed)
+        board.handles.append(partial(handle_at, board, results))
+        self.straightened, self.plane = StraightenedCard(ctx, results, board), PlaneCard(ctx, results)
         self.inspector = Inspector(
             ctx,
             [
                 Tab("derivation", "Derivation", "From F to the solution.", self._derivation),
                 Tab(
-                    "descent", "Map of F", "Gradient descent on F(a, b).", partial(Descent, ctx, feed, board)
+                    "descent",
+                    "Map of F",
+                    "Gradient descent on F(a, b).",
+                    partial(Descent, ctx, results, board),
                 ),
                 Tab(
-                    "errors", "Errors", "Standard errors, residuals and degrees.", partial(Errors, ctx, feed)
+                    "errors",
+                    "Errors",
+                    "Standard errors, residuals and degrees.",
+                    partial(Errors, ctx, results),
                 ),
                 compare_tab(ctx, self.pin),
             ],
@@ -81,7 +87,7 @@ class RegressionLab(Lab):
         self.figures, self.notes, result = Figures(ctx.theme), label("", "note", wrap=True), QWidget()
         self.notes.setContentsMargins(12, 4, 12, 6)
         column(self.notes, self.figures, on=result, gap=0)
-        controls.fill(self.form, feed, self.pin, self._to_neuron)
+        controls.fill(self.form, results, self.pin, self._to_neuron)
         self.stage.addWidget(self.strip)
         self.arrange(
             [(self.canvas, 58), (self.straightened, 42), (self.plane, 42)], [(self.inspector, 1)], result
@@ -96,7 +102,7 @@ class RegressionLab(Lab):
     @property
     def fit(self) -> Fit | None:
         """The fit on the canvas, unless the document has moved on."""
-        latest = self.feed.latest
+        latest = self.results.latest
         return latest.solved.fit if latest and latest.solved.is_of(self.ctx.document) else None
 
     def refresh(self) -> None:
@@ -127,13 +133,13 @@ class RegressionLab(Lab):
         return card is not self.plane or document.sheet.frame.up is not None
 
     def sentence(self) -> tuple[str, bool]:
-        return status.status(self.feed.latest, self.ctx.document)
+        return status.status(self.results.latest, self.ctx.document)
 
     def pin(self) -> None:
         self._edit_with_fit("pin", fitting.with_fit_pinned)
 
     def _derivation(self) -> Derivation:
-        return Derivation(self.ctx, self.feed, self.inspector.header)
+        return Derivation(self.ctx, self.results, self.inspector.header)
 
     def _show(self, shown: Scene) -> None:
         solved = shown.solved
@@ -145,7 +151,7 @@ class RegressionLab(Lab):
         self.figures.put(shown.figures or [("Result", ""), ("F", "–"), ("R²", "–"), ("RMSE", "–")])
         self.notes.setText("\n\n".join(status.notes(solved.fit, "fit" in shown.layers) if solved.fit else ()))
         self.notes.setVisible(bool(self.notes.text()))
-        self.feed.put(shown)
+        self.results.put(shown)
 
     def _copy(self, form: str) -> None:
         if self.fit:
@@ -160,6 +166,6 @@ class RegressionLab(Lab):
     def _edit_with_fit(self, name: str, change: Callable[[Document, Fit], Document]) -> bool:
         if self.fit:
             return self.ctx.edit(name, change, self.fit)
-        refusal = self.feed.latest and self.feed.latest.solved.refusal
+        refusal = self.results.latest and self.results.latest.solved.refusal
         self.ctx.say(refusal or "The fit is still being worked out. Try again in a moment.", error=True)
         return False

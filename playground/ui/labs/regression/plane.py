@@ -15,7 +15,7 @@ from playground.scene.marks import Band, Dots, Label, Mark, Segments
 from playground.scene.pictures import Model, marker_size
 from playground.scene.theme import Theme
 from playground.ui.context import Context
-from playground.ui.labs.regression.feed import Feed, revealed
+from playground.ui.labs.regression.results import Results, revealed
 from playground.ui.plot.painting import Painter
 from playground.ui.widgets.basics import Readout, View, tip
 from playground.ui.widgets.cards import Card
@@ -100,10 +100,10 @@ def plane_marks(
 
 
 class Plane(View):
-    def __init__(self, ctx: Context, feed: Feed, caption: Readout) -> None:
+    def __init__(self, ctx: Context, results: Results, caption: Readout) -> None:
         super().__init__(ctx)
         self.marks: list[Mark] = []
-        self._feed, self._caption, self._last = feed, caption, QPointF()
+        self._results, self._caption, self._last = results, caption, QPointF()
         self._query = ctx.query(self._take)
         self.setAccessibleName("Plane in three dimensions")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -114,7 +114,7 @@ class Plane(View):
         )
 
     def refresh(self) -> None:
-        scene, explore, theme = self._feed.scene, self.ctx.document.explore, self.theme
+        scene, explore, theme = self._results.scene, self.ctx.document.explore, self.theme
         if scene is None or scene.frame.up is None:
             return
         data, model = scene.solved.data, scene.hand or (scene.solved.fit if revealed(self.ctx) else None)
@@ -155,7 +155,7 @@ class Plane(View):
 
 
 class PlaneCard(Card):
-    def __init__(self, ctx: Context, feed: Feed) -> None:
+    def __init__(self, ctx: Context, results: Results) -> None:
         caption = Readout("note", Qt.AlignmentFlag.AlignRight)
-        self.view = Plane(ctx, feed, caption)
+        self.view = Plane(ctx, results, caption)
         super().__init__(ctx, "Plane", self.view, (caption, 1))

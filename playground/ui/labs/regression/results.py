@@ -17,7 +17,7 @@ def revealed(ctx: Context) -> bool:
     return "fit" in ctx.document.view.overlays
 
 
-class Feed:
+class Results:
     def __init__(self, ctx: Context, lab: QWidget) -> None:
         self._ctx = ctx
         # What the canvas shows, and what the other views are to show.
