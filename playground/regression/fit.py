@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from playground.core.errors import InputError
 from playground.core.notation import LATEX, PYTHON, TEXT, Text, isolated
+from playground.core.numbers import short
 from playground.data.arrays import as_columns, inputs_like
 from playground.data.dataset import Array, Dataset
 from playground.data.scaling import Scaling
@@ -55,7 +56,7 @@ class Fit(Estimate):
     def title(self) -> str:
         """The model and, where there is a choice, which error it minimises."""
         kind = "direct fit" if self.settings.direct else "transformed fit" if self.transformed else ""
-        kind = f"ridge λ = {self.settings.ridge:g}" if self.settings.ridge else kind
+        kind = f"ridge λ = {short(self.settings.ridge, 6)}" if self.settings.ridge else kind
         return f"{self.model.title}, {kind}" if kind else self.model.title
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground.core.notation import isolated
+from playground.core.numbers import short
 from playground.data.dataset import Array
 
 
@@ -54,7 +55,7 @@ def excluded(
     if y is not None:
         reasons[f"{names[1]} is not above 0"] = y <= 0
         if ceiling:
-            reasons[f"{names[1]} is not below Y = {ceiling:.6g}"] = y >= ceiling
+            reasons[f"{names[1]} is not below Y = {short(ceiling, 6)}"] = y >= ceiling
     outside = np.zeros(len(x), bool)
     for mask in reasons.values():
         mask &= ~outside

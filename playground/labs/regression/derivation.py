@@ -1,5 +1,6 @@
 """The derivation of a fit as lines of mathematics. The worker makes them."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -158,19 +159,14 @@ def _answer_digits(count: int) -> int:
 
 
 def _direct(fit: Fit) -> list[tuple[str, list[Line]]]:
-    curve = fit.model.form.removeprefix("y = ").replace("x", "x_i")
+    curve = re.sub(r"(\\[a-z]+)|x(?!_)", lambda found: found[1] or "x_i", fit.model.form.removeprefix("y = "))
     slope = r"\frac{\partial F}{\partial ?} = 2\sum r_i \frac{\partial r_i}{\partial ?} = 0"
+    slopes: Line = [
+        Formula(slope.replace("?", p) + r"\quad") for p in (*fit.model.letters, "Y")[: len(fit.terms)]
+    ]
     return [
         ("Add up the squared errors in y itself", [[Formula(rf"F = \sum r_i^2,\quad r_i = {curve} - y_i")]]),
-        (
-            "At the least F the slopes are 0, but these are not linear",
-            [
-                [
-                    Formula(slope.replace("?", p) + r"\quad")
-                    for p in (*fit.model.letters, "Y")[: len(fit.terms)]
-                ]
-            ],
-        ),
+        ("At the least F the slopes are 0, but these are not linear", [slopes]),
         (
             "So solve linear ones again and again (Levenberg–Marquardt)",
             [

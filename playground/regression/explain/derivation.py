@@ -153,9 +153,7 @@ def symbols(fit: Fit) -> Symbols:
     letters = (r"\ln a" if transform and not transform.bounded else "a", "b")
     unknowns = [letters[j] if model.letters else f"a_{{{j}}}" for j in terms]
     parts = [f"{unknown} {product(j)}".strip() for unknown, j in zip(unknowns, terms, strict=True)]
-    error = LATEX.group(
-        " + ".join(parts if len(parts) <= 4 else [*parts[:2], r"\dots", parts[-1]]) + f" - {y}"
-    )
+    error = LATEX.group(" + ".join(parts) + f" - {y}")
     conditions = []
     for unknown, j in zip(unknowns, terms, strict=True):
         pull = rf" + 2\lambda s_{{{j}}}^2 {unknown}" if fit.settings.ridge and j else ""

@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from playground.core.errors import InputError
-from playground.core.numbers import counted
+from playground.core.numbers import counted, short
 from playground.data.dataset import Array
 from playground.data.features import Feature
 from playground.regression.equation import Equation, centre_of, curve_writer
@@ -163,7 +163,7 @@ class Logistic(CurveModel):
         spread = curve.factor_spread
         return replace(
             self._estimate(points, curve.factor, curve),
-            remarks=(f"Y = {curve.factor:.6g} is fitted along with a and b.",),
+            remarks=(f"Y = {short(curve.factor, 6)} is fitted along with a and b.",),
             ceiling_error=None if spread is None else curve.factor * float(np.linalg.norm(spread)),
             ceiling_source="fitted",
         )
@@ -174,7 +174,7 @@ class Logistic(CurveModel):
         # Standard errors that took this Y as known would be far too small.
         found = self._estimate(points, ceiling, Curve(self.transform, replace(line, spread=None), ceiling))
         doubts = found.remarks or ("The fit is not unique: these points do not settle Y.",)
-        remark = f"Y = {ceiling:.6g} is {margin:,} times the largest {points.names[1]}: {cause}."
+        remark = f"Y = {short(ceiling, 6)} is {margin:,} times the largest {points.names[1]}: {cause}."
         return replace(found, unique=False, remarks=(*doubts, remark), ceiling_source="margin")
 
 
