@@ -20,10 +20,13 @@ def read_table(path: str | Path, options: ReadOptions = AUTOMATIC, progress: Pro
     path = Path(path)
     report = progress or (lambda _: None)
     try:
-        limits.require_at_most(path.stat().st_size, limits.FILE_BYTES, "bytes in the file")
+        size = path.stat().st_size
+        limits.require_at_most(size, limits.FILE_BYTES, "bytes in the file")
         with path.open("rb") as file:
             # A pipe has no size to check beforehand.
-            return _read_file(path.name, file.read(limits.FILE_BYTES + 1), options, report)
+            return _read_file(
+                path.name, file.read(size if path.is_file() else limits.FILE_BYTES + 1), options, report
+            )
     except InputError as error:
         error.args = (f"{path.name}: {error}",)
         raise
