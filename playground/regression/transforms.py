@@ -43,14 +43,12 @@ class Straightened:
     x_label: str
     y_label: str
     outside: Array
-    # Each reason, such as "x is not above 0", with the points that it is the first to exclude.
-    reasons: dict[str, Array]
 
 
 def excluded(
     transform: Transform, x: Array, y: Array | None, names: tuple[str, ...], ceiling: float | None
 ) -> tuple[Array, dict[str, Array]]:
-    """The points outside the domain, and the reasons. `x` and `y` are flat, and `names` are theirs."""
+    """The points outside the domain, and for each reason those that it is the first to exclude."""
     reasons = {f"{names[0]} is not above 0": x <= 0} if transform.log_x else {}
     if y is not None:
         reasons[f"{names[1]} is not above 0"] = y <= 0
@@ -69,4 +67,4 @@ def straighten(
     names = tuple(map(isolated, names))
     with np.errstate(all="ignore"):
         t, u = transform.t(x), transform.u(y, ceiling or 1.0)
-    return Straightened(t, u, *transform.labels(*names), *excluded(transform, x, y, names, ceiling))
+    return Straightened(t, u, *transform.labels(*names), excluded(transform, x, y, names, ceiling)[0])

@@ -33,7 +33,7 @@ def test_the_solution_solves_the_system(solved, model, quick, more):
     size = len(left)
     sums = [[system.terms(j, k).sum() for k in (*range(size), None)] for j in range(size)]
     assert np.array(sums) == approx(np.c_[system.matrix, system.right].astype(float))
-    assert len(system.rows) == len(system.terms(0))
+    assert fit.rows_used == len(system.terms(0))
 
 
 @pytest.mark.parametrize("model", MODELS)

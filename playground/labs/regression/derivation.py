@@ -108,7 +108,7 @@ def steps(fit: Fit, data: Dataset, most: int, revealed: bool) -> Steps:
             (f"At the least F, the slope is 0 for {each}", [[Formula(line)] for line in conditions]),
             ("Rearrange: the normal equations", [sums]),
             (
-                f"Put in the {counted(len(equations.rows), 'point')}"
+                f"Put in the {counted(fit.rows_used, 'point')}"
                 + ", and ridge on the diagonal" * bool(fit.settings.ridge)
                 + caveat,
                 [_system("numbers", _numeric(equations, digits or 5), names, shown)],

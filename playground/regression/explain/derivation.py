@@ -44,7 +44,6 @@ class Symbols:
     objective: str
     # ∂F/∂a = 0 for each unknown a.
     conditions: tuple[str, ...]
-    unknowns: tuple[str, ...]
     matrix: tuple[tuple[str, ...], ...]
     right: tuple[str, ...]
 
@@ -59,8 +58,6 @@ class NormalEquations:
     # Ridge's λ times each term's variance; all 0 without it.
     penalty: list[Number]
     solution: list[Number]
-    # The training row that each point is.
-    rows: Array
     # What each input is measured from.
     centre: Array
     _fit: Fit
@@ -130,9 +127,7 @@ def normal_equations(fit: Fit, data: Dataset, centred: bool = False) -> NormalEq
         penalty = _penalty(fit, x, table)
     matrix, right = table[:, :-1].tolist(), table[:, -1].tolist()
     kept = list(range(size)) if fit.settings.ridge else fit.solution.basis.kept
-    return NormalEquations(
-        symbols(fit), matrix, right, penalty, solution, np.flatnonzero(~fit.left_out), centre, fit, kept, x, y
-    )
+    return NormalEquations(symbols(fit), matrix, right, penalty, solution, centre, fit, kept, x, y)
 
 
 def symbols(fit: Fit) -> Symbols:
@@ -166,7 +161,6 @@ def symbols(fit: Fit) -> Symbols:
         substitution,
         rf"F = \sum {error}^2" + (ridge if fit.settings.ridge else ""),
         tuple(conditions),
-        tuple(unknowns),
         tuple(tuple(rf"\sum {product(j, k)}" if j + k else "N" for k in terms) for j in terms),
         tuple(rf"\sum {product(j)} {y}" for j in terms),
     )

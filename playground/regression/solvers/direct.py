@@ -32,9 +32,7 @@ def fit_directly(
     sign = 1.0 if transform.bounded or scaled.sum() >= 0 else -1.0
     start = (ceiling or MARGIN * float(y.max())) / unit if transform.bounded else 1.0
     s = basis.columns(t[:, None])[1]
-    problem = _Problem(
-        transform, s, scaled if sign > 0 else -scaled, start, transform.bounded and ceiling is None
-    )
+    problem = _Problem(transform, s, sign * scaled, start, transform.bounded and ceiling is None)
     rows = sample_of(len(y))
     few = replace(problem, s=s[rows], y=problem.y[rows])
     p = few.solved()
