@@ -1,4 +1,4 @@
-"""The ways to write an equation: plain text, a label, LaTeX and Python."""
+"""Ways to write an equation: plain or compact text, LaTeX and Python."""
 
 import keyword
 import re
@@ -79,7 +79,7 @@ class Text:
         return text or "0"
 
 
-class Label(Text):
+class Compact(Text):
     """As short as can be, for a name in the diagram."""
 
     times = ""
@@ -160,4 +160,4 @@ def latex_name(name: str) -> str:
     return rf"\text{{{text or '?'}}}"
 
 
-TEXT, LABEL, LATEX, PYTHON = Text(), Label(), Latex(), Python()
+TEXT, COMPACT, LATEX, PYTHON = Text(), Compact(), Latex(), Python()

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from playground.core import limits
-from playground.core.notation import LABEL, Text
+from playground.core.notation import COMPACT, Text
 from playground.data.dataset import Array
 
 Column = Annotated[int, Meta(ge=0, lt=limits.INPUTS)]
@@ -31,7 +31,7 @@ class Feature(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
             return column * x[:, self.j]
         return {"sin": np.sin, "cos": np.cos, "ln": np.log}[self.form](column)
 
-    def label(self, names: Sequence[str], notation: Text = LABEL) -> str:
+    def label(self, names: Sequence[str], notation: Text = COMPACT) -> str:
         name = names[self.i]
         if self.form == "power":
             return notation.power(notation.shifted(name, self.centre), self.power)

@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from playground.core import limits
 from playground.core.errors import InputError
+from playground.core.numbers import short
 from playground.data.dataset import Array, Dataset, Recipe, input_names
 from playground.data.formula import parse
 from playground.data.scaling import Scaling
@@ -204,5 +205,5 @@ def _sampled(preset: Preset, function: Truth, recipe: Recipe, rng: Generator) ->
             y = preset.ceiling / (1 + (preset.ceiling / y - 1) * np.exp(2.5 * noise))
     defined = np.isfinite(y)
     if not defined.any():
-        raise InputError(f"The formula has no value between {low:g} and {high:g}.")
+        raise InputError(f"The formula has no value between {short(low, 6)} and {short(high, 6)}.")
     return x[defined], y[defined]

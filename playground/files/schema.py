@@ -10,7 +10,7 @@ from playground.data.dataset import Recipe
 from playground.data.features import Feature
 from playground.data.frame import Frame
 from playground.data.kinds import KINDS
-from playground.network.explain.position import PassPosition
+from playground.network.explain.order import PassPosition
 from playground.network.settings import NetworkSettings
 from playground.network.training.history import MOST_MOMENTS
 from playground.network.training.run import Status
@@ -117,6 +117,7 @@ class Pin(Record, kw_only=True):
     network: NetworkSettings | None = None
     regression: RegressionSettings | None = None
     target: Count | None = None
+    validation: float | None = None
     run: Run
 
 

@@ -13,7 +13,7 @@ from playground.core import limits
 from playground.core.validation import validated
 from playground.data.dataset import Dataset
 from playground.data.frame import Frame
-from playground.network.explain.position import PassPosition
+from playground.network.explain.order import PassPosition
 from playground.network.settings import NetworkSettings
 from playground.network.training.restraint import LEAST_ROWS
 from playground.network.training.run import Progress
@@ -37,6 +37,8 @@ class Pin(Struct, frozen=True):
     progress: Progress
     # The column that a regression was fitted to. A network predicts them all.
     target: int | None = None
+    # Its validation score, on the points that it was pinned with.
+    validation: float | None = None
 
     @property
     def label(self) -> str:

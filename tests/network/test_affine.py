@@ -22,7 +22,7 @@ def test_each_merge_maps_its_first_layer_to_the_sums_of_its_last(seed):
     network = random_network(rng)
     us, zs = network.layer_outputs(rng.normal(size=(5, network.inputs)))
     for middle in set(affine.linear_layers(network)) - {len(network.weights)}:
-        start, _, first, second, merged = affine.merge_at(network, middle)
+        start, first, second, merged = affine.merge_at(network, middle)
         np.testing.assert_allclose(merged.a @ zs[start] + merged.b[:, None], us[middle], atol=1e-10)
         np.testing.assert_allclose(second.a @ first.a, merged.a, atol=1e-12)
         np.testing.assert_allclose(second.a @ first.b + second.b, merged.b, atol=1e-12)

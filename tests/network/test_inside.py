@@ -14,7 +14,7 @@ from playground.data.features import Feature
 from playground.labs.network import edits as inside
 from playground.network.explain import order
 from playground.network.explain.exercise import exercise, working
-from playground.network.explain.position import PassPosition
+from playground.network.explain.order import PassPosition
 from playground.network.explain.reasons import reason
 from playground.network.explain.traced import TracedPoint
 from playground.network.initial import initial_network

@@ -22,7 +22,7 @@ SAMPLES = 700
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class ConstructionScene:
     """Either `built`, or the `problem` that stands in its way."""
 
     settings: ApproximationSettings
@@ -56,12 +56,12 @@ def probe_at(result: Approximation | None, place: tuple[float, float] | None) ->
     return Probe(place[0], result.target(x)[0], y[0], hidden)
 
 
-def scene_of(document: Document, theme: Theme) -> Scene:
+def scene_of(document: Document, theme: Theme) -> ConstructionScene:
     settings = document.approximation
     try:
         target = target_of(document)
     except InputError as error:
-        return Scene(settings, problem=str(error))
+        return ConstructionScene(settings, problem=str(error))
     x, y, marks = _target_picture(target, theme)
     across = span_of(np.array(target.span), 0.03)
     # Near a pole the values would flatten all the rest.
@@ -72,8 +72,10 @@ def scene_of(document: Document, theme: Theme) -> Scene:
     try:
         result = built(target, settings)
     except InputError as error:
-        return Scene(settings, target, None, str(error), across, up, marks)
-    return Scene(settings, target, result, "", across, up, marks, *_network_marks(result, x, y, theme))
+        return ConstructionScene(settings, target, None, str(error), across, up, marks)
+    return ConstructionScene(
+        settings, target, result, "", across, up, marks, *_network_marks(result, x, y, theme)
+    )
 
 
 @lru_cache(maxsize=1)

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from playground.core.errors import InputError
 from playground.core.working import Formatter, Line, Words, is_cut
 from playground.data.dataset import Dataset
 from playground.data.frame import Frame
@@ -16,7 +15,7 @@ from playground.network.explain.merging import (
     merge_reason,
     merge_working,
 )
-from playground.network.explain.position import PassPosition
+from playground.network.explain.order import PassPosition
 from playground.network.model import Network
 from playground.scene.pictures import resolution
 
@@ -39,8 +38,6 @@ class Collapse(NamedTuple):
 def collapse(network: Network, data: Dataset, frame: Frame, walk: PassPosition, most: int) -> Collapse:
     linear = affine.linear_layers(network)
     middles = [layer for layer in linear if layer < len(network.weights)]
-    if not middles:
-        raise InputError("No hidden layer is linear, so there is nothing to collapse.")
     deep, fmt = explored(network, walk), Formatter.fitting(walk.digits, max(network.sizes), most)
     smaller, merge = affine.collapsed(deep), min(walk.merge, len(middles) - 1)
     layer = min(linear, key=lambda each: abs(each - walk.layer))

@@ -9,7 +9,7 @@ from playground.data.features import raw_features
 from playground.data.frame import Frame
 from playground.network.explain import affine
 from playground.network.explain.affine import Factor
-from playground.network.explain.position import PassPosition
+from playground.network.explain.order import PassPosition
 from playground.network.explain.traced import TracedPoint
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
@@ -58,8 +58,6 @@ def with_factor(document: Document, factor: Factor) -> Document:
 
 def collapsed(document: Document, progress: Progress) -> Document:
     """A new run from the equal network that has no linear hidden layer."""
-    if not affine.has_linear_layer(document.sheet.network):
-        raise InputError("No hidden layer is linear, so there is nothing to collapse.")
     smaller = affine.collapsed(explored(progress.checkpoint.network, document.walk))
     settings = document.sheet.network
     layers = tuple(layer for layer in settings.layers if layer.activation != "identity")

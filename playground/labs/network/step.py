@@ -8,7 +8,7 @@ from playground.core.working import Formatter, Line, Words, is_cut
 from playground.data.dataset import Dataset
 from playground.network.explain import order
 from playground.network.explain.exercise import working
-from playground.network.explain.position import PassPosition
+from playground.network.explain.order import PassPosition
 from playground.network.explain.reasons import reason
 from playground.network.explain.traced import TracedPoint
 from playground.network.model import Network

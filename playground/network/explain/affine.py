@@ -30,10 +30,9 @@ class Affine(NamedTuple):
 
 
 class Merge(NamedTuple):
-    """The map from layer `start` to the linear layer `middle`, the map on from it, and the two as one."""
+    """The map from layer `start` to a linear layer, the map on from it, and the two as one."""
 
     start: int
-    middle: int
     first: Affine
     second: Affine
     merged: Affine
@@ -72,6 +71,8 @@ def with_factors(network: Network, factors: Sequence[Factor]) -> Network:
 
 
 def collapsed(network: Network) -> Network:
+    if "identity" not in network.activations[:-1]:
+        raise InputError("No hidden layer is linear, so there is nothing to collapse.")
     smaller = network.collapse()
     if not np.isfinite(smaller.flat()).all():
         raise InputError("The products of these weights are too large to compute.")
@@ -109,4 +110,4 @@ def merge_at(network: Network, middle: int) -> Merge:
     start = start_of(network, middle)
     onward = network.weights[middle].copy()
     onward[:, [j for hidden, j in network.off if hidden == middle - 1]] = 0
-    return Merge(start, middle, up_to(middle), Affine(onward, network.biases[middle]), up_to(middle + 1))
+    return Merge(start, up_to(middle), Affine(onward, network.biases[middle]), up_to(middle + 1))

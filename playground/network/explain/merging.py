@@ -27,7 +27,7 @@ def _equation(formula: str, *numbers: Part) -> list[Line]:
 
 @np.errstate(all="ignore")
 def merge_working(network: Network, middle: int, fmt: Formatter) -> list[Line]:
-    start, _, first, second, merged = merge_at(network, middle)
+    start, first, second, merged = merge_at(network, middle)
     one, two, both = _between(start, middle), _between(middle, middle + 1), _between(start, middle + 1)
     fine = fmt.finer(cancelled(abs(second.a) @ abs(first.a), abs(merged.a).max()))
     onward = fine.matrix(second.a)

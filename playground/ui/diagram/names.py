@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
-from playground.labs.network import unit_names as wording
+from playground.labs.network import unit_names
 from playground.labs.network.portraits import ALWAYS_TILES
 from playground.network.model import Network
 from playground.scene.theme import Theme
@@ -31,14 +31,16 @@ class Names(NamedTuple):
 
 def names_for(network: Network, theme: Theme, size: QSize, scaling: bool = True) -> Names:
     """With the scaling where it fits: a fraction before each input, and a sum after each output."""
-    inputs: list[tuple[str, ...]] = [(name,) for name in wording.input_labels(network)]
-    outputs: list[tuple[str, ...]] = [(name,) for name in wording.output_labels(network)]
+    inputs: list[tuple[str, ...]] = [(name,) for name in unit_names.input_labels(network)]
+    outputs: list[tuple[str, ...]] = [(name,) for name in unit_names.output_labels(network)]
     scaled = network.input_scaling.changes_values, network.output_scaling.changes_values
     scaling &= any(scaled) and max(len(inputs), len(outputs)) <= ALWAYS_TILES
     if scaling and scaled[0]:
-        inputs = [wording.scaled_input(network, j, name) for j, (name,) in enumerate(inputs)]
+        inputs = [unit_names.scaled_input(network, j, name) for j, (name,) in enumerate(inputs)]
     if scaling and scaled[1]:
-        outputs = [(*wording.restored_output(network, j), f"= {name}") for j, (name,) in enumerate(outputs)]
+        outputs = [
+            (*unit_names.restored_output(network, j), f"= {name}") for j, (name,) in enumerate(outputs)
+        ]
     px, metrics = theme.px, QFontMetrics(_font(theme, small=scaling))
     # In coarse steps, so that the layers do not shift with every new digit.
     left, right = (
@@ -76,7 +78,7 @@ def draw_names(
         box = QRectF(tile.right() + theme.px(5), tile.top(), size.width(), tile.height())
         _write(lines, box, Qt.AlignmentFlag.AlignLeft, theme, painter)
     hidden = network.input_scaling.changes_values and not names.complete
-    titles = ["Scaled" if hidden else "Input", *map(wording.activation_title, network.activations)]
+    titles = ["Scaled" if hidden else "Input", *map(unit_names.activation_title, network.activations)]
     _draw_activations(titles, plan, theme, size, painter)
 
 

@@ -11,7 +11,7 @@ from playground.approximation.targets import tidy
 from playground.core.numbers import short
 from playground.data.frame import Span, span_of
 from playground.labs.approximation import edits as approximating
-from playground.labs.approximation.construction import Probe, Scene, largest_marks, piece_marks
+from playground.labs.approximation.construction import ConstructionScene, Probe, largest_marks, piece_marks
 from playground.scene.marks import Dots, Label, Mark, Segments, vertical
 from playground.scene.pictures import MOST_MARKERS, added_rows, point_marks
 from playground.session.queries import Memo
@@ -60,7 +60,7 @@ class TargetBoard(Plot):
 
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx, "Canvas", "x", "y")
-        self.shown: Scene | None = None
+        self.shown: ConstructionScene | None = None
         self._grip: int | None = None
         self._dots: list[Mark] = []
         self._ranges: tuple[Span, Span] | None = None
@@ -75,7 +75,7 @@ class TargetBoard(Plot):
         """The construction, unless it is hidden."""
         return self.shown.built if self.shown and "fit" in self.ctx.document.view.overlays else None
 
-    def present(self, scene: Scene, probe: Probe | None) -> None:
+    def present(self, scene: ConstructionScene, probe: Probe | None) -> None:
         self.shown, pointer = scene, self.ctx.pointer
         built = self.built
         self._frame(scene)
@@ -93,7 +93,7 @@ class TargetBoard(Plot):
             )
             self.draw("probe", self._probe_marks(built, probe) if built else [], TOP)
 
-    def _frame(self, scene: Scene) -> None:
+    def _frame(self, scene: ConstructionScene) -> None:
         """Points keep the frame that they have in every lab. Other targets have one of their own."""
         curve = self.ctx.document.sheets["curve"]
         data, frame, points = curve.data, curve.frame, scene.settings.target == "points"
@@ -106,7 +106,7 @@ class TargetBoard(Plot):
             self._ranges = scene.x or span_of(np.array(scene.settings.span), 0.03), scene.y or (-1.0, 1.0)
         self.frame(*self._ranges)
 
-    def _fits(self, scene: Scene, x: Span, y: Span) -> bool:
+    def _fits(self, scene: ConstructionScene, x: Span, y: Span) -> bool:
         """Whether a drawing can keep its frame, so that it does not jump after each stroke."""
         heights = scene.settings.drawn
         if scene.settings.target != "drawn" or scene.x != x:
@@ -210,7 +210,7 @@ class TargetCanvas(Card):
         self.board, self.legend = TargetBoard(ctx), Legend(ctx.theme)
         super().__init__(ctx, "Canvas", self.board, (self.legend, 1), titled=False)
 
-    def present(self, scene: Scene, probe: Probe | None) -> None:
+    def present(self, scene: ConstructionScene, probe: Probe | None) -> None:
         if not self.isVisible():
             return
         self.board.present(scene, probe)

@@ -10,7 +10,7 @@ from playground.data.arrays import from_arrays
 from playground.data.dataset import Array
 from playground.data.frame import Frame
 from playground.labs.approximation.construction import Probe, without_rounding
-from playground.labs.network import unit_names as wording
+from playground.labs.network import unit_names
 from playground.labs.network.portraits import Portraits
 from playground.labs.network.unit_names import Unit, Weight
 from playground.network.model import Network
@@ -70,7 +70,7 @@ class ConstructionDiagram(Diagram):
         else:
             text = f"{'Rises from' if network.activations[0] == 'relu' else 'On for'} x ≥ θ = {theta}"
         if target.layer == len(network.weights) - 1:
-            name = wording.weight_name(Weight(target.layer, 0, target.j))
+            name = unit_names.weight_name(Weight(target.layer, 0, target.j))
             text += f"\n{name} = {short(without_rounding(network.weights[-1][0])[target.j])}"
         return text
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from playground.approximation.api import Approximation
 from playground.core.numbers import counted, short
 from playground.labs.approximation import explanation
-from playground.labs.approximation.construction import Probe, Scene, probe_at, scene_of
+from playground.labs.approximation.construction import ConstructionScene, Probe, probe_at, scene_of
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.labs.approximation import controls
@@ -30,7 +30,7 @@ _HINTS = {
 class ApproximationLab(Lab):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
-        self.scene: Scene | None = None
+        self.scene: ConstructionScene | None = None
         self.canvas, self.diagram, self.chart = TargetCanvas(ctx), ConstructionDiagram(ctx), ErrorChart(ctx)
         self.caption = Readout("note")
         self.maths: dict[str, Maths] = {}
@@ -61,7 +61,7 @@ class ApproximationLab(Lab):
             self._query.ask(scene_of, document, self.theme)
         self._show()
 
-    def _take(self, scene: Scene) -> None:
+    def _take(self, scene: ConstructionScene) -> None:
         self.scene = scene
         self._show()
 
@@ -90,7 +90,7 @@ class ApproximationLab(Lab):
         layer, j = self.ctx.pointer.unit or (0, 0)
         return min(j, len(built.pieces) - 1) if 0 < layer < len(built.network.weights) else None
 
-    def _show_figures(self, scene: Scene) -> None:
+    def _show_figures(self, scene: ConstructionScene) -> None:
         built = scene.built
         area, largest, x, _ = built.differences if built else (None,) * 4
         self.figures.put(

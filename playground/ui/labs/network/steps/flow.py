@@ -21,55 +21,55 @@ from playground.ui.plot.painting import image, pen
 from playground.ui.style import colour, font
 
 
-def known_values(scene: WorkedStep) -> dict[int, tuple[str, Array]]:
+def known_values(worked: WorkedStep) -> dict[int, tuple[str, Array]]:
     """For each layer that the pass has reached, the letter and values of what it now holds."""
-    traced, (stage, now) = scene.traced, scene.step
-    reached = traced.last if scene.step.backward else now
+    traced, (stage, now) = worked.traced, worked.step
+    reached = traced.last if worked.step.backward else now
     values = {layer: ("y" if layer == traced.last else "z", traced.z(layer)) for layer in range(reached + 1)}
     if stage == "sum":
         values[now] = "u", traced.u(now)
-    if scene.step.backward:
+    if worked.step.backward:
         values |= {layer: ("δ", traced.delta(layer)) for layer in range(now, traced.last + 1)}
     return values
 
 
-def gradient_layers(scene: WorkedStep) -> range:
+def gradient_layers(worked: WorkedStep) -> range:
     """The computing layers whose edges stand for gradients, and no longer for weights."""
-    return range(scene.step.layer - 1, scene.traced.last) if scene.step.stage == "gradient" else range(0)
+    return range(worked.step.layer - 1, worked.traced.last) if worked.step.stage == "gradient" else range(0)
 
 
-def lit_weights(scene: WorkedStep) -> tuple[int, list[int] | None, list[int] | None] | None:
+def lit_weights(worked: WorkedStep) -> tuple[int, list[int] | None, list[int] | None] | None:
     """The computing layer whose weights this step uses, and which rows and columns; None is all of them."""
-    (stage, layer), one = scene.step, None if scene.unit is None else [scene.unit]
+    (stage, layer), one = worked.step, None if worked.unit is None else [worked.unit]
     if stage in ("sum", "gradient", "update"):
         return layer - 1, one, None
-    return (layer, None, one) if stage == "delta" and layer < scene.traced.last else None
+    return (layer, None, one) if stage == "delta" and layer < worked.traced.last else None
 
 
-def draw_flow(painter: QPainter, diagram: Diagram, scene: WorkedStep, travelled: float) -> None:
+def draw_flow(painter: QPainter, diagram: Diagram, worked: WorkedStep, travelled: float) -> None:
     """`travelled` is how far along their edges the values are, from 0 to 1."""
     plan, theme = diagram.plan, diagram.theme
     assert plan is not None
-    values, lit, now = known_values(scene), lit_weights(scene), scene.step.layer
+    values, lit, now = known_values(worked), lit_weights(worked), worked.step.layer
     veil = plan.area.adjusted(0, -5, 0, 3)
     veil.setLeft(plan.columns[0].box.left() - 1)
     veil.setRight(plan.columns[-1].box.right() + 2)
-    gradients = gradient_layers(scene)
+    gradients = gradient_layers(worked)
     for layer in gradients:
         painter.fillRect(plan.gap(layer), QColor(theme.card))
-        _draw_weights(painter, diagram, plan, scene, (layer, None, None), None)
+        _draw_weights(painter, diagram, plan, worked, (layer, None, None), None)
     painter.fillRect(veil, colour(theme.card, 0.62))
     if lit:
-        _draw_weights(painter, diagram, plan, scene, lit, travelled)
-    if scene.walk.inspect == "weight":
-        diagram.outline(painter, plan, inspected_weight(scene.walk), theme.success)
+        _draw_weights(painter, diagram, plan, worked, lit, travelled)
+    if worked.walk.inspect == "weight":
+        diagram.outline(painter, plan, inspected_weight(worked.walk), theme.success)
     painter.setFont(font(theme, 11, steady=False))
     roomy = plan.pitch > painter.fontMetrics().horizontalAdvance("−0.000") + theme.px(10)
     # The layer in hand comes last, so that its numbers lie on top.
     for layer in sorted(values, key=lambda each: each == now):
         letter, numbers = values[layer]
         _draw_units(
-            painter, theme, plan, layer, numbers, roomy or layer == now, scene.unit if layer == now else -1
+            painter, theme, plan, layer, numbers, roomy or layer == now, worked.unit if layer == now else -1
         )
         if roomy or layer == now:
             painter.setFont(font(theme, 12.5, bold=layer == now, steady=False))
@@ -79,7 +79,7 @@ def draw_flow(painter: QPainter, diagram: Diagram, scene: WorkedStep, travelled:
             )
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, letter + layer_mark(layer) * (letter != "y"))
     for layer in gradients:
-        deltas = scene.traced.delta(layer + 1)
+        deltas = worked.traced.delta(layer + 1)
         draw_biases(plan.biases[layer + 1], _levels(deltas), theme, painter)
         if plan.pitch > theme.px(72) or layer == now - 1:
             painter.setFont(font(theme, 11.5, steady=False))
@@ -90,9 +90,9 @@ def draw_flow(painter: QPainter, diagram: Diagram, scene: WorkedStep, travelled:
             box.translate(0, theme.px(16) * (plan.pitch <= theme.px(72)))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "∂Eₙ/∂w")
     if gradients:
-        draw_values(scene.traced.gradients, gradients, plan, theme, painter, gradients=True)
+        draw_values(worked.traced.gradients, gradients, plan, theme, painter, gradients=True)
     else:
-        draw_values(scene.traced.network, range(scene.traced.last), plan, theme, painter)
+        draw_values(worked.traced.network, range(worked.traced.last), plan, theme, painter)
 
 
 def _levels(values: Array) -> Array:
@@ -104,14 +104,14 @@ def _draw_weights(
     painter: QPainter,
     diagram: Diagram,
     plan: Layout,
-    scene: WorkedStep,
+    worked: WorkedStep,
     lit: tuple[int, list[int] | None, list[int] | None],
     travelled: float | None,
 ) -> None:
     """With no `travelled`, the edges alone."""
     theme, (layer, rows, columns) = diagram.theme, lit
-    of_gradients = layer in gradient_layers(scene)
-    network = scene.traced.gradients if of_gradients else scene.traced.network
+    of_gradients = layer in gradient_layers(worked)
+    network = worked.traced.gradients if of_gradients else worked.traced.network
     w = network.weights[layer]
     if box := plan.matrix(layer):
         room = int(box.width()), int(box.height())
@@ -142,13 +142,13 @@ def _draw_weights(
     painter.setBrush(QColor(theme.accent))
     size = 4.5 * theme.zoom
     # In a thicket of edges, a few arrows show the direction better than all would.
-    for path in [] if scene.step.stage == "update" else paths[:: 1 if len(paths) <= 16 else w.shape[1] + 1]:
+    for path in [] if worked.step.stage == "update" else paths[:: 1 if len(paths) <= 16 else w.shape[1] + 1]:
         # With one unit the edges meet at one end, so the arrows rest nearer the other.
-        along = share if scene.unit is None else share * 0.6
-        along = 1 - along if scene.step.stage == "delta" else along
+        along = share if worked.unit is None else share * 0.6
+        along = 1 - along if worked.step.stage == "delta" else along
         painter.save()
         painter.translate(path.pointAtPercent(along))
-        painter.rotate(180 * (scene.step.stage == "delta") - path.angleAtPercent(along))
+        painter.rotate(180 * (worked.step.stage == "delta") - path.angleAtPercent(along))
         painter.drawPolygon([QPointF(size * 1.3, 0), QPointF(-size, size), QPointF(-size, -size)])
         painter.restore()
 
