@@ -26,7 +26,8 @@ def test_the_worked_system(solved):
 @pytest.mark.parametrize("more", [{}, {"ridge": 0.3}, {"ridge": 2.0, "intercept": False}])
 def test_the_solution_solves_the_system(solved, model, quick, more):
     x = np.c_[X, [3, 1, 4, 1, 5]] if model == "multilinear" else X - 1
-    system = normal_equations(*solved(x, Y, quick, model=model, ceiling=7, **more))
+    fit, data = solved(x, Y, quick, model=model, ceiling=7, **more)
+    system = normal_equations(fit, data)
     left = (np.array(system.matrix) + np.diag(system.penalty)) @ system.solution
     exact = not quick and not MODELS[model].transform
     assert left.tolist() == (system.right if exact else approx(system.right))

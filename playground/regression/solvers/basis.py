@@ -117,14 +117,13 @@ class OrthogonalBasis:
 
     @classmethod
     def of(cls, x: Array, intercept: bool) -> "OrthogonalBasis":
-        x = np.asfortranarray(x)
         low, high = x.min(axis=0), x.max(axis=0)
         centre = low / 2 + high / 2 if intercept else np.zeros(len(low))
         scale = np.array([unit_of(reach) for reach in np.maximum(high - centre, centre - low).tolist()])
         size = len(centre) + intercept
         triangle = np.zeros((size, size))
         for rows in chunks(len(x)):
-            block = np.ones((len(x[rows]), size), order="F")
+            block = np.ones((len(x[rows]), size))
             block[:, intercept:] = (x[rows] - centre) / scale
             triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
         triangle /= math.sqrt(len(x))
