@@ -55,7 +55,7 @@ def endure(actions: int, minutes: int, seed: int, folder: Path) -> None:
 
     for done in range(1, actions + 1):
         faulthandler.dump_traceback_later(60, exit=True)
-        before, playing = perf_counter(), window.ctx.session.worker.player.active
+        before, playing = perf_counter(), window.ctx.session.run.training
         try:
             monkey.act()
             assert not faults, faults
@@ -72,7 +72,7 @@ def endure(actions: int, minutes: int, seed: int, folder: Path) -> None:
     for minute in range(1, minutes + 1):
         faulthandler.dump_traceback_later(120, exit=True)
         spin(60)
-        assert ui.session.playing and not faults, faults
+        assert ui.session.run.playing and not faults, faults
         if minute % 5 == 0:
             note(f"{minute} minutes of training, epoch {ui.now.epoch:,}")
     window.shut_down(keep=False)

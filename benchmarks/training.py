@@ -18,7 +18,7 @@ from benchmarks.report import Row, best_seconds, report
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Array, Dataset
 from playground.data.scaling import Scaling
-from playground.network.settings import Hidden, Layer, NetworkSettings, Optimizer
+from playground.network.settings import Hidden, Layer, NetworkSettings, OptimizerName
 from playground.network.training.run import Run
 
 RATES = {"sgd": 0.03, "momentum": 0.01, "rmsprop": 0.002, "adam": 0.003}
@@ -31,7 +31,7 @@ class Workload(NamedTuple):
     batch: int
     epochs: int
     target: float
-    optimizer: Optimizer = "sgd"
+    optimizer: OptimizerName = "sgd"
     classes: int = 0
     activation: Hidden = "tanh"
     l2: float = 0.0

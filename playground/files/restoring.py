@@ -115,7 +115,9 @@ def _pin(stored: schema.Pin, data: Dataset) -> Pin:
     if stored.network:
         _check_settings(stored.network, data)
     target = None if stored.network else stored.target or 0
-    return Pin(stored.number, settings, _progress(stored.run, data, stored.network), target)
+    return Pin(
+        stored.number, settings, _progress(stored.run, data, stored.network), target, stored.validation
+    )
 
 
 def _progress(stored: schema.Run, data: Dataset, settings: NetworkSettings | None) -> Progress:

@@ -4,32 +4,15 @@ import textwrap
 
 import numpy as np
 
+from playground.core.notation import Python
 from playground.data.dataset import Array
-from playground.data.features import Feature, raw_features
+from playground.data.features import raw_features
 from playground.data.origins import date_origins, written
 from playground.files.model import Model
-from playground.network.activations import GELU_CUBIC, LEAK
+from playground.network.activations import ACTIVATIONS
 from playground.network.model import Network
 from playground.regression.fit import Fit
 
-# Each activation as the body of a NumPy function of u, and as a PyTorch layer.
-ACTIVATIONS = {
-    "logistic": ("np.exp(-np.logaddexp(0, -u))", "nn.Sigmoid()"),
-    "tanh": ("np.tanh(u)", "nn.Tanh()"),
-    "relu": ("np.maximum(u, 0)", "nn.ReLU()"),
-    "leaky_relu": (f"np.maximum(u, {LEAK} * u)", f"nn.LeakyReLU({LEAK})"),
-    "softplus": ("np.logaddexp(0, u)", "nn.Softplus(threshold=40)"),
-    "gelu": (
-        f"u / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (u + {GELU_CUBIC} * u**3)))",
-        'nn.GELU(approximate="tanh")',
-    ),
-    "sine": ("np.sin(u)", "Sine()"),
-    "step": ("np.heaviside(u, 1)", "Step()"),
-    "exp": ("np.exp(u)", "Exp()"),
-    "softmax": ("np.exp(u - np.logaddexp.reduce(u, axis=1, keepdims=True))", ""),
-}
-# The layers that PyTorch does not have.
-OWN_LAYERS = {"sine": "torch.sin(u)", "step": "(u >= 0).to(u.dtype)", "exp": "torch.exp(u)"}
 INDENT = " " * 4
 AS_ROWS = ("if z.ndim < 2:", "    z = z.reshape(-1, len(INPUTS))")
 
@@ -44,7 +27,7 @@ def numpy_script(model: Model) -> str:
         body.append(f"z = {u}" if name == "identity" else f"z = {name}({u})")
     return _blocks(
         _opening(model, "import numpy as np"),
-        *(f"def {name}(u):\n    return {ACTIVATIONS[name][0]}" for name in used),
+        *(f"def {name}(u):\n    return {ACTIVATIONS[name].numpy}" for name in used),
         _function("def predict(x):", _promise(model), [*body, f"return {_output(network, 'z', '')}"]),
         _numbers(constants, "np.array({})", network),
     )
@@ -55,11 +38,13 @@ def pytorch_script(model: Model) -> str:
     scalings, classes = _scalings(network), bool(model.data.classes)
     layers: list[str] = []
     linear = []
+    # The layers that PyTorch does not have.
+    own = {name: code for name in network.activations if "(u" in (code := ACTIVATIONS[name].torch)}
     for weights, name in zip(network.weights, network.activations, strict=True):
         linear.append(len(layers))
         layers.append(f"nn.Linear({weights.shape[1]}, {len(weights)}, dtype=torch.float64),")
-        if name not in ("identity", "softmax"):
-            layers.append(f"{ACTIVATIONS[name][1]},")
+        if layer_code := ACTIVATIONS[name].torch:
+            layers.append(f"{name.title()}()," if name in own else f"{layer_code},")
     building = [
         "super().__init__()",
         "self.layers = nn.Sequential(",
@@ -90,8 +75,7 @@ def pytorch_script(model: Model) -> str:
         _opening(model, "import torch\nfrom torch import nn"),
         *(
             f"class {name.title()}(nn.Module):\n    def forward(self, u):\n        return {body}"
-            for name, body in OWN_LAYERS.items()
-            if name in network.activations
+            for name, body in own.items()
         ),
         "class Model(nn.Module):\n" + textwrap.indent("\n\n".join(methods), INDENT),
         _function("def predict(x):", _promise(model), predicting),
@@ -155,7 +139,8 @@ def _preparation(network: Network, library: str, owner: str) -> list[str]:
     """Lines that turn the inputs in z into what the first layer takes."""
     lines = []
     if network.features != raw_features(network.inputs):
-        features = [f"    {_feature(feature, library)}," for feature in network.features]
+        columns = [f"z[:, {i}]" for i in range(network.inputs)]
+        features = [f"    {feature.label(columns, Python(library))}," for feature in network.features]
         lines += [f"z = {library}.column_stack([", *features, "])"]
     if network.input_scaling.changes_values:
         lines.append(f"z = (z - {_named('X_SHIFT', owner)}) / {_named('X_SCALE', owner)}")
@@ -166,17 +151,6 @@ def _output(network: Network, value: str, owner: str) -> str:
     if not network.output_scaling.changes_values:
         return value
     return f"{_named('Y_SHIFT', owner)} + {_named('Y_SCALE', owner)} * {value}"
-
-
-def _feature(feature: Feature, library: str) -> str:
-    column = f"z[:, {feature.i}]"
-    if feature.form == "product":
-        return f"{column} * z[:, {feature.j}]"
-    if feature.form != "power":
-        return f"{library}.{'log' if feature.form == 'ln' else feature.form}({column})"
-    if feature.centre:
-        column = f"({column} {'-' if feature.centre > 0 else '+'} {abs(float(feature.centre))!r})"
-    return column if feature.power == 1 else f"{column} ** {feature.power}"
 
 
 def _numbers(constants: dict[str, Array], form: str, network: Network) -> str:

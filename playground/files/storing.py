@@ -90,7 +90,7 @@ def _sheet(sheet: Sheet) -> schema.Sheet:
 def _pin(pin: Pin, data: Dataset) -> schema.Pin:
     run = _run(pin.progress, data)
     if isinstance(pin.settings, NetworkSettings):
-        return schema.Pin(number=pin.number, network=pin.settings, run=run)
+        return schema.Pin(number=pin.number, network=pin.settings, validation=pin.validation, run=run)
     return schema.Pin(number=pin.number, regression=pin.settings, target=pin.target, run=run)
 
 

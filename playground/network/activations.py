@@ -1,191 +1,217 @@
-"""Activation functions, each beside its derivative."""
+"""Activation functions, each beside its derivative. Menus, exports and pictures all read these records."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from math import inf, pi, sqrt
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from playground.data.dataset import Array
-from playground.network.training.recording import Calls, call, constant, run
-
-LEAK = 0.1
-GELU_SCALE, GELU_CUBIC = float(np.sqrt(2 / np.pi)), 0.044715
 
 
 @dataclass(frozen=True)
 class Activation:
     title: str
-    formula: str
-    derivative: str
-    # (u, z): z = f(u).
-    forward: Callable[[Array, Array], Calls]
-    # (u, z, slope): slope = f′(u), given z = f(u).
-    derive: Callable[[Array, Array, Array], Calls]
+    f: Callable[[Array], Array]
+    # f′(u), given u and z = f(u).
+    slope: Callable[[Array, Array], Any]
+    # f and f′ in LaTeX, and then ready for numbers: {u}, {z} = f(u), {s} = z/u, and {v} for u unbracketed.
+    latex: tuple[str, str]
+    filled: tuple[str, str]
+    # f as exported: NumPy on u; then a PyTorch layer, or PyTorch on u where it has no such layer.
+    numpy: str
+    torch: str
+    # Where a user may choose it.
+    hidden: bool = True
+    output: bool = False
+    bounds: tuple[float, float] = (-inf, inf)
+    # About half of such units are off, so they start from He's weights.
+    rectifier: bool = False
+    # Whether f or f′ jumps at 0.
+    kinked: bool = False
+    # Outside this range of u, the slope is under a hundredth of its greatest.
+    live: tuple[float, float] = (-inf, inf)
     trainable: bool = True
-
-    def f(self, u: ArrayLike) -> Array:
-        u = np.asarray(u, float)
-        z = np.empty_like(u)
-        with np.errstate(all="ignore"):
-            run(self.forward(u, z))
-        return z
-
-    def slope(self, u: ArrayLike) -> Array:
-        u = np.asarray(u, float)
-        slope = np.empty_like(u)
-        with np.errstate(all="ignore"):
-            run(self.derive(u, self.f(u), slope))
-        return slope
+    # Whether every decimal of u matters, however large u is.
+    sensitive: bool = False
 
 
-def _logistic(u: Array, z: Array) -> Calls:
-    one = constant(1, u)
-    return [call(np.negative, u, z), call(np.exp, z, z), call(np.add, z, one, z), call(np.divide, one, z, z)]
+def logistic(u: Array) -> Array:
+    return 1 / (1 + np.exp(-u))
 
 
-def _logistic_slope(u: Array, z: Array, slope: Array) -> Calls:
-    return [call(np.square, z, slope), call(np.subtract, z, slope, slope)]
-
-
-def _tanh(u: Array, z: Array) -> Calls:
-    if u.size < (256 if u.dtype == float else 3000):
-        return [call(np.tanh, u, z)]
-    # 1 − 2/(1 + e²ᵘ), since NumPy's exp takes under half the time of its tanh.
-    one = constant(1, u)
-    return [
-        call(np.add, u, u, z),
-        call(np.exp, z, z),
-        call(np.add, z, one, z),
-        call(np.divide, constant(2, u), z, z),
-        call(np.subtract, one, z, z),
-    ]
-
-
-def _tanh_slope(u: Array, z: Array, slope: Array) -> Calls:
-    return [call(np.square, z, slope), call(np.subtract, constant(1, u), slope, slope)]
-
-
-def _relu(u: Array, z: Array) -> Calls:
-    # NumPy vectorises the maximum of two arrays, but not that of an array and a number.
-    return [call(np.maximum, u, np.zeros_like(u), out=z)]
-
-
-def _step(u: Array, z: Array) -> Calls:
-    on = np.empty(u.shape, bool)
-    return [call(np.greater_equal, u, constant(0, u), on), call(z.__setitem__, ..., on)]
-
-
-def _leaky(u: Array, z: Array) -> Calls:
-    return [call(np.multiply, u, constant(LEAK, u), z), call(np.maximum, u, z, out=z)]
-
-
-def _leaky_slope(u: Array, z: Array, slope: Array) -> Calls:
-    return [*_step(u, slope), call(np.maximum, slope, np.full_like(u, LEAK), out=slope)]
-
-
-def _softplus(u: Array, z: Array) -> Calls:
+def softplus(u: Array) -> Array:
     # Past 40, ln(1 + eᵘ) is u to the last digit, and eᵘ would soon overflow.
-    return [
-        call(np.minimum, u, np.full_like(u, 40), out=z),
-        call(np.exp, z, z),
-        call(np.log1p, z, z),
-        call(np.maximum, u, z, out=z),
-    ]
+    return np.maximum(u, np.log1p(np.exp(np.minimum(u, 40))))
 
 
-def _gelu_gate(u: Array, gate: Array) -> Calls:
-    """½(1 + tanh a) = 1/(1 + e⁻²ᵃ), with a = √(2/π)·(u + 0.044715u³)."""
-    one = constant(1, u)
-    return [
-        call(np.square, u, gate),
-        call(np.multiply, gate, constant(-2 * GELU_SCALE * GELU_CUBIC, u), gate),
-        call(np.subtract, gate, constant(2 * GELU_SCALE, u), gate),
-        call(np.multiply, gate, u, gate),
-        call(np.exp, gate, gate),
-        call(np.add, gate, one, gate),
-        call(np.divide, one, gate, gate),
-    ]
+_A, _B = 2 * sqrt(2 / pi), 2 * sqrt(2 / pi) * 0.044715
 
 
-def _gelu_slope(u: Array, z: Array, slope: Array) -> Calls:
-    gate, rest = np.empty_like(u), np.empty_like(u)
-    return [
-        *_gelu_gate(u, gate),
-        call(np.square, u, slope),
-        call(np.multiply, slope, constant(6 * GELU_SCALE * GELU_CUBIC, u), slope),
-        call(np.add, slope, constant(2 * GELU_SCALE, u), slope),
-        call(np.subtract, constant(1, u), gate, rest),
-        call(np.multiply, rest, z, rest),
-        call(np.multiply, slope, rest, slope),
-        call(np.add, slope, gate, slope),
-    ]
+def _gate(u: Array) -> Array:
+    """GELU's s: the logistic function of Au + Bu³, which is close to the normal distribution function."""
+    return 1 / (1 + np.exp((np.square(u) * -_B - _A) * u))
+
+
+def _gelu_slope(u: Array, z: Array) -> Array:
+    s = _gate(u)
+    return s + (1 - s) * z * (_A + 3 * _B * np.square(u))
+
+
+def softmax(u: Array) -> Array:
+    """yₖ = exp uₖ / Σ exp uᵢ down each column, safe from overflow."""
+    classes = u.shape[-2]
+    differences, ones = _softmax_matrices(classes, u.dtype)
+    if u.ndim == 2 and classes * u.size <= 700:
+        # As yₖ = 1 / Σ exp(uᵢ − uₖ), which has more arithmetic but needs no slow reduction.
+        return np.reciprocal((ones[0] @ np.exp(differences @ u).reshape(classes, -1)).reshape(u.shape))
+    powers = np.exp(u - np.maximum.reduce(u, axis=-2)[..., None, :])
+    return powers / (ones @ powers)
 
 
 @cache
-def _differences(classes: int, dtype: np.dtype) -> Array:
+def _softmax_matrices(classes: int, dtype: np.dtype) -> tuple[Array, Array]:
     unit = np.eye(classes, dtype=dtype)
-    return (unit[:, None] - unit).reshape(-1, classes)
-
-
-def softmax(u: Array, y: Array) -> Calls:
-    """yₖ = exp uₖ / Σ exp uᵢ down each column, safe from overflow."""
-    classes, points = u.shape
-    if classes * u.size <= 700:
-        # As yₖ = 1 / Σ exp(uᵢ − uₖ), which has more arithmetic but needs no slow reduction.
-        terms = np.empty((classes**2, points), u.dtype)
-        return [
-            call(_differences(classes, u.dtype).dot, u, terms),
-            call(np.exp, terms, terms),
-            call(np.ones(classes, u.dtype).dot, terms.reshape(classes, -1), y.reshape(-1)),
-            call(np.reciprocal, y, y),
-        ]
-    largest, total = np.empty(points, u.dtype), np.empty_like(u)
-    return [
-        call(np.maximum.reduce, u, 0, None, largest),
-        call(np.subtract, u, largest, y),
-        call(np.exp, y, y),
-        call(np.ones((classes, classes), u.dtype).dot, y, total),
-        call(np.divide, y, total, y),
-    ]
+    return (unit[:, None] - unit).reshape(-1, classes), np.ones_like(unit)
 
 
 ACTIVATIONS = {
-    "logistic": Activation("Logistic", r"\frac{1}{1+e^{-u}}", r"f(u)\,(1-f(u))", _logistic, _logistic_slope),
-    "tanh": Activation("Tanh", r"\tanh u", r"1-f(u)^2", _tanh, _tanh_slope),
-    "relu": Activation("ReLU", r"\max(u,0)", r"[u\ge 0]", _relu, lambda u, z, slope: _step(u, slope)),
-    "identity": Activation(
-        "Identity",
-        "u",
-        "1",
-        lambda u, z: [call(z.__setitem__, ..., u)],
-        lambda u, z, slope: [call(slope.fill, 1)],
+    "logistic": Activation(
+        "Logistic",
+        logistic,
+        lambda u, z: z - np.square(z),
+        latex=(r"\frac{1}{1+e^{-u}}", r"f(u)\,(1-f(u))"),
+        filled=("1/(1 + exp(−{u}))", "{z}·(1 − {z})"),
+        numpy="np.exp(-np.logaddexp(0, -u))",
+        torch="nn.Sigmoid()",
+        output=True,
+        bounds=(0, 1),
+        live=(-6, 6),
     ),
-    "leaky_relu": Activation("Leaky ReLU", r"\max(u,0.1u)", r"0.1+0.9\,[u\ge 0]", _leaky, _leaky_slope),
+    "tanh": Activation(
+        "Tanh",
+        np.tanh,
+        lambda u, z: 1 - np.square(z),
+        latex=(r"\tanh u", r"1-f(u)^2"),
+        filled=("tanh({v})", "1 − {z}²"),
+        numpy="np.tanh(u)",
+        torch="nn.Tanh()",
+        output=True,
+        bounds=(-1, 1),
+        live=(-3, 3),
+    ),
+    "relu": Activation(
+        "ReLU",
+        lambda u: np.maximum(u, 0),
+        lambda u, z: u >= 0,
+        latex=(r"\max(u,0)", r"[u\ge 0]"),
+        filled=("max({v}, 0)", "[{v} ≥ 0]"),
+        numpy="np.maximum(u, 0)",
+        torch="nn.ReLU()",
+        bounds=(0, inf),
+        rectifier=True,
+        kinked=True,
+        live=(0, inf),
+    ),
+    "identity": Activation(
+        "Identity", lambda u: u, lambda u, z: 1, ("u", "1"), ("", ""), "", "", output=True
+    ),
+    "leaky_relu": Activation(
+        "Leaky ReLU",
+        lambda u: np.maximum(u, 0.1 * u),
+        lambda u, z: np.maximum(np.heaviside(u, 1), 0.1),
+        latex=(r"\max(u,0.1u)", r"0.1+0.9\,[u\ge 0]"),
+        filled=("max({v}, 0.1·{u})", "0.1 + 0.9·[{v} ≥ 0]"),
+        numpy="np.maximum(u, 0.1 * u)",
+        torch="nn.LeakyReLU(0.1)",
+        rectifier=True,
+        kinked=True,
+    ),
     "softplus": Activation(
-        "Softplus", r"\ln(1+e^u)", r"\frac{1}{1+e^{-u}}", _softplus, lambda u, z, slope: _logistic(u, slope)
+        "Softplus",
+        softplus,
+        lambda u, z: logistic(u),
+        latex=(r"\ln(1+e^u)", r"\frac{1}{1+e^{-u}}"),
+        filled=("ln(1 + exp({v}))", "1/(1 + exp(−{u}))"),
+        numpy="np.logaddexp(0, u)",
+        torch="nn.Softplus(threshold=40)",
+        bounds=(0, inf),
+        rectifier=True,
     ),
     "gelu": Activation(
         "GELU",
-        r"u\,s,\quad s=\frac{1}{1+e^{-1.5958\,(u+0.044715u^3)}}",
-        r"s+1.5958\,u\,s\,(1-s)(1+0.134145u^2)",
-        lambda u, z: [*_gelu_gate(u, z), call(np.multiply, z, u, z)],
+        lambda u: u * _gate(u),
         _gelu_slope,
+        latex=(
+            r"u\,s,\quad s=\frac{1}{1+e^{-1.5958\,(u+0.044715u^3)}}",
+            r"s+1.5958\,u\,s\,(1-s)(1+0.134145u^2)",
+        ),
+        filled=(
+            "{u}/(1 + exp(−1.5958·({u} + 0.044715·{u}³)))",
+            "{s} + 1.5958·{u}·{s}·(1 − {s})·(1 + 0.134145·{u}²)",
+        ),
+        numpy="u / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (u + 0.044715 * u**3)))",
+        torch='nn.GELU(approximate="tanh")',
+        rectifier=True,
     ),
     "sine": Activation(
         "Sine",
-        r"\sin u",
-        r"\cos u",
-        lambda u, z: [call(np.sin, u, z)],
-        lambda u, z, slope: [call(np.cos, u, slope)],
+        np.sin,
+        lambda u, z: np.cos(u),
+        latex=(r"\sin u", r"\cos u"),
+        filled=("sin({v})", "cos({v})"),
+        numpy="np.sin(u)",
+        torch="torch.sin(u)",
+        bounds=(-1, 1),
+        sensitive=True,
     ),
-    "step": Activation("Step", r"[u\ge 0]", "0", _step, lambda u, z, slope: [call(slope.fill, 0)], False),
+    "step": Activation(
+        "Step",
+        lambda u: u >= 0,
+        lambda u, z: 0,
+        latex=(r"[u\ge 0]", "0"),
+        filled=("[{v} ≥ 0]", ""),
+        numpy="np.heaviside(u, 1)",
+        torch="(u >= 0).to(u.dtype)",
+        hidden=False,
+        bounds=(0, 1),
+        kinked=True,
+        trainable=False,
+    ),
     "exp": Activation(
         "Exponential",
-        "e^u",
-        "f(u)",
-        lambda u, z: [call(np.exp, u, z)],
-        lambda u, z, slope: [call(slope.__setitem__, ..., z)],
+        np.exp,
+        lambda u, z: z,
+        latex=("e^u", "f(u)"),
+        filled=("exp({v})", ""),
+        numpy="np.exp(u)",
+        torch="torch.exp(u)",
+        hidden=False,
+        output=True,
+        bounds=(0, inf),
+        sensitive=True,
+    ),
+    # Only as the output for classes. Its slope and the cross-entropy's cancel, leaving δ = y − d.
+    "softmax": Activation(
+        "Softmax",
+        softmax,
+        lambda u, z: z - np.square(z),
+        latex=("", ""),
+        filled=("", ""),
+        numpy="np.exp(u - np.logaddexp.reduce(u, axis=1, keepdims=True))",
+        torch="",
+        hidden=False,
+        bounds=(0, 1),
     ),
 }
+
+
+def value_and_slope(name: str, u: Array) -> tuple[Array, Array]:
+    """f(u) and f′(u) as floats, for pictures and worked examples."""
+    activation, z, slope = ACTIVATIONS[name], np.empty(np.shape(u)), np.empty(np.shape(u))
+    with np.errstate(all="ignore"):
+        z[...] = activation.f(np.asarray(u, float))
+        slope[...] = activation.slope(np.asarray(u, float), z)
+    return z, slope

@@ -11,12 +11,9 @@ from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
 from playground.data.features import Feature, evaluate, raw_features
 from playground.data.scaling import Scaling, magnitude
+from playground.network.activations import ACTIVATIONS
 from playground.network.model import Network, usable
 from playground.network.settings import NetworkSettings
-
-RECTIFIERS = ("relu", "leaky_relu", "softplus", "gelu")
-# Targets stay clear of the ends, which a bounded unit only approaches.
-TARGET_RANGES = {"tanh": (-0.8, 0.8), "logistic": (0.1, 0.9)}
 
 
 def initial_network(settings: NetworkSettings, data: Dataset) -> Network:
@@ -30,7 +27,7 @@ def initial_network(settings: NetworkSettings, data: Dataset) -> Network:
     weights: list[Array] = []
     biases = []
     for (before, units), name in zip(pairwise(sizes), names, strict=True):
-        he = settings.init == "he" or (settings.init == "auto" and name in RECTIFIERS)
+        he = settings.init == "he" or (settings.init == "auto" and ACTIVATIONS[name].rectifier)
         variance = 2 / before if he else 2 / (before + units)
         w, b = rng.normal(0, sqrt(variance), (units, before)), np.zeros(units)
         if settings.init == "auto" and not weights and settings.layers and name != "identity":
@@ -73,14 +70,16 @@ def _scalings(
         # For a few points, one call costs half as much as two.
         both = Scaling.standard(np.concatenate([x.T, y.T]).T if output == "identity" else x)
         inputs = Scaling(both.shift[:width], both.scale[:width])
+        low, high = ACTIVATIONS[output].bounds
         if output == "identity":
             targets = Scaling(both.shift[width:], both.scale[width:])
-        elif output in TARGET_RANGES:
-            targets = Scaling.onto(y, *TARGET_RANGES[output])
-        elif output == "exp":
-            targets = Scaling(np.zeros(data.outputs), magnitude(np.abs(y).max(axis=0, initial=0.0)))
-        else:
+        elif output == "softmax":
             targets = Scaling.identity(data.outputs)
+        elif high < np.inf:
+            # Targets stay clear of the ends, which a bounded unit only approaches.
+            targets = Scaling.onto(y, (9 * low + high) / 10, (low + 9 * high) / 10)
+        else:
+            targets = Scaling(np.zeros(data.outputs), magnitude(np.abs(y).max(axis=0, initial=0.0)))
     if settings.output_factor and output != "softmax":
         targets = Scaling(np.zeros(data.outputs), np.full(data.outputs, settings.output_factor))
     return inputs, targets

@@ -1,6 +1,6 @@
 """A network as a value: features → scaling → layers → output map."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import sqrt
@@ -14,8 +14,8 @@ from playground.data.dataset import Array, Dataset
 from playground.data.features import Feature, evaluate, raw_features
 from playground.data.scaling import Scaling
 from playground.network.activations import ACTIVATIONS
-from playground.network.backprop import Pass, matrices
-from playground.network.training.recording import run
+from playground.network.backprop import backward, errors, forward
+from playground.network.training.buffers import Buffers, matrices
 
 # From about this many parameters, float32 is clearly faster.
 LARGE = 1_000
@@ -94,7 +94,7 @@ class Network:
 
     @property
     def trainable(self) -> bool:
-        return all(name == "softmax" or ACTIVATIONS[name].trainable for name in self.activations)
+        return all(ACTIVATIONS[name].trainable for name in self.activations)
 
     @property
     def chunk(self) -> int:
@@ -138,10 +138,10 @@ class Network:
         points = self._points(x)
         y = np.empty((len(points), self.sizes[-1]))
         for rows, done in self.passes(points):
-            y[rows] = done.y.T
+            y[rows] = done.z[done.L].T
         return self.output_scaling.restore(y)
 
-    def passes(self, x: Array) -> Iterator[tuple[slice, Pass]]:
+    def passes(self, x: Array) -> Iterator[tuple[slice, Buffers]]:
         """Forward passes over the points, a chunk at a time. Each overwrites the one before."""
         flat, done = self.flat(), None
         for start in range(0, len(x), self.chunk):
@@ -155,7 +155,7 @@ class Network:
         rough = self.parameters >= LARGE and self.trainable and (self.input_scaling.scale != 1).any()
         with np.errstate(over="ignore"):
             done = self._forward(self.flat(np.float32 if rough else float), self._points(x))
-        return done.u, done.z
+        return [*done.u.values()], [done.x, *done.passed.values()]
 
     def trace(self, x_n: ArrayLike, d_n: ArrayLike) -> Trace:
         """`d_n` is in the user's units; for classes it is one-hot, or the index of the class."""
@@ -170,11 +170,11 @@ class Network:
         done = self._forward(self.flat(), x[None])
         done.d[:, 0] = self.output_scaling.apply(d)
         with np.errstate(all="ignore"):
-            run(done.backward)
-            loss = float(done.errors().sum())
-        u, z, deltas = ([array[:, 0] for array in arrays] for arrays in (done.u, done.z, done.delta))
-        gradients = [dw[:, :-1] for dw in done.dw], [dw[:, -1] for dw in done.dw]
-        return Trace(z[0], done.d[:, 0], u, z[1:], deltas, *gradients, loss)
+            backward(done)
+            loss = float(errors(done).sum())
+        u, z, deltas = ([a[:, 0] for a in each.values()] for each in (done.u, done.passed, done.delta))
+        gradients = [dw[:, :-1] for dw in done.dw.values()], [dw[:, -1] for dw in done.dw.values()]
+        return Trace(done.x[:, 0], done.d[:, 0], u, z, deltas, *gradients, loss)
 
     def collapse(self) -> "Network":
         """An equal network, with each linear hidden layer merged into the one after it."""
@@ -204,12 +204,12 @@ class Network:
             return points.reshape(-1, self.inputs)
         raise InputError(f"x needs one row per point with {self.inputs} columns, not {points.shape[1]}.")
 
-    def _forward(self, flat: Array, x: Array, done: Pass | None = None) -> Pass:
+    def _forward(self, flat: Array, x: Array, done: Buffers | None = None) -> Buffers:
         if done is None or done.x.shape[1] != len(x):
-            done = Pass(flat, self.sizes, self.activations, len(x), self.off)
+            done = Buffers(flat, self.sizes, self.activations, len(x), self.off)
         with np.errstate(all="ignore"):
             done.x[:] = self.scaled_features(x).T
-            run(done.forward)
+            forward(done)
         return done
 
 
@@ -223,7 +223,7 @@ def _check_layers(weights: Sequence[Array], biases: Sequence[Array], activations
             raise InputError(f"weights[{layer}] needs one column for each unit of the layer before it.")
         if not (np.isfinite(w).all() and np.isfinite(b).all()):
             raise InputError(f"weights[{layer}] and biases[{layer}] must be finite.")
-        known = [*ACTIVATIONS, "softmax"] if layer == len(weights) - 1 else list(ACTIVATIONS)
+        known = [each for each in ACTIVATIONS if each != "softmax" or layer == len(weights) - 1]
         if name not in known:
             raise InputError(f"activations[{layer}] must be one of {', '.join(known)}, not {name!r}.")
 
@@ -240,11 +240,11 @@ def gradient_sizes(network: Network, data: Dataset) -> Array:
     with np.errstate(all="ignore"):
         for rows, done in network.passes(points.x):
             done.d[:] = network.output_scaling.apply(points.d[rows]).T
-            run(done.backward)
+            backward(done)
             total += done.gradient / len(points)
         return np.array(layer_sizes(matrices(total, network.sizes)))
 
 
-def layer_sizes(gradients: Sequence[Array]) -> list[float]:
+def layer_sizes(gradients: Iterable[Array]) -> list[float]:
     """The root mean square of each layer's ∂E/∂W, without its biases."""
-    return [sqrt(float(dw.dot(dw)) / len(dw)) for dw in (matrix[:, :-1].ravel() for matrix in gradients)]
+    return [sqrt(dw.dot(dw) / len(dw)) for dw in [matrix[:, :-1].ravel() for matrix in gradients]]

@@ -1,17 +1,25 @@
 """Everything a user can choose about a network and its training."""
 
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from playground.core import limits
 from playground.data.dataset import Dataset, Seed
 from playground.data.features import Feature
+from playground.network.activations import ACTIVATIONS
+from playground.network.optimizers import OPTIMIZERS
 
-Hidden = Literal["logistic", "tanh", "relu", "identity", "leaky_relu", "softplus", "gelu", "sine"]
-Output = Literal["identity", "tanh", "logistic", "exp"]
-Optimizer = Literal["sgd", "momentum", "rmsprop", "adam", "lm"]
+if TYPE_CHECKING:
+    Hidden = str
+    Output = str
+    OptimizerName = str
+else:
+    # msgspec checks a name against these, in settings, lessons and saved files alike.
+    Hidden = Literal[*(name for name, f in ACTIVATIONS.items() if f.hidden)]
+    Output = Literal[*(name for name, f in ACTIVATIONS.items() if f.output)]
+    OptimizerName = Literal[*OPTIMIZERS]
 Penalty = Annotated[float, Meta(ge=0, le=1000)]
 
 
@@ -33,7 +41,7 @@ class NetworkSettings(Struct, frozen=True, forbid_unknown_fields=True):
     init_scale: Annotated[float, Meta(gt=0, le=100)] = 1.0
     seed: Seed = 0
 
-    optimizer: Optimizer = "adam"
+    optimizer: OptimizerName = "adam"
     learning_rate: Annotated[float, Meta(gt=0, le=1e6)] = 0.01
     batch_size: Annotated[int, Meta(ge=1)] = 16
     l1: Penalty = 0.0
@@ -51,6 +59,17 @@ class NetworkSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     def parameters(self, data: Dataset) -> int:
         return sum((before + 1) * units for before, units in pairwise(self.sizes(data)))
+
+    @property
+    def shape(self) -> str:
+        units = [layer.units for layer in self.layers]
+        if len(units) > 3 and len(set(units)) == 1:
+            return f"{len(units)}×{units[0]}"
+        return "-".join(map(str, units)) or "no hidden layer"
+
+    @property
+    def activation_titles(self) -> str:
+        return "/".join(dict.fromkeys(ACTIVATIONS[layer.activation].title for layer in self.layers))
 
     @property
     def blueprint(self) -> tuple[object, ...]:

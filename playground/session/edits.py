@@ -128,6 +128,9 @@ def with_overlay(document: Document, name: str, shown: bool) -> Document:
 
 def with_layers(document: Document, layers: Sequence[Layer]) -> Document:
     limits.require_at_most(len(layers), limits.HIDDEN_LAYERS, "hidden layers")
+    if layers and not document.sheet.network.layers and document.data.is_table:
+        # A regression's neuron works in the table's own units, in which hidden units would saturate.
+        document = document.set("network.output_factor", None).set("network.scaling", True)
     return document.set("network.layers", tuple(layers))
 
 
@@ -172,11 +175,10 @@ def with_optimizer(document: Document, name: Any) -> Document:
 
 
 def with_restraint(document: Document, automatic: bool) -> Document:
-    """On, the run starts again with what validation chooses. Off, it goes on with nothing to hold it back."""
+    """The run starts again, with what validation chooses or with nothing to hold it back."""
     rules: dict[str, Any] = {"epochs": None, "target_loss": None, "stop_on_convergence": False}
     free = replace(document.sheet.network, l1=0.0, l2=0.0, dropout=0.0, **rules)
-    document = document.with_sheet(network=free, lent_l2=False, automatic="restraint" if automatic else "")
-    return document.restarted() if automatic else document
+    return document.restarted(network=free, lent_l2=False, automatic="restraint" if automatic else "")
 
 
 def reseeded(document: Document) -> Document:
@@ -216,14 +218,17 @@ def _subject(document: Document) -> tuple[object, ...]:
 
 
 def pinned(
-    document: Document, settings: NetworkSettings | RegressionSettings, progress: Progress
+    document: Document,
+    settings: NetworkSettings | RegressionSettings,
+    progress: Progress,
+    score: float | None = None,
 ) -> Document:
     pins = document.sheet.pins
     if len(pins) >= MOST_PINS:
         raise InputError(f"Up to {MOST_PINS} results can be pinned. Remove one in the Compare tab first.")
     number = next(n for n in count(1) if all(pin.number != n for pin in pins))
     target = document.sheet.frame.target if isinstance(settings, RegressionSettings) else None
-    return document.set("pins", (*pins, Pin(number, settings, progress.on(document.data), target)))
+    return document.set("pins", (*pins, Pin(number, settings, progress.on(document.data), target, score)))
 
 
 def unpinned(document: Document, pin: Pin) -> Document:

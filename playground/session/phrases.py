@@ -1,43 +1,24 @@
 """Settings in a few words, for marks on the loss curve and the table of pinned results."""
 
-from playground.core.numbers import counted
-from playground.network.activations import ACTIVATIONS
+from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import NetworkSettings
-from playground.regression.models import MODELS
-from playground.regression.settings import RegressionSettings
-
-OPTIMIZER_TITLES = {
-    "sgd": "SGD",
-    "momentum": "Momentum",
-    "rmsprop": "RMSProp",
-    "adam": "Adam",
-    "lm": "Levenberg–Marquardt",
-}
-
-
-def shape(settings: NetworkSettings) -> str:
-    units = [layer.units for layer in settings.layers]
-    if len(units) > 3 and len(set(units)) == 1:
-        return f"{len(units)}×{units[0]}"
-    return "-".join(map(str, units)) or "no hidden layer"
+from playground.regression.settings import RegressionSettings, model_of
 
 
 def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
     """One phrase for each choice that matters; the first names the model."""
     if isinstance(settings, RegressionSettings):
-        model = settings.model
         return {
-            "model": f"degree {settings.degree}" if model == "polynomial" else MODELS[model].title.lower(),
+            "model": model_of(settings).phrase(),
             "ridge": f"ridge {settings.ridge:g}" if settings.ridge else "no ridge",
             "intercept": "intercept" if settings.intercept else "no intercept",
             "direct": "direct" if settings.direct else "not direct",
             "ceiling": "Y fitted" if settings.ceiling is None else f"Y = {settings.ceiling:g}",
         }
-    activations = dict.fromkeys(ACTIVATIONS[layer.activation].title for layer in settings.layers)
     return {
-        "shape": f"network {shape(settings)}" if settings.layers else shape(settings),
-        "activation": "/".join(activations),
-        "optimizer": "LM" if settings.optimizer == "lm" else OPTIMIZER_TITLES[settings.optimizer],
+        "shape": f"network {settings.shape}" if settings.layers else settings.shape,
+        "activation": settings.activation_titles,
+        "optimizer": "LM" if settings.optimizer == "lm" else OPTIMIZERS[settings.optimizer].title,
         "rate": f"rate {settings.learning_rate:g}",
         "batch": f"batch {settings.batch_size}",
         "l1": f"L1 {settings.l1:g}",
@@ -50,13 +31,6 @@ def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
         "scaling": "scaled" if settings.scaling else "unscaled",
         "seed": f"seed {settings.seed}",
     }
-
-
-def choice_sentence(settings: NetworkSettings) -> str:
-    words = phrases(settings)
-    network = f"{shape(settings)} {words['activation']}" if settings.layers else "no hidden layer"
-    stop = counted(settings.epochs or 0, "epoch")
-    return f"Chosen on validation rows: {words['l2']} and {stop}, for the network ({network})."
 
 
 def change_mark(old: NetworkSettings, new: NetworkSettings) -> str:

@@ -1,26 +1,25 @@
 """The open document, its undo history, and the run that follows it."""
 
 from collections import deque
-from collections.abc import Callable, Hashable, Sequence
-from functools import partial
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from playground.data.dataset import Dataset
+from playground.network.initial import is_initial
 from playground.network.training.restraint import Validation
-from playground.network.training.run import Checkpoint, Progress
+from playground.network.training.run import Progress
 from playground.session import edits
-from playground.session.document import Document, Sheet, effect
-from playground.session.phrases import change_mark
+from playground.session.document import Document, effect
 from playground.session.queries import Dispatcher
+from playground.session.runs import RunHandle
 from playground.session.validator import Validator
 from playground.session.worker import Worker
 
 UNDO_STEPS = 200
 UNDO_BYTES = 400_000_000
-PATIENCE = 0.25
 LEAKED = "The network starts again, since it was fitted to what are now test points. Undo brings it back."
 ELSEWHERE = "The network starts again, since the points that it was fitted to are gone. Undo brings it back."
 
@@ -50,9 +49,6 @@ def _are_apart(old: Dataset, new: Dataset) -> bool:
 class Session:
     def __init__(self, document: Document) -> None:
         self.document = document
-        # The latest state of the open sheet's run; None until the worker has loaded it.
-        self.progress: Progress | None = None
-        self.playing = False
         self.undone: list[UndoStep] = []
         self.done: deque[UndoStep] = deque(maxlen=UNDO_STEPS)
         # The user's own work, while a lesson has the window.
@@ -60,32 +56,40 @@ class Session:
         self.worker = Worker()
         self.dispatcher = Dispatcher(self.worker)
         self.validator = Validator(self.worker)
-        self._held = False
+        # The open sheet's run.
+        self.run = RunHandle(self.worker)
         self._gesture: Hashable = None
-        self._loads = 0
-        self._sent: Sheet | None = None
-        self._pace: int | None = None
-        self._commands = self._obeyed = 0
         self._follow()
 
     @property
     def active(self) -> bool:
         """Whether news can still come from the worker."""
         # In this order, because the worker publishes before it comes to rest.
-        working = self.worker.busy or self.worker.player.active or self.validator.active
-        return working or bool(self.worker.answers) or self._news()
+        return self.worker.busy or self.run.ahead or self.validator.active or bool(self.worker.answers)
 
     @property
     def validation(self) -> Validation | None:
-        """Of these points. Its score stands only while the settings are those that it was found with."""
+        """Of these points. Its score stands only while the run is the one that it repeated."""
         latest, sheet = self.validator.latest, self.document.sheet
         if latest is None or latest.data is not sheet.data:
             return None
-        return latest if latest.is_of(sheet.network, latest.epochs) else latest.unscored
+        return latest if latest.is_of(sheet.network, latest.epochs) and self.repeatable else latest.unscored
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether the seed and the present settings alone lead to the run's weights."""
+        sheet, now = self.document.sheet, self._now
+        if now is None or now.history.marks:
+            return now is None
+        return is_initial((*now.history.moments, now.checkpoint)[0].network, sheet.network, sheet.data)
+
+    @property
+    def _now(self) -> Progress | None:
+        return self.run.progress or self.document.sheet.start
 
     def recorded(self) -> Document:
         """The document with the weights as they are now: what is saved, and what undo comes back to."""
-        return self.document if self.progress is None else self.document.with_sheet(start=self.progress)
+        return self.document.with_sheet(start=self._now) if self.run.progress else self.document
 
     def open(self, document: Document) -> None:
         """Replace the work, and its undo history, with another document."""
@@ -152,31 +156,18 @@ class Session:
     def play(self) -> None:
         if self.document.lab == "network":
             self._branch()
-            self.playing = True
-            self._command(partial(self.worker.player.play, True))
+            self.run.play()
 
     def pause(self) -> None:
-        self.playing = False
-        self._command(partial(self.worker.player.play, False))
+        self.run.play(False)
 
     def step(self, whole_epoch: bool = True) -> None:
         self._branch()
-        self.playing = False
-        self._command(partial(self.worker.player.step, whole_epoch))
-
-    def rewind(self, checkpoint: Checkpoint) -> None:
-        self.playing, self._gesture = False, None
-        self._command(partial(self.worker.player.rewind, self._loads, checkpoint), "rewind")
+        self.run.step(whole_epoch)
 
     def poll(self) -> bool:
-        """Take the worker's latest snapshot, unless it is of a run since left. True if there was one."""
-        obeyed = self._obeyed == self._commands
-        latest = self.worker.player.latest
-        if news := latest is not None and self._news():
-            assert latest is not None
-            self.progress = latest.progress
-            if obeyed:
-                self.playing = latest.playing
+        """Take the worker's news. True if there was any."""
+        news = self.run.poll()
         choosing = self.validator.choosing
         if ended := self.validator.take():
             found = self.validator.latest
@@ -186,22 +177,16 @@ class Session:
                 # The choice completes the edit that called for it, so it is no undo step of its own.
                 self._go_to(self.document.restarted(network=found.settings), reload=True)
         if news or ended:
-            self._validate()
+            self.run.hold(self._validate())
         return news or ended
 
     def close(self) -> None:
         self.worker.close()
 
-    def _present(self) -> Progress | None:
-        """The run as the commands so far leave it, if the worker can get to them at once."""
-        if self._obeyed != self._commands:
-            self.worker.wait_for(lambda: self._obeyed == self._commands, PATIENCE)
-        self.poll()
-        return self.progress or self.document.sheet.start
-
     def _branch(self) -> None:
         """Training on from an earlier moment forgets what came after, so it is a step to undo."""
-        self._gesture, now, sheet = None, self._present(), self.document.sheet
+        self.run.poll(wait=True)
+        self._gesture, now, sheet = None, self._now, self.document.sheet
         if now is not None and now.checkpoint.epoch < now.history.epochs.max(initial=0):
             self.edit(self.document.restarted(now), "training from here")
         elif now is not None and now.status == "finished" and sheet.is_restrained:
@@ -215,38 +200,18 @@ class Session:
             return LEAKED if start and start.has_seen(new.held_out) else ""
         if new is old:
             return ""
-        # The worker may be training ahead of what it has published.
-        ahead = self.worker.player.active or self._news()
-        now = self.progress or document.sheet.start
+        ahead, now = self.run.ahead, self._now
         if (now and now.has_seen(new.held_out)) or (ahead and new.held_out.includes(old.training.ids)):
             return LEAKED
         return ELSEWHERE if now and len(now.fitted) and _are_apart(old, new) else ""
-
-    def _news(self) -> bool:
-        latest = self.worker.player.latest
-        if latest is None or latest.load != self._loads:
-            return False
-        return latest.progress is not self.progress or latest.playing != self.playing
-
-    def _command(self, action: Callable[[], None], key: Hashable = None) -> None:
-        self._commands += 1
-        number = self._commands
-
-        def obey() -> None:
-            try:
-                action()
-            finally:
-                self._obeyed = number
-
-        self.worker.post(obey, key, first=True)
 
     def _keeping_weights(self, document: Document) -> Document:
         """A sheet that is left for another kind of data keeps its trained network."""
         kind = self.document.kind
         left = document.sheets[kind]
-        if document.kind == kind or self.progress is None or left.run != self.document.sheet.run:
+        if document.kind == kind or self.run.progress is None or left.run != self.document.sheet.run:
             return document
-        return document.holding(replace(left, start=self.progress))
+        return document.holding(replace(left, start=self.run.progress))
 
     def _swap(self, step: UndoStep) -> UndoStep:
         now, then = self.document, edits.following(self.document, step.document.seen_as(self.document))
@@ -285,42 +250,30 @@ class Session:
     def _go_to(self, document: Document, reload: bool) -> None:
         self.document = document
         if reload:
-            self.progress, self._sent = None, None
-            self._loads += 1
+            self.run.unload()
         self._follow()
 
     def _follow(self) -> None:
         """Bring the worker's run into line with the document. A hidden lab computes nothing."""
-        player, sheet, sent = self.worker.player, self.document.sheet, self._sent
-        if self.document.lab != "network":
-            if self.playing:
-                self.pause()
-            return self.validator.cancel()
-        self._validate(release=False)
-        if self._pace != self.document.view.pace:
-            self._pace = self.document.view.pace
-            self._command(partial(player.set_pace, self._pace))
-        if sent is None:
-            self._command(partial(player.load, self._loads, sheet.data, sheet.network, sheet.start), "load")
-        elif sent.data is not sheet.data or sent.network != sheet.network:
-            mark = change_mark(sent.network, sheet.network) or (
-                "points" if sent.data is not sheet.data else ""
-            )
-            self._command(partial(player.update, self._loads, sheet.data, sheet.network, mark), "update")
-        self._sent = sheet
-        self._validate()
-
-    def _validate(self, release: bool = True) -> None:
-        """An untrained network on a table has its restraint chosen; a trained one at rest is scored."""
         sheet = self.document.sheet
+        if self.document.lab == "network":
+            # A hold must arrive before the new run does, and its release after.
+            self.run.hold(self._validate() or self.run.held)
+            self.run.set_pace(self.document.view.pace)
+            self.run.follow(sheet.data, sheet.network, sheet.start)
+        elif self.run.playing:
+            self.pause()
+        self.run.hold(self._validate())
+
+    def _validate(self) -> bool:
+        """An untrained network on a table has its restraint chosen, and one at rest is scored."""
+        sheet, now = self.document.sheet, self._now
         if self.document.lab != "network" or not sheet.can_validate:
             self.validator.cancel()
-        else:
-            now = self.progress or sheet.start
-            untrained = now is None or not (len(now.fitted) or now.history.marks)
-            still = now is not None and not (self.playing and now.status == "ready")
-            epoch = now.checkpoint.epoch if now and still else None
-            self.validator.follow(sheet, epoch, choose=untrained and sheet.is_restrained)
-        if self._held != self.validator.choosing and (release or not self._held):
-            self._held = self.validator.choosing
-            self._command(partial(self.worker.player.hold, self._held))
+            return False
+        untrained = now is None or not (len(now.fitted) or now.history.marks)
+        epoch = None
+        if now is not None and not (self.run.playing and now.status == "ready"):
+            epoch = now.checkpoint.epoch * self.repeatable
+        self.validator.follow(sheet, epoch, choose=untrained and sheet.is_restrained)
+        return self.validator.choosing

@@ -20,7 +20,7 @@ class Answer(NamedTuple):
 
 class Worker:
     def __init__(self) -> None:
-        self.player = Player()
+        self.players: tuple[Player, ...] = ()
         self.answers: deque[Answer] = deque()
         self._jobs: dict[Hashable, Callable[[], Any]] = {}
         self._in_job = False
@@ -80,7 +80,8 @@ class Worker:
                 # Only those that wait now, so that a stream of jobs cannot starve training.
                 for _ in range(waiting):
                     self._do_next_job()
-                due = self._train()
+                waits = [wait for player in self.players if (wait := self._train(player)) is not None]
+                due = min(waits, default=None)
 
     def _do_next_job(self) -> None:
         with self._changed:
@@ -93,16 +94,17 @@ class Worker:
             self.answers.append(Answer(key, job(), None))
         except Exception as error:
             self.answers.append(Answer(key, None, error))
-        self.player.hold_back(perf_counter() - start)
+        for player in self.players:
+            player.hold_back(perf_counter() - start)
         with self._changed:
             self._in_job = False
             self._changed.notify_all()
 
-    def _train(self) -> float | None:
+    def _train(self, player: Player) -> float | None:
         self._began = perf_counter()
         try:
-            return self.player.work()
+            return player.work()
         except Exception as error:
             self.answers.append(Answer(None, None, error))
-            self.player.stop()
+            player.stop()
             return None

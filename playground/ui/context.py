@@ -191,7 +191,7 @@ class Context(QObject):
     def wake(self) -> None:
         """Ask for a frame soon. With nothing to show, the clock stands still."""
         self._stale = True
-        self._schedule(FRAME if self.session.playing and not self.pointer.dragging else FRAME / 2)
+        self._schedule(FRAME if self.session.run.playing and not self.pointer.dragging else FRAME / 2)
 
     def frame(self) -> None:
         self._last_frame = start = perf_counter()

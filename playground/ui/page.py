@@ -97,7 +97,7 @@ class Page(QWidget):
         elif not text and lab is not None and lab.isVisible():
             text, error = lab.sentence()
             # A lesson gives its own advice, and may have hidden the controls that the lab's would name.
-            text = text if error or ctx.allowed is None or ctx.session.playing else ""
+            text = text if error or ctx.allowed is None or ctx.session.run.playing else ""
         if text != self.status.value:
             self.status.put(text)
             tip(self.status, text)

@@ -9,10 +9,8 @@ import pytest
 from playground.core.errors import InputError
 from playground.data.arrays import from_arrays
 from playground.data.features import Feature
-from playground.files import scripts
 from playground.files.exports import EXPORTS
 from playground.files.model import open_model
-from playground.network.activations import ACTIVATIONS
 from playground.network.settings import Hidden, Layer, Output
 from playground.regression.settings import RegressionSettings
 from playground.session import edits
@@ -55,10 +53,6 @@ def matches(request):
         return script
 
     return check
-
-
-def test_every_activation_has_a_translation():
-    assert set(scripts.ACTIVATIONS) == {*ACTIVATIONS, "softmax"} - {"identity"}
 
 
 @pytest.mark.parametrize("activation", get_args(Hidden))

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from playground.data.metrics import accuracy, r_squared
 from playground.data.presets import PRESETS, generate
+from playground.network.optimizers import OPTIMIZERS
 from playground.network.training.defaults import for_preset
 from playground.network.training.run import Run
 from playground.session import edits
@@ -35,7 +36,7 @@ def test_many_classes_are_learnt(name, classes):
         assert score(recipe, replace(for_preset(recipe), seed=seed), 1000) > 0.95
 
 
-@pytest.mark.parametrize("optimizer", ["sgd", "momentum", "rmsprop", "lm"])
+@pytest.mark.parametrize("optimizer", sorted(set(OPTIMIZERS) - {"adam"}))
 @pytest.mark.parametrize("name", ["wave", "hills", "spirals"])
 def test_every_optimiser_has_a_working_rate(name, optimizer):
     document = edits.with_optimizer(edits.with_preset(edits.first_document(), name), optimizer)

@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from playground.data.arrays import from_arrays
 from playground.network.initial import initial_network
-from playground.network.optimizers import OptimizerState
 from playground.network.settings import Layer, NetworkSettings
 from playground.network.training.defaults import LM_L2
 from playground.network.training.gauss_newton import GaussNewton
+from playground.network.training.history import OptimizerState
 from playground.network.training.problem import Evaluator, Problem
 from playground.network.training.run import Run
 

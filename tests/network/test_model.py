@@ -46,7 +46,7 @@ def test_cross_entropy_of_large_values(u, loss):
 
 
 @pytest.mark.parametrize("output", ["identity", "tanh", "logistic", "exp", "softmax"])
-@pytest.mark.parametrize("hidden", [name for name, f in ACTIVATIONS.items() if f.trainable and name != "exp"])
+@pytest.mark.parametrize("hidden", [name for name, f in ACTIVATIONS.items() if f.hidden])
 def test_gradients_match_finite_differences(hidden, output):
     off = [(1, 0)] if output in ("tanh", "softmax") else []
     net = random_network((2, 3, 2, 2, 3), [hidden, hidden, "tanh", output], off=off)

@@ -17,7 +17,7 @@ def trained(data, settings, start=None):
 # 20,000 points in one batch are summed in pieces.
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(("points", "classify"), [(30, False), (30, True), (20_000, False)])
-@pytest.mark.parametrize("optimizer", ["sgd", "momentum", "adam"])
+@pytest.mark.parametrize("optimizer", ["sgd", "momentum", "nesterov", "adam"])
 def test_steps_equal_scikit_learns(optimizer, points, classify):
     x = np.random.default_rng(0).normal(size=(points, 2))
     y = np.arange(points) % 3 if classify else x[:, 0] * x[:, 1]
@@ -27,8 +27,8 @@ def test_steps_equal_scikit_learns(optimizer, points, classify):
             hidden_layer_sizes=(4, 3),
             activation="tanh",
             solver="adam" if optimizer == "adam" else "sgd",
-            momentum=0.9 * (optimizer == "momentum"),
-            nesterovs_momentum=False,
+            momentum=0.9 * (optimizer in ("momentum", "nesterov")),
+            nesterovs_momentum=optimizer == "nesterov",
             learning_rate_init=rate,
             batch_size=points,
             alpha=0.01 * points,
@@ -45,14 +45,15 @@ def test_steps_equal_scikit_learns(optimizer, points, classify):
         np.testing.assert_allclose(ours, theirs.T, atol=1e-10)
 
 
-def test_rmsprop_with_l1_by_hand():
+@pytest.mark.parametrize(("optimizer", "kept", "new"), [("rmsprop", 0.9, 0.1), ("adagrad", 1, 1)])
+def test_adaptive_steps_with_l1_by_hand(optimizer, kept, new):
     p, v = np.array([2.0, 1.0]), 0
     start = Network.from_weights([[p[:1]]], [p[1:]], ["identity"])
     for _ in range(3):
         g = (3 * p[0] + p[1] - 1) * np.array([3, 1]) + [0.5, 0]
-        v = 0.9 * v + 0.1 * g**2
+        v = kept * v + new * g**2
         p = p - 0.1 * g / (np.sqrt(v) + 1e-8)
-    settings = NetworkSettings(optimizer="rmsprop", learning_rate=0.1, l1=0.5, epochs=3)
+    settings = NetworkSettings(optimizer=optimizer, learning_rate=0.1, l1=0.5, epochs=3)
     assert trained(from_arrays([3], [1])[0], settings, start).flat() == pytest.approx(p, abs=1e-13)
 
 

@@ -96,3 +96,12 @@ def test_predict_refuses_a_network_that_has_learnt_nothing(tmp_path, capsys, opt
     assert main(["predict", saved, table]) == 2
     printed = capsys.readouterr()
     assert cause in printed.err and not printed.out
+
+
+def test_copies_of_a_row_do_not_flatter_the_validation():
+    assert playground.train(*(np.repeat(each, 3, axis=0) for each in NOISE)).validation_score < 0.15
+
+
+def test_no_verdict_rests_on_a_few_test_rows_and_a_score_on_fitted_rows_says_so():
+    assert not playground.train(*NOISE, epochs=300, test_share=0.05).notes
+    assert "rows that were fitted" in playground.train(*NOISE, epochs=1).notes[0]

@@ -10,12 +10,12 @@ from playground.data.features import Feature
 from playground.data.metrics import r_squared
 from playground.data.presets import PRESETS, generate
 from playground.network.model import Network
+from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import Layer, NetworkSettings
 from playground.network.training.run import Progress, Run
 
 WAVE = generate(Recipe("wave", count=50))
 MOONS = generate(Recipe("moons", count=50, classes=3))
-OPTIMIZERS = ["sgd", "momentum", "rmsprop", "adam", "lm"]
 
 
 def ended(run, batches=None):

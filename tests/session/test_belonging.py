@@ -85,13 +85,13 @@ def test_a_pin_keeps_its_target():
 @pytest.mark.parametrize("go_on", ["step", "play"])
 def test_training_on_from_an_earlier_moment_can_be_undone(work, go_on):
     latest = train(work, 37).network.flat()
-    work.rewind(work.progress.history.moments[3])
+    work.run.rewind(work.run.progress.history.moments[3])
     getattr(work, go_on)()
     work.pause()
     rest(work)
     work.undo()
     assert rest(work).epoch == 3
-    work.rewind(work.progress.history.moments[-1])
+    work.run.rewind(work.run.progress.history.moments[-1])
     np.testing.assert_array_equal(rest(work).network.flat(), latest)
 
 

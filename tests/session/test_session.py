@@ -2,13 +2,16 @@ import threading
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from playground.core.errors import InputError
 from playground.data.frame import Frame, span_of
+from playground.network.training.run import Run
 from playground.session import edits, session
 from playground.session.document import effect
 from playground.session.phrases import differences
 from playground.session.queries import Query
+from playground.session.runs import RunHandle
 from tests.session.waiting import rest
 
 
@@ -108,3 +111,18 @@ def test_pins_are_described_by_what_differs():
         document.sheet.regression,
     ]
     assert differences(settings) == ["network 6-4, L2 0", "network 6-4, L2 0.1", "degree 7"]
+
+
+def test_several_runs_train_at_once_and_each_keeps_to_its_own_points(work):
+    other = work.document.sheets["classes"]
+    run, settings = RunHandle(work.worker), replace(other.network, epochs=20)
+    run.follow(other.data, settings)
+    run.play()
+    work.step()
+    assert rest(work).epoch == 1
+    while run.poll(wait=True) or run.ahead:
+        pass
+    alone = Run(other.data, settings)
+    alone.advance(np.inf)
+    assert run.progress.data is other.data and not run.playing
+    np.testing.assert_array_equal(run.progress.checkpoint.network.flat(), alone.network().flat())

@@ -123,7 +123,7 @@ class Work(RuleBasedStateMachine):
     def pins(self):
         self.now()
         document = self.session.document
-        self.session.edit(edits.pinned(document, document.sheet.network, self.session.progress), "pin")
+        self.session.edit(edits.pinned(document, document.sheet.network, self.session.run.progress), "pin")
 
     @rule()
     def reopens(self):

@@ -9,7 +9,7 @@ def rest(session):
         session.dispatcher.hand_out(perf_counter())
         session.worker.settle(0.01)
         session.poll()
-    return session.progress and session.progress.checkpoint
+    return session.run.progress and session.run.progress.checkpoint
 
 
 def train(session, epochs):

@@ -32,7 +32,7 @@ class Driver:
 
     @property
     def now(self):
-        return self.session.progress.checkpoint
+        return self.session.run.progress.checkpoint
 
     @property
     def status(self):
@@ -49,11 +49,13 @@ class Driver:
     def settle(self):
         """Wait until everything asked for is on screen or, during training, for a frame."""
         # A second round takes in what the first one's layout asked for; in training the next frame does.
-        for _ in range(1 if self.session.playing else 2):
+        for _ in range(1 if self.session.run.playing else 2):
             QApplication.processEvents()
             frames = self.ctx.frames
             self.until(
-                lambda frames=frames: self.ctx.resting or (self.session.playing and self.ctx.frames > frames)
+                lambda frames=frames: (
+                    self.ctx.resting or (self.session.run.playing and self.ctx.frames > frames)
+                )
             )
 
     def find(self, name, within=None):
@@ -136,6 +138,6 @@ class Driver:
         self.press("End", self.find("Pace"))
         self.click("Play")
         self.until(lambda: self.now.epoch >= goal or not self.session.active)
-        if self.session.playing:
+        if self.session.run.playing:
             self.click("Pause")
         self.settle()

@@ -306,14 +306,14 @@ class Monkey:
     def check(self):
         """Canvas, table, document and fit agree."""
         ui = self.ui
-        ui.until(lambda: ui.session.playing or ui.ctx.resting)
+        ui.until(lambda: ui.session.run.playing or ui.ctx.resting)
         document, lab = ui.document, ui.lab
         data, frame = document.data, document.sheet.frame
         assert np.isfinite(data.x).all() and np.isfinite(data.y).all()
         self._check_table(data)
         if lab is None or not lab.isVisible() or document.lab == "approximation":
             return
-        if document.lab == "network" and ui.session.progress:
+        if document.lab == "network" and ui.session.run.progress:
             network = ui.now.network
             assert network.sizes[1:] == (
                 *(layer.units for layer in document.sheet.network.layers),

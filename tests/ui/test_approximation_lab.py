@@ -140,7 +140,7 @@ def test_play_improves_on_the_construction_and_undo_brings_it_back(ui, method):
     ui.choose("Method", method)
     before, built = ui.document, ui.lab.scene.built
     ui.click("Make it trainable")
-    ui.until(lambda: ui.session.progress)
+    ui.until(lambda: ui.session.run.progress)
     constructed = np.mean((built.predict(ui.data.x) - ui.data.y) ** 2) / 2
     assert ui.now.train_loss == pytest.approx(constructed, rel=0.8)
     ui.train(30)

@@ -1,4 +1,5 @@
 import numpy as np
+from pytest import approx
 from sklearn.datasets import load_diabetes
 
 from playground.data.arrays import from_arrays
@@ -24,6 +25,15 @@ def test_a_table_is_restrained_scored_on_new_rows_and_overfitted_on_request(laun
     ui.train(1500)
     new, own = map(float, figures(ui)["R²"])
     assert new < 0.3 and own > 0.8 and "overfits" in ui.status
+
+    ui.click("Compare")
+    ui.click("Pin this result")
+    assert float(ui.lab.inspector.pages["compare"]._figures[1][0].value.replace("−", "-")) == approx(
+        new, abs=0.01
+    )
+    # The weights were not trained with this penalty, so its validation score is not theirs.
+    ui.press("End", ui.find("L2 penalty"))
+    assert figures(ui)["R²"][0] == "–" and "changed on its way" in ui.status
 
     epoch = ui.now.epoch
     ui.press("Right", ui.find("Test"))

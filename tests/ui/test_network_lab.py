@@ -23,7 +23,7 @@ def stop_at(ui, epoch):
 
 def play_to_the_end(ui):
     ui.click("Play")
-    ui.until(lambda: ui.session.progress.status != "ready")
+    ui.until(lambda: ui.session.run.progress.status != "ready")
     ui.settle()
 
 
@@ -35,7 +35,7 @@ def test_one_press_of_play_fits_the_first_screen(ui):
     (curve,) = drawn(ui.board, "fit")
     np.testing.assert_allclose(curve.y, ui.now.network.predict(curve.x)[:, 0])
     assert float({row[0]: row[2] for row in ui.lab.figures.rows}["R²"]) > 0.95
-    assert ui.ctx.resting and not ui.session.worker.player.active
+    assert ui.ctx.resting and not ui.session.run.training
 
 
 def test_a_drawn_curve_is_learnt(ui):
@@ -73,7 +73,7 @@ def test_live_changes_keep_the_function_and_are_marked(ui):
     ui.type("Rate value", "0.004")
     assert ui.now.epoch == epoch and ui.document.sheet.network.learning_rate == 0.004
     np.testing.assert_allclose(ui.now.network.predict(x), before, atol=1e-9)
-    assert [text for _, text in ui.session.progress.history.marks] == ["points", "Momentum", "rate 0.004"]
+    assert [text for _, text in ui.session.run.progress.history.marks] == ["points", "Momentum", "rate 0.004"]
 
 
 def test_steps_are_one_epoch_or_one_ringed_batch(ui):
@@ -91,7 +91,7 @@ def test_divergence_pauses_on_finite_weights_and_says_what_to_try(ui):
     ui.choose("Optimiser", "SGD")
     ui.type("Rate value", "50")
     play_to_the_end(ui)
-    assert not ui.session.playing and np.isfinite(ui.now.network.flat()).all()
+    assert not ui.session.run.playing and np.isfinite(ui.now.network.flat()).all()
     assert "rate" in ui.status
 
 
@@ -166,7 +166,7 @@ def test_lm_rests_when_converged_and_follows_a_dragged_point(ui):
     assert not ui.find("Rate").isEnabled() and ui.find("L2 penalty value").text() != "0"
     play_to_the_end(ui)
     ui.until(lambda: ui.ctx.resting)
-    assert ui.session.playing and "follows" in ui.status
+    assert ui.session.run.playing and "follows" in ui.status
     ui.draw((3, 2), (3, 3), (3, 5))
     ui.until(lambda: ui.ctx.resting)
     assert ui.now.network.predict([3.0])[0, 0] == pytest.approx(5, abs=0.2)
@@ -189,7 +189,7 @@ def test_the_timeline_goes_back_and_forth_and_training_goes_on(ui):
     play_to_the_end(ui)
     np.testing.assert_array_equal(ui.now.network.flat(), final)
     ui.click("Go to the lowest held-out loss")
-    assert ui.now.test_loss == pytest.approx(np.min(ui.session.progress.history.test))
+    assert ui.now.test_loss == pytest.approx(np.min(ui.session.run.progress.history.test))
     assert "validation" in ui.status
 
 

@@ -91,7 +91,7 @@ def test_a_tanh_output_has_its_slope_in_the_delta(launch):
 def test_entering_pauses_and_a_click_picks_a_point_without_editing(ui):
     ui.click("Play")
     ui.click(STEPS)
-    assert not ui.session.playing
+    assert not ui.session.run.playing
     data, frame = ui.data, ui.document.sheet.frame
     ui.draw((data.x[30, 0], data.y[30, 0]))
     assert ui.document.walk.point == 30

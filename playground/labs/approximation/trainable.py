@@ -1,7 +1,6 @@
 """Carries a construction to the network lab, where training can improve on it."""
 
 from dataclasses import replace as replace_data
-from typing import cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,7 +13,7 @@ from playground.data.arrays import from_arrays
 from playground.data.dataset import Dataset
 from playground.labs.approximation.edits import target_of
 from playground.network.initial import initial_network
-from playground.network.settings import Hidden, Layer, NetworkSettings
+from playground.network.settings import Layer, NetworkSettings
 from playground.network.training import defaults
 from playground.network.training.levenberg import lm_refusal
 from playground.network.training.run import Progress
@@ -36,7 +35,7 @@ def made_trainable(document: Document) -> Document:
 
     shape = softened(pieces, chosen.method)
     hidden = zip(shape.sizes[1:-1], shape.activations[:-1], strict=True)
-    settings = _trainer(data, tuple(Layer(units, cast(Hidden, name)) for units, name in hidden))
+    settings = _trainer(data, tuple(Layer(units, name) for units, name in hidden))
     # The same construction, in the scaled units that training works in.
     blank = initial_network(settings, data)
     heights = (blank.output_scaling.apply(y[:, None])[:, column] for y in (pieces.left, pieces.right))

@@ -7,19 +7,18 @@ import numpy as np
 from playground.core.working import Formatter, Formula, Line, Words, cancelled
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Span, span_of
-from playground.labs.network.unit_names import weight_name
-from playground.network.activations import ACTIVATIONS
+from playground.labs.network.unit_names import Weight, weight_name
+from playground.network.activations import value_and_slope
 from playground.network.explain import order
 from playground.network.explain.backward import partial_by, weight_symbol
 from playground.network.explain.forward import at
 from playground.network.explain.one_point import finite_difference, parameter
-from playground.network.explain.position import PassPosition
+from playground.network.explain.order import PassPosition
 from playground.network.explain.traced import TracedPoint
 from playground.network.model import Network
 from playground.scene import marks
 from playground.scene.pictures import affordable
 from playground.scene.theme import Theme
-from playground.ui.diagram.layout import Weight
 
 
 class Closeup(NamedTuple):
@@ -48,7 +47,7 @@ def _curves(traced: TracedPoint, layer: int, j: int, u: Array) -> tuple[Array, A
     name = traced.activation(layer)
     if name == "softmax":
         name, u = "logistic", u - np.logaddexp.reduce(np.delete(traced.u(layer), j), initial=-np.inf)
-    return ACTIVATIONS[name].f(u), ACTIVATIONS[name].slope(u)
+    return value_and_slope(name, u)
 
 
 def _histogram(traced: TracedPoint, layer: int, j: int) -> tuple[Array, Array, str]:

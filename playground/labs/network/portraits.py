@@ -6,13 +6,14 @@ import numpy as np
 
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame
+from playground.network.activations import ACTIVATIONS
 from playground.network.model import Network
 from playground.scene import shading
 from playground.scene.pictures import affordable
 from playground.scene.theme import Theme
-from playground.ui.diagram.layout import ALWAYS_TILES
 
-_BOUNDED = ("tanh", "logistic", "sine", "step", "softmax")
+# A layer of up to this many units is never a mosaic.
+ALWAYS_TILES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,20 +34,22 @@ class Portraits:
 
 def levels(z: Array, activation: str) -> Array:
     """Outputs, a row per unit, on the colour scale. Unbounded ones are measured against their own largest."""
-    if activation in _BOUNDED:
+    if ACTIVATIONS[activation].bounds[1] == 1:
         return z
-    return z / np.maximum(np.fmax.reduce(np.where(np.isfinite(z), abs(z), 0), axis=-1, keepdims=True), 1e-9)
+    largest = np.fmax.reduce(np.where(np.isfinite(z), abs(z), 0), axis=-1, keepdims=True)
+    # An input that is held near its mean is no picture, and stays pale.
+    return z / np.maximum(largest, np.where(np.ptp(z, axis=-1, keepdims=True) == 0, 1, 1e-9))
 
 
 def ailments(u: Array, activation: str) -> Array:
     """A unit whose slope is next to nothing at (nearly) every point passes no gradient back."""
     found = np.full(len(u), "", "U9")
-    if u.size and activation == "relu":
-        found[(u < 0).all(axis=1)] = "dead"
-    elif u.size and activation in ("tanh", "logistic"):
-        # Beyond these, the slope is under a hundredth of its greatest.
-        flat = abs(u) > (3 if activation == "tanh" else 6)
-        found[np.count_nonzero(flat, axis=1) > 0.95 * u.shape[1]] = "saturated"
+    low, high = ACTIVATIONS[activation].live
+    flat = np.count_nonzero((u < low) | (u > high), axis=1)
+    if u.size and low == 0:
+        found[flat == u.shape[1]] = "dead"
+    else:
+        found[flat > 0.95 * u.shape[1]] = "saturated"
     return found
 
 
@@ -61,7 +64,7 @@ def portraits(
     training = data.training.thinned(min(points, 400))
     us, zs = network.layer_outputs(np.concatenate([grid, training.x]))
     pixels, curves = [], []
-    for layer, (z, name) in enumerate(zip(zs, ("identity", *network.activations), strict=True)):
+    for z, name in zip(zs, ("identity", *network.activations), strict=True):
         level = levels(z[:, : len(grid)], name)
         if name == "softmax":
             which = np.arange(len(level))[:, None].repeat(len(grid), 1)
@@ -70,7 +73,7 @@ def portraits(
             picture = shading.diverging(level, theme, 0.9 if is_map else 0.38)
         pixels.append(picture.reshape(len(z), -1, count)[:, ::-1])
         if not is_map:
-            one_sided = name in ("logistic", "step", "relu", "softplus", "exp") and layer > 0
+            one_sided = ACTIVATIONS[name].bounds[0] == 0
             curves.append(np.nan_to_num(2 * level - 1 if one_sided else level).clip(-1, 1))
     sick = [ailments(u[:, len(grid) :], name) for u, name in zip(us, network.activations, strict=True)]
     if len(training) < data.training_count:

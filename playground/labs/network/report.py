@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.core.numbers import counted, fixed, percent, short
+from playground.core.numbers import counted, fixed, percent, short, subscript
 from playground.data import metrics
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, Span, span_of
@@ -42,11 +42,16 @@ def report(
     now: Checkpoint, data: Dataset, axes: Frame, theme: Theme, fine: bool, validation: Validation | None
 ) -> Report:
     """Of `axes`, only the choice of columns matters."""
-    result = scores(now.network, data, max(affordable(now.network, 1e8 if fine else 1e7), 400))
+    result = scores(now.network, data, max(affordable(now.network, 1e8 if fine else 1e7), 400), axes.target)
     points, predicted, (train, test) = result.data, result.predicted, result.score
-    name, text = ("Accuracy", percent) if data.classes else ("R²", _share)
+    several = len(data.y_names) > 1
+    name, text = ("Accuracy", percent) if data.classes else ("Mean R²" if several else "R²", _share)
     loss = ("Loss", _steady(now.train_loss), _steady(now.test_loss))
-    rmse = [] if data.classes else [("RMSE", *map(_steady, result.rmse))]
+    rmse = (
+        []
+        if data.classes
+        else [(f"RMSE y{subscript(axes.target + 1)}" if several else "RMSE", *map(_steady, result.rmse))]
+    )
     title = "Result ≈" if result.sampled else "Result"
     figures: list[tuple[str, ...]] = [(title, "train", "test"), loss, (name, text(train), text(test)), *rmse]
     if data.is_table and (data.test_count or data.training_count >= LEAST_ROWS):
@@ -60,7 +65,7 @@ def report(
             ("Linear", text(linear.test if data.test_count else linear.validation), text(linear.train)),
             *((row[0], row[2], row[1]) for row in (loss, *rmse)),
         ]
-    words = verdict(train, test, bool(data.classes))
+    words = verdict(train, test, data)
     if data.classes:
         tables = {
             title: metrics.confusion(points.labels[rows], predicted[rows], data.outputs).tolist()

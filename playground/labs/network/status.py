@@ -4,11 +4,12 @@ import numpy as np
 
 from playground.core.numbers import counted
 from playground.labs.network.portraits import Portraits
+from playground.network.training.restraint import choice_sentence
 from playground.network.training.run import Progress
 from playground.session.document import Document
-from playground.session.phrases import choice_sentence
 
 CHOOSING = "Choosing how much to restrain the network, by trying it on rows that it is not fitted to…"
+CHANGED = "This run was changed on its way, so validation cannot repeat it. Reset, or hold out test points."
 _CAUSES = {
     "converged": "the loss has stopped falling",
     "finished": "that is the epoch set under Start and stop",

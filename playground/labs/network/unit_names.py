@@ -1,6 +1,7 @@
-"""The names of units and weights, in the lectures' notation: layer 1 is the input."""
+"""Units and weights, and their names in the lectures' notation: layer 1 is the input."""
 
 from math import floor, inf, log10
+from typing import NamedTuple
 
 from playground.core.numbers import short, subscript, superscript
 from playground.core.working import shortened
@@ -9,12 +10,26 @@ from playground.labs.network.portraits import Portraits
 from playground.network.activations import ACTIVATIONS
 from playground.network.explain.one_point import parameter
 from playground.network.model import Network
-from playground.ui.diagram.layout import Unit, Weight
 
 _AILMENTS = {
     "dead": "Dead: it outputs 0 at every point, so it cannot learn.",
     "saturated": "Saturated: it is flat at almost every point, so it learns slowly.",
 }
+
+
+class Unit(NamedTuple):
+    """Layer 0 is the inputs."""
+
+    layer: int
+    j: int
+
+
+class Weight(NamedTuple):
+    """`network.weights[layer][j, i]`, or the bias if `i` is None. It leads into Unit(layer + 1, j)."""
+
+    layer: int
+    j: int
+    i: int | None
 
 
 def input_labels(network: Network) -> list[str]:
@@ -46,7 +61,7 @@ def restored_output(network: Network, j: int) -> list[str]:
 
 
 def activation_title(name: str) -> str:
-    return ACTIVATIONS[name].title if name in ACTIVATIONS else name.title()
+    return ACTIVATIONS[name].title
 
 
 def layer_mark(layer: int) -> str:
@@ -60,14 +75,10 @@ def weight_name(weight: Weight) -> str:
     return f"w{j}{',' * (max(weight.i, weight.j) > 8)}{subscript(weight.i + 1)}{layer_mark(weight.layer + 1)}"
 
 
-def weight_value(network: Network, weight: Weight) -> float:
-    return parameter(network, *weight)
-
-
 def describe(target: Unit | Weight, shown: Portraits) -> str:
     network, data = shown.network, shown.data
     if isinstance(target, Weight):
-        return f"{weight_name(target)} = {short(weight_value(network, target), 4, steady=True)}"
+        return f"{weight_name(target)} = {short(parameter(network, *target), 4, steady=True)}"
     layer, j = target
     if layer == 0:
         name = network.features[j].label([shortened(name) for name in data.x_names])
@@ -77,7 +88,7 @@ def describe(target: Unit | Weight, shown: Portraits) -> str:
     name = f"{activation_title(network.activations[layer - 1])} unit z{subscript(j + 1)}{layer_mark(layer)}"
     if layer == len(network.weights):
         name = f"Output: {shortened((data.classes or data.y_names)[j])}"
-    lines = [f"{name},  {weight_name(bias)} = {short(weight_value(network, bias), 4, steady=True)}"]
+    lines = [f"{name},  {weight_name(bias)} = {short(parameter(network, *bias), 4, steady=True)}"]
     if layer == len(network.weights) and network.output_scaling.changes_values:
         lines.append(f"In your units: f(u) {' '.join(restored_output(network, j))}")
     if ailment := shown.ailments[layer][j]:

@@ -9,16 +9,6 @@ from playground.network.explain.forward import at, switched_off, whole_layer
 from playground.network.explain.traced import TracedPoint
 
 DELTA = r"\delta"
-# Each derivative, ready for u and z = f(u); {v} is u with no brackets.
-_FILLED = {
-    "logistic": "{z}·(1 − {z})",
-    "tanh": "1 − {z}²",
-    "relu": "[{v} ≥ 0]",
-    "leaky_relu": "0.1 + 0.9·[{v} ≥ 0]",
-    "softplus": "1/(1 + exp(−{u}))",
-    "gelu": "{s} + 1.5958·{u}·{s}·(1 − {s})·(1 + 0.134145·{u}²)",
-    "sine": "cos({v})",
-}
 
 
 def partial_by(symbol: str) -> str:
@@ -35,14 +25,15 @@ def _slope(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> Li
     name, slope = traced.activation(layer), traced.slope(layer)
     if j in traced.off(layer):
         return [Formula(f"f'({at('u', layer, j)})"), fmt.equals(0)]
-    head = Formula(f"f'({at('u', layer, j)}) = {ACTIVATIONS[name].derivative}")
+    head = Formula(f"f'({at('u', layer, j)}) = {ACTIVATIONS[name].latex[1]}")
     if j is None:
         return [head, "=", fmt.row(slope)]
     u, z = traced.u(layer)[j], traced.z(layer)[j]
     fine = fmt.finer(max(cancelled(z, slope[j]), cancelled(u, 1)))
     gate = fmt.factor(z / u if u else 0.5)
-    text = _FILLED.get(name, "").format(u=fine.factor(u), v=fine.number(u), z=fine.factor(z), s=gate)
-    note: Line = [Words("with $s = z/u$")] if name == "gelu" else []
+    filled = ACTIVATIONS[name].filled[1]
+    text = filled.format(u=fine.factor(u), v=fine.number(u), z=fine.factor(z), s=gate)
+    note: Line = [Words("with $s = z/u$")] if "{s}" in filled else []
     return [head, *(["=", text] if text else []), fmt.equals(slope[j]), *note]
 
 

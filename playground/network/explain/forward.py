@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from playground.core.notation import latex_name
-from playground.core.numbers import superscript
+from playground.core.notation import LATEX, TEXT
 from playground.core.working import (
     Formatter,
     Formula,
@@ -16,23 +15,11 @@ from playground.core.working import (
     shortened,
 )
 from playground.data.dataset import Array, input_names
-from playground.data.features import Feature
+from playground.data.features import Feature, raw_features
 from playground.data.scaling import Scaling
 from playground.network.activations import ACTIVATIONS
 from playground.network.explain.traced import TracedPoint
 
-# Each activation's formula, ready for a number; {v} is that number with no brackets.
-_FILLED = {
-    "logistic": "1/(1 + exp(−{u}))",
-    "tanh": "tanh({v})",
-    "relu": "max({v}, 0)",
-    "leaky_relu": "max({v}, 0.1·{u})",
-    "softplus": "ln(1 + exp({v}))",
-    "gelu": "{u}/(1 + exp(−1.5958·({u} + 0.044715·{u}³)))",
-    "sine": "sin({v})",
-    "step": "[{v} ≥ 0]",
-    "exp": "exp({v})",
-}
 OFF = "A unit that is switched off outputs 0 whatever its $u$ is, so its slope is 0 too."
 
 
@@ -62,18 +49,10 @@ def _scaled(symbol: str, values: Array, scaling: Scaling, j: int | None, fmt: Fo
 
 def _feature(feature: Feature, x: Array, fmt: Formatter) -> tuple[str, str]:
     """As a formula, and with this point's numbers."""
-    names = [latex_name(name) for name in input_names(len(x))]
-    name, value = names[feature.i], x[feature.i]
-    if feature.form == "product":
-        return name + names[feature.j], f"{fmt.factor(value)}·{fmt.factor(x[feature.j])}"
-    if feature.form != "power":
-        return rf"\{feature.form} {name}", f"{feature.form}({fmt.number(value)})"
-    text = fmt.factor(value)
-    if feature.centre:
-        name, text = f"({name}-c)", f"({fmt.number(value)} − {fmt.factor(feature.centre)})"
-    if feature.power == 1:
-        return name, text
-    return f"{name}^{{{feature.power}}}", text + superscript(feature.power)
+    # Only a factor or a power's base needs brackets round a negative number.
+    bare = feature.form != "product" and (feature.form != "power" or feature.centre)
+    numbers = [*map(fmt.number if bare else fmt.factor, x)]
+    return feature.label(LATEX.names(input_names(len(x))), LATEX), feature.label(numbers, TEXT)
 
 
 def scale(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> list[Line]:
@@ -85,7 +64,7 @@ def scale(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> lis
         given += [Words("class"), Name(shortened(data.classes[int(traced.d.argmax())]))]
     for k, name in enumerate(() if data.classes else data.y_names):
         given += [Words("target"), Name(shortened(name)), f"= {exact.number(traced.d[k])}"]
-    lines, plain = [given], network.features == tuple(Feature(i=i) for i in range(data.inputs))
+    lines, plain = [given], network.features == raw_features(data.inputs)
     for i in [] if plain else fmt.shown(network.sizes[0]) if j is None else [j]:
         if i is not None:
             formula, text = _feature(network.features[i], traced.x, exact)
@@ -140,9 +119,9 @@ def activate(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> 
     if name == "softmax":
         return _softmax(traced, j, fmt)
     vector, entry = (r"\mathbf{y}", "y_j") if last else (at("z", layer), at("z", layer, "j"))
-    definition = Formula(rf"\quad f(u) = {ACTIVATIONS[name].formula}")
+    definition = Formula(rf"\quad f(u) = {ACTIVATIONS[name].latex[0]}")
     # A sine's argument needs its decimals however large it is, and so does an exponent.
-    fine = fmt.finer(cancelled(u if j is None else u[j], 1) if name in ("sine", "exp") else 0)
+    fine = fmt.finer(cancelled(u if j is None else u[j], 1) if ACTIVATIONS[name].sensitive else 0)
     lines: list[Line]
     if j is None:
         lines = [
@@ -150,7 +129,7 @@ def activate(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> 
             ["=", Formula("f"), fine.column(u), "=", fmt.column(z)],
         ]
     else:
-        filled = _FILLED.get(name, "").format(u=fine.factor(u[j]), v=fine.number(u[j]))
+        filled = ACTIVATIONS[name].filled[0].format(u=fine.factor(u[j]), v=fine.number(u[j]))
         working: Line = ["=", filled] if filled and j not in traced.off(layer) else []
         lines = [
             [Formula(f"{entry} = f({at('u', layer, 'j')}),"), definition],

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.data.dataset import Array
+from playground.network.activations import ACTIVATIONS
 from playground.network.model import Network, Trace
-
-_KINKED = ("relu", "leaky_relu", "step")
 
 
 class Difference(NamedTuple):
@@ -40,7 +39,7 @@ def finite_difference(network: Network, x: Array, d: Array, layer: int, j: int, 
     kink = any(
         (k, unit) not in network.off
         for k, name in enumerate(network.activations)
-        if name in _KINKED
+        if ACTIVATIONS[name].kinked
         for unit in np.flatnonzero((above.u[k] >= 0) != (below.u[k] >= 0)).tolist()
     )
     return Difference(h, above.loss, below.loss, kink)

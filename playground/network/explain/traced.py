@@ -8,9 +8,9 @@ import numpy as np
 from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
 from playground.data.features import evaluate
-from playground.network.activations import ACTIVATIONS
+from playground.network.activations import value_and_slope
 from playground.network.explain.one_point import safe_rate, sgd_step
-from playground.network.explain.position import PassPosition
+from playground.network.explain.order import PassPosition
 from playground.network.model import Network, Trace
 
 
@@ -84,7 +84,7 @@ class TracedPoint:
         return [j for hidden, j in self.network.off if hidden == layer - 1]
 
     def slope(self, layer: int) -> Array:
-        slope = ACTIVATIONS[self.activation(layer)].slope(self.u(layer))
+        _, slope = value_and_slope(self.activation(layer), self.u(layer))
         slope[self.off(layer)] = 0
         return slope
 

@@ -19,17 +19,18 @@ from playground.data.arrays import from_arrays, inputs_like
 from playground.data.dataset import Array, Dataset
 from playground.data.metrics import score
 from playground.network.model import Network, usable
-from playground.network.settings import Hidden, NetworkSettings, Optimizer, Output
+from playground.network.optimizers import OPTIMIZERS
+from playground.network.settings import Hidden, NetworkSettings, OptimizerName, Output
 from playground.network.training import defaults, restraint
 from playground.network.training.restraint import Validation
 from playground.network.training.run import Progress, Run
-from playground.session.phrases import choice_sentence
 
-CHOICES = {"activation": get_args(Hidden), "output": get_args(Output), "optimizer": get_args(Optimizer)}
+CHOICES = {"activation": get_args(Hidden), "output": get_args(Output), "optimizer": get_args(OptimizerName)}
 
 # Naming one of the first leaves nothing to validation, and one of the second only the penalty and the stop.
 _RESTRAINTS = {"epochs", "target_loss", "stop_on_convergence", "l1", "l2", "dropout"}
 _SHAPES = {"hidden", "activation", "init", "init_scale", "optimizer", "learning_rate"}
+UNTESTED = "The score is on the rows that were fitted. To score new rows, hold some out with a test share."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,8 +62,12 @@ class Training:
     @property
     def notes(self) -> list[str]:
         unseen = self.validation_score if self.test_score is None else self.test_score
-        choice = self.validation and choice_sentence(self.settings)
-        notes = choice, restraint.verdict(self.train_score, unseen, bool(self.classes)), self.progress.message
+        choice = self.validation and restraint.choice_sentence(self.settings)
+        notes = (
+            choice,
+            restraint.verdict(self.train_score, unseen, self.data) if unseen is not None else UNTESTED,
+            self.progress.message,
+        )
         return [note for note in notes if note]
 
     @property
@@ -127,7 +132,7 @@ def prepared(data: Dataset, test_share: float = 0.0, **options: Any) -> tuple[Da
     layers = _layers(_listed(hidden), _listed(options.pop("activation", "tanh")))
     settings = validated(NetworkSettings, {**asdict(base), "layers": layers, **options})
     if "learning_rate" not in options:
-        settings = replace(settings, learning_rate=defaults.RATES.get(settings.optimizer, base.learning_rate))
+        settings = replace(settings, learning_rate=OPTIMIZERS[settings.optimizer].rate)
     if settings.epochs is None:
         # A few seconds' worth, or a minute's to reach a target.
         epochs = min(max(5_000_000 // max(len(data), 1), 10), 1000)

@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from playground.data.dataset import Dataset, Recipe
 from playground.network.settings import Layer, NetworkSettings
 
-RATES = {"sgd": 0.05, "momentum": 0.02, "rmsprop": 0.003, "adam": 0.01}
 # The window's penalty for Levenberg–Marquardt: a point dragged close to another should not throw the curve.
 LM_L2 = 3e-4
 

@@ -1,13 +1,17 @@
 """Mini-batch gradient descent: which points come next, and the calls that learn from them."""
 
+from functools import partial
+
 import numpy as np
 
 from playground.data.dataset import Array
-from playground.network.backprop import Pass
-from playground.network.optimizers import Optimizer, OptimizerState
+from playground.network.backprop import backward, forward
+from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import NetworkSettings
+from playground.network.training.buffers import Buffers
+from playground.network.training.history import OptimizerState
 from playground.network.training.problem import Problem
-from playground.network.training.recording import Calls, call, constant, run
+from playground.network.training.recording import Calls, record, replay
 
 
 class Descent:
@@ -23,8 +27,11 @@ class Descent:
         position: int,
     ) -> None:
         self._problem, self._settings, self._parameters = problem, settings, parameters
-        self._optimizer = Optimizer(settings, parameters, problem.penalised(), state)
-        self.state = self._optimizer.state
+        self._optimizer = OPTIMIZERS[settings.optimizer]
+        self._gradient, self._rate = np.zeros_like(parameters), np.zeros((), parameters.dtype)
+        self._sums, self._updates = np.zeros((self._optimizer.sums, *parameters.shape), parameters.dtype), 0
+        if state.name == settings.optimizer and state.memory.size == self._sums.size:
+            self._sums.flat[:], self._updates = state.memory, state.updates
         self._count = problem.train.shape[1]
         self._size = min(settings.batch_size, self._count)
         network = problem.network
@@ -42,6 +49,9 @@ class Descent:
             stream = np.random.PCG64([settings.seed, 2]).advance((epoch * self._count + position) * per_point)
             self._random = np.random.Generator(stream).random
 
+    def state(self) -> OptimizerState:
+        return OptimizerState(self._settings.optimizer, self._updates, self._sums.flatten())
+
     def advance(self, epoch: int, position: int, most: int) -> tuple[int, int]:
         """Go a short way on from `position` points into the epoch. Returns the updates and points done."""
         order = self.order(epoch)[position:]
@@ -54,8 +64,7 @@ class Descent:
         for columns in order[: updates * size].reshape(updates, size):
             # "clip" lets NumPy write straight into the batch.
             take(columns, 1, batch, "clip")
-            for each in calls:
-                each()
+            replay(calls)
         return updates, updates * size
 
     def order(self, epoch: int) -> Array:
@@ -73,13 +82,13 @@ class Descent:
         piece = columns[self._summed : self._summed + self._widest]
         batch, calls = self._lane(len(piece), False)
         self._problem.train.take(piece, 1, batch, "clip")
-        run(calls)
-        self._sum += self._optimizer.gradient
+        replay(calls)
+        self._sum += self._gradient
         self._summed += len(piece)
         if self._summed < len(columns):
             return False
-        self._optimizer.gradient[:] = self._sum
-        run(self._optimizer.update(len(columns)))
+        self._gradient[:] = self._sum
+        replay(self._update(len(columns)))
         self._summed = self._sum[:] = 0
         return True
 
@@ -88,18 +97,51 @@ class Descent:
         if (points, update) not in self._lanes:
             network = self._problem.network
             shape = network.sizes, network.activations, points
-            step = Pass(self._parameters, *shape, network.off, bool(self._dropout), self._optimizer.gradient)
-            calls = self._drop(step.mask) if self._dropout and step.mask is not None else []
-            calls += [*step.forward, *step.backward, *(self._optimizer.update(points) if update else [])]
-            self._lanes[points, update] = step.batch, calls
+            net = Buffers(self._parameters, *shape, network.off, bool(self._dropout), self._gradient)
+            calls = self._drop(net.masks) if self._dropout else []
+            calls += [
+                *record(forward, net),
+                *record(backward, net),
+                *(self._update(points) if update else []),
+            ]
+            self._lanes[points, update] = net.batch, calls
         return self._lanes[points, update]
 
     def _drop(self, mask: Array) -> Calls:
         """Silence units at random and enlarge the rest, so that predictions need no correction."""
-        chance, kept = np.empty(mask.shape), np.empty(mask.shape, bool)
-        return [
-            call(self._random, None, np.float64, chance),
-            call(np.greater_equal, chance, constant(self._dropout, chance), kept),
-            call(mask.__setitem__, ..., kept),
-            call(np.multiply, mask, mask / (1 - self._dropout), mask),
-        ]
+        chance, enlarged = np.empty(mask.shape), mask / (1 - self._dropout)
+
+        def drop(mask: Array, chance: Array) -> None:
+            mask[:] = chance >= self._dropout
+            mask *= enlarged
+
+        return [partial(self._random, None, np.float64, chance), *record(drop, mask, chance)]
+
+    def _update(self, points: int) -> Calls:
+        """One update, when the gradient holds the sum over this many points."""
+        settings, optimizer, penalised = self._settings, self._optimizer, self._problem.penalised()
+
+        def update(w: Array, g: Array, sums: Array) -> None:
+            # The gradients of l1·Σ|w| and ½·l2·Σw², which are added to the mean loss.
+            if settings.l1:
+                g += np.sign(w) * (penalised * (settings.l1 * points))
+            if settings.l2:
+                g += w * (penalised * (settings.l2 * points))
+            assert optimizer.update is not None
+            if not optimizer.sums:
+                # With nothing to remember, the mean's 1/N can go into the rate.
+                return optimizer.update(w, g, settings.learning_rate / points)
+            g *= 1 / points
+            optimizer.update(w, g, self._rate, *sums)
+
+        self._rate[...] = settings.learning_rate
+        return [self._count_update, *record(update, self._parameters, self._gradient, [*self._sums])]
+
+    def _count_update(self) -> None:
+        self._updates = t = self._updates + 1
+        if correction := self._optimizer.correction:
+            self._rate[()] = self._settings.learning_rate * correction(t)
+        if not t % 256:
+            # A dead unit's numbers decay into denormals, on which some processors are 100 times slower.
+            for array in (self._sums, self._parameters):
+                array[np.abs(array) < 1e13 * np.finfo(array.dtype).tiny] = 0

@@ -3,12 +3,13 @@
 import numpy as np
 
 from playground.data.dataset import Array
-from playground.network.backprop import matrices
-from playground.network.optimizers import OptimizerState
+from playground.network.backprop import propagate
 from playground.network.settings import NetworkSettings
+from playground.network.training.buffers import Buffers, matrices
+from playground.network.training.history import OptimizerState
 from playground.network.training.levenberg import Iterate, NormalEquations, damped_step
 from playground.network.training.problem import Evaluator, Problem
-from playground.network.training.recording import Calls, call, run
+from playground.network.training.recording import Repeated
 
 # Per point. Random weights need short steps at first; trained ones, as after a drag, are near their goal.
 FIRST_DAMPING, TRAINED_DAMPING = 0.1, 1e-4
@@ -34,12 +35,15 @@ class GaussNewton:
         self._count = problem.train.shape[1]
         self._ridge = problem.penalised() * (settings.l2 * self._count)
         sizes = problem.network.sizes
-        self._softmax = problem.network.activations[-1] == "softmax"
         self._caution = np.ones(len(parameters))
-        self._caution[-evaluator.done.w[-1].size :] = LAST_CAUTION
-        transposed = np.empty((len(parameters), sizes[-1] - self._softmax, self._count))
+        self._caution[-sizes[-1] * (sizes[-2] + 1) :] = LAST_CAUTION
+        transposed = np.empty((len(parameters), sizes[-1] - evaluator.done.classifies, self._count))
         self._jacobian = transposed.reshape(len(parameters), -1).T
-        self._fill_jacobian = self._jacobian_calls(matrices(transposed, sizes))
+        self._blocks = [
+            [(l, block.transpose(1, 2, 0)) for l, block in enumerate(matrices(output, sizes), 2)]
+            for output in transposed.transpose(1, 2, 0)
+        ]
+        self._propagate = Repeated(propagate, evaluator.done)
         resumed = state.name == "lm" and state.memory.shape == (1,)
         first = TRAINED_DAMPING if epoch else FIRST_DAMPING
         self._damping = float(state.memory[0]) if resumed else first * self._count
@@ -76,24 +80,14 @@ class GaussNewton:
     def jacobian(self) -> Array:
         """A J such that JᵀJ is the Gauss–Newton matrix: a row per point and output."""
         self._evaluator.gradient()
-        run(self._fill_jacobian)
+        net = self._evaluator.done
+        for k, blocks in enumerate(self._blocks):
+            _output_alone(net, k)
+            self._propagate()
+            for l, block in blocks:
+                # Each point's δⱼzᵢ, not summed.
+                np.multiply(net.delta[l][:, None], net.z_and_1[l - 1], block)
         return self._jacobian
-
-    def _jacobian_calls(self, blocks: list[Array]) -> Calls:
-        done = self._evaluator.done
-        calls: Calls = []
-        for k in range(blocks[0].shape[2]):
-            # In place of the loss's delta, send back output k alone.
-            last = done.delta[-1]
-            calls.append(call(last.fill, 0))
-            if self._softmax:
-                calls.append(call(_cholesky_column, done.y, k, last))
-            else:
-                calls.append(call(last.__setitem__, k, done.slope[-1][k] if done.has_output_slope else 1.0))
-            calls += done.hidden_deltas
-            for block, delta, z in zip(blocks, done.delta, done.z_and_1, strict=True):
-                calls.append(call(np.multiply, delta[:, None], z, block[:, :, k]))
-        return calls
 
     def _cost_at(self, p: Array) -> float:
         self._parameters[:] = p
@@ -105,8 +99,14 @@ class GaussNewton:
         return self._count * sum(self._evaluator.errors().tolist()) + 0.5 * float(p.dot(self._ridge * p))
 
 
-def _cholesky_column(y: Array, k: int, out: Array) -> None:
-    """Column k of L, where LLᵀ = diag(y) − yyᵀ is the curvature of cross-entropy in u. It has K − 1."""
+def _output_alone(net: Buffers, k: int) -> None:
+    """In place of the loss's delta, send back output k alone."""
+    y, out = net.z[net.L], net.delta[net.L]
+    out.fill(0)
+    if not net.classifies:
+        out[k] = net.slope[net.L][k] if net.curved_output else 1
+        return
+    # Column k of L, where LLᵀ = diag(y) − yyᵀ is the curvature of cross-entropy in u. It has K − 1.
     own, later = y[k], y[k + 1 :]
     rest = sum(later, 1e-300)
     out[k] = root = np.sqrt(own * rest / (own + rest))

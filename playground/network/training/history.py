@@ -8,7 +8,6 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.network.model import Network
-from playground.network.optimizers import OptimizerState
 
 MOST_SAMPLES = 2_000
 MOST_MARKS = 100
@@ -16,6 +15,15 @@ MOST_MOMENTS = 160
 MOST_MOMENT_BYTES = 64_000_000
 # Marks of one kind that follow each other within this many seconds belong to one gesture.
 GESTURE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class OptimizerState:
+    """What an optimiser remembers. One with another name, or for another shape, starts afresh."""
+
+    name: str = ""
+    updates: int = 0
+    memory: Array = field(default_factory=lambda: np.zeros(0))
 
 
 @dataclass(frozen=True, eq=False)

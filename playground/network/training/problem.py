@@ -8,9 +8,10 @@ import numpy as np
 
 from playground.data.dataset import Array, Dataset
 from playground.data.features import evaluate
-from playground.network.backprop import Pass, matrices
+from playground.network import backprop
 from playground.network.model import LARGE, Network, layer_sizes
-from playground.network.training.recording import run
+from playground.network.training.buffers import Buffers, matrices
+from playground.network.training.recording import Repeated
 
 
 def gains_from_float32(network: Network) -> bool:
@@ -19,7 +20,7 @@ def gains_from_float32(network: Network) -> bool:
 
 
 class Problem:
-    """`train` and `test` have a column per point, laid out as `Pass.batch` is."""
+    """`train` and `test` have a column per point, laid out as `Buffers.batch` is."""
 
     def __init__(self, network: Network, data: Dataset, allow_float32: bool) -> None:
         self.network, self._allow_float32 = network, allow_float32
@@ -58,8 +59,8 @@ class Problem:
             layers[layer][unit] = layers[layer + 1][:, unit] = 0
         return flat
 
-    def new_pass(self, parameters: Array, points: int) -> Pass:
-        return Pass(parameters, self.network.sizes, self.network.activations, points, self.network.off)
+    def buffers(self, parameters: Array, points: int) -> Buffers:
+        return Buffers(parameters, self.network.sizes, self.network.activations, points, self.network.off)
 
     def loss(self, errors: Array) -> float:
         """E/N in the user's units, from each output's share of it in scaled units."""
@@ -73,10 +74,10 @@ class Problem:
         for start in range(0, table.shape[1], self.network.chunk):
             chunk = table[:, start : start + self.network.chunk]
             if done is None or done.batch.shape != chunk.shape:
-                done = self.new_pass(parameters.astype(float), chunk.shape[1])
+                done = self.buffers(parameters.astype(float), chunk.shape[1])
             done.batch[:] = chunk
-            run(done.forward)
-            errors += done.errors() / table.shape[1]
+            backprop.forward(done)
+            errors += backprop.errors(done) / table.shape[1]
             yield
         return self.loss(errors) if table.size else None
 
@@ -91,8 +92,11 @@ class Evaluator:
         if self.sampled:
             table = table[:, np.random.default_rng(0).choice(count, most, replace=False)]
         self.points = table.shape[1]
-        self.done = problem.new_pass(parameters, self.points)
+        self.done = problem.buffers(parameters, self.points)
         self.done.batch[:] = table
+        self._forward, self._backward = (
+            Repeated(f, self.done) for f in (backprop.forward, backprop.backward)
+        )
         self.forget()
 
     def forget(self) -> None:
@@ -103,18 +107,18 @@ class Evaluator:
     def errors(self) -> Array:
         """Each output's share of E/N, in scaled units."""
         if self._errors is None:
-            run(self.done.forward)
-            self._errors = self.done.errors() / self.points
+            self._forward()
+            self._errors = backprop.errors(self.done) / self.points
         return self._errors
 
     def gradient(self) -> Array:
         """The gradient of E."""
         if not self._has_gradient:
             self.errors()
-            run(self.done.backward)
+            self._backward()
             self._has_gradient = True
         return self.done.gradient
 
     def gradient_sizes(self) -> list[float]:
         self.gradient()
-        return [size / self.points for size in layer_sizes(self.done.dw)]
+        return [size / self.points for size in layer_sizes(self.done.dw.values())]

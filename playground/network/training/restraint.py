@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from msgspec.structs import replace
 
-from playground.core.numbers import percent, short
+from playground.core.numbers import counted, percent, short
 from playground.data.dataset import Array, Dataset
 from playground.data.metrics import score
 from playground.data.scaling import Scaling
@@ -26,6 +26,7 @@ T = TypeVar("T")
 Job = Generator[None, None, T]
 
 LEAST_ROWS, MOST_ROWS = 30, 50_000
+LEAST_TEST_ROWS = 10
 PENALTIES = (0.0, 1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3)
 # How long each candidate trains, and the winner while it still gains.
 TRIAL_EPOCHS, TRIAL_UPDATES, WINNER_UPDATES = 600, 2_500, 12_000
@@ -93,10 +94,10 @@ def finished(job: Job[T]) -> T:
 class _Trial:
     """One choice of settings, trained on every split side by side."""
 
-    def __init__(self, data: Dataset, settings: NetworkSettings) -> None:
+    def __init__(self, data: Dataset, settings: NetworkSettings, deal: int = 0) -> None:
         self.settings = replace(settings, epochs=None, target_loss=None, stop_on_convergence=False)
         self.results: list[_Result] = []
-        self._splits = _splits(data, settings.seed, several=settings.parameters(data) < 20 * LARGE)
+        self._splits = _splits(data, [settings.seed, 4, deal], several=settings.parameters(data) < 20 * LARGE)
         self._runs: list[Run] = []
         # Epochs are those of the whole table, of which the splits may hold only a sample.
         self._stretch = max(data.training_count / MOST_ROWS, 1)
@@ -148,13 +149,16 @@ class _Trial:
         return self.results[smooth.argmin()]._replace(loss=float(smooth.min()))
 
 
-def _splits(data: Dataset, seed: int, several: bool) -> list[Dataset]:
+def _splits(data: Dataset, seed: list[int], several: bool) -> list[Dataset]:
     """The training rows, with another fifth of them held out each time. Test rows take no part."""
     rows = data.training.thinned(MOST_ROWS)
-    order = np.random.default_rng([seed, 4]).permutation(len(rows))
+    # Copies of a row stay together, or one would give away the answer to another.
+    distinct, copies = np.unique(np.hstack([rows.y, rows.x]), axis=0, return_inverse=True)
+    order = np.random.default_rng(seed).permutation(len(distinct))
     if rows.classes:
-        order = order[np.argsort(rows.labels[order], kind="stable")]
-    fold = np.argsort(order) % 5
+        order = order[np.argsort(distinct[order, 0], kind="stable")]
+    # So few distinct rows are all the cases that there are, and new rows will repeat them too.
+    fold = (np.argsort(order)[copies] if len(distinct) >= LEAST_ROWS else copies.argsort().argsort()) % 5
     count = min(max(round(1200 / len(rows)), 1 + (len(rows) < 3000)), 5) if several else 1
     return [replace_data(rows, test=fold == k) for k in range(count)]
 
@@ -172,9 +176,12 @@ def chosen(data: Dataset, candidates: list[NetworkSettings]) -> Job[Validation |
         return None
     if winner.best.epochs > winner.results[-1].epochs / 2:
         yield from winner.explore(WINNER_UPDATES)
-    _, epochs, found, _ = winner.best
-    settings = replace(winner.settings, epochs=epochs)
-    return Validation(data, settings, epochs, found, (yield from _baseline(data, settings.seed)), chosen=True)
+    epochs = winner.best.epochs
+    found = yield from _validation(data, replace(winner.settings, epochs=epochs), epochs, scored=True)
+    if (found.score or 0) < 0 and found.settings.l2 < PENALTIES[-1]:
+        # What it seemed to have learnt was luck.
+        found = yield from _validation(data, replace(found.settings, l2=PENALTIES[-1]), epochs, scored=True)
+    return replace_data(found, chosen=True)
 
 
 def _best_penalty(data: Dataset, settings: NetworkSettings, first: float) -> Job[_Trial]:
@@ -205,9 +212,15 @@ def _best_penalty(data: Dataset, settings: NetworkSettings, first: float) -> Job
 
 def estimated(data: Dataset, settings: NetworkSettings, epochs: int) -> Job[Validation | None]:
     """For settings as they are. With test rows, or after a very long run, only the baseline is found."""
-    trial, found = _Trial(data, settings), None
-    if epochs and not data.test_count and epochs * trial.updates_per_epoch <= MOST_UPDATES:
-        found = (yield from trial.train_to(epochs)).score
+    updates = epochs * _Trial(data, settings).updates_per_epoch
+    return (
+        yield from _validation(data, settings, epochs, 0 < updates <= MOST_UPDATES and not data.test_count)
+    )
+
+
+def _validation(data: Dataset, settings: NetworkSettings, epochs: int, scored: bool) -> Job[Validation]:
+    # The rows are dealt anew, since the best of many trials has had luck with its splits.
+    found = (yield from _Trial(data, settings, deal=1).train_to(epochs)).score if scored else None
     return Validation(data, settings, epochs, found, (yield from _baseline(data, settings.seed)))
 
 
@@ -219,7 +232,7 @@ def _baseline(data: Dataset, seed: int) -> Job[Baseline]:
     if lm_refusal(settings, sample):
         epochs = ceil(TRIAL_UPDATES * 256 / sample.training_count)
         settings = replace(settings, optimizer="adam", batch_size=256, epochs=epochs)
-    validation = yield from _Trial(sample, settings).train_to(settings.epochs or 0)
+    validation = yield from _Trial(sample, settings, deal=1).train_to(settings.epochs or 0)
     run = Run(sample, settings)
     while run.status == "ready":
         run.advance(SLICE)
@@ -231,9 +244,15 @@ def _baseline(data: Dataset, seed: int) -> Job[Baseline]:
     return Baseline(train, validation.score, test)
 
 
-def verdict(train: float | None, unseen: float | None, classes: bool) -> str:
+def choice_sentence(settings: NetworkSettings) -> str:
+    network, stop = f"{settings.shape} {settings.activation_titles}", counted(settings.epochs or 0, "epoch")
+    return f"Chosen on validation rows: L2 {settings.l2:g} and {stop}, for the network ({network.strip()})."
+
+
+def verdict(train: float | None, unseen: float | None, data: Dataset) -> str:
     """A plain sentence if the network does much worse on new rows than on its own."""
-    if train is None or unseen is None or train - unseen < (0.1 if classes else 0.15):
+    classes, too_few = bool(data.classes), 0 < data.test_count < LEAST_TEST_ROWS
+    if train is None or unseen is None or too_few or train - unseen < (0.1 if classes else 0.15):
         return ""
     own, new = (percent(value, 0) if classes else short(round(value, 2)) for value in (train, unseen))
     name = "accuracy" if classes else "R²"

@@ -12,11 +12,10 @@ from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
 from playground.network.initial import initial_network, is_initial, rescaled, same_scaling
 from playground.network.model import Network
-from playground.network.optimizers import OptimizerState
 from playground.network.settings import NetworkSettings
 from playground.network.training.descent import Descent
 from playground.network.training.gauss_newton import GaussNewton
-from playground.network.training.history import Checkpoint, History, Recorder
+from playground.network.training.history import Checkpoint, History, OptimizerState, Recorder
 from playground.network.training.levenberg import lm_refusal
 from playground.network.training.problem import Evaluator, Problem, gains_from_float32
 

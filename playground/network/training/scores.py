@@ -34,7 +34,9 @@ def scores(network: Network, data: Dataset, most: int, target: int = 0) -> Score
         return metrics.r_squared(observed[rows], predicted[rows])
 
     def rmse(rows: Array) -> float | None:
-        return None if data.classes else metrics.rmse(observed[rows], predicted[rows])
+        # Of the one target, since others may have other units.
+        column = min(target, predicted.shape[1] - 1)
+        return None if data.classes else metrics.rmse(observed[rows, column], predicted[rows, column])
 
     return Scores(
         points, predicted, (score(train), score(test)), (rmse(train), rmse(test)), len(points) < len(data)

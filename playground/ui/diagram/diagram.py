@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.data.dataset import Dataset
 from playground.data.frame import Frame
-from playground.labs.network import unit_names as wording
+from playground.labs.network import unit_names
 from playground.labs.network.portraits import Portraits, portraits
 from playground.labs.network.unit_names import Unit, Weight
 from playground.network.model import Network
@@ -54,7 +54,7 @@ class Diagram(QWidget):
             self._query.ask(portraits, network, data, frame, self.theme, room)
 
     def describe(self, target: Unit | Weight, shown: Portraits) -> str:
-        return wording.describe(target, shown)
+        return unit_names.describe(target, shown)
 
     def head_room(self, layer_width: float) -> int:
         """The room to keep above the layers, when each has this many pixels across."""
@@ -97,7 +97,7 @@ class Diagram(QWidget):
             if self.shown is None or self.plan is None or self._edges is None:
                 return
             network, view = self.shown.network, (self.plan, self.theme)
-            if not self._edges.draw(painter, network) and not self.ctx.session.worker.player.active:
+            if not self._edges.draw(painter, network) and not self.ctx.session.run.training:
                 self.update()
             tiles.draw_pictures(self.shown, self.plan, painter)
 

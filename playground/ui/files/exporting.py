@@ -44,7 +44,7 @@ class Exporting:
             old.deleteLater()
         for card in self.cards():
             self._offer_picture(menu.addMenu(card.name), card)
-        progress = self._ctx.session.progress if LABS[self._ctx.document.lab].trains else None
+        progress = self._ctx.session.run.progress if LABS[self._ctx.document.lab].trains else None
         trained = bool(progress and progress.checkpoint.epoch)
         menu.addSeparator()
         film = menu.addAction("Run as animated GIF…", self._ask_for_gif)

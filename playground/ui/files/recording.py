@@ -77,7 +77,7 @@ class Recording(QProgressDialog):
             self.reset()
 
     def _ask(self) -> None:
-        self._ctx.command(self._ctx.session.rewind, self._moments[len(self._frames)])
+        self._ctx.command(self._ctx.session.run.rewind, self._moments[len(self._frames)])
 
     def _advance(self) -> None:
         if not self._ctx.resting:

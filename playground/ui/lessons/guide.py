@@ -64,7 +64,7 @@ class Guide(QFrame):
         for prose in (self.text, self.challenge, self.success):
             prose.resize_text(15 if self.width() > self.ctx.theme.px(340) else 13)
         self._show_success()
-        if step.goal and self._state.changed(session.document, session.progress):
+        if step.goal and self._state.changed(session.document, session.run.progress):
             self._judging.ask(verdict, step, session.recorded())
 
     def _show_step(self, opened: Opening) -> None:

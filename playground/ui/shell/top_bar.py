@@ -22,7 +22,7 @@ def open_lab(ctx: Context, name: str) -> None:
 
 
 def toggle_play(ctx: Context) -> None:
-    ctx.command(ctx.session.pause if ctx.session.playing else ctx.session.play)
+    ctx.command(ctx.session.pause if ctx.session.run.playing else ctx.session.play)
 
 
 def reset(ctx: Context) -> None:
@@ -81,15 +81,15 @@ class TopBar(QFrame):
         ctx, session, document = self.ctx, self.ctx.session, self.ctx.document
         roomy = self.window().width() >= ctx.theme.px(1080)
         lab = None if ctx.pointer.panel == "gallery" else document.lab
-        if self._playing.changed(session.playing, lab, document.view.pace, roomy):
+        if self._playing.changed(session.run.playing, lab, document.view.pace, roomy):
             self.labs.put(lab)
             self._transport.setVisible(lab is not None and LABS[lab].trains)
             self._pace.setVisible(roomy)
             self.lessons.setText("Lessons" * roomy)
-            self.play.setText("Pause" if session.playing else "Play")
+            self.play.setText("Pause" if session.run.playing else "Play")
             self.play.setAccessibleName(self.play.text())
-            self.play.setIcon(icon("pause" if session.playing else "play", ctx.theme.on_accent))
+            self.play.setIcon(icon("pause" if session.run.playing else "play", ctx.theme.on_accent))
             self.pace.put(document.view.pace)
             self._pace_name.put(PACE_NAMES[document.view.pace])
-        if session.progress is not None:
-            self.epoch.put(f"{session.progress.checkpoint.epoch:,}")
+        if session.run.progress is not None:
+            self.epoch.put(f"{session.run.progress.checkpoint.epoch:,}")

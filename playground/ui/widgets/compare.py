@@ -21,13 +21,21 @@ from playground.ui.widgets.basics import Readout, View, button, column, label, r
 from playground.ui.widgets.cards import Tab
 
 
+def _headings(data: Dataset) -> tuple[str, str]:
+    """As under Result: on a table, the score on new rows comes first."""
+    return ("test" if data.test_count else "validation", "train") if data.is_table else ("train", "test")
+
+
 def _scored(pins: tuple[Pin, ...], data: Dataset, shown: int) -> dict[int, list[str]]:
     figures = {}
     for pin in pins:
         network, target = pin.progress.checkpoint.network, shown if pin.target is None else pin.target
-        pair = scores(network, data, max(affordable(network, 2e8), 500), target).score
-        texts = [percent(value) if data.classes else short(value, 3, steady=True) for value in pair]
-        figures[pin.number] = [texts[0], "seen" if pin.progress.has_seen(data.held_out) else texts[1]]
+        train, new = scores(network, data, max(affordable(network, 2e8), 500), target).score
+        if not data.test_count and pin.progress.data is data:
+            new = pin.validation
+        texts = [percent(value) if data.classes else short(value, 3, steady=True) for value in (train, new)]
+        texts[1] = "seen" if pin.progress.has_seen(data.held_out) else texts[1]
+        figures[pin.number] = texts[::-1] if data.is_table else texts
     return figures
 
 
@@ -46,7 +54,7 @@ class Compare(View):
     def refresh(self) -> None:
         sheet = self.ctx.document.sheet
         now = sheet.regression if self.ctx.document.lab == "regression" else sheet.network
-        if self._pins.changed(sheet.pins, sheet.data.kind, sheet.pins and now):
+        if self._pins.changed(sheet.pins, _headings(sheet.data), sheet.pins and now):
             self._build(sheet.pins, now, "accuracy" if sheet.data.classes else "R²")
         self._query.ask(_scored, sheet.pins, sheet.data, sheet.frame.target)
 
@@ -63,7 +71,7 @@ class Compare(View):
         if not pins:
             text = "Pin a result, change something, and see both: the pinned one stays as a dashed ghost."
             grid.addWidget(label(text, "muted", wrap=True), 0, 1)
-        for place, text in enumerate(("train", "test") if pins else ()):
+        for place, text in enumerate(_headings(ctx.document.data) if pins else ()):
             grid.addWidget(label(text, "note"), 0, 2 + place, Qt.AlignmentFlag.AlignRight)
         *described, present = differences([*(pin.settings for pin in pins), now])
         if pins:

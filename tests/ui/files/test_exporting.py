@@ -100,7 +100,7 @@ def test_a_gif_replays_the_run_and_leaves_it_alone(ui, tmp_path):
     ui.finish()
     with Image.open(tmp_path / "run.gif") as film:
         frames = [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(film)]
-    assert len(frames) == len(chosen_moments(ui.session.progress)) == 7
+    assert len(frames) == len(chosen_moments(ui.session.run.progress)) == 7
     assert frames[0][0, 0].tolist() == [255] * 3 and (frames[0] != frames[-1]).mean() > 0.1
     assert contents(ui.session.recorded()) == before and "*" not in ui.title
 

@@ -82,7 +82,7 @@ def test_a_bad_number_stays_in_its_editor_and_sets_off_no_shortcut(table, text, 
     assert cause in ui.status and ui.find("Cell").text() == text
     ui.press("Esc")
     keys(ui, " ")
-    assert ui.document.sheet == before.sheet and ui.ctx.pointer.label == 0 and not ui.session.playing
+    assert ui.document.sheet == before.sheet and ui.ctx.pointer.label == 0 and not ui.session.run.playing
 
 
 def test_correcting_a_slip_brings_the_view_back(table):

@@ -14,6 +14,7 @@ from playground.regression.settings import RegressionSettings
 from playground.scene.pictures import ghost_marks
 from playground.session import edits as common_edits
 from playground.session.document import Document
+from playground.session.runs import RunHandle
 from playground.ui.canvas.card import Canvas
 from playground.ui.context import Context
 from playground.ui.diagram.values import NumberedDiagram
@@ -112,7 +113,10 @@ def _linear(document: Document) -> Document:
 class SmallerCard(Card):
     """It also keeps the matrices, and a ghost on the canvas, in step with the run."""
 
-    def __init__(self, ctx: Context, lab: QWidget, canvas: Canvas, matrices: MatricesCard) -> None:
+    def __init__(
+        self, ctx: Context, run: RunHandle, lab: QWidget, canvas: Canvas, matrices: MatricesCard
+    ) -> None:
+        self._run = run
         self._canvas, self._matrices = canvas, matrices
         self.diagram = NumberedDiagram(ctx, shares_unit=False)
         self.diagram.setAccessibleName("Smaller network diagram")
@@ -129,14 +133,8 @@ class SmallerCard(Card):
         self._buttons = row(self.use, self.line, gap=4)
         footer = column(self.summary, self._buttons, margins=(6, 0, 2, 2))
         column((self.diagram, 1), footer, on=body, gap=2)
-        leave = tool(
-            ctx,
-            "close",
-            "Leave the collapse",
-            "Leave the collapse (Esc)",
-            partial(ctx.set, "view.mode", ""),
-            14,
-        )
+        back = partial(ctx.set, "view.mode", "")
+        leave = tool(ctx, "close", "Leave the collapse", "Leave (Esc)", back, 14)
         super().__init__(ctx, "Smaller network", body, None, leave)
         self._collapse = ctx.query(self._show, self._refuse)
         self._ghost = ctx.query(partial(canvas.board.draw, "collapsed"))
@@ -144,7 +142,7 @@ class SmallerCard(Card):
         ctx.watch(lab, self._refresh)
 
     def _refresh(self) -> None:
-        document, progress = self.ctx.document, self.ctx.session.progress
+        document, progress = self.ctx.document, self._run.progress
         if document.view.mode != "collapse":
             for query in (self._collapse, self._ghost):
                 query.cancel()
@@ -192,7 +190,7 @@ class SmallerCard(Card):
             self._canvas.board.draw("collapsed", [])
 
     def _use(self) -> None:
-        if (progress := self.ctx.session.progress) and self.ctx.edit("collapse", edits.collapsed, progress):
+        if (progress := self._run.progress) and self.ctx.edit("collapse", edits.collapsed, progress):
             self.ctx.set("view.mode", "")
             self.ctx.say(
                 "Collapsed. The smaller network computes the same function; Undo brings the layers back."

@@ -9,11 +9,11 @@ from playground.data.dataset import input_names
 from playground.data.features import Feature, raw_features
 from playground.network.activations import ACTIVATIONS
 from playground.network.explain.affine import has_linear_layer
+from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import Hidden, Output
 from playground.network.training.levenberg import lm_refusal
 from playground.session import edits
 from playground.session.document import Document
-from playground.session.phrases import OPTIMIZER_TITLES
 from playground.ui.widgets.basics import button, label, tool
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Choice
@@ -107,7 +107,7 @@ def _training(form: Form) -> None:
             set=_with_optimizer,
             essential=True,
         ),
-        list(OPTIMIZER_TITLES.items()),
+        [(name, optimizer.title) for name, optimizer in OPTIMIZERS.items()],
     )
     form.ctx.bind(partial(_bar_lm, form, optimizers))
     form.note(

@@ -7,6 +7,7 @@ from playground.scene import shading
 from playground.scene.marks import Dots, Mark, vertical
 from playground.scene.series import decades, growing, trace
 from playground.session.queries import Memo
+from playground.session.runs import RunHandle
 from playground.ui.context import Context
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.basics import View, column, tip
@@ -14,8 +15,9 @@ from playground.ui.widgets.legend import Legend
 
 
 class GradientsView(View):
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, run: RunHandle) -> None:
         super().__init__(ctx, minor=True)
+        self._run = run
         self.plot = Plot(ctx, "Gradient size by layer", "", "RMS of ∂E/∂w")
         tip(self.plot, "The root mean square of ∂E/∂w over each layer's weights. Biases are not counted.")
         self._legend = Legend(ctx.theme)
@@ -23,7 +25,7 @@ class GradientsView(View):
         column((self.plot, 1), self._legend, on=self, gap=0)
 
     def refresh(self) -> None:
-        progress, theme = self.ctx.session.progress, self.theme
+        progress, theme = self._run.progress, self.theme
         if progress is None:
             return
         history, now = progress.history, progress.checkpoint.epoch

@@ -5,6 +5,7 @@ from functools import partial
 from playground.core.numbers import subscript
 from playground.labs.network.hidden_space import Warp, warp
 from playground.labs.network.unit_names import layer_mark
+from playground.session.runs import RunHandle
 from playground.ui.context import Context
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.basics import View, column, label, row
@@ -12,8 +13,9 @@ from playground.ui.widgets.inputs import Choice
 
 
 class HiddenSpace(View):
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, run: RunHandle) -> None:
         super().__init__(ctx, minor=True)
+        self._run = run
         self.plot = Plot(ctx, "Hidden space")
         self._chosen = {"Layer": 0, "Across": 0, "Upwards": 1}
         self.choices = {name: Choice(name, partial(self._choose, name)) for name in self._chosen}
@@ -31,7 +33,7 @@ class HiddenSpace(View):
         self.ctx.wake()
 
     def refresh(self) -> None:
-        progress, document = self.ctx.session.progress, self.ctx.document
+        progress, document = self._run.progress, self.ctx.document
         if progress is None:
             return
         network = progress.checkpoint.network

@@ -45,7 +45,12 @@ OVERLAYS = (
 class NetworkLab(Lab):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
-        self.canvas, self.network_card, self.loss = Canvas(ctx, OVERLAYS), DiagramCard(ctx), LossCard(ctx)
+        self.run = run = ctx.session.run
+        self.canvas, self.network_card, self.loss = (
+            Canvas(ctx, OVERLAYS),
+            DiagramCard(ctx),
+            LossCard(ctx, run),
+        )
         self.diagram = self.network_card.diagram
         self.inspector = Inspector(
             ctx,
@@ -55,13 +60,13 @@ class NetworkLab(Lab):
                     "gradients",
                     "Gradients",
                     "The size of each layer's gradient.",
-                    partial(GradientsView, ctx),
+                    partial(GradientsView, ctx, run),
                 ),
                 Tab(
                     "hidden",
                     "Hidden",
                     "The points as two hidden units see them.",
-                    partial(HiddenSpace, ctx),
+                    partial(HiddenSpace, ctx, run),
                 ),
                 compare_tab(ctx, self.pin),
             ],
@@ -89,22 +94,24 @@ class NetworkLab(Lab):
         # The modes are imported when first opened, which keeps the launch short.
         from playground.ui.labs.network.steps.step_through import StepThrough
 
-        self.steps = StepThrough(self.ctx, self, self.canvas, self.diagram)
+        self.steps = StepThrough(self.ctx, self.run, self, self.canvas, self.diagram)
         return [(self.steps.card, 68), (self.steps.closeup, 32)]
 
     def _collapse_cards(self) -> Row:
         from playground.ui.labs.network.collapse import MatricesCard, SmallerCard
 
         self.matrices = MatricesCard(self.ctx)
-        self.smaller = SmallerCard(self.ctx, self, self.canvas, self.matrices)
+        self.smaller = SmallerCard(self.ctx, self.run, self, self.canvas, self.matrices)
         return [(self.matrices, 68), (self.smaller, 32)]
 
     def pin(self) -> None:
-        if progress := self.ctx.session.progress:
-            self.ctx.edit("pin", edits.pinned, self.ctx.document.sheet.network, progress)
+        if progress := self.run.progress:
+            known = self.ctx.session.validation
+            score = known.score if known and known.epochs == progress.checkpoint.epoch else None
+            self.ctx.edit("pin", edits.pinned, self.run.settings, progress, score)
 
     def refresh(self) -> None:
-        ctx, progress = self.ctx, self.ctx.session.progress
+        ctx, progress = self.ctx, self.run.progress
         if progress is None:
             return
         data, frame, network = ctx.document.data, ctx.document.sheet.frame, progress.checkpoint.network
@@ -136,7 +143,7 @@ class NetworkLab(Lab):
                 self.canvas.board.draw(name, [])
 
     def _refresh_around_canvas(self) -> None:
-        document, progress = self.ctx.document, self.ctx.session.progress
+        document, progress = self.ctx.document, self.run.progress
         if progress is not None:
             data, frame, now = document.data, document.sheet.frame, progress.checkpoint
             self.diagram.present(now.network, data, frame)
@@ -146,7 +153,7 @@ class NetworkLab(Lab):
             self._show_report()
 
     def _is_still(self, progress: Progress) -> bool:
-        return not self.ctx.pointer.dragging and not (self.ctx.session.playing and progress.status == "ready")
+        return not self.ctx.pointer.dragging and not (self.run.playing and progress.status == "ready")
 
     def _draw_unit(self, marks: list[Mark]) -> None:
         self.canvas.board.draw("unit", marks, MIDDLE)
@@ -165,11 +172,13 @@ class NetworkLab(Lab):
                 page.put(result)
 
     def sentence(self) -> tuple[str, bool]:
-        session, progress = self.ctx.session, self.ctx.session.progress
+        session, progress = self.ctx.session, self.run.progress
         if progress is None:
             return "Setting up the network…", False
         if session.validator.choosing:
             return status.CHOOSING, False
         verdict = self._report.verdict if self._report else ""
-        text = status.sentence(session.document, progress, session.playing, self.diagram.shown, verdict)
+        if session.document.sheet.can_validate and not (self.run.data.test_count or self.run.playing):
+            verdict = verdict if session.repeatable else status.CHANGED
+        text = status.sentence(session.document, progress, self.run.playing, self.diagram.shown, verdict)
         return text, progress.status == "diverged"

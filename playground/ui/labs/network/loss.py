@@ -14,6 +14,7 @@ from playground.scene.pictures import pin_colour
 from playground.scene.series import decades, growing, trace
 from playground.session.document import Pin
 from playground.session.queries import Memo
+from playground.session.runs import RunHandle
 from playground.ui.context import Context
 from playground.ui.plot.painting import pen
 from playground.ui.plot.plot import CACHED, TOP, Plot
@@ -25,8 +26,9 @@ from playground.ui.widgets.legend import Legend
 class Timeline(QWidget):
     """A slider under the chart, on the chart's own axis. It stops at the moments that the run has kept."""
 
-    def __init__(self, ctx: Context, plot: Plot) -> None:
+    def __init__(self, ctx: Context, run: RunHandle, plot: Plot) -> None:
         super().__init__()
+        self._run = run
         self.ctx, self._plot = ctx, plot
         self._knob = self._end = 0
         self.setFixedHeight(ctx.theme.px(18))
@@ -41,7 +43,7 @@ class Timeline(QWidget):
             self.update()
 
     def go_to(self, epoch: float) -> None:
-        progress, axis = self.ctx.session.progress, self._plot.x_axis
+        progress, axis = self._run.progress, self._plot.x_axis
         best = progress and progress.history.best
         if best and epoch >= 0 and abs(axis.pixels(best.epoch) - axis.pixels(epoch)) < 3:
             self._rewind(best)
@@ -49,11 +51,11 @@ class Timeline(QWidget):
             self._rewind(min(moments, key=lambda moment: abs(moment.epoch - epoch)))
 
     def _moments(self) -> list[Checkpoint]:
-        progress = self.ctx.session.progress
+        progress = self._run.progress
         return [*progress.history.moments, progress.checkpoint] if progress else []
 
     def _rewind(self, moment: Checkpoint) -> None:
-        self.ctx.command(self.ctx.session.rewind, moment)
+        self.ctx.command(self._run.rewind, moment)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, y, area = self.ctx.theme, self.height() / 2, self._plot.area
@@ -82,9 +84,10 @@ class Timeline(QWidget):
 
 
 class LossCard(Card):
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, run: RunHandle) -> None:
+        self._run = run
         self.plot = Plot(ctx, "Loss against epoch", "epoch", "E/N")
-        self.timeline = Timeline(ctx, self.plot)
+        self.timeline = Timeline(ctx, run, self.plot)
         self._legend = Legend(ctx.theme)
         self.best = tool(ctx, "best", "Go to the lowest held-out loss", "", self._go_to_best, 16)
         self.log = button(
@@ -117,9 +120,9 @@ class LossCard(Card):
         self.ctx.wake()
 
     def _go_to_best(self) -> None:
-        progress = self.ctx.session.progress
+        progress = self._run.progress
         if progress and (best := progress.history.best):
-            self.ctx.session.rewind(best)
+            self._run.rewind(best)
             self.ctx.say(
                 f"Epoch {best.epoch:,} has the lowest held-out loss. Points used to choose like this are "
                 "validation points: their loss now flatters the network."
@@ -128,7 +131,7 @@ class LossCard(Card):
     def _refresh(self) -> None:
         document, progress, plot, theme = (
             self.ctx.document,
-            self.ctx.session.progress,
+            self._run.progress,
             self.plot,
             self.ctx.theme,
         )

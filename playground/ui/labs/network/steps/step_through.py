@@ -4,12 +4,10 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QVariantAnimation
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from playground.core.numbers import short
-from playground.data.dataset import Dataset
-from playground.data.frame import Frame
 from playground.labs.network.closeups import closeup
 from playground.labs.network.step import WorkedStep, worked_step
 from playground.labs.network.unit_names import Unit, Weight, weight_name
@@ -20,6 +18,7 @@ from playground.network.model import Network
 from playground.scene.marks import Dots, Label, Mark
 from playground.scene.pictures import ghost_marks
 from playground.session.queries import Memo
+from playground.session.runs import RunHandle
 from playground.ui.canvas.card import Canvas
 from playground.ui.canvas.tools import within
 from playground.ui.context import Context
@@ -30,10 +29,13 @@ from playground.ui.plot.plot import FRONT
 
 
 class StepThrough(QObject):
-    def __init__(self, ctx: Context, lab: QWidget, canvas: Canvas, diagram: LiveDiagram) -> None:
+    def __init__(
+        self, ctx: Context, run: RunHandle, lab: QWidget, canvas: Canvas, diagram: LiveDiagram
+    ) -> None:
         super().__init__(lab)
+        self._run = run
         self.ctx, self._lab, self._canvas, self._diagram = ctx, lab, canvas, diagram
-        self.card, self.closeup = StepCard(ctx, self.go_to), CloseupCard(ctx)
+        self.card, self.closeup = StepCard(ctx, run, self.go_to), CloseupCard(ctx)
         self._scene = ctx.query(self._show, self._refuse)
         self._closeup = ctx.query(self.closeup.put, self.closeup.refuse)
         self._preview = ctx.query(partial(canvas.board.draw, "update"))
@@ -57,13 +59,8 @@ class StepThrough(QObject):
             self.ctx.set("walk", order.at_position(self.ctx.document.walk, network, index))
 
     def _handle(self, at: QPointF) -> "StepThrough | None":
-        pointer = self.ctx.pointer
-        if not self._active or not len(self.ctx.document.data) or pointer.tool == "pan":
-            return None
-        # The canvas also asks on hovering.
-        if pointer.dragging:
-            self.drag(at)
-        return self
+        picks = self._active and len(self.ctx.document.data) and self.ctx.pointer.tool != "pan"
+        return self if picks else None
 
     def drag(self, at: QPointF) -> None:
         if len(rows := within(self._canvas.board, at, 60)):
@@ -80,7 +77,11 @@ class StepThrough(QObject):
         self.ctx.set("walk", walk)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Takes the canvas's keys, and those that no other widget wanted."""
+        """Takes the canvas's keys, and those that no other widget wanted. A click picks as a drag does."""
+        if isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonRelease:
+            if self._canvas.board.stroke is self:
+                self.drag(event.position())
+            return False
         if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent) or not self._active:
             return False
         if (network := self._network) is None:
@@ -104,7 +105,7 @@ class StepThrough(QObject):
         return True
 
     def _refresh(self) -> None:
-        ctx, active, progress = self.ctx, self._active, self.ctx.session.progress
+        ctx, active, progress = self.ctx, self._active, self._run.progress
         document = ctx.document
         data, walk = document.data, document.walk
         if self._entered.changed(active):
@@ -117,7 +118,7 @@ class StepThrough(QObject):
         self._scene.ask(worked_step, network, data, walk, self.card.working.columns)
         if self.closeup.isVisible():
             self._closeup.ask(closeup, network, data, walk, ctx.theme)
-        self._show_preview(data, document.sheet.frame)
+        self._show_preview()
 
     def _ring(self, row: int) -> None:
         document, ink = self.ctx.document, self.ctx.theme.accent
@@ -130,13 +131,13 @@ class StepThrough(QObject):
 
     def _enter(self) -> None:
         self.ctx.session.pause()
-        for widget in (self._lab.window(), self._canvas.board):
+        for widget in (self._lab.window(), self._canvas.board, self._canvas.board.viewport()):
             widget.installEventFilter(self)
         self._diagram.lend(self)
         self._lab.window().setFocus()
 
     def _leave(self) -> None:
-        for widget in (self._lab.window(), self._canvas.board):
+        for widget in (self._lab.window(), self._canvas.board, self._canvas.board.viewport()):
             widget.removeEventFilter(self)
         self._diagram.lend(None)
         self._scene.cancel()
@@ -148,18 +149,18 @@ class StepThrough(QObject):
             self._travel.stop()
             self._travel.start()
         self._diagram.update()
-        self._show_preview(self.ctx.document.data, self.ctx.document.sheet.frame)
+        self._show_preview()
 
     def _refuse(self, reason: str) -> None:
         self.card.refuse(reason)
         self._diagram.update()
-        self._show_preview(self.ctx.document.data, self.ctx.document.sheet.frame)
+        self._show_preview()
 
-    def _show_preview(self, data: Dataset, frame: Frame) -> None:
-        shown = self.card.scene
+    def _show_preview(self) -> None:
+        shown, data = self.card.scene, self.ctx.document.data
         if shown and shown.step.stage == "update" and not shown.refusal and shown.traced.data is data:
             ghosts = [("after the update", shown.traced.updated, self.ctx.theme.success)]
-            self._preview.ask(ghost_marks, ghosts, data, frame)
+            self._preview.ask(ghost_marks, ghosts, data, self.ctx.document.sheet.frame)
         else:
             self._preview.cancel()
             self._canvas.board.draw("update", [])

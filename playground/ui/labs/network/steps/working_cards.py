@@ -16,6 +16,7 @@ from playground.network.explain import order
 from playground.network.explain.exercise import Markup, exercise
 from playground.network.explain.traced import chosen_row
 from playground.session.queries import Memo
+from playground.session.runs import RunHandle
 from playground.ui.context import Context
 from playground.ui.labs.network.steps.track import Track
 from playground.ui.plot.plot import Plot
@@ -36,7 +37,8 @@ _SUBJECTS = (
 
 
 class StepCard(Card):
-    def __init__(self, ctx: Context, go_to: Callable[[int], None]) -> None:
+    def __init__(self, ctx: Context, run: RunHandle, go_to: Callable[[int], None]) -> None:
+        self._run = run
         self.scene: WorkedStep | None = None
         self.title, self.track = Readout("title"), Track(ctx.theme, go_to)
         self.working = Worked(ctx.theme, "Working")
@@ -147,7 +149,7 @@ class StepCard(Card):
         self.ctx.set("walk.point", int(number) - 1)
 
     def _apply(self) -> None:
-        ctx, progress = self.ctx, self.ctx.session.progress
+        ctx, progress = self.ctx, self._run.progress
         if progress and self.scene and ctx.edit("update", edits.with_update, progress):
             before, after = (
                 short(loss, 6) for loss in (self.scene.traced.trace.loss, self.scene.traced.loss_after)
