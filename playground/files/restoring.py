@@ -12,9 +12,9 @@ from playground.data.dataset import Array, Dataset
 from playground.data.frame import FARTHEST, Frame, usable
 from playground.data.scaling import Scaling
 from playground.files import schema
+from playground.network.buffers import matrices
 from playground.network.model import Network
 from playground.network.settings import NetworkSettings
-from playground.network.training.buffers import matrices
 from playground.network.training.history import MOST_SAMPLES, Checkpoint, History, OptimizerState
 from playground.network.training.run import Progress
 from playground.session.document import Document, Pin, Sheet

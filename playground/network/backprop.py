@@ -8,7 +8,7 @@ ones, so one product gives Wz + b. Training records these lines once and replays
 import numpy as np
 
 from playground.data.dataset import Array
-from playground.network.training.buffers import Buffers
+from playground.network.buffers import Buffers
 
 
 def forward(net: Buffers) -> None:

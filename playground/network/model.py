@@ -15,7 +15,7 @@ from playground.data.features import Feature, evaluate, raw_features
 from playground.data.scaling import Scaling
 from playground.network.activations import ACTIVATIONS
 from playground.network.backprop import backward, errors, forward
-from playground.network.training.buffers import Buffers, matrices
+from playground.network.buffers import Buffers, matrices
 
 # From about this many parameters, float32 is clearly faster.
 LARGE = 1_000

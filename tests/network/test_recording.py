@@ -3,8 +3,8 @@ import pytest
 
 from playground.network import backprop
 from playground.network.activations import ACTIVATIONS
+from playground.network.buffers import Buffers
 from playground.network.optimizers import OPTIMIZERS
-from playground.network.training.buffers import Buffers
 from playground.network.training.recording import record, replay
 
 SIZES = 2, 4, 3, 3

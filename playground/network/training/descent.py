@@ -6,9 +6,9 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.network.backprop import backward, forward
+from playground.network.buffers import Buffers
 from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import NetworkSettings
-from playground.network.training.buffers import Buffers
 from playground.network.training.history import OptimizerState
 from playground.network.training.problem import Problem
 from playground.network.training.recording import Calls, record, replay

@@ -4,8 +4,8 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.network.backprop import propagate
+from playground.network.buffers import Buffers, matrices
 from playground.network.settings import NetworkSettings
-from playground.network.training.buffers import Buffers, matrices
 from playground.network.training.history import OptimizerState
 from playground.network.training.levenberg import Iterate, NormalEquations, damped_step
 from playground.network.training.problem import Evaluator, Problem

@@ -9,8 +9,8 @@ import numpy as np
 from playground.data.dataset import Array, Dataset
 from playground.data.features import evaluate
 from playground.network import backprop
+from playground.network.buffers import Buffers, matrices
 from playground.network.model import LARGE, Network, layer_sizes
-from playground.network.training.buffers import Buffers, matrices
 from playground.network.training.recording import Repeated
 
 
