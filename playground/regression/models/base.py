@@ -14,7 +14,7 @@ from playground.core.notation import Number
 from playground.data.dataset import Array
 from playground.data.features import Feature
 from playground.regression.equation import Equation
-from playground.regression.solvers.basis import peak_of, unit_of
+from playground.regression.solvers.basis import outermost, peak_of, unit_of
 from playground.regression.solvers.exact import Exact
 from playground.regression.solvers.floating import Solution
 from playground.regression.transforms import Transform
@@ -147,4 +147,4 @@ def r_squared(sse: float, total: float) -> float | None:
 
 
 def probes_of(x: Array) -> Array:
-    return np.concatenate([x[:: len(x) // 128 + 1], x[x.argmin(axis=0)], x[x.argmax(axis=0)]])
+    return np.concatenate([x[:: len(x) // 128 + 1], outermost(x)])

@@ -113,7 +113,8 @@ class CurveModel(Model):
         )
         if outside.all():
             raise InputError(f"No point can be used for this model: {' or '.join(reasons)}.")
-        x, y, factor = points.x[~outside], points.y[~outside], ceiling or 1.0
+        x, y = (points.x[~outside], points.y[~outside]) if outside.any() else (points.x, points.y)
+        factor = ceiling or 1.0
         t = transform.t(x)
         if not self.direct:
             curve = Curve(transform, project(t, transform.u(y, factor), 1, True).solution(0), factor)

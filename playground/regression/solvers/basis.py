@@ -23,6 +23,17 @@ def chunks(count: int) -> list[slice]:
     return [slice(start, start + _AT_ONCE) for start in range(0, count, _AT_ONCE)]
 
 
+def outermost(x: Array) -> Array:
+    """The points with the least, and then the greatest, value of each input."""
+    found = [x[:0]]
+    for rows in chunks(len(x)):
+        # NumPy searches along rows many times as fast as down columns.
+        columns = x[rows].T.copy()
+        found.append(x[rows][np.r_[columns.argmin(axis=1), columns.argmax(axis=1)]])
+    few = np.concatenate(found)
+    return few[np.r_[few.argmin(axis=0), few.argmax(axis=0)]]
+
+
 def unit_of(peak: float) -> float:
     """A power of two to divide by, which is exact; 1 where values are moderate and need no division."""
     exponent = math.frexp(peak)[1]
@@ -75,9 +86,11 @@ class NewtonBasis:
 
     def columns(self, x: Array) -> Array:
         """Their values at the points, one column of the basis in each row."""
-        values = np.ones((len(self.nodes) + 1, len(x)))
+        values = np.empty((len(self.nodes) + 1, len(x)))
+        values[0] = 1
         for k, (node, unit) in enumerate(zip(self.nodes, self.units, strict=True)):
-            values[k + 1] = values[k] * (x[:, 0] - node) / unit
+            np.multiply(values[k], x[:, 0] - node, out=values[k + 1])
+            values[k + 1] /= unit
         return values[not self.intercept :]
 
     def expansion(self, centre: Array) -> Array:
@@ -117,15 +130,15 @@ class OrthogonalBasis:
 
     @classmethod
     def of(cls, x: Array, intercept: bool) -> "OrthogonalBasis":
-        low, high = x.min(axis=0), x.max(axis=0)
+        ends = outermost(x)
+        low, high = ends.min(axis=0), ends.max(axis=0)
         centre = low / 2 + high / 2 if intercept else np.zeros(len(low))
         scale = np.array([unit_of(reach) for reach in np.maximum(high - centre, centre - low).tolist()])
         size = len(centre) + intercept
         triangle = np.zeros((size, size))
         for rows in chunks(len(x)):
-            block = np.ones((len(x[rows]), size))
-            block[:, intercept:] = (x[rows] - centre) / scale
-            triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
+            block = np.hstack([triangle.T, _scaled(x[rows], centre, scale, intercept)])
+            triangle = np.asarray(np.linalg.qr(block.T, mode="r"))
         triangle /= math.sqrt(len(x))
         noise = np.r_[np.zeros(int(intercept)), _ROUNDING * np.maximum(-low, high) / scale]
         mixing, kept, dependent = _orthogonalise(triangle, noise, intercept)
@@ -136,9 +149,7 @@ class OrthogonalBasis:
         return len(self.mixing)
 
     def columns(self, x: Array) -> Array:
-        values = np.ones((self.size, len(x)))
-        values[self.intercept :] = ((x - self.centre) / self.scale).T
-        return self.mixing.T @ values
+        return self.mixing.T @ _scaled(x, self.centre, self.scale, self.intercept)
 
     def expansion(self, centre: Array) -> Array:
         mixing = decimals(self.mixing)
@@ -151,6 +162,15 @@ class OrthogonalBasis:
 
 
 Basis = NewtonBasis | OrthogonalBasis
+
+
+def _scaled(x: Array, centre: Array, scale: Array, intercept: bool) -> Array:
+    """A row of ones if there is an intercept, and a row for each input."""
+    values = np.empty((intercept + len(centre), len(x)))
+    values[:intercept], values[intercept:] = 1, x.T
+    values[intercept:] -= centre[:, None]
+    values[intercept:] /= scale[:, None]
+    return values
 
 
 def _orthogonalise(

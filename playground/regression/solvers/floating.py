@@ -164,5 +164,6 @@ def _sums(x: Array, y: Array, basis: Basis, weights: Array, unit: float) -> Arra
     for rows in chunks(len(x)):
         columns = basis.columns(x[rows])
         block = np.vstack([columns, y[rows] / unit - weights @ columns])
-        sums += block @ block.T
+        # The matrix product is slow to start on a handful of rows.
+        sums += np.vecdot(block[:, None], block) if len(block) < 6 else block @ block.T
     return sums
