@@ -11,7 +11,7 @@ from playground.core.numbers import short
 
 
 @dataclass(frozen=True)
-class Formula:
+class Algebra:
     """LaTeX with no live numbers in it."""
 
     latex: str
@@ -49,7 +49,7 @@ class Name:
 class Matrix:
     """With a `key`, hovering over a cell is reported; `lit` cells are highlighted."""
 
-    cells: Sequence[Sequence[str | Formula]]
+    cells: Sequence[Sequence[str | Algebra]]
     lit: frozenset[tuple[int, int]] = frozenset()
     key: Hashable = None
     brackets: bool = True
@@ -60,7 +60,7 @@ class Matrix:
 
 
 # A plain string is arithmetic, such as "+ 0.5·(−2)".
-Part = str | Formula | Result | Heading | Words | Name | Matrix
+Part = str | Algebra | Result | Heading | Words | Name | Matrix
 Line = list[Part]
 # A matrix's key, and a row and column in it.
 Cell = tuple[Hashable, int, int]
@@ -89,11 +89,11 @@ def room_for(count: int, most: int, chosen: int | None = None, spare: int = 0) -
 
 
 def elided(
-    entry: Callable[[int, int], str | Formula], rows: Shown, columns: Shown
-) -> list[list[str | Formula]]:
+    entry: Callable[[int, int], str | Algebra], rows: Shown, columns: Shown
+) -> list[list[str | Algebra]]:
     """A matrix's cells, with dots in the gaps."""
 
-    def cell(r: int | None, c: int | None) -> str | Formula:
+    def cell(r: int | None, c: int | None) -> str | Algebra:
         if r is None:
             return "⋱" if c is None else "⋮"
         return "⋯" if c is None else entry(r, c)
@@ -162,8 +162,8 @@ def added(terms: Sequence[str]) -> list[str]:
 def equation(symbol: str, terms: Sequence[str], result: Result) -> Line:
     """A long sum gives its result first, where it is seen without scrolling."""
     if len(terms) > 17:
-        return [Formula(symbol), result, "=", *added(terms)]
-    return [Formula(symbol), "=", *added(terms), result]
+        return [Algebra(symbol), result, "=", *added(terms)]
+    return [Algebra(symbol), "=", *added(terms), result]
 
 
 def is_cut(lines: Iterable[Line]) -> bool:

@@ -26,7 +26,7 @@ _ARGUMENT = rf"\s*(?:\{{({_BALANCED})\}}|({_COMMAND}|[^{{}}]))"
 _MOST_USES, _MOST_CHARACTERS = 100, 2000
 
 
-class Formula(NamedTuple):
+class TexSpan(NamedTuple):
     source: str
     inline: bool
     # What to typeset, unless there is a `fault`.
@@ -35,12 +35,12 @@ class Formula(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def paragraphs(text: str) -> list[list[str | Formula]]:
+def paragraphs(text: str) -> list[list[str | TexSpan]]:
     """Each paragraph's words and formulas, in order."""
     result, spent = [], 0
     for paragraph in re.split(r"\n\s*\n", text.strip()):
         first, *rest = _FORMULA.split(paragraph)
-        parts: list[str | Formula] = [first]
+        parts: list[str | TexSpan] = [first]
         for displayed, inline, words in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
             source, fault = displayed or inline, ""
             latex = _written_out(source)
@@ -52,7 +52,7 @@ def paragraphs(text: str) -> list[list[str | Formula]]:
                 fault = "is nested too deeply to typeset. Use fewer levels, or fewer such formulas."
             else:
                 spent += work
-            parts += [Formula(source, not displayed, latex, fault), words]
+            parts += [TexSpan(source, not displayed, latex, fault), words]
         result.append(parts)
     return result
 
@@ -60,7 +60,7 @@ def paragraphs(text: str) -> list[list[str | Formula]]:
 def formula_faults(text: str) -> Iterator[str]:
     for parts in paragraphs(text):
         for part in parts:
-            if isinstance(part, Formula) and part.fault:
+            if isinstance(part, TexSpan) and part.fault:
                 yield f"the formula '{part.source[:30]}{'…' * (len(part.source) > 30)}' {part.fault}"
 
 

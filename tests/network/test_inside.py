@@ -8,7 +8,7 @@ import ziamath
 from msgspec.structs import replace
 
 from playground.core.errors import InputError
-from playground.core.working import Formatter, Formula, Matrix, Result
+from playground.core.working import Algebra, Formatter, Matrix, Result
 from playground.data.arrays import from_arrays
 from playground.data.features import Feature
 from playground.labs.network import edits as inside
@@ -102,7 +102,7 @@ def test_the_exercise_and_the_reasons_can_be_typeset():
     formulas = set(re.findall(r"\$\$\n(.*)\n\$\$", exercise(traced, "markdown")))
     for network in (traced.network, worked_tour().network):
         for step in order.steps(network):
-            formulas |= {line[0].latex for line in reason(step, network) if isinstance(line[0], Formula)}
+            formulas |= {line[0].latex for line in reason(step, network) if isinstance(line[0], Algebra)}
     assert len(formulas) > 40
     for formula in formulas:
         assert "\\" not in "".join(ziamath.Latex(formula).mathml.itertext()), formula

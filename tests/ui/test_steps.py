@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QGuiApplication
 
-from playground.core.working import Formula, Matrix
+from playground.core.working import Algebra, Matrix
 from playground.labs.network.unit_names import Unit, Weight
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
@@ -16,7 +16,7 @@ def text_of(worked):
     def words(part):
         if isinstance(part, Matrix):
             return "[" + "; ".join(map(" ".join, part.cells)) + "]"
-        return part.latex if isinstance(part, Formula) else part if isinstance(part, str) else part.text
+        return part.latex if isinstance(part, Algebra) else part if isinstance(part, str) else part.text
 
     return "\n".join(" ".join(map(words, line)) for line in worked.maths.lines)
 

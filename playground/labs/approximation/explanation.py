@@ -3,7 +3,7 @@
 from playground.approximation.api import Approximation
 from playground.approximation.constructions import Method
 from playground.core.numbers import short, signed
-from playground.core.working import Formula, Line, Matrix, Result, Words, room_for
+from playground.core.working import Algebra, Line, Matrix, Result, Words, room_for
 from playground.labs.approximation.construction import Probe, without_rounding
 
 # The terms of a sum, and the pieces of the table, that are shown at once.
@@ -41,8 +41,8 @@ _LAYERS: dict[Method, tuple[list[tuple[str, str]], tuple[str, str]]] = {
 
 def how_it_works(method: Method, built: Approximation | None, probe: Probe | None) -> list[Line]:
     layers, (letter, meaning) = _LAYERS[method]
-    lines: list[Line] = [[Words(words), Formula(formula)] for words, formula in layers]
-    lines.append([Formula(letter), Words(meaning)])
+    lines: list[Line] = [[Words(words), Algebra(formula)] for words, formula in layers]
+    lines.append([Algebra(letter), Words(meaning)])
     if built is None or probe is None:
         return [*lines, [Words("Move along the canvas to see the sum.")]]
     return [*lines, _sum_at(built, probe)]

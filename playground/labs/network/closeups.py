@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.core.working import Formatter, Formula, Line, Words, cancelled
+from playground.core.working import Algebra, Formatter, Line, Words, cancelled
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Span, span_of
 from playground.labs.network.unit_names import Weight, weight_name
@@ -65,7 +65,7 @@ def _histogram(traced: TracedPoint, layer: int, j: int) -> tuple[Array, Array, s
 def _unit(traced: TracedPoint, layer: int, j: int, fmt: Formatter, theme: Theme) -> Closeup:
     here, (counts, edges, name) = traced.u(layer)[j], _histogram(traced, layer, j)
     x, y, tops = (edges[0], edges[-1]), (0.0, 1.1 * max(counts.max(), 1)), counts
-    lines: list[Line] = [[Formula(at("u" if layer else "z", layer, j)), fmt.equals(here)]]
+    lines: list[Line] = [[Algebra(at("u" if layer else "z", layer, j)), fmt.equals(here)]]
     drawn: list[marks.Mark] = [marks.vertical(here, theme.ink, dashed=True)]
     legend = [(name, theme.faint)]
     if layer:
@@ -94,14 +94,14 @@ def _weight(traced: TracedPoint, weight: Weight, fmt: Formatter, theme: Theme) -
     fmt = Formatter(max(fmt.digits, 6))
     fine = fmt.finer(cancelled(check.above, check.above - check.below))
     lines: list[Line] = [
-        [Formula(partial_by(weight_symbol(k + 1, j, i)) + r" = \delta z"), fmt.equals(gradient)],
+        [Algebra(partial_by(weight_symbol(k + 1, j, i)) + r" = \delta z"), fmt.equals(gradient)],
         [Words("Finite difference"), fmt.equals(check.estimate)],
     ]
     if check.kink:
         lines.append([Words("A ReLU's kink lies within $h$ of this weight, so the two may differ.")])
     lines += [
-        [Formula(r"\delta z"), f"= {fmt.factor(traced.delta(k + 1)[j])}·{fmt.factor(z)}"],
-        [Formula(r"(E_n(w+h) - E_n(w-h))\,/\,2h")],
+        [Algebra(r"\delta z"), f"= {fmt.factor(traced.delta(k + 1)[j])}·{fmt.factor(z)}"],
+        [Algebra(r"(E_n(w+h) - E_n(w-h))\,/\,2h")],
         [f"= ({fine.number(check.above)}", f"− {fine.number(check.below)})", f"/ {fmt.factor(2 * check.h)}"],
     ]
     reach = max(1 / max(abs(z), 1), abs(w) * 1e-9)

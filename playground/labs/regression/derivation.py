@@ -10,7 +10,7 @@ import numpy as np
 
 from playground.core.notation import TEXT, Number, isolated
 from playground.core.numbers import counted, rounded, short, signed, subscript
-from playground.core.working import Cell, Formula, Line, Matrix, Name, Result, Shown, Words, elided, room_for
+from playground.core.working import Algebra, Cell, Line, Matrix, Name, Result, Shown, Words, elided, room_for
 from playground.data.dataset import Dataset
 from playground.regression.explain.derivation import (
     NormalEquations,
@@ -84,10 +84,10 @@ def steps(fit: Fit, data: Dataset, most: int, revealed: bool) -> Steps:
     if size <= 2 or most > 5:
         sums = _system("sums", _symbolic(fit, equations), names, shown)
     else:
-        sums = [Formula(equation)]
-    first: Line = [Formula(objective)]
+        sums = [Algebra(equation)]
+    first: Line = [Algebra(objective)]
     if transform:
-        first += [Words("with"), Formula(symbols.substitution)]
+        first += [Words("with"), Algebra(symbols.substitution)]
     if equations.centre.any():
         places = zip(map(isolated, fit.x_names), map(TEXT.number, equations.centre.tolist()), strict=True)
         origins = [f"{name} measured from {place}" for name, place in places]
@@ -105,7 +105,7 @@ def steps(fit: Fit, data: Dataset, most: int, revealed: bool) -> Steps:
     return Steps(
         [
             ("Add up the squared errors" + " in u" * bool(transform), [first]),
-            (f"At the least F, the slope is 0 for {each}", [[Formula(line)] for line in conditions]),
+            (f"At the least F, the slope is 0 for {each}", [[Algebra(line)] for line in conditions]),
             ("Rearrange: the normal equations", [sums]),
             (
                 f"Put in the {counted(fit.rows_used, 'point')}"
@@ -162,33 +162,33 @@ def _direct(fit: Fit) -> list[tuple[str, list[Line]]]:
     curve = re.sub(r"(\\[a-z]+)|x(?!_)", lambda found: found[1] or "x_i", fit.model.form.removeprefix("y = "))
     slope = r"\frac{\partial F}{\partial ?} = 2\sum r_i \frac{\partial r_i}{\partial ?} = 0"
     slopes: Line = [
-        Formula(slope.replace("?", p) + r"\quad") for p in (*fit.model.letters, "Y")[: len(fit.terms)]
+        Algebra(slope.replace("?", p) + r"\quad") for p in (*fit.model.letters, "Y")[: len(fit.terms)]
     ]
     return [
-        ("Add up the squared errors in y itself", [[Formula(rf"F = \sum r_i^2,\quad r_i = {curve} - y_i")]]),
+        ("Add up the squared errors in y itself", [[Algebra(rf"F = \sum r_i^2,\quad r_i = {curve} - y_i")]]),
         ("At the least F the slopes are 0, but these are not linear", [slopes]),
         (
             "So solve linear ones again and again (Levenberg–Marquardt)",
             [
-                [Formula(r"(J^T J + \mu I)\,\Delta = -J^T r")],
+                [Algebra(r"(J^T J + \mu I)\,\Delta = -J^T r")],
                 [Words("J holds the slopes of r, Δ is a step, and μ damps it.")],
             ],
         ),
     ]
 
 
-def _sum(latex: str) -> Formula:
+def _sum(latex: str) -> Algebra:
     """In braces, a sum sign keeps its size whatever stands beside it."""
-    return Formula(latex.replace(r"\sum", r"{\sum}"))
+    return Algebra(latex.replace(r"\sum", r"{\sum}"))
 
 
-def _symbolic(fit: Fit, equations: NormalEquations) -> list[list[str | Formula]]:
+def _symbolic(fit: Fit, equations: NormalEquations) -> list[list[str | Algebra]]:
     """Each row of the matrix, with the right side at its end."""
     symbols, rows = equations.symbols, []
     for j, cells in enumerate(symbols.matrix):
         term = j + fit.uncentred
         ridge = rf" + \lambda s_{{{term}}}^2" if fit.settings.ridge and term else ""
-        row: list[str | Formula] = [_sum(cell + ridge * (j == k)) for k, cell in enumerate(cells)]
+        row: list[str | Algebra] = [_sum(cell + ridge * (j == k)) for k, cell in enumerate(cells)]
         rows.append([*row, _sum(symbols.right[j])])
     return rows
 
@@ -205,7 +205,7 @@ def _numeric(equations: NormalEquations, digits: int) -> list[list[str]]:
     return rows
 
 
-def _system(key: str, rows: Sequence[Sequence[str | Formula]], names: list[str], shown: Shown) -> Line:
+def _system(key: str, rows: Sequence[Sequence[str | Algebra]], names: list[str], shown: Shown) -> Line:
     return [
         Matrix(elided(lambda j, k: rows[j][k], shown, shown), key=(key, "matrix")),
         Matrix(elided(lambda j, _: names[j], shown, [0])),

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playground.core.working import Formatter, Formula, Line, Words, cancelled, equation
+from playground.core.working import Algebra, Formatter, Line, Words, cancelled, equation
 from playground.network.activations import ACTIVATIONS
 from playground.network.explain.forward import at, switched_off, whole_layer
 from playground.network.explain.traced import TracedPoint
@@ -24,8 +24,8 @@ def weight_symbol(layer: int, j: int, i: int | None) -> str:
 def _slope(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> Line:
     name, slope = traced.activation(layer), traced.slope(layer)
     if j in traced.off(layer):
-        return [Formula(f"f'({at('u', layer, j)})"), fmt.equals(0)]
-    head = Formula(f"f'({at('u', layer, j)}) = {ACTIVATIONS[name].latex[1]}")
+        return [Algebra(f"f'({at('u', layer, j)})"), fmt.equals(0)]
+    head = Algebra(f"f'({at('u', layer, j)}) = {ACTIVATIONS[name].latex[1]}")
     if j is None:
         return [head, "=", fmt.row(slope)]
     u, z = traced.u(layer)[j], traced.z(layer)[j]
@@ -49,15 +49,15 @@ def _output_delta(traced: TracedPoint, j: int | None, fmt: Formatter) -> list[Li
         if curved:
             formula = rf"({formula}) \odot f'({at('u', layer)})"
             numbers = ["(", *numbers, ")", "⊙", fmt.column(traced.slope(layer))]
-        return [[Formula(f"{at(DELTA, layer)} = {formula}")], ["=", *numbers, "=", fmt.column(delta)], *slope]
+        return [[Algebra(f"{at(DELTA, layer)} = {formula}")], ["=", *numbers, "=", fmt.column(delta)], *slope]
     fine = fmt.finer(cancelled(y[j], y[j] - d[j]))
     formula, text = "y_j - d_j", f"{fine.number(y[j])} − {fine.factor(d[j])}"
     if curved:
         formula = rf"({formula})\,f'({at('u', layer, 'j')})"
         text = f"({text})·{fmt.factor(traced.slope(layer)[j])}"
     return [
-        [Formula(f"{at(DELTA, layer, 'j')} = {formula}")],
-        [Formula(at(DELTA, layer, j)), "=", text, fmt.equals(delta[j])],
+        [Algebra(f"{at(DELTA, layer, 'j')} = {formula}")],
+        [Algebra(at(DELTA, layer, j)), "=", text, fmt.equals(delta[j])],
         *slope,
         *whole_layer(at(DELTA, layer), delta, j, fmt),
     ]
@@ -72,7 +72,7 @@ def delta(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> lis
     if j is None:
         back = rf"({at('W', layer + 1)})^{{\top}}{at(DELTA, layer + 1)}"
         return [
-            [Formula(rf"{at(DELTA, layer)} = f'({at('u', layer)}) \odot {back}")],
+            [Algebra(rf"{at(DELTA, layer)} = f'({at('u', layer)}) \odot {back}")],
             ["=", fmt.column(slope), "⊙", fmt.matrix(w.T), fmt.column(later), "=", fmt.column(own)],
             _slope(traced, layer, None, fmt),
             *off,
@@ -83,7 +83,7 @@ def delta(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> lis
     terms[-1] += ")"
     lines = [equation(at(DELTA, layer, j), terms, fmt.equals(own[j])), _slope(traced, layer, j, fmt)]
     return [
-        [Formula(f"{at(DELTA, layer, 'j')} = f'({at('u', layer, 'j')}){back}")],
+        [Algebra(f"{at(DELTA, layer, 'j')} = f'({at('u', layer, 'j')}){back}")],
         *(lines[::-1] if len(terms) > 17 else lines),
         *whole_layer(at(DELTA, layer), own, j, fmt),
         *off,
@@ -96,8 +96,8 @@ def gradient(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> 
         outer = rf"{at(DELTA, layer)}({at('z', layer - 1)})^{{\top}}"
         return [
             [
-                Formula(f"{partial_by(at('W', layer))} = {outer},"),
-                Formula(rf"\quad {partial_by(at('b', layer))} = {at(DELTA, layer)}"),
+                Algebra(f"{partial_by(at('W', layer))} = {outer},"),
+                Algebra(rf"\quad {partial_by(at('b', layer))} = {at(DELTA, layer)}"),
             ],
             ["=", fmt.column(own), fmt.row(z), "=", fmt.matrix(gradients)],
         ]
@@ -105,7 +105,7 @@ def gradient(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> 
     terms = zip(fmt.products(np.full(len(z), own[j]), z), gradients[j], strict=True)
     lines: list[Line] = [[_source(i, j), text, fmt.equals(value)] for i, (text, value) in enumerate(terms)]
     return [
-        [Formula(weights), Formula(rf"\quad {partial_by(at('b', layer, 'j'))} = {at(DELTA, layer, 'j')}")],
+        [Algebra(weights), Algebra(rf"\quad {partial_by(at('b', layer, 'j'))} = {at(DELTA, layer, 'j')}")],
         *lines,
         [_source(None, j), fmt.equals(own[j])],
     ]
@@ -136,7 +136,7 @@ def weight_changes(traced: TracedPoint, layer: int, j: int | None, fmt: Formatte
                 "=",
                 fine.matrix(new[part]),
             ]
-            lines.append([Formula(at(letter, layer)), "←", *numbers])
+            lines.append([Algebra(at(letter, layer)), "←", *numbers])
         return lines
     sources = [*range(old.shape[1] - 1), None]
     for i, before, slope, after in zip(sources, old[j], slopes[j], new[j], strict=True):
@@ -160,7 +160,7 @@ def outcome(traced: TracedPoint, fmt: Formatter) -> list[Line]:
 
 
 UPDATE_RULE: list[Line] = [
-    [Formula(rf"w \leftarrow w - \eta\,{partial_by('w')}"), Words("for every weight and bias")],
+    [Algebra(rf"w \leftarrow w - \eta\,{partial_by('w')}"), Words("for every weight and bias")],
     [Words("One plain SGD step on this point alone, in scaled units, with no dropout or penalty.")],
 ]
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from playground.core.notation import latex_name
 from playground.core.working import (
+    Algebra,
     Formatter,
-    Formula,
     Heading,
     Line,
     Matrix,
@@ -94,7 +94,7 @@ def _text(part: Part) -> str:
 
 
 def _latex(part: Part) -> str:
-    if isinstance(part, Formula):
+    if isinstance(part, Algebra):
         return part.latex
     if isinstance(part, Name | Words | Heading):
         return latex_name(part.text)

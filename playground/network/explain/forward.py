@@ -4,8 +4,8 @@ import numpy as np
 
 from playground.core.notation import LATEX, TEXT
 from playground.core.working import (
+    Algebra,
     Formatter,
-    Formula,
     Line,
     Name,
     Words,
@@ -32,7 +32,7 @@ def at(letter: str, layer: int, j: int | str | None = None) -> str:
 
 
 def whole_layer(symbol: str, values: Array, j: int, fmt: Formatter) -> list[Line]:
-    return [[Formula(symbol), "=", fmt.row(values, j)]] if len(values) > 1 else []
+    return [[Algebra(symbol), "=", fmt.row(values, j)]] if len(values) > 1 else []
 
 
 def _scaled(symbol: str, values: Array, scaling: Scaling, j: int | None, fmt: Formatter) -> Line:
@@ -41,10 +41,10 @@ def _scaled(symbol: str, values: Array, scaling: Scaling, j: int | None, fmt: Fo
     if j is None:
         fine = fmt.finer(max(spare))
         inner: Line = ["(", fine.column(values), "−", fine.column(shift), ")"]
-        return [Formula(symbol), "=", *inner, "⊘", fmt.column(scale), "=", fmt.column(scaled)]
+        return [Algebra(symbol), "=", *inner, "⊘", fmt.column(scale), "=", fmt.column(scaled)]
     fine = fmt.finer(spare[j])
     text = f"({fine.number(values[j])} − {fine.factor(shift[j])}) / {fmt.factor(scale[j])}"
-    return [Formula(symbol), "=", text, fmt.equals(scaled[j])]
+    return [Algebra(symbol), "=", text, fmt.equals(scaled[j])]
 
 
 def _feature(feature: Feature, x: Array, fmt: Formatter) -> tuple[str, str]:
@@ -72,22 +72,22 @@ def scale(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> lis
                 cancelled(traced.features[i], traced.features[i] - network.input_scaling.shift[i])
             )
             lines.append(
-                [Formula(rf"\phi_{{{i + 1}}} = {formula}"), "=", text, value.equals(traced.features[i])]
+                [Algebra(rf"\phi_{{{i + 1}}} = {formula}"), "=", text, value.equals(traced.features[i])]
             )
     inputs = "x" if plain else r"\phi"
     if network.input_scaling.changes_values:
         formula = rf"{at('z', 0, 'i')} = ({inputs}_i - m_i)/s_i"
         note = Words("with the mean $m$ and spread $s$ of the training points")
         lines += [
-            [Formula(formula), note],
+            [Algebra(formula), note],
             _scaled(at("z", 0, j), traced.features, network.input_scaling, j, fmt),
         ]
         lines += [] if j is None else whole_layer(at("z", 0), traced.z(0), j, fmt)
     else:
-        lines.append([Formula(rf"{at('z', 0, 'i')} = {inputs}_i"), Words("since the inputs are not scaled")])
-        lines.append([Formula(at("z", 0)), "=", exact.row(traced.z(0), j)])
+        lines.append([Algebra(rf"{at('z', 0, 'i')} = {inputs}_i"), Words("since the inputs are not scaled")])
+        lines.append([Algebra(at("z", 0)), "=", exact.row(traced.z(0), j)])
     if network.output_scaling.changes_values:
-        lines.append([Formula("d = (t - m_t)/s_t"), Words("brings the target $t$ to the output's scale")])
+        lines.append([Algebra("d = (t - m_t)/s_t"), Words("brings the target $t$ to the output's scale")])
         one = len(traced.d) == 1
         lines.append(
             _scaled("d" if one else r"\mathbf{d}", traced.d, network.output_scaling, 0 if one else None, fmt)
@@ -101,14 +101,14 @@ def weighted_sum(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter)
     if j is None:
         fine = fmt.finer(cancelled(np.c_[w * z, b], abs(u).max()))
         return [
-            [Formula(f"{at('u', layer)} = {at('W', layer)}{at('z', layer - 1)} + {at('b', layer)}")],
+            [Algebra(f"{at('u', layer)} = {at('W', layer)}{at('z', layer - 1)} + {at('b', layer)}")],
             ["=", fine.matrix(w), fine.column(z), "+", fine.column(b), "=", fmt.column(u)],
         ]
     fine = fmt.finer(cancelled(np.r_[w[j] * z, b[j]], u[j]))
     term = at("w", layer, "ji") + at("z", layer - 1, "i")
     formula = rf"{at('u', layer, 'j')} = \sum_i {term} + {at('b', layer, 'j')}"
     return [
-        [Formula(formula)],
+        [Algebra(formula)],
         equation(at("u", layer, j), [*fine.products(w[j], z), fine.factor(b[j])], fmt.equals(u[j])),
         *whole_layer(at("u", layer), u, j, fmt),
     ]
@@ -119,21 +119,21 @@ def activate(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> 
     if name == "softmax":
         return _softmax(traced, j, fmt)
     vector, entry = (r"\mathbf{y}", "y_j") if last else (at("z", layer), at("z", layer, "j"))
-    definition = Formula(rf"\quad f(u) = {ACTIVATIONS[name].latex[0]}")
+    definition = Algebra(rf"\quad f(u) = {ACTIVATIONS[name].latex[0]}")
     # A sine's argument needs its decimals however large it is, and so does an exponent.
     fine = fmt.finer(cancelled(u if j is None else u[j], 1) if ACTIVATIONS[name].sensitive else 0)
     lines: list[Line]
     if j is None:
         lines = [
-            [Formula(f"{vector} = f({at('u', layer)}),"), definition],
-            ["=", Formula("f"), fine.column(u), "=", fmt.column(z)],
+            [Algebra(f"{vector} = f({at('u', layer)}),"), definition],
+            ["=", Algebra("f"), fine.column(u), "=", fmt.column(z)],
         ]
     else:
         filled = ACTIVATIONS[name].filled[0].format(u=fine.factor(u[j]), v=fine.number(u[j]))
         working: Line = ["=", filled] if filled and j not in traced.off(layer) else []
         lines = [
-            [Formula(f"{entry} = f({at('u', layer, 'j')}),"), definition],
-            [Formula(f"y_{{{j + 1}}}" if last else at("z", layer, j)), *working, fmt.equals(z[j])],
+            [Algebra(f"{entry} = f({at('u', layer, 'j')}),"), definition],
+            [Algebra(f"y_{{{j + 1}}}" if last else at("z", layer, j)), *working, fmt.equals(z[j])],
             *whole_layer(vector, z, j, fmt),
         ]
     if traced.off(layer):
@@ -149,7 +149,7 @@ def activate(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> 
                 Name(shortened(traced.data.y_names[k])),
                 Words("in your units is"),
             ]
-            lines.append([*named, Formula(rf"m_t + s_t\,y_{{{k + 1}}}"), text, fine.equals(answer)])
+            lines.append([*named, Algebra(rf"m_t + s_t\,y_{{{k + 1}}}"), text, fine.equals(answer)])
     return lines
 
 
@@ -166,7 +166,7 @@ def _softmax(traced: TracedPoint, j: int | None, fmt: Formatter) -> list[Line]:
     u, y = traced.u(traced.last), traced.z(traced.last)
     v = _exponents(u)
     powers, fine = np.exp(v), fmt.finer(cancelled(u, 1))
-    lines: list[Line] = [[Formula(r"y_k = \exp u_k \,/\, \sum_i \exp u_i")]]
+    lines: list[Line] = [[Algebra(r"y_k = \exp u_k \,/\, \sum_i \exp u_i")]]
     if v is not u:
         lines.append(
             [Words("Lowering every $u$ by the largest changes no $y\\!:$"), fine.row(u), "→", fine.row(v)]
@@ -175,7 +175,7 @@ def _softmax(traced: TracedPoint, j: int | None, fmt: Formatter) -> list[Line]:
         total = f"/ {fmt.factor(powers.sum())}"
         lines.append(
             [
-                Formula(r"\mathbf{y}"),
+                Algebra(r"\mathbf{y}"),
                 "= exp",
                 fine.column(v),
                 total,
@@ -191,13 +191,13 @@ def _softmax(traced: TracedPoint, j: int | None, fmt: Formatter) -> list[Line]:
         terms[0], terms[-1] = f"({terms[0]}", f"{terms[-1]})" if len(terms) > 1 else f"({terms[0]})"
         share = f"= {fmt.factor(powers[j])} / {fmt.factor(powers.sum())}"
         lines.append(
-            [Formula(f"y_{{{j + 1}}}"), f"= exp({fine.number(v[j])}) /", *terms, share, fmt.equals(y[j])]
+            [Algebra(f"y_{{{j + 1}}}"), f"= exp({fine.number(v[j])}) /", *terms, share, fmt.equals(y[j])]
         )
         lines += whole_layer(r"\mathbf{y}", y, j, fmt)
     name = Name(shortened(traced.data.classes[int(traced.d.argmax())]))
     return [
         *lines,
-        [Formula(r"\mathbf{d}"), "=", fmt.row(traced.d, j), Words("is one-hot, with its 1 at class"), name],
+        [Algebra(r"\mathbf{d}"), "=", fmt.row(traced.d, j), Words("is one-hot, with its 1 at class"), name],
     ]
 
 
@@ -210,14 +210,14 @@ def loss(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> list
             v = _exponents(traced.u(layer))
             text = f"ln({fmt.number(np.exp(v).sum())}) − {fmt.factor(v[k])}"
         return [
-            [Formula(r"E_n = -\sum_k d_k \ln y_k")],
-            [Formula(rf"E_n = -\ln y_{{{k + 1}}}"), "=", text, fmt.equals(value)],
+            [Algebra(r"E_n = -\sum_k d_k \ln y_k")],
+            [Algebra(rf"E_n = -\ln y_{{{k + 1}}}"), "=", text, fmt.equals(value)],
             [Words("Only the true class counts, as every other $d_k$ is 0.")],
         ]
     fine = [fmt.finer(cancelled(a, a - b)) for a, b in zip(y, d, strict=True)]
     terms = [f"½({p.number(a)} − {p.factor(b)})²" for p, a, b in zip(fine, y, d, strict=True)]
     lines: list[Line] = [
-        [Formula(r"E_n = \frac{1}{2}\sum_k (y_k - d_k)^2")],
+        [Algebra(r"E_n = \frac{1}{2}\sum_k (y_k - d_k)^2")],
         equation("E_n", terms, fmt.equals(value)),
     ]
     if (scaling := traced.network.output_scaling).changes_values:

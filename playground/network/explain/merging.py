@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from playground.core.working import Formatter, Formula, Line, Matrix, Part, Words, cancelled
+from playground.core.working import Algebra, Formatter, Line, Matrix, Part, Words, cancelled
 from playground.data.dataset import Array
 from playground.data.features import raw_features
 from playground.network.explain.affine import Factor, factors_of, merge_at, start_of, unscaled, with_factors
@@ -22,7 +22,7 @@ def _equation(formula: str, *numbers: Part) -> list[Line]:
         cells for part in numbers if isinstance(part, Matrix) for cells in zip(*part.cells, strict=True)
     )
     wide = sum(max(len(str(cell)) for cell in cells) + 2 for cells in columns) > 50
-    return [[Formula(formula)], [*numbers]] if wide else [[Formula(formula), *numbers]]
+    return [[Algebra(formula)], [*numbers]] if wide else [[Algebra(formula), *numbers]]
 
 
 @np.errstate(all="ignore")
@@ -50,8 +50,8 @@ def in_user_units(smaller: Network, fmt: Formatter) -> list[Line]:
     a, b = unscaled(smaller)
     # Far from the origin, most of the two terms cancels.
     fine = fmt.finer(cancelled(a * smaller.input_scaling.shift, abs(a * smaller.input_scaling.scale).max()))
-    result = Formula("y =" if smaller.activations[0] == "identity" else "u =")
-    inputs = Formula("x" if smaller.features == raw_features(smaller.inputs) else r"\phi")
+    result = Algebra("y =" if smaller.activations[0] == "identity" else "u =")
+    inputs = Algebra("x" if smaller.features == raw_features(smaller.inputs) else r"\phi")
     return [[Words(scaled)], [Words("In your units,"), result, fine.matrix(a), inputs, "+", fine.column(b)]]
 
 
@@ -61,7 +61,7 @@ def merge_reason(network: Network, middle: int) -> list[Line]:
     lines: list[Line] = [
         [
             Words(f"Layer {middle + 1} is linear, so layer {middle + 2} gets"),
-            Formula(f"A{two}(A{one}z + b{one}) + b{two} = A{both}z + b{both}"),
+            Algebra(f"A{two}(A{one}z + b{one}) + b{two} = A{both}z + b{both}"),
         ]
     ]
     if any(hidden == middle - 1 for hidden, _ in network.off):

@@ -1,6 +1,6 @@
 """The derivation behind each step."""
 
-from playground.core.working import Formula, Line, Words
+from playground.core.working import Algebra, Line, Words
 from playground.network.explain.order import PassStep
 from playground.network.model import Network
 
@@ -80,4 +80,4 @@ def reason(step: PassStep, network: Network) -> list[Line]:
     if step.layer == len(network.weights):
         softmax = {"activate": "softmax", "loss": "softmax loss", "delta": "softmax delta"}
         key = (softmax if network.activations[-1] == "softmax" else {"delta": "output delta"}).get(key, key)
-    return [[Formula(text) if index % 2 else Words(text)] for index, text in enumerate(_REASONS[key])]
+    return [[Algebra(text) if index % 2 else Words(text)] for index, text in enumerate(_REASONS[key])]

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTextDocument
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from playground.lessons.formulas import Formula, paragraphs
+from playground.lessons.formulas import TexSpan, paragraphs
 from playground.scene.theme import Theme
 from playground.ui.style import font
 from playground.ui.widgets.typeset import typeset
@@ -49,16 +49,16 @@ class Prose(QWidget):
         self.updateGeometry()
         self.update()
 
-    def _paragraph(self, parts: list[str | Formula], first: bool) -> str:
+    def _paragraph(self, parts: list[str | TexSpan], first: bool) -> str:
         html = "".join(escape(part) if isinstance(part, str) else self._formula(part) for part in parts)
         html = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", html, flags=re.DOTALL)
         html = html.replace(" = ", "&nbsp;=&nbsp;")
         style = f"color: {self._theme.ink}; margin: {0 if first else self._theme.px(6)}px 0 0 0"
         opening = next(filter(None, parts), "")
-        align = "center" if isinstance(opening, Formula) and not opening.inline else "left"
+        align = "center" if isinstance(opening, TexSpan) and not opening.inline else "left"
         return f'<p align="{align}" style="{style}; line-height: 104%">{html}</p>'
 
-    def _formula(self, written: Formula) -> str:
+    def _formula(self, written: TexSpan) -> str:
         if written.fault:
             return escape(written.source)
         try:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.core.working import Cell, Formula, Heading, Line, Matrix, Name, Part, Result, Words
+from playground.core.working import Algebra, Cell, Heading, Line, Matrix, Name, Part, Result, Words
 from playground.scene.theme import Theme
 from playground.ui.plot.painting import pen
 from playground.ui.style import font
@@ -76,7 +76,7 @@ class Maths(QWidget):
     def _boxes(self, part: Part) -> Iterator[_Box]:
         theme = self._theme
         match part:
-            case Formula(latex):
+            case Algebra(latex):
                 # A sum's limits go beside it, which saves a third of the line's height.
                 yield self._formula(latex.replace(r"\sum_", r"{\textstyle\sum}_"))
             case Matrix():
@@ -125,7 +125,7 @@ class Maths(QWidget):
         theme, pad = self._theme, self._theme.px(5)
         boxes = [
             [
-                self._formula(c.latex, inline=True) if isinstance(c, Formula) else self._text(c, 13)
+                self._formula(c.latex, inline=True) if isinstance(c, Algebra) else self._text(c, 13)
                 for c in cells
             ]
             for cells in part.cells
