@@ -10,8 +10,8 @@ from playground.core.errors import InputError
 from playground.core.numbers import percent, short
 from playground.files.project import decode
 from playground.lessons.actions import perform
-from playground.lessons.format import Lesson, Step
 from playground.lessons.formulas import formula_faults
+from playground.lessons.library import Lesson, Step
 from playground.lessons.measures import State
 from playground.session.document import Document
 from playground.session.edits import first_document

@@ -10,9 +10,8 @@ from playground.core.errors import InputError
 from playground.core.resources import resource
 from playground.files.project import encode
 from playground.lessons.actions import ACTIONS, perform
-from playground.lessons.format import Step, append, read
 from playground.lessons.formulas import formula_faults, paragraphs
-from playground.lessons.library import shipped
+from playground.lessons.library import Step, append, read, shipped
 from playground.lessons.measures import MEASURES, State
 from playground.lessons.playing import filled, holds, opening
 from playground.session import edits

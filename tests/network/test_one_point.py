@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from playground.network.explain.one_point import finite_difference, safe_rate, sgd_step
+from playground.network.explain.traced import finite_difference, safe_rate, sgd_step
 from playground.network.model import Network
 
 X, D = np.array([0.7, -1.2]), np.array([0.3, -0.4])

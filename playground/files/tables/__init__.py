@@ -1,7 +1,6 @@
 """The one table reader, for the window, the command line and Python."""
 
 from playground.data.origins import date_origins
-from playground.files.tables.column import Column
 from playground.files.tables.numbers import number
 from playground.files.tables.options import CHOICES, Ambiguous, ReadOptions, Unreadable
 from playground.files.tables.reader import read_table, read_text
@@ -13,7 +12,7 @@ from playground.files.tables.selection import (
     suggest,
     with_name,
 )
-from playground.files.tables.table import Table
+from playground.files.tables.table import Column, Table
 
 __all__ = [
     "CHOICES",

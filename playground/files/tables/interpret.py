@@ -11,10 +11,9 @@ import numpy as np
 from playground.core.numbers import counted
 from playground.data.dataset import Array
 from playground.files.tables import numbers
-from playground.files.tables.body import Body
-from playground.files.tables.column import Column, fold
+from playground.files.tables.layout import Body
 from playground.files.tables.options import MARKS, Ambiguous, Progress, ReadOptions, quoted
-from playground.files.tables.table import Table
+from playground.files.tables.table import Column, Table, fold
 
 _SUMMARY = re.compile(
     r"((grand|sub) ?-?)?(totals?|totale?|sum|summe|gesamt|somme|mean|average|avg|mittelwert|moyenne|median"

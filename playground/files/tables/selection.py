@@ -13,9 +13,8 @@ from playground.core.numbers import counted
 from playground.data.dataset import Array, Dataset
 from playground.data.origins import COUNTS, Origins, counting, written
 from playground.files.tables import dates
-from playground.files.tables.column import Column
 from playground.files.tables.options import quoted
-from playground.files.tables.table import Table
+from playground.files.tables.table import Column, Table
 
 # Each column is a name, or a position from 1.
 Columns = Sequence[str | int]

@@ -8,9 +8,9 @@ from itertools import chain
 from typing import TextIO
 
 from playground.core.errors import InputError
-from playground.files.tables.body import Body
 from playground.files.tables.layout import (
     HEAD_ROWS,
+    Body,
     Row,
     commonest,
     find_layout,

@@ -12,9 +12,8 @@ from playground.network.activations import value_and_slope
 from playground.network.explain import order
 from playground.network.explain.backward import partial_by, weight_symbol
 from playground.network.explain.forward import at
-from playground.network.explain.one_point import finite_difference, parameter
 from playground.network.explain.order import PassPosition
-from playground.network.explain.traced import TracedPoint
+from playground.network.explain.traced import TracedPoint, finite_difference, parameter
 from playground.network.model import Network
 from playground.scene import marks
 from playground.scene.pictures import affordable

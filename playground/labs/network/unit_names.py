@@ -8,7 +8,7 @@ from playground.core.working import shortened
 from playground.data.dataset import input_names
 from playground.labs.network.portraits import Portraits
 from playground.network.activations import ACTIVATIONS
-from playground.network.explain.one_point import parameter
+from playground.network.explain.traced import parameter
 from playground.network.model import Network
 
 _AILMENTS = {

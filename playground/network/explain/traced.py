@@ -1,15 +1,16 @@
-"""One point on its way through one network: all the numbers that the steps write out."""
+"""One point on its way through one network: the numbers that the steps write out, and their checks."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil, log10
+from typing import NamedTuple
 
 import numpy as np
 
 from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
 from playground.data.features import evaluate
-from playground.network.activations import value_and_slope
-from playground.network.explain.one_point import safe_rate, sgd_step
+from playground.network.activations import ACTIVATIONS, value_and_slope
 from playground.network.explain.order import PassPosition
 from playground.network.model import Network, Trace
 
@@ -108,3 +109,54 @@ class TracedPoint:
         if not (np.isfinite(self.loss_after) and np.isfinite(self.updated.flat()).all()):
             return "This update is too large to compute. Lower the rate, or turn scaling on."
         return ""
+
+
+class Difference(NamedTuple):
+    """The loss with one weight raised and lowered by h."""
+
+    h: float
+    above: float
+    below: float
+    # A unit's u crosses 0 between the two, where its activation has no single slope.
+    kink: bool
+
+    @property
+    def estimate(self) -> float:
+        return (self.above - self.below) / (2 * self.h)
+
+
+def parameter(network: Network, layer: int, j: int, i: int | None) -> float:
+    """w_ji of a computing layer, or bⱼ if i is None."""
+    return float(network.biases[layer][j] if i is None else network.weights[layer][j, i])
+
+
+def finite_difference(network: Network, x: Array, d: Array, layer: int, j: int, i: int | None) -> Difference:
+    trace, w = network.trace(x, d), parameter(network, layer, j, i)
+    # It is u that must move only a little, and an unscaled input can be large.
+    z = 1.0 if i is None else abs(float([trace.inputs, *trace.z][layer][i]))
+    h = 10.0 ** (-5 - ceil(log10(min(max(z / 10, 1.0), 1e300))))
+    above, below = (network.with_weight(layer, j, i, w + step).trace(x, d) for step in (h, -h))
+    kink = any(
+        (k, unit) not in network.off
+        for k, name in enumerate(network.activations)
+        if ACTIVATIONS[name].kinked
+        for unit in np.flatnonzero((above.u[k] >= 0) != (below.u[k] >= 0)).tolist()
+    )
+    return Difference(h, above.loss, below.loss, kink)
+
+
+@np.errstate(all="ignore")
+def sgd_step(network: Network, trace: Trace, rate: float) -> Network:
+    """w ← w − η·∂Eₙ/∂w for every weight and bias, and nothing else."""
+    return replace(
+        network,
+        weights=tuple(w - rate * g for w, g in zip(network.weights, trace.weight_gradients, strict=True)),
+        biases=tuple(b - rate * g for b, g in zip(network.biases, trace.bias_gradients, strict=True)),
+    )
+
+
+def safe_rate(network: Network, x: Array, d: Array) -> float:
+    """The largest power of ten, up to 0.1, with which a step lowers this point's loss."""
+    trace = network.trace(x, d)
+    rates = (float(f"1e-{power}") for power in range(1, 21))
+    return next((r for r in rates if sgd_step(network, trace, r).trace(x, d).loss <= trace.loss), 0.1)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit
 
 from playground.core.errors import InputError
 from playground.files.project import encode
-from playground.lessons.format import Step, append
+from playground.lessons.library import Step, append
 from playground.lessons.measures import State
 from playground.lessons.playing import filled, verdict
 from playground.session.document import Document

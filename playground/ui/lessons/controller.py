@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
 from playground.core.errors import InputError
-from playground.lessons.format import Lesson, Step
-from playground.lessons.library import find, shipped
+from playground.lessons.library import Lesson, Step, find, shipped
 from playground.session.document import Document, substance
 from playground.ui.files.menu import Files
 from playground.ui.files.workspaces import Workspace

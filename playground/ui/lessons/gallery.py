@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from playground.data.frame import Frame
 from playground.lessons.covers import cover
-from playground.lessons.format import Lesson
-from playground.lessons.library import shipped
+from playground.lessons.library import Lesson, shipped
 from playground.scene.mapping import Axis
 from playground.scene.marks import Mark
 from playground.scene.theme import Theme

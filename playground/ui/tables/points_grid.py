@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from playground.core.numbers import counted
 from playground.data.dataset import Array
-from playground.files import cells, clipboard
+from playground.files import cells
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.style import icon
@@ -117,7 +117,7 @@ class PointsGrid(Grid):
         if len(columns) > 1 and not (values[:, -1] == 1).any():
             columns = range(columns.start, min(columns.stop, self.rows.test_column))
         if len(values):
-            QGuiApplication.clipboard().setText(clipboard.copied(self.rows.points, values, columns))
+            QGuiApplication.clipboard().setText(cells.copied(self.rows.points, values, columns))
             self.ctx.say(f"Copied {counted(len(values), 'row')}.")
 
     def paste(self) -> None:

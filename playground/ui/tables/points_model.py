@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor
 from playground.core.errors import InputError
 from playground.core.numbers import counted, short
 from playground.data.dataset import Array, Dataset
-from playground.files import cells, clipboard
+from playground.files import cells
 from playground.files.cells import Block
 from playground.files.tables.options import quoted
 from playground.session import edits
@@ -107,10 +107,7 @@ class PointsModel(QAbstractTableModel):
     def type(self, row: int, column: int, text: str) -> bool:
         below = row - len(self.points)
         if text.strip():
-            return (
-                self.write("typing", row, column, lambda data: clipboard.typed(data, column, text))
-                is not None
-            )
+            return self.write("typing", row, column, lambda data: cells.typed(data, column, text)) is not None
         if below < 0:
             self.ctx.say("A point needs every cell. To remove it, press Esc and then Delete.", error=True)
         elif below < len(self.unfinished):
@@ -120,7 +117,7 @@ class PointsModel(QAbstractTableModel):
         return below >= 0
 
     def paste(self, row: int, column: int, text: str) -> None:
-        if block := self.write("paste", row, column, partial(clipboard.pasted, column=column, text=text)):
+        if block := self.write("paste", row, column, partial(cells.pasted, column=column, text=text)):
             height, width = block.values.shape
             gaps = int(np.isnan(block.values).sum())
             skipped = f" Passed over {counted(gaps, 'cell')} with no value." if gaps else ""

@@ -11,7 +11,7 @@ from playground.core import limits
 from playground.core.numbers import counted, short
 from playground.labs.network.portraits import Portraits
 from playground.labs.network.unit_names import Unit, Weight, output_labels, weight_name
-from playground.network.explain.one_point import parameter
+from playground.network.explain.traced import parameter
 from playground.network.model import Network
 from playground.session import edits
 from playground.session.document import Document

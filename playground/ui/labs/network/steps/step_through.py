@@ -12,8 +12,7 @@ from playground.labs.network.closeups import closeup
 from playground.labs.network.step import WorkedStep, worked_step
 from playground.labs.network.unit_names import Unit, Weight, weight_name
 from playground.network.explain import order
-from playground.network.explain.one_point import parameter
-from playground.network.explain.traced import chosen_row
+from playground.network.explain.traced import chosen_row, parameter
 from playground.network.model import Network
 from playground.scene.marks import Dots, Label, Mark
 from playground.scene.pictures import ghost_marks
