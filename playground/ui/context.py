@@ -230,13 +230,20 @@ class Context(QObject):
         ):
             # A binding may build a lab, whose own bindings join the list as it is walked.
             for refresh in self._bindings:
-                _attempt(refresh)
+                self._refresh_one(refresh)
         self._behind = pointer.dragging and self._last_frame < self._minor_due
         if not self._behind:
             self._minor_due = self._last_frame + MINOR_FRAME
         for widget, refresh, minor in self._views:
             if isValid(widget) and widget.isVisible() and not (minor and self._behind):
-                _attempt(refresh)
+                self._refresh_one(refresh)
+
+    def _refresh_one(self, refresh: Callable[[], object]) -> None:
+        count, bound, stale = len(self._bindings), self._bound, self._stale
+        if not _attempt(refresh):
+            # What it left half built has asked for another round, in which it would fail again, for ever.
+            del self._bindings[count:]
+            self._bound, self._stale = bound, stale
 
     def _schedule(self, interval: float) -> None:
         wait = max(round((self._last_frame + interval - perf_counter()) * 1000), 0)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from playground.session.labs import LABS
 from playground.ui.context import Context
 from playground.ui.lessons.controller import Lessons
 from playground.ui.shell.data_panel import DataPanel
@@ -92,7 +93,7 @@ class Page(QWidget):
     def _show_status(self) -> None:
         ctx, lab = self.ctx, self.labs.current
         text, error = ctx.message, ctx.message_is_error
-        if ctx.welcoming and not ctx.pointer.panel:
+        if ctx.welcoming and not ctx.pointer.panel and LABS[ctx.document.lab].trains:
             text = WELCOME
         elif not text and lab is not None and lab.isVisible():
             text, error = lab.sentence()

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from playground.session.edits import first_document
 from playground.ui.app import errors_shown
+from playground.ui.widgets.form import Form
 from playground.ui.window import Window
 from tests.ui.driver import LEFT
 from tests.ui.test_layout import ROOMS
@@ -97,6 +98,29 @@ def test_a_failing_view_does_not_freeze_the_later_ones(ui, kind):
         ui.draw((0, -3))
         assert seen == dict.fromkeys(("binding", "view", "answer"), 81) and "went wrong" in ui.status
         ctx.forget_widgets()
+
+
+@pytest.mark.parametrize(
+    ("part", "path", "value"),
+    [
+        ("playground.ui.widgets.lab.Lab.arrange", "lab", "regression"),
+        ("playground.ui.widgets.compare.scrolling", "view.tab", "compare"),
+    ],
+)
+def test_a_view_that_cannot_be_built_fails_once(ui, monkeypatch, caplog, part, path, value):
+    def fail(*_, **__):
+        Form(ui.ctx)
+        raise ZeroDivisionError
+
+    ui.ctx.set("kind", "curve")
+    ui.settle()
+    with errors_shown(ui.window), monkeypatch.context() as patch:
+        patch.setattr(part, fail)
+        ui.ctx.set(path, value)
+        for _ in range(5):
+            ui.ctx.frame()
+        assert len(caplog.records) == 1 and "went wrong" in ui.status
+        ui.settle()
 
 
 @pytest.mark.parametrize("key", ["F5", "Ctrl+D", "Ctrl+=", "Ctrl+1", "Ctrl+L"])

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 from playground.data.arrays import from_arrays
 from playground.scene.theme import DARK
 from playground.session import edits
+from playground.session.edits import first_document
 from playground.ui.app import errors_shown
 from playground.ui.files.drafts import data_folder
 
@@ -87,6 +88,12 @@ def test_the_sheet_lists_the_shortcuts(ui):
     ui.press("F1")
     texts = [each.text().strip() for each in ui.window.findChild(QDialog).findChildren(QLabel)]
     assert texts[texts.index("Play or pause") + 1] == "Space" and "Ctrl+S" in texts
+
+
+def test_a_regression_is_not_greeted_as_a_network(launch, tmp_path):
+    settings = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
+    ui = launch(first_document().set("kind", "curve").set("lab", "regression"), settings=settings)
+    assert ui.status == ui.lab.sentence()[0] and "Play" not in ui.status
 
 
 def test_the_hint_shows_once_and_choices_are_remembered(launch, tmp_path):

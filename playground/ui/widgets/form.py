@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
+from playground.core import numbers
 from playground.core.errors import InputError
-from playground.core.numbers import short
 from playground.session.document import Document
 from playground.ui.context import Context
 from playground.ui.style import icon
@@ -122,7 +122,9 @@ class Form(QWidget):
         def refresh(document: Document) -> None:
             value = control.value(document)
             slider.put(min(range(len(values)), key=lambda position: abs(values[position] - value)))
-            entry.put(f"{value:.0%}" if percent else str(value) if whole else short(value, 3))
+            entry.put(
+                numbers.percent(value, 0) if percent else str(value) if whole else numbers.short(value, 3)
+            )
 
         self.line(control, (slider, 1), entry, refresh=refresh)
         return slider
@@ -138,7 +140,7 @@ class Form(QWidget):
 
         def refresh(document: Document) -> None:
             value = control.value(document)
-            entry.put("" if value is None else str(value) if whole else short(value, 8))
+            entry.put("" if value is None else str(value) if whole else numbers.short(value, 8))
 
         self.line(control, (entry, 1), *extras, refresh=refresh)
         return entry
