@@ -12,12 +12,13 @@ from numpy.typing import ArrayLike
 
 from playground.approximation.constructions import Method, Pieces, construct
 from playground.approximation.errors import Differences, differences
-from playground.approximation.targets import Function, Span, Target, checked_span, surveyed
+from playground.approximation.targets import Function, Target, checked_span, surveyed
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.validation import validated
 from playground.data.dataset import Array
 from playground.data.formula import parse
+from playground.data.frame import Span
 from playground.network.model import Network
 
 DRAWN_HEIGHTS = 241

@@ -8,9 +8,9 @@ import numpy as np
 from playground.core.errors import InputError
 from playground.core.numbers import short
 from playground.data.dataset import Array
+from playground.data.frame import Span
 
 Function = Callable[[Array], Array]
-Span = tuple[float, float]
 
 FIRST_CELLS, MOST_CELLS = 512, 12_000
 # A cell is smooth once the sixth differences of nine values in it are this small beside the function.
@@ -100,9 +100,9 @@ def surveyed(function: Function, span: Span) -> Target:
     return Target(function, mesh, blurred=blurred, holes=holes)
 
 
-def tidy(x: float, span: Span, digits: int = 9) -> float:
-    """Rounded to about this many digits of the range's width."""
-    return round(float(x), digits - int(np.floor(np.log10(span[1] - span[0])))) + 0.0
+def tidy(x: float, span: Span) -> float:
+    """Rounded to about nine digits of the range's width."""
+    return round(float(x), 9 - int(np.floor(np.log10(span[1] - span[0])))) + 0.0
 
 
 def _word(x: float) -> str:

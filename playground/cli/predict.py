@@ -8,10 +8,11 @@ import numpy as np
 from playground.cli import tables
 from playground.core.errors import InputError
 from playground.core.numbers import counted
+from playground.data.origins import date_origins
 from playground.files import project
 from playground.files.model import open_model
 from playground.files.spreadsheets import csv_text, input_columns, prediction_columns
-from playground.files.tables import date_origins, read_inputs
+from playground.files.tables import read_inputs
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -10,8 +10,9 @@ from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.numbers import counted
 from playground.data.dataset import Array, Dataset
+from playground.data.origins import COUNTS
 from playground.files.spreadsheets import LIKE_A_FORMULA
-from playground.files.tables import Column, ReadOptions, number, read_text, with_name
+from playground.files.tables import Column, ReadOptions, number, read_text
 from playground.files.tables.numbers import is_missing, is_number
 from playground.files.tables.options import quoted
 from playground.files.tables.table import fold
@@ -50,7 +51,15 @@ def renamed(document: Document, column: int, name: str) -> Document:
         raise InputError("A column needs a name.")
     if any(fold(name) == fold(other) for j, other in enumerate(names(data)) if j != column):
         raise InputError(f"Another column is called {quoted(name)}.")
-    return document.set("data", with_name(data, column, name))
+    return document.set("data", _with_name(data, column, name))
+
+
+def _with_name(data: Dataset, column: int, name: str) -> Dataset:
+    """A date column keeps its origin."""
+    old = names(data)
+    new = (*old[:column], name, *old[column + 1 :])
+    source = data.source.replace(f". {old[column]} {COUNTS} ", f". {name} {COUNTS} ")
+    return replace(data, x_names=new[: data.inputs], y_names=new[data.inputs :], source=source)
 
 
 def written(
@@ -68,7 +77,7 @@ def written(
     data = _with_labels(old, unfinished, new, block.labels) if block.labels else old
     if block.names and not len(old):
         for j, name in enumerate(block.names[: room - 1], column):
-            data = with_name(data, j, name)
+            data = _with_name(data, j, name)
 
     inside = min(max(len(old) - row, 0), height)
     before = values(old, slice(row, row + inside))

@@ -8,13 +8,7 @@ import numpy as np
 from playground.core.errors import InputError
 from playground.files import scripts
 from playground.files.model import open_model
-from playground.files.spreadsheets import (
-    csv_file,
-    input_columns,
-    loss_columns,
-    point_columns,
-    prediction_columns,
-)
+from playground.files.spreadsheets import csv_file, input_columns, point_columns, prediction_columns
 from playground.session.document import Document
 
 
@@ -42,7 +36,8 @@ def _predictions(document: Document) -> Iterator[bytes]:
 def _losses(document: Document) -> Iterator[bytes]:
     if document.sheet.start is None:
         raise InputError("No network has been trained on these points, so there is no loss history.")
-    return csv_file(loss_columns(document.sheet.start))
+    epochs, train, test = document.sheet.start.curve().T
+    return csv_file([("epoch", epochs.astype(int)), ("train loss", train), ("test loss", test)])
 
 
 def _numpy(document: Document) -> Iterator[bytes]:

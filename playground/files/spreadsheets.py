@@ -1,4 +1,4 @@
-"""Points, predictions and losses as CSV, at full precision."""
+"""Points, predictions and other columns as CSV, at full precision."""
 
 import csv
 import io
@@ -10,7 +10,6 @@ import numpy as np
 from playground.data.dataset import Array, Dataset
 from playground.data.origins import date_origins, written
 from playground.files.model import Model
-from playground.network.training.run import Progress
 
 # A heading, and either numbers or an array of text.
 Column = tuple[str, Array]
@@ -40,11 +39,6 @@ def prediction_columns(model: Model, x: Array) -> list[Column]:
     likeliest = np.where(np.isnan(y).any(axis=1), len(classes), y.argmax(axis=1))
     chances = [(f"P({name})", values) for name, values in zip(classes, y.T, strict=True)]
     return [*chances, (f"predicted {model.targets[0]}", _texts((*classes, ""))[likeliest])]
-
-
-def loss_columns(progress: Progress) -> list[Column]:
-    rows = progress.curve()
-    return [("epoch", rows[:, 0].astype(int)), ("train loss", rows[:, 1]), ("test loss", rows[:, 2])]
 
 
 def csv_text(columns: Sequence[Column]) -> Iterator[str]:

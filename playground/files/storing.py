@@ -3,14 +3,13 @@
 from base64 import b64encode
 from collections.abc import Iterator
 from math import isfinite
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 from msgspec.structs import asdict
 
 from playground.data.dataset import Array, Dataset
-from playground.data.scaling import Scaling
 from playground.files import schema
 from playground.network.settings import NetworkSettings
 from playground.network.training.history import Checkpoint
@@ -23,6 +22,8 @@ MOST_READABLE = 4_000
 CHUNK = 3 * 2**17
 # Stands for a packed array until its turn comes. JSON never holds this byte.
 GAP = b"\0"
+
+R = TypeVar("R", bound=schema.Record)
 
 
 def chunks(document: Document) -> Iterator[bytes]:
@@ -62,29 +63,21 @@ def _numbers(array: Array, readable: bool = True) -> Any:
     return array
 
 
+def _record(kind: type[R], original: object, **given: object) -> R:
+    """The fields that are not given are the original's of the same names."""
+    own = {name: getattr(original, name) for name in kind.__struct_fields__ if name not in given}
+    arrays = {name: _numbers(value) for name, value in own.items() if isinstance(value, np.ndarray)}
+    return kind(**own | arrays | given)
+
+
 def _sheet(sheet: Sheet) -> schema.Sheet:
     data = sheet.data
-    return schema.Sheet(
-        points=schema.Points(
-            x_names=data.x_names,
-            y_names=data.y_names,
-            classes=data.classes,
-            # It quotes a file's name, which may not be Unicode.
-            source=data.source.encode(errors="replace").decode(),
-            recipe=data.recipe,
-            x=_numbers(data.x),
-            y=_numbers(data.y),
-            test=_numbers(data.test),
-            ids=None if np.array_equal(data.ids, np.arange(len(data))) else _numbers(data.ids),
-        ),
-        frame=sheet.frame,
-        network=sheet.network,
-        regression=sheet.regression,
-        run=_run(sheet.start, data) if sheet.start else None,
-        lent_l2=sheet.lent_l2,
-        automatic=sheet.automatic,
-        pins=[_pin(pin, data) for pin in sheet.pins],
-    )
+    # It quotes a file's name, which may not be Unicode.
+    source = data.source.encode(errors="replace").decode()
+    ids = None if np.array_equal(data.ids, np.arange(len(data))) else _numbers(data.ids)
+    points = _record(schema.Points, data, source=source, ids=ids)
+    run = _run(sheet.start, data) if sheet.start else None
+    return _record(schema.Sheet, sheet, points=points, run=run, pins=[_pin(pin, data) for pin in sheet.pins])
 
 
 def _pin(pin: Pin, data: Dataset) -> schema.Pin:
@@ -103,13 +96,9 @@ def _run(progress: Progress, data: Dataset) -> schema.Run:
         status=progress.status,
         message=progress.message,
         checkpoint=_checkpoint(progress.checkpoint, readable=True),
-        history=schema.History(
-            since=past.since,
-            marks=past.marks,
-            epochs=_numbers(past.epochs),
-            train=_numbers(past.train),
-            test=_numbers(past.test),
-            gradient_epochs=_numbers(past.gradient_epochs),
+        history=_record(
+            schema.History,
+            past,
             gradients=_numbers(past.gradients, readable=False),
             moments=[_checkpoint(moment) for moment in past.moments],
             best=_checkpoint(past.best) if past.best else None,
@@ -125,27 +114,21 @@ def _checkpoint(checkpoint: Checkpoint, readable: bool = False) -> schema.Checkp
         with np.errstate(all="ignore"):
             narrow = parameters.astype(np.float32)
         parameters = narrow if np.array_equal(narrow, parameters) else parameters
-    memory: Any = state.memory
-    return schema.Checkpoint(
-        epoch=checkpoint.epoch,
-        position=checkpoint.position,
+    return _record(
+        schema.Checkpoint,
+        checkpoint,
         train_loss=_loss(checkpoint.train_loss),
         test_loss=_loss(checkpoint.test_loss),
-        network=schema.Network(
-            features=network.features,
+        network=_record(
+            schema.Network,
+            network,
             units=network.sizes[1:],
-            activations=network.activations,
-            off=network.off,
-            input_scaling=_scaling(network.input_scaling),
-            output_scaling=_scaling(network.output_scaling),
+            input_scaling=_record(schema.Scaling, network.input_scaling),
+            output_scaling=_record(schema.Scaling, network.output_scaling),
             parameters=parameters,
         ),
-        optimizer=schema.Optimizer(name=state.name, updates=state.updates, memory=memory),
+        optimizer=_record(schema.Optimizer, state, memory=state.memory),
     )
-
-
-def _scaling(scaling: Scaling) -> schema.Scaling:
-    return schema.Scaling(shift=_numbers(scaling.shift), scale=_numbers(scaling.scale))
 
 
 def _loss(loss: float | None) -> schema.Loss:

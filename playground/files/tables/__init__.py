@@ -1,17 +1,9 @@
 """The one table reader, for the window, the command line and Python."""
 
-from playground.data.origins import date_origins
 from playground.files.tables.numbers import number
 from playground.files.tables.options import CHOICES, Ambiguous, ReadOptions, Unreadable
 from playground.files.tables.reader import read_table, read_text
-from playground.files.tables.selection import (
-    Roles,
-    Selection,
-    read_inputs,
-    select,
-    suggest,
-    with_name,
-)
+from playground.files.tables.selection import Roles, Selection, read_inputs, select, suggest
 from playground.files.tables.table import Column, Table
 
 __all__ = [
@@ -23,12 +15,10 @@ __all__ = [
     "Selection",
     "Table",
     "Unreadable",
-    "date_origins",
     "number",
     "read_inputs",
     "read_table",
     "read_text",
     "select",
     "suggest",
-    "with_name",
 ]

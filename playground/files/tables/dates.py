@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
 
@@ -82,10 +83,8 @@ def possible_orders(cell: str) -> tuple[str, ...]:
 def read_dates(block: str, order: str | None) -> Array:
     cells = block.split("\n")
     if _ISO_BLOCK.fullmatch(block + "\n"):
-        try:
+        with suppress(ValueError):
             return np.array(cells, "datetime64[us]").astype(float)
-        except ValueError:
-            pass
     known = {cell: read_date(cell, order) for cell in set(cells)}
     return np.fromiter(map(known.__getitem__, cells), float, len(cells))
 

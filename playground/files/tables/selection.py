@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.numbers import counted
 from playground.data.dataset import Array, Dataset
-from playground.data.origins import COUNTS, Origins, counting, written
+from playground.data.origins import Origins, counting, written
 from playground.files.tables import dates
 from playground.files.tables.options import quoted
 from playground.files.tables.table import Column, Table
@@ -107,16 +107,6 @@ def read_inputs(table: Table, names: Sequence[str], origins: Origins) -> Array:
             raise InputError(f"Column {quoted(column.name)} holds numbers, but the model was given dates.")
     own = {column.name: origins[name] for name, column in zip(names, columns, strict=True) if name in origins}
     return _matrix(columns, slice(None), own)
-
-
-def with_name(data: Dataset, column: int, name: str) -> Dataset:
-    """With an input or target renamed, by its place from 0. A date column keeps its origin."""
-    names = [*data.x_names, *data.y_names]
-    source = data.source.replace(f". {names[column]} {COUNTS} ", f". {name} {COUNTS} ")
-    names[column] = name
-    return replace(
-        data, x_names=tuple(names[: data.inputs]), y_names=tuple(names[data.inputs :]), source=source
-    )
 
 
 def suggest(table: Table) -> Roles:

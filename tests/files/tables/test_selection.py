@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from playground.core.errors import InputError
-from playground.files.tables import date_origins, read_inputs, read_text, select, suggest
+from playground.data.origins import date_origins
+from playground.files.tables import read_inputs, read_text, select, suggest
 
 BIRDS = read_text("kind,Wing (cm),mass,eggs\ntern,1,2,3\nGull,4,5,1\ngull ,7,NA,3\ntern,2,2,1\nNA,3,3,1\n")
 

@@ -6,8 +6,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
 from playground.data.arrays import from_arrays
+from playground.data.origins import date_origins
 from playground.files import cells
-from playground.files.tables import date_origins, read_text, select
+from playground.files.tables import read_text, select
 from playground.session import edits
 from playground.ui.tables.points_model import PointsModel
 from tests.ui.driver import LEFT
