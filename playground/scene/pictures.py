@@ -49,9 +49,10 @@ def point_marks(
             elif frame.up is None:
                 marks.append(Dots(x[rows], y[rows], theme.point, size, look=look))
             else:
-                # Here the fill is the value, so a test point is told by its shape.
+                # Here the fill is the value, so a test point is told by its shape. A middling fill is the
+                # card's own colour, so the rim alone must show the point.
                 fill, shape = shading.shade(group / _VALUE_STEPS, theme), "diamond" if test else "circle"
-                marks.append(Dots(x[rows], y[rows], fill, size, shape, rim=theme.faint))
+                marks.append(Dots(x[rows], y[rows], fill, size, shape, rim=theme.muted))
     return marks + _added_marks(data, x, y, theme)
 
 

@@ -349,3 +349,20 @@ def test_a_label_wider_than_its_plot_is_wrapped_whole(show):
     ui.board.draw("test", [Label(4, 7, "ln Length " + "and so on " * 14 + "to the end", INK.ink)])
     shot = Shot(ui.board)
     assert shot.find("ln Length", 9).y() < shot.find("the end", 9).y()
+
+
+def test_a_pins_label_keeps_clear_of_a_hovered_units_caption(show):
+    # The pinned curve is in view only in the top left corner, where the caption is.
+    ui = show(BENDS, {"weights": [[[1, 0], [1, 0]], [[50, 0, 7.9]]], "pin": True}, weights=BENDS["weights"])
+    ui.hover(ui.lab.diagram, ui.lab.diagram.plan.place(Unit(1, 0)))
+    shot = Shot(ui.board)
+    caption = shot.find("This unit's output, from 0 to 8", 12, bold=True)
+    pin = shot.find(ui.document.sheet.shown_pins[0].label, 12, bold=True)
+    assert caption and pin and pin.y() > caption.y() + 12
+
+
+def test_a_middling_surface_point_shows_in_the_dark(launch):
+    setup = {"points": [[-3, -3, -4], [3, 3, 4], [1.5, -1.5, 0]], "range": SQUARE, "hide": ["fit"]}
+    ui = launch(perform(edits.first_document(), setup), theme="dark")
+    rim = Shot(ui.board, *SQUARE).around((1.5, -1.5), 8).mean(axis=1)
+    assert rim.max() > rgb(ui.ctx.theme.faint).mean() + 10

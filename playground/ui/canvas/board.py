@@ -7,14 +7,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from playground.scene.marks import Boxes, Dots, Mark
 from playground.ui.canvas.tools import BRUSH_RADIUS, REACH, TOOLS, Move, Pan, within
 from playground.ui.context import Context
-from playground.ui.plot.plot import TOP, Drag, Plot
+from playground.ui.plot.plot import TOP, Drag, Plot, arrow
 
-_PANS = {
-    Qt.Key.Key_Left: (-0.1, 0.0),
-    Qt.Key.Key_Right: (0.1, 0.0),
-    Qt.Key.Key_Up: (0.0, 0.1),
-    Qt.Key.Key_Down: (0.0, -0.1),
-}
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
@@ -72,9 +66,9 @@ class Board(Plot):
         self._zoom(0.999 ** event.angleDelta().y(), self.inside(event.position()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, ctx = event.key(), self.ctx
-        if key in _PANS:
-            ctx.set("frame", ctx.document.sheet.frame.panned(*_PANS[Qt.Key(key)]))
+        key, ctx, (right, down) = event.key(), self.ctx, arrow(event)
+        if right or down:
+            ctx.set("frame", ctx.document.sheet.frame.panned(right / 10, -down / 10))
         elif key in _ZOOMS:
             self._zoom(_ZOOMS[Qt.Key(key)], self.area.center())
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and len(ctx.selected()):

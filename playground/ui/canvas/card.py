@@ -88,6 +88,27 @@ def fit_to_data(ctx: Context) -> None:
     ctx.set("frame", ctx.document.sheet.frame.around(ctx.document.data))
 
 
+# The buttons under the tools.
+_ACTIONS: dict[str, tuple[str, str, Callable[[Context], object]]] = {
+    "test": (
+        "Draw test points",
+        "Draw test points (T). They are hollow, and judge the fit without taking part in it.",
+        lambda ctx: ctx.point(draws_test=not ctx.pointer.draws_test),
+    ),
+    "snap": (
+        "Snap to grid",
+        "Snap to grid (G), for round numbers.",
+        lambda ctx: ctx.point(snaps=not ctx.pointer.snaps),
+    ),
+    "fit": ("Fit view to data", "Fit the view to the data (F).", fit_to_data),
+    "clear": (
+        "Clear points",
+        "Remove every point, off-screen ones too.",
+        lambda ctx: ctx.edit("clear", edits.cleared),
+    ),
+}
+
+
 class Canvas(Card):
     """A lab calls `show_model` in its refresh, and draws layers of its own on `board`."""
 
@@ -159,37 +180,14 @@ class Canvas(Card):
             self.tools[name] = tool(
                 ctx, name, title, f"{title} ({key}). {hint}", partial(ctx.point, tool=name)
             )
-        self.tools["test"] = tool(
-            ctx,
-            "test",
-            "Draw test points",
-            "Draw test points (T). They are hollow, and judge the fit without taking part in it.",
-            lambda: ctx.point(draws_test=not ctx.pointer.draws_test),
-        )
-        self.tools["snap"] = tool(
-            ctx,
-            "snap",
-            "Snap to grid",
-            "Snap to grid (G), for round numbers.",
-            lambda: ctx.point(snaps=not ctx.pointer.snaps),
-        )
-        for each in self.tools.values():
-            each.setCheckable(True)
-        self.tools["fit"] = tool(
-            ctx, "fit", "Fit view to data", "Fit the view to the data (F).", lambda: fit_to_data(ctx)
-        )
-        self.tools["clear"] = tool(
-            ctx,
-            "clear",
-            "Clear points",
-            "Remove every point, off-screen ones too.",
-            lambda: ctx.edit("clear", edits.cleared),
-        )
+        for name, (title, hint, action) in _ACTIONS.items():
+            self.tools[name] = tool(ctx, name, title, hint, partial(action, ctx))
         strip = QWidget()
         layout = column(*self.tools.values(), None, on=strip, gap=1, margins=(0, 4, 2, 0))
         for place in (len(TOOLS) + 2, len(TOOLS)):
             layout.insertSpacing(place, ctx.theme.px(8))
-        for each in self.tools.values():
+        for name, each in self.tools.items():
+            each.setCheckable(name not in ("fit", "clear"))
             each.setMinimumHeight(14)
         return strip
 

@@ -3,8 +3,8 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QIcon, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QIcon, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from playground.core import limits
@@ -13,19 +13,18 @@ from playground.scene import shading
 from playground.scene.theme import CLASS_SHAPES, Theme
 from playground.session import edits
 from playground.ui.context import Context
-from playground.ui.plot.painting import image, pen
+from playground.ui.plot.painting import image, pen, pixmap
+from playground.ui.plot.plot import arrow
 from playground.ui.plot.shapes import draw_marker
 from playground.ui.style import font
 from playground.ui.widgets.basics import plain, row, tip, tool
 
 
 def class_icon(theme: Theme, label: int) -> QIcon:
-    picture = QPixmap(48, 48)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        draw_marker(painter, theme, QPointF(24, 25), theme.classes[label], 35, CLASS_SHAPES[label], "solid")
-    return QIcon(picture)
+    look = theme.classes[label], 35, CLASS_SHAPES[label], "solid"
+    return QIcon(
+        pixmap(QSize(48, 48), 1, lambda painter: draw_marker(painter, theme, QPointF(24, 25), *look))
+    )
 
 
 class ClassPalette(QWidget):
@@ -112,8 +111,8 @@ class ColourBar(QWidget):
         self.mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            self._choose(self.ctx.pointer.level + (0.1 if event.key() == Qt.Key.Key_Right else -0.1))
+        if right := arrow(event)[0]:
+            self._choose(self.ctx.pointer.level + right / 10)
         else:
             event.ignore()
 

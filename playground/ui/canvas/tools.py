@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from playground.core.numbers import rounded
-from playground.data.dataset import Array, Dataset
+from playground.data.dataset import Array
 from playground.session.document import Document
 from playground.ui.plot.plot import Plot
 
@@ -20,13 +20,7 @@ SLIP = 3
 def within(plot: Plot, at: QPointF, radius: float) -> Array:
     """The rows whose points are within `radius` pixels, nearest first."""
     document = plot.ctx.document
-    x, y = document.sheet.frame.places(document.data)
-    radius *= plot.theme.zoom
-    left, right = plot.x_axis.values([at.x() - radius, at.x() + radius])
-    rows = np.flatnonzero((x >= left) & (x <= right))
-    distances = np.hypot(plot.x_axis.pixels(x[rows]) - at.x(), plot.y_axis.pixels(y[rows]) - at.y())
-    near = distances <= radius
-    return rows[near][np.argsort(distances[near])]
+    return plot.near(*document.sheet.frame.places(document.data), at, radius)
 
 
 class Grip:
@@ -101,9 +95,6 @@ class Stroke:
 
         return self.ctx.edit(self.label, added, gesture=self)
 
-    def _send(self, data: Dataset) -> None:
-        self.ctx.set("data", data, self.label, gesture=self)
-
 
 class Move(Stroke):
     label = "move point"
@@ -139,7 +130,7 @@ class Move(Stroke):
             x[frame.up] = up
         elif upwards and not data.classes:
             y[frame.target] = up
-        self._send(data.moved(row, x, y))
+        self.ctx.set("data", data.moved(row, x, y), self.label, gesture=self)
 
     def _select_box(self, at: QPointF) -> None:
         document = self.ctx.document
@@ -212,7 +203,7 @@ class Erase(Stroke):
             kept[within(self.plot, QPointF(*place), BRUSH_RADIUS)] = False
         self.last = at
         if not kept.all():
-            self._send(data.rows(kept))
+            self.ctx.set("data", data.rows(kept), self.label, gesture=self)
 
 
 class Pan(Stroke):

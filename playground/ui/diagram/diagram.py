@@ -14,11 +14,11 @@ from playground.scene.marks import Label
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.diagram import tiles
-from playground.ui.diagram.edges import Edges, edge_path
+from playground.ui.diagram.edges import Edges
 from playground.ui.diagram.layout import Layout
-from playground.ui.diagram.names import Names, draw_names, names_for
-from playground.ui.plot.cached import CachedPicture
-from playground.ui.plot.painting import draw_label, pen
+from playground.ui.diagram.names import Names, draw_names, draw_values, names_for
+from playground.ui.plot.painting import CachedPicture, draw_label, pen
+from playground.ui.plot.plot import arrow
 
 
 class Diagram(QWidget):
@@ -29,14 +29,14 @@ class Diagram(QWidget):
     # The layout is new, so whatever sits on it must move.
     arranged = Signal()
 
-    def __init__(self, ctx: Context, head_room: int = 0, shares_unit: bool = True) -> None:
+    def __init__(self, ctx: Context, shares_unit: bool = True) -> None:
         super().__init__()
         self.ctx, self.theme = ctx, ctx.theme
         self.shown: Portraits | None = None
         self.plan: Layout | None = None
         self.names = Names([], [], 0, 0, True)
         self.target: Unit | Weight | None = None
-        self._head_room, self._shares_unit = head_room, shares_unit
+        self._shares_unit = shares_unit
         self._edges: Edges | None = None
         self._query = ctx.query(self._take)
         self._named, self._planned, self._lasting = Memo(), Memo(), CachedPicture()
@@ -58,7 +58,7 @@ class Diagram(QWidget):
 
     def head_room(self, layer_width: float) -> int:
         """The room to keep above the layers, when each has this many pixels across."""
-        return self._head_room
+        return 0
 
     def aim(self, target: Unit | Weight | None) -> None:
         if target != self.target or type(target) is not type(self.target):
@@ -109,9 +109,15 @@ class Diagram(QWidget):
 
             self._lasting.draw(painter, self.size(), lasting, self.plan, names, network.activations)
             tiles.draw_details(self.shown, *view, painter)
-            self.draw_over(painter, self.shown, self.plan)
+            self.draw_numbers(painter, network, self.plan)
+            self._draw_target(painter, self.shown, self.plan)
 
-    def draw_over(self, painter: QPainter, shown: Portraits, plan: Layout) -> None:
+    def draw_numbers(self, painter: QPainter, network: Network, plan: Layout) -> None:
+        # Without the scaling beside them, the weights would not give the curve.
+        if self.names.complete:
+            draw_values(network, range(len(network.weights)), plan, self.theme, painter)
+
+    def _draw_target(self, painter: QPainter, shown: Portraits, plan: Layout) -> None:
         """Highlight and describe what is under the cursor."""
         if self.target is not None:
             self.outline(painter, plan, self.target, self.theme.accent)
@@ -129,9 +135,9 @@ class Diagram(QWidget):
         elif target.i is None or plan.matrix(target.layer):
             painter.drawEllipse(plan.place(target), 6 * self.theme.zoom, 6 * self.theme.zoom)
         else:
-            painter.strokePath(edge_path(plan, target), pen(self.theme.card, 6 * self.theme.zoom))
+            painter.strokePath(plan.path(target), pen(self.theme.card, 6 * self.theme.zoom))
             painter.setPen(pen(ink, 3 * self.theme.zoom))
-            painter.drawPath(edge_path(plan, target))
+            painter.drawPath(plan.path(target))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._plan()
@@ -155,8 +161,7 @@ class Diagram(QWidget):
         key, target = event.key(), self.target or Unit(0, 0)
         unit = target if isinstance(target, Unit) else Unit(target.layer + 1, target.j)
         sizes = self.shown.network.sizes if self.shown else (1,)
-        right = (key == Qt.Key.Key_Right) - (key == Qt.Key.Key_Left)
-        down = (key == Qt.Key.Key_Down) - (key == Qt.Key.Key_Up)
+        right, down = arrow(event)
         turn = (key == Qt.Key.Key_BracketRight) - (key == Qt.Key.Key_BracketLeft)
         if right or down:
             layer = (unit.layer + right) % len(sizes)

@@ -1,30 +1,23 @@
 """The weights between two layers as curved edges, kept as pictures because they are slow to stroke."""
 
+from functools import partial
 from time import perf_counter
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen, QPixmap
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPen, QPixmap
 
 from playground.data.dataset import Array
 from playground.labs.network.unit_names import Weight
 from playground.network.model import Network
 from playground.scene.theme import Theme
 from playground.ui.diagram.layout import Layout
-from playground.ui.plot.painting import density, draws_pixels
+from playground.ui.plot.painting import density, draws_pixels, pixmap
 from playground.ui.style import colour
 
 _STEPS = 14
 # Seconds a frame; layers that do not get their turn are brought up to date in the next frames.
 _BUDGET = 0.002
-
-
-def edge_path(layout: Layout, weight: Weight) -> QPainterPath:
-    start, end = layout.ends(weight)
-    middle = (start.x() + end.x()) / 2
-    path = QPainterPath(start)
-    path.cubicTo(QPointF(middle, start.y()), QPointF(middle, end.y()), end)
-    return path
 
 
 class Edges:
@@ -33,7 +26,7 @@ class Edges:
         self._layers = [layer for layer in range(len(layout.columns) - 1) if layout.matrix(layer) is None]
         self._paths = {
             layer: [
-                edge_path(layout, Weight(layer, j, i))
+                layout.path(Weight(layer, j, i))
                 for j in range(layout.columns[layer + 1].units)
                 for i in range(layout.columns[layer].units)
             ]
@@ -52,22 +45,20 @@ class Edges:
                 continue
             gap = self._layout.gap(layer).toAlignedRect()
             drawn = self._pictures.get(layer)
-            fresh = drawn is not None and drawn[1].devicePixelRatio() == scale
-            if drawn is None or not fresh or not np.array_equal(drawn[0], steps):
-                if drawn is None or not fresh or perf_counter() < deadline:
-                    picture = QPixmap(gap.size() * scale)
-                    picture.setDevicePixelRatio(scale)
-                    picture.fill(colour(self._theme.card))
-                    with QPainter(picture) as inner:
-                        inner.translate(-gap.topLeft())
-                        self._stroke(inner, layer, steps)
-                    drawn = self._pictures[layer] = steps, picture
-                    self._layers.remove(layer)
-                    self._layers.append(layer)
-                else:
-                    current = False
+            outdated = drawn is not None and not np.array_equal(drawn[0], steps)
+            if not drawn or drawn[1].devicePixelRatio() != scale or (outdated and perf_counter() < deadline):
+                picture = pixmap(gap.size(), scale, partial(self._fill_gap, layer, steps))
+                drawn = self._pictures[layer] = steps, picture
+                self._layers.remove(layer)
+                self._layers.append(layer)
+            elif outdated:
+                current = False
             painter.drawPixmap(gap.topLeft(), drawn[1])
         return current
+
+    def _fill_gap(self, layer: int, steps: Array, painter: QPainter) -> None:
+        painter.translate(-self._layout.gap(layer).toAlignedRect().topLeft())
+        self._stroke(painter, layer, steps)
 
     def _stroke(self, painter: QPainter, layer: int, steps: Array) -> None:
         theme, paths = self._theme, self._paths[layer]

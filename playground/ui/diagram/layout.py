@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainterPath
 
 from playground.data.dataset import Array
 from playground.labs.network.portraits import ALWAYS_TILES
@@ -43,14 +44,8 @@ class Layout:
         self.columns: list[Column] = []
         for layer, units in enumerate(sizes):
             if narrow[layer]:
-                across, cell, pitch = (
-                    1,
-                    float(side),
-                    min(
-                        area.height() / units,
-                        max(side * 1.6, 42 * zoom if layer == len(sizes) - 1 else 32 * zoom),
-                    ),
-                )
+                widest = max(side * 1.6, (42 if layer == len(sizes) - 1 else 32) * zoom)
+                across, cell, pitch = 1, float(side), min(area.height() / units, widest)
             else:
                 across = max(round(sqrt(units * largest / area.height())), 1)
                 cell = pitch = min(largest / across, area.height() / ceil(units / across))
@@ -58,22 +53,13 @@ class Layout:
             centre = area.left() + largest / 2 + self.pitch * layer
             box.moveCenter(QPointF(centre, area.center().y()))
             box.moveTo(round(box.left()), round(box.top()))
-            self.columns.append(
-                Column(
-                    box, units, across, cell, pitch if not narrow[layer] else int(pitch), not narrow[layer]
-                )
-            )
+            pitch = int(pitch) if narrow[layer] else pitch
+            self.columns.append(Column(box, units, across, cell, pitch, not narrow[layer]))
 
     @cached_property
     def tiles(self) -> list[list[QRectF]]:
         """Of each layer that is not a mosaic."""
         return [[] if c.wide else [c.tile(j) for j in range(c.units)] for c in self.columns]
-
-    @cached_property
-    def biases(self) -> list[list[QRectF]]:
-        return [
-            [self.bias(Unit(layer, j)) for j in range(len(each))] for layer, each in enumerate(self.tiles)
-        ]
 
     def tile(self, unit: Unit) -> QRectF:
         return self.columns[unit.layer].tile(unit.j)
@@ -107,6 +93,13 @@ class Layout:
         start, end = self.tile(Unit(weight.layer, weight.i or 0)), self.tile(Unit(weight.layer + 1, weight.j))
         return QPointF(start.right(), start.center().y()), QPointF(end.left(), end.center().y())
 
+    def path(self, weight: Weight) -> QPainterPath:
+        start, end = self.ends(weight)
+        middle = (start.x() + end.x()) / 2
+        path = QPainterPath(start)
+        path.cubicTo(QPointF(middle, start.y()), QPointF(middle, end.y()), end)
+        return path
+
     def place(self, target: Unit | Weight) -> QPointF:
         if isinstance(target, Unit):
             return self.tile(target).center()
@@ -129,11 +122,8 @@ class Layout:
         for layer, column in enumerate(self.columns):
             if column.box.adjusted(-8 * self.zoom, 0, 0, 4).contains(at):
                 for j in range(column.units):
-                    if (
-                        layer
-                        and not column.wide
-                        and self.bias(Unit(layer, j)).adjusted(-1, -1, 1, 1).contains(at)
-                    ):
+                    bias = self.bias(Unit(layer, j)).adjusted(-1, -1, 1, 1)
+                    if layer and not column.wide and bias.contains(at):
                         return Weight(layer - 1, j, None)
                     if column.tile(j).contains(at):
                         return Unit(layer, j)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from playground.data.dataset import Array
 from playground.labs.network.portraits import Portraits
+from playground.labs.network.unit_names import Unit
 from playground.scene import shading
 from playground.scene.theme import Theme
 from playground.ui.diagram.layout import Layout
@@ -54,8 +55,8 @@ def draw_details(shown: Portraits, plan: Layout, theme: Theme, painter: QPainter
     for tiles, curves in zip(plan.tiles, shown.curves, strict=False):
         if tiles:
             _draw_curves(tiles, curves, theme, painter)
-    for boxes, biases in zip(plan.biases[1:], shown.network.biases, strict=True):
-        draw_biases(boxes, np.tanh(biases), theme, painter)
+    for layer, biases in enumerate(shown.network.biases, 1):
+        draw_biases(plan, layer, np.tanh(biases), theme, painter)
     painter.setBrush(QColor(theme.danger))
     for column, ailments in zip(plan.columns, shown.ailments, strict=True):
         for j in ailments.nonzero()[0].tolist():
@@ -70,11 +71,11 @@ def draw_details(shown: Portraits, plan: Layout, theme: Theme, painter: QPainter
         painter.drawLine(tile.bottomLeft(), tile.topRight())
 
 
-def draw_biases(boxes: list[QRectF], levels: Array, theme: Theme, painter: QPainter) -> None:
+def draw_biases(plan: Layout, layer: int, levels: Array, theme: Theme, painter: QPainter) -> None:
     painter.setPen(pen(theme.faint))
-    for box, pixel in zip(boxes, shading.diverging(levels, theme).tolist(), strict=False):
+    for j, pixel in enumerate(shading.diverging(levels[: len(plan.tiles[layer])], theme).tolist()):
         painter.setBrush(QColor.fromRgb(pixel))
-        painter.drawEllipse(box)
+        painter.drawEllipse(plan.bias(Unit(layer, j)))
 
 
 def _draw_curves(tiles: list[QRectF], curves: Array, theme: Theme, painter: QPainter) -> None:

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from pyqtgraph import arrayToQPath
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPainterPath, QPen, QPixmap
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPen, QPixmap
 
 from playground.data.dataset import Array
 from playground.scene.mapping import Axis
 from playground.scene.marks import Band, Boxes, Dots, Label, Line, Mark, Picture, Segments
 from playground.scene.theme import Theme
+from playground.session.queries import Memo
 from playground.ui.plot.shapes import draw_marker
 from playground.ui.style import colour, font
 
@@ -44,6 +45,35 @@ def density(painter: QPainter) -> float:
     return abs(painter.deviceTransform().m11())
 
 
+def pixmap(size: QSize, scale: float, paint: Callable[[QPainter], object]) -> QPixmap:
+    """A drawing on a clear ground, with `scale` pixels to each unit of `size`."""
+    result = QPixmap(size * scale)
+    result.setDevicePixelRatio(scale)
+    result.fill(Qt.GlobalColor.transparent)
+    with QPainter(result) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        paint(painter)
+    return result
+
+
+class CachedPicture:
+    """A drawing that is kept as a picture for as long as it stays the same."""
+
+    def __init__(self) -> None:
+        self._picture, self._drawn = QPixmap(), Memo()
+
+    def draw(
+        self, painter: QPainter, size: QSize, paint: Callable[[QPainter], None], *inputs: object
+    ) -> None:
+        """`paint` is called again only when `inputs` change, or for an export as vectors."""
+        if not draws_pixels(painter):
+            paint(painter)
+            return
+        if self._drawn.changed(size, density(painter), *inputs):
+            self._picture = pixmap(size, density(painter), paint)
+        painter.drawPixmap(0, 0, self._picture)
+
+
 def draw_segments(painter: QPainter, ends: Array) -> None:
     ends = ends[np.isfinite(ends).all(axis=1)]
     if len(ends):
@@ -58,7 +88,10 @@ def draw_segments(painter: QPainter, ends: Array) -> None:
         painter.drawLines(*lines.drawargs())
 
 
-def draw_label(painter: QPainter, theme: Theme, label: Label, at: QPointF, within: QRectF) -> None:
+def draw_label(
+    painter: QPainter, theme: Theme, label: Label, at: QPointF, within: QRectF, taken: Iterable[QRectF] = ()
+) -> QRectF:
+    """Returns the room that it took. Unless it is boxed, it keeps clear of the room `taken` by others."""
     for points in (12, 11, 10, 9):
         painter.setFont(font(theme, points, bold=not label.boxed and points > 10))
         size = QFontMetricsF(painter.font()).size(0, label.text)
@@ -78,30 +111,35 @@ def draw_label(painter: QPainter, theme: Theme, label: Label, at: QPointF, withi
     box.moveCenter(at + QPointF(right * (box.width() / 2 + gap), -up * (box.height() / 2 + gap)))
     box.moveLeft(max(min(box.left(), within.right() - box.width() - 1), within.left() + 1))
     box.moveTop(max(min(box.top(), within.bottom() - box.height() - 1), within.top() + 1))
+    way = 1 if box.center().y() < within.center().y() else -1
+    for other in sorted(taken, key=lambda each: way * each.center().y()):
+        if not label.boxed and box.intersects(other.adjusted(pad, pad, -pad, -pad)):
+            box.moveTop(other.bottom() if way > 0 else other.top() - box.height())
     painter.setPen(pen(theme.edge) if label.boxed else Qt.PenStyle.NoPen)
     painter.setBrush(colour(theme.card, 0.95 if label.boxed else 0.8))
     painter.drawRoundedRect(box, 5, 5)
     painter.setPen(QColor(label.colour))
     painter.drawText(box.adjusted(pad, 0, 1 - pad, 0), flags | Qt.TextFlag.TextDontClip, label.text)
+    return box
 
 
 @lru_cache(maxsize=512)
 def _sprite(theme: Theme, fill: str, size: float, shape: str, look: str, rim: str, scale: float) -> QPixmap:
     side = ceil((size * 1.4 + 3) * scale)
-    sprite = QPixmap(side, side)
-    sprite.fill(Qt.GlobalColor.transparent)
-    with QPainter(sprite) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def paint(painter: QPainter) -> None:
         painter.translate(side / 2, side / 2)
         painter.scale(scale, scale)
         draw_marker(painter, theme, QPointF(), fill, size, shape, look, rim)
-    return sprite
+
+    return pixmap(QSize(side, side), 1, paint)
 
 
 class Painter:
     def __init__(self, painter: QPainter, theme: Theme, x: Axis, y: Axis) -> None:
         self.qt, self.theme, self.x, self.y = painter, theme, x, y
         self.area = QRectF(x.start, y.end, x.length, y.length)
+        self._labels: list[QRectF] = []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def draw(self, marks: Iterable[Mark]) -> None:
@@ -135,8 +173,7 @@ class Painter:
         known = np.isfinite(x + low + high)
         if known.sum() > 1:
             outline = np.r_[x[known], x[known][::-1]], np.r_[low[known], high[known][::-1]]
-            path: QPainterPath = arrayToQPath(*outline)
-            self.qt.fillPath(path, colour(mark.colour, mark.alpha))
+            self.qt.fillPath(arrayToQPath(*outline), colour(mark.colour, mark.alpha))
 
     def _boxes(self, mark: Boxes) -> None:
         self.qt.setPen(pen(mark.colour, 1, min(3 * mark.alpha, 1)))
@@ -180,7 +217,9 @@ class Painter:
     def _label(self, mark: Label) -> None:
         x, y = float(self.x.pixels(mark.x)), float(self.y.pixels(mark.y))
         if np.isfinite(x + y):
-            draw_label(self.qt, self.theme, mark, QPointF(x, y), self.area)
+            box = draw_label(self.qt, self.theme, mark, QPointF(x, y), self.area, self._labels)
+            # A boxed label follows the cursor, and must not push the others about.
+            self._labels += [] if mark.boxed else [box]
 
 
 _DRAW: dict[type, Callable[[Painter, Any], None]] = {

@@ -1,21 +1,31 @@
 """A themed chart: pyqtgraph's view and axes around named layers of marks."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetricsF, QHideEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QFontMetricsF,
+    QHideEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from playground.data.dataset import Array
 from playground.data.frame import Span, usable
 from playground.scene.mapping import Axis
 from playground.scene.marks import Label, Mark, horizontal
-from playground.session.queries import Memo
+from playground.session.queries import Memo, Query
 from playground.ui.context import Context
-from playground.ui.plot.cached import CachedPicture
-from playground.ui.plot.painting import Painter, draw_label, draw_segments, pen
+from playground.ui.plot.painting import CachedPicture, Painter, draw_label, draw_segments, pen
 from playground.ui.style import font
 
 # Depths: pictures lie under the grid, which lies under everything else.
@@ -26,6 +36,23 @@ def _positive(span: Span) -> Span:
     """The nearest range that a log axis can show."""
     low, high = (min(end, 1e306) if end > 1e-306 else 1e-306 for end in span)
     return low, max(high, 1.1 * low)
+
+
+def arrow(event: QKeyEvent) -> tuple[int, int]:
+    """The way that a key points, to the right and down: each −1, 0 or 1."""
+    key, keys = event.key(), Qt.Key
+    return (key == keys.Key_Right) - (key == keys.Key_Left), (key == keys.Key_Down) - (key == keys.Key_Up)
+
+
+class Layer(Query):
+    """A layer whose marks the worker makes. Cancelling it also wipes them."""
+
+    def __init__(self, plot: "Plot", name: str, depth: int = MIDDLE) -> None:
+        super().__init__(plot.ctx.session.dispatcher, partial(plot.draw, name, depth=depth))
+
+    def cancel(self) -> None:
+        super().cancel()
+        self.deliver([])
 
 
 class Drag(Protocol):
@@ -40,6 +67,7 @@ class _Scrub:
     def __init__(self, plot: "Plot", at: QPointF) -> None:
         self.plot = plot
         plot.pressed.emit(*plot.place(at))
+        self.drag(at)
 
     def drag(self, at: QPointF) -> None:
         self.plot.dragged.emit(*self.plot.place(at))
@@ -49,6 +77,7 @@ class Plot(pg.GraphicsView):
     """Call `frame` for the axes and `draw` for each layer. Mouse signals carry the data's units."""
 
     pressed = Signal(float, float)
+    # At the press too.
     dragged = Signal(float, float)
     hovered = Signal(float, float)
     left = Signal()
@@ -60,7 +89,7 @@ class Plot(pg.GraphicsView):
         self.x_axis = self.y_axis = Axis((0.0, 1.0), 0, 1)
         self.area = QRectF(0, 0, 1, 1)
         self.layers: dict[str, tuple[int, Sequence[Mark]]] = {}
-        self._spans = ((0.0, 1.0), (0.0, 1.0), False, False, False, False)
+        self._spans = self.x_axis, self.y_axis, False
         self._names = (x_name, y_name)
         self._notice = ""
         # (text, colour) for a legend that is outside the plot. An export, which lacks that, draws it inside.
@@ -92,14 +121,9 @@ class Plot(pg.GraphicsView):
         y_zero: bool = False,
     ) -> None:
         """The ranges of the axes, in the data's units also on a log axis, where `y_zero` adds a row for 0."""
-        self._spans = (
-            _positive(x) if x_log else usable(*x),
-            _positive(y) if y_log else usable(*y),
-            x_log,
-            y_log,
-            whole_x,
-            y_log and y_zero,
-        )
+        across = Axis(_positive(x) if x_log else usable(*x), 0, 1, x_log)
+        up = Axis(_positive(y) if y_log else usable(*y), 0, 1, y_log, y_log and y_zero)
+        self._spans = across, up, whole_x
         self._lay_out()
 
     def name_axes(self, x_name: str, y_name: str) -> None:
@@ -124,6 +148,15 @@ class Plot(pg.GraphicsView):
     def pixel(self, x: float, y: float) -> QPointF:
         return QPointF(float(self.x_axis.pixels(x)), float(self.y_axis.pixels(y)))
 
+    def near(self, x: Array, y: Array, at: QPointF, radius: float) -> Array:
+        """Which of these places are within `radius` pixels of `at`, nearest first."""
+        radius *= self.theme.zoom
+        left, right = self.x_axis.values([at.x() - radius, at.x() + radius])
+        rows = np.flatnonzero((x >= left) & (x <= right))
+        distances = np.hypot(self.x_axis.pixels(x[rows]) - at.x(), self.y_axis.pixels(y[rows]) - at.y())
+        near = distances <= radius
+        return rows[near][np.argsort(distances[near])]
+
     def _repaint_area(self) -> None:
         self.viewport().update(self.area.toAlignedRect())
 
@@ -144,15 +177,15 @@ class Plot(pg.GraphicsView):
     def _lay_out(self) -> None:
         if not self._laid_out.changed(self._spans, self._names, self.width(), self.height()):
             return
-        px, (x, y, x_log, y_log, whole_x, y_zero) = self.theme.px, self._spans
+        px, (x, y, whole_x) = self.theme.px, self._spans
         below = px(20) + px(15) * bool(self._names[0])
-        self.y_axis = Axis(y, max(self.height() - below, px(8) + 1), px(8), y_log, y_zero)
+        self.y_axis = y._replace(start=max(self.height() - below, px(8) + 1), end=px(8))
         y_ticks = self.y_axis.ticks(px(26 if self.height() < px(220) else 42))
         metrics = QFontMetricsF(font(self.theme, 11.5))
         widest = max((metrics.horizontalAdvance(text) for _, text in y_ticks), default=0)
         # In coarse steps, so that the plot does not shift with every new label.
         start = px(14) * (int(widest / px(14)) + 1) + px(6) + px(16) * bool(self._names[1])
-        self.x_axis = Axis(x, start, max(self.width() - px(12), start + 1), x_log)
+        self.x_axis = x._replace(start=start, end=max(self.width() - px(12), start + 1))
         x_ticks = self.x_axis.ticks(px(52), whole_x)
         widest = max((metrics.horizontalAdvance(text) for _, text in x_ticks), default=0)
         x_ticks = self.x_axis.ticks(max(px(52), widest + px(14)), whole_x)
@@ -194,19 +227,15 @@ class Plot(pg.GraphicsView):
         self._draw_cached(painter, POINTS)
         # Points would make a label unreadable.
         marks.draw(self._at(FRONT) + [mark for mark in middle if isinstance(mark, Label)] + self._at(TOP))
-        if self.exporting:
-            self._draw_key(painter)
+        for place, (text, ink) in enumerate(self.key if self.exporting else ()):
+            at = self.area.topRight() + QPointF(0, place * self.theme.px(18))
+            draw_label(painter, self.theme, Label(0, 0, text, ink, (-1, -1)), at, self.area)
         if self._notice:
             painter.setFont(font(self.theme, steady=False))
             painter.setPen(QColor(self.theme.muted))
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.area.adjusted(16, 0, -16, 0), flags, self._notice)
         painter.restore()
-
-    def _draw_key(self, painter: QPainter) -> None:
-        for place, (text, ink) in enumerate(self.key):
-            at = self.area.topRight() + QPointF(0, place * self.theme.px(18))
-            draw_label(painter, self.theme, Label(0, 0, text, ink, (-1, -1)), at, self.area)
 
     def _at(self, depth: int) -> list[Mark]:
         return [mark for level, marks in self.layers.values() if level == depth for mark in marks]

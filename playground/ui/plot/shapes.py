@@ -48,7 +48,7 @@ def draw_marker(
     painter: QPainter, theme: Theme, at: QPointF, fill: str, size: float, shape: str, look: str, rim: str = ""
 ) -> None:
     if look == "solid":
-        outline = QPen(QColor(rim or theme.card), min(0.9 * theme.zoom, size / 9))
+        outline = QPen(QColor(rim or theme.card), min(0.9 * theme.zoom, size / (6 if rim else 9)))
         painter.setBrush(QColor(fill))
     else:
         size *= 0.82

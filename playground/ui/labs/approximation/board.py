@@ -17,13 +17,12 @@ from playground.scene.pictures import MOST_MARKERS, added_rows, point_marks
 from playground.session.queries import Memo
 from playground.ui.canvas.tools import Grip, Place, within
 from playground.ui.context import Context
-from playground.ui.plot.plot import FRONT, POINTS, TOP, Drag, Plot
+from playground.ui.plot.plot import FRONT, POINTS, TOP, Drag, Plot, arrow
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.legend import Legend
 
 # In pixels: the height of the strip of grips, and how near a border the cursor must be above it.
 STRIP, REACH = 18, 4
-_WAYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class BorderDrag:
@@ -119,13 +118,10 @@ class TargetBoard(Plot):
         level = np.full(len(inner), self.y_axis.value(self.area.bottom() - theme.px(STRIP / 2)))
         top = np.full(len(inner), np.inf) if pitch > 8 else level
         lines = Segments(
-            np.column_stack([inner, -np.inf * np.ones(len(inner)), inner, top]), theme.accent, 1, 0.3
+            np.column_stack([inner, np.full(len(inner), -np.inf), inner, top]), theme.accent, 1, 0.3
         )
-        return (
-            [lines, Dots(inner, level, theme.accent, min(pitch * 0.7, 11), "triangle")]
-            if pitch > 8
-            else [lines]
-        )
+        grips = Dots(inner, level, theme.accent, min(pitch * 0.7, 11), "triangle")
+        return [lines, grips] if pitch > 8 else [lines]
 
     def _probe_marks(self, built: Approximation, probe: Probe | None) -> list[Mark]:
         theme = self.theme
@@ -190,8 +186,8 @@ class TargetBoard(Plot):
         self.leaveEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        built, way, ctx = self.built, _WAYS.get(Qt.Key(event.key())), self.ctx
-        if built is None or way is None:
+        built, way, ctx = self.built, arrow(event)[0], self.ctx
+        if built is None or not way:
             event.ignore()
             return
         place, last = ctx.pointer.place, len(built.pieces) - 1

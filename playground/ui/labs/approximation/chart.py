@@ -35,7 +35,6 @@ class ErrorChart(Card):
             self.plot,
             "The lines are for even pieces, and the dots for this network. Drag to choose how many.",
         )
-        self.plot.pressed.connect(self._choose)
         self.plot.dragged.connect(self._choose)
 
     def present(self, built: Approximation | None) -> None:
@@ -56,10 +55,8 @@ class ErrorChart(Card):
     def _ask(self) -> None:
         """A hard target goes a few counts at a time, so that the canvas never waits for the chart."""
         assert self._subject is not None
-        done, most = (
-            sum(len(part.pieces) for part in self._parts),
-            max(MESH_A_TURN // len(self._subject[0].mesh), 1),
-        )
+        done = sum(len(part.pieces) for part in self._parts)
+        most = max(MESH_A_TURN // len(self._subject[0].mesh), 1)
         if counts := COUNTS[done : done + most]:
             self._query.ask(approximating.sweep, *self._subject, counts)
         else:
@@ -100,14 +97,8 @@ class ErrorChart(Card):
                 (sweep.largest, built.max_error, theme.danger),
                 (sweep.area, built.area_error, theme.accent),
             ):
-                lines.append(
-                    Line(
-                        sweep.pieces,
-                        np.where(series <= rounding, 0, series),
-                        ink,
-                        alpha=0.25 if outdated else 1,
-                    )
-                )
+                values = np.where(series <= rounding, 0, series)
+                lines.append(Line(sweep.pieces, values, ink, alpha=0.25 if outdated else 1))
                 now.append(Dots(count, 0 if error <= rounding else error, ink, 9))
         self.plot.draw("lines", lines)
         self.plot.draw("now", now, FRONT)

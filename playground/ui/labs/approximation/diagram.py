@@ -16,9 +16,8 @@ from playground.labs.network.unit_names import Unit, Weight
 from playground.network.model import Network
 from playground.ui.context import Context
 from playground.ui.diagram.diagram import Diagram
-from playground.ui.diagram.edges import edge_path
 from playground.ui.diagram.layout import Layout
-from playground.ui.diagram.values import draw_tag
+from playground.ui.diagram.names import draw_tag
 from playground.ui.plot.painting import pen
 from playground.ui.style import colour, font
 
@@ -37,9 +36,12 @@ def threshold(network: Network, unit: Unit, digits: int = 3) -> str:
 
 class ConstructionDiagram(Diagram):
     def __init__(self, ctx: Context) -> None:
-        super().__init__(ctx, head_room=14)
+        super().__init__(ctx)
         self._empty = False
         self._probe: Probe | None = None
+
+    def head_room(self, layer_width: float) -> int:
+        return 14
 
     def show_construction(self, built: Approximation | None, probe: Probe | None) -> None:
         if built is not None:
@@ -83,11 +85,6 @@ class ConstructionDiagram(Diagram):
             painter.setPen(QColor(self.theme.muted))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No network yet.")
 
-    def draw_over(self, painter: QPainter, shown: Portraits, plan: Layout) -> None:
-        self._light(painter, shown.network, plan)
-        self._write_numbers(painter, shown.network, plan)
-        super().draw_over(painter, shown, plan)
-
     def _light(self, painter: QPainter, network: Network, plan: Layout) -> None:
         if not (firing := self.firing()):
             return
@@ -99,7 +96,7 @@ class ConstructionDiagram(Diagram):
                 carrying = (without_rounding(weights) != 0) & (on[layer] if layer else on[1][:, None])
                 for j, i in np.argwhere(carrying).tolist():
                     ink = theme.negative if weights[j, i] < 0 else theme.positive
-                    painter.strokePath(edge_path(plan, Weight(layer, j, i)), pen(ink, 2.2 * theme.zoom))
+                    painter.strokePath(plan.path(Weight(layer, j, i)), pen(ink, 2.2 * theme.zoom))
         for layer, lit in enumerate(firing, 1):
             column = plan.columns[layer]
             for j, fires in enumerate(lit.tolist()):
@@ -110,19 +107,18 @@ class ConstructionDiagram(Diagram):
                 else:
                     self.outline(painter, plan, Unit(layer, j), theme.accent)
 
-    def _write_numbers(self, painter: QPainter, network: Network, plan: Layout) -> None:
+    def draw_numbers(self, painter: QPainter, network: Network, plan: Layout) -> None:
         """Thresholds stand before their units and output weights after them, where there is room."""
+        self._light(painter, network, plan)
         px, last = self.theme.px, len(network.weights) - 1
         painter.setFont(font(self.theme, 11.5, steady=False))
         weights = without_rounding(network.weights[-1][0])
         first, hidden, output = plan.columns[1], plan.columns[last], plan.columns[-1]
         if not first.wide and first.pitch >= px(13):
-            thetas, right = (
-                [threshold(network, Unit(1, j)) for j in range(first.units)],
-                first.box.left() - px(6),
-            )
+            right = first.box.left() - px(6)
             roomy = painter.fontMetrics().horizontalAdvance("θ=0.00") + px(6) < plan.gap(0).width()
-            for j, theta in enumerate(thetas):
+            for j in range(first.units):
+                theta = threshold(network, Unit(1, j))
                 self._write(painter, "θ=" * (roomy or not j) + theta, right, first.tile(j).center().y(), 1)
         for j in range(0 if hidden.wide or hidden.pitch < px(13) else hidden.units):
             tile = hidden.tile(j)

@@ -17,7 +17,8 @@ from playground.session.document import Document
 from playground.session.runs import RunHandle
 from playground.ui.canvas.card import Canvas
 from playground.ui.context import Context
-from playground.ui.diagram.values import NumberedDiagram
+from playground.ui.diagram.diagram import Diagram
+from playground.ui.plot.plot import Layer
 from playground.ui.widgets.basics import button, column, label, row, tip, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Choice, Entry, Segments, typed_number
@@ -116,9 +117,8 @@ class SmallerCard(Card):
     def __init__(
         self, ctx: Context, run: RunHandle, lab: QWidget, canvas: Canvas, matrices: MatricesCard
     ) -> None:
-        self._run = run
-        self._canvas, self._matrices = canvas, matrices
-        self.diagram = NumberedDiagram(ctx, shares_unit=False)
+        self._run, self._matrices = run, matrices
+        self.diagram = Diagram(ctx, shares_unit=False)
         self.diagram.setAccessibleName("Smaller network diagram")
         self.summary = label("", "note", wrap=True)
         self.use = button(
@@ -137,7 +137,7 @@ class SmallerCard(Card):
         leave = tool(ctx, "close", "Leave the collapse", "Leave (Esc)", back, 14)
         super().__init__(ctx, "Smaller network", body, None, leave)
         self._collapse = ctx.query(self._show, self._refuse)
-        self._ghost = ctx.query(partial(canvas.board.draw, "collapsed"))
+        self._ghost = Layer(canvas.board, "collapsed")
         self._line = ctx.query(self._pin_line, partial(ctx.say, error=True))
         ctx.watch(lab, self._refresh)
 
@@ -146,7 +146,6 @@ class SmallerCard(Card):
         if document.view.mode != "collapse":
             for query in (self._collapse, self._ghost):
                 query.cancel()
-            self._canvas.board.draw("collapsed", [])
         elif progress is not None:
             most = max(self._matrices.working.columns - 2, 6)
             view = document.data, document.sheet.frame, document.walk, most
@@ -187,7 +186,6 @@ class SmallerCard(Card):
             )
         else:
             self._ghost.cancel()
-            self._canvas.board.draw("collapsed", [])
 
     def _use(self) -> None:
         if (progress := self._run.progress) and self.ctx.edit("collapse", edits.collapsed, progress):

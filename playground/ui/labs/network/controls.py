@@ -50,7 +50,9 @@ def fill(form: Form) -> None:
     _shape(form.section("Network"))
     _training(form.section("Training"))
     _features(form.section("Inputs and output", folded=True))
-    _each_layer(form.section("Each layer", folded=True))
+    layers = form.section("Each layer", folded=True)
+    for index in range(limits.HIDDEN_LAYERS):
+        _one_layer(layers, index)
     _penalties(form.section("Against overfitting", folded=True))
     _start_and_stop(form.section("Start and stop", folded=True))
     _inside(form.section("Look inside"))
@@ -109,7 +111,8 @@ def _training(form: Form) -> None:
         ),
         [(name, optimizer.title) for name, optimizer in OPTIMIZERS.items()],
     )
-    form.ctx.bind(partial(_bar_lm, form, optimizers))
+    ctx = form.ctx
+    ctx.bind(lambda: optimizers.bar("lm", lm_refusal(ctx.document.sheet.network, ctx.document.data)))
     form.note(
         Control("network.optimizer", shown=_not_for_lm, essential=True),
         "In Levenberg–Marquardt, regression meets networks: each step solves the normal equations on "
@@ -176,11 +179,6 @@ def _mode(form: Form, control: Control) -> None:
     form.add(control, switch, lambda document: switch.setChecked(document.view.mode == name))
 
 
-def _bar_lm(form: Form, optimizers: Choice) -> None:
-    document = form.ctx.document
-    optimizers.bar("lm", lm_refusal(document.sheet.network, document.data))
-
-
 def _feature_groups(inputs: int) -> dict[str, tuple[Feature, ...]]:
     each = range(inputs)
     return {
@@ -239,11 +237,6 @@ def _features(form: Form) -> None:
             "exponential. Results are always shown in your units.",
         )
     )
-
-
-def _each_layer(form: Form) -> None:
-    for index in range(limits.HIDDEN_LAYERS):
-        _one_layer(form, index)
 
 
 def _one_layer(form: Form, index: int) -> None:

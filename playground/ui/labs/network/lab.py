@@ -8,7 +8,6 @@ from playground.data.frame import Frame
 from playground.labs.network import overlays, status
 from playground.labs.network.report import Report, report
 from playground.network.training.run import Progress
-from playground.scene.marks import Mark
 from playground.session import edits
 from playground.session.document import Document
 from playground.session.queries import Memo
@@ -20,7 +19,7 @@ from playground.ui.labs.network.hidden_space import HiddenSpace
 from playground.ui.labs.network.live_diagram import DiagramCard
 from playground.ui.labs.network.loss import LossCard
 from playground.ui.labs.network.score import ScoreView
-from playground.ui.plot.plot import FRONT, MIDDLE, TOP
+from playground.ui.plot.plot import FRONT, TOP, Layer
 from playground.ui.widgets.cards import Inspector, Tab
 from playground.ui.widgets.compare import compare_tab
 from playground.ui.widgets.figures import Figures
@@ -46,11 +45,8 @@ class NetworkLab(Lab):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
         self.run = run = ctx.session.run
-        self.canvas, self.network_card, self.loss = (
-            Canvas(ctx, OVERLAYS),
-            DiagramCard(ctx),
-            LossCard(ctx, run),
-        )
+        self.canvas, self.network_card = Canvas(ctx, OVERLAYS), DiagramCard(ctx)
+        self.loss = LossCard(ctx, run)
         self.diagram = self.network_card.diagram
         self.inspector = Inspector(
             ctx,
@@ -83,11 +79,8 @@ class NetworkLab(Lab):
         self._report: Report | None = None
         self._shown = Memo()
         self._scoring = ctx.query(self._take_report)
-        self._layers = {
-            name: ctx.query(partial(board.draw, name, depth=depth))
-            for name, depth in (("contributions", MIDDLE), ("probe", TOP))
-        }
-        self._unit = ctx.query(self._draw_unit)
+        self._unit, self._parts = Layer(board, "unit"), Layer(board, "contributions")
+        self._probe = Layer(board, "probe", TOP)
         ctx.watch(self, self._refresh_around_canvas, minor=True)
 
     def _step_cards(self) -> Row:
@@ -123,24 +116,17 @@ class NetworkLab(Lab):
         )
         if unit is None:
             self._unit.cancel()
-            self._draw_unit([])
         else:
             self._unit.ask(overlays.unit_marks, network, unit, data, frame, self.theme)
-        for name, function, extra in (
-            ("contributions", overlays.contributions, ()),
-            ("probe", overlays.probe, (place,)),
-        ):
-            if (
-                self.canvas.isVisible()
-                and self.canvas.shows(name)
-                and self.canvas.shows("fit")
-                and len(data)
-                and None not in extra
-            ):
-                self._layers[name].ask(function, *view, *extra)
-            else:
-                self._layers[name].cancel()
-                self.canvas.board.draw(name, [])
+        fitted = self.canvas.isVisible() and self.canvas.shows("fit") and len(data)
+        if fitted and self.canvas.shows("contributions"):
+            self._parts.ask(overlays.contributions, *view)
+        else:
+            self._parts.cancel()
+        if fitted and self.canvas.shows("probe") and place:
+            self._probe.ask(overlays.probe, *view, place)
+        else:
+            self._probe.cancel()
 
     def _refresh_around_canvas(self) -> None:
         document, progress = self.ctx.document, self.run.progress
@@ -154,9 +140,6 @@ class NetworkLab(Lab):
 
     def _is_still(self, progress: Progress) -> bool:
         return not self.ctx.pointer.dragging and not (self.run.playing and progress.status == "ready")
-
-    def _draw_unit(self, marks: list[Mark]) -> None:
-        self.canvas.board.draw("unit", marks, MIDDLE)
 
     def _take_report(self, result: Report) -> None:
         self._report = result

@@ -13,13 +13,14 @@ from playground.labs.network.portraits import Portraits
 from playground.labs.network.unit_names import Unit, Weight, output_labels, weight_name
 from playground.network.explain.traced import parameter
 from playground.network.model import Network
+from playground.network.training.run import Progress
 from playground.session import edits
 from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.ui.context import Context
+from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.layout import Layout
 from playground.ui.diagram.names import Names
-from playground.ui.diagram.values import NumberedDiagram
 from playground.ui.widgets.basics import label, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Entry, typed_number
@@ -30,11 +31,9 @@ _ROW, _STACK = 24, 44
 
 def _resized(document: Document, index: int, change: int) -> Document:
     layers = document.sheet.network.layers
-    return (
-        edits.with_layer(document, index, units=layers[index].units + change)
-        if index < len(layers)
-        else document
-    )
+    if index >= len(layers):
+        return document
+    return edits.with_layer(document, index, units=layers[index].units + change)
 
 
 class Borrower(Protocol):
@@ -51,7 +50,7 @@ class Borrower(Protocol):
         """A line to add to a weight's description."""
 
 
-class LiveDiagram(NumberedDiagram):
+class LiveDiagram(Diagram):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
         # For each hidden layer: minus, the count, plus.
@@ -101,19 +100,22 @@ class LiveDiagram(NumberedDiagram):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.mouseMoveEvent(event)  # type: ignore[arg-type]
-        progress = self.ctx.session.recorded().sheet.start
-        if isinstance(self.target, Weight) and progress and self._is_current() and not self._borrower:
+        if isinstance(self.target, Weight) and not self._borrower and (progress := self._current()):
             value = parameter(progress.checkpoint.network, *self.target)
             step = event.angleDelta().y() / 120 * max(0.1, abs(value) / 20)
             self._set_weight(self.target, value + step, gesture=self.target)
 
-    def _is_current(self) -> bool:
-        """Whether the picture has the shape of the run's network; it lags a moment behind a new shape."""
-        progress = self.ctx.session.recorded().sheet.start
-        return bool(progress and self.shown and progress.checkpoint.network.sizes == self.shown.network.sizes)
+    def _current(self) -> Progress | None:
+        """The run, if the picture has its network's shape; it lags a moment behind a new one."""
+        progress, shown = self.ctx.session.recorded().sheet.start, self.shown
+        return (
+            progress
+            if progress and shown and progress.checkpoint.network.sizes == shown.network.sizes
+            else None
+        )
 
     def _activate(self, target: Unit | Weight) -> None:
-        if self.shown is None or self.plan is None or not self._is_current():
+        if self.shown is None or self.plan is None or not self._current():
             return
         if self._borrower:
             self._borrower.inspect(target)
@@ -132,8 +134,7 @@ class LiveDiagram(NumberedDiagram):
             self.ctx.edit("switch unit", edits.with_unit_toggled, target.layer - 1, target.j)
 
     def _set_weight(self, weight: Weight, value: float, gesture: object = None) -> None:
-        progress = self.ctx.session.recorded().sheet.start
-        if progress is not None and self._is_current():
+        if progress := self._current():
             network = progress.checkpoint.network.with_weight(*weight, value)
             self.ctx.edit("edit weight", edits.with_weights, progress, network, "weight", gesture=gesture)
 

@@ -17,7 +17,7 @@ from playground.session.queries import Memo
 from playground.session.runs import RunHandle
 from playground.ui.context import Context
 from playground.ui.plot.painting import pen
-from playground.ui.plot.plot import CACHED, TOP, Plot
+from playground.ui.plot.plot import CACHED, TOP, Plot, arrow
 from playground.ui.widgets.basics import button, column, tip, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.legend import Legend
@@ -46,16 +46,13 @@ class Timeline(QWidget):
         progress, axis = self._run.progress, self._plot.x_axis
         best = progress and progress.history.best
         if best and epoch >= 0 and abs(axis.pixels(best.epoch) - axis.pixels(epoch)) < 3:
-            self._rewind(best)
+            self.ctx.command(self._run.rewind, best)
         elif moments := self._moments():
-            self._rewind(min(moments, key=lambda moment: abs(moment.epoch - epoch)))
+            self.ctx.command(self._run.rewind, min(moments, key=lambda moment: abs(moment.epoch - epoch)))
 
     def _moments(self) -> list[Checkpoint]:
         progress = self._run.progress
         return [*progress.history.moments, progress.checkpoint] if progress else []
-
-    def _rewind(self, moment: Checkpoint) -> None:
-        self.ctx.command(self._run.rewind, moment)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, y, area = self.ctx.theme, self.height() / 2, self._plot.area
@@ -76,11 +73,11 @@ class Timeline(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         moments = self._moments()
-        way = (event.key() == Qt.Key.Key_Right) - (event.key() == Qt.Key.Key_Left)
+        way = arrow(event)[0]
         if not way or not moments:
             event.ignore()
         elif beyond := [moment for moment in moments if (moment.epoch - moments[-1].epoch) * way > 0]:
-            self._rewind(min(beyond, key=lambda moment: moment.epoch * way))
+            self.ctx.command(self._run.rewind, min(beyond, key=lambda moment: moment.epoch * way))
 
 
 class LossCard(Card):
@@ -107,7 +104,6 @@ class LossCard(Card):
         self._drawn, self._ghosts = Memo(), Memo()
         self.plot.hovered.connect(self._hover_at)
         self.plot.left.connect(self._hover_at)
-        self.plot.pressed.connect(self._scrub)
         self.plot.dragged.connect(self._scrub)
         ctx.watch(self, self._refresh, minor=True)
 
@@ -129,12 +125,8 @@ class LossCard(Card):
             )
 
     def _refresh(self) -> None:
-        document, progress, plot, theme = (
-            self.ctx.document,
-            self._run.progress,
-            self.plot,
-            self.ctx.theme,
-        )
+        document, progress = self.ctx.document, self._run.progress
+        plot, theme = self.plot, self.ctx.theme
         self.log.setChecked(document.view.log_loss)
         pins = document.sheet.shown_pins if "pins" in document.view.overlays else ()
         if progress is None or not self._drawn.changed(progress, pins, document.view, plot.area, self._hover):

@@ -48,10 +48,8 @@ class Descent(View):
         self._results, self._board = results, board
         self.valley: DescentMap | None = None
         self.step = 0
-        self.map, self.loss = (
-            Plot(ctx, "Contour map", "a", "b"),
-            Plot(ctx, "Descent loss", "step", "loss F/2N"),
-        )
+        self.map = Plot(ctx, "Contour map", "a", "b")
+        self.loss = Plot(ctx, "Descent loss", "step", "loss F/2N")
         self.map.pressed.connect(self._start_at)
         self.map.viewport().setCursor(Qt.CursorShape.CrossCursor)
         hint = "The size of each step. Empty the number to get half the rate at which descent diverges."

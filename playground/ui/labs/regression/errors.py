@@ -19,7 +19,6 @@ from playground.scene.marks import Boxes, Dots, Label, Line, Mark, horizontal, v
 from playground.scene.pictures import point_marks
 from playground.scene.series import decades
 from playground.scene.theme import Theme
-from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.labs.regression.controls import has
 from playground.ui.labs.regression.results import Results, revealed
@@ -63,23 +62,17 @@ class Errors(View):
         tip(self.table, "A standard error is how far a coefficient would typically move with fresh noise.")
         self.residuals = Plot(ctx, "Residual plot", "x", "residual")
         tip(self.residuals, "Observed minus fitted. A pattern here is something that the model has missed.")
-        self.degrees, self._legend = (
-            Plot(ctx, "Error by degree", "degree (click to choose)", "RMSE"),
-            Legend(self.theme),
-        )
+        self.degrees = Plot(ctx, "Error by degree", "degree (click to choose)", "RMSE")
+        self._legend = Legend(self.theme)
         hint = "Validation predicts training points from the others. The best degree is the lowest whose "
         tip(self.degrees, hint + "error is within one standard error of the least: in the shaded band.")
-        self.degrees.pressed.connect(self._choose)
         self.degrees.dragged.connect(self._choose)
         self.degrees.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self._chart = QWidget()
         column(self._legend, (self.degrees, 1), on=self._chart, gap=0)
         row((self.table, 28), (self.residuals, 33), (self._chart, 39), on=self)
-        self._judging, self._sweep = (
-            ctx.query(self._show_fit),
-            ctx.query(self._show_degrees, lambda _: self._show_degrees(None)),
-        )
-        self._marked = Memo()
+        self._judging = ctx.query(self._show_fit)
+        self._sweep = ctx.query(self._show_degrees, lambda _: self._show_degrees(None))
 
     def refresh(self) -> None:
         solved, document = self._results.solved, self.ctx.document
@@ -96,11 +89,9 @@ class Errors(View):
             highest = 15 if degree is None or degree <= 15 else limits.DEGREE
             shared = RegressionSettings(intercept=settings.intercept, ridge=settings.ridge)
             self._sweep.ask(errors_by_degree, solved.data, shared, highest, solved.target)
-            if self._marked.changed(degree):
-                at = 1 if degree is None else degree
-                self.degrees.draw(
-                    "chosen", [Boxes([[at - 0.5, -np.inf, at + 0.5, np.inf]], self.theme.accent, 0.1)], UNDER
-                )
+            at = 1 if degree is None else degree
+            chosen = Boxes([[at - 0.5, -np.inf, at + 0.5, np.inf]], self.theme.accent, 0.1)
+            self.degrees.draw("chosen", [chosen], UNDER)
 
     def _choose(self, degree: float, _: float) -> None:
         if self.errors:

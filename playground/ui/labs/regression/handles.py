@@ -40,26 +40,17 @@ class _CeilingDrag:
 
 def handle_at(board: Board, results: Results, at: QPointF) -> _HandDrag | _CeilingDrag | None:
     scene, zoom = results.latest, board.theme.zoom
-    if (
-        scene is None
-        or scene.solved.fit is None
-        or board.ctx.document.kind != "curve"
-        or scene.frame.up is not None
-    ):
+    if not scene or not scene.solved.fit or board.ctx.document.kind != "curve" or scene.frame.up is not None:
         return None
     hand, ceiling = scene.hand, scene.solved.fit.ceiling
     found: _HandDrag | _CeilingDrag | None = None
     if ceiling and abs(board.y_axis.pixels(ceiling) - at.y()) <= _LINE * zoom:
         found = _CeilingDrag(board)
     if hand:
-        x, y = knobs(hand, scene.frame)
-        near = np.hypot(board.x_axis.pixels(x) - at.x(), board.y_axis.pixels(y) - at.y()) <= _KNOB * zoom
-        if near.any():
-            return _HandDrag(board, hand, int(near.argmax()), at)
-        if (
-            abs(board.y_axis.pixels(hand.predict(np.array([board.place(at)[:1]]))[0]) - at.y())
-            <= _LINE * zoom
-        ):
+        if len(near := board.near(*knobs(hand, scene.frame), at, _KNOB)):
+            return _HandDrag(board, hand, int(near[0]), at)
+        height = hand.predict(np.array([board.place(at)[:1]]))[0]
+        if abs(board.y_axis.pixels(height) - at.y()) <= _LINE * zoom:
             found = _HandDrag(board, hand, None, at)
     # A point or a drawing tool comes before a line.
     drawing = board.ctx.pointer.tool not in ("point", "move")

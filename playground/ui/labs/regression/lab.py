@@ -24,7 +24,7 @@ from playground.ui.labs.regression.handles import handle_at
 from playground.ui.labs.regression.plane import PlaneCard
 from playground.ui.labs.regression.results import Results
 from playground.ui.labs.regression.straightened import StraightenedCard
-from playground.ui.plot.plot import FRONT, MIDDLE, UNDER
+from playground.ui.plot.plot import FRONT, MIDDLE, UNDER, Layer
 from playground.ui.widgets.basics import column, label
 from playground.ui.widgets.cards import Card, Inspector, Tab
 from playground.ui.widgets.compare import compare_tab
@@ -97,7 +97,7 @@ class RegressionLab(Lab):
         self.stage.setStretch(2, 41)
         self._caches = FitCache(), FitCache()
         self._scene = ctx.query(self._show)
-        self._samples = ctx.query(partial(board.draw, "samples", depth=UNDER))
+        self._samples = Layer(board, "samples", UNDER)
 
     @property
     def fit(self) -> Fit | None:
@@ -121,7 +121,6 @@ class RegressionLab(Lab):
             self._samples.ask(sample_marks, sheet.data.recipe, sheet.regression, sheet.frame, self.theme)
         else:
             self._samples.cancel()
-            canvas.board.draw("samples", [])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.strip.setFixedHeight(max(self.theme.px(54), self.height() // 13))

@@ -17,17 +17,12 @@ from playground.scene.theme import Theme
 from playground.ui.context import Context
 from playground.ui.labs.regression.results import Results, revealed
 from playground.ui.plot.painting import Painter
+from playground.ui.plot.plot import arrow
 from playground.ui.widgets.basics import Readout, View, tip
 from playground.ui.widgets.cards import Card
 
 _MOST_POINTS = 600
 _HEIGHT = 0.8
-_TURNS = {
-    Qt.Key.Key_Left: (-10, 0),
-    Qt.Key.Key_Right: (10, 0),
-    Qt.Key.Key_Up: (0, -10),
-    Qt.Key.Key_Down: (0, 10),
-}
 
 
 def plane_marks(
@@ -140,8 +135,9 @@ class Plane(View):
         self._turn(way.x() / 2, way.y() / 2)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _TURNS:
-            self._turn(*_TURNS[Qt.Key(event.key())])
+        right, down = arrow(event)
+        if right or down:
+            self._turn(10 * right, 10 * down)
         else:
             event.ignore()
 

@@ -104,7 +104,7 @@ class StraightenedCard(Card):
         self._shown: _Straight | None = None
         self._hovered = np.empty(0, np.intp)
         self._query, self._drawn, self._ringed = ctx.query(self._take), Memo(), Memo()
-        self.plot.hovered.connect(lambda x, y: self._hover(self._near(x, y)))
+        self.plot.hovered.connect(lambda x, y: self._hover(self._near(self.plot.pixel(x, y))))
         self.plot.left.connect(lambda: self._hover(self._hovered[:0]))
         self.plot.handles.append(self._take_hold)
         self.table.clicked.connect(self._select)
@@ -172,14 +172,10 @@ class StraightenedCard(Card):
         self.plot.draw("rings", here, TOP)
         board.draw("linked", there, FRONT)
 
-    def _near(self, x: float, y: float) -> Array:
-        plot, at = self.plot, self.plot.pixel(x, y)
+    def _near(self, at: QPointF) -> Array:
         if self._shown is None or len(self._shown.data) > _MOST_POINTS:
             return self._hovered[:0]
-        points = self._shown.points
-        gaps = np.hypot(plot.x_axis.pixels(points.x) - at.x(), plot.y_axis.pixels(points.y) - at.y())
-        near = np.flatnonzero(gaps <= REACH * plot.theme.zoom)
-        return near[np.argsort(gaps[near])[:1]]
+        return self.plot.near(self._shown.points.x, self._shown.points.y, at, REACH)[:1]
 
     def _hover(self, rows: Array) -> None:
         if rows.tolist() != self._hovered.tolist():
@@ -193,6 +189,6 @@ class StraightenedCard(Card):
         self.ctx.point(selection=np.array([index.row()]))
 
     def _take_hold(self, at: QPointF) -> _PointDrag | None:
-        rows = self._near(*self.plot.place(at))
+        rows = self._near(at)
         self.ctx.point(selection=rows)
         return _PointDrag(self.plot, at, self._shown, int(rows[0])) if self._shown and len(rows) else None

@@ -13,12 +13,14 @@ from playground.labs.network.unit_names import Unit, Weight, layer_mark
 from playground.scene import shading
 from playground.scene.theme import Theme
 from playground.ui.diagram.diagram import Diagram
-from playground.ui.diagram.edges import edge_path
 from playground.ui.diagram.layout import Layout
+from playground.ui.diagram.names import draw_values
 from playground.ui.diagram.tiles import draw_biases, mosaic
-from playground.ui.diagram.values import draw_values
 from playground.ui.plot.painting import image, pen
 from playground.ui.style import colour, font
+
+# A computing layer, and rows and columns of its weights; None is all of them.
+Lit = tuple[int, list[int] | None, list[int] | None]
 
 
 def known_values(worked: WorkedStep) -> dict[int, tuple[str, Array]]:
@@ -38,8 +40,8 @@ def gradient_layers(worked: WorkedStep) -> range:
     return range(worked.step.layer - 1, worked.traced.last) if worked.step.stage == "gradient" else range(0)
 
 
-def lit_weights(worked: WorkedStep) -> tuple[int, list[int] | None, list[int] | None] | None:
-    """The computing layer whose weights this step uses, and which rows and columns; None is all of them."""
+def lit_weights(worked: WorkedStep) -> Lit | None:
+    """The weights that this step uses."""
     (stage, layer), one = worked.step, None if worked.unit is None else [worked.unit]
     if stage in ("sum", "gradient", "update"):
         return layer - 1, one, None
@@ -57,10 +59,10 @@ def draw_flow(painter: QPainter, diagram: Diagram, worked: WorkedStep, travelled
     gradients = gradient_layers(worked)
     for layer in gradients:
         painter.fillRect(plan.gap(layer), QColor(theme.card))
-        _draw_weights(painter, diagram, plan, worked, (layer, None, None), None)
+        _draw_weights(painter, theme, plan, worked, (layer, None, None), None)
     painter.fillRect(veil, colour(theme.card, 0.62))
     if lit:
-        _draw_weights(painter, diagram, plan, worked, lit, travelled)
+        _draw_weights(painter, theme, plan, worked, lit, travelled)
     if worked.walk.inspect == "weight":
         diagram.outline(painter, plan, inspected_weight(worked.walk), theme.success)
     painter.setFont(font(theme, 11, steady=False))
@@ -80,7 +82,7 @@ def draw_flow(painter: QPainter, diagram: Diagram, worked: WorkedStep, travelled
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, letter + layer_mark(layer) * (letter != "y"))
     for layer in gradients:
         deltas = worked.traced.delta(layer + 1)
-        draw_biases(plan.biases[layer + 1], _levels(deltas), theme, painter)
+        draw_biases(plan, layer + 1, _levels(deltas), theme, painter)
         if plan.pitch > theme.px(72) or layer == now - 1:
             painter.setFont(font(theme, 11.5, steady=False))
             painter.setPen(QColor(theme.accent))
@@ -101,15 +103,10 @@ def _levels(values: Array) -> Array:
 
 
 def _draw_weights(
-    painter: QPainter,
-    diagram: Diagram,
-    plan: Layout,
-    worked: WorkedStep,
-    lit: tuple[int, list[int] | None, list[int] | None],
-    travelled: float | None,
+    painter: QPainter, theme: Theme, plan: Layout, worked: WorkedStep, lit: Lit, travelled: float | None
 ) -> None:
     """With no `travelled`, the edges alone."""
-    theme, (layer, rows, columns) = diagram.theme, lit
+    layer, rows, columns = lit
     of_gradients = layer in gradient_layers(worked)
     network = worked.traced.gradients if of_gradients else worked.traced.network
     w = network.weights[layer]
@@ -128,7 +125,7 @@ def _draw_weights(
         painter.drawRect(box)
         return
     edges = [Weight(layer, j, i) for j in rows or range(len(w)) for i in columns or range(w.shape[1])]
-    paths = [edge_path(plan, edge) for edge in edges]
+    paths = [plan.path(edge) for edge in edges]
     levels = np.nan_to_num(_levels(w) if of_gradients else np.tanh(w / 2))
     for edge, path in zip(edges, paths, strict=True):
         level = float(levels[edge.j, edge.i])

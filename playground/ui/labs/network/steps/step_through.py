@@ -1,7 +1,5 @@
 """Runs the step-through: takes its keys and clicks, and keeps cards, diagram and canvas on the same step."""
 
-from functools import partial
-
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QVariantAnimation
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
@@ -24,7 +22,7 @@ from playground.ui.context import Context
 from playground.ui.labs.network.live_diagram import LiveDiagram
 from playground.ui.labs.network.steps.flow import draw_flow, gradient_layers, known_values
 from playground.ui.labs.network.steps.working_cards import CloseupCard, StepCard
-from playground.ui.plot.plot import FRONT
+from playground.ui.plot.plot import FRONT, Layer, arrow
 
 
 class StepThrough(QObject):
@@ -37,7 +35,7 @@ class StepThrough(QObject):
         self.card, self.closeup = StepCard(ctx, run, self.go_to), CloseupCard(ctx)
         self._scene = ctx.query(self._show, self._refuse)
         self._closeup = ctx.query(self.closeup.put, self.closeup.refuse)
-        self._preview = ctx.query(partial(canvas.board.draw, "update"))
+        self._preview = Layer(canvas.board, "update")
         self._entered, self._ringed, self._moved = Memo(), Memo(), Memo()
         self._travel = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=500)
         self._travel.valueChanged.connect(diagram.update)
@@ -87,14 +85,13 @@ class StepThrough(QObject):
             return False
         key, keys, data = event.key(), Qt.Key, self.ctx.document.data
         walk = order.settled(self.ctx.document.walk, network)
-        if key in (keys.Key_Left, keys.Key_Right):
-            self.go_to(order.position(walk, network) + (1 if key == keys.Key_Right else -1))
+        right, down = arrow(event)
+        if right:
+            self.go_to(order.position(walk, network) + right)
         elif key in (keys.Key_Home, keys.Key_End):
             self.go_to(0 if key == keys.Key_Home else len(order.steps(network)))
-        elif key in (keys.Key_Up, keys.Key_Down):
-            self.ctx.set(
-                "walk.unit", (walk.unit + (1 if key == keys.Key_Down else -1)) % network.sizes[walk.layer]
-            )
+        elif down:
+            self.ctx.set("walk.unit", (walk.unit + down) % network.sizes[walk.layer])
         elif key in (keys.Key_Less, keys.Key_Greater) and len(data):
             self.ctx.set(
                 "walk.point", (chosen_row(walk, data) + (1 if key == keys.Key_Greater else -1)) % len(data)
@@ -162,7 +159,6 @@ class StepThrough(QObject):
             self._preview.ask(ghost_marks, ghosts, data, self.ctx.document.sheet.frame)
         else:
             self._preview.cancel()
-            self._canvas.board.draw("update", [])
 
     @property
     def _drawn(self) -> WorkedStep | None:
