@@ -37,10 +37,8 @@ class Timeline(QWidget):
         tip(self, "Drag back to earlier weights. Play trains on from there.")
 
     def put(self, epoch: int, last: int) -> None:
-        knob, end = (round(float(self._plot.x_axis.pixels(each))) for each in (epoch, last))
-        if (knob, end) != (self._knob, self._end):
-            self._knob, self._end = knob, end
-            self.update()
+        self._knob, self._end = (round(float(self._plot.x_axis.pixels(each))) for each in (epoch, last))
+        self.update()
 
     def go_to(self, epoch: float) -> None:
         progress, axis = self._run.progress, self._plot.x_axis

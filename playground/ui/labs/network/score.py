@@ -24,9 +24,8 @@ class Confusion(QWidget):
         self.setAccessibleName("Confusion matrix")
 
     def put(self, tables: dict[str, list[list[int]]], names: tuple[str, ...]) -> None:
-        if (tables, names) != (self.tables, self._names):
-            self.tables, self._names = tables, names
-            self.update()
+        self.tables, self._names = tables, names
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -64,7 +64,7 @@ class RegressionLab(Lab):
         self.canvas, self.strip = Canvas(ctx, OVERLAYS), EquationStrip(ctx, self._copy)
         board = self.canvas.board
         board.handles.append(partial(handle_at, board, results))
-        self.straightened, self.plane = StraightenedCard(ctx, results, board), PlaneCard(ctx, results)
+        self.straightened, self.plane = StraightenedCard(ctx, results, self.canvas), PlaneCard(ctx, results)
         self.inspector = Inspector(
             ctx,
             [

@@ -17,11 +17,12 @@ from playground.scene.marks import Dots, Label, Line, Mark
 from playground.scene.pictures import extrapolated, marker_size, point_marks
 from playground.scene.theme import Theme
 from playground.session.queries import Memo
+from playground.ui.canvas.card import Canvas
 from playground.ui.canvas.tools import REACH, Grip, within
 from playground.ui.context import Context
 from playground.ui.labs.regression.results import Results, revealed
 from playground.ui.labs.regression.table import Table
-from playground.ui.plot.plot import FRONT, POINTS, TOP, Plot
+from playground.ui.plot.plot import POINTS, TOP, Plot
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Segments
 
@@ -91,7 +92,7 @@ class _PointDrag:
 class StraightenedCard(Card):
     """A point that is hovered, selected or dragged here is so on the canvas too."""
 
-    def __init__(self, ctx: Context, results: Results, board: Plot) -> None:
+    def __init__(self, ctx: Context, results: Results, canvas: Canvas) -> None:
         self.plot, self.table = Plot(ctx, "Straightened plot"), Table(ctx.theme, "Transformed values")
         options = [(False, "Plot", "The straightened points."), (True, "Values", "Their values, as a table.")]
         self._views = Segments(ctx, options, lambda table: ctx.set("explore.table", table), role="tab")
@@ -100,7 +101,7 @@ class StraightenedCard(Card):
         self._stack.addWidget(self.plot)
         self._stack.addWidget(self.table)
         super().__init__(ctx, "Straightened", body, None, self._views)
-        self._results, self._board = results, board
+        self._results, self._canvas = results, canvas
         self._shown: _Straight | None = None
         self._hovered = np.empty(0, np.intp)
         self._query, self._drawn, self._ringed = ctx.query(self._take), Memo(), Memo()
@@ -152,25 +153,16 @@ class StraightenedCard(Card):
         )
 
     def _ring(self) -> None:
-        ctx, shown, board = self.ctx, self._shown, self._board
-        place = ctx.pointer.place
+        ctx, shown, board, place = self.ctx, self._shown, self._canvas.board, self.ctx.pointer.place
         if not self._ringed.changed(shown, place, self._hovered, ctx.pointer.selection):
             return
-        here: list[Mark] = []
-        there: list[Mark] = []
-        if shown:
-            data, points, ink = shown.data, shown.points, ctx.theme.accent
-            size = marker_size(len(data)) + 11
-            under = within(board, board.pixel(*place), REACH)[:1] if place else self._hovered
-            under = under[under < len(data)]
-            rows = np.r_[under, ctx.selected()[:2000]]
-            rows = rows[rows < len(data)]
-            here = [Dots(points.x[rows], points.y[rows], ink, size, look="ring")] * bool(len(rows))
-            there = [Dots(data.x[under, 0], data.y[under, shown.fit.target], ink, size, look="ring")] * bool(
-                len(under)
-            )
-        self.plot.draw("rings", here, TOP)
-        board.draw("linked", there, FRONT)
+        under = within(board, board.pixel(*place), REACH)[:1] if shown and place else self._hovered
+        self._canvas.ring("linked", under if shown else under[:0], ctx.theme.accent)
+        rows, marks = np.r_[under, ctx.selected()[:2000]], []
+        if shown and len(rows := rows[rows < len(shown.data)]):
+            size = marker_size(len(shown.data)) + 11
+            marks = [Dots(shown.points.x[rows], shown.points.y[rows], ctx.theme.accent, size, look="ring")]
+        self.plot.draw("rings", marks, TOP)
 
     def _near(self, at: QPointF) -> Array:
         if self._shown is None or len(self._shown.data) > _MOST_POINTS:
