@@ -26,8 +26,8 @@ class Page(QWidget):
         # Panels that are loaded and built when they are first needed.
         self.panels: dict[str, QWidget] = {}
         ctx.bind(lessons.follow_session)
-        self.bar = TopBar(ctx, lambda: trigger("lessons"), lambda: trigger("present"))
-        self.data_panel = DataPanel(ctx, lambda: trigger("open"))
+        self.bar = TopBar(ctx, trigger)
+        self.data_panel = DataPanel(ctx, trigger)
         self.labs = Labs(ctx)
         self.status = Readout("muted")
         self.status.setAccessibleName("Status")

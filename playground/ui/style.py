@@ -74,11 +74,6 @@ def palette(theme: Theme) -> QPalette:
     return result
 
 
-def apply(theme: Theme) -> None:
-    QApplication.setPalette(palette(theme))
-    QApplication.setFont(font(theme, steady=False))
-
-
 @cache
 def _glyphs() -> dict[str, str]:
     return tomllib.loads(resource("icons", "glyphs.toml").read_text(encoding="utf-8"))

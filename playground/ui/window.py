@@ -14,7 +14,7 @@ from PySide6.QtGui import (
     QIcon,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from playground.core.resources import resource
 from playground.scene.theme import THEMES, Theme
@@ -26,7 +26,6 @@ from playground.ui.files.menu import Files
 from playground.ui.lessons.controller import Lessons
 from playground.ui.page import Page
 from playground.ui.shell import screen
-from playground.ui.shell.help import show_shortcuts
 from playground.ui.shell.menus import Menus, is_for_text
 
 ZOOMS = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
@@ -94,11 +93,10 @@ class Window(QMainWindow):
         add = self.menus.add
         add("View", "present", "&Presentation mode", self._toggle_presenting, "F5")
         add("View", "theme", "&Dark or light theme", self._toggle_theme, "Ctrl+D")
-        add("View", "larger", "&Larger text", partial(self._change_zoom, 1), ("Ctrl++", "Ctrl+="))
+        add("View", "larger", "&Larger text", partial(self._change_zoom, 1), "Ctrl++", "Ctrl+=")
         add("View", "smaller", "&Smaller text", partial(self._change_zoom, -1), "Ctrl+-")
         add("View", "normal", "&Normal text", partial(self._change_zoom, 0), "Ctrl+0")
         add(None, "back", "", self._back_out, "Esc")
-        add("Help", "shortcuts", "&Keyboard shortcuts", partial(show_shortcuts, self.menus), "F1")
 
     def _build(self) -> None:
         ctx = self.ctx
@@ -106,7 +104,8 @@ class Window(QMainWindow):
         ctx.theme = self._chosen_theme(ctx.presenting)
         if old := self.takeCentralWidget():
             old.deleteLater()
-        style.apply(ctx.theme)
+        QApplication.setPalette(style.palette(ctx.theme))
+        QApplication.setFont(style.font(ctx.theme, steady=False))
         self.setStyleSheet(style.style_sheet(ctx.theme))
         self.setFont(style.font(ctx.theme, steady=False))
         self.menuBar().setVisible(not ctx.presenting)

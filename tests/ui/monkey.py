@@ -267,7 +267,7 @@ class Monkey:
             projects.open(path)
             self.ui.until(lambda: not self.ui.ctx.message.startswith("Opening"))
         else:
-            projects.path = path
+            projects.begin_with(path)
             projects.save()
             self.ui.until(lambda: not self.ui.ctx.message.startswith("Saving"))
         assert not self.ui.ctx.message_is_error, self.ui.ctx.message

@@ -58,34 +58,24 @@ class Dialogs:
         _show(dialog)
 
     def ask(self, heading: str, detail: str, answers: Answers) -> None:
-        """Cancel is offered too. Enter saves or cancels, so it never loses anything."""
-        box = self._box(heading, detail)
+        """Cancel is offered too, or OK if there are no answers. Enter never loses anything."""
+        box = QMessageBox(self._window)
+        box.setWindowTitle("Playground")
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText(heading)
+        box.setInformativeText(detail)
         for button, (text, _) in answers.items():
             box.addButton(button).setText(text)
-        box.addButton(Button.Cancel)
-        default = Button.Save if Button.Save in answers else Button.Cancel
+        way_out = Button.Cancel if answers else Button.Ok
+        box.addButton(way_out)
+        default = Button.Save if Button.Save in answers else way_out
         box.setDefaultButton(default)
         set_role(box.button(default), "primary")
         box.finished.connect(lambda result: result in answers and answers[result][1]())
         _show(box)
 
-    def warn(self, heading: str, reason: str) -> None:
-        box = self._box(heading, reason)
-        box.addButton(Button.Ok)
-        _show(box)
-
-    def _box(self, heading: str, detail: str) -> QMessageBox:
-        box = QMessageBox(self._window)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.setWindowTitle("Playground")
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(heading)
-        box.setInformativeText(detail)
-        return box
-
     def _file_dialog(self, title: str, kinds: list[str], chosen: Callable[[Path], object]) -> QFileDialog:
         dialog = QFileDialog(self._window, title, self._folder)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setNameFilters(kinds)
 
         def accepted() -> None:
@@ -103,4 +93,5 @@ def _show(dialog: QDialog) -> None:
     # Fusion's coloured icons would clash with the theme.
     for button in dialog.findChildren(QPushButton):
         button.setIcon(QIcon())
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()

@@ -28,10 +28,6 @@ KINDS = [
 ]
 
 
-def local_files(offered: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in offered.urls() if url.isLocalFile()]
-
-
 class Files:
     def __init__(
         self,
@@ -80,7 +76,7 @@ class Files:
 
     def take(self, offered: QMimeData) -> None:
         """Open what was dropped or pasted: a file, or the text of a table."""
-        files = local_files(offered)
+        files = [Path(url.toLocalFile()) for url in offered.urls() if url.isLocalFile()]
         if len(files) > 1:
             self._ctx.say("Open one file at a time.", error=True)
         elif files:
@@ -109,8 +105,8 @@ class Files:
     def _fill_menus(self) -> None:
         self.exporting.fill(self.export_menu)
         recent, restore = self.recent_menu, self.restore_menu
-        for menu in (recent, restore):
-            menu.clear()
+        recent.clear()
+        restore.clear()
         for path in self.projects.recent():
             recent.addAction(plain(f"{path.name}  ({path.parent})"), partial(self.projects.open, path))
         recent.setEnabled(not recent.isEmpty())

@@ -24,7 +24,7 @@ def pixels(widget: QWidget, background: str, scale: float = SHARPNESS) -> QImage
 
 
 def png(image: QImage) -> bytes:
-    buffer = _buffer()
+    buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
@@ -37,7 +37,8 @@ def card_pixels(card: Card, scale: float = SHARPNESS) -> QImage:
 def card_file(card: Card, suffix: str) -> bytes:
     if suffix == ".png":
         return png(card_pixels(card))
-    widget, buffer = card.picture, _buffer()
+    widget, buffer = card.picture, QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     device: QSvgGenerator | QPdfWriter
     if suffix == ".svg":
         # Version 1.1 has clipping.
@@ -55,19 +56,14 @@ def card_file(card: Card, suffix: str) -> bytes:
     # At any other resolution, text and axes come out in the wrong places.
     device.setResolution(widget.logicalDpiX())
     with _for_a_slide(widget):
-        paint = _paint_in_parts if suffix == ".svg" else _paint
-        paint(widget, card.ctx.theme.card, device)
-    content = bytes(buffer.data().data())
-    if suffix == ".svg":
-        # A viewer that lacks the font would fall back on one with serifs.
-        return re.sub(rb'(font-family="[^"]*)', rb"\1, sans-serif", content)
-    return content
-
-
-def _buffer() -> QBuffer:
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    return buffer
+        if suffix == ".pdf":
+            _paint(widget, card.ctx.theme.card, device)
+            return bytes(buffer.data().data())
+        with QPainter(device) as painter:
+            painter.fillRect(widget.rect(), QColor(card.ctx.theme.card))
+            _play(widget, painter)
+    # A viewer that lacks the font would fall back on one with serifs.
+    return re.sub(rb'(font-family="[^"]*)', rb"\1, sans-serif", buffer.data().data())
 
 
 def _paint(widget: QWidget, background: str, device: QPaintDevice, scale: float = 1) -> None:
@@ -78,14 +74,8 @@ def _paint(widget: QWidget, background: str, device: QPaintDevice, scale: float 
         QWidget.render(widget, painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
 
 
-def _paint_in_parts(widget: QWidget, background: str, device: QPaintDevice) -> None:
-    """Drawn straight into an SVG, child widgets are not clipped, and their own clips are misplaced."""
-    with QPainter(device) as painter:
-        painter.fillRect(widget.rect(), QColor(background))
-        _play(widget, painter)
-
-
 def _play(widget: QWidget, painter: QPainter) -> None:
+    """Drawn straight into an SVG, child widgets are not clipped, and their own clips are misplaced."""
     recording = QPicture()
     with QPainter(recording) as recorder:
         QWidget.render(widget, recorder, QPoint(), QRegion(), QWidget.RenderFlag(0))

@@ -42,17 +42,6 @@ class Projects:
         self._complain = partial(ctx.say, error=True)
 
     @property
-    def path(self) -> Path | None:
-        file = self.workspaces.shown.file
-        return file.path if file else None
-
-    @path.setter
-    def path(self, path: Path) -> None:
-        """Take the file, as it is now, for that of the work on screen."""
-        self.workspaces.shown.file = file = ProjectFile(path.absolute())
-        self.jobs.start(file.note_contents, lambda _: None, self._complain)
-
-    @property
     def modified(self) -> bool:
         now = self._ctx.session.recorded()
         return bool(self._unfinished.count(now)) or substance(now) != self.workspaces.shown.saved
@@ -61,8 +50,7 @@ class Projects:
         """Bring the title and the autosave into line with the work."""
         # Qt takes [*] in a title for a mark of its own, unless it is doubled.
         title = f"{self.workspaces.shown.name.replace('[*]', '[*][*]')}{'*' * self.modified} – Playground"
-        if title != self._window.windowTitle():
-            self._window.setWindowTitle(title)
+        self._window.setWindowTitle(title)
         if self.autosave:
             self.autosave.follow()
 
@@ -113,8 +101,9 @@ class Projects:
 
     def begin_with(self, path: Path) -> None:
         """The window was made with this project's document."""
-        self.path = path
-        self._note_recent(path.absolute())
+        self.workspaces.shown.file = file = ProjectFile(path.absolute())
+        self.jobs.start(file.note_contents, lambda _: None, self._complain)
+        self._note_recent(file.path)
         self.follow()
 
     def save(self) -> None:
@@ -287,7 +276,7 @@ class Projects:
 
         def refused(reason: str) -> None:
             self._complain(reason)
-            self._dialogs.warn("The work is not saved.", f"{reason} Choose another place with Save as.")
+            self._dialogs.ask("The work is not saved.", f"{reason} Choose another place with Save as.", {})
 
         if self.workspaces.others_at(workspace, file):
             refused(f"{name} is the file of other work that is open in this window.")

@@ -80,19 +80,16 @@ class Author(QFrame):
         layout.addLayout(row(choose, (add, 1)))
         self._sent: dict[str, str] = {}
         self._adding = ctx.query(self._added, partial(ctx.say, error=True))
-        self._show_file()
+        self._file.put(Path(self._draft["path"]).name or "No file chosen yet")
 
     def _keep_draft(self) -> None:
         for name, field in self.fields.items():
             self._draft[name] = field.toPlainText() if isinstance(field, QPlainTextEdit) else field.text()
 
-    def _show_file(self) -> None:
-        self._file.put(Path(self._draft["path"]).name or "No file chosen yet")
-
     def _choose(self, then: Callable[[], object] = lambda: None) -> None:
         def chosen(path: Path) -> None:
             self._draft["path"] = str(path)
-            self._show_file()
+            self._file.put(path.name)
             then()
 
         self._dialogs.ask_to_save(

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
 from playground.core.errors import InputError
-from playground.lessons.library import Lesson, Step, find, shipped
+from playground.lessons.library import Lesson, find, shipped
 from playground.session.document import Document, substance
 from playground.ui.files.menu import Files
 from playground.ui.files.workspaces import Workspace
@@ -39,14 +39,13 @@ class Lessons:
         self._window, self.ctx, self.dialogs = menus.window, menus.ctx, files.dialogs
         self.lesson: Lesson | None = None
         self.index = 0
-        self.opening: Opening | None = None
         self.draft = {"title": "", "text": "", "challenge": "", "goal": "", "path": ""}
         self._projects, self._workspaces = files.projects, files.projects.workspaces
         self._projects.authoring = lambda: any(
             self.draft[name].strip() for name in self.draft.keys() - {"path"}
         )
         self._visits: list[Visit] = []
-        self._visit: Visit | None = None
+        self.visit: Visit | None = None
         self._loading = self.ctx.query(self._take_opening, partial(self.ctx.say, error=True))
         menu = menus.menus["Lessons"] = QMenu("&Lessons", self._window.menuBar())
         self._window.menuBar().insertMenu(menus.menus["Help"].menuAction(), menu)
@@ -62,18 +61,9 @@ class Lessons:
         ]
 
     @property
-    def step(self) -> Step | None:
-        return self.lesson.step[self.index] if self.lesson else None
-
-    @property
     def success(self) -> str | None:
         """What the step says once its goal is met."""
-        return self._visit.success if self._visit else None
-
-    @success.setter
-    def success(self, words: str) -> None:
-        if self._visit:
-            self._visit.success = words
+        return self.visit.success if self.visit else None
 
     def open(self, name: str | Path, step: int = 0) -> None:
         try:
@@ -125,7 +115,7 @@ class Lessons:
     def follow_session(self) -> None:
         """Leaving, or opening a project, ends the lesson."""
         if self.ctx.session.aside is None and self.lesson is not None:
-            self.lesson = self.opening = self._visit = self.ctx.allowed = None
+            self.lesson = self.visit = self.ctx.allowed = None
             self.ctx.pointer.maximised, self.ctx.pointer.tool = "", "point"
         for action in self._actions:
             action.setEnabled(self.lesson is not None)
@@ -150,7 +140,7 @@ class Lessons:
 
     def _take_opening(self, opened: "Opening") -> None:
         if visit := self._visit_of(opened.lesson, opened.place):
-            if visit is not self._visit:
+            if visit is not self.visit:
                 return
             # A restart is an edit like any other, so that undo brings the work back.
             self.ctx.command(self.ctx.session.pause)
@@ -165,8 +155,9 @@ class Lessons:
         self._show_step(visit, opened)
 
     def _show_step(self, visit: Visit, opened: "Opening") -> None:
-        self.lesson, self.index, self.opening = opened.lesson, opened.place, opened
-        self._visit, step = visit, opened.lesson.step[opened.place]
+        self.visit, visit.opening = visit, opened
+        self.lesson, self.index = opened.lesson, opened.place
+        step = self.lesson.step[self.index]
         self.ctx.allowed = None if step.controls is None else frozenset(step.controls)
         if visit.workspace is not self._workspaces.shown:
             self._workspaces.visit(visit.workspace, opened.document)

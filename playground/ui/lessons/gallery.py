@@ -73,7 +73,6 @@ class Gallery(View):
         ctx = self.ctx
         self.tiles: dict[str, Tile] = {}
         self._courses: list[tuple[QGridLayout, list[Tile]]] = []
-        self._across = 0
         self._covers = ctx.query(self._take_cover)
         content = QWidget()
         content.setObjectName("page")
@@ -113,9 +112,7 @@ class Gallery(View):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         across = 2 if self.width() >= self.theme.px(1240) else 1
-        if across != self._across:
-            self._across = across
-            for grid, tiles in self._courses:
-                for place, tile in enumerate(tiles):
-                    grid.removeWidget(tile)
-                    grid.addWidget(tile, *divmod(place, across))
+        for grid, tiles in self._courses:
+            for place, tile in enumerate(tiles):
+                grid.removeWidget(tile)
+                grid.addWidget(tile, *divmod(place, across))

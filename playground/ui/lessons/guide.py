@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
+from playground.lessons.library import Step
 from playground.lessons.playing import Opening, verdict
 from playground.session.queries import Memo
 from playground.ui.lessons.controller import Lessons
@@ -54,16 +55,17 @@ class Guide(QFrame):
         ctx.watch(self, self._refresh)
 
     def _refresh(self) -> None:
-        lessons, session = self.lessons, self.ctx.session
-        step, opened = lessons.step, lessons.opening
-        if step is None or opened is None:
+        visit, session = self.lessons.visit, self.ctx.session
+        if visit is None:
             return
+        opened = visit.opening
+        step = opened.lesson.step[opened.place]
         if self._step.changed(opened):
             self._judging.cancel()
             self._show_step(opened)
         for prose in (self.text, self.challenge, self.success):
             prose.resize_text(15 if self.width() > self.ctx.theme.px(340) else 13)
-        self._show_success()
+        self._show_success(visit.success, step)
         if step.goal and self._state.changed(session.document, session.run.progress):
             self._judging.ask(verdict, step, session.recorded())
 
@@ -77,18 +79,17 @@ class Guide(QFrame):
         self._back.setEnabled(opened.place > 0)
         self._area.verticalScrollBar().setValue(0)
 
-    def _show_success(self) -> None:
-        success, step = self.lessons.success, self.lessons.step
+    def _show_success(self, success: str | None, step: Step) -> None:
         self.success.put(success or "")
         if self._met.changed(success is not None, step):
             self._done.setVisible(success is not None)
-            set_role(self._next, "primary" if success is not None or not (step and step.goal) else "")
+            set_role(self._next, "primary" if success is not None or not step.goal else "")
             if success is not None:
                 # Once the layout has made room for it.
                 QTimer.singleShot(50, self, lambda: self._area.ensureWidgetVisible(self._done, 0, 0))
 
     def _take_verdict(self, success: str | None) -> None:
         """A goal stays met, and its numbers follow the screen for as long as it holds."""
-        if success is not None:
-            self.lessons.success = success
-            self._show_success()
+        if success is not None and (visit := self.lessons.visit) and visit.success != success:
+            visit.success = success
+            self.ctx.wake()

@@ -1,23 +1,29 @@
 """The panel that chooses and generates points."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFontMetrics, QIcon
+from PySide6.QtGui import QFontMetrics, QPainter, QPixmap
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from playground.core import limits
 from playground.core.numbers import counted
-from playground.data.dataset import Recipe
+from playground.data.dataset import Dataset, Recipe
+from playground.data.frame import Frame
 from playground.data.kinds import KINDS
 from playground.data.presets import PRESETS, generate
 from playground.files import datasets
+from playground.scene.mapping import Axis
+from playground.scene.marks import Dots
+from playground.scene.pictures import point_marks
+from playground.scene.theme import Theme
 from playground.session import edits
 from playground.session.document import Document
 from playground.ui.context import Context
-from playground.ui.shell.thumbnails import thumbnail
+from playground.ui.plot.painting import Painter
 from playground.ui.style import font
 from playground.ui.widgets.basics import button, column, scrolling, tool
 from playground.ui.widgets.form import Control, Form
@@ -48,6 +54,22 @@ def _summary(document: Document) -> str:
     return f"{counted(len(data), 'point')}{held}. {data.source}".strip()
 
 
+def _thumbnail(data: Dataset, theme: Theme, width: int, height: int) -> QPixmap:
+    """Drawn at twice the size, so that it is sharp on any screen."""
+    frame, data = Frame.of(data), data.thinned(260)
+    data = replace(data, test=data.test & False)
+    size = (width / 14 if len(data) < 30 else width / (11 if data.kind == "surface" else 20)) / theme.zoom
+    dots = [
+        replace(m, size=size, rim=m.colour) for m in point_marks(data, frame, theme) if isinstance(m, Dots)
+    ]
+    picture = QPixmap(2 * width, 2 * height)
+    picture.setDevicePixelRatio(2)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        Painter(painter, theme, Axis(frame.x, 0, width), Axis(frame.y, height, 0)).draw(dots)
+    return picture
+
+
 class Presets(QWidget):
     """Thumbnails of the open kind's presets, made when that kind is first shown."""
 
@@ -73,9 +95,7 @@ class Presets(QWidget):
                 each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
                 each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
                 each.setIconSize(size)
-                each.setIcon(
-                    QIcon(thumbnail(generate(preset.recipe), ctx.theme, size.width(), size.height()))
-                )
+                each.setIcon(_thumbnail(generate(preset.recipe), ctx.theme, size.width(), size.height()))
                 self._grid.addWidget(each, *divmod(place, 3))
         for name, each in self.buttons.items():
             each.setVisible(PRESETS[name].kind == document.kind)
@@ -83,7 +103,7 @@ class Presets(QWidget):
 
 
 class DataPanel(QFrame):
-    def __init__(self, ctx: Context, open_file: Callable[[], object]) -> None:
+    def __init__(self, ctx: Context, trigger: Callable[[str], object]) -> None:
         super().__init__()
         self.setObjectName("side")
         self.form = Form(ctx, margins=(10, 8, 10, 8), label_width=56)
@@ -95,7 +115,7 @@ class DataPanel(QFrame):
         form.add(Control("presets"), self.presets, self.presets.put)
         self._recipe_controls(form)
         form.note(Control("summary"), _summary)
-        self._own_data(self.form.section("Other data"), open_file)
+        self._own_data(self.form.section("Other data"), trigger)
         content = QWidget()
         column(self.form, None, on=content)
         column(scrolling(content), on=self, margins=(1, 5, 1, 5))
@@ -130,29 +150,14 @@ class DataPanel(QFrame):
         )
         form.number(_of_recipe("seed", "Seed", "The same seed gives the same points."), dice, whole=True)
 
-    def _own_data(self, form: Form, open_file: Callable[[], object]) -> None:
+    def _own_data(self, form: Form, trigger: Callable[[str], object]) -> None:
         ctx = form.ctx
-        opener = button(
-            ctx,
-            "Open…",
-            "Open a table or a saved project. You can also drop or paste one.",
-            open_file,
-            "open",
-        )
-        self.table = button(
-            ctx,
-            "Table",
-            "Show the points as a table, and type in your own.",
-            lambda: ctx.point(table_open=not ctx.pointer.table_open),
-            "table",
-        )
-        self.table.setCheckable(True)
-        form.line(
-            Control("files"),
-            opener,
-            self.table,
-            refresh=lambda _: self.table.setChecked(ctx.pointer.table_open),
-        )
+        hint = "Open a table or a saved project. You can also drop or paste one."
+        opener = button(ctx, "Open…", hint, partial(trigger, "open"), "open")
+        hint = "Show the points as a table, and type in your own."
+        table = button(ctx, "Table", hint, partial(trigger, "table"), "table")
+        table.setCheckable(True)
+        form.line(Control("files"), opener, table, refresh=lambda _: table.setChecked(ctx.pointer.table_open))
         form.choice(
             Control(
                 "datasets",

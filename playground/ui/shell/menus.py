@@ -3,19 +3,43 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QMainWindow, QMenu, QPlainTextEdit, QWidget
 
 from playground.session import edits
+from playground.session.document import Document
 from playground.session.labs import LABS
 from playground.session.pace import FULL_PACE, PACE_NAMES
 from playground.ui.canvas.card import fit_to_data
 from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context
-from playground.ui.shell.top_bar import reset, toggle_play
+from playground.ui.widgets.basics import button, label
 
-Keys = str | QKeySequence.StandardKey | tuple[str, ...]
+_ELSEWHERE = [
+    ("Choose the class to draw", "1 … 0"),
+    ("Pan, zoom (canvas)", "Arrows, + −"),
+    ("Delete selected points", "Delete"),
+    ("Choose a unit (diagram)", "Arrows"),
+    ("Choose its weights", "[ ]"),
+    ("Edit or switch off", "Enter"),
+    ("Step-through: steps", "← → Home End"),
+    ("Step-through: units", "↑ ↓"),
+    ("Step-through: points", "< >"),
+    ("Go between controls", "Tab"),
+]
+
+
+def _shortcuts(menu: QMenu) -> list[tuple[str, str]]:
+    found = []
+    for action in menu.actions():
+        if not action.shortcut().isEmpty():
+            text = action.text().replace("&", "").removesuffix("…")
+            text = text.split()[0] if text.startswith(("Undo", "Redo")) else text
+            found.append((text, action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)))
+    for inner in menu.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        found += _shortcuts(inner)
+    return found
 
 
 def is_for_text(event: QEvent, focus: QWidget | None) -> bool:
@@ -40,15 +64,13 @@ class Menus:
         self._edit_menu()
         self._view_menu()
         self._run_menu()
+        self.add("Help", "shortcuts", "&Keyboard shortcuts", self._show_shortcuts, "F1")
 
     def add(
-        self, menu: str | QMenu | None, name: str, text: str, run: Callable[[], object], keys: Keys = ""
+        self, menu: str | QMenu | None, name: str, text: str, run: Callable[[], object], *keys: str
     ) -> QAction:
         self.actions[name] = action = QAction(text, self.window)
-        if isinstance(keys, QKeySequence.StandardKey):
-            action.setShortcuts(keys)
-        elif keys:
-            action.setShortcuts([QKeySequence(key) for key in ((keys,) if isinstance(keys, str) else keys)])
+        action.setShortcuts([QKeySequence(key) for key in keys])
         action.triggered.connect(lambda: run())
         # On the window too, since a presentation hides the menu bar.
         self.window.addAction(action)
@@ -70,7 +92,7 @@ class Menus:
     def _edit_menu(self) -> None:
         ctx, edit = self.ctx, self.menus["Edit"]
         self.add(edit, "undo", "&Undo", partial(ctx.command, ctx.session.undo), "Ctrl+Z")
-        self.add(edit, "redo", "&Redo", partial(ctx.command, ctx.session.redo), ("Ctrl+Shift+Z", "Ctrl+Y"))
+        self.add(edit, "redo", "&Redo", partial(ctx.command, ctx.session.redo), "Ctrl+Shift+Z", "Ctrl+Y")
         edit.addSeparator()
         self.add(edit, "clear", "C&lear points", partial(ctx.edit, "clear", edits.cleared))
         tools = edit.addMenu("&Tool")
@@ -81,8 +103,8 @@ class Menus:
             tools, "test", "Draw test points", lambda: ctx.point(draws_test=not ctx.pointer.draws_test), "T"
         )
         self.add(tools, "snap", "Snap to grid", lambda: ctx.point(snaps=not ctx.pointer.snaps), "G")
-        for label in range(10):
-            self.add(None, f"class {label}", "", partial(ctx.point, label=label), str((label + 1) % 10))
+        for number in range(10):
+            self.add(None, f"class {number}", "", partial(ctx.point, label=number), str((number + 1) % 10))
 
     def _view_menu(self) -> None:
         ctx, view = self.ctx, self.menus["View"]
@@ -102,13 +124,21 @@ class Menus:
 
     def _run_menu(self) -> None:
         ctx = self.ctx
-        self.add("Run", "play", "&Play or pause", partial(toggle_play, ctx), "Space")
+        self.add("Run", "play", "&Play or pause", self._toggle_play, "Space")
         self.add("Run", "step", "Step one &epoch", partial(ctx.command, ctx.session.step), "S")
         self.add("Run", "batch", "Step one &batch", partial(ctx.command, ctx.session.step, False), "Shift+S")
-        self.add("Run", "reset", "&Reset", partial(reset, ctx), "R")
+        self.add("Run", "reset", "&Reset", self._reset, "R")
         self.add("Run", "seed", "&New seed", partial(ctx.edit, "seed", edits.reseeded), "N")
         self.add("Run", "faster", "&Faster", partial(self._change_pace, 1), ".")
         self.add("Run", "slower", "&Slower", partial(self._change_pace, -1), ",")
+
+    def _toggle_play(self) -> None:
+        session = self.ctx.session
+        self.ctx.command(session.pause if session.run.playing else session.play)
+
+    def _reset(self) -> None:
+        self.ctx.session.pause()
+        self.ctx.edit("reset", Document.restarted)
 
     def _change_pace(self, change: int) -> None:
         pace = min(max(self.ctx.document.view.pace + change, 0), FULL_PACE)
@@ -120,3 +150,26 @@ class Menus:
         self.ctx.edit("", edits.with_overlay, "fit", shown)
         if not shown:
             self.ctx.say("The fit is hidden. Press H to reveal it.")
+
+    def _show_shortcuts(self) -> None:
+        sheet = QDialog(self.window)
+        sheet.setWindowTitle("Keyboard shortcuts")
+        sheet.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        grid = QGridLayout(sheet)
+        grid.setContentsMargins(22, 12, 22, 20)
+        grid.setHorizontalSpacing(18)
+        groups = {title: _shortcuts(menu) for title, menu in self.menus.items()} | {"Elsewhere": _ELSEWHERE}
+        lines = [0, 0, 0]
+        for title, entries in groups.items():
+            side = lines.index(min(lines))
+            heading = label(title, "heading")
+            grid.addWidget(heading, lines[side], 2 * side)
+            for line, (text, keys) in enumerate(entries, lines[side] + 1):
+                grid.addWidget(label(text), line, 2 * side)
+                grid.addWidget(label(keys + "    ", "title"), line, 2 * side + 1)
+            lines[side] += len(entries) + 2
+        for line in range(max(lines)):
+            grid.setRowMinimumHeight(line, self.ctx.theme.px(21))
+        grid.setVerticalSpacing(0)
+        grid.addWidget(button(self.ctx, "Close", "", sheet.accept), max(lines), 5)
+        sheet.show()

@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
-from playground.session.document import Document
 from playground.session.labs import LABS
 from playground.session.pace import PACE_NAMES
 from playground.session.queries import Memo
@@ -16,32 +15,18 @@ from playground.ui.widgets.basics import Readout, button, label, row, tip, tool
 from playground.ui.widgets.inputs import Segments, Slider
 
 
-def open_lab(ctx: Context, name: str) -> None:
-    ctx.point(panel=ctx.pointer.panel.replace("gallery", ""))
-    ctx.set("lab", name)
-
-
-def toggle_play(ctx: Context) -> None:
-    ctx.command(ctx.session.pause if ctx.session.run.playing else ctx.session.play)
-
-
-def reset(ctx: Context) -> None:
-    ctx.session.pause()
-    ctx.edit("reset", Document.restarted)
-
-
 class TopBar(QFrame):
-    def __init__(
-        self, ctx: Context, show_lessons: Callable[[], object], present: Callable[[], object]
-    ) -> None:
+    def __init__(self, ctx: Context, trigger: Callable[[str], object]) -> None:
         super().__init__()
         self.ctx, px = ctx, ctx.theme.px
         self.setObjectName("bar")
         labs = [(name, lab.title, lab.hint) for name, lab in LABS.items()]
-        self.labs = Segments(ctx, labs, partial(open_lab, ctx))
-        self.reset = tool(ctx, "reset", "Reset", "Back to the starting weights (R).", lambda: reset(ctx), 20)
+        self.labs = Segments(ctx, labs, self._open_lab)
+        self.reset = tool(
+            ctx, "reset", "Reset", "Back to the starting weights (R).", partial(trigger, "reset"), 20
+        )
         self.play = button(
-            ctx, "Play", "Train, or pause (Space).", lambda: toggle_play(ctx), "play", "primary"
+            ctx, "Play", "Train, or pause (Space).", partial(trigger, "play"), "play", "primary"
         )
         self.play.setFixedSize(px(86), px(32))
         self.step = tool(
@@ -61,17 +46,28 @@ class TopBar(QFrame):
         row(label("Pace", "muted"), self.pace, self._pace_name, on=self._pace, gap=8)
         parts = (self.reset, self.play, self.step, label("  Epoch", "muted"), self.epoch, self._pace)
         row(*parts, on=self._transport, gap=6)
-        self.lessons = button(ctx, "Lessons", "Guided lessons for two courses.", show_lessons, "lessons")
+        self.lessons = button(
+            ctx, "Lessons", "Guided lessons for two courses.", partial(trigger, "lessons"), "lessons"
+        )
         hint = (
             "Leave presentation mode (F5 or Esc)." if ctx.presenting else "Full screen, with large type (F5)."
         )
         self.present = tool(
-            ctx, "close" if ctx.presenting else "present", "Presentation mode", hint, present, 20
+            ctx,
+            "close" if ctx.presenting else "present",
+            "Presentation mode",
+            hint,
+            partial(trigger, "present"),
+            20,
         )
         row(self.labs, None, self._transport, None, self.lessons, self.present, on=self, margins=(8, 5, 8, 6))
         self.setFixedHeight(px(34) + 12)
         self._playing = Memo()
         ctx.watch(self, self._refresh)
+
+    def _open_lab(self, name: str) -> None:
+        self.ctx.point(panel=self.ctx.pointer.panel.replace("gallery", ""))
+        self.ctx.set("lab", name)
 
     def _step(self) -> None:
         shifted = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier

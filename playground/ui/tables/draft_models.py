@@ -10,7 +10,8 @@ from playground.files.tables import Column, ReadOptions, Roles
 from playground.files.tables.draft import Draft, role_of, toggled
 from playground.scene.theme import Theme
 from playground.ui.style import colour
-from playground.ui.tables.grid import LEFT, RIGHT, ROOT, TICK, Index, Role, hint
+from playground.ui.tables.grid import LEFT, RIGHT, ROOT, TICK, Index, Role, heading
+from playground.ui.widgets.basics import tooltip
 
 _ROLES = {
     "Input": "What the model is given. One input makes a curve; two or more, a surface or a plane.",
@@ -69,12 +70,7 @@ class FirstRows(_DraftModel):
         if section >= len(self.columns):
             return None
         column = self.columns[section]
-        answers: dict[int, Any] = {
-            Role.DisplayRole: column.name,
-            Role.ToolTipRole: hint(column.name),
-            Role.TextAlignmentRole: LEFT if column.kind == "text" else RIGHT,
-        }
-        return answers.get(role)
+        return heading(role, column.name, column.name, LEFT if column.kind == "text" else RIGHT)
 
 
 class ColumnRoles(_DraftModel):
@@ -93,7 +89,7 @@ class ColumnRoles(_DraftModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         column, name = self.columns[index.row()], ("", *_ROLES)[index.column()]
         if role == Role.ToolTipRole:
-            return hint(f"{column.name} holds {_KINDS[column.kind]}.")
+            return tooltip(f"{column.name} holds {_KINDS[column.kind]}.")
         if not name:
             return column.name if role == Role.DisplayRole else None
         ticked = role_of(self.draft.roles, index.row() + 1) == name
@@ -109,9 +105,4 @@ class ColumnRoles(_DraftModel):
         if orientation == Qt.Orientation.Vertical:
             return None
         name = ("Column", *_ROLES)[section]
-        answers: dict[int, Any] = {
-            Role.DisplayRole: name,
-            Role.ToolTipRole: _ROLES.get(name),
-            Role.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter if section else LEFT,
-        }
-        return answers.get(role)
+        return heading(role, name, _ROLES.get(name, ""), Qt.AlignmentFlag.AlignCenter if section else LEFT)

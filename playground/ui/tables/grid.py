@@ -1,6 +1,6 @@
-"""What the tables on screen share: their look, ticks, and tooltips that stay text."""
+"""What the tables on screen share: their look, headings and ticks."""
 
-from html import escape
+from typing import Any
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 from playground.scene.theme import Theme
 from playground.ui.plot.painting import pen
 from playground.ui.style import font, icon
+from playground.ui.widgets.basics import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -19,8 +20,14 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 TICK = Role.UserRole
 
 
-def hint(text: str) -> str:
-    return f"<qt>{escape(text)}</qt>"
+def heading(role: int, text: str, hint: str, align: Qt.AlignmentFlag | None = None) -> Any:
+    """What a column's header answers for this role."""
+    answers: dict[int, Any] = {
+        Role.DisplayRole: text,
+        Role.ToolTipRole: tooltip(hint),
+        Role.TextAlignmentRole: align,
+    }
+    return answers.get(role)
 
 
 class Grid(QTableView):

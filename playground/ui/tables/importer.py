@@ -43,10 +43,7 @@ class Importer(QObject):
         self._begin(Path(path))
 
     def paste(self, text: str) -> None:
-        if text and not text.isspace():
-            self._begin(text)
-        else:
-            self.ctx.say("There is no text to paste. Copy a table's cells first.", error=True)
+        self._begin(text)
 
     def shut_down(self) -> None:
         self._end()
@@ -86,8 +83,7 @@ class Importer(QObject):
     def _show_progress(self) -> None:
         assert self.preview is not None
         self.preview.wait(self._reading.share)
-        if not self.preview.isVisible():
-            self.preview.open()
+        self.preview.open()
 
     def _show(self, job: object, draft: Draft) -> None:
         if isinstance(draft.problem, Unreadable):
@@ -96,8 +92,7 @@ class Importer(QObject):
             self._progress.stop()
             self._draft, self._rereading = draft, False
             self.preview.put(draft)
-            if not self.preview.isVisible():
-                self.preview.open()
+            self.preview.open()
 
     def _fail(self, job: object, complaint: str) -> None:
         if job is self._awaited:

@@ -165,19 +165,18 @@ class PointsGrid(Grid):
 
     def offer_classes(self, menu: QMenu, choose: Callable[[str], object]) -> None:
         for name, picture in zip(self.rows.points.classes, self.rows.icons, strict=False):
-            menu.addAction(picture, plain(name)).triggered.connect(lambda _=False, name=name: choose(name))
+            menu.addAction(picture, plain(name), partial(choose, name))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         rows, menu, chosen = self.rows, self.menu, self.chosen()[0]
         menu.clear()
-        actions: dict[str, Callable[[], object]] = {"&Copy": self.copy, "&Paste": self.paste}
-        actions["&Rename column"] = partial(self.rename, self.currentIndex().column())
+        menu.addAction("&Copy", self.copy)
+        menu.addAction("&Paste", self.paste)
+        menu.addAction("&Rename column", partial(self.rename, self.currentIndex().column()))
         if len(chosen):
-            actions["&Delete rows"] = self.delete
+            menu.addAction("&Delete rows", self.delete)
             for text, test in (("Make &test points", 1), ("Make trai&ning points", 0)):
-                actions[text] = partial(rows.fill, "test points", chosen, rows.test_column, test)
-        for text, action in actions.items():
-            menu.addAction(text).triggered.connect(lambda _=False, action=action: action())
+                menu.addAction(text, partial(rows.fill, "test points", chosen, rows.test_column, test))
         if len(chosen) and rows.points.classes:
             menu.addSeparator()
             self.offer_classes(menu, lambda name: rows.fill("class", chosen, rows.points.inputs, 0, (name,)))

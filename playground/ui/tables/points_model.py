@@ -18,8 +18,9 @@ from playground.session import edits
 from playground.ui.canvas.palette import class_icon
 from playground.ui.context import Context
 from playground.ui.style import colour
-from playground.ui.tables.grid import LEFT, RIGHT, ROOT, TICK, Index, Role, hint
+from playground.ui.tables.grid import LEFT, RIGHT, ROOT, TICK, Index, Role, heading
 from playground.ui.tables.unfinished import Unfinished
+from playground.ui.widgets.basics import tooltip
 
 _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _PLAIN | Qt.ItemFlag.ItemIsEditable
@@ -193,7 +194,7 @@ class PointsModel(QAbstractTableModel):
         if role == Role.DisplayRole:
             digits = 7 if len(text) < 8 else 5 if self.test_column == 2 else 3
             return text if labelled else short(value, digits)
-        return text if role == Role.EditRole else hint(text) if role == Role.ToolTipRole else None
+        return text if role == Role.EditRole else tooltip(text) if role == Role.ToolTipRole else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if role != TICK:
@@ -207,15 +208,9 @@ class PointsModel(QAbstractTableModel):
                 return None
             return "+" if section == self._count - 1 else str(section + 1)
         if section >= self.test_column:
-            why = "Test points judge the fit without taking part in it."
-            return "test" if role == Role.DisplayRole else why if role == Role.ToolTipRole else None
-        name = cells.names(self.points)[section]
-        answers: dict[int, Any] = {
-            Role.DisplayRole: name,
-            Role.ToolTipRole: hint(f"{name}. Double-click to rename."),
-            Role.TextAlignmentRole: LEFT if section == cells.class_column(self.points) else RIGHT,
-        }
-        return answers.get(role)
+            return heading(role, "test", "Test points judge the fit without taking part in it.")
+        name, labelled = cells.names(self.points)[section], section == cells.class_column(self.points)
+        return heading(role, name, f"{name}. Double-click to rename.", LEFT if labelled else RIGHT)
 
 
 def _shape(data: Dataset) -> tuple[str, int]:

@@ -56,9 +56,13 @@ class Readout(QLabel):
             painter.drawText(self.rect(), self.alignment(), text)
 
 
+def tooltip(text: str | None) -> str:
+    """One that wraps, and in which a user's text stays text."""
+    return f"<qt>{escape(text)}</qt>" if text else ""
+
+
 def tip(widget: QWidget, text: str) -> None:
-    """A tooltip that wraps, and in which a user's text stays text."""
-    widget.setToolTip(f"<qt>{escape(text)}</qt>" if text else "")
+    widget.setToolTip(tooltip(text))
 
 
 def plain(text: str) -> str:

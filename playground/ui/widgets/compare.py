@@ -66,19 +66,20 @@ class Compare(View):
         grid.setColumnStretch(1, 1)
         grid.setRowStretch(len(pins) + 2, 1)
         self._figures = {}
-        self._note = f"Scores are {score} on the points as they are now." if pins else ""
-        self._hint.setText(self._note)
-        if not pins:
-            text = "Pin a result, change something, and see both: the pinned one stays as a dashed ghost."
-            grid.addWidget(label(text, "muted", wrap=True), 0, 1)
-        for place, text in enumerate(_headings(ctx.document.data) if pins else ()):
-            grid.addWidget(label(text, "note"), 0, 2 + place, Qt.AlignmentFlag.AlignRight)
         *described, present = differences([*(pin.settings for pin in pins), now])
         if pins:
+            for place, text in enumerate(_headings(ctx.document.data), 2):
+                grid.addWidget(label(text, "note"), 0, place, Qt.AlignmentFlag.AlignRight)
+                grid.setColumnMinimumWidth(place, ctx.theme.px(52))
             grid.addWidget(label("now", "note"), len(pins) + 1, 0)
             grid.addWidget(
                 label(f"{present} (scored under Result)", "muted", wrap=True), len(pins) + 1, 1, 1, 5
             )
+        else:
+            text = "Pin a result, change something, and see both: the pinned one stays as a dashed ghost."
+            grid.addWidget(label(text, "muted", wrap=True), 0, 1)
+        self._note = f"Scores are {score} on the points as they are now." if pins else ""
+        self._hint.setText(self._note)
         for line, (pin, text) in enumerate(zip(pins, described, strict=True), 1):
             number = label(str(pin.number), "title")
             number.setStyleSheet(f"color: {pin_colour(pin, ctx.theme)}")
@@ -99,8 +100,6 @@ class Compare(View):
             )
             for place, widget in enumerate((number, name, *self._figures[pin.number], restore, remove)):
                 grid.addWidget(widget, line, place)
-        for place in (2, 3):
-            grid.setColumnMinimumWidth(place, ctx.theme.px(52) * bool(pins))
         self._area.takeWidget().deleteLater()
         self._area.setWidget(table)
         self._query.cancel()

@@ -13,11 +13,11 @@ from playground.ui.style import font
 class Figures(QWidget):
     """Rows of a name and values. The first row is the heading."""
 
-    def __init__(self, theme: Theme, name: str = "Result") -> None:
+    def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.rows: Sequence[Sequence[str]] = ()
         self._theme = theme
-        self.setAccessibleName(name)
+        self.setAccessibleName("Result")
 
     def put(self, rows: Sequence[Sequence[str]]) -> None:
         if rows != self.rows:

@@ -1,7 +1,6 @@
 """Small inputs that Qt lacks. Each reports only what the user does, never a value that was set."""
 
 from collections.abc import Callable, Sequence
-from html import escape
 from typing import Any, cast
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
@@ -29,7 +28,7 @@ from PySide6.QtWidgets import (
 
 from playground.core.errors import InputError
 from playground.ui.context import Context
-from playground.ui.widgets.basics import button, row
+from playground.ui.widgets.basics import button, row, tooltip
 
 Options = Sequence[tuple[Any, str]]
 
@@ -99,7 +98,7 @@ class Choice(QComboBox):
         for index, (key, text) in enumerate(self._options):
             if key == value:
                 model.item(index).setEnabled(not reason)
-                model.item(index).setToolTip(f"<qt>{escape(reason)}</qt>" if reason else "")
+                model.item(index).setToolTip(tooltip(reason))
                 model.item(index).setText(f"{text} (too large)" if reason else text)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
