@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QScrollArea, QWidget
 
 from playground.lessons.library import shipped
 from playground.ui.widgets.typeset import typeset
@@ -104,3 +104,10 @@ def test_a_formula_past_the_limits_is_shown_as_source_beside_typeset_ones(ui, tm
     ui.settle()
     shown = guide(ui).text.findChild(QTextDocument).toPlainText()
     assert shown == f"Loop {endless}, deep {deep}, fine \N{OBJECT REPLACEMENT CHARACTER}."
+
+
+def test_the_first_lessons_sliders_are_in_sight_on_a_small_screen(launch):
+    ui = launch(size=(1366, 749))
+    ui.click("Lessons")
+    ui.click("Least squares")
+    assert ui.lab.side.findChild(QScrollArea).verticalScrollBar().maximum() == 0

@@ -93,3 +93,7 @@ class Guide(QFrame):
         if success is not None and (visit := self.lessons.visit) and visit.success != success:
             visit.success = success
             self.ctx.wake()
+
+    def hasHeightForWidth(self) -> bool:
+        # Through wrapped text, Qt would demand the height of all of it, and squeeze the lab's controls.
+        return False
