@@ -17,6 +17,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from playground.data.dataset import Array
+from playground.network.buffers import Buffers
 
 Calls = list[Callable[[], object]]
 _drain = deque[object](maxlen=0).extend
@@ -40,20 +41,22 @@ def record(formula: Callable[..., object], *arguments: Any) -> Calls:
 
 
 class Repeated:
-    """A formula on fixed arguments, recorded once it has run often enough for that to pay."""
+    """A formula on one set of buffers, recorded once it has run often enough for that to pay."""
 
-    def __init__(self, formula: Callable[..., object], *arguments: Any) -> None:
-        self._formula, self._arguments, self._runs = formula, arguments, 0
+    def __init__(self, formula: Callable[[Buffers], object], net: Buffers) -> None:
+        self._formula, self._net = formula, net
+        # On many points, temporaries cost more than recording does.
+        self._plain = 1 if net.batch.size > 2_000 else 12
         self._calls: Calls = []
 
     def __call__(self) -> None:
-        self._runs += 1
-        if self._runs == 32:
-            self._calls = record(self._formula, *self._arguments)
+        if not self._plain:
+            self._calls = record(self._formula, self._net)
+        self._plain -= 1
         if self._calls:
             replay(self._calls)
         else:
-            self._formula(*self._arguments)
+            self._formula(self._net)
 
 
 class _Tape:
