@@ -2,7 +2,7 @@
 
 from typing import Any
 
-__all__ = ["InputError", "Network", "approximate", "fit", "show", "train"]
+__all__ = ["InputError", "Network", "approximate", "fit", "show", "sweep", "train"]
 
 
 def __getattr__(name: str) -> Any:
@@ -19,6 +19,8 @@ def __getattr__(name: str) -> Any:
             from playground.regression.api import fit as found
         case "show":
             from playground.ui.app import show as found
+        case "sweep":
+            from playground.network.training.sweep_api import sweep as found
         case "train":
             from playground.network.training.api import train as found
         case _:

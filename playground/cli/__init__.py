@@ -12,6 +12,7 @@ from playground.core.errors import InputError
 COMMANDS = {
     "fit": "fit a regression to a table",
     "train": "train a network on a table",
+    "sweep": "train many networks at once, varying some settings",
     "predict": "apply a saved project to a table",
     "export": "write a saved project as code or CSV",
     "render": "draw the window into a picture",
@@ -29,6 +30,8 @@ def _load(name: str) -> ModuleType:
             from playground.cli import fit as command
         case "train":
             from playground.cli import train as command
+        case "sweep":
+            from playground.cli import sweep as command
         case "predict":
             from playground.cli import predict as command
         case "export":

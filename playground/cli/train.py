@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from playground.cli.tables import add_table_arguments, load, require_room_to_save
 from playground.core.errors import InputError
+from playground.files.tables import Selection
 from playground.network.settings import NetworkSettings
 from playground.network.training.api import CHOICES, Training, train_on
 from playground.network.training.run import Progress
@@ -37,10 +38,10 @@ def _names(text: str) -> list[str]:
     return text.split(",")
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: ArgumentParser, saved: str = "the run") -> None:
     add_table_arguments(parser, several_targets=True)
     parser.add_argument("--classify", action="store_true", help="the target column holds class labels")
-    parser.add_argument("--save", metavar="PROJECT", help="also save the points and the run as a project")
+    parser.add_argument("--save", metavar="PROJECT", help=f"also save the points and {saved} as a project")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     add = parser.add_argument_group("network").add_argument
@@ -74,7 +75,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=int, metavar="K", help="for weights, shuffles and the test rows (default 0)")
 
 
-def run(options: Namespace) -> int:
+def read(options: Namespace) -> tuple[Selection, dict[str, Any]]:
+    """The table's points, and the options that concern the network."""
     if options.save is not None:
         require_room_to_save(options)
     selection = load(options, classify=options.classify, every_input=True)
@@ -83,7 +85,15 @@ def run(options: Namespace) -> int:
     data = selection.data
     if len(data.classes) == 1:
         raise InputError(f"Every row has the class '{data.classes[0]}', so there is nothing to tell apart.")
+    return selection, chosen
 
+
+def figures(result: Training) -> dict[str, Any]:
+    return {key: getattr(result, key) for key in KEYS.split()}
+
+
+def run(options: Namespace) -> int:
+    selection, chosen = read(options)
     # `disable=None` shows the bar on a terminal only.
     with tqdm(unit=" epochs", disable=None, leave=False, delay=0.5) as bar:
 
@@ -92,23 +102,22 @@ def run(options: Namespace) -> int:
             bar.set_postfix_str(f"loss {_number(progress.checkpoint.train_loss)}", refresh=False)
             bar.update(progress.checkpoint.epoch - bar.n)
 
-        result = train_on(data, chosen, selection.rows_skipped, watch)
+        result = train_on(selection.data, chosen, selection.rows_skipped, watch)
 
     notes = [*selection.notes, *result.notes]
     if options.json:
-        report = {key: getattr(result, key) for key in KEYS.split()}
         # msgspec writes a number that is not finite as null.
-        print(msgspec.json.encode({**report, "notes": notes}).decode())
+        print(msgspec.json.encode({**figures(result), "notes": notes}).decode())
         if result.status == "diverged":
             print(f"playground: {result.progress.message}", file=sys.stderr)
     else:
         print(*_report(result), *notes, sep="\n")
     if options.save is not None:
-        _save(result, options.save)
+        save(result, options.save)
     return int(result.status == "diverged")
 
 
-def _save(result: Training, path: str) -> None:
+def save(result: Training, path: str) -> None:
     # Imported here so that plain training does not wait for the regression code.
     from playground.files import project
     from playground.session import edits

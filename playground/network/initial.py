@@ -20,8 +20,25 @@ def initial_network(settings: NetworkSettings, data: Dataset) -> Network:
     features = settings.features or raw_features(data.inputs)
     if any(max(feature.i, feature.j) >= data.inputs for feature in features):
         raise InputError(f"A feature uses an input that is not there: the points have {data.inputs}.")
-    sizes = settings.sizes(data)
-    names = (*(layer.activation for layer in settings.layers), "softmax" if data.classes else settings.output)
+    names = _activations(settings, data)
+    scalings = _scalings(features, names[-1], settings, data)
+    network = Network(*_drawn(settings, data), names, features, data.inputs, *scalings)
+    return network.with_off(settings.off)
+
+
+def initial_weights(settings: NetworkSettings, data: Dataset) -> Array:
+    """That network's parameters alone, as `Network.flat` lays them out."""
+    return np.concatenate(
+        [np.column_stack(pair).ravel() for pair in zip(*_drawn(settings, data), strict=True)]
+    )
+
+
+def _activations(settings: NetworkSettings, data: Dataset) -> tuple[str, ...]:
+    return (*(layer.activation for layer in settings.layers), "softmax" if data.classes else settings.output)
+
+
+def _drawn(settings: NetworkSettings, data: Dataset) -> tuple[tuple[Array, ...], tuple[Array, ...]]:
+    sizes, names = settings.sizes(data), _activations(settings, data)
     rng = np.random.default_rng([settings.seed, 0])
     factor = 0.0 if settings.init == "zeros" else settings.init_scale
     weights: list[Array] = []
@@ -39,16 +56,16 @@ def initial_network(settings: NetworkSettings, data: Dataset) -> Network:
             w, b = (factor * each if factor else np.zeros_like(each) for each in (w, b))
         weights.append(w)
         biases.append(b)
-    scalings = _scalings(features, names[-1], settings, data)
-    network = Network(tuple(weights), tuple(biases), names, features, data.inputs, *scalings)
-    return network.with_off(settings.off)
+    return tuple(weights), tuple(biases)
 
 
 def is_initial(network: Network, settings: NetworkSettings, data: Dataset) -> bool:
     """Whether the weights are still the ones that the seed gives. Large networks hold them in float32."""
-    fresh = initial_network(settings, data.rows(slice(0)))
-    alike = (fresh.sizes, fresh.activations) == (network.sizes, network.activations)
-    return alike and np.allclose(fresh.flat(), network.flat(), rtol=1e-7, atol=0)
+    alike = (tuple(settings.sizes(data)), _activations(settings, data)) == (
+        network.sizes,
+        network.activations,
+    )
+    return alike and np.allclose(initial_weights(settings, data), network.flat(), rtol=1e-7, atol=0)
 
 
 def same_scaling(one: Network, other: Network) -> bool:

@@ -174,16 +174,16 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _validated_choice(data: Dataset, settings: NetworkSettings, options: dict[str, Any]) -> Validation | None:
+def validated_choice(data: Dataset, settings: NetworkSettings, options: dict[str, Any]) -> Validation | None:
     named = {name for name, value in options.items() if value is not None and value is not False}
     if named & _RESTRAINTS or data.training_count < restraint.LEAST_ROWS:
         return None
     candidates = [settings] if named & _SHAPES else defaults.candidates(data, settings)
-    with _threads_for(settings.parameters(data)):
+    with threads_for(settings.parameters(data)):
         return restraint.finished(restraint.chosen(data, candidates))
 
 
-def _threads_for(parameters: int) -> AbstractContextManager[object]:
+def threads_for(parameters: int) -> AbstractContextManager[object]:
     """Small products gain nothing from threads, and are 30 times slower on them if a core is busy."""
     return _thread_pools().limit(limits=1 if parameters < 20_000 else None, user_api="blas")
 
@@ -197,14 +197,14 @@ def train_on(
     """Train until a stop rule holds. Ctrl+C gives the result so far."""
     started = perf_counter()
     data, settings = prepared(data, **options)
-    if validation := _validated_choice(data, settings, options):
+    if validation := validated_choice(data, settings, options):
         settings = validation.settings
     run = Run(data, settings)
     progress = run.progress()
     if run.status == "empty":
         raise InputError(progress.message)
     try:
-        with _threads_for(settings.parameters(data)):
+        with threads_for(settings.parameters(data)):
             while progress.status == "ready":
                 run.advance(0.1)
                 progress = run.progress()
@@ -215,7 +215,18 @@ def train_on(
         run = Run(data, replace(settings, epochs=progress.checkpoint.epoch), progress)
         run.advance(np.inf)
         progress, status, validation = run.progress(), "interrupted", None
-    seconds = perf_counter() - started
+    return result_of(data, settings, progress, status, perf_counter() - started, rows_skipped, validation)
+
+
+def result_of(
+    data: Dataset,
+    settings: NetworkSettings,
+    progress: Progress,
+    status: str,
+    seconds: float,
+    rows_skipped: int,
+    validation: Validation | None = None,
+) -> Training:
     network = progress.checkpoint.network
     used = data.rows(usable(network.features, data))
     scores = _score(network, used.training), _score(network, used.held_out)

@@ -1,6 +1,8 @@
 """Mini-batch gradient descent: which points come next, and the calls that learn from them."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -15,23 +17,31 @@ from playground.network.training.recording import Calls, record, replay
 
 
 class Descent:
-    """Shuffles and dropout follow from the seed and the place in the run, so any place can be resumed."""
+    """Trains one network, or a stack with a row of `parameters` for each of `members`.
+
+    Shuffles and dropout follow from the seed and the place in the run, so any place can be resumed.
+    """
 
     def __init__(
         self,
         problem: Problem,
-        settings: NetworkSettings,
+        members: Sequence[NetworkSettings],
         parameters: Array,
-        state: OptimizerState,
+        states: Sequence[OptimizerState],
         epoch: int,
         position: int,
     ) -> None:
-        self._problem, self._settings, self._parameters = problem, settings, parameters
-        self._optimizer = OPTIMIZERS[settings.optimizer]
-        self._gradient, self._rate = np.zeros_like(parameters), np.zeros((), parameters.dtype)
+        self._problem, self._members, self._parameters = problem, members, parameters
+        self._name, settings = members[0].optimizer, members[0]
+        self._optimizer, self._rates = OPTIMIZERS[self._name], self._each("learning_rate")
+        self._gradient, self._rate = np.zeros_like(parameters), np.array(self._rates, parameters.dtype)
         self._sums, self._updates = np.zeros((self._optimizer.sums, *parameters.shape), parameters.dtype), 0
-        if state.name == settings.optimizer and state.memory.size == self._sums.size:
-            self._sums.flat[:], self._updates = state.memory, state.updates
+        self._memories = self._sums.reshape(len(self._sums), len(members), parameters.shape[-1]).swapaxes(
+            0, 1
+        )
+        for memory, state in zip(self._memories, states, strict=False):
+            if state.name == self._name and state.memory.size == memory.size:
+                memory.flat[:], self._updates = state.memory, state.updates
         self._count = problem.train.shape[1]
         self._size = min(settings.batch_size, self._count)
         network = problem.network
@@ -39,29 +49,34 @@ class Descent:
         self._widest = 2 * network.chunk
         # About a millisecond's work.
         work = self._size * (network.parameters + 100 * sum(network.sizes)) + 50 * network.parameters
-        self._stride = max(min(8_000_000 // work, 64), 1)
+        self._stride = max(min(8_000_000 // (work * -(-len(members) // 8)), 64), 1)
         self._lanes: dict[tuple[int, bool], tuple[Array, Calls]] = {}
         self._summed, self._sum = 0, np.zeros_like(parameters)
         self._block, self._orders = -1, np.zeros((0, 0), np.intp)
-        self._dropout = settings.dropout if len(network.sizes) > 2 else 0.0
+        self._dropout = len(network.sizes) > 2 and any(member.dropout for member in members)
         if self._dropout:
-            per_point = sum(units + 1 for units in network.sizes[1:-1])
-            stream = np.random.PCG64([settings.seed, 2]).advance((epoch * self._count + position) * per_point)
-            self._random = np.random.Generator(stream).random
+            drawn = (epoch * self._count + position) * sum(units + 1 for units in network.sizes[1:-1])
+            streams = (np.random.PCG64([member.seed, 2]).advance(drawn) for member in members)
+            self._randoms = [np.random.Generator(stream).random for stream in streams]
 
-    def state(self) -> OptimizerState:
-        return OptimizerState(self._settings.optimizer, self._updates, self._sums.flatten())
+    def _each(self, setting: str) -> Any:
+        """A number or, in a stack, a column with one for each network."""
+        values = [getattr(member, setting) for member in self._members]
+        return values[0] if self._parameters.ndim == 1 else np.array(values)[:, None]
+
+    def state(self, member: int = 0) -> OptimizerState:
+        return OptimizerState(self._name, self._updates, self._memories[member].flatten())
 
     def advance(self, epoch: int, position: int, most: int) -> tuple[int, int]:
         """Go a short way on from `position` points into the epoch. Returns the updates and points done."""
-        order = self.order(epoch)[position:]
-        size = min(self._size, len(order))
+        order, left = self.order(epoch)[..., position:], self._count - position
+        size = min(self._size, left)
         if size > self._widest:
-            return (1, size) if self._add_piece(order[:size]) else (0, 0)
-        updates = min(len(order) // size, most, self._stride)
+            return (1, size) if self._add_piece(order[..., :size]) else (0, 0)
+        updates = min(left // size, most, self._stride)
         batch, calls = self._lane(size, True)
         take = self._problem.train.take
-        for columns in order[: updates * size].reshape(updates, size):
+        for columns in order[..., : updates * size].reshape(*order.shape[:-1], updates, size).swapaxes(0, -2):
             # "clip" lets NumPy write straight into the batch.
             take(columns, 1, batch, "clip")
             replay(calls)
@@ -72,23 +87,24 @@ class Descent:
         together = max(min(8192 // self._count, 64), 1)
         block, within = divmod(epoch, together)
         if block != self._block:
-            self._block, self._orders = block, np.tile(np.arange(self._count), (together, 1))
-            if self._size < self._count:
-                rng = np.random.default_rng([self._settings.seed, 3, block])
-                rng.permuted(self._orders, axis=1, out=self._orders)
+            orders = {member.seed: np.tile(np.arange(self._count), (together, 1)) for member in self._members}
+            for seed, order in orders.items() if self._size < self._count else ():
+                np.random.default_rng([seed, 3, block]).permuted(order, axis=1, out=order)
+            each = [orders[member.seed] for member in self._members]
+            self._block, self._orders = block, each[0] if self._parameters.ndim == 1 else np.stack(each, 1)
         return self._orders[within]
 
     def _add_piece(self, columns: Array) -> bool:
-        piece = columns[self._summed : self._summed + self._widest]
-        batch, calls = self._lane(len(piece), False)
+        piece = columns[..., self._summed : self._summed + self._widest]
+        batch, calls = self._lane(piece.shape[-1], False)
         self._problem.train.take(piece, 1, batch, "clip")
         replay(calls)
         self._sum += self._gradient
-        self._summed += len(piece)
-        if self._summed < len(columns):
+        self._summed += piece.shape[-1]
+        if self._summed < columns.shape[-1]:
             return False
         self._gradient[:] = self._sum
-        replay(self._update(len(columns)))
+        replay(self._update(columns.shape[-1]))
         self._summed = self._sum[:] = 0
         return True
 
@@ -97,50 +113,55 @@ class Descent:
         if (points, update) not in self._lanes:
             network = self._problem.network
             shape = network.sizes, network.activations, points
-            net = Buffers(self._parameters, *shape, network.off, bool(self._dropout), self._gradient)
+            net = Buffers(self._parameters, *shape, network.off, self._dropout, self._gradient)
             calls = self._drop(net.masks) if self._dropout else []
             calls += [
                 *record(forward, net),
                 *record(backward, net),
                 *(self._update(points) if update else []),
             ]
-            self._lanes[points, update] = net.batch, calls
+            self._lanes[points, update] = net.batch.swapaxes(0, -2), calls
         return self._lanes[points, update]
 
     def _drop(self, mask: Array) -> Calls:
         """Silence units at random and enlarge the rest, so that predictions need no correction."""
-        chance, enlarged = np.empty(mask.shape), mask / (1 - self._dropout)
+        chance, share = np.empty(mask.shape), np.expand_dims(self._each("dropout"), -1)
+        enlarged = mask / (1 - share).astype(mask.dtype)
 
         def drop(mask: Array, chance: Array) -> None:
-            mask[:] = chance >= self._dropout
+            mask[:] = chance >= share
             mask *= enlarged
 
-        return [partial(self._random, None, np.float64, chance), *record(drop, mask, chance)]
+        rows = chance.reshape(len(self._members), -1)
+        draws = [partial(random, None, float, row) for random, row in zip(self._randoms, rows, strict=True)]
+        return [*draws, *record(drop, mask, chance)]
 
     def _update(self, points: int) -> Calls:
         """One update, when the gradient holds the sum over this many points."""
-        settings, optimizer, penalised = self._settings, self._optimizer, self._problem.penalised()
+        optimizer, dtype = self._optimizer, self._parameters.dtype
+        l1, l2 = (
+            self._problem.penalised() * np.array(self._each(name) * points, dtype) for name in ("l1", "l2")
+        )
 
         def update(w: Array, g: Array, sums: Array) -> None:
             # The gradients of l1·Σ|w| and ½·l2·Σw², which are added to the mean loss.
-            if settings.l1:
-                g += np.sign(w) * (penalised * (settings.l1 * points))
-            if settings.l2:
-                g += w * (penalised * (settings.l2 * points))
+            if l1.any():
+                g += np.sign(w) * l1
+            if l2.any():
+                g += w * l2
             assert optimizer.update is not None
             if not optimizer.sums:
                 # With nothing to remember, the mean's 1/N can go into the rate.
-                return optimizer.update(w, g, settings.learning_rate / points)
+                return optimizer.update(w, g, np.array(self._rates / points, dtype))
             g *= 1 / points
             optimizer.update(w, g, self._rate, *sums)
 
-        self._rate[...] = settings.learning_rate
         return [self._count_update, *record(update, self._parameters, self._gradient, [*self._sums])]
 
     def _count_update(self) -> None:
         self._updates = t = self._updates + 1
         if correction := self._optimizer.correction:
-            self._rate[()] = self._settings.learning_rate * correction(t)
+            self._rate[()] = self._rates * correction(t)
         if not t % 256:
             # A dead unit's numbers decay into denormals, on which some processors are 100 times slower.
             for array in (self._sums, self._parameters):

@@ -60,6 +60,11 @@ class History:
     since: int = 0
 
 
+def is_due(age: int, per_doubling: int) -> bool:
+    """True at every epoch at first, then this many times (a power of 2) as the run doubles in length."""
+    return not age % (1 << (age // (2 * per_doubling)).bit_length())
+
+
 def _thinned(epochs: Array) -> Array:
     """Which samples to keep: all but a quarter, taken where they crowd. The ends always stay."""
     place = np.sqrt(epochs)
@@ -116,9 +121,7 @@ class Recorder:
         self._marked_at = -np.inf
 
     def due(self, epoch: int, per_doubling: int) -> bool:
-        """True at every epoch at first, then this many times (a power of 2) as the run doubles in length."""
-        age = max(epoch - self.since, 0)
-        return not age % (1 << (age // (2 * per_doubling)).bit_length())
+        return is_due(max(epoch - self.since, 0), per_doubling)
 
     def keep(self, moment: Checkpoint) -> None:
         moments = (*(past for past in self.moments if past.epoch < moment.epoch), moment)

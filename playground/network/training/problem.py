@@ -87,7 +87,8 @@ class Evaluator:
 
     def __init__(self, problem: Problem, parameters: Array, table: Array, whole: bool = False) -> None:
         network, count = problem.network, table.shape[1]
-        most = max(min(20_000_000 // network.parameters, 250_000 // sum(network.sizes), 10_000), 64)
+        most = min(20_000_000 // network.parameters, 250_000 // sum(network.sizes), 10_000)
+        most = max(min(most, 4 * most * network.parameters // parameters.size), 64)
         self.sampled = count > most and not whole
         if self.sampled:
             table = table[:, np.random.default_rng(0).choice(count, most, replace=False)]

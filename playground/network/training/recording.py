@@ -46,7 +46,7 @@ class Repeated:
     def __init__(self, formula: Callable[[Buffers], object], net: Buffers) -> None:
         self._formula, self._net = formula, net
         # On many points, temporaries cost more than recording does.
-        self._plain = 1 if net.batch.size > 2_000 else 12
+        self._plain = 1 if net.batch.size > 2_000 else 32
         self._calls: Calls = []
 
     def __call__(self) -> None:

@@ -3,7 +3,7 @@
 Each job is a generator that yields after a few milliseconds of work, so that a window can run it in slices.
 """
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as replace_data
 from functools import cached_property
@@ -21,13 +21,14 @@ from playground.network.model import LARGE, usable
 from playground.network.settings import NetworkSettings
 from playground.network.training.levenberg import lm_refusal
 from playground.network.training.run import Run
+from playground.network.training.sweep import Sweep
 
 T = TypeVar("T")
 Job = Generator[None, None, T]
 
 LEAST_ROWS, MOST_ROWS = 30, 50_000
 LEAST_TEST_ROWS = 10
-PENALTIES = (0.0, 1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3)
+PENALTIES: Sequence[float] = (0.0, 1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3)
 # How long each candidate trains, and the winner while it still gains.
 TRIAL_EPOCHS, TRIAL_UPDATES, WINNER_UPDATES = 600, 2_500, 12_000
 # A longer run is not repeated for an estimate.
@@ -66,6 +67,12 @@ class Validation:
         return (replace(self.settings, epochs=settings.epochs), self.epochs) == (settings, epochs)
 
 
+class Validated(NamedTuple):
+    # 1 − R², or the mean squared error of the probabilities. Infinite for a run that diverged.
+    loss: float
+    score: float | None
+
+
 class _Result(NamedTuple):
     loss: float
     epochs: int
@@ -91,62 +98,75 @@ def finished(job: Job[T]) -> T:
         return end.value
 
 
-class _Trial:
-    """One choice of settings, trained on every split side by side."""
+class _Trials:
+    """Several choices of settings, trained side by side on every split."""
 
-    def __init__(self, data: Dataset, settings: NetworkSettings, deal: int = 0) -> None:
-        self.settings = replace(settings, epochs=None, target_loss=None, stop_on_convergence=False)
-        self.results: list[_Result] = []
-        self._splits = _splits(data, [settings.seed, 4, deal], several=settings.parameters(data) < 20 * LARGE)
-        self._runs: list[Run] = []
+    def __init__(
+        self, data: Dataset, members: Sequence[NetworkSettings], deal: int = 0, seed: int = 0
+    ) -> None:
+        self.members = [
+            replace(each, epochs=None, target_loss=None, stop_on_convergence=False) for each in members
+        ]
+        # For each member, its result at each stop on the way.
+        self.results: list[list[_Result]] = [[] for _ in members]
+        several = members[0].parameters(data) < 20 * LARGE
+        self._splits = _splits(data, [seed, 4, deal], several)
+        self._sweeps: list[Sweep] = []
         # Epochs are those of the whole table, of which the splits may hold only a sample.
         self._stretch = max(data.training_count / MOST_ROWS, 1)
         rows = self._splits[0].training_count * self._stretch
         # A step of Levenberg–Marquardt does as much as dozens of updates, and takes as long.
-        self.updates_per_epoch = 50 if settings.optimizer == "lm" else ceil(rows / settings.batch_size)
+        self.updates_per_epoch = 50 if members[0].optimizer == "lm" else ceil(rows / members[0].batch_size)
 
-    def train_to(self, epochs: int) -> Job[_Result]:
-        predicted, observed = [], []
+    def train_to(self, epochs: int) -> Job[list[_Result]]:
+        goal = round(epochs * self._stretch)
         for k, split in enumerate(self._splits):
-            if k == len(self._runs):
-                self._runs.append(Run(split.training, self.settings))
-            run, goal = self._runs[k], round(epochs * self._stretch)
-            while run.status == "ready" and run.epoch < goal:
-                run.advance(SLICE, (goal - run.epoch - 1) * run.batches_per_epoch + run.batches_left)
+            if k == len(self._sweeps):
+                self._sweeps.append(Sweep([(split.training, each) for each in self.members]))
+            while (sweep := self._sweeps[k]).epoch < goal and not sweep.ended:
+                sweep.advance(SLICE, goal - sweep.epoch)
                 yield
-            if run.status in ("diverged", "empty"):
-                return _Result(inf, epochs, None, np.zeros(0))
-            network = run.network()
-            rows = split.held_out.rows(usable(network.features, split.held_out))
-            predicted.append(network.predict(rows.x))
-            observed.append(rows.d)
-        d, y = np.concatenate(observed), np.concatenate(predicted)
-        classes = bool(self._splits[0].classes)
+        for k, results in enumerate(self.results):
+            results.append(self._result(k, epochs))
+            yield
+        return [results[-1] for results in self.results]
+
+    def _result(self, k: int, epochs: int) -> _Result:
+        if any(sweep.failed(k) for sweep in self._sweeps):
+            return _Result(inf, epochs, None, np.zeros(0))
+        networks = [sweep.network(k) for sweep in self._sweeps]
+        held = [split.held_out.rows(usable(networks[0].features, split.held_out)) for split in self._splits]
+        y = np.concatenate([network.predict(rows.x) for network, rows in zip(networks, held, strict=True)])
+        d, classes = np.concatenate([rows.d for rows in held]), bool(held[0].classes)
         # Squared errors, in units of each target's spread. Among classes, no one confident mistake decides.
         with np.errstate(all="ignore"):
             errors = np.mean(((y - d) / (1 if classes else Scaling.standard(d).scale)) ** 2, axis=1)
         loss = float(errors.mean()) if len(errors) else inf
         return _Result(loss if loss < inf else inf, epochs, score(d, y, classes), errors)
 
-    def explore(self, updates: int) -> Job[None]:
-        """Train on, a quarter further each time, until the best lies far behind."""
-        epochs = self.results[-1].epochs if self.results else 0
-        while not epochs or epochs * self.updates_per_epoch < updates:
+    def explore(self, updates: int) -> Job[list[_Result]]:
+        """Train on, a quarter further each time, until every best lies far behind. Returns those."""
+        epochs = 0
+        while True:
             epochs = max(ceil(1.25 * epochs), ceil(80 / self.updates_per_epoch))
-            self.results.append(result := (yield from self.train_to(epochs)))
-            if result.loss == inf:
-                # A stop just short of blowing up is no good choice.
-                self.results = [result]
-                return
-            if epochs > 4 * self.best.epochs and result.loss > (1 + 5 * MARGIN) * self.best.loss:
-                return
+            latest = yield from self.train_to(epochs)
+            bests = [*map(_best, self.results)]
+            past = all(
+                now.loss == inf or (epochs > 4 * best.epochs and now.loss > (1 + 5 * MARGIN) * best.loss)
+                for now, best in zip(latest, bests, strict=True)
+            )
+            if past or epochs * self.updates_per_epoch >= updates:
+                return bests
 
-    @property
-    def best(self) -> _Result:
-        """Judged with its neighbours, since batches make a single loss a matter of luck."""
-        losses = np.pad([result.loss for result in self.results], 2, "edge")
-        smooth = np.convolve(losses, np.array([1, 2, 3, 2, 1]) / 9, "valid")
-        return self.results[smooth.argmin()]._replace(loss=float(smooth.min()))
+
+def _best(results: list[_Result]) -> _Result:
+    """Judged with its neighbours, since batches make a single loss a matter of luck."""
+    if results[-1].loss == inf:
+        # A stop just short of blowing up is no good choice.
+        return results[-1]
+    losses = np.pad([result.loss for result in results], 2, "edge")
+    smooth = np.convolve(losses, np.array([1, 2, 3, 2, 1]) / 9, "valid")
+    return results[smooth.argmin()]._replace(loss=float(smooth.min()))
 
 
 def _splits(data: Dataset, seed: list[int], several: bool) -> list[Dataset]:
@@ -165,54 +185,45 @@ def _splits(data: Dataset, seed: list[int], several: bool) -> list[Dataset]:
 
 def chosen(data: Dataset, candidates: list[NetworkSettings]) -> Job[Validation | None]:
     """The candidate, L2 and last epoch with the least validation loss. None if all of them diverge."""
-    winner: _Trial | None = None
+    winner: tuple[NetworkSettings, _Result, int] | None = None
     for candidate in candidates:
-        trial = yield from _best_penalty(data, candidate, winner.settings.l2 if winner else 3e-3)
-        if winner is None or (
-            trial.best.beats(winner.best) and trial.best.loss < (1 - MARGIN) * winner.best.loss
-        ):
-            winner = trial
-    if winner is None or winner.best.loss == inf:
+        # A larger network gains less from a stack, so it tries fewer penalties: those near a good winner's.
+        penalties = PENALTIES[::2] if winner or candidate.parameters(data) > 5 * LARGE else PENALTIES
+        if winner and (winner[1].score or 0) > 0.4 and candidate.init_scale == 1:
+            place = max(PENALTIES.index(winner[0].l2), 3)
+            penalties = PENALTIES[place - 2 : place + 2]
+        trials = _Trials(data, [replace(candidate, l2=l2) for l2 in penalties], seed=candidate.seed)
+        bests = yield from trials.explore(min(TRIAL_UPDATES, TRIAL_EPOCHS * trials.updates_per_epoch))
+        least = min(bests, key=lambda result: result.loss)
+        # The strongest that is not clearly worse. An R² near 0 is no pattern to protect.
+        k = max(k for k, best in enumerate(bests) if not least.beats(best) or (least.score or 1) < 0.05)
+        if winner is None or (least.beats(winner[1]) and bests[k].loss < (1 - MARGIN) * winner[1].loss):
+            winner = trials.members[k], bests[k], trials.results[k][-1].epochs
+    if winner is None or winner[1].loss == inf:
         return None
-    if winner.best.epochs > winner.results[-1].epochs / 2:
-        yield from winner.explore(WINNER_UPDATES)
-    epochs = winner.best.epochs
-    found = yield from _validation(data, replace(winner.settings, epochs=epochs), epochs, scored=True)
+    settings, best, last = winner
+    if best.epochs > last / 2:
+        (further,) = yield from _Trials(data, [settings], seed=settings.seed).explore(WINNER_UPDATES)
+        best = min(best, further, key=lambda result: result.loss)
+    epochs = best.epochs
+    found = yield from _validation(data, replace(settings, epochs=epochs), epochs, scored=True)
     if (found.score or 0) < 0 and found.settings.l2 < PENALTIES[-1]:
         # What it seemed to have learnt was luck.
         found = yield from _validation(data, replace(found.settings, l2=PENALTIES[-1]), epochs, scored=True)
     return replace_data(found, chosen=True)
 
 
-def _best_penalty(data: Dataset, settings: NetworkSettings, first: float) -> Job[_Trial]:
-    """Walk down the penalties while that clearly helps, or else up until that clearly harms."""
-
-    def tried(place: int) -> Job[_Trial]:
-        trial = _Trial(data, replace(settings, l2=PENALTIES[place]))
-        yield from trial.explore(min(TRIAL_UPDATES, TRIAL_EPOCHS * trial.updates_per_epoch))
-        return trial
-
-    start = min(max(PENALTIES.index(first), 2), len(PENALTIES) - 3)
-    taken = started = yield from tried(start)
-    for place in reversed(range(start)):
-        if not (trial := (yield from tried(place))).best.beats(taken.best):
-            break
-        taken = trial
-    if taken is not started:
-        return taken
-    least = taken.best
-    for place in range(start + 1, len(PENALTIES)):
-        trial = yield from tried(place)
-        # An R² near 0 is no pattern to protect, however it compares.
-        if least.beats(trial.best) and (least.score or 0) > 0.05:
-            break
-        taken, least = trial, min(least, trial.best, key=lambda result: result.loss)
-    return taken
+def compared(
+    data: Dataset, members: Sequence[NetworkSettings], epochs: int, seed: int = 0
+) -> Job[list[Validated]]:
+    """How each of a sweep's settings does on the same validation rows, after this many epochs."""
+    results = yield from _Trials(data, members, seed=seed).train_to(epochs)
+    return [Validated(result.loss, result.score) for result in results]
 
 
 def estimated(data: Dataset, settings: NetworkSettings, epochs: int) -> Job[Validation | None]:
     """For settings as they are. With test rows, or after a very long run, only the baseline is found."""
-    updates = epochs * _Trial(data, settings).updates_per_epoch
+    updates = epochs * _Trials(data, [settings]).updates_per_epoch
     return (
         yield from _validation(data, settings, epochs, 0 < updates <= MOST_UPDATES and not data.test_count)
     )
@@ -220,7 +231,9 @@ def estimated(data: Dataset, settings: NetworkSettings, epochs: int) -> Job[Vali
 
 def _validation(data: Dataset, settings: NetworkSettings, epochs: int, scored: bool) -> Job[Validation]:
     # The rows are dealt anew, since the best of many trials has had luck with its splits.
-    found = (yield from _Trial(data, settings, deal=1).train_to(epochs)).score if scored else None
+    found = (
+        (yield from _Trials(data, [settings], 1, settings.seed).train_to(epochs))[0].score if scored else None
+    )
     return Validation(data, settings, epochs, found, (yield from _baseline(data, settings.seed)))
 
 
@@ -232,7 +245,7 @@ def _baseline(data: Dataset, seed: int) -> Job[Baseline]:
     if lm_refusal(settings, sample):
         epochs = ceil(TRIAL_UPDATES * 256 / sample.training_count)
         settings = replace(settings, optimizer="adam", batch_size=256, epochs=epochs)
-    validation = yield from _Trial(sample, settings, deal=1).train_to(settings.epochs or 0)
+    (validation,) = yield from _Trials(sample, [settings], 1, seed).train_to(settings.epochs or 0)
     run = Run(sample, settings)
     while run.status == "ready":
         run.advance(SLICE)

@@ -214,12 +214,11 @@ class Run:
     def _train(self, most: int, single: bool) -> int:
         problem, position = self._problem, self._position
         if self._trainer is None:
-            common = problem, self.settings, self._parameters, self._loaded_state
-            lm = self.settings.optimizer == "lm"
+            settings, parameters, state = self.settings, self._parameters, self._loaded_state
             self._trainer = (
-                GaussNewton(*common, self._train_evaluator, self.epoch)
-                if lm
-                else Descent(*common, self.epoch, position)
+                GaussNewton(problem, settings, parameters, state, self._train_evaluator, self.epoch)
+                if settings.optimizer == "lm"
+                else Descent(problem, [settings], parameters, [state], self.epoch, position)
             )
         if isinstance(self._trainer, Descent):
             updates, points = self._trainer.advance(self.epoch, position, most)

@@ -1,0 +1,120 @@
+"""`playground.sweep`: `train` for every combination of some settings, all at once."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, product
+from math import inf, prod
+from time import perf_counter
+from typing import Any
+
+from msgspec.structs import replace
+from numpy.typing import ArrayLike
+
+from playground.core import limits
+from playground.core.errors import InputError
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Dataset
+from playground.network.training import restraint
+from playground.network.training.api import Training, prepared, result_of, threads_for, validated_choice
+from playground.network.training.restraint import Validated
+from playground.network.training.sweep import Sweep
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Runs:
+    """A result for each combination in `varied`, where the last setting changes fastest."""
+
+    varied: list[dict[str, Any]]
+    runs: list[Training]
+    notes: list[str]
+    seed: int
+
+    @cached_property
+    def _validated(self) -> list[Validated] | None:
+        """Found when first asked for, since every run is trained again without the validation rows."""
+        data, found = self.runs[0].data, dict[int, Validated]()
+        if data.training_count < restraint.LEAST_ROWS:
+            return None
+        for epochs in {run.epochs for run in self.runs if run.status != "diverged"}:
+            alike = [
+                k for k, run in enumerate(self.runs) if run.epochs == epochs and run.status != "diverged"
+            ]
+            members = [self.runs[k].settings for k in alike]
+            with threads_for(members[0].parameters(data)):
+                results = restraint.finished(restraint.compared(data, members, epochs, self.seed))
+            found |= zip(alike, results, strict=True)
+        return [found.get(k, Validated(inf, None)) for k in range(len(self.runs))]
+
+    @property
+    def validation_scores(self) -> list[float | None]:
+        return [each.score for each in self._validated] if self._validated else [None] * len(self.runs)
+
+    @property
+    def best(self) -> Training | None:
+        """The run with the least validation loss. None with too few rows to validate on."""
+        losses = [each.loss for each in self._validated or ()]
+        return self.runs[losses.index(min(losses))] if min(losses, default=inf) < inf else None
+
+    def __repr__(self) -> str:
+        return f"Runs({len(self.runs)}, varying {', '.join(self.varied[0])})"
+
+
+def sweep(
+    x: ArrayLike, y: ArrayLike, *, vary: Mapping[str, Iterable[Any]], classify: bool = False, **options: Any
+) -> Runs:
+    """Train a network for each combination of the values in `vary`, with the options of `train`."""
+    data, skipped = from_arrays(x, y, classify)
+    return sweep_on(data, vary, options, skipped)
+
+
+def sweep_on(
+    data: Dataset,
+    vary: Mapping[str, Iterable[Any]],
+    options: dict[str, Any],
+    rows_skipped: int = 0,
+    watch: Callable[[int, int], None] = lambda epoch, last: None,
+) -> Runs:
+    started, varied = perf_counter(), _combinations(vary)
+    options = {name: value for name, value in options.items() if value is not None}
+    # The split and the restraint follow the seed that is named, however the runs' own seeds vary.
+    data, _ = prepared(data, **options)
+    seed, notes = options.get("seed", 0), []
+    options.pop("test_share", None)
+    members = [prepared(data, **options | each)[1] for each in varied]
+    first: dict[str, Any] = {"hidden": [layer.units for layer in members[0].layers]} | options | varied[0]
+    if validation := validated_choice(data, replace(members[0], seed=seed), first):
+        chosen = validation.settings
+        options |= {"l2": chosen.l2, "epochs": chosen.epochs}
+        members = [prepared(data, **options | each)[1] for each in varied]
+        notes.append(f"{restraint.choice_sentence(chosen)} Every run has that penalty and stop.")
+    together = Sweep([(data, settings) for settings in members])
+    with threads_for(max(settings.parameters(data) for settings in members)):
+        while not together.ended:
+            together.advance(0.1)
+            watch(together.epoch, max(settings.epochs or 0 for settings in members))
+    ends = [together.progress(k, exact=True) for k in range(len(members))]
+    if empty := [end.message for end in ends if end.status == "empty"]:
+        raise InputError(empty[0])
+    seconds = (perf_counter() - started) / len(members)
+    runs = [
+        result_of(data, settings, end, end.status, seconds, rows_skipped)
+        for settings, end in zip(members, ends, strict=True)
+    ]
+    return Runs(varied, runs, notes, seed)
+
+
+def _combinations(vary: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    if not isinstance(vary, Mapping) or not vary:
+        raise InputError('Name a setting to vary and its values, such as vary={"seed": range(10)}.')
+    if "test_share" in vary:
+        raise InputError("All runs share one split, so the test share cannot be varied.")
+    values = {}
+    for name, given in vary.items():
+        if isinstance(given, str) or not isinstance(given, Iterable):
+            raise InputError(f"The values of '{name}' must be a list, not {given!r}.")
+        values[name] = list(islice(given, limits.RUNS + 1))
+        if not 0 < len(values[name]) <= limits.RUNS:
+            raise InputError(f"'{name}' needs from 1 to {limits.RUNS} values, the limit for a sweep.")
+    limits.require_at_most(prod(map(len, values.values())), limits.RUNS, "runs")
+    return [dict(zip(values, each, strict=True)) for each in product(*values.values())]
