@@ -16,6 +16,10 @@ _ESCAPES = {sign: "\\" + sign for sign in "#$%&_{}"} | {
     "~": r"\textasciitilde{}",
 }
 
+_SMALL = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi psi omega"
+_CAPITAL = "Gamma Delta Theta Lambda Sigma Phi Psi Omega"
+GREEK = (*_SMALL.split(), *_CAPITAL.split())
+
 
 def isolated(name: str) -> str:
     """A right-to-left name between Unicode's isolates, or it would reorder the numbers and signs round it."""
