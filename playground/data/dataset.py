@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.numbers import subscript
+from playground.data.columns import Category, Column, WholeTable
 
 Array = NDArray[Any]
 Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
@@ -46,6 +47,8 @@ class Dataset:
     # Which point each row is, however it is moved or its neighbours are deleted. Added points have
     # negative ones. Left out, the rows are numbered from 0.
     ids: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    categories: tuple[Category, ...] = ()
+    table: WholeTable = field(default_factory=WholeTable)
 
     def __post_init__(self) -> None:
         if not len(self.ids):
@@ -111,6 +114,75 @@ class Dataset:
     def held_out(self) -> "Dataset":
         return self.rows(self.test)
 
+    @cached_property
+    def input_columns(self) -> dict[str, int | Category]:
+        """The inputs as a user chose them, each with its place in `x` or its indicators."""
+        owners = {i: each for each in self.categories for i in range(self.inputs)[each.inputs]}
+        return dict(
+            (owners[i].name, owners[i]) if i in owners else (name, i) for i, name in enumerate(self.x_names)
+        )
+
+    @cached_property
+    def other_names(self) -> tuple[str, ...]:
+        """Of the columns that are neither input nor target."""
+        return tuple(n for n in self.table.named if n not in self.input_columns and n not in self.y_names)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Of every column, in the table's order."""
+        return tuple(dict.fromkeys((*self.table.named, *self.input_columns, *self.y_names)))
+
+    @cached_property
+    def table_rows(self) -> Array:
+        return self.table.places(self.ids)
+
+    def levels(self, name: str) -> tuple[str, ...]:
+        """Those of a text column; none for numbers."""
+        if (place := self.input_columns.get(name)) is not None:
+            return place.levels if isinstance(place, Category) else ()
+        return self.classes if name in self.y_names else self.table.named[name].levels
+
+    def values(self, name: str) -> Array:
+        """Any column of the whole table, row for row with `x`. Text is indices into its levels."""
+        if (place := self.input_columns.get(name)) is not None:
+            return place.codes(self.x) if isinstance(place, Category) else self.x[:, place]
+        if name in self.y_names:
+            return self.y[:, self.y_names.index(name)]
+        stored, rows = self.table.named[name].values, self.table_rows
+        if not len(stored):
+            return np.full(len(self), np.nan)
+        return np.where(rows < len(stored), stored.take(rows, mode="clip"), np.nan)
+
+    def column(self, name: str) -> Column:
+        stored, values = self.table.named.get(name), self.values(name)
+        return replace(stored or Column(name, values), values=values, levels=self.levels(name))
+
+    def numbers(self) -> dict[str, Array]:
+        """Every numeric column of the whole table, row for row with `x`. NaN is a gap."""
+        doubted = {column.name for column in self.table.columns if column.doubt}
+        return {name: self.values(name) for name in self.names if not (self.levels(name) or name in doubted)}
+
+    def with_values(self, name: str, values: Array) -> "Dataset":
+        """With one column's values replaced. A new name makes a new column."""
+        if (place := self.input_columns.get(name)) is not None:
+            x = self.x.copy()
+            if isinstance(place, Category):
+                x[:, place.inputs] = place.indicators(values)
+            else:
+                x[:, place] = values
+            return replace(self, x=x)
+        if name in self.y_names:
+            y = self.y.copy()
+            y[:, self.y_names.index(name)] = values
+            return replace(self, y=y)
+        table = self.table.with_rows(self.ids[self.table_rows == len(self.table.ids)])
+        gaps = np.full(len(table.ids), np.nan)
+        table = replace(table, columns=tuple(table.named.get(n) or Column(n, gaps) for n in self.names))
+        old = table.named.get(name) or Column(name, gaps)
+        new = old.values.copy()
+        new[table.places(self.ids)] = values
+        return replace(self, table=table.with_column(replace(old, values=new)))
+
     def rows(self, chosen: Array | slice) -> "Dataset":
         columns = self.x, self.y, self.test, self.ids
         if isinstance(chosen, slice):
@@ -147,13 +219,15 @@ class Dataset:
         new_x[row], new_y[row] = x, y
         return replace(self, x=new_x, y=new_y)
 
-    def split(self, share: float, seed: int) -> "Dataset":
-        """Hold out a random share of the points, always leaving one to train on."""
+    def split(self, share: float, seed: int, order: Array | None = None) -> "Dataset":
+        """Hold out a share of the points, always leaving one to train on: at random, or first in `order`."""
         if not 0 <= share < 1:
             raise InputError(f"The test share must be at least 0 and below 1, not {share}.")
         test = np.zeros(len(self), bool)
         count = min(round(share * len(self)), max(len(self) - 1, 0))
-        test[np.random.default_rng([seed, 1]).permutation(len(self))[:count]] = True
+        if order is None:
+            order = np.random.default_rng([seed, 1]).permutation(len(self))
+        test[order[:count]] = True
         return replace(self, test=test)
 
 

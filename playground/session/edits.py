@@ -6,6 +6,7 @@ from itertools import count
 from string import ascii_uppercase
 from typing import Any
 
+import numpy as np
 from msgspec.structs import asdict, replace
 
 from playground.core import limits
@@ -92,6 +93,14 @@ def with_test_share(document: Document, share: float) -> Document:
     data = document.data
     recipe = data.recipe and replace(data.recipe, test_share=share)
     return document.set("data", replace_data(data.split(share, recipe.seed if recipe else 0), recipe=recipe))
+
+
+def with_cell(document: Document, name: str, row: int, value: float, fill: float = np.nan) -> Document:
+    """One number of any column changed. A column that is not there is made, with `fill` in its other rows."""
+    data = document.data
+    values = data.values(name).copy() if name in data.names else np.full(len(data), fill)
+    values[row] = value
+    return document.set("data", data.with_values(name, values))
 
 
 def cleared(document: Document) -> Document:

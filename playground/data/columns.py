@@ -1,0 +1,122 @@
+"""Named columns of numbers or text, and the whole table that points are chosen from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from playground.core import limits
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    # Numbers, or indices into `levels`. NaN is a gap.
+    values: NDArray[Any]
+    levels: tuple[str, ...] = ()
+    formula: str = ""
+    # What its reader had to say about it, and why it cannot be used as it was read.
+    note: str = ""
+    doubt: str = ""
+
+    @cached_property
+    def is_few(self) -> bool:
+        """Whether it has few enough different values to be classes, or to colour the points."""
+        parts = self.values[:100], self.values
+        return all(len(np.unique(part[part == part])) <= limits.CLASSES for part in parts)
+
+    def rows(self, chosen: NDArray[Any]) -> "Column":
+        return replace(self, values=self.values[chosen])
+
+    def labelled(self) -> "Column":
+        """As text, with only the levels that occur, in sorted order."""
+        found = np.unique(self.values[self.values == self.values])
+        if self.levels:
+            return self.among(sorted(self.levels[int(k)] for k in found))
+        values = np.where(self.values == self.values, found.searchsorted(self.values), np.nan)
+        return replace(self, values=values, levels=tuple(str(value).removesuffix(".0") for value in found))
+
+    def among(self, levels: Sequence[str]) -> "Column":
+        """Text as indices into other levels. One that is not among them becomes a gap."""
+        places = {level: k for k, level in enumerate(levels)}
+        values = self.looked_up([places.get(level, np.nan) for level in self.levels])
+        return replace(self, values=values, levels=tuple(levels))
+
+    def looked_up(self, entries: Sequence[Any], gap: Any = np.nan) -> NDArray[Any]:
+        """For each row, its level's entry."""
+        table = np.array([*entries, gap], object if isinstance(gap, str) else float)
+        return table[np.nan_to_num(self.values, nan=-1).astype(np.intp)]
+
+
+class Category(Struct, frozen=True, forbid_unknown_fields=True):
+    """A text input. From input `start` on, each level but the first has a column of 0 and 1."""
+
+    name: str
+    levels: tuple[str, ...]
+    start: int
+
+    @property
+    def inputs(self) -> slice:
+        return slice(self.start, self.start + len(self.levels) - 1)
+
+    @property
+    def names(self) -> list[str]:
+        """Of every level's indicator, the first too."""
+        return [f"{self.name}[{level}]" for level in self.levels]
+
+    def indicators(self, codes: NDArray[Any]) -> NDArray[Any]:
+        return np.where(np.isnan(codes)[:, None], np.nan, codes[:, None] == np.arange(1, len(self.levels)))
+
+    def codes(self, x: NDArray[Any]) -> NDArray[Any]:
+        """Each point's nearest level."""
+        own = x[:, self.inputs]
+        nearest = np.column_stack([1 - own.sum(axis=1), own]).argmax(axis=1)
+        return np.where(np.isnan(own[:, 0]), np.nan, nearest)
+
+
+@dataclass(frozen=True, eq=False)
+class WholeTable:
+    """Rows are found by their points' ids. A point's own inputs, targets and test mark override these."""
+
+    columns: tuple[Column, ...] = ()
+    ids: NDArray[Any] = field(default_factory=lambda: np.zeros(0, np.int64))
+    test: NDArray[Any] = field(default_factory=lambda: np.zeros(0, bool))
+    # The rows that are no points for now, since a chosen column has a gap there.
+    aside: NDArray[Any] = field(default_factory=lambda: np.zeros(0, bool))
+
+    @classmethod
+    def of(cls, columns: Sequence[Column]) -> "WholeTable":
+        count = len(columns[0].values)
+        return cls(tuple(columns), np.arange(count), np.zeros(count, bool), np.zeros(count, bool))
+
+    @cached_property
+    def named(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def formulas(self) -> dict[str, str]:
+        return {column.name: column.formula for column in self.columns if column.formula}
+
+    def places(self, ids: NDArray[Any]) -> NDArray[Any]:
+        """The row of each id, or one past the last."""
+        if not len(self.ids):
+            return np.zeros(len(ids), np.intp)
+        order = self.ids.argsort(kind="stable")
+        rows = order[self.ids[order].searchsorted(ids).clip(max=len(order) - 1)]
+        return np.where(self.ids[rows] == ids, rows, len(order))
+
+    def with_column(self, column: Column) -> "WholeTable":
+        """In place of the one of that name, or else last."""
+        return replace(self, columns=tuple((self.named | {column.name: column}).values()))
+
+    def with_rows(self, ids: NDArray[Any]) -> "WholeTable":
+        """With an empty row for each of these ids."""
+        if not len(ids):
+            return self
+        gaps, no = np.full(len(ids), np.nan), np.zeros(len(ids), bool)
+        columns = tuple(replace(column, values=np.r_[column.values, gaps]) for column in self.columns)
+        return WholeTable(columns, np.r_[self.ids, ids], np.r_[self.test, no], np.r_[self.aside, no])
