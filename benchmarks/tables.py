@@ -23,6 +23,7 @@ def tables(rows: int) -> Iterator[tuple[str, str]]:
     yield "clean, 6 digits", text
     yield "decimal commas", text.replace(",", ";").replace(".", ",")
     yield "1% NA", "x,y\n" + "\n".join(line if i % 100 else "NA,1" for i, line in enumerate(lines, 1))
+    yield "a unit in every cell", "x,y\n" + " V\n".join(lines) + " V"
     labels = rng.choice(["setosa", "versicolor", "virginica"], rows).tolist()
     yield "quoted text classes", "x,y,kind\n" + "\n".join(map('{},"{}"'.format, lines, labels))
 

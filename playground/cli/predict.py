@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
     if model.flaw:
         raise InputError(model.flaw)
     with tables.naming_options():
-        table = tables.read(options)
+        table = tables.read(options, model.data.x_names)
         x = read_inputs(table, model.data.x_names, date_origins(model.data))
     predictions = prediction_columns(model, x)
     sys.stdout.writelines(csv_text([*input_columns(model.data, x), *predictions]))

@@ -1,18 +1,23 @@
 """The arguments that name a table and its columns, shared by the commands that read one."""
 
 import argparse
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from playground.core.errors import InputError
+from playground.core.resources import resource
 from playground.files.atomic import require_writable
 from playground.files.tables import CHOICES, Ambiguous, ReadOptions, Selection, Table, read_table, select
 
 
 def add_table_arguments(parser: argparse.ArgumentParser, several_targets: bool = False) -> None:
-    parser.add_argument("table", metavar="TABLE", help="a CSV, TSV, text, xlsx, xls or ods file")
+    parser.add_argument("table", nargs="?", metavar="TABLE", help="a CSV, TSV, text, xlsx, xls or ods file")
+    parser.add_argument(
+        "--dataset", metavar="NAME", help="a shipped dataset in place of a file, such as iris"
+    )
     parser.add_argument(
         "--x",
         nargs="+",
@@ -36,16 +41,56 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--decimal", choices=CHOICES["decimal"], help="the decimal mark, which settles 1,234")
     group.add_argument("--date-order", choices=CHOICES["date_order"], help="settles 03/04/2020")
     group.add_argument("--header-row", type=int, metavar="N", help="the row of the column names; 0 for none")
+    group.add_argument(
+        "--missing",
+        nargs="+",
+        action="extend",
+        metavar="CODE",
+        help='the cells that mean missing; "" for only empty ones',
+    )
+    group.add_argument(
+        "--transpose",
+        action=argparse.BooleanOptionalAction,
+        help="the table runs across, a row for each quantity",
+    )
 
 
-def read(options: argparse.Namespace) -> Table:
+def read(options: argparse.Namespace, wanted: Sequence[str] = ()) -> Table:
     reading = ReadOptions(**{field.name: getattr(options, field.name) for field in fields(ReadOptions)})
-    return read_table(options.table, reading)
+    return read_table(options.table, reading, wanted=wanted)
 
 
 def load(options: argparse.Namespace, classify: bool = False, every_input: bool = False) -> Selection:
+    if (options.table is None) == (options.dataset is None):
+        raise InputError("Give either a TABLE or --dataset NAME.")
     with naming_options():
-        return select(read(options), options.x, options.y, classify, every_input)
+        if options.dataset is not None:
+            return _shipped(options, classify, every_input)
+        return select(read(options, [*options.x, *options.y]), options.x, options.y, classify, every_input)
+
+
+def _shipped(options: argparse.Namespace, classify: bool, every_input: bool) -> Selection:
+    """A dataset, with its usual columns unless others are named."""
+    # Imported here so that reading a file does not wait for the session's code.
+    from playground.files import datasets
+
+    usual = datasets.load(options.dataset)
+    if usual.classes and not options.y and "classify" not in options:
+        raise InputError(f"The usual target of {options.dataset} is a class. Choose a number with --y.")
+    table = read(
+        argparse.Namespace(**vars(options) | {"table": resource("datasets", f"{options.dataset}.csv")})
+    )
+    y = options.y or usual.y_names
+    targets = [table.column(name).name for name in y]
+    x = options.x or [name for name in usual.x_names if name not in targets]
+    classify = classify or (bool(usual.classes) and tuple(targets) == usual.y_names and "classify" in options)
+    chosen = select(table, x, y, classify, every_input)
+    same = (chosen.data.x_names, chosen.data.y_names, chosen.data.classes) == (
+        usual.x_names,
+        usual.y_names,
+        usual.classes,
+    )
+    return replace(chosen, data=usual) if same and len(usual) == len(chosen.data) else chosen
 
 
 @contextmanager
@@ -55,7 +100,10 @@ def naming_options() -> Iterator[None]:
         yield
     except Ambiguous as doubt:
         flag = "--" + doubt.field.replace("_", "-")
-        ways = " or ".join(f"{flag} {value} ({meaning})" for value, meaning in doubt.choices.items())
+        ways = " or ".join(
+            f"{flag} {shlex.join(value) if isinstance(value, tuple) else value} ({meaning})"
+            for value, meaning in doubt.choices.items()
+        )
         raise InputError(f"{doubt} Add {ways}.") from None
 
 

@@ -27,6 +27,23 @@ def test_columns_can_be_listed_or_repeated(tmp_path):
     assert (data.x_names, data.y_names) == (("a", "b"), ("c", "d"))
 
 
+def test_missing_codes_and_a_table_that_runs_across(tmp_path):
+    path = tmp_path / "across.csv"
+    path.write_text("load,1,2,3,4\nsag,5,-1,7,-2\n")
+    for words in (["--transpose"], ["--x", "load", "--y", "sag"]):
+        assert loaded(path, *words, "--missing", "-1", "-2").data.y[:, 0].tolist() == [5, 7]
+
+
+def test_a_shipped_dataset(tmp_path):
+    assert len(loaded("--dataset=engel").data) == 235
+    data = loaded("--dataset=iris", "--x", "1", "--y", "2").data
+    assert (data.x[0, 0], data.y[0, 0]) == (5.1, 3.5)
+    with pytest.raises(InputError, match="is a class"):
+        loaded("--dataset=iris")
+    with pytest.raises(InputError, match="either"):
+        loaded(tmp_path / "any.csv", "--dataset=iris")
+
+
 def test_an_unknown_encoding(tmp_path):
     with pytest.raises(InputError, match="not an encoding"):
         loaded(tmp_path / "any.csv", "--encoding", "hex")

@@ -17,8 +17,14 @@ DAY = 86_400e6
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:length]: i + 1 for i, name in enumerate(_NAMES.split()) for length in (3, 4, 9)}
 _TIME = re.compile(
-    r"(?:^|,? |t|_)(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)?"
+    r"(?:^|,? |t|_)(\d{1,3}):([0-5]\d|\d(?=:))(?::([0-5]?\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)?"
     r" ?(?:z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?$"
+)
+_DOTTED_TIME = re.compile(r"(?<=\d[ t_])(\d\d?)\.(\d\d)(?:\.(\d\d))?$")
+_PERIODS = (
+    re.compile(r"(?P<y>\d{4})[-/ :]?(?:q(?P<q>[1-4])|m(?P<m>\d\d?)|(?P<name>[a-z]{3,9}))"),
+    re.compile(r"(?:q(?P<q>[1-4])[-/ ']{0,2}|(?P<m>[1-4])q ?)(?P<y>\d{4}|(?<!q\d)\d\d)"),
+    re.compile(r"(?P<m>\d\d?)[-/](?P<y>(?:1[89]|20)\d\d)"),
 )
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)|(\d{4})[-/](\d\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
@@ -34,6 +40,7 @@ def read_date(cell: str, order: str | None) -> float:
     if len(cell) > 60:
         return math.nan
     text = " ".join(cell.lower().split())
+    text = _DOTTED_TIME.sub(lambda found: ":".join(filter(None, found.groups())), text)
     time = 0.0
     if clock := _TIME.search(text):
         hours, minutes, seconds, half, sign, zone_hours, zone_minutes = clock.groups("")
@@ -65,10 +72,24 @@ def _parts(text: str, order: str | None) -> tuple[str, str, str]:
     # In Mar-04 the number could be a day or a year.
     if (found := _NAMED.fullmatch(text)) and found[2] in _MONTHS and (found[1] or found[3] or found[4][2:]):
         return found[4], str(_MONTHS[found[2]]), found[1] or found[3] or "1"
+    for period in _PERIODS:
+        if found := period.fullmatch(text):
+            year, month = found["y"], month_number(next(g for g in found.groups() if g and g != found["y"]))
+            return year, str(3 * month - 2 if "q" in text else month), "1"
     raise ValueError(text)
 
 
+def month_number(text: str) -> int:
+    """0 if the word is no month."""
+    return int(text) if text.isdecimal() else _MONTHS.get(text.lower(), 0)
+
+
 def is_date(cell: str) -> bool:
+    return is_calendar_date(cell) or is_calendar_date(cell.replace(".", ":", 2 * (cell.count(".") > 1)))
+
+
+def is_calendar_date(cell: str) -> bool:
+    """As `is_date`, but a clock with dots is none."""
     return not (math.isnan(read_date(cell, "dmy")) and math.isnan(read_date(cell, "mdy")))
 
 
@@ -87,6 +108,17 @@ def read_dates(block: str, order: str | None) -> Array:
             return np.array(cells, "datetime64[us]").astype(float)
     known = {cell: read_date(cell, order) for cell in set(cells)}
     return np.fromiter(map(known.__getitem__, cells), float, len(cells))
+
+
+def running_on(values: Array, period: float) -> bool:
+    """Carry a clock past midnight, or days past New Year, if the rows are then in order."""
+    rows = np.flatnonzero(np.isfinite(values))
+    steps = np.diff(values[rows])
+    wraps = steps < -period / 2
+    if not wraps.any() or (steps[~wraps] < 0).any() or 2 * wraps.sum() > len(steps):
+        return False
+    values[rows[1:]] += period * np.cumsum(wraps)
+    return True
 
 
 def moment(microseconds: float) -> datetime:

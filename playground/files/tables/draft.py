@@ -8,6 +8,7 @@ from playground.core.errors import InputError
 from playground.core.numbers import counted
 from playground.data.frame import Frame
 from playground.files.tables import (
+    Ambiguous,
     ReadOptions,
     Roles,
     Selection,
@@ -17,6 +18,7 @@ from playground.files.tables import (
     select,
     suggest,
 )
+from playground.files.tables.selection import quantities
 
 SHOWN_ROWS = 200
 _NO_ROLES, _NO_FRAME = Roles((), (), False), Frame()
@@ -37,7 +39,22 @@ class Draft:
     @property
     def complaint(self) -> str:
         """The problem, without the names of command-line options."""
-        return re.sub(r" \(--[a-z-]+\)", "", str(self.problem or ""))
+        return without_options(str(self.problem or ""))
+
+    @property
+    def offers(self) -> list[tuple[str, str, object]]:
+        """Other readings for the user to choose: a text, an option and its value."""
+        if isinstance(self.problem, Ambiguous):
+            return [(text, self.problem.field, value) for value, text in self.problem.choices.items()]
+        if not (self.table and self.selection and self.selection.suspects):
+            return []
+        codes = self.selection.suspects
+        known = self.options.missing or (*(self.table.detected.missing or ()), "NA", "N/A", "?")
+        return [(f"Read {' and '.join(codes)} as missing", "missing", (*known, *codes))]
+
+
+def without_options(text: str) -> str:
+    return re.sub(r" \(--[a-z-]+(=\S+)?\)", "", text)
 
 
 class Reading:
@@ -97,6 +114,13 @@ def toggled(roles: Roles, position: int, role: str) -> Roles:
         return Roles((*x, position), y, roles.classify)
     alone = role == "Class" or roles.classify
     return Roles(x, (position,) if alone else (*y, position), role == "Class")
+
+
+def with_all_inputs(table: Table, roles: Roles) -> Roles:
+    """Ticks every free column of numbers or dates as an input, or clears the inputs if all are ticked."""
+    usable = set(quantities(table))
+    free = tuple(j for j, c in enumerate(table.columns, 1) if c in usable and j not in roles.y)
+    return roles._replace(x=() if set(free) <= set(roles.x) else tuple(dict.fromkeys((*roles.x, *free))))
 
 
 def tally(selection: Selection) -> str:

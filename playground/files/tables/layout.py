@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, islice, pairwise, repeat, zip_longest
 
 import numpy as np
 
@@ -13,16 +13,19 @@ from playground.core import limits
 from playground.core.errors import InputError
 from playground.data.dataset import Array
 from playground.files.tables.dates import is_date
-from playground.files.tables.numbers import is_missing, is_no_number, is_number
+from playground.files.tables.names import compose, is_units, split_unit
+from playground.files.tables.numbers import is_missing, is_no_number, is_number, read_number
+from playground.files.tables.options import Ambiguous, ReadOptions
+from playground.files.tables.spelling import DRESSED, FLAGGED
+from playground.files.tables.table import fold
 
 # A line number, counted from 1, and the line's cells without outer spaces.
 Row = tuple[int, list[str]]
 HEAD_ROWS = 1000
 
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[/°%²³].*|[kMGcmµμun]?(m|g|s|l|L|V|A|W|J|N|Hz|Pa|mol|Ω)|[KCFh-]|min|sec|ppm|deg.*"
-    r"|(second|minute|hour|day|year|metre|meter|unit|volt)s|USD|EUR|GBP|[$€£]"
-)
+_YEAR = re.compile(r"(1[6-9]|20)\d\d(\.0)?|2100")
+# What a comma inside a number leaves behind in a comma-separated row.
+_SPLIT_NUMBER = re.compile(r"(^|,)-?\d{1,3},\d{3}(\.\d+)?(,|$)|^[^.]*$")
 
 
 @dataclass(frozen=True)
@@ -30,15 +33,22 @@ class Layout:
     width: int
     first_line: int
     header_line: int
-    names: list[str]
-    # The other heading rows, such as units: a column answers to these words too.
-    headings: list[list[str]]
+    # For each column, its name and the other words that it answers to.
+    names: list[tuple[str, ...]]
     above: list[Row]
+    # The columns that hold numbers or dates.
+    numeric: Sequence[int] = ()
+    doubt: Ambiguous | None = None
 
 
 @lru_cache(maxsize=4096)
 def is_value(cell: str) -> bool:
     return any(map(str.isdigit, cell)) and (is_number(cell) or is_date(cell))
+
+
+def holds_value(cell: str) -> bool:
+    """Perhaps with a label or a unit."""
+    return is_value(cell) or DRESSED.fullmatch(cell) is not None
 
 
 def is_comment(cells: Sequence[str]) -> bool:
@@ -66,9 +76,72 @@ def sampled(rows: list[Row]) -> list[Row]:
     return rows[:: len(rows) // 24 + 1]
 
 
+def _undressed(rows: list[Row]) -> list[Row]:
+    """Without status letters, and without the label or unit that a column repeats."""
+    seen = Counter(
+        (j, found[1], found[3])
+        for _, cells in sampled(rows)
+        for j, cell in enumerate(cells[: limits.COLUMNS])
+        if not is_value(cell) and (found := DRESSED.fullmatch(cell))
+    )
+
+    def bare(j: int, cell: str) -> str:
+        if (found := DRESSED.fullmatch(cell)) and seen[j, found[1], found[3]] > 1:
+            return found[2]
+        return found[1] if (found := FLAGGED.fullmatch(cell)) else cell
+
+    return [(line, [bare(*each) for each in enumerate(cells)]) for line, cells in rows] if seen else rows
+
+
+def runs_across(head: list[Row], options: ReadOptions, wanted: Sequence[str]) -> bool:
+    """Whether the first column holds, once each, the wanted names or else x and y, and no row does."""
+    if options.transpose is not None:
+        return options.transpose
+
+    def keys(cells: Iterable[str]) -> list[str]:
+        return [fold(split_unit(cell)[0]).rstrip(":=") for cell in cells]
+
+    first = keys(next(filter(None, cells)) for _, cells in head if sum(map(holds_value, cells[:9])) > 1)
+    names = keys(name for name in wanted if not name.isdecimal()) or ["x", "y"]
+    if not all(first.count(name) == 1 for name in names):
+        return False
+    return not any(names[0] in keys(cells[1:]) for _, cells in head[:50])
+
+
+def turned(rows: Iterable[Row], options: ReadOptions) -> "Body":
+    """The body of a table that runs across. Titles stay above it."""
+    kept = list(islice(rows, limits.COLUMNS + HEAD_ROWS))
+    width = max((filled_width(cells) for _, cells in kept if not is_comment(cells)), default=0)
+    series = [row for row in kept if not is_comment(row[1]) and 2 * filled_width(row[1]) > width]
+    limits.require_at_most(len(series), limits.COLUMNS, "columns")
+    columns = enumerate(map(list, zip_longest(*(cells for _, cells in series), fillvalue="")), 1)
+    down = [row for row in columns if any(row[1])]
+    layout = find_layout(down[:HEAD_ROWS], options.header_row)
+    body = Body(replace(layout, above=[*(row for row in kept if row[0] < series[0][0]), *layout.above]))
+    body.add_rows(down)
+    body.across = True
+    return body
+
+
+def layout_of_words(head: list[Row], header_row: int | None) -> Layout | None:
+    """For a table that has no numbers, but is too regular to be prose."""
+    rows = [row for row in head if not is_comment(row[1]) and row[0] >= (header_row or 0)]
+    if len(rows) < 3 or any(holds_value(cell) for _, cells in rows for cell in cells):
+        return None
+    width = commonest([len(cells) for _, cells in rows])
+    full = [row for row in rows if len(row[1]) == width]
+    if width < 2 or len(full) < max(0.8 * len(rows), 3):
+        return None
+    limits.require_at_most(width, limits.COLUMNS, "columns")
+    above, (line, names) = [row for row in head if row[0] < full[0][0]], full[0]
+    if header_row == 0:
+        return Layout(width, line, 0, [], above)
+    return Layout(width, full[1][0], line, compose([], names, [], width), above)
+
+
 def find_layout(head: list[Row], header_row: int | None, separator: str = "") -> Layout:
     """`head` holds the first rows that are not empty."""
-    rows = [row for row in head if not is_comment(row[1]) and row[0] > (header_row or 0)]
+    rows = _undressed([row for row in head if not is_comment(row[1]) and row[0] > (header_row or 0)])
     sample = [cells for _, cells in sampled(rows) if any(map(is_value, cells))]
     sample = sample or [cells for _, cells in rows if any(map(is_value, cells))][:24]
     if not sample:
@@ -85,12 +158,27 @@ def find_layout(head: list[Row], header_row: int | None, separator: str = "") ->
     else:
         start, block = shape.start(rows, header_row is None)
         header = shape.names_among(block) if header_row is None else None
+    doubt = None
+    if header_row is None and start < len(rows) - 1:
+        line, _ = rows[start]
+        numbered = shape.is_numbered_header(rows[start], header, [cells for _, cells in rows[start + 1 :]])
+        if numbered:
+            header, block, start = rows[start], [*block, rows[start]], start + 1
+        elif numbered is None:
+            choices = {line: f"row {line} names the columns", 0: f"row {line} is a point"}
+            doubt = Ambiguous(f"The numbers in row {line} could be names or a point.", "header_row", choices)
     first_line = rows[start][0]
     above = [row for row in head if row[0] < first_line]
+    written = dict(above)
+    widths = {filled_width(cells) for _, cells in rows[start:] if shape.tally(cells)[0]} | {shape.filled}
     if header is None and header_row is None and above and is_comment(above[-1][1]):
-        header = shape.names_in_comment(above[-1])
+        block = shape.headings_in_comments(above[-3:], widths)
+        header = shape.names_among(block)
+    elif header:
+        header = header[0], written.get(header[0], header[1])
+    unnamed = Layout(width, first_line, 0, [], above, shape.numeric, doubt)
     if header is None:
-        return Layout(width, first_line, 0, [], [], above)
+        return unnamed
     line, names = header
     if len(names) == shape.filled - 1 and shape.has_row_names(separator):
         names = ["", *names]
@@ -99,12 +187,19 @@ def find_layout(head: list[Row], header_row: int | None, separator: str = "") ->
             f"The header in row {line} has {len(names)} names, but the rows below have {shape.filled} cells."
             " If the numbers hold commas, put them in quotes or separate the columns with semicolons."
         )
-    elif shape.spaced and len(names) != width:
-        return Layout(width, first_line, 0, [], [], above)
+    elif shape.spaced and len(names) not in widths | {width}:
+        return unnamed
     limits.require_at_most(filled_width(names), limits.COLUMNS, "columns")
-    headings = [cells for at, cells in block if at != line]
-    above = [row for row in above if row[0] != line]
-    return Layout(max(width, len(names)), first_line, line, names, headings, above)
+    # A lone cell above the names is a title, unless it stands over later columns.
+    groups = next((cells for at, cells in block if at == line - 1 and any(cells[1:])), [])
+    units = next(
+        (cells for at, cells in block if at > line and (len(cells) == width or not shape.spaced)), []
+    )
+    width = width if shape.spaced else max(width, len(names))
+    composed = compose(groups, names, units, max(width, len(names)))
+    if is_comment(raw := written.get(line, names)) and not shape.spaced:
+        composed[0] = (*composed[0], raw[0])
+    return Layout(width, first_line, line, composed, [row for row in above if row[0] != line], shape.numeric)
 
 
 class _Shape:
@@ -161,7 +256,11 @@ class _Shape:
             start = next((i + 1 for i in later if self.is_header(rows[i][1])), start)
             while start < len(rows) - 1 and self.is_heading(rows[start][1]):
                 start += 1
-        while start and not self.is_heading(rows[start - 1][1]):
+        # Rows with gaps above the first full one are data too, unless that one is a header of years.
+        numbered = headed and self.is_numbered_header(
+            rows[start], None, [row[1] for row in rows[start + 1 :]]
+        )
+        while start and not numbered and not self.is_heading(rows[start - 1][1]):
             start -= 1
         if start > 1 and self.is_spoilt(rows[start - 1][1]) and self.is_header(rows[start - 2][1]):
             start -= 1
@@ -173,17 +272,49 @@ class _Shape:
         block = rows[top:start]
         if headed and start < len(rows) - 1 and not self.names_among(block):
             cells = rows[start][1]
-            if (self.tally(cells)[1] and not self.is_spoilt(cells)) or self.is_years(cells):
+            if self.tally(cells)[1] and not self.is_spoilt(cells):
                 return start + 1, [rows[start]]
         return start, block
 
-    def is_years(self, cells: list[str]) -> bool:
-        """Such as "country,2019,2020"."""
-        years = [int(cell) for cell in cells[1:] if re.fullmatch("(19|20)[0-9][0-9]", cell)]
-        rising = len(cells) - 1 == len(years) > 1 and all(a < b for a, b in pairwise(years))
-        return rising and not any(
-            re.fullmatch(r"(19|20)\d\d", row[-1]) for row in self.sample if row != cells
+    def is_numbered_header(self, row: Row, header: Row | None, later: list[list[str]]) -> bool | None:
+        """Whether a first row of numbers, such as "country,2019,2020", holds names. None if it may."""
+        line, cells = row
+        places = [j for j in self.numeric if j < len(cells) and is_value(cells[j])]
+        names = [cells[j] for j in places]
+        if not names or len(set(names)) < len(names):
+            return False
+        later = later[:: len(later) // 50 + 1]
+        below = [[other[j] for other in later if j < len(other) and is_number(other[j])] for j in places]
+        flat = [cell for column in below for cell in column]
+        values = [read_number(name) for name in names]
+        labels = [j for j in range(min(self.filled, len(cells))) if j not in self.numeric]
+        if not flat or any(cells[j] and other[j : j + 1] == [cells[j]] for j in labels for other in later):
+            return False
+        corner = not cells[0] and all(other[0] for other in later)
+        far = all(map(_is_far, values, below))
+        years = all(map(_YEAR.fullmatch, names)) and 2 * sum(bool(_YEAR.fullmatch(c)) for c in flat) < len(
+            flat
         )
+        periods = all(below) and not any(map(is_number, names))
+        if header:
+            # Only a header with merged cells, or one set apart like a title, yields to the row below it.
+            words = header[1][: self.filled]
+            weak = corner or len(set(words) - {""}) < self.filled - 1 or not words[-1] or header[0] < line - 1
+            return weak and len(names) > 1 and (periods or (years and far))
+        if periods or (years and (far or (bool(labels) and len(names) > 1))):
+            return True
+        if len(names) < 2:
+            return False
+        steps = {round(b - a, 9) for a, b in pairwise(values)}
+        counts = names == [str(k) for k in range(len(names))]
+        if corner:
+            return far or counts or (len(names) > 2 and len(steps) == 1) or None
+        even = len(names) > 2 and len(steps) == 1
+        if far and len(later) > 2 and (counts or all(map(str.isdigit, names)) or even):
+            return counts or (even and bool(labels)) or None
+        rising = sorted(map(read_number, below[0])) == list(map(read_number, below[0]))
+        unlike = all(map(str.isdigit, names)) and not any(map(str.isdigit, flat))
+        return None if unlike and len(later) > 2 and (even or counts) and (labels or not rising) else False
 
     def names_among(self, block: list[Row]) -> Row | None:
         """The lowest full row that is not units."""
@@ -196,14 +327,24 @@ class _Shape:
         ]
         if self.spaced:
             full = [row for row in full if len(row[1]) == self.filled] or full[-1:]
-        return next((row for row in reversed(full) if not _is_units(row[1])), full[0] if full else None)
+        return next(
+            (row for row in reversed(full) if not is_units(row[1][: self.filled])), full[0] if full else None
+        )
 
-    def names_in_comment(self, row: Row) -> Row | None:
-        """Such as "# x y", which numpy.savetxt writes."""
-        line, (first, *rest) = row
-        first = first.lstrip("#%/` ")
-        names = [first, *rest] if first or not self.spaced else rest
-        return (line, names) if filled_width(names) == self.filled and not self.tally(names)[0] else None
+    def headings_in_comments(self, rows: list[Row], widths: set[int]) -> list[Row]:
+        """Such as "# x y", which numpy.savetxt writes, perhaps with units or a rule below."""
+        found: list[Row] = []
+        for line, (first, *rest) in reversed(rows):
+            bare = first if re.match(r"#$|# of ", first) and not self.spaced else first.lstrip("#%/` ")
+            names = [bare, *rest] if bare or not self.spaced else rest
+            if not "".join(names).strip("-=#"):
+                continue
+            if not is_comment([first]) or filled_width(names) not in widths or self.tally(names)[0]:
+                break
+            found.insert(0, (line, names))
+            if not is_units(names):
+                break
+        return found
 
     def has_row_names(self, separator: str) -> bool:
         """R and pandas write no name above the row names."""
@@ -212,45 +353,64 @@ class _Shape:
         return len(set(first)) == len(first) and (counts or 0 not in self.numeric)
 
 
-def _is_units(cells: list[str]) -> bool:
-    words = [cell for cell in cells if cell]
-    units = sum(_UNIT.fullmatch(word) is not None and (" " not in word or word[0] in "([") for word in words)
-    return 2 * units > len(words) or 2 * len(set(words)) <= len(words) + (len(words) > 2)
+def _is_far(value: float, cells: list[str]) -> bool:
+    """Whether the value lies well outside those of the cells."""
+    values = [read_number(cell) for cell in cells] or [0.0]
+    low, high = min(values), max(values)
+    return max(low - value, value - high) > 2 * (high - low)
 
 
 class Body:
     """The rows of data, as a few long strings per column: a million small ones would cost far more."""
 
-    def __init__(self, layout: Layout, spaced: bool = False) -> None:
-        self.layout, self.spaced = layout, spaced
+    def __init__(self, layout: Layout, separator: str = "") -> None:
+        self.layout, self.separator = layout, separator
         # For each column, runs of its cells with one to a line.
         self.blocks: list[list[str]] = [[] for _ in range(min(layout.width, limits.COLUMNS))]
         self.lines: list[Array] = []
         self.rows = 0
-        self.comments = 0
+        self.comments = self.uneven = 0
+        self.across = False
         self.misfits: list[int] = []
 
-    def add_rows(self, rows: Iterable[Row]) -> None:
+    def _lines_up(self, cells: list[str], neighbours: list[Row]) -> bool:
+        """Whether a row with too many cells, or too few between spaces, still starts as the others do."""
+        width, filled = self.layout.width, filled_width(cells)
+        if not all(
+            holds_value(cells[j]) or is_no_number(cells[j]) for j in self.layout.numeric if j < filled
+        ):
+            return False
+        if filled > width and not any(map(holds_value, cells[width:])):
+            return all(cells[:width])
+        # A column that starts late or ends early does so for several rows.
+        in_run = sum(filled_width(other) == filled for _, other in neighbours) > 1
+        return in_run and not (self.separator == "," and _SPLIT_NUMBER.search(",".join(cells)))
+
+    def add_rows(self, rows: list[Row]) -> None:
+        usual, spaced = self.layout.width, self.separator.startswith(" ")
+        lines, kept = [], []
         width = len(self.blocks)
-        lines, flat = [], []
-        for line, cells in rows:
+        for i, (line, cells) in enumerate(rows):
             if line < self.layout.first_line or not any(cells):
                 continue
             if cells[0].startswith(("#", "/", "%", "`")) and is_comment(cells):
                 self.comments += 1
                 continue
-            if len(cells) != width:
-                # With a cell too many, or one too few between spaces, no cell's column is certain.
-                if self.spaced or any(cells[width:]):
+            if len(cells) != usual and (spaced or any(cells[usual:])):
+                if len(cells) <= limits.COLUMNS and self._lines_up(cells, rows[max(i - 1, 0) : i + 2]):
+                    self.uneven += 1
+                    width = max(width, filled_width(cells))
+                else:
                     self.misfits.append(line)
                     cells = []
-                cells = cells[:width] + [""] * (width - len(cells))
             lines.append(line)
-            flat += cells
+            kept.append(cells)
+        self.blocks += [["\n" * (len(run) - 1) for run in self.lines] for _ in range(len(self.blocks), width)]
         self.rows += len(lines)
         if self.rows > limits.ROWS:
             raise InputError(f"There are more rows than the limit of {limits.ROWS:,}.")
         if lines:
             self.lines.append(np.array(lines))
-            for j, blocks in enumerate(self.blocks):
-                blocks.append("\n".join(flat[j::width]))
+            columns = chain(zip_longest(*kept, fillvalue=""), repeat([""] * len(lines)))
+            for blocks, column in zip(self.blocks, columns, strict=False):
+                blocks.append("\n".join(column))

@@ -1,7 +1,8 @@
 """What a user can say about how a table is written, and the error that asks them to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from playground.core.errors import InputError
 
@@ -24,8 +25,15 @@ class ReadOptions:
     date_order: str | None = None
     # The line of the column names, counted from 1; 0 says that there are none.
     header_row: int | None = None
+    # The cells that mean "missing", in place of the usual words and of any declared above the data.
+    missing: Sequence[str] | None = None
+    # Whether the table runs across, with a name at the start of each row.
+    transpose: bool | None = None
 
     def __post_init__(self) -> None:
+        if self.missing is not None:
+            codes = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
+            object.__setattr__(self, "missing", tuple(str(code).strip() for code in codes))
         for field, choices in CHOICES.items():
             if getattr(self, field) not in (None, *choices):
                 raise InputError(f"The {field.replace('_', ' ')} must be one of {', '.join(choices)}.")
@@ -49,7 +57,7 @@ class Unreadable(InputError):
 class Ambiguous(InputError):
     """The table can be read in two ways. `choices` maps each value for the option `field` to its meaning."""
 
-    def __init__(self, message: str, field: str, choices: dict[str, str]) -> None:
+    def __init__(self, message: str, field: str, choices: dict[Any, str]) -> None:
         super().__init__(message)
         self.field, self.choices = field, choices
 

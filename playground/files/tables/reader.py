@@ -1,7 +1,7 @@
 """Opening a file or a paste, whatever its name says that it is."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
@@ -16,7 +16,13 @@ from playground.files.tables.text import read_body
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_table(path: str | Path, options: ReadOptions = AUTOMATIC, progress: Progress | None = None) -> Table:
+def read_table(
+    path: str | Path,
+    options: ReadOptions = AUTOMATIC,
+    progress: Progress | None = None,
+    wanted: Sequence[str] = (),
+) -> Table:
+    """The names of the `wanted` columns help to tell whether the table runs across."""
     path = Path(path)
     report = progress or (lambda _: None)
     try:
@@ -25,7 +31,11 @@ def read_table(path: str | Path, options: ReadOptions = AUTOMATIC, progress: Pro
         with path.open("rb") as file:
             # A pipe has no size to check beforehand.
             return _read_file(
-                path.name, file.read(size if path.is_file() else limits.FILE_BYTES + 1), options, report
+                path.name,
+                file.read(size if path.is_file() else limits.FILE_BYTES + 1),
+                options,
+                report,
+                wanted,
             )
     except InputError as error:
         error.args = (f"{path.name}: {error}",)
@@ -34,14 +44,16 @@ def read_table(path: str | Path, options: ReadOptions = AUTOMATIC, progress: Pro
         raise Unreadable(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _read_file(title: str, raw: bytes, options: ReadOptions, progress: Progress) -> Table:
+def _read_file(
+    title: str, raw: bytes, options: ReadOptions, progress: Progress, wanted: Sequence[str]
+) -> Table:
     limits.require_at_most(len(raw), limits.FILE_BYTES, "bytes in the file")
     if not raw:
         raise Unreadable("The file is empty.")
     if raw.startswith(_WORKBOOKS):
         from playground.files.tables.workbook import read_sheet
 
-        body, sheets, sheet = read_sheet(raw, options, lambda share: progress(0.8 * share))
+        body, sheets, sheet = read_sheet(raw, options, lambda share: progress(0.8 * share), wanted)
         options = replace(options, sheet=sheet, separator=None, encoding=None)
         return interpret(title, body, sheets, options, lambda share: progress(0.8 + 0.2 * share))
     import chardet
@@ -52,7 +64,7 @@ def _read_file(title: str, raw: bytes, options: ReadOptions, progress: Progress)
     source, options = io.BytesIO(raw), replace(options, encoding=encoding)
     try:
         with io.TextIOWrapper(source, options.encoding) as stream:
-            return _read(title, stream, lambda: source.tell() / len(raw), options, progress)
+            return _read(title, stream, lambda: source.tell() / len(raw), options, progress, wanted)
     except UnicodeError:
         raise InputError(f"This is not {options.encoding} text. Choose its encoding (--encoding).") from None
 
@@ -66,8 +78,13 @@ def read_text(text: str, options: ReadOptions = AUTOMATIC, progress: Progress | 
 
 
 def _read(
-    title: str, stream: TextIO, share_read: Callable[[], float], options: ReadOptions, progress: Progress
+    title: str,
+    stream: TextIO,
+    share_read: Callable[[], float],
+    options: ReadOptions,
+    progress: Progress,
+    wanted: Sequence[str] = (),
 ) -> Table:
-    body, separator = read_body(stream, options, lambda: progress(0.5 * share_read()))
+    body, separator = read_body(stream, options, lambda: progress(0.5 * share_read()), wanted)
     options = replace(options, separator=separator, sheet=None)
     return interpret(title, body, (), options, lambda share: progress(0.5 + 0.5 * share))

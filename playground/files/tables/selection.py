@@ -12,12 +12,14 @@ from playground.core.errors import InputError
 from playground.core.numbers import counted
 from playground.data.dataset import Array, Dataset
 from playground.data.origins import Origins, counting, written
-from playground.files.tables import dates
+from playground.files.tables import dates, gaps
+from playground.files.tables.names import split_unit
 from playground.files.tables.options import quoted
-from playground.files.tables.table import Column, Table
+from playground.files.tables.table import Column, Table, fold
 
 # Each column is a name, or a position from 1.
 Columns = Sequence[str | int]
+_TARGETS = ("target", "label", "class")
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Selection:
     origins: Origins
     # For each row of the table, whether it became a point.
     kept: Array
+    # Values that may be undeclared codes for "missing".
+    suspects: tuple[str, ...] = ()
 
 
 class Roles(NamedTuple):
@@ -84,9 +88,16 @@ def select(
         source=" ".join([f"From {table.title}.", *counting(used)]),
     )
     notes = [*table.notes, *(note for column in chosen for note in column.notes), *counting(used)]
-    if skipped and (gaps := ~whole & ~np.isin(table.lines, table.set_aside)).any():
-        notes.append(_why_skipped(table, chosen, int(gaps.argmax()), int(gaps.sum())))
-    return Selection(data, skipped, tuple(notes), used, whole)
+    if skipped and (holes := ~whole & ~np.isin(table.lines, table.set_aside)).any():
+        notes.append(_why_skipped(table, chosen, int(holes.argmax()), int(holes.sum())))
+    measured = [column for column in (inputs if classify else chosen) if column.kind == "number"]
+    suspects = {code: c.name for c in reversed(measured[:50]) if (code := gaps.suspect(c.values[whole]))}
+    notes += [
+        f"In {quoted(name)}, {code} lies far from the other values. It is used as a number, but may be a code"
+        f" for a missing value (--missing={code})."
+        for code, name in list(suspects.items())[-3:]
+    ]
+    return Selection(data, skipped, tuple(notes), used, whole, tuple(suspects)[-3:])
 
 
 def read_inputs(table: Table, names: Sequence[str], origins: Origins) -> Array:
@@ -98,7 +109,7 @@ def read_inputs(table: Table, names: Sequence[str], origins: Origins) -> Array:
     ):
         columns = list(table.columns)
     else:
-        columns = [table.column(name) for name in names]
+        columns = [_same_quantity(table, name) for name in names]
     for name, column in zip(names, columns, strict=True):
         _require_usable(table, column, "An input needs numbers or dates.")
         if column.kind == "date" and name not in origins:
@@ -109,6 +120,20 @@ def read_inputs(table: Table, names: Sequence[str], origins: Origins) -> Array:
     return _matrix(columns, slice(None), own)
 
 
+def _same_quantity(table: Table, name: str) -> Column:
+    """The column for a model's input. Its unit may be left off, but may not be another."""
+    bare, unit = split_unit(name)
+    column = table.column(name if table.named(name) or not table.named(bare) else bare)
+    theirs = split_unit(column.name)[1]
+    # Letter case tells milli from mega.
+    if unit and theirs and (fold(unit) != fold(theirs) or (unit[1:] and {unit[0], theirs[0]} == {"m", "M"})):
+        raise InputError(
+            f"The model was given {quoted(name)}, but {table.title} has {quoted(column.name)}."
+            " Convert the column and rename it."
+        )
+    return column
+
+
 def suggest(table: Table) -> Roles:
     """A first choice for the window. A role is left empty if no column suits it."""
 
@@ -116,8 +141,14 @@ def suggest(table: Table) -> Roles:
         x_at, y_at = (tuple(table.columns.index(column) + 1 for column in chosen) for chosen in (x, y))
         return Roles(x_at, y_at, classify)
 
-    numeric = _numeric(table)
+    numeric = quantities(table)
     x, y, z = ([column for column in table.named(name)[:1] if column in numeric] for name in "xyz")
+    for target in (c for name in _TARGETS for c in table.named(name) if c.kind in ("number", "text")):
+        inputs = [column for column in numeric if column is not target]
+        classify = target.kind == "text" or _looks_like_classes(target)
+        # A label that differs in every row is a row's name.
+        if inputs and (target.kind == "number" or len(target.labels) <= min(limits.CLASSES, len(table) - 1)):
+            return roles(x + y if x and y else inputs[: limits.INPUTS], [target], classify)
     plane = x + y if x and y else numeric[:2]
     labels = [c for c in table.columns if c not in plane and _looks_like_classes(c)]
     if len(plane) == 2 and labels and all(column.kind == "number" for column in plane):
@@ -134,11 +165,12 @@ def suggest(table: Table) -> Roles:
 def _looks_like_classes(column: Column) -> bool:
     if column.kind == "text":
         return 2 <= len(column.labels) <= min(limits.CLASSES, len(column.values) // 2)
-    named = column.kind == "number" and column.name.lower() in ("class", "label", "target", "group")
-    return named and len(np.unique(column.values[:10_000])) <= limits.CLASSES
+    named = column.kind == "number" and column.name.lower() in (*_TARGETS, "group")
+    found = np.unique(column.values[np.isfinite(column.values)][:10_000]) if named else np.empty(0)
+    return 0 < len(found) <= min(limits.CLASSES, len(column.values) - 1) and not (found % 1).any()
 
 
-def _numeric(table: Table) -> list[Column]:
+def quantities(table: Table) -> list[Column]:
     """Columns of numbers or dates, but not the unnamed row numbers that R and pandas write."""
     numeric = [column for column in table.columns if column.kind in ("number", "date")]
     first = table.columns[0]
@@ -156,7 +188,7 @@ def _choose(
     inputs, targets = ([table.column(which) for which in ([c] if isinstance(c, str) else c)] for c in (x, y))
     if inputs and targets:
         return inputs, targets
-    free = [column for column in _numeric(table) if column not in inputs + targets]
+    free = [column for column in quantities(table) if column not in inputs + targets]
     named_x, named_y = ([c for c in table.named(name) if c not in inputs + targets] for name in "xy")
     if targets:
         inputs = free if every_input or len(free) == 1 else named_x[:1]
@@ -181,7 +213,7 @@ def _require_usable(table: Table, column: Column, if_text: str) -> None:
         raise InputError(f"{place} has no values.")
     if column.kind == "text" and if_text:
         example = column.labels[0]
-        way_on = "Move any unit into the header. " if re.match(r"-?[\d.,]+ ?[^\d.,]", example) else ""
+        way_on = "Give every cell the same unit. " if re.match(r"-?[\d.,]+ ?[^\d.,]", example) else ""
         raise InputError(f"{place} holds text, such as {quoted(example)}. {way_on}{if_text}")
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -14,11 +14,16 @@ import numpy as np
 from playground.core.errors import InputError
 from playground.data.dataset import Array
 from playground.files.tables import dates, numbers
+from playground.files.tables.names import split_unit, with_unit
 from playground.files.tables.options import Ambiguous, ReadOptions, quoted
+from playground.files.tables.spelling import FLAGGED, Spelling, find_spelling, without_status
 
 Kind = Literal["number", "date", "text", "empty"]
 # Far more than can be classes, and few enough that a column of names stays cheap.
 _MOST_LABELS = 1000
+_CODE = re.compile(r"(?=.*\d)(?=.*[A-Z])[A-Z\d][\w./ -]*|[a-z]+[-/]?\d+")
+# Letter case is all that tells genotypes such as Aa and aa apart.
+_PAIRS = re.compile(r"(?:([a-z])/?\1 ?)+")
 
 
 @dataclass(eq=False)
@@ -36,6 +41,10 @@ class Column:
     # Raised only if the column is used.
     doubt: Ambiguous | None = None
     notes: list[str] = field(default_factory=list)
+    # The blocks in the forms that numbers and dates are read from.
+    plain: list[str] = field(default_factory=list, repr=False)
+    # The cells that mean "missing", or None for the usual words.
+    missing: Sequence[str] | None = None
 
     def cells(self, start: int = 0) -> Iterator[str]:
         """The text of each cell, from row `start` on."""
@@ -63,32 +72,74 @@ class Column:
         spellings = (cell for block in filled for cell in dict.fromkeys(block.split("\n")))
         return list(islice((cell for cell in spellings if not numbers.is_missing(cell)), 40))
 
-    def find_kind(self) -> None:
+    def find_kind(self, order: str | None, lines: Array) -> None:
         sample = self.sample()
-        known = [cell for cell in sample if not numbers.is_no_number(cell)]
-        if 2 * sum(map(numbers.is_number, known)) >= len(known) > 0:
+        known = [
+            cell for cell in sample if not numbers.is_no_number(cell) and cell not in (self.missing or ())
+        ]
+        spelling = find_spelling(self.name, known, order, self.blocks)
+        known = [spelling.rewrite(cell) for cell in known]
+        words = [cell for cell in known if not numbers.is_number(cell)]
+        # Tickets and the like: whole numbers among cells such as "PC 17599".
+        codes = len({cell for cell in words if _CODE.fullmatch(cell)})
+        coded = codes > max(1, len(known) / 12) and all(cell.isdigit() for cell in set(known) - set(words))
+        if 2 * len(words) <= len(known) > 0 and not coded:
             self.kind = "number"
         elif 2 * sum(map(dates.is_date, known)) >= len(known) > 0:
             self.kind = "date"
-        elif sample:
-            self.kind = "text"
+        elif sample or (self.missing is not None and any(set(self.cells()) - {"", *self.missing})):
+            self.kind, spelling = "text", Spelling()
+        self._respell(spelling)
+        if spelling.choices:
+            self._doubt_order(lines, list(self.cells()).index(sample[0]), spelling.choices)
+
+    def _respell(self, spelling: Spelling) -> None:
+        self.plain = [spelling.rewrite(block) for block in self.blocks]
+        if spelling.note:
+            self.notes.append(f"In {quoted(self.name)}, {spelling.note}")
+        if spelling.label and not self.named:
+            self.name, self.named = spelling.label, True
+        if spelling.unit:
+            self.name, self.aliases = with_unit(self.name, spelling.unit), (self.name, *self.aliases)
+
+    def _doubt_order(self, lines: Array, row: int, choices: dict[str, str]) -> None:
+        place = self.place(lines[row], self.cell(row))
+        self.doubt = Ambiguous(f"{place} could be {' or '.join(choices.values())}.", "date_order", choices)
 
     def read(self, convert: Callable[[str], Array], tick: Callable[[], None]) -> Array:
         parts = []
-        for block in self.blocks:
+        for block in self.blocks if self.kind == "text" else self.plain:
             tick()
             parts.append(convert(block))
         return np.concatenate(parts)
 
     def read_numbers(self, grouping: str, tick: Callable[[], None]) -> None:
         self.values = self.read(partial(numbers.read_numbers, grouping=grouping), tick)
+        if self.plain == self.blocks and (flagged := self._first_flagged()):
+            self._respell(without_status(flagged))
+            self.values = self.read(partial(numbers.read_numbers, grouping=grouping), tick)
         self.values[np.isinf(self.values)] = np.nan
         if any("%" in block for block in self.blocks):
             self.notes.append(f"In {quoted(self.name)}, 50% is read as 0.5.")
 
+    def _first_flagged(self) -> re.Match[str] | None:
+        """A status letter can be too rare for the sample to hold one."""
+        unread = np.flatnonzero(np.isnan(self.values)).tolist()
+        cells = list(self.cells()) if unread else []
+        return next(filter(None, map(FLAGGED.fullmatch, dict.fromkeys(cells[row] for row in unread))), None)
+
+    def run_on(self) -> None:
+        """Times without a date, and days without a year, go round."""
+        clock = all(re.match(r"\d+[:.]\d+(:|[.]\d+$| ?[aApP]|$)", cell) for cell in self.sample()[:3])
+        latest = np.nanmax(self.values, initial=0)
+        if clock and latest <= dates.DAY and dates.running_on(self.values, dates.DAY):
+            self.notes.append(f"In {quoted(self.name)}, the clock is taken to pass midnight.")
+        elif self.plain != self.blocks and not clock and latest < 1096 * dates.DAY:
+            dates.running_on(self.values, (365 + (latest > 365 * dates.DAY)) * dates.DAY)
+
     def read_dates(self, order: str | None, lines: Array, tick: Callable[[], None]) -> str | None:
         """Returns the order of day and month, if the column proves one."""
-        sample = self.sample()
+        sample = replace(self, blocks=self.plain).sample()
         if all(re.fullmatch(r"\d+:\d\d", cell) for cell in sample):
             self.notes.append(f"In {quoted(self.name)}, {sample[0]} is read as hours and minutes.")
         orders = () if order else max(map(dates.possible_orders, sample), key=len)
@@ -109,11 +160,7 @@ class Column:
         if differs.any():
             row = int(differs.argmax())
             meanings = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-            choices = {way: meanings[way] for way in (first, *others)}
-            place = self.place(lines[row], self.cell(row))
-            self.doubt = Ambiguous(
-                f"{place} could be {' or '.join(choices.values())}.", "date_order", choices
-            )
+            self._doubt_order(lines, row, {way: meanings[way] for way in (first, *others)})
         return None
 
     def read_labels(self, tick: Callable[[], None]) -> None:
@@ -123,24 +170,39 @@ class Column:
         order: dict[str, int] = {}
         signs = "+" in self.sample()
 
+        def is_missing(label: str) -> bool:
+            if self.missing is not None:
+                return not label or label in self.missing
+            # Sodium is a class, and so is a dash beside a class called +.
+            named = label in ("Na", "Nan", "Nat") or (label in ("-", "−") and signs)
+            return numbers.is_missing(label) and not named
+
         def convert(block: str) -> Array:
             cells = block.split("\n")
             for cell in dict.fromkeys(cells):
                 if cell not in indices and len(order) < _MOST_LABELS:
                     label = unicodedata.normalize("NFC", " ".join(cell.split()))
                     key = fold(label).removesuffix(".")
-                    # Beside a class called +, a dash is a class too.
-                    missing = numbers.is_missing(label) and not (label in ("-", "−") and signs)
+                    key = label if _PAIRS.fullmatch(key) else key
+                    missing = is_missing(label)
                     indices[cell] = math.nan if missing else float(order.setdefault(key, len(order)))
-                    spellings.setdefault(key, []).append(label)
+                    spellings.setdefault("" if missing else key, []).append(label)
             return np.array([indices.get(cell, _MOST_LABELS - 1) for cell in cells], float)
 
         self.values = self.read(convert, tick)
         self.labels = tuple(self._usual(spellings[key]) for key in order)
+        initials = self.labels and all(re.fullmatch("[A-Z]{2}", label) for label in self.labels)
+        if initials and self.missing is None and "NA" in spellings.get("", ()):
+            self.doubt = Ambiguous(
+                f"In column {quoted(self.name)}, NA could be a class like {self.labels[0]}, or missing.",
+                "missing",
+                {("",): "NA is a class", ("NA",): "NA is missing"},
+            )
 
     def as_labels(self) -> "Column":
         """The column as a target to classify: among classes 1, 2 and 3, "4+" or "other" is one too."""
-        if self.kind != "number" or not np.isnan(self.values).any():
+        respelt = self.plain != self.blocks
+        if self.kind != "number" or not (respelt or np.isnan(self.values).any()):
             return self
         labelled = replace(self, kind="text", notes=[])
         labelled.read_labels(lambda: None)
@@ -193,6 +255,7 @@ class Table:
             [column for column in self.columns if column.name == name]
             or [column for column in self.columns if fold(column.name) == key]
             or [column for column in self.columns if key in map(fold, column.aliases)]
+            or [column for column in self.columns if key == fold(split_unit(column.name)[0])]
         )
 
     def column(self, which: str | int) -> Column:

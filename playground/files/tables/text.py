@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TextIO
 
@@ -14,9 +15,13 @@ from playground.files.tables.layout import (
     Row,
     commonest,
     find_layout,
+    holds_value,
     is_comment,
     is_value,
+    layout_of_words,
+    runs_across,
     sampled,
+    turned,
 )
 from playground.files.tables.options import SEPARATORS, ReadOptions
 
@@ -30,7 +35,9 @@ _WORD = re.compile(
 )
 
 
-def read_body(stream: TextIO, options: ReadOptions, tick: Callable[[], None]) -> tuple[Body, str]:
+def read_body(
+    stream: TextIO, options: ReadOptions, tick: Callable[[], None], wanted: Sequence[str]
+) -> tuple[Body, str]:
     """The rows of data, and the name of the separator."""
     head = _chunk(stream)
     while head.count("\n") < HEAD_ROWS and len(head) < _LONGEST_LINE and (more := _chunk(stream)):
@@ -38,18 +45,51 @@ def read_body(stream: TextIO, options: ReadOptions, tick: Callable[[], None]) ->
     lines = re.findall(".*\n", head)[:HEAD_ROWS]
     name = options.separator or _find_separator(lines)
     separator = SEPARATORS[name]
-    layout = find_layout(_head(lines, separator), options.header_row, separator)
-    body = Body(layout, separator.startswith(" "))
-    line, chunk = layout.first_line, head[sum(map(len, lines[: layout.first_line - 1])) :]
-    while chunk:
-        tick()
-        # A quoted cell may run on past the end of the chunk.
-        source = chain(io.StringIO(chunk), iter(lambda: stream.readline(_LONGEST_LINE), ""))
-        rows, count = _split(source, line, chunk.count("\n"), separator)
+    first_rows = _head(lines, separator)
+
+    def batches(line: int, width: int = 0) -> Iterator[list[Row]]:
+        chunk = head[sum(map(len, lines[: line - 1])) :]
+        while chunk:
+            tick()
+            # A quoted cell may run on past the end of the chunk.
+            source = chain(io.StringIO(chunk), iter(lambda: stream.readline(_LONGEST_LINE), ""))
+            rows, count = _split(source, line, chunk.count("\n"), separator)
+            yield _by_position(rows, chunk, width) if width and separator.startswith(" ") else rows
+            line += count
+            chunk = _chunk(stream)
+
+    if first_rows and runs_across(first_rows, options, wanted):
+        return turned(
+            (row for rows in batches(first_rows[0][0]) for row in rows if any(row[1])), options
+        ), name
+    layout = None if separator.startswith(" ") else layout_of_words(first_rows, options.header_row)
+    layout = layout or find_layout(first_rows, options.header_row, separator)
+    body = Body(layout, separator)
+    for rows in batches(layout.first_line, layout.width):
         body.add_rows(rows)
-        line += count
-        chunk = _chunk(stream)
     return body, name
+
+
+def _by_position(rows: list[Row], chunk: str, width: int) -> list[Row]:
+    """In aligned text, a row with blanks or overflow stars has its cells under those of a full row."""
+    odd = [i for i, (_, cells) in enumerate(rows) if len(cells) != width and any(cells)]
+    if not odd:
+        return rows
+    lines = chunk.split("\n")
+    full = [i for i, (_, cells) in enumerate(rows) if len(cells) == width and not is_comment(cells)]
+    for i in odd if full else ():
+        model = lines[full[max(bisect(full, i) - 1, 0)]]
+        spans = [found.span() for found in re.finditer(r"\S+", model)]
+        if len(spans) != width or is_comment(rows[i][1]) or not re.search(r"  |\*\*", model + lines[i]):
+            continue
+        words = list(re.finditer(r"[^\s*]+", lines[i]))
+        under = [
+            [j for j, (a, b) in enumerate(spans) if a < word.end() and word.start() < b] for word in words
+        ]
+        cells = {places[0]: word[0] for word, places in zip(words, under, strict=True) if len(places) == 1}
+        if words and len(cells) == len(words):
+            rows[i] = rows[i][0], [cells.get(j, "") for j in range(width)]
+    return rows
 
 
 def _chunk(stream: TextIO) -> str:
@@ -124,7 +164,10 @@ def _find_separator(lines: list[str]) -> str:
     }
     fits = {name: _lined_up(rows) for name, rows in split.items()}
     if not any(fits.values()):
-        return "tab"
+        marks = ("tab", "semicolon", "bar", "comma")
+        counts = {name: sum(SEPARATORS[name] in line for _, (line,) in content) for name in marks}
+        lone = any(is_value(line.strip()) for line in sample)
+        return "tab" if lone else max(counts, key=counts.__getitem__)
     if fits["comma"] and _commas_are_in_numbers(split["space"]):
         words = [line for _, (line,) in content if not any(map(is_value, re.split(r"[\s,]+", line)))]
         if "," not in words[-1] if words else fits["space"]:
@@ -146,12 +189,12 @@ def _find_separator(lines: list[str]) -> str:
 
 def _has_header(lines: list[str], separator: str) -> bool:
     layout = find_layout(_head(lines, separator), None, separator)
-    return any(" " in name for name in layout.names)
+    return any(" " in words[1] for words in layout.names)
 
 
 def _lined_up(rows: list[list[str]]) -> int:
     """How many rows hold a value and have the usual number of cells, which must be two or more."""
-    widths = [len(cells) for cells in rows if len(cells) > 1 and any(map(is_value, cells))]
+    widths = [len(cells) for cells in rows if len(cells) > 1 and any(map(holds_value, cells))]
     return widths.count(commonest(widths)) if widths else 0
 
 

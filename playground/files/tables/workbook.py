@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import chain, islice
 from xml.parsers import expat
@@ -20,7 +20,7 @@ from python_calamine import (
 
 from playground.core import limits
 from playground.core.errors import InputError
-from playground.files.tables.layout import HEAD_ROWS, Body, Row, find_layout
+from playground.files.tables.layout import HEAD_ROWS, Body, Row, find_layout, runs_across, turned
 from playground.files.tables.options import Progress, ReadOptions, Unreadable, quoted
 from playground.files.tables.table import fold
 
@@ -32,7 +32,9 @@ _MARGIN = 1000
 _FILLED_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{1,9})([0-9]{1,12})["'][^<>/]*>(?!</)""")
 
 
-def read_sheet(raw: bytes, options: ReadOptions, progress: Progress) -> tuple[Body, tuple[str, ...], str]:
+def read_sheet(
+    raw: bytes, options: ReadOptions, progress: Progress, wanted: Sequence[str]
+) -> tuple[Body, tuple[str, ...], str]:
     """The rows of the chosen sheet, or of the first that holds a table; the sheets' names; and its name."""
     require_within_limits(raw, lambda share: progress(0.3 * share))
     try:
@@ -47,6 +49,8 @@ def read_sheet(raw: bytes, options: ReadOptions, progress: Progress) -> tuple[Bo
             rows = _rows(sheet, progress)
             head = list(islice(rows, HEAD_ROWS))
             try:
+                if head and runs_across(head, options, wanted):
+                    return turned(chain(head, rows), options), names, name
                 body = Body(find_layout(head, options.header_row))
             except InputError as error:
                 errors.append(error)

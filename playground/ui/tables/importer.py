@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from playground.files.tables import ReadOptions, Roles, Unreadable
-from playground.files.tables.draft import Draft, Reading, tally, with_roles
+from playground.files.tables.draft import Draft, Reading, tally, with_roles, without_options
 from playground.session import edits
 from playground.ui.context import Context
 from playground.ui.jobs import Jobs
@@ -107,7 +107,9 @@ class Importer(QObject):
         elif accepted and (chosen := draft.selection):
             self.ctx.edit("open table", edits.with_data, chosen.data)
             self.ctx.point(selection=self.ctx.selected()[:0])
-            self.ctx.say(" ".join([f"{draft.table.title}: {tally(chosen)}", *chosen.notes]))
+            self.ctx.say(
+                f"{draft.table.title}: {tally(chosen)} {without_options(' '.join(chosen.notes))}".strip()
+            )
 
     def _end(self) -> None:
         """Let go of the table."""

@@ -1,6 +1,6 @@
 """The dialog that shows how a table will be read, and asks where it could be read in two ways."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QFrame, QHeaderView, QProgre
 
 from playground.core.numbers import counted
 from playground.files.tables import CHOICES, Ambiguous, ReadOptions, Roles
-from playground.files.tables.draft import Draft, tally
+from playground.files.tables.draft import Draft, tally, with_all_inputs, without_options
 from playground.scene.pictures import point_marks
 from playground.ui.context import Context
 from playground.ui.plot.plot import POINTS, Plot
@@ -21,6 +21,8 @@ from playground.ui.widgets.inputs import Choice
 from playground.ui.widgets.legend import Legend
 
 _PLOTTED = 3000
+# With more columns than this, ticking each is a chore.
+_WIDE = 5
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -46,11 +48,17 @@ _FIELDS = {
     "separator": ("Separator", "What stands between one cell and the next."),
     "decimal": ("Decimal mark", "Whether one and a half is written 1.5 or 1,5."),
     "date_order": ("Date order", "Whether 03/04/2020 is in April or in March."),
+    "missing": ("Missing values", "Which cells mean that there is no value."),
+    "transpose": ("Table runs", "Whether each quantity has a column, or a row."),
     "encoding": ("Encoding", "Try another if accented letters look wrong."),
 }
 
 
 def _worded(field: str, value: object) -> str:
+    if field == "transpose":
+        return "across" if value else "down"
+    if isinstance(value, tuple):
+        return ", ".join(filter(None, value)) or "only empty cells"
     if field == "header_row":
         return f"row {value}" if value else "none"
     return str(value) if field == "sheet" else _WORDS.get(str(value), str(value))
@@ -77,7 +85,13 @@ class Overrides(QWidget):
             # Remembered, so that a choice which makes the table unreadable can be taken back.
             self._sheets = draft.table.sheets
             self._last_row = max(self._last_row, int(draft.table.lines[0]) + 10)
-        values = {"sheet": self._sheets, "header_row": range(self._last_row + 1), "encoding": _ENCODINGS}
+        values: dict[str, Iterable[object]] = {
+            "sheet": self._sheets,
+            "header_row": range(self._last_row + 1),
+            "encoding": _ENCODINGS,
+            "missing": dict.fromkeys([("",), draft.options.missing or ("",)]),
+            "transpose": (False, True),
+        }
         hidden = {"separator", "encoding"} if self._sheets else {"sheet", "encoding" * self._pasted}
         for field, choice in self._choices.items():
             given = getattr(draft.options, field)
@@ -128,8 +142,17 @@ class Preview(QDialog):
         self.use = button(ctx, "Use these points", "", self.accept, role="primary")
         cancel = button(ctx, "Cancel", "Leave the open work as it is (Esc).", self.reject)
 
+        self.tick_all = button(
+            ctx,
+            "Tick all",
+            "Make every other column of numbers an input, or none.",
+            lambda: set_roles(self._all()),
+        )
         side = _card(
-            label("Columns", "heading"), (self.role_grid, 1), label("Format", "heading"), self.overrides
+            row(label("Columns", "heading"), None, self.tick_all),
+            (self.role_grid, 1),
+            label("Format", "heading"),
+            self.overrides,
         )
         side.setFixedWidth(theme.px(330))
         stage = column(
@@ -157,6 +180,10 @@ class Preview(QDialog):
         grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         return grid
 
+    def _all(self) -> Roles:
+        draft = self.roles.draft
+        return with_all_inputs(draft.table, draft.roles) if draft.table else draft.roles
+
     def wait(self, share: float) -> None:
         """Show that the reader is at work, and how far it has got."""
         self._say("Reading…", "")
@@ -172,6 +199,8 @@ class Preview(QDialog):
             self.role_grid.setCurrentIndex(self.roles.index(0, 1))
             self.row_grid.resizeColumnsToContents()
         self.overrides.put(draft)
+        self.tick_all.setVisible(table is not None and len(table.columns) > _WIDE)
+        self.tick_all.setText("Tick all" if self._all().x else "Clear inputs")
         part = f"The first {len(draft.cells)} of " if table and len(table) > len(draft.cells) else ""
         self.extent.setText(part + counted(len(table), "row") if table else "")
         self.progress.hide()
@@ -179,12 +208,12 @@ class Preview(QDialog):
         self.use.setEnabled(selection is not None)
         tip(self.use, draft.complaint or "Put the points on the canvas (Enter).")
         if selection:
-            self._say(tally(selection), " ".join(selection.notes))
+            self._say(tally(selection), without_options(" ".join(selection.notes)))
         elif isinstance(draft.problem, Ambiguous):
             self._say(draft.complaint, "Nothing in the table settles it. Which is meant?")
         else:
             self._say(draft.complaint, " ".join(table.notes) if table else "", error=True)
-        self._offer(draft.problem if isinstance(draft.problem, Ambiguous) else None)
+        self._offer(draft)
         self._draw(draft)
 
     def _say(self, verdict: str, notes: str, error: bool = False) -> None:
@@ -193,18 +222,18 @@ class Preview(QDialog):
         self.notes.setText(notes)
         self.notes.setVisible(bool(notes))
 
-    def _offer(self, question: Ambiguous | None) -> None:
+    def _offer(self, draft: Draft) -> None:
         while (item := self.answers.takeAt(0)) and (old := item.widget()):
             # Else the focus would pass to Cancel, and Enter with it.
             self.role_grid.setFocus()
             old.hide()
             old.deleteLater()
-        self.use.setVisible(question is None)
-        if question:
-            for value, meaning in question.choices.items():
-                choose = partial(self._set_option, question.field, value)
-                text = meaning[0].upper() + meaning[1:]
-                self.answers.addWidget(button(self.ctx, text, "Read the table so.", choose, role="primary"))
+        asking = isinstance(draft.problem, Ambiguous)
+        self.use.setVisible(not asking)
+        for meaning, field, value in draft.offers:
+            choose, text = partial(self._set_option, field, value), meaning[0].upper() + meaning[1:]
+            role = "primary" if asking else ""
+            self.answers.addWidget(button(self.ctx, text, "Read the table so.", choose, role=role))
 
     def _draw(self, draft: Draft) -> None:
         theme, frame = self.ctx.theme, draft.frame

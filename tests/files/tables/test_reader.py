@@ -48,7 +48,7 @@ def test_reads_like_the_clean_file(text):
     table = read_text(text)
     assert points(table, ["x"], ["y"]) == points(table) == POINTS
     assert select(table).rows_skipped == 0
-    assert {"x", "y"} <= set(table.names)
+    assert {"x", "y"} <= {name.split(" (")[0] for name in table.names}
 
 
 @pytest.mark.parametrize(
@@ -189,7 +189,7 @@ def test_progress_rises_and_can_cancel(tmp_path):
         b"PK\x03\x04 and no more": "damaged",
         b"x,y\n1,2,5\n2,3,5\n": "2 names",
         b'x,y,note\n1,2,"open\n3,4,b\n5,6,c\n': "Row 2 has a quote",
-        b"1," * limits.COLUMNS + b"1\n": "limit is 1,000",
+        b"1," * limits.COLUMNS + b"1\n": f"limit is {limits.COLUMNS:,}",
         b"1,2\n" * (limits.ROWS + 1): "limit of 1,000,000",
         b"1" * 3_000_000: "line is longer",
     }.items(),

@@ -84,6 +84,10 @@ def test_a_class_column_is_the_only_target():
         ("x;y\n1,234;1\n2,345;2\n", "1,234 is 1.234", [1.234, 2.345]),
         ("x,y\n03/04/2020,1\n03/05/2020,2\n", "Day first", [0, 30]),
         ("x,y\n03/04/2020,1\n03/05/2020,2\n", "Month first", [0, 1]),
+        ("x,y\nJan-20,1\nJan-21,2\n", "Month and day", [0, 1]),
+        ("x,y\nJan-20,1\nJan-21,2\n", "Month and year", [0, 366]),
+        ("400,500\n1,2\n2,4\n3,5\n", "Row 1 names the columns", [1, 2, 3]),
+        ("400,500\n1,2\n2,4\n3,5\n", "Row 1 is a point", [400, 1, 2, 3]),
     ],
 )
 def test_an_ambiguity_is_asked_about(ui, importer, preview, ready, text, answer, x):
@@ -103,6 +107,29 @@ def test_an_override_that_spoils_the_table_can_be_taken_back(ui, preview, ready)
     ui.choose(ui.find("Encoding", dialog), "Cyrillic")
     ui.click(ready().use)
     assert ui.data.x_names == ("цена",)
+
+
+def test_a_suspect_code_can_be_read_as_missing_and_taken_back(ui, preview, ready):
+    dialog = preview("x,y\n1,2\n2,-200\n3,4\n4,-200\n5,7\n")
+    assert "-200 lies far" in dialog.notes.text() and "--" not in dialog.notes.text()
+    ui.click(ui.find("Read -200 as missing", dialog))
+    assert ready().verdict.text() == "3 rows used, 2 left out."
+    ui.choose(ui.find("Missing values", dialog), "Automatic")
+    assert ready().verdict.text() == "5 rows used, none left out."
+
+
+def test_a_table_can_be_turned(ui, preview, ready):
+    ui.choose(ui.find("Table runs", preview("t,1,2,3\nv,4,5,7\n")), "across")
+    ui.click(ready().use)
+    assert ui.data.y[:, 0].tolist() == [4, 5, 7]
+
+
+def test_tick_all(ui, preview, ready):
+    dialog = preview("a,b,c,d,e,name\n1,2,3,4,5,u\n2,3,4,5,7,v\n")
+    ui.click(dialog.tick_all)
+    assert ready().roles.draft.roles == Roles((1, 3, 4, 5), (2,), False)
+    ui.click(dialog.tick_all)
+    assert "at least one input" in ready().verdict.text()
 
 
 def test_another_sheet(ui, importer, ready, tmp_path):

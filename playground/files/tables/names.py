@@ -1,0 +1,50 @@
+"""Column names, from the rows of a header: groups above, units below."""
+
+import re
+import unicodedata
+from itertools import accumulate
+
+from playground.files.tables.numbers import is_missing, is_number
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[/°%²³].*|[kMGcmµμun]?(m|g|s|l|L|V|A|W|J|N|Hz|Pa|mol|Ω)|[KCFh-]|min|sec|ppm|deg.*"
+    r"|(second|minute|hour|day|year|unit)s|(?i:(milli|kilo|centi)?(metre|meter|volt|amp|ampere|gram|newton|watt)s?"
+    r"|celsius|kelvin|percent|ohms?)|USD|EUR|GBP|[$€£]|dB|rpm|bar|ft|lbs?|mph|kWh|rad|yr"
+)
+
+
+def split_unit(name: str) -> tuple[str, str]:
+    found = re.fullmatch(r"(.+?) ?(?:[(\[](.*)[)\]]| / (\S+))", name)
+    return (found[1], (found[2] or found[3] or "").strip()) if found else (name, "")
+
+
+def with_unit(name: str, unit: str) -> str:
+    unit = unit[1:-1] if unit[:1] in ("(", "[") and unit[-1] in ")]" else unit
+    return name if is_missing(unit) or is_number(unit) or split_unit(name)[1] else f"{name} ({unit})"
+
+
+def is_units(cells: list[str]) -> bool:
+    """Or else so repetitive that the names must be in another row."""
+    words = [cell for cell in cells if cell]
+    units = sum(_UNIT.fullmatch(word) is not None and (" " not in word or word[0] in "([") for word in words)
+    return 2 * units > len(words) or 2 * len(set(words)) <= len(words) + (len(words) > 2)
+
+
+def compose(above: list[str], names: list[str], below: list[str], width: int) -> list[tuple[str, ...]]:
+    """Each column's name, and then the other words that it answers to."""
+    above, names, below = (
+        [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in row] + [""] * (width - len(row))
+        for row in (above, names, below)
+    )
+    # A merged cell leaves its text in the first of its columns.
+    groups, spread = (list(accumulate(row, lambda last, cell: cell or last)) for row in (above, names))
+    names = [wide if sub else name for name, wide, sub in zip(names, spread, below, strict=False)]
+    composed = []
+    for top, group, name, sub in zip(above, groups, names, below, strict=False):
+        full = name or top or sub
+        if name and names.count(name) > 1:
+            full = f"{name} {sub}" if sub and not _UNIT.fullmatch(sub) else f"{group} {name}".strip()
+        if name and sub and not full.endswith(f" {sub}"):
+            full = with_unit(full, sub)
+        composed.append((full, name, top, sub, f"{group} {name}".strip()))
+    return composed
