@@ -1,6 +1,7 @@
 """A Python caller's lists, arrays and frames as points. Frames are known by their manners alone."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
@@ -9,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from playground.core import limits
 from playground.core.errors import InputError
+from playground.data.choosing import encoded, encoded_like
+from playground.data.columns import Category, Column
 from playground.data.dataset import Array, Dataset, input_names
 from playground.data.origins import counting, date_origins
 
@@ -42,6 +45,17 @@ def from_arrays(x: ArrayLike, y: ArrayLike, classify: bool = False) -> tuple[Dat
     limits.require_at_most(len(targets), limits.TARGETS, "targets")
     x_names = _names(column_labels(x)) or input_names(len(inputs))
     y_names = _target_names(y, len(targets), classify, x_names)
+    labels = column_labels(x)
+    texts = (
+        {}
+        if _is_plain(x)
+        else {
+            name: _as_text(name, column)
+            for name, column, label in zip(x_names, inputs, labels or x_names, strict=True)
+            if _is_text(column) or _is_categorical(x[label] if labels else x)  # type: ignore[index,call-overload]
+        }
+    )
+    inputs = [texts[n].values if n in texts else column for n, column in zip(x_names, inputs, strict=True)]
     named = zip((*x_names, *y_names), inputs if classify else inputs + targets, strict=False)
     columns = {name: typed(column, name) for name, column in named}
     origins = {name: earliest(column, name) for name, column in columns.items() if column.dtype.kind == "M"}
@@ -54,6 +68,7 @@ def from_arrays(x: ArrayLike, y: ArrayLike, classify: bool = False) -> tuple[Dat
     classes: tuple[str, ...] = ()
     if classify:
         classes, indices = _numbered(targets[0], whole)
+        limits.require_at_most(len(classes), limits.CLASSES, "classes")
         whole &= np.isfinite(indices)
         numbers.append(indices)
     data = Dataset(
@@ -65,30 +80,67 @@ def from_arrays(x: ArrayLike, y: ArrayLike, classify: bool = False) -> tuple[Dat
         classes,
         source=_SOURCE + " ".join(units) if units else "",
     )
-    return (data, 0) if whole.all() else (data.rows(whole), int((~whole).sum()))
+    data = data if whole.all() else data.rows(whole)
+    if texts and len(data):
+        points, x_names, categories = encoded(
+            [Column(n, data.values(n), texts[n].levels if n in texts else ()) for n in x_names]
+        )
+        data = replace(data, x=points, x_names=x_names, categories=categories)
+    return data, len(whole) - len(data)
+
+
+def _is_categorical(values: Any) -> bool:
+    kind = getattr(values, "dtype", None) or getattr(values, "type", "")
+    return str(kind).lower().startswith(("categor", "enum", "dictionary"))
+
+
+def _is_text(column: Array) -> bool:
+    """Words alone. Among numbers, a word is more likely a slip than a category."""
+    if column.dtype.kind not in "OUT":
+        return False
+    if not isinstance(next((value for value in column if not is_missing(value)), None), str):
+        return False
+    words = {value if isinstance(value, str) else 0 for value in column if not is_missing(value)}
+    return not any(map(_is_number, words))
+
+
+def _is_number(value: Any) -> bool:
+    try:
+        return float(value) == float(value)
+    except ValueError:
+        return False
+
+
+def _as_text(name: str, column: Array) -> Column:
+    levels, codes = _numbered(column, np.ones(len(column), bool))
+    return Column(name, codes, levels)
 
 
 def inputs_like(data: Dataset, x: Any) -> Array:
     """A caller's x as the inputs of `data`: a frame's columns by name, and dates from the same origins."""
-    if data.inputs > 1 and column_labels(x) is None and np.shape(_index(x)) == (data.inputs,):
+    names = tuple(data.input_columns)
+    if len(names) > 1 and column_labels(x) is None and np.shape(_index(x)) == (len(names),):
         # One row of a frame, if it is labelled with names and not with row numbers.
         x = dict(x.items()) if all(isinstance(label, str) for label in x.index) else x
     _require_one_index(x)
     labels = column_labels(x)
-    columns = split(x, "x", labels and _matching(labels, data.x_names))
-    if labels is None and data.inputs > 1 and np.ndim(x) == 1:
+    columns = split(x, "x", labels and _matching(labels, names))
+    if labels is None and len(names) > 1 and np.ndim(x) == 1:
         # One point, or none.
-        columns = list(columns[0][:, None]) or columns * data.inputs
-    if len(columns) != data.inputs:
-        raise InputError(f"Each point needs one value per input: {data.inputs}, not {len(columns)}.")
-    origins, numbers = date_origins(data), []
-    for name, values in zip(data.x_names, columns, strict=True):
+        columns = list(columns[0][:, None]) or columns * len(names)
+    if len(columns) != len(names):
+        raise InputError(f"Each point needs one value per input: {len(names)}, not {len(columns)}.")
+    origins, found = date_origins(data), []
+    for name, values in zip(names, columns, strict=True):
+        if isinstance(data.input_columns[name], Category):
+            found.append(_as_text(name, values))
+            continue
         column = typed(values, name)
         _require_kind(
             column, "M" if name in origins else "m" if f". {name} {_IN_DAYS}" in data.source else "f", name
         )
-        numbers.append(in_days(column, origins.get(name)))
-    return _stacked(numbers)
+        found.append(Column(name, in_days(column, origins.get(name))))
+    return encoded_like(data, found)
 
 
 def units_of(data: Dataset) -> list[str]:
@@ -179,7 +231,6 @@ def _numbered(labels: Array, usable: Array) -> tuple[tuple[str, ...], Array]:
         known[known] = values != ""
         values = values[values != ""]
     names, indices = np.unique(values, return_inverse=True)
-    limits.require_at_most(len(names), limits.CLASSES, "classes")
     numbers = np.full(len(labels), np.nan)
     numbers[known] = indices
     return tuple(str(name).removesuffix(".0") if numeric else str(name) for name in names), numbers

@@ -66,7 +66,11 @@ class Category(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def names(self) -> list[str]:
         """Of every level's indicator, the first too."""
-        return [f"{self.name}[{level}]" for level in self.levels]
+        return [f"{self.name} = {level}" for level in self.levels]
+
+    def refusal(self, level: str) -> str:
+        known = ", ".join(self.levels[:12]) + ", …" * (len(self.levels) > 12)
+        return f"'{level[:40]}' is not among the values of the category '{self.name}': {known}."
 
     def indicators(self, codes: NDArray[Any]) -> NDArray[Any]:
         return np.where(np.isnan(codes)[:, None], np.nan, codes[:, None] == np.arange(1, len(self.levels)))

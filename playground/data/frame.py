@@ -7,6 +7,9 @@ import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from playground.core import limits
+from playground.data.calculating import dependent_inputs, fill_dependent
+from playground.data.columns import Category, Column
 from playground.data.dataset import Array, Dataset
 
 Span = tuple[float, float]
@@ -43,10 +46,34 @@ class Frame(Struct, frozen=True, forbid_unknown_fields=True):
     y: Span = (-5.0, 5.0)
     # The target's values at the two ends of a map's colour scale.
     colours: Span = (-1.0, 1.0)
+    # The column whose values colour the points about a curve.
+    colour: str = ""
 
     @staticmethod
     def of(data: Dataset) -> "Frame":
-        return Frame(up=1 if data.inputs > 1 else None).around(data)
+        """Categories, and inputs that follow from others, get an axis only if they must."""
+        dependent = dependent_inputs(data)
+        free = [i for i in data.input_columns.values() if isinstance(i, int) and i not in dependent]
+        if data.classes or not free:
+            free += [i for i in range(data.inputs) if i not in free]
+        few = (each.name for each in data.categories if len(each.levels) <= limits.CLASSES)
+        return Frame(free[0], free[1] if len(free) > 1 else None, colour=next(few, "")).around(data)
+
+    def groups(self, data: Dataset) -> Column | None:
+        """The column that colours the points, as text, unless colour stands for the target."""
+        if self.is_map(data) or self.colour not in data.names:
+            return None
+        column = data.column(self.colour)
+        if 0 < len(column.levels) <= limits.CLASSES:
+            return column
+        return column.labelled() if column.is_few else None
+
+    def lines(self, data: Dataset) -> Category | None:
+        """The category for each level of which a model has a curve."""
+        category = data.input_columns.get(self.colour)
+        if not isinstance(category, Category) or self.is_map(data) or len(category.levels) > limits.CLASSES:
+            return None
+        return None if self.across in range(data.inputs)[category.inputs] else category
 
     def around(self, data: Dataset) -> "Frame":
         across, up = self.places(data)
@@ -80,14 +107,25 @@ class Frame(Struct, frozen=True, forbid_unknown_fields=True):
     def hidden_inputs(self, data: Dataset) -> list[int]:
         return [i for i in range(data.inputs) if i not in (self.across, self.up)]
 
-    def inputs_at(self, data: Dataset, across: Array, up: Array | None = None) -> Array:
-        """The inputs at places on the canvas. Those that it does not show are held at their means."""
+    def held_inputs(self, data: Dataset) -> list[int]:
+        """The hidden ones that stay at their means."""
+        category = self.lines(data)
+        varying = {*dependent_inputs(data), *(range(data.inputs)[category.inputs] if category else ())}
+        return [i for i in self.hidden_inputs(data) if i not in varying]
+
+    def inputs_at(
+        self, data: Dataset, across: Array, up: Array | None = None, level: int | None = None
+    ) -> Array:
+        """The inputs at places on the canvas, in one group or none. The others are held at their means."""
         x = np.empty((len(across), data.inputs))
-        if self.hidden_inputs(data):
+        if hidden := self.hidden_inputs(data):
             x[:] = data.x_means
         x[:, self.across] = across
         if self.up is not None and up is not None:
             x[:, self.up] = up
+        if level is not None and (category := self.lines(data)):
+            x[:, category.inputs] = category.indicators(np.array([level]))
+        fill_dependent(data, x, hidden)
         return x
 
     def grid(self, data: Dataset, count: int) -> Array:

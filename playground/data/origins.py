@@ -1,7 +1,7 @@
 """Dates are days since an origin. A dataset's source says which, and so a saved project keeps it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from playground.core.errors import InputError
@@ -20,9 +20,12 @@ def counting(origins: Origins) -> list[str]:
     return [f"{name} {COUNTS} {written(origin)}." for name, origin in origins.items()]
 
 
-def date_origins(data: Dataset) -> Origins:
+def date_origins(data: Dataset, names: Iterable[str] = ()) -> Origins:
+    """Of the inputs and targets, unless other columns are named."""
     origins = {}
-    for name in (*data.x_names, *data.y_names):
+    for name in names or (*data.x_names, *data.y_names):
+        if f". {name} {COUNTS} " not in data.source:
+            continue
         if found := re.search(
             rf"\. {re.escape(name)} {COUNTS} ([-\d]+(?: [\d:]+(?:\.\d+)?)?)\.", data.source
         ):

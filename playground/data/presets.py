@@ -185,7 +185,7 @@ def regenerated(data: Dataset, recipe: Recipe) -> Dataset:
         x, y = (np.where(generated[:, None], a[at], b) for a, b in ((new.x, data.x), (new.y, data.y)))
         return replace(data, x=x, y=y, recipe=recipe)
     own = data.rows(~generated & (data.labels < new.outputs if data.classes else True))
-    return new.rows(~np.isin(new.ids, own.ids)).joined(own)
+    return replace(new.rows(~np.isin(new.ids, own.ids)).joined(own), table=data.table)
 
 
 def _sampled(preset: Preset, function: Truth, recipe: Recipe, rng: Generator) -> tuple[Array, Array]:

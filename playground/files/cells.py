@@ -1,6 +1,7 @@
-"""The open points as cells to type, paste and copy: inputs, then targets, then the test mark."""
+"""The open points as cells to type, paste and copy: inputs, targets, other columns, and the test mark."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ import numpy as np
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.numbers import counted
+from playground.data.calculating import made_from, settled
+from playground.data.columns import Category
 from playground.data.dataset import Array, Dataset
 from playground.data.origins import COUNTS
 from playground.files.spreadsheets import LIKE_A_FORMULA
@@ -22,23 +25,38 @@ _PREVIEW = "Paste it onto the canvas instead, to choose how it is read."
 
 
 class Block(NamedTuple):
-    """Cells to write, with NaN for those to leave alone. In a class column they are indices into `labels`."""
+    """Cells to write, with NaN for those to leave alone. Text is indices into its column's `labels`."""
 
     values: Array
-    labels: tuple[str, ...] = ()
+    labels: Mapping[int, tuple[str, ...]] = {}
     names: tuple[str, ...] = ()
 
 
 def names(data: Dataset) -> tuple[str, ...]:
-    return (*data.x_names, *data.y_names)
+    return (*data.input_columns, *data.y_names, *data.other_names)
+
+
+def levels(data: Dataset, column: int) -> tuple[str, ...]:
+    """None for numbers and for the test mark."""
+    return next((data.levels(name) for name in names(data)[column : column + 1]), ())
 
 
 def class_column(data: Dataset) -> int | None:
-    return data.inputs if data.classes else None
+    return len(data.input_columns) if data.classes else None
+
+
+def needed(data: Dataset) -> list[int]:
+    """The columns to type in a new row: inputs and targets, or what those are calculated from."""
+    wanted = {*data.input_columns, *data.y_names}
+    for name in reversed(data.table.formulas):
+        if name in wanted:
+            wanted = wanted - {name} | set(made_from(data, name))
+    return [j for j, name in enumerate(names(data)) if name in wanted]
 
 
 def values(data: Dataset, rows: Array | slice) -> Array:
-    return np.column_stack([data.x[rows], data.y[rows], data.test[rows]])
+    part = data.rows(rows)
+    return np.column_stack([*map(part.values, names(data)), part.test])
 
 
 def exact(value: float) -> str:
@@ -51,15 +69,31 @@ def renamed(document: Document, column: int, name: str) -> Document:
         raise InputError("A column needs a name.")
     if any(fold(name) == fold(other) for j, other in enumerate(names(data)) if j != column):
         raise InputError(f"Another column is called {quoted(name)}.")
+    old = names(data)[column]
+    if users := [other for other in data.table.formulas if old in made_from(data, other)]:
+        raise InputError(f"{quoted(users[0])} is calculated from {quoted(old)}, so that name must stay.")
+    for path in ("frame.colour", "regression.sigma")[: 1 + hasattr(document.sheet.regression, "sigma")]:
+        if document.get(path) == old:
+            document = document.set(path, name)
     return document.set("data", _with_name(data, column, name))
 
 
 def _with_name(data: Dataset, column: int, name: str) -> Dataset:
     """A date column keeps its origin."""
-    old = names(data)
-    new = (*old[:column], name, *old[column + 1 :])
-    source = data.source.replace(f". {old[column]} {COUNTS} ", f". {name} {COUNTS} ")
-    return replace(data, x_names=new[: data.inputs], y_names=new[data.inputs :], source=source)
+    old = names(data)[column]
+    x_names, y_names = ([name if n == old else n for n in each] for each in (data.x_names, data.y_names))
+    categories = tuple(Category(name, c.levels, c.start) if c.name == old else c for c in data.categories)
+    for category in categories:
+        x_names[category.inputs] = category.names[1:]
+    columns = tuple(replace(each, name=name) if each.name == old else each for each in data.table.columns)
+    return replace(
+        data,
+        x_names=tuple(x_names),
+        y_names=tuple(y_names),
+        categories=categories,
+        table=replace(data.table, columns=columns),
+        source=data.source.replace(f". {old} {COUNTS} ", f". {name} {COUNTS} "),
+    )
 
 
 def written(
@@ -74,37 +108,41 @@ def written(
     limits.require_at_most(row + height, limits.ROWS, "rows")
     new = np.full((height, unfinished.shape[1]), np.nan)
     new[:, column : column + width] = block.values
-    data = _with_labels(old, unfinished, new, block.labels) if block.labels else old
-    if block.names and not len(old):
+    data = old
+    for j, labels in block.labels.items():
+        data = _with_labels(data, column + j, unfinished, new, labels)
+    if block.names and not len(old) and not set(block.names) <= set(names(old)):
         for j, name in enumerate(block.names[: room - 1], column):
-            data = _with_name(data, j, name)
+            data = _with_name(data, j, f"{j} {name}")
+        for j, name in enumerate(block.names[: room - 1], column):
+            data = _with_name(data, j, name + "′" * (name in names(data)))
+    if width == 1 and (name := (*names(old), "")[column]) in old.table.formulas:
+        raise InputError(f"{quoted(name)} is calculated as {old.table.formulas[name]}. Edit those columns.")
 
     inside = min(max(len(old) - row, 0), height)
     before = values(old, slice(row, row + inside))
     after = np.where(np.isnan(new[:inside]), before, new[:inside])
-    if not np.array_equal(before, after):
-        x, y, test = old.x.copy(), old.y.copy(), old.test.copy()
-        x[row : row + inside], y[row : row + inside], test[row : row + inside] = _parts(old, after)
-        data = replace(data, x=x, y=y, test=test)
+    changed = (after != before) & ~np.isnan(after)
+    data = _with_rows(data, slice(row, row + inside), after, changed.any(axis=0))
 
     start = max(row - len(old), 0)
     below = np.full((max(len(unfinished), start + height - inside), new.shape[1]), np.nan)
     below[: len(unfinished)] = unfinished
     np.copyto(below[start : start + height - inside], new[inside:], where=~np.isnan(new[inside:]))
-    full = ~np.isnan(below[:, :-1]).any(axis=1)
-    if full.any():
-        x, y, test = _parts(old, below[full])
-        data = replace(data.added(x, y), test=np.concatenate([data.test, test]))
+    full = ~np.isnan(below[:, needed(old)]).any(axis=1)
+    if count := int(full.sum()):
+        data = data.added(np.zeros((count, data.inputs)), np.zeros((count, len(data.y_names))))
+        data = _with_rows(data, slice(len(old), None), below[full], ~np.isnan(below[full]).all(axis=0))
 
-    if not len(old) and len(data) > 1:
+    if not len(old) and len(data) > 1 and not data.other_names:
         # A block pasted into an empty table is measurements, as a file's rows are.
         data = replace(data, ids=np.arange(len(data)))
         document = document.with_sheet(automatic="network")
     if len(data.classes) > len(old.classes):
-        document = document.restarted(data=data, pins=())
+        document = document.restarted(data=settled(data), pins=())
     else:
         document = document.set("data", data)
-    touched = np.concatenate([after[(after != before)[:, :-1].any(axis=1)], below[full]])
+    touched = np.r_[row + np.flatnonzero(changed[:, :-1].any(axis=1)), len(old) : len(data)]
     return _in_view(document, old, touched), trimmed(below[~full])
 
 
@@ -114,25 +152,52 @@ def trimmed(unfinished: Array) -> Array:
     return unfinished[: filled[-1] + 1 if len(filled) else 0]
 
 
-def _parts(data: Dataset, rows: Array) -> tuple[Array, Array, Array]:
-    return rows[:, : data.inputs], rows[:, data.inputs : -1], rows[:, -1] == 1
+def _with_rows(data: Dataset, rows: slice, cells: Array, columns: Array) -> Dataset:
+    """With these cells, in the columns that are marked."""
+    x, y, test = data.x.copy(), data.y.copy(), data.test.copy()
+    for name, new, marked in zip(names(data), cells.T, columns, strict=False):
+        if not marked:
+            continue
+        if isinstance(place := data.input_columns.get(name), Category):
+            x[rows, place.inputs] = place.indicators(new)
+        elif place is not None:
+            x[rows, place] = new
+        elif name in data.y_names:
+            y[rows, data.y_names.index(name)] = new
+        else:
+            column = data.values(name)
+            column[rows] = new
+            data = data.with_values(name, column)
+    test[rows] = cells[:, -1] == 1
+    return replace(data, x=x, y=y, test=test) if columns.any() else data
 
 
-def _with_labels(data: Dataset, unfinished: Array, new: Array, labels: tuple[str, ...]) -> Dataset:
-    """Turns the labels in `new` into classes. A new name goes to a class with no points, if there is one."""
-    classes, keys = list(data.classes), [fold(label) for label in labels]
-    known = {fold(name): k for k, name in enumerate(classes)}
-    used = np.bincount(data.labels, minlength=len(classes))
-    spare = [k for key, k in known.items() if not (used[k] or key in keys or k in unfinished[:, data.inputs])]
+def _with_labels(data: Dataset, j: int, unfinished: Array, new: Array, labels: tuple[str, ...]) -> Dataset:
+    """Turns the labels in column j of `new` into levels. A new class replaces one that has no points."""
+    name, keys = names(data)[j], [fold(label) for label in labels]
+    found = list(data.levels(name))
+    known = {fold(level): k for k, level in enumerate(found)}
+    used = np.bincount(data.labels, minlength=len(found)) if j == class_column(data) else np.ones(len(found))
+    spare = [k for key, k in known.items() if not (used[k] or key in keys or k in unfinished[:, j])]
     for key, label in zip(keys, labels, strict=True):
         if key not in known:
-            known[key] = k = spare.pop(0) if spare else len(classes)
-            classes[k : k + 1] = [label]
-    limits.require_at_most(len(classes), limits.CLASSES, "classes")
-    cells = new[:, data.inputs]
+            if isinstance(category := data.input_columns.get(name), Category):
+                raise InputError(category.refusal(label))
+            known[key] = k = spare.pop(0) if spare else len(found)
+            found[k : k + 1] = [label]
+    cells = new[:, j]
     given = ~np.isnan(cells)
-    cells[given] = np.array([known[key] for key in keys])[cells[given].astype(np.intp)]
-    return data if tuple(classes) == data.classes else replace(data, classes=tuple(classes))
+    # AA and Aa may both be levels.
+    places = [found.index(each) if each in found else known[fold(each)] for each in labels]
+    cells[given] = np.array(places)[cells[given].astype(np.intp)]
+    if tuple(found) == data.levels(name):
+        return data
+    if j != class_column(data):
+        return replace(
+            data, table=data.table.with_column(replace(data.table.named[name], levels=tuple(found)))
+        )
+    limits.require_at_most(len(found), limits.CLASSES, "classes")
+    return replace(data, classes=tuple(found))
 
 
 def _in_view(document: Document, old: Dataset, touched: Array) -> Document:
@@ -140,12 +205,10 @@ def _in_view(document: Document, old: Dataset, touched: Array) -> Document:
     data, frame = document.data, document.sheet.frame
     if not len(touched):
         return document
-    x, y, test = _parts(data, touched)
-    shown = [
-        *zip(frame.places(replace(data.rows(slice(0)), x=x, y=y, test=test)), (frame.x, frame.y), strict=True)
-    ]
-    if data.kind == "surface":
-        shown.append((y[:, frame.target], frame.colours))
+    points = data.rows(touched)
+    shown = [*zip(frame.places(points), (frame.x, frame.y), strict=True)]
+    if frame.up is not None and not data.classes:
+        shown.append((points.y[:, frame.target], frame.colours))
     outside = any(places.min() < low or places.max() > high for places, (low, high) in shown)
     return (
         document.set("frame", frame.around(data))
@@ -154,33 +217,40 @@ def _in_view(document: Document, old: Dataset, touched: Array) -> Document:
     )
 
 
-def typed(data: Dataset, column: int, text: str) -> Block:
-    if column == class_column(data):
-        return Block(np.zeros((1, 1)), (" ".join(text.split()),))
-    return Block(np.array([[number(text)]]))
+def typed(data: Dataset, column: int, text: str, comma: bool = False) -> Block:
+    """With `comma`, the system writes 1,234 for a little over one."""
+    if levels(data, column):
+        return Block(np.zeros((1, 1)), {0: (" ".join(text.split()),)})
+    return Block(np.array([[number(_pointed(text) if comma else text)]]))
 
 
-def pasted(data: Dataset, column: int, text: str) -> Block:
+def _pointed(text: str) -> str:
+    """Cells that are one number with a decimal comma get a point."""
+    return re.sub(r"(?m)(^|\t)( *[-+−]?\d+),(\d+(?:[eE][-+]?\d+)? *)(?=\t|\r?$)", r"\1\2.\3", text)
+
+
+def pasted(data: Dataset, column: int, text: str, comma: bool = False) -> Block:
     """The block that `text` gives when its first column goes to `column`."""
     lines = text.rstrip().split("\n", 1)
     if not lines[0] and len(lines) == 1:
         raise InputError("There is no text to paste. Copy some cells first.")
-    labels_at = class_column(data)
-    if "\t" not in text and column == labels_at:
-        indices, labels = _labelled(text.rstrip().splitlines())
-        return Block(indices[:, None], labels)
+    if "\t" not in text and levels(data, column):
+        indices, words = _labelled(text.rstrip().splitlines())
+        return Block(indices[:, None], {0: words})
     if len(lines) == 1 and is_number(lines[0].strip()):
-        return typed(data, column, text)
+        return typed(data, column, text, comma)
     # With room for only one column of numbers, a comma cannot be what separates them.
-    last = column == len(names(data)) - 1
+    last = column == len(names(data)) - 1 or (comma and _pointed(lines[0]) != lines[0])
     table = read_text(text, ReadOptions(separator="tab" if last or "\t" in lines[0] else None))
+    if comma and any(each.doubt for each in table.columns):
+        table = read_text(text, replace(table.detected, decimal="comma"))
     # A gap in a lone column keeps its row, so that the column still lines up with its neighbours.
     lone = len(table.columns) == 1
     rows = table.lines - 1 - (table.detected.header_row or 0) if lone else np.arange(len(table))
-    values, labels = np.full((rows[-1] + 1, len(table.columns)), np.nan), ()
+    values, labels = np.full((rows[-1] + 1, len(table.columns)), np.nan), {}
     for j, each in enumerate(table.columns):
-        if column + j == labels_at:
-            values[rows, j], labels = _labelled(list(each.cells()))
+        if levels(data, column + j):
+            values[rows, j], labels[j] = _labelled(list(each.cells()))
         else:
             values[rows, j] = _numbers(each)
     return Block(values, labels, table.names if all(each.named for each in table.columns) else ())
@@ -201,15 +271,15 @@ def _labelled(texts: list[str]) -> tuple[Array, tuple[str, ...]]:
     return np.array([indices.get(text, np.nan) for text in texts], float), tuple(labels.values())
 
 
-def copied(data: Dataset, rows: Array, columns: range) -> str:
+def copied(data: Dataset, rows: Array, columns: range, comma: bool = False) -> str:
     """Rows of cells, with tabs between and every digit kept."""
-    # The apostrophe keeps a spreadsheet from running a label such as =1+1.
-    labels = [re.sub(f"^{LIKE_A_FORMULA}", "'", name) for name in data.classes]
-    labels = ['"' + name.replace('"', '""') + '"' if '"' in name else name for name in labels]
 
     def texts(j: int) -> list[str]:
-        if j == class_column(data):
+        # The apostrophe keeps a spreadsheet from running a label such as =1+1.
+        if labels := [re.sub(f"^{LIKE_A_FORMULA}", "'", name) for name in levels(data, j)]:
+            labels = ['"' + name.replace('"', '""') + '"' if '"' in name else name for name in labels]
             return np.array([*labels, ""], object)[np.nan_to_num(rows[:, j], nan=-1).astype(np.intp)].tolist()
-        return [exact(value) if value == value else "" for value in rows[:, j].tolist()]
+        mark = "," if comma else "."
+        return [exact(value).replace(".", mark) if value == value else "" for value in rows[:, j].tolist()]
 
     return "\n".join(map("\t".join, zip(*map(texts, columns), strict=True))) + "\n"

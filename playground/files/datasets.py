@@ -24,6 +24,9 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # The regression model that suits the points; None for classes.
     model: str | None = None
     degree: int | None = None
+    # The table of another entry, and the lab that its columns were chosen for.
+    table: str = ""
+    lab: str = ""
 
 
 def catalogue() -> list[Entry]:
@@ -38,7 +41,7 @@ def opened(document: Document, name: str) -> Document:
     for setting in ("model", "degree"):
         if (value := getattr(entry, setting)) is not None:
             document = document.set(f"regression.{setting}", value)
-    return document
+    return document.set("lab", entry.lab) if entry.lab else document
 
 
 def load(name: str) -> Dataset:
@@ -49,7 +52,8 @@ def load(name: str) -> Dataset:
     if name not in entries:
         raise InputError(f"There is no dataset called {name!r}. The datasets are {', '.join(entries)}.")
     entry = entries[name]
-    table = read_table(resource("datasets", f"{name}.csv"), ReadOptions(encoding="utf-8", separator="comma"))
+    table = read_table(
+        resource("datasets", f"{entry.table or name}.csv"), ReadOptions(encoding="utf-8", separator="comma")
+    )
     chosen = select(table, entry.x, [entry.y], classify=entry.kind == "classes")
-    left_out = f" {chosen.rows_skipped} incomplete rows are left out." if chosen.rows_skipped else ""
-    return replace(chosen.data, source=f"{entry.title}. {entry.credit} Licence: {entry.licence}.{left_out}")
+    return replace(chosen.data, source=f"{entry.title}. {entry.credit} Licence: {entry.licence}.")

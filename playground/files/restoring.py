@@ -1,5 +1,6 @@
 """A project file's contents as a document, with every check that their types cannot make."""
 
+from dataclasses import replace
 from itertools import pairwise
 from math import inf
 
@@ -8,6 +9,8 @@ import numpy as np
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.data import presets
+from playground.data.calculating import made_from
+from playground.data.columns import Column, WholeTable
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import FARTHEST, Frame, usable
 from playground.data.scaling import Scaling
@@ -77,7 +80,14 @@ def _points(stored: schema.Points) -> Dataset:
         _require(known, "A point belongs to a class that is not listed")
     ids = np.arange(len(x)) if stored.ids is None else _ids(stored.ids, len(x))
     names = stored.x_names, stored.y_names, stored.classes
-    data = Dataset(x, y, test.astype(bool), *names, stored.recipe, stored.source, ids)
+    data = Dataset(x, y, test.astype(bool), *names, stored.recipe, stored.source, ids, stored.categories)
+    for category in data.categories:
+        named = len(category.levels) > 1 and data.x_names[category.inputs] == tuple(category.names[1:])
+        _require(named and category.start >= 0, f"The category '{category.name}' does not match the inputs")
+    if stored.table:
+        data = replace(data, table=_table(stored.table, data))
+        for name in data.table.formulas:
+            made_from(data, name)
     if data.recipe and (truth := presets.truth(data.recipe)):
         try:
             with np.errstate(all="ignore"):
@@ -85,6 +95,26 @@ def _points(stored: schema.Points) -> Dataset:
         except (IndexError, ValueError):
             raise InputError("The points' formula needs other inputs than they have.") from None
     return data
+
+
+def _table(stored: schema.Table, data: Dataset) -> WholeTable:
+    aside = _array(stored.aside, "marks of rows") != 0
+    count = int(aside.sum())
+    _require(len(aside) - count == len(data), "The table's rows are not those of the points")
+    ids, test = np.empty(len(aside), np.int64), np.zeros(len(aside), bool)
+    ids[~aside], ids[aside] = data.ids, _ids(stored.ids, count)
+    test[aside] = _array(stored.test, "test marks", count)
+    columns = []
+    for each in stored.columns:
+        values = np.full(len(aside), np.nan)
+        rows = aside if each.name in data.input_columns or each.name in data.y_names else slice(None)
+        values[rows] = _array(each.values, "cells", len(values[rows]), finite=False)
+        known = np.isin(values, range(len(each.levels))) if each.levels else np.isfinite(values)
+        _require((known | np.isnan(values)).all(), f"A cell of '{each.name}' has no meaning")
+        columns.append(Column(each.name, values, each.levels, each.formula, each.note, each.doubt))
+    table = WholeTable(tuple(columns), ids, test, aside)
+    _require(len(table.named) == len(columns), "Two columns have the same name")
+    return table
 
 
 def _ids(numbers: schema.Numbers, *count: int) -> Array:
@@ -127,8 +157,7 @@ def _progress(stored: schema.Run, data: Dataset, settings: NetworkSettings | Non
     if settings is None:
         suits = network.sizes[1:] == (1,) and not data.classes
     else:
-        hidden = (layer.units for layer in settings.layers)
-        suits = network.sizes == (len(settings.features) or data.inputs, *hidden, data.outputs)
+        suits = network.sizes == tuple(settings.sizes(data))
     _require(suits, "The weights are for another network than the settings describe")
     history = _history(stored.history, data, len(network.weights))
     for moment in filter(None, (*history.moments, history.best)):

@@ -6,6 +6,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, defstruct
 
 from playground.approximation.api import ApproximationSettings
 from playground.core import limits
+from playground.data.columns import Category
 from playground.data.dataset import Recipe
 from playground.data.features import Feature
 from playground.data.frame import Frame
@@ -40,6 +41,25 @@ class Packed(Record, kw_only=True):
 Numbers = list[float] | Packed
 
 
+class Column(Record, kw_only=True, omit_defaults=True):
+    name: str
+    # Of an input or a target, only those of the rows set aside.
+    values: Numbers
+    levels: tuple[str, ...] = ()
+    formula: str = ""
+    note: str = ""
+    doubt: str = ""
+
+
+class Table(Record, kw_only=True):
+    columns: Annotated[list[Column], Meta(max_length=limits.COLUMNS)]
+    # For each row, whether it is set aside. The others are the points, in order.
+    aside: Numbers
+    # Of the rows set aside.
+    ids: Numbers
+    test: Numbers
+
+
 class Points(Record, kw_only=True):
     x_names: Annotated[tuple[str, ...], Meta(min_length=1, max_length=limits.INPUTS)]
     y_names: Annotated[tuple[str, ...], Meta(min_length=1, max_length=limits.TARGETS)]
@@ -52,6 +72,8 @@ class Points(Record, kw_only=True):
     test: Numbers
     # Null numbers the rows from 0.
     ids: Numbers | None = None
+    categories: tuple[Category, ...] = ()
+    table: Table | None = None
 
 
 class Scaling(Record, kw_only=True):
@@ -60,7 +82,7 @@ class Scaling(Record, kw_only=True):
 
 
 class Network(Record, kw_only=True):
-    features: Annotated[tuple[Feature, ...], Meta(min_length=1, max_length=limits.UNITS)]
+    features: Annotated[tuple[Feature, ...], Meta(min_length=1, max_length=limits.FEATURES)]
     units: Annotated[tuple[Units, ...], Meta(min_length=1, max_length=limits.HIDDEN_LAYERS + 1)]
     activations: tuple[str, ...]
     off: tuple[tuple[int, int], ...] = ()

@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,18 +18,27 @@ Column = tuple[str, Array]
 LIKE_A_FORMULA = r"(?![+-]\d+(?:\.\d+)?\Z)(?=\s*[=+\-@])"
 # Few enough cells at once for the window to stay smooth beside an export.
 CELLS = 10_000
+# Whether the spreadsheet that will open a file writes 1,5. The window sets it round an export.
+DECIMAL_COMMA = ContextVar("decimal_comma", default=False)
 
 
 def point_columns(data: Dataset) -> list[Column]:
-    targets = _numbered(data, data.y_names, data.y)
-    if data.classes:
-        targets = [(data.y_names[0], _texts(data.classes)[data.labels])]
+    """Inputs, targets, the table's other columns, and which set each point is in."""
     sets = _texts(("train", "test"))[data.test.astype(np.intp)]
-    return [*input_columns(data, data.x), *targets, ("set", sets)]
+    others = [name for name in data.other_names if name != "set"]
+    return [*input_columns(data, data.x), *_written(data, (*data.y_names, *others)), ("set", sets)]
 
 
 def input_columns(data: Dataset, x: Array) -> list[Column]:
-    return _numbered(data, data.x_names, x)
+    return _written(replace(data, x=x.view()), tuple(data.input_columns))
+
+
+def _written(data: Dataset, names: Sequence[str]) -> list[Column]:
+    headings, columns = _headings(data, names), map(data.column, names)
+    return [
+        (heading, each.looked_up(_texts(each.levels).tolist(), "") if each.levels else each.values)
+        for heading, each in zip(headings, columns, strict=True)
+    ]
 
 
 def prediction_columns(model: Model, x: Array) -> list[Column]:
@@ -35,7 +46,7 @@ def prediction_columns(model: Model, x: Array) -> list[Column]:
     y, classes = model.predict(x), model.data.classes
     y[np.isnan(x).any(axis=1)] = np.nan
     if not classes:
-        return [(f"predicted {name}", values) for name, values in _numbered(model.data, model.targets, y)]
+        return [(f"predicted {n}", v) for n, v in zip(_headings(model.data, model.targets), y.T, strict=True)]
     likeliest = np.where(np.isnan(y).any(axis=1), len(classes), y.argmax(axis=1))
     chances = [(f"P({name})", values) for name, values in zip(classes, y.T, strict=True)]
     return [*chances, (f"predicted {model.targets[0]}", _texts((*classes, ""))[likeliest])]
@@ -47,9 +58,14 @@ def csv_text(columns: Sequence[Column]) -> Iterator[str]:
     step = CELLS // len(columns)
     for start in range(0, len(columns[0][1]), step):
         parts = (values[start : start + step] for _, values in columns)
-        yield _lines(
-            list(zip(*(np.where(part == part, part, np.array(None)) for part in parts), strict=True))
-        )
+        yield _lines(list(zip(*map(_cells, parts), strict=True)))
+
+
+def _cells(values: Array) -> Array:
+    known = values == values
+    if DECIMAL_COMMA.get() and values.dtype.kind == "f":
+        values = np.array([repr(value).replace(".", ",") for value in values.tolist()], object)
+    return np.where(known, values, np.array(None))
 
 
 def csv_file(columns: Sequence[Column]) -> Iterator[bytes]:
@@ -64,13 +80,13 @@ def csv_file(columns: Sequence[Column]) -> Iterator[bytes]:
 
 def _lines(rows: Sequence[Sequence[object]]) -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
+    csv.writer(text, delimiter=";" if DECIMAL_COMMA.get() else ",", lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
-def _numbered(data: Dataset, names: Sequence[str], values: Array) -> list[Column]:
-    since = {name: f"{name} (days since {written(day)})" for name, day in date_origins(data).items()}
-    return [(since.get(name, name), column) for name, column in zip(names, values.T, strict=True)]
+def _headings(data: Dataset, names: Sequence[str]) -> list[str]:
+    since = {name: f"{name} (days since {written(day)})" for name, day in date_origins(data, names).items()}
+    return [since.get(name, name) for name in names]
 
 
 def _texts(words: Sequence[str]) -> Array:

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import asdict
 
+from playground.data.choosing import whole
 from playground.data.dataset import Array, Dataset
 from playground.files import schema
 from playground.network.settings import NetworkSettings
@@ -75,9 +76,19 @@ def _sheet(sheet: Sheet) -> schema.Sheet:
     # It quotes a file's name, which may not be Unicode.
     source = data.source.encode(errors="replace").decode()
     ids = None if np.array_equal(data.ids, np.arange(len(data))) else _numbers(data.ids)
-    points = _record(schema.Points, data, source=source, ids=ids)
+    points = _record(schema.Points, data, source=source, ids=ids, table=_table(data))
     run = _run(sheet.start, data) if sheet.start else None
     return _record(schema.Sheet, sheet, points=points, run=run, pins=[_pin(pin, data) for pin in sheet.pins])
+
+
+def _table(data: Dataset) -> schema.Table | None:
+    """What the points do not hold themselves."""
+    if not data.table.columns:
+        return None
+    table, others = whole(data), set(data.other_names)
+    columns = [_record(schema.Column, c if c.name in others else c.rows(table.aside)) for c in table.columns]
+    ids, test = (_numbers(each[table.aside]) for each in (table.ids, table.test))
+    return _record(schema.Table, table, columns=columns, ids=ids, test=test)
 
 
 def _pin(pin: Pin, data: Dataset) -> schema.Pin:

@@ -9,7 +9,7 @@ import numpy as np
 
 from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
-from playground.data.features import Feature, evaluate, raw_features
+from playground.data.features import Feature, evaluate
 from playground.data.scaling import Scaling, magnitude
 from playground.network.activations import ACTIVATIONS
 from playground.network.model import Network, usable
@@ -17,7 +17,7 @@ from playground.network.settings import NetworkSettings
 
 
 def initial_network(settings: NetworkSettings, data: Dataset) -> Network:
-    features = settings.features or raw_features(data.inputs)
+    features = settings.features_for(data)
     if any(max(feature.i, feature.j) >= data.inputs for feature in features):
         raise InputError(f"A feature uses an input that is not there: the points have {data.inputs}.")
     names = _activations(settings, data)

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from playground.core import limits
 from playground.data.dataset import Dataset, Seed
-from playground.data.features import Feature
+from playground.data.features import Feature, plain_features, raw_features
 from playground.network.activations import ACTIVATIONS
 from playground.network.optimizers import OPTIMIZERS
 
@@ -30,7 +30,7 @@ class Layer(Struct, frozen=True, forbid_unknown_fields=True):
 
 class NetworkSettings(Struct, frozen=True, forbid_unknown_fields=True):
     # No features means the inputs as they are.
-    features: Annotated[tuple[Feature, ...], Meta(max_length=limits.UNITS)] = ()
+    features: Annotated[tuple[Feature, ...], Meta(max_length=limits.FEATURES)] = ()
     layers: Annotated[tuple[Layer, ...], Meta(max_length=limits.HIDDEN_LAYERS)] = (Layer(8), Layer(8))
     # Classes always get softmax.
     output: Output = "identity"
@@ -54,8 +54,13 @@ class NetworkSettings(Struct, frozen=True, forbid_unknown_fields=True):
     target_loss: Annotated[float, Meta(ge=0)] | None = None
     stop_on_convergence: bool = False
 
+    def features_for(self, data: Dataset) -> tuple[Feature, ...]:
+        # A lone unit in the table's own units is a regression, where a category's first level is the bias.
+        is_regression = not (self.layers or self.scaling or data.classes)
+        return self.features or (raw_features(data.inputs) if is_regression else plain_features(data))
+
     def sizes(self, data: Dataset) -> list[int]:
-        return [len(self.features) or data.inputs, *(layer.units for layer in self.layers), data.outputs]
+        return [len(self.features_for(data)), *(layer.units for layer in self.layers), data.outputs]
 
     def parameters(self, data: Dataset) -> int:
         return sum((before + 1) * units for before, units in pairwise(self.sizes(data)))

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from playground.data.columns import Column
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, Span
 from playground.network.model import Network
@@ -32,8 +33,9 @@ def point_marks(
 ) -> list[Mark]:
     """One mark for each look; test points are hollow. `at` puts them somewhere else than on the canvas."""
     x, y = at or frame.places(data)
-    if data.classes:
-        groups = data.labels
+    coloured = frame.groups(data)
+    if data.classes or coloured:
+        groups = _group_numbers(coloured) if coloured else data.labels
     elif frame.up is not None:
         groups = (frame.levels(data.y[:, frame.target]).clip(-1, 1) * _VALUE_STEPS).round().astype(np.intp)
     else:
@@ -44,7 +46,7 @@ def point_marks(
         for group in sorted(set(groups[data.test == test].tolist())):
             rows = (groups == group) & (data.test == test)
             look = "hollow" if test else "solid"
-            if data.classes:
+            if (data.classes or coloured) and group >= 0:
                 marks.append(Dots(x[rows], y[rows], theme.classes[group], size, CLASS_SHAPES[group], look))
             elif frame.up is None:
                 marks.append(Dots(x[rows], y[rows], theme.point, size, look=look))
@@ -54,6 +56,11 @@ def point_marks(
                 fill, shape = shading.shade(group / _VALUE_STEPS, theme), "diamond" if test else "circle"
                 marks.append(Dots(x[rows], y[rows], fill, size, shape, rim=theme.muted))
     return marks + _added_marks(data, x, y, theme)
+
+
+def _group_numbers(column: Column) -> Array:
+    """−1 for a point that has no group."""
+    return np.nan_to_num(column.values, nan=-1).astype(np.intp)
 
 
 def added_rows(data: Dataset) -> Array:
@@ -72,7 +79,8 @@ def crowd_marks(data: Dataset, frame: Frame, theme: Theme, width: int, height: i
     (left, right), (bottom, top) = frame.x, frame.y
     x, y = frame.places(data)
     counts = np.zeros((height + 2) * (width + 2))
-    last = np.zeros(len(counts))
+    last, coloured = np.zeros(len(counts)), frame.groups(data)
+    shown = _group_numbers(coloured) + 1 if coloured else data.y[:, frame.target]
     for start in range(0, len(data), 65_536):
         rows = slice(start, start + 65_536)
         # Points outside land in a border that is then cut off.
@@ -82,13 +90,14 @@ def crowd_marks(data: Dataset, frame: Frame, theme: Theme, width: int, height: i
         )
         cells = (line * (width + 2) + column).clip(0, len(counts) - 1)
         counts += np.bincount(cells, minlength=len(counts))
-        last[cells] = data.y[rows, frame.target]
+        last[cells] = shown[rows]
     counts, last = (each.reshape(height + 2, width + 2)[1:-1, 1:-1] for each in (counts, last))
     amount = 0.45 + 0.55 * np.log1p(counts) / np.log1p(max(counts.max(), 1))
     if data.classes:
         pixels = shading.tinted(last.astype(np.intp), amount, theme.classes, theme, 1.0)
     elif frame.up is None:
-        pixels = shading.tinted(np.zeros(counts.shape, np.intp), amount, (theme.point,), theme, 0.85)
+        which = last.astype(np.intp) if coloured else np.zeros(counts.shape, np.intp)
+        pixels = shading.tinted(which, amount, (theme.point, *theme.classes), theme, 0.85)
     else:
         pixels = shading.diverging(frame.levels(last), theme)
     return [Picture(pixels * (counts > 0), frame.x, frame.y, smooth=False), *_added_marks(data, x, y, theme)]
@@ -100,7 +109,7 @@ def affordable(model: Model, work: float) -> int:
 
 
 def resolution(model: Model, data: Dataset, frame: Frame, fine: bool) -> int:
-    points = affordable(model, 2e8 if fine else 9e6)
+    points = min(affordable(model, 2e8 if fine else 9e6), 2_000_000 // data.inputs)
     if frame.is_map(data):
         return min(max(int(points**0.5), 36 if fine else 24), 180 if fine else 64)
     return min(max(points, 160), 900 if fine else 360)
@@ -111,10 +120,18 @@ def _target(y: Array, frame: Frame) -> Array:
     return y[:, frame.target if y.shape[1] > 1 else 0]
 
 
-def curve_of(model: Model, data: Dataset, frame: Frame, count: int) -> tuple[Array, Array]:
+def curve_of(
+    model: Model, data: Dataset, frame: Frame, count: int, level: int | None = None
+) -> tuple[Array, Array]:
     """The shown target across the canvas, and exactly where its extrapolation begins."""
-    x = np.union1d(np.linspace(*frame.x, count), np.clip(fitted_span(data, frame), *frame.x))
-    return x, _target(model.predict(frame.inputs_at(data, x)), frame)
+    x = np.union1d(np.linspace(*frame.x, count), np.clip(fitted_span(data, frame, level), *frame.x))
+    return x, _target(model.predict(frame.inputs_at(data, x, level=level)), frame)
+
+
+def line_levels(data: Dataset, frame: Frame) -> Sequence[int | None]:
+    """For each curve of a model, its group."""
+    category = frame.lines(data)
+    return range(len(category.levels)) if category else [None]
 
 
 def sample(model: Model, data: Dataset, frame: Frame, count: int) -> Array:
@@ -138,8 +155,14 @@ def model_marks(
     """What goes under the grid, and what goes over it."""
     count = resolution(model, data, frame, fine)
     if not frame.is_map(data):
-        x, y = curve_of(model, data, frame, count)
-        return [], extrapolated(Line(x, y, theme.accent, 3, jagged=_is_jagged(y)), fitted_span(data, frame))
+        curves: list[Mark] = []
+        for level in line_levels(data, frame):
+            x, y = curve_of(model, data, frame, count, level)
+            line = Line(
+                x, y, theme.accent if level is None else theme.classes[level], 3, jagged=_is_jagged(y)
+            )
+            curves += extrapolated(line, fitted_span(data, frame, level))
+        return [], curves
     values = sample(model, data, frame, count)
     if data.classes:
         picture = Picture(shading.regions(values, theme, "hard" in overlays), frame.x, frame.y)
@@ -149,9 +172,11 @@ def model_marks(
     return [Picture(shading.diverging(frame.levels(values), theme, 0.8), frame.x, frame.y)], []
 
 
-def fitted_span(data: Dataset, frame: Frame) -> Span:
-    """From the leftmost training point to the rightmost; with none, the whole canvas."""
+def fitted_span(data: Dataset, frame: Frame, level: int | None = None) -> Span:
+    """From the leftmost training point, of one group or all, to the rightmost; with none, the whole canvas."""
     x = data.training.x[:, frame.across]
+    if level is not None:
+        x = x[data.training.values(frame.colour) == level]
     return (float(x.min()), float(x.max())) if len(x) else frame.x
 
 
@@ -182,13 +207,14 @@ def ghost_marks(ghosts: Sequence[tuple[str, Model, str]], data: Dataset, frame: 
     for place, (text, model, ink) in enumerate(ghosts):
         count = min(resolution(model, data, frame, fine=True), 90 if frame.is_map(data) else 400)
         if not frame.is_map(data):
-            x, y = curve_of(model, data, frame, count)
-            # A true function is as good beyond the points as among them.
-            span = fitted_span(data, frame) if isinstance(model, Network) else frame.x
-            if not _is_jagged(y):
-                # A halo, which still shows when the fit lies right on the ghost.
-                marks.append(Line(x, np.where(x.clip(*span) == x, y, np.nan), ink, 9, 0.16))
-            marks += extrapolated(Line(x, y, ink, 1.8, 0.9, not _is_jagged(y), _is_jagged(y)), span)
+            for level in line_levels(data, frame):
+                x, y = curve_of(model, data, frame, count, level)
+                # A true function is as good beyond the points as among them.
+                span = fitted_span(data, frame, level) if isinstance(model, Network) else frame.x
+                if not _is_jagged(y):
+                    # A halo, which still shows when the fit lies right on the ghost.
+                    marks.append(Line(x, np.where(x.clip(*span) == x, y, np.nan), ink, 9, 0.16))
+                marks += extrapolated(Line(x, y, ink, 1.8, 0.9, not _is_jagged(y), _is_jagged(y)), span)
         else:
             values = sample(model, data, frame, count)
             if data.classes:

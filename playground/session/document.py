@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 from playground.approximation.api import ApproximationSettings
 from playground.core import limits
 from playground.core.validation import validated
+from playground.data.calculating import settled
 from playground.data.dataset import Dataset
 from playground.data.frame import Frame
 from playground.network.explain.order import PassPosition
@@ -179,8 +180,9 @@ class Document(Struct, frozen=True):
                 return changed
             # Switched-off units are places in the old shape.
             return changed.restarted(network=replace(changed.sheet.network, off=()))
-        changed = self.with_sheet(**{part: value})
-        return changed.following_points() if part == "data" else changed
+        if part == "data":
+            return self.with_sheet(data=settled(value)).following_points()
+        return self.with_sheet(**{part: value})
 
     def following_points(self) -> "Document":
         """Points that are chosen or changed in the approximation lab become its target."""

@@ -13,8 +13,10 @@ from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.validation import validated
 from playground.data import presets
+from playground.data.choosing import latest_first, tests_last
+from playground.data.columns import WholeTable
 from playground.data.dataset import Dataset, Recipe
-from playground.data.features import Feature, raw_features
+from playground.data.features import Feature
 from playground.data.formula import parse
 from playground.data.frame import Frame
 from playground.data.kinds import KINDS
@@ -88,11 +90,17 @@ def with_recipe(document: Document, name: str, value: Any) -> Document:
     return document.set("data", data)
 
 
-def with_test_share(document: Document, share: float) -> Document:
-    """Hold out another share of the points as they now are, drawn ones included."""
+def with_test_share(document: Document, share: float, last: bool | None = None) -> Document:
+    """Hold out another share of the points as they now are: random ones or the last, as before unless told."""
     data = document.data
     recipe = data.recipe and replace(data.recipe, test_share=share)
-    return document.set("data", replace_data(data.split(share, recipe.seed if recipe else 0), recipe=recipe))
+    order = latest_first(data) if (data.is_table and tests_last(data) if last is None else last) else None
+    data = data.split(share, recipe.seed if recipe else 0, order)
+    return document.set("data", replace_data(data, recipe=recipe))
+
+
+def with_last_tested(document: Document, last: bool) -> Document:
+    return with_test_share(document, document.data.test_count / max(len(document.data), 1) or 0.2, last)
 
 
 def with_cell(document: Document, name: str, row: int, value: float, fill: float = np.nan) -> Document:
@@ -106,7 +114,10 @@ def with_cell(document: Document, name: str, row: int, value: float, fill: float
 def cleared(document: Document) -> Document:
     if document.sheet.is_restrained:
         document = with_restraint(document, False)
-    return document.set("data", replace_data(document.data.rows(slice(0)), recipe=None, source=""))
+    if getattr(document.sheet.regression, "sigma", "") in document.data.other_names:
+        document = document.set("regression.sigma", RegressionSettings().sigma)
+    empty = replace_data(document.data.rows(slice(0)), recipe=None, source="", table=WholeTable())
+    return document.set("data", empty)
 
 
 def with_new_class(document: Document) -> Document:
@@ -166,8 +177,9 @@ def with_every_layer(document: Document, **changes: Any) -> Document:
 
 
 def with_features(document: Document, features: Sequence[Feature], used: bool) -> Document:
-    present = document.sheet.network.features or raw_features(document.data.inputs)
-    kept = tuple(feature for feature in present if feature not in features)
+    given = set(features)
+    kept = tuple(each for each in document.sheet.network.features_for(document.data) if each not in given)
+    limits.require_at_most(len(kept) + used * len(features), limits.FEATURES, "features")
     if not kept and not used:
         raise InputError("A network needs at least one input.")
     return document.set("network.features", (*kept, *features) if used else kept)

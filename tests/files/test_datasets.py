@@ -22,7 +22,7 @@ def test_iris_is_scikit_learns():
 
 
 def test_penguins_count_their_gaps():
-    assert len(load("penguins")) == 342 and "2 incomplete rows" in load("penguins").source
+    assert len(load("penguins")) == 342 and load("penguins").table.aside.sum() == 2
 
 
 @pytest.mark.parametrize("number", [1, 2, 3, 4])

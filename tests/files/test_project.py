@@ -164,7 +164,7 @@ NAN = {"type": "float64", "base64": "AAAAAAAA+H8="}
         ("kind", "sounds", "no sheet"),
         ("curve.points.x", [1.0], "1 inputs where 12 belong"),
         ("curve.points.test", NAN, "not finite"),
-        ("curve.points.x_names", ["a"] * 33, "32"),
+        ("curve.points.x_names", ["a"] * 1025, "1024"),
         ("curve.points.classes", ["a"], "class that is not listed"),
         ("curve.points.recipe.preset", "hills", "other inputs"),
         ("curve.points.recipe.preset", "nothing", "no preset"),

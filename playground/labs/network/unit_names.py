@@ -1,11 +1,16 @@
 """Units and weights, and their names in the lectures' notation: layer 1 is the input."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from math import floor, inf, log10
 from typing import NamedTuple
 
+from playground.core.notation import COMPACT, TEXT
 from playground.core.numbers import short, subscript, superscript
 from playground.core.working import shortened
-from playground.data.dataset import input_names
+from playground.data.dataset import Dataset, input_names
+from playground.data.features import Feature
+from playground.data.formula.reader import without_unit
 from playground.labs.network.portraits import Portraits
 from playground.network.activations import ACTIVATIONS
 from playground.network.explain.traced import parameter
@@ -32,8 +37,30 @@ class Weight(NamedTuple):
     i: int | None
 
 
-def input_labels(network: Network) -> list[str]:
-    return [feature.label(input_names(network.inputs)) for feature in network.features]
+def feature_labels(features: Sequence[Feature], data: Dataset, brief: bool = False) -> list[str]:
+    """By the columns' names. `brief` leaves out units, and a category's name before its level."""
+    names, bases = [*map(without_unit, data.x_names)] if brief else list(data.x_names), {}
+    for category in data.categories:
+        bases[category.start], *names[category.inputs] = category.levels if brief else category.names
+
+    def label(feature: Feature) -> str:
+        if feature.form == "base" and feature.i in bases:
+            return shortened(bases[feature.i])
+        if feature == Feature(i=feature.i):
+            return shortened(names[feature.i])
+        return feature.label(factors, COMPACT if data.x_names == input_names(data.inputs) else TEXT)
+
+    factors = TEXT.names([*map(shortened, names), ""]) if data.x_names != input_names(data.inputs) else names
+    return [*map(label, features)]
+
+
+def labels(network: Network, data: Dataset) -> tuple[list[str], list[str]]:
+    """Of the inputs and the outputs. A wider layer than 16 is a mosaic, which has none."""
+    named = data.inputs == network.inputs
+    data = data if named else replace(data, x_names=input_names(network.inputs), categories=())
+    outputs = [shortened(name) for name in data.classes or map(without_unit, data.y_names)]
+    own = data.is_table and len(outputs) == network.sizes[-1]
+    return feature_labels(network.features[:16], data, True), outputs if own else output_labels(network)
 
 
 def output_labels(network: Network, letter: str = "y") -> list[str]:
@@ -81,7 +108,7 @@ def describe(target: Unit | Weight, shown: Portraits) -> str:
         return f"{weight_name(target)} = {short(parameter(network, *target), 4, steady=True)}"
     layer, j = target
     if layer == 0:
-        name = network.features[j].label([shortened(name) for name in data.x_names])
+        name = feature_labels([network.features[j]], data)[0]
         scaled = network.input_scaling.changes_values
         return "Input: " + ("({}) / {}".format(*scaled_input(network, j, name)) if scaled else name)
     bias = Weight(layer - 1, j, None)

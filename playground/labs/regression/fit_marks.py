@@ -1,6 +1,7 @@
 """All that must keep up with a dragged point, as one job for the worker. No Qt here."""
 
 from dataclasses import dataclass, field
+from dataclasses import replace as replace_data
 from typing import NamedTuple
 
 import numpy as np
@@ -78,7 +79,12 @@ def scene(
         best = "the fit's" if fit.settings.ridge or fit.transformed else "least"
         scores = f"Your F = {short(yours, steady=True)}      {best} F = {short(fit.sse, steady=True)}"
         result.equations[1:] = [(scores, theme.negative)]
-    if hand and frame.up is None:
+    if hand and data.inputs > 1 and frame.up is None:
+        curves = model_marks(hand, data, frame, theme, overlays, False)[1]
+        layers["hand"] = [
+            replace_data(each, colour=theme.negative) for each in curves if isinstance(each, Line)
+        ]
+    elif hand and frame.up is None:
         layers["hand"] = _hand(hand, x, frame, theme)
     elif hand:
         layers["field"] = model_marks(hand, data, frame, theme, overlays, not look.dragging)[0]

@@ -1,5 +1,6 @@
 """The regression lab's sentences."""
 
+from playground.core import limits
 from playground.core.numbers import counted, short
 from playground.labs.regression.fit_marks import MOST, Scene
 from playground.regression.fit import Fit
@@ -16,7 +17,7 @@ def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
     if not fit.unique or fit.rows_skipped:
         return fit.notes[0], False
     if scene.hand:
-        how = "Drag the orange curve or its knobs" if scene.frame.up is None else "Move the sliders"
+        how = "Drag the orange curve or its knobs" if document.data.inputs == 1 else "Move the sliders"
         return f"{how} to make your F, the sum of the squared residuals, as small as you can.", False
     if "fit" not in overlays:
         return "The fit is hidden. Press H to reveal it.", False
@@ -26,6 +27,16 @@ def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
             return f"{text} Residuals are drawn for {most:,} of them.", False
     if "sticks" in overlays and scene.frame.up is not None:
         return f"{text} A blue ring is a point above the plane, an orange one below; wider is further.", False
+    if category := scene.frame.lines(document.data):
+        return (
+            f"{text} Each {category.name} has its own line, shifted from that of {category.levels[0]}.",
+            False,
+        )
+    data = document.data
+    groups = [name for name in data.other_names if 1 < len(data.levels(name)) <= limits.CLASSES]
+    if groups and data.inputs == 1 and fit.settings.model == "linear":
+        name = scene.frame.colour if scene.frame.colour in groups else groups[0]
+        return f"{text} Tick {name} among the inputs to give each group its own line.", False
     return f"{text} Drag a point, and the fit follows.", False
 
 

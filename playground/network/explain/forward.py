@@ -1,5 +1,7 @@
 """The steps of the forward pass, written out. `j` is the unit to show, or None for the matrix form."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from playground.core.notation import LATEX, TEXT
@@ -14,13 +16,15 @@ from playground.core.working import (
     equation,
     shortened,
 )
-from playground.data.dataset import Array, input_names
+from playground.data.dataset import Array
 from playground.data.features import Feature, raw_features
 from playground.data.scaling import Scaling
 from playground.network.activations import ACTIVATIONS
 from playground.network.explain.traced import TracedPoint
 
 OFF = "A unit that is switched off outputs 0 whatever its $u$ is, so its slope is 0 too."
+
+_MOST_GIVEN = 32
 
 
 def at(letter: str, layer: int, j: int | str | None = None) -> str:
@@ -47,19 +51,26 @@ def _scaled(symbol: str, values: Array, scaling: Scaling, j: int | None, fmt: Fo
     return [Algebra(symbol), "=", text, fmt.equals(scaled[j])]
 
 
-def _feature(feature: Feature, x: Array, fmt: Formatter) -> tuple[str, str]:
+def _feature(feature: Feature, names: Sequence[str], x: Array, fmt: Formatter) -> tuple[str, str]:
     """As a formula, and with this point's numbers."""
     # Only a factor or a power's base needs brackets round a negative number.
     bare = feature.form != "product" and (feature.form != "power" or feature.centre)
     numbers = [*map(fmt.number if bare else fmt.factor, x)]
-    return feature.label(LATEX.names(input_names(len(x))), LATEX), feature.label(numbers, TEXT)
+    return feature.label(LATEX.names([*map(shortened, names)]), LATEX), feature.label(numbers, TEXT)
 
 
 def scale(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> list[Line]:
     network, data, exact = traced.network, traced.data, Formatter(max(fmt.digits, 10), fmt.most)
     given: Line = [Words(f"Point {traced.row + 1:,}:")]
-    for name, value in zip(data.x_names, traced.x, strict=True):
-        given += [Name(shortened(name)), f"= {exact.number(value)},"]
+    names = list(data.input_columns)
+    for name in names[:_MOST_GIVEN]:
+        if isinstance(place := data.input_columns[name], int):
+            given += [Name(shortened(name)), f"= {exact.number(traced.x[place])},"]
+        else:
+            level = place.levels[int(place.codes(traced.x[None])[0])]
+            given += [Name(shortened(name)), "=", Name(shortened(level) + ",")]
+    if len(names) > _MOST_GIVEN:
+        given.append(Words(f"and {len(names) - _MOST_GIVEN:,} more,"))
     if data.classes:
         given += [Words("class"), Name(shortened(data.classes[int(traced.d.argmax())]))]
     for k, name in enumerate(() if data.classes else data.y_names):
@@ -67,7 +78,7 @@ def scale(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> lis
     lines, plain = [given], network.features == raw_features(data.inputs)
     for i in [] if plain else fmt.shown(network.sizes[0]) if j is None else [j]:
         if i is not None:
-            formula, text = _feature(network.features[i], traced.x, exact)
+            formula, text = _feature(network.features[i], data.x_names, traced.x, exact)
             value = fmt.finer(
                 cancelled(traced.features[i], traced.features[i] - network.input_scaling.shift[i])
             )

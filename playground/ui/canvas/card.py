@@ -14,8 +14,8 @@ from playground.data import presets
 from playground.data.dataset import Array, Dataset, Recipe
 from playground.data.frame import Frame
 from playground.scene import pictures
-from playground.scene.marks import Dots, Label, Mark
-from playground.scene.theme import Theme
+from playground.scene.marks import Dots, Label, Line, Mark
+from playground.scene.theme import CLASS_SHAPES, Theme
 from playground.session import edits
 from playground.session.document import Document
 from playground.session.queries import Memo
@@ -61,12 +61,20 @@ def _key(document: Document, theme: Theme) -> list[tuple[str, str]]:
     data, frame = document.data, document.sheet.frame
     held_out = [("hollow: test points", theme.muted)] * bool(data.test_count)
     if data.classes or frame.up is None:
-        return [*zip(data.classes, theme.classes, strict=False), *held_out]
+        groups = frame.groups(data)
+        return [*zip(groups.levels if groups else data.classes, theme.classes, strict=False), *held_out]
     ends = zip(frame.colours, (theme.negative, theme.positive), strict=True)
     return [(f"{data.y_names[frame.target]} = {short(value, 3)}", ink) for value, ink in ends]
 
 
-def _looks(data: Dataset, notes: list[LegendEntry], theme: Theme) -> list[LegendEntry]:
+def _looks(data: Dataset, frame: Frame, notes: list[LegendEntry], theme: Theme) -> list[LegendEntry]:
+    if groups := frame.groups(data):
+        looks = zip(groups.levels, theme.classes, CLASS_SHAPES, strict=False)
+        return [
+            *(LegendEntry(level, ink, "solid", shape) for level, ink, shape in looks),
+            *[LegendEntry("not given", theme.point, "solid")] * bool(np.isnan(groups.values).any()),
+            *[LegendEntry("test", theme.point, "hollow")] * bool(data.test_count),
+        ]
     if not data.test_count:
         return [] if notes else [LegendEntry("training points", theme.point, "solid")]
     return [LegendEntry("training", theme.point, "solid"), LegendEntry("test", theme.point, "hollow")]
@@ -78,7 +86,9 @@ def _notes(data: Dataset, frame: Frame, curves: bool, theme: Theme) -> list[Lege
     notes = [LegendEntry("added by hand", theme.success, "ring", "square")] * bool(added)
     low, high = pictures.fitted_span(data, frame)
     if curves and not frame.is_map(data) and (frame.x[0] < low or high < frame.x[1]):
-        notes.append(LegendEntry("extrapolated", theme.accent, "dashes"))
+        notes.append(
+            LegendEntry("extrapolated", theme.muted if frame.lines(data) else theme.accent, "dashes")
+        )
     x, y = frame.places(data)
     unseen = np.count_nonzero((x < frame.x[0]) | (x > frame.x[1]) | (y < frame.y[0]) | (y > frame.y[1]))
     return notes + [LegendEntry(f"{unseen:,} out of view")] * bool(unseen)
@@ -163,8 +173,9 @@ class Canvas(Card):
     def _draw_model(self, marks: tuple[list[Mark], list[Mark]]) -> None:
         self.board.draw("field", marks[0], UNDER)
         depth = FRONT if len(self.ctx.document.data) > 100 else MIDDLE
-        self.board.draw("fit", marks[1][:1], depth)
-        self.board.draw("extrapolation", marks[1][1:], depth)
+        faint = [mark for mark in marks[1][1:] if isinstance(mark, Line) and mark.alpha < 1]
+        self.board.draw("fit", [mark for mark in marks[1] if mark not in faint], depth)
+        self.board.draw("extrapolation", faint, depth)
 
     def _draw_ghosts(self, marks: list[Mark]) -> None:
         self.board.draw("ghosts", [mark for mark in marks if not isinstance(mark, Label)], CACHED)
@@ -215,7 +226,7 @@ class Canvas(Card):
             theme = self.ctx.theme
             notes = _notes(data, frame, curves, theme)
             self.board.key = _key(document, theme) + [(text, ink or theme.muted) for text, ink, *_ in notes]
-            self.legend.put(([] if frame.is_map(data) else _looks(data, notes, theme)) + notes)
+            self.legend.put(([] if frame.is_map(data) else _looks(data, frame, notes, theme)) + notes)
             self.legend.setVisible(bool(self.legend.entries))
 
     def _refresh(self) -> None:
@@ -223,16 +234,17 @@ class Canvas(Card):
         data, frame = document.data, document.sheet.frame
         board.frame(frame.x, frame.y)
         x_name, y_name = frame.names(data)
-        if hidden := frame.hidden_inputs(data):
-            held = ", ".join(f"{data.x_names[i]} = {short(data.x_means[i], 3)}" for i in hidden)
-            x_name += f"  (other inputs at their means: {held})"
+        if held := frame.held_inputs(data):
+            means = ", ".join(f"{data.x_names[i]} = {short(data.x_means[i], 3)}" for i in held[:4])
+            few = len(held) <= 4 and not any(i in held for i in (each.start for each in data.categories))
+            x_name += f"  (other inputs at their means{f': {means}' * few})"
         board.name_axes(x_name, y_name)
         board.notice("" if len(data) else "Click to place points, or choose a preset.")
         if len(data) > pictures.MOST_MARKERS:
             size = max(int(board.area.width() / 2), 2), max(int(board.area.height() / 2), 2)
             self._crowd.ask(pictures.crowd_marks, data, frame, ctx.theme, *size)
             self._points = Memo()
-        elif self._points.changed(data, frame.across, frame.up, frame.target, frame.colours):
+        elif self._points.changed(data, frame.across, frame.up, frame.target, frame.colours, frame.colour):
             self._crowd.cancel()
             board.draw("points", pictures.point_marks(data, frame, ctx.theme), POINTS)
         if self._selection.changed(data, frame, ctx.pointer.selection):

@@ -70,7 +70,12 @@ class Stroke:
             y[:, 0] = min(pointer.label, len(data.classes) - 1)
         else:
             y[:, frame.target] = up if frame.up is None else rounded(frame.value_at(pointer.level), 4)
-        return frame.inputs_at(data, across, up), y
+        x = frame.inputs_at(data, across, up)
+        if frame.lines(data) and len(data):
+            # A new point joins the group of its nearest neighbour.
+            nearest = within(self.plot, QPointF(x_pixels[0], y_pixels[0]), 1e5)[:1]
+            x = frame.inputs_at(data, across, up, int(data.values(frame.colour)[nearest].sum()))
+        return x, y
 
     def _tidy(self, x_pixels: Array, y_pixels: Array) -> list[Array]:
         """Short decimals: on the grid when snapping, else as fine as a pixel."""
@@ -131,6 +136,9 @@ class Move(Stroke):
         elif upwards and not data.classes:
             y[frame.target] = up
         self.ctx.set("data", data.moved(row, x, y), self.label, gesture=self)
+        for name, moved in zip(frame.names(data), (sideways, upwards), strict=True):
+            if moved and name in data.table.formulas and not data.drawn[row]:
+                self.ctx.say(f"'{name}' is calculated. To change it, edit its columns in the table.")
 
     def _select_box(self, at: QPointF) -> None:
         document = self.ctx.document

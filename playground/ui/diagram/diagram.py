@@ -76,8 +76,10 @@ class Diagram(QWidget):
         if self.shown is None:
             return
         network, px = self.shown.network, self.theme.px
-        if self._named.changed(network.features, network.input_scaling, network.output_scaling, self.size()):
-            self.names = names_for(network, self.theme, self.size())
+        data, scalings = self.shown.data, (network.input_scaling, network.output_scaling)
+        words = data.x_names, data.y_names, data.classes, data.is_table
+        if self._named.changed(network.features, *scalings, words, self.size()):
+            self.names = names_for(self.shown, self.theme, self.size())
         sizes, left, right = network.sizes, self.names.left, self.names.right
         if self._planned.changed(sizes, self.width(), self.height(), left, right):
             top = self.head_room((self.width() - left - right) / (len(sizes) - 0.5)) + 4

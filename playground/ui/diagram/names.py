@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
 from playground.core.numbers import short
 from playground.labs.network import unit_names
-from playground.labs.network.portraits import ALWAYS_TILES
+from playground.labs.network.portraits import ALWAYS_TILES, Portraits
 from playground.network.model import Network
 from playground.scene.theme import Theme
 from playground.ui.diagram.layout import Layout
@@ -31,10 +31,11 @@ class Names(NamedTuple):
     complete: bool
 
 
-def names_for(network: Network, theme: Theme, size: QSize, scaling: bool = True) -> Names:
+def names_for(shown: Portraits, theme: Theme, size: QSize, scaling: bool = True) -> Names:
     """With the scaling where it fits: a fraction before each input, and a sum after each output."""
-    inputs: list[tuple[str, ...]] = [(name,) for name in unit_names.input_labels(network)]
-    outputs: list[tuple[str, ...]] = [(name,) for name in unit_names.output_labels(network)]
+    network, labels = shown.network, unit_names.labels(shown.network, shown.data)
+    inputs: list[tuple[str, ...]] = [(name,) for name in labels[0]]
+    outputs: list[tuple[str, ...]] = [(name,) for name in labels[1]]
     scaled = network.input_scaling.changes_values, network.output_scaling.changes_values
     scaling &= any(scaled) and max(len(inputs), len(outputs)) <= ALWAYS_TILES
     if scaling and scaled[0]:
@@ -50,10 +51,17 @@ def names_for(network: Network, theme: Theme, size: QSize, scaling: bool = True)
         for side in (inputs, outputs)
     )
     if not scaling:
-        return Names(inputs, outputs, min(left, px(56)), right, not any(scaled))
+        most = max(px(56), size.width() // 5)
+        return Names(
+            inputs,
+            outputs,
+            min(left, most if network.sizes[0] <= 16 else px(32)),
+            min(right, most),
+            not any(scaled),
+        )
     tallest = max(len(side) * (_LINE * max(map(len, side)) + 3) for side in (inputs, outputs))
     if px(tallest + 44) > size.height() or left + right + px(30) * len(network.sizes) > size.width():
-        return names_for(network, theme, size, scaling=False)
+        return names_for(shown, theme, size, scaling=False)
     return Names(inputs, outputs, left, right, True)
 
 
@@ -77,7 +85,9 @@ def draw_names(
             )
     for lines, tile in zip(names.outputs, plan.tiles[-1], strict=False):
         painter.setFont(_font(theme, small=len(lines) > 1))
-        box = QRectF(tile.right() + theme.px(5), tile.top(), size.width(), tile.height())
+        box = QRectF(
+            tile.right() + theme.px(5), tile.top(), size.width() - tile.right() - theme.px(5), tile.height()
+        )
         _write(lines, box, Qt.AlignmentFlag.AlignLeft, theme, painter)
     hidden = network.input_scaling.changes_values and not names.complete
     titles = ["Scaled" if hidden else "Input", *map(unit_names.activation_title, network.activations)]

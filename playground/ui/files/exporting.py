@@ -19,6 +19,7 @@ from playground.ui.files import pictures
 from playground.ui.files.dialogs import Dialogs
 from playground.ui.files.projects import Projects
 from playground.ui.jobs import Jobs
+from playground.ui.locale import has_decimal_comma
 from playground.ui.widgets.cards import Card
 
 if TYPE_CHECKING:
@@ -101,7 +102,15 @@ class Exporting:
     def _ask_for_export(self, export: "Export") -> None:
         if not self._projects.finish_typing():
             return
-        write = partial(self._write, content=partial(export.content, self._ctx.session.recorded()))
+        from playground.files.spreadsheets import DECIMAL_COMMA
+
+        document, comma = self._ctx.session.recorded(), has_decimal_comma()
+
+        def content() -> Iterable[bytes]:
+            DECIMAL_COMMA.set(comma)
+            return export.content(document)
+
+        write = partial(self._write, content=content)
         self._dialogs.ask_to_save(export.title, export.stem, {export.suffix: _KINDS[export.suffix]}, write)
 
     def _ask_for_gif(self) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton, QWi
 
 from playground.core import limits
 from playground.core.numbers import counted
+from playground.data.choosing import tests_last
 from playground.data.dataset import Dataset, Recipe
 from playground.data.frame import Frame
 from playground.data.kinds import KINDS
@@ -24,6 +25,7 @@ from playground.session import edits
 from playground.session.document import Document
 from playground.ui.context import Context
 from playground.ui.plot.painting import Painter
+from playground.ui.shell import columns
 from playground.ui.style import font
 from playground.ui.widgets.basics import button, column, scrolling, tool
 from playground.ui.widgets.form import Control, Form
@@ -48,10 +50,17 @@ def _reseeded(document: Document) -> Document:
     return edits.with_recipe(document, "seed", (recipe.seed + 1) % 2**32 if recipe else 0)
 
 
+def _has_columns(document: Document) -> bool:
+    """Then the choice among them takes the room of the presets' pictures."""
+    return document.data.is_table and len(document.data.names) > 2
+
+
 def _summary(document: Document) -> str:
     data = document.data
     held = f", {data.test_count:,} of them held out" if data.test_count else ""
-    return f"{counted(len(data), 'point')}{held}. {data.source}".strip()
+    gaps = int(data.table.aside.sum())
+    aside = f" Left out: {counted(gaps, 'row')} with a gap." if gaps else ""
+    return f"{counted(len(data), 'point')}{held}.{aside} {data.source}".strip()
 
 
 def _thumbnail(data: Dataset, theme: Theme, width: int, height: int) -> QPixmap:
@@ -112,7 +121,15 @@ class DataPanel(QFrame):
         self.kinds = Segments(ctx, kinds, lambda kind: ctx.set("kind", kind, "kind of data"))
         form.add(Control("kind"), self.kinds, lambda document: self.kinds.put(document.kind))
         self.presets = Presets(ctx)
-        form.add(Control("presets"), self.presets, self.presets.put)
+        form.add(Control("presets", shown=lambda d: not _has_columns(d)), self.presets, self.presets.put)
+        form.choice(
+            Control(
+                "presets", "Preset", "Generated points.", lambda _: None, edits.with_preset, _has_columns
+            ),
+            lambda d: [(each.name, each.title) for each in PRESETS.values() if each.kind == d.kind],
+            otherwise="Presets",
+        )
+        columns.fill(form)
         self._recipe_controls(form)
         form.note(Control("summary"), _summary)
         self._own_data(self.form.section("Other data"), trigger)
@@ -144,6 +161,16 @@ class DataPanel(QFrame):
             ),
             [step / 20 for step in range(19)],
             percent=True,
+        )
+        form.switch(
+            Control(
+                "test_last",
+                "Test on the last points",
+                "For a time series: hold out the latest points, so that the test is a forecast.",
+                lambda d: tests_last(d.data),
+                edits.with_last_tested,
+                lambda d: d.data.is_table and len(d.data) > 2,
+            )
         )
         dice = tool(
             ctx, "dice", "New sample", "Generate a fresh sample.", lambda: ctx.edit("sample", _reseeded)

@@ -15,11 +15,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from playground.core import limits
 from playground.core.numbers import counted
 from playground.data.dataset import Array
 from playground.files import cells
 from playground.session.queries import Memo
 from playground.ui.context import Context
+from playground.ui.locale import has_decimal_comma
 from playground.ui.style import icon
 from playground.ui.tables.grid import RIGHT, Cells, Grid, Index
 from playground.ui.tables.points_model import PointsModel
@@ -117,7 +119,8 @@ class PointsGrid(Grid):
         if len(columns) > 1 and not (values[:, -1] == 1).any():
             columns = range(columns.start, min(columns.stop, self.rows.test_column))
         if len(values):
-            QGuiApplication.clipboard().setText(cells.copied(self.rows.points, values, columns))
+            text = cells.copied(self.rows.points, values, columns, has_decimal_comma())
+            QGuiApplication.clipboard().setText(text)
             self.ctx.say(f"Copied {counted(len(values), 'row')}.")
 
     def paste(self) -> None:
@@ -149,7 +152,7 @@ class PointsGrid(Grid):
             place = row * width + min(column + (1 if key == Key.Key_Tab else -1), width)
             row, column = divmod(max(place, 0), width)
         elif key in _ENTER and was_new:
-            places = ((i, j) for i in (row, row + 1) for j in range(width))
+            places = ((i, j) for i in (row, row + 1) for j in rows.needed)
             row, column = next((at for at in places if np.isnan(rows.value(*at))), (row + 1, 0))
         else:
             row += -1 if key == Key.Key_Up else 1
@@ -163,9 +166,11 @@ class PointsGrid(Grid):
         self.scrollTo(index.siblingAtRow(min(row + 1, self.rows.rowCount() - 1)))
         self.scrollTo(index)
 
-    def offer_classes(self, menu: QMenu, choose: Callable[[str], object]) -> None:
-        for name, picture in zip(self.rows.points.classes, self.rows.icons, strict=False):
-            menu.addAction(picture, plain(name), partial(choose, name))
+    def offer_levels(self, menu: QMenu, column: int, choose: Callable[[str], object]) -> None:
+        for k, name in enumerate(cells.levels(self.rows.points, column)[: limits.LEVELS]):
+            action = menu.addAction(plain(name), partial(choose, name))
+            if column == cells.class_column(self.rows.points):
+                action.setIcon(self.rows.icons[k])
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         rows, menu, chosen = self.rows, self.menu, self.chosen()[0]
@@ -177,9 +182,9 @@ class PointsGrid(Grid):
             menu.addAction("&Delete rows", self.delete)
             for text, test in (("Make &test points", 1), ("Make trai&ning points", 0)):
                 menu.addAction(text, partial(rows.fill, "test points", chosen, rows.test_column, test))
-        if len(chosen) and rows.points.classes:
+        if len(chosen) and (at := cells.class_column(rows.points)) is not None:
             menu.addSeparator()
-            self.offer_classes(menu, lambda name: rows.fill("class", chosen, rows.points.inputs, 0, (name,)))
+            self.offer_levels(menu, at, lambda name: rows.fill("class", chosen, at, 0, (name,)))
         menu.popup(event.globalPos())
 
     def _command(self, event: QKeyEvent) -> Callable[[], object] | None:
@@ -247,7 +252,7 @@ class _Typing(Cells):
         editor = QLineEdit(parent)
         editor.setAccessibleName("Cell")
         editor.setStyleSheet("border-radius: 0; padding: 0;")
-        if index.column() == cells.class_column(self.grid.rows.points):
+        if cells.levels(self.grid.rows.points, index.column()):
             choose = editor.addAction(
                 icon("down", self.theme.muted), QLineEdit.ActionPosition.TrailingPosition
             )
@@ -273,7 +278,8 @@ class _Typing(Cells):
 
     def _offer(self, editor: QLineEdit) -> None:
         menu = QMenu(editor)
-        self.grid.offer_classes(menu, lambda name: self._finish(editor, name, Key.Key_Return))
+        column = self.grid.currentIndex().column()
+        self.grid.offer_levels(menu, column, lambda name: self._finish(editor, name, Key.Key_Return))
         menu.popup(editor.mapToGlobal(QPoint(0, editor.height())))
 
     def _finish(self, editor: QLineEdit, text: str, key: int) -> None:

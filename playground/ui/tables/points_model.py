@@ -17,6 +17,7 @@ from playground.files.tables.options import quoted
 from playground.session import edits
 from playground.ui.canvas.palette import class_icon
 from playground.ui.context import Context
+from playground.ui.locale import has_decimal_comma
 from playground.ui.style import colour
 from playground.ui.tables.grid import LEFT, RIGHT, ROOT, TICK, Index, Role, heading
 from playground.ui.tables.unfinished import Unfinished
@@ -36,6 +37,8 @@ class PointsModel(QAbstractTableModel):
         self.icons = [class_icon(ctx.theme, label) for label in range(len(ctx.theme.classes))]
         self._kept = Unfinished.of(ctx)
         self._kept.follow()
+        self._columns: dict[int, Array] = {}
+        self.needed = cells.needed(self.points)
         self._earlier: list[Array] = []
         self._count = len(self.points) + len(self.unfinished) + 1
 
@@ -54,12 +57,14 @@ class PointsModel(QAbstractTableModel):
         reshaped = _shape(data) != _shape(self.points)
         if data is not self.points:
             self._earlier.clear()
+            self._columns.clear()
+            self.needed = cells.needed(data)
         if reshaped:
             self.beginResetModel()
         self.points = data
         if data.classes:
             # Undo may have taken a class away.
-            labels = self.unfinished[:, data.inputs]
+            labels = self.unfinished[:, cells.class_column(data)]
             labels[labels >= len(data.classes)] = np.nan
         old, new = self._count, len(data) + len(self.unfinished) + 1
         if reshaped:
@@ -87,7 +92,9 @@ class PointsModel(QAbstractTableModel):
             return float(below[row - len(data), column]) if row - len(data) < len(below) else np.nan
         if column == self.test_column:
             return float(data.test[row])
-        return float(data.x[row, column] if column < data.inputs else data.y[row, column - data.inputs])
+        if column not in self._columns:
+            self._columns[column] = data.values(cells.names(data)[column])
+        return float(self._columns[column][row])
 
     def write(self, step: str, row: int, column: int, make: Callable[[Dataset], Block]) -> Block | None:
         """Write a block as one undo step. If it is refused, the status line says why."""
@@ -108,7 +115,10 @@ class PointsModel(QAbstractTableModel):
     def type(self, row: int, column: int, text: str) -> bool:
         below = row - len(self.points)
         if text.strip():
-            return self.write("typing", row, column, lambda data: cells.typed(data, column, text)) is not None
+            typed = partial(cells.typed, column=column, text=text, comma=has_decimal_comma())
+            return self.write("typing", row, column, typed) is not None
+        if below < 0 and (name := cells.names(self.points)[column]) in self.points.other_names:
+            return self.ctx.edit("typing", edits.with_cell, name, row, np.nan)
         if below < 0:
             self.ctx.say("A point needs every cell. To remove it, press Esc and then Delete.", error=True)
         elif below < len(self.unfinished):
@@ -118,7 +128,8 @@ class PointsModel(QAbstractTableModel):
         return below >= 0
 
     def paste(self, row: int, column: int, text: str) -> None:
-        if block := self.write("paste", row, column, partial(cells.pasted, column=column, text=text)):
+        pasted = partial(cells.pasted, column=column, text=text, comma=has_decimal_comma())
+        if block := self.write("paste", row, column, pasted):
             height, width = block.values.shape
             gaps = int(np.isnan(block.values).sum())
             skipped = f" Passed over {counted(gaps, 'cell')} with no value." if gaps else ""
@@ -128,7 +139,7 @@ class PointsModel(QAbstractTableModel):
         """One value into a column, for rows in order."""
         values = np.full((rows[-1] - rows[0] + 1, 1), np.nan)
         values[rows - rows[0]] = value
-        self.write(step, int(rows[0]), column, lambda _: Block(values, labels))
+        self.write(step, int(rows[0]), column, lambda _: Block(values, {0: labels} if labels else {}))
 
     def delete(self, rows: Array) -> None:
         data, rows = self.points, rows[rows < self._count - 1]
@@ -162,6 +173,9 @@ class PointsModel(QAbstractTableModel):
         self.follow()
         self.ctx.wake()
 
+    def _formula(self, column: int) -> str:
+        return self.points.table.formulas.get((*cells.names(self.points), "")[column], "")
+
     def rowCount(self, parent: Index = ROOT) -> int:
         return self._count
 
@@ -173,12 +187,14 @@ class PointsModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         row, column = index.row(), index.column()
-        value, labelled = self.value(row, column), column == cells.class_column(self.points)
+        value, labelled = self.value(row, column), cells.levels(self.points, column)
         if role == Role.BackgroundRole:
             at = np.searchsorted(self.marked, row)
             if at < len(self.marked) and self.marked[at] == row:
                 return QColor(self.theme.tint)
-            wanting = value != value and row < self._count - 1 and column < self.test_column
+            if self._formula(column):
+                return QColor(self.theme.well)
+            wanting = value != value and len(self.points) <= row < self._count - 1 and column in self.needed
             return colour(self.theme.danger, 0.09) if wanting else None
         if column == self.test_column:
             if role == Role.AccessibleTextRole:
@@ -188,9 +204,10 @@ class PointsModel(QAbstractTableModel):
             return LEFT if labelled else RIGHT
         if value != value:
             return None
-        if role == Role.DecorationRole and labelled:
+        if role == Role.DecorationRole and column == cells.class_column(self.points):
             return self.icons[int(value)]
-        text = self.points.classes[int(value)] if labelled else cells.exact(value)
+        # Undo may have taken away the level of an unfinished row.
+        text = "".join(labelled[int(value) :][:1]) if labelled else cells.exact(value)
         if role == Role.DisplayRole:
             digits = 7 if len(text) < 8 else 5 if self.test_column == 2 else 3
             return text if labelled else short(value, digits)
@@ -209,8 +226,9 @@ class PointsModel(QAbstractTableModel):
             return "+" if section == self._count - 1 else str(section + 1)
         if section >= self.test_column:
             return heading(role, "test", "Test points judge the fit without taking part in it.")
-        name, labelled = cells.names(self.points)[section], section == cells.class_column(self.points)
-        return heading(role, name, f"{name}. Double-click to rename.", LEFT if labelled else RIGHT)
+        name, labelled = cells.names(self.points)[section], cells.levels(self.points, section)
+        whole = f"{name} = {formula}" if (formula := self._formula(section)) else name
+        return heading(role, name, f"{whole}. Double-click to rename.", LEFT if labelled else RIGHT)
 
 
 def _shape(data: Dataset) -> tuple[str, int]:

@@ -13,7 +13,7 @@ from playground.ui.context import Context
 
 @dataclass
 class Rows:
-    """Inputs, targets and the test mark, with NaN for a gap."""
+    """Every column and the test mark, with NaN for a gap."""
 
     cells: Array
 
@@ -48,4 +48,4 @@ class Unfinished(QObject):
 
 
 def _width(data: Dataset) -> int:
-    return data.inputs + len(data.y_names) + 1
+    return len(data.input_columns) + len(data.y_names) + len(data.other_names) + 1

@@ -1,12 +1,17 @@
 """The network lab's side panel."""
 
+from collections.abc import Iterator
 from functools import partial
-from typing import get_args
+from itertools import combinations, islice
+from typing import Any, cast, get_args
+
+from PySide6.QtWidgets import QBoxLayout, QPushButton
 
 from playground.core import limits
 from playground.core.errors import InputError
-from playground.data.dataset import input_names
-from playground.data.features import Feature, raw_features
+from playground.data.dataset import Dataset
+from playground.data.features import Feature, plain_features
+from playground.labs.network.unit_names import feature_labels
 from playground.network.activations import ACTIVATIONS
 from playground.network.explain.affine import has_linear_layer
 from playground.network.optimizers import OPTIMIZERS
@@ -14,7 +19,8 @@ from playground.network.settings import Hidden, Output
 from playground.network.training.levenberg import lm_refusal
 from playground.session import edits
 from playground.session.document import Document
-from playground.ui.widgets.basics import button, label, tool
+from playground.session.queries import Memo
+from playground.ui.widgets.basics import button, label, row, tip, tool
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Choice
 
@@ -159,7 +165,12 @@ def _l2_in_front(document: Document) -> bool:
 
 def _inside(form: Form) -> None:
     hint = "Pause, and follow one point forwards and backwards through the network, with every number."
-    _mode(form, Control("steps", "Step through backpropagation", hint, essential=True))
+    steps = Control("steps", "Step through backpropagation", hint, essential=True)
+    hint = "The loss over two weights, or over the plane of this run, with the optimisers racing across it."
+    landscape = Control("landscape", "Loss landscape", hint, essential=True)
+    # Each is a row of the form, so that a lesson can offer either, but they are laid side by side.
+    chips = _mode(form, steps, "Step through"), _mode(form, landscape, "Landscape")
+    cast(QBoxLayout, form.layout()).addLayout(row(*chips, gap=4))
     hint = "Layers with the identity as activation multiply out into one. See the matrices that show it."
     _mode(form, Control("collapse", "Collapse linear layers", hint, shown=_can_collapse, essential=True))
 
@@ -168,7 +179,7 @@ def _can_collapse(document: Document) -> bool:
     return has_linear_layer(document.sheet.network) or document.view.mode == "collapse"
 
 
-def _mode(form: Form, control: Control) -> None:
+def _mode(form: Form, control: Control, short: str = "") -> QPushButton:
     ctx, name = form.ctx, control.name
 
     def toggle() -> None:
@@ -176,43 +187,60 @@ def _mode(form: Form, control: Control) -> None:
 
     switch = button(ctx, control.text, control.hint, toggle, role="chip")
     switch.setCheckable(True)
-    form.add(control, switch, lambda document: switch.setChecked(document.view.mode == name))
+    switch.setText(short or control.text)
+    return form.add(control, switch, lambda document: switch.setChecked(document.view.mode == name))
 
 
-def _feature_groups(inputs: int) -> dict[str, tuple[Feature, ...]]:
-    each = range(inputs)
-    return {
-        "x": raw_features(inputs),
-        "x²": tuple(Feature(i=i, power=2) for i in each),
-        "x₁x₂": tuple(Feature("product", i, j) for i in each for j in each[i + 1 :]),
-        "sin": tuple(Feature("sin", i) for i in each),
-        "cos": tuple(Feature("cos", i) for i in each),
-    }
+_GROUPS = {"x": "x", "x²": "square", "x₁x₂": "product", "sin": "sin", "cos": "cos"}
+
+
+def _group_of(feature: Feature) -> str:
+    if feature.form == "power":
+        return "" if feature.centre else {1: "x", 2: "square"}.get(feature.power, "")
+    return "x" if feature.form == "base" else feature.form
+
+
+def _members(group: str, data: Dataset) -> Iterator[Feature]:
+    """One at a time, since the products of a thousand inputs are half a million."""
+    numbers = [i for i in data.input_columns.values() if isinstance(i, int)]
+    if group == "x":
+        return iter(plain_features(data))
+    if group == "product":
+        owners = {i: each for each in data.categories for i in range(data.inputs)[each.inputs]}
+        pairs = combinations(range(data.inputs), 2)
+        return (Feature("product", i, j) for i, j in pairs if owners.get(i, i) != owners.get(j, j))
+    return (Feature(i=i, power=2) if group == "square" else Feature(cast(Any, group), i) for i in numbers)
+
+
+def _used(document: Document) -> set[str]:
+    return set(map(_group_of, document.sheet.network.features_for(document.data)))
+
+
+def _toggled(document: Document, group: str) -> Document:
+    features = list(islice(_members(group, document.data), limits.FEATURES + 1))
+    return edits.with_features(document, features, group not in _used(document))
 
 
 def _features(form: Form) -> None:
-    ctx = form.ctx
-
-    def used(document: Document, group: str) -> bool:
-        features = document.sheet.network.features or raw_features(document.data.inputs)
-        return any(feature in features for feature in _feature_groups(document.data.inputs)[group])
-
-    def toggled(document: Document, group: str) -> Document:
-        features = _feature_groups(document.data.inputs)[group]
-        return edits.with_features(document, features, not used(document, group))
-
+    ctx, shown = form.ctx, Memo()
     chips = {
-        group: button(ctx, group, "", partial(ctx.edit, "features", toggled, group), role="chip")
-        for group in _feature_groups(1)
+        group: button(ctx, text, "", partial(ctx.edit, "features", _toggled, group), role="chip")
+        for text, group in _GROUPS.items()
     }
 
     def refresh(document: Document) -> None:
-        for group, features in _feature_groups(document.data.inputs).items():
-            names = ", ".join(feature.label(input_names(document.data.inputs)) for feature in features[:4])
-            chips[group].setCheckable(True)
-            chips[group].setVisible(bool(features))
-            chips[group].setChecked(used(document, group))
-            chips[group].setToolTip(f"Feed the network {names}{', …' * (len(features) > 4)}")
+        data, used = document.data, _used(document)
+        changed = shown.changed(data.x_names)
+        for group, chip in chips.items():
+            chip.setCheckable(True)
+            chip.setChecked(group in used)
+            if changed:
+                features = list(islice(_members(group, data), limits.FEATURES + 1))
+                names = ", ".join(feature_labels(features[:4], data)) + ", …" * (len(features) > 4)
+                chip.setVisible(bool(features))
+                chip.setEnabled(len(features) <= limits.FEATURES)
+                too_many = f"There would be more than the limit of {limits.FEATURES:,} features."
+                tip(chip, f"Feed the network {names}" if len(features) <= limits.FEATURES else too_many)
 
     form.note(Control("network.features"), "Features fed to the network")
     form.line(Control("network.features"), *chips.values(), refresh=refresh)

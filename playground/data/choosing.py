@@ -1,0 +1,123 @@
+"""From a whole table to the points of its chosen columns, and back."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from playground.core import limits
+from playground.core.errors import InputError
+from playground.data.columns import Category, Column, WholeTable
+from playground.data.dataset import Array, Dataset
+from playground.data.origins import date_origins
+
+
+def chosen(
+    table: WholeTable, inputs: Sequence[str], targets: Sequence[str], classify: bool, source: str = ""
+) -> Dataset:
+    """The rows that have a value in each chosen column. The others are set aside."""
+    limits.require_at_most(len(inputs), limits.INPUTS, "inputs")
+    x, y = ([table.named[name] for name in names] for names in (inputs, targets))
+    full = np.ones(len(table.ids), bool)
+    for column in x + y:
+        if column.doubt:
+            raise InputError(column.doubt)
+        full &= np.isfinite(column.values)
+    if len(full) and not full.any():
+        raise InputError("No row has a value in each of the chosen columns.")
+    if not full.all():
+        x, y = ([column.rows(full) for column in columns] for columns in (x, y))
+    if classify:
+        if not y[0].is_few:
+            raise InputError(
+                f"Column '{y[0].name}' has more labels than the limit of {limits.CLASSES} classes."
+            )
+        y = [y[0].labelled() if len(full) else y[0]]
+    points, x_names, categories = encoded(x)
+    return Dataset(
+        points,
+        np.column_stack([column.values for column in y]),
+        table.test[full],
+        x_names,
+        tuple(targets),
+        y[0].levels,
+        source=source,
+        ids=table.ids[full],
+        categories=categories,
+        table=replace(table, aside=~full),
+    )
+
+
+def encoded(columns: Sequence[Column]) -> tuple[Array, tuple[str, ...], tuple[Category, ...]]:
+    """Inputs as numbers, with their names. Text becomes a category of the levels that occur."""
+    parts: list[Array] = []
+    names: list[str] = []
+    categories = []
+    for column in columns:
+        if not column.levels:
+            parts.append(column.values)
+            names.append(column.name)
+            continue
+        if not 2 <= (count := len(np.unique(column.values))) <= limits.LEVELS:
+            raise InputError(
+                f"Column '{column.name}' holds text, such as '{column.levels[0][:40]}'. As a category it "
+                f"needs 2 to {limits.LEVELS} different values, and it has {count:,}."
+            )
+        column = column.labelled()
+        categories.append(category := Category(column.name, column.levels, len(names)))
+        names += category.names[1:]
+        limits.require_at_most(len(names), limits.INPUTS, "inputs, counting each level of a category")
+        limits.require_at_most(len(names) * len(column.values), limits.CELLS, "numbers in the inputs")
+        parts.append(category.indicators(column.values))
+    limits.require_at_most(len(names), limits.INPUTS, "inputs")
+    return np.column_stack(parts), tuple(names), tuple(categories)
+
+
+def encoded_like(data: Dataset, columns: Sequence[Column]) -> Array:
+    """Other rows of the same input columns, as the points have them."""
+    parts = []
+    for place, column in zip(data.input_columns.values(), columns, strict=True):
+        if not isinstance(place, Category):
+            parts.append(column.values)
+            continue
+        column = column.labelled()
+        if unknown := [level for level in column.levels if level not in place.levels]:
+            raise InputError(place.refusal(unknown[0]))
+        parts.append(place.indicators(column.among(place.levels).values))
+    return np.column_stack(parts)
+
+
+def whole(data: Dataset) -> WholeTable:
+    """The table as it now is: the points with every edit, and in their places the rows set aside."""
+    table = data.table
+    (aside,) = table.aside.nonzero()
+    order = np.r_[data.table_rows, aside].argsort(kind="stable")
+    columns = [_joined(data.column(name), table.named.get(name), aside).rows(order) for name in data.names]
+    ids, test = np.r_[data.ids, table.ids[aside]], np.r_[data.test, table.test[aside]]
+    return WholeTable(tuple(columns), ids[order], test[order], order >= len(data))
+
+
+def _joined(own: Column, stored: Column | None, aside: Array) -> Column:
+    if stored is None:
+        return replace(own, values=np.r_[own.values, np.full(len(aside), np.nan)])
+    rest = stored.rows(aside)
+    if own.levels and not rest.levels:
+        # Numbers that serve as classes are numbers again, unless a class has been given a word.
+        with suppress(ValueError):
+            own = replace(own, values=own.looked_up([*map(float, own.levels)]), levels=())
+    if own.levels and own.levels != rest.levels:
+        rest = rest.labelled().among(tuple(dict.fromkeys(own.levels + rest.labelled().levels)))
+    return replace(own, values=np.r_[own.values, rest.values], levels=own.levels and rest.levels)
+
+
+def latest_first(data: Dataset) -> Array:
+    """The rows from last to first: by date if there is one, and backwards if the first input only falls."""
+    if dated := list(date_origins(data, data.names)):
+        return np.nan_to_num(data.values(dated[0]), nan=-np.inf).argsort(kind="stable")[::-1]
+    rows = np.arange(len(data))
+    return rows if (np.diff(data.x[:, 0]) < 0).all() else rows[::-1]
+
+
+def tests_last(data: Dataset) -> bool:
+    return bool(data.test_count and data.test[latest_first(data)[: data.test_count]].all())

@@ -1,0 +1,117 @@
+"""Edits of a table's columns: their roles, and new ones from formulas."""
+
+from collections.abc import Sequence
+from dataclasses import replace as replace_data
+
+from msgspec.structs import replace
+
+from playground.core.errors import InputError
+from playground.data.calculating import definition, made_from, recalculated, with_calculated
+from playground.data.choosing import chosen, whole
+from playground.data.columns import WholeTable
+from playground.data.dataset import Dataset
+from playground.regression.models import models_for
+from playground.regression.settings import RegressionSettings
+from playground.session import edits
+from playground.session.document import Document
+
+
+def with_roles(
+    document: Document,
+    inputs: Sequence[str],
+    targets: Sequence[str],
+    classify: bool,
+    table: WholeTable | None = None,
+) -> Document:
+    """Other points from the same table. The settings that still apply are kept."""
+    old = document.sheet
+    if not inputs:
+        raise InputError("At least one input is needed. Tick another first.")
+    data = chosen(table or recalculated(whole(old.data)), inputs, targets, classify, old.data.source)
+    document = edits.with_data(document, data)
+    sheet, regression = document.sheet, old.regression
+    if old.automatic != "network":
+        network = replace(old.network, features=(), off=(), output_factor=None, scaling=True)
+        sheet = replace(sheet, network=network, automatic=old.automatic, lent_l2=old.lent_l2)
+    if regression.model not in models_for(data.inputs) or regression.model == models_for(old.data.inputs)[0]:
+        regression = replace(regression, model=sheet.regression.model)
+    if data.y_names != old.data.y_names:
+        # These were in the old target's units.
+        regression = replace(regression, ceiling=None, sigma=sheet.regression.sigma)
+    frame = sheet.frame
+    if not frame.colour and old.frame.colour in data.other_names:
+        frame = replace(frame, colour=old.frame.colour)
+    return document.holding(replace(sheet, regression=regression, frame=frame))
+
+
+def with_inputs(document: Document, inputs: Sequence[str]) -> Document:
+    return with_roles(document, inputs, document.data.y_names, bool(document.data.classes))
+
+
+def with_input_toggled(document: Document, name: str) -> Document:
+    used = document.data.input_columns
+    return with_inputs(
+        document, [other for other in used if other != name] if name in used else [*used, name]
+    )
+
+
+def number_columns(data: Dataset) -> list[str]:
+    """All that could be inputs without being categories."""
+    doubted = {column.name for column in data.table.columns if column.doubt}
+    return [n for n in data.names if not (data.levels(n) or n in data.y_names or n in doubted)]
+
+
+def with_every_number(document: Document) -> Document:
+    """Every column of numbers as an input or, if they all are, only the first."""
+    data = document.data
+    more = [name for name in number_columns(data) if name not in data.input_columns]
+    return with_inputs(document, [*data.input_columns, *more] if more else list(data.input_columns)[:1])
+
+
+def with_target(document: Document, name: str) -> Document:
+    """Text gives classes. The only input changes places with the old target."""
+    data = document.data
+    if data.y_names == (name,):
+        return document
+    inputs = [other for other in data.input_columns if other != name] or data.y_names[:1]
+    return with_roles(document, inputs, [name], bool(data.levels(name)))
+
+
+def with_classes(document: Document, classify: bool) -> Document:
+    data = document.data
+    table = whole(data)
+    if table.named[data.y_names[0]].levels and not classify:
+        raise InputError(f"'{data.y_names[0]}' holds text, so it can only be classes.")
+    return with_roles(document, list(data.input_columns), data.y_names[:1], classify, table)
+
+
+def with_uncertainty(document: Document, name: str | None) -> Document:
+    return document.set("regression.sigma", name or RegressionSettings().sigma)
+
+
+def with_column(document: Document, text: str) -> Document:
+    """A calculated column, from "NAME = FORMULA" or a formula alone."""
+    data = document.data
+    table = with_calculated(whole(data), text)
+    if definition(text)[0] in data.table.formulas:
+        return _after_change(document, table)
+    return document.set("data", replace_data(data, table=table))
+
+
+def _after_change(document: Document, table: WholeTable) -> Document:
+    data = document.data
+    if set(table.formulas) <= set(data.other_names):
+        return document.set("data", replace_data(data, table=table))
+    return with_roles(document, list(data.input_columns), data.y_names, bool(data.classes), table)
+
+
+def without_column(document: Document, name: str) -> Document:
+    data = document.data
+    if name not in data.other_names:
+        raise InputError(f"'{name}' is in use. Choose another input or target first.")
+    if users := [other for other in data.table.formulas if name in made_from(data, other)]:
+        raise InputError(f"'{users[0]}' is calculated from '{name}'. Remove that first.")
+    if document.sheet.regression.sigma == name:
+        document = with_uncertainty(document, None)
+    columns = tuple(column for column in data.table.columns if column.name != name)
+    return document.set("data", replace_data(data, table=replace_data(data.table, columns=columns)))
