@@ -56,3 +56,14 @@ def regions(probabilities: Array, theme: Theme, hard: bool = False) -> Array:
     best = probabilities.max(axis=0)
     sureness = np.full_like(best, 0.8) if hard else (best * classes - 1) / max(classes - 1, 1)
     return tinted(probabilities.argmax(axis=0), sureness, theme.classes, theme, 0.42)
+
+
+def lit(pixels: Array, light: Array, cover: Array, theme: Theme) -> Array:
+    """Pixels of a surface under `light` from 0 to 1, which hide `cover` of what is behind them."""
+    # Shadows lean to the accent. Dark ground cannot be darkened much, so there the light adds a sheen.
+    shadow, sheen = 0.3 + 0.5 * rgb(theme.accent) / 255, (rgb(theme.accent) - rgb(theme.card)).clip(0) * 0.3
+    result = (255 * cover).astype(np.uint32) << 24
+    for shift, least, extra in zip((16, 8, 0), shadow, sheen, strict=True):
+        channel = (pixels >> shift & 255).astype(np.float32) * (least + (1 - least) * light) + extra * light
+        result |= (np.minimum(channel, 255) * cover).astype(np.uint32) << shift
+    return result

@@ -10,6 +10,7 @@ from playground.network.explain.affine import Factor
 from playground.network.model import Network
 
 Stage = Literal["scale", "sum", "activate", "loss", "delta", "gradient", "update"]
+_Coordinate = Annotated[float, Meta(ge=-1e308, le=1e308)]
 
 
 class PassPosition(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,6 +37,20 @@ class PassPosition(Struct, frozen=True, forbid_unknown_fields=True):
     # Whether the general form is open. Only then do `factors` count; `layer` and `unit` are being edited.
     general: bool = False
     factors: tuple[Factor, ...] = ()
+
+    # What the landscape lies over, and the (layer, j, i) of the weights picked for it.
+    plane: Literal["run", "weights"] = "run"
+    pair: Annotated[tuple[tuple[Index, Index, Index | None], ...], Meta(max_length=2)] = ()
+    zoom: Annotated[float, Meta(ge=1 / 64, le=64)] = 1.0
+    # Where on it the race starts.
+    launch: tuple[_Coordinate, _Coordinate] | None = None
+    race_rate: Annotated[float, Meta(gt=0, le=1e6)] = 0.1
+    # Whether it, and the map of F, is a surface, and from where that is seen, in degrees.
+    surface: bool = False
+    bearing: Annotated[float, Meta(ge=-360, le=360)] = 20.0
+    pitch: Annotated[float, Meta(ge=10, le=90)] = 50.0
+    # Whether the other optimisers join gradient descent on the map of F.
+    racing: bool = False
 
 
 class PassStep(NamedTuple):

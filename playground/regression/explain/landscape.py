@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
 from playground.data.scaling import Scaling
+from playground.network.explain.race import steps
 from playground.regression.explain.derivation import linear_points
 from playground.regression.fit import Fit
 from playground.regression.solvers.floating import project
@@ -66,15 +68,21 @@ class Landscape:
         along = math.hypot(reach, self.mean * across)
         return (a - along, a + along), (b - across, b + across)
 
+    def slope(self, places: Array) -> tuple[Array, Array]:
+        """E/N and its gradient at each row (a, b). On so few numbers, plain floats are the quicker."""
+        rows = []
+        for a, b in places.tolist():
+            db = b - self.optimum[1]
+            mean_error, tilt = a - self.optimum[0] + self.mean * db, self.deviation * db
+            loss = self.floor + (mean_error * mean_error + tilt * tilt) / 2
+            rows.append((loss, mean_error, self.mean * mean_error + tilt * self.deviation))
+        table = np.array(rows)
+        return table[:, 0], table[:, 1:]
+
     def descend(self, a: float, b: float, rate: float) -> Iterator[DescentStep]:
         """Full-batch gradient descent on E/N from (a, b). It ends only if the loss stops being finite."""
-        a, b = float(a), float(b)
-        while math.isfinite(loss := float(self.sse(a, b)) / (2 * self.count)):
-            yield DescentStep(a, b, loss)
-            db = b - self.optimum[1]
-            mean_error = a - self.optimum[0] + self.mean * db
-            a -= rate * mean_error
-            b -= rate * (self.mean * mean_error + self.deviation * db * self.deviation)
+        path = (DescentStep(*now[0]) for now in steps(self.slope, (a, b), rate, ["sgd"]))
+        return takewhile(lambda step: math.isfinite(step.loss), path)
 
     def coefficients(self, a: float, b: float) -> tuple[float, float]:
         """A place on the landscape as the model's (a, b), in the user's units."""

@@ -95,6 +95,8 @@ class Plot(pg.GraphicsView):
         # (text, colour) for a legend that is outside the plot. An export, which lacks that, draws it inside.
         self.key: Sequence[tuple[str, str]] = ()
         self.exporting = False
+        # No ticks, grid or border. Set it before `frame` or `name_axes`.
+        self.bare = False
         # What can be dragged. Each gives a Drag if a pixel is on it.
         self.handles: list[Callable[[QPointF], Drag | None]] = []
         self.stroke: Drag | None = None
@@ -175,9 +177,15 @@ class Plot(pg.GraphicsView):
         return axis
 
     def _lay_out(self) -> None:
-        if not self._laid_out.changed(self._spans, self._names, self.width(), self.height()):
+        if not self._laid_out.changed(self._spans, self._names, self.bare, self.width(), self.height()):
             return
         px, (x, y, whole_x) = self.theme.px, self._spans
+        for item in self._axes:
+            item.setVisible(not self.bare)
+        if self.bare:
+            self.x_axis, self.y_axis = x._replace(end=self.width()), y._replace(start=self.height(), end=0)
+            self.area, self._grid = QRectF(self.rect()), np.empty((0, 4))
+            return self.viewport().update()
         below = px(20) + px(15) * bool(self._names[0])
         self.y_axis = y._replace(start=max(self.height() - below, px(8) + 1), end=px(8))
         y_ticks = self.y_axis.ticks(px(26 if self.height() < px(220) else 42))
@@ -215,7 +223,7 @@ class Plot(pg.GraphicsView):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(pen(self.theme.ink, 1, 0.07))
         draw_segments(painter, self._grid)
-        painter.setPen(pen(self.theme.edge))
+        painter.setPen(Qt.PenStyle.NoPen if self.bare else pen(self.theme.edge))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(self.area.adjusted(0, 0, -1, -1))
         if self.y_axis.zero:

@@ -1,8 +1,9 @@
 """A stage of cards in two rows, and a `side` of controls and results, which the page places."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import cast
 
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QWidget
 
 from playground.ui.context import Context
 from playground.ui.widgets.basics import View, column, row, scrolling
@@ -22,10 +23,18 @@ class Lab(View):
         self.stage = column(gap=GAP)
 
     def arrange(
-        self, top: Row, bottom: Row, result: QWidget, modes: Mapping[str, Callable[[], Row]] = {}
+        self,
+        top: Row,
+        bottom: Row,
+        result: QWidget,
+        modes: Mapping[str, Callable[[], Row]] = {},
+        upright: Sequence[str] = (),
     ) -> None:
-        """Cards come with their share of the width. A mode's cards take over the bottom row."""
-        self._modes = modes
+        """Cards come with their share of the width. A mode's cards take over the bottom row.
+
+        A mode that needs height is `upright`: the two rows then stand side by side, as columns.
+        """
+        self._modes, self._upright = modes, upright
         self._add_row("top", top, 62)
         self._add_row("", bottom, 38)
         self.side = side = QFrame()
@@ -56,7 +65,11 @@ class Lab(View):
         if mode not in self._modes:
             mode = ""
         if mode not in self._rows:
-            self._add_row(mode, self._modes[mode](), 52)
+            self._add_row(mode, self._modes[mode](), 84 if mode in self._upright else 52)
+        ways = QBoxLayout.Direction.TopToBottom, QBoxLayout.Direction.LeftToRight
+        self.stage.setDirection(ways[mode in self._upright])
+        for name in ("top", mode):
+            cast(QBoxLayout, self._rows[name][0].layout()).setDirection(ways[mode not in self._upright])
         shown = [card for name in ("top", mode) for card in self._rows[name][1] if self.wanted(card)]
         shown = [card for card in shown if card.name == self.ctx.pointer.maximised] or shown
         for holder, cards in self._rows.values():

@@ -7,6 +7,7 @@ import numpy as np
 from playground.data.frame import Frame
 from playground.labs.network import overlays, status
 from playground.labs.network.report import Report, report
+from playground.network.model import Network
 from playground.network.training.run import Progress
 from playground.session import edits
 from playground.session.document import Document
@@ -24,6 +25,8 @@ from playground.ui.widgets.cards import Inspector, Tab
 from playground.ui.widgets.compare import compare_tab
 from playground.ui.widgets.figures import Figures
 from playground.ui.widgets.lab import Lab, Row
+
+_LANDSCAPE = "Hover to see the network at any place, and click to start a race. Pick weights in the diagram."
 
 
 def _has_classes(document: Document) -> bool:
@@ -45,6 +48,7 @@ class NetworkLab(Lab):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
         self.run = run = ctx.session.run
+        self._visited: Network | None = None
         self.canvas, self.network_card = Canvas(ctx, OVERLAYS), DiagramCard(ctx)
         self.loss = LossCard(ctx, run)
         self.diagram = self.network_card.diagram
@@ -73,7 +77,8 @@ class NetworkLab(Lab):
             [(self.network_card, 44), (self.canvas, 56)],
             [(self.loss, 44), (self.inspector, 56)],
             self.figures,
-            {"steps": self._step_cards, "collapse": self._collapse_cards},
+            {"steps": self._step_cards, "collapse": self._collapse_cards, "landscape": self._landscape_cards},
+            upright=["landscape"],
         )
         board = self.canvas.board
         self._report: Report | None = None
@@ -97,6 +102,22 @@ class NetworkLab(Lab):
         self.smaller = SmallerCard(self.ctx, self.run, self, self.canvas, self.matrices)
         return [(self.matrices, 68), (self.smaller, 32)]
 
+    def _landscape_cards(self) -> Row:
+        from playground.ui.labs.network.landscape import Landscape
+
+        self.landscape = Landscape(self.ctx, self.run, self, self.canvas, self.diagram, self._visit)
+        return [(self.landscape.card, 70), (self.landscape.race_card, 30)]
+
+    def _visit(self, network: Network | None) -> None:
+        if network is not self._visited:
+            self._visited = network
+            self.ctx.wake()
+
+    def _network(self, progress: Progress) -> Network:
+        """The one on show: the run's or, while the cursor is on its landscape, the one there."""
+        own, visited = progress.checkpoint.network, self._visited
+        return visited if visited and (visited.inputs, visited.sizes) == (own.inputs, own.sizes) else own
+
     def pin(self) -> None:
         if progress := self.run.progress:
             known = self.ctx.session.validation
@@ -107,10 +128,11 @@ class NetworkLab(Lab):
         ctx, progress = self.ctx, self.run.progress
         if progress is None:
             return
-        data, frame, network = ctx.document.data, ctx.document.sheet.frame, progress.checkpoint.network
+        data, frame, network = ctx.document.data, ctx.document.sheet.frame, self._network(progress)
         unit, place = ctx.pointer.unit, ctx.pointer.place
         view = (network, data, frame, self.theme)
-        self.canvas.show_model(network if unit is None and len(data) else None, fine=self._is_still(progress))
+        fine = self._is_still(progress) and not self._visited
+        self.canvas.show_model(network if unit is None and len(data) else None, fine)
         self.canvas.ring(
             "batch", np.empty(0, np.intp) if progress.batch is None else progress.batch, self.theme.ink
         )
@@ -132,7 +154,7 @@ class NetworkLab(Lab):
         document, progress = self.ctx.document, self.run.progress
         if progress is not None:
             data, frame, now = document.data, document.sheet.frame, progress.checkpoint
-            self.diagram.present(now.network, data, frame)
+            self.diagram.present(self._network(progress), data, frame)
             axes = Frame(frame.across, frame.up, frame.target)
             still, validation = self._is_still(progress), self.ctx.session.validation
             self._scoring.ask(report, now, data, axes, self.theme, still, validation)
@@ -147,7 +169,8 @@ class NetworkLab(Lab):
 
     def _show_report(self) -> None:
         result, page = self._report, self.inspector.pages.get("score")
-        ringed, scored = self.canvas.shows("mistakes") and self.canvas.shows("fit"), page and page.isVisible()
+        ringed = self.canvas.shows("mistakes") and self.canvas.shows("fit") and not self._visited
+        scored = page and page.isVisible()
         if result is not None and self._shown.changed(result, ringed, scored):
             self.figures.put(result.figures)
             self.canvas.board.draw("mistakes", result.mistakes if ringed else [], FRONT)
@@ -160,6 +183,8 @@ class NetworkLab(Lab):
             return "Setting up the network…", False
         if session.validator.choosing:
             return status.CHOOSING, False
+        if session.document.view.mode == "landscape" and not (self.run.playing or progress.message):
+            return _LANDSCAPE, False
         verdict = self._report.verdict if self._report else ""
         if session.document.sheet.can_validate and not (self.run.data.test_count or self.run.playing):
             verdict = verdict if session.repeatable else status.CHANGED

@@ -1,9 +1,10 @@
 """The diagram of the network in training: its shape, units and weights can be edited in place."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
-from PySide6.QtCore import QRect
+from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter, QWheelEvent
 from PySide6.QtWidgets import QLabel, QToolButton
 
@@ -11,9 +12,11 @@ from playground.core import limits
 from playground.core.numbers import counted, short
 from playground.labs.network.portraits import Portraits
 from playground.labs.network.unit_names import Unit, Weight, output_labels, weight_name
+from playground.network.explain.landscape import chosen_pair
 from playground.network.explain.traced import parameter
 from playground.network.model import Network
 from playground.network.training.run import Progress
+from playground.scene.marks import Label
 from playground.session import edits
 from playground.session.document import Document
 from playground.session.queries import Memo
@@ -21,6 +24,7 @@ from playground.ui.context import Context
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.layout import Layout
 from playground.ui.diagram.names import Names
+from playground.ui.plot.painting import draw_label
 from playground.ui.widgets.basics import label, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Entry, typed_number
@@ -61,6 +65,9 @@ class LiveDiagram(Diagram):
         self.editor.left.connect(self.editor.hide)
         self._edited, self._placed = Weight(0, 0, None), Memo()
         self._borrower: Borrower | None = None
+        # While the landscape is open, a click on a weight picks it as an axis.
+        self._pick: Callable[[Weight], object] | None = None
+        self._picked: dict[Weight, str] = {}
         self.activated.connect(self._activate)
         self.arranged.connect(self._place_steppers)
         ctx.bind(self._place_steppers)
@@ -73,11 +80,27 @@ class LiveDiagram(Diagram):
         self._place_steppers()
         self.update()
 
+    def offer_picks(self, pick: Callable[[Weight], object] | None, picked: dict[Weight, str]) -> None:
+        """`picked` are outlined, each with its text."""
+        if (pick, picked) != (self._pick, self._picked):
+            self._pick, self._picked = pick, picked
+            self.update()
+
     def draw_numbers(self, painter: QPainter, network: Network, plan: Layout) -> None:
         if self._borrower:
             self._borrower.draw(painter)
         else:
             super().draw_numbers(painter, network, plan)
+        # The picture lags a moment behind a new shape.
+        if self._picked and chosen_pair(network, [*self._picked]) == (*self._picked,):
+            for weight in self._picked:
+                self.outline(painter, plan, weight, self.theme.accent)
+            taken: list[QRectF] = []
+            for weight, text in self._picked.items():
+                name = Label(0, 0, text, self.theme.accent, (0, 1))
+                taken.append(
+                    draw_label(painter, self.theme, name, plan.place(weight), QRectF(self.rect()), taken)
+                )
 
     def written_names(self) -> Names:
         if self._borrower and self.shown and (letter := self._borrower.output_letter()):
@@ -92,7 +115,10 @@ class LiveDiagram(Diagram):
             note = self._borrower.note(target) if isinstance(target, Weight) else ""
             return "\n".join(filter(None, (text, note, "Click to inspect it")))
         if isinstance(target, Weight):
-            return f"{text}\nClick or scroll to change it"
+            action = (
+                "Click to make it an axis of the landscape" if self._pick else "Click or scroll to change it"
+            )
+            return f"{text}\n{action}"
         if 0 < target.layer < len(shown.network.weights):
             off = (target.layer - 1, target.j) in shown.network.off
             return f"{text}\nClick to switch it {'on' if off else 'off'}"
@@ -119,6 +145,8 @@ class LiveDiagram(Diagram):
             return
         if self._borrower:
             self._borrower.inspect(target)
+        elif isinstance(target, Weight) and self._pick:
+            self._pick(target)
         elif isinstance(target, Weight):
             self._edited = target
             box = QRect(0, 0, self.theme.px(86), self.editor.sizeHint().height())

@@ -3,29 +3,30 @@
 from math import floor, log10
 
 import numpy as np
-from PySide6.QtCore import QElapsedTimer, Qt, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.core.numbers import counted, short
 from playground.data.dataset import Array
 from playground.labs.regression import edits as fitting
-from playground.labs.regression.descent_map import MOST_STEPS, DescentMap, descent_map
+from playground.labs.regression.descent_map import DescentMap, descent_map
 from playground.labs.regression.fit_marks import name_on
 from playground.regression.explain.landscape import Landscape
 from playground.scene.marks import Dots, Label, Line, Mark, horizontal
-from playground.scene.series import decades, growing, trace
+from playground.scene.series import decades, growing
+from playground.scene.terrain import loss_marks
 from playground.session.document import Document
+from playground.session.gradual import Gradual
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.labs.regression.number_slider import NumberSlider
 from playground.ui.labs.regression.results import Results, revealed
-from playground.ui.plot.plot import FRONT, POINTS, UNDER, Plot
+from playground.ui.plot.plot import FRONT, Plot
 from playground.ui.widgets.basics import View, button, column, label, row, set_role
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import typed_number
-
-_FRAME_MS = 25
+from playground.ui.widgets.landscape import LandscapeView, look_switch, racer_key
+from playground.ui.widgets.legend import Legend
 
 
 def _rates(critical: float) -> list[float]:
@@ -47,21 +48,23 @@ class Descent(View):
         super().__init__(ctx)
         self._results, self._board = results, board
         self.valley: DescentMap | None = None
-        self.step = 0
-        self.map = Plot(ctx, "Contour map", "a", "b")
-        self.loss = Plot(ctx, "Descent loss", "step", "loss F/2N")
-        self.map.pressed.connect(self._start_at)
-        self.map.viewport().setCursor(Qt.CursorShape.CrossCursor)
+        self.view = LandscapeView(ctx, "F", self._start_at)
+        self.map, self.loss = self.view.map, Plot(ctx, "Descent loss", "step", "loss F/2N")
+        self._legend, self._charts = Legend(ctx.theme), QWidget()
+        column(self._legend, (row((self.view, 12), (self.loss, 9)), 1), on=self._charts, gap=0)
         hint = "The size of each step. Empty the number to get half the rate at which descent diverges."
         self.rate = NumberSlider(
             ctx, hint, self._set_rate, lambda text: self._set_rate(typed_number(text) if text else None)
         )
         self._form = form = Form(ctx)
+        form.add(Control("walk.surface", essential=True), look_switch(ctx))
         form.add(Control("explore.rate", hint=hint, essential=True), self.rate)
         hint = (
             "Measure x from its mean. Then a and b no longer make up for each other, and the valley is round."
         )
         form.switch(Control("explore.centred", "Centre x", hint, essential=True))
+        hint = "Set off every optimiser from the same place, at the same rate."
+        form.switch(Control("walk.racing", "Race the optimisers", hint, essential=True))
         hint = "Play the descent again from its start or, with none, from a corner of the map."
         form.button(Control("descend", "Descend", hint, essential=True), self._replay, "play")
         self.note = label("", "note", wrap=True)
@@ -71,30 +74,33 @@ class Descent(View):
         side = QWidget()
         side.setFixedWidth(self.theme.px(212))
         self._side = column(None, form, self.note, self.way_on, None, on=side, margins=(6, 4, 6, 0))
-        row((self.map, 10), (self.loss, 9), side, on=self)
-        self._query = ctx.query(self._take, self._refuse)
+        row((self._charts, 1), side, on=self)
+        self._query = Gradual(ctx.session.dispatcher, self._take, self._refuse)
         self._run, self._drawn = Memo(), Memo()
-        self._clock, self._timer = QElapsedTimer(), QTimer(self, interval=_FRAME_MS)
-        self._timer.timeout.connect(self._play)
         self._restart = True
+        self.view.moved.connect(self._draw)
+
+    @property
+    def step(self) -> int:
+        return self.view.step
 
     def refresh(self) -> None:
         solved, explore = self._results.solved, self.ctx.document.explore
-        run = explore.centred, explore.start, explore.rate
-        self._restart |= self._run.changed(*run)
+        racing = self.ctx.document.walk.racing
+        # A lesson can move the start too. A new rate, or a start that is being dragged, only redraws.
+        self._restart |= self._run.changed(explore.centred, explore.start, racing) and not self.map.stroke
         if solved and solved.fit:
-            # In coarse steps, since the map's own labels change its width.
-            aspect = round(self.map.width() / self.map.height(), 1)
-            self._query.ask(descent_map, solved.fit, solved.data, self.theme, aspect, *run)
+            run = explore.centred, explore.start, explore.rate, racing
+            self._query.ask(descent_map, solved.fit, solved.data, self.theme, self.view.aspect, *run)
             self._draw()
         else:
             self._refuse("Once there is a fit, its F is mapped here.")
             self._query.cancel()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._timer.stop()
+        self._query.cancel()
         self._board.draw("descent", [])
-        self.step, self._drawn = MOST_STEPS, Memo()
+        self._drawn = Memo()
 
     def _set_rate(self, rate: float | None) -> None:
         self.ctx.set("explore.rate", rate)
@@ -105,31 +111,15 @@ class Descent(View):
 
     def _replay(self) -> None:
         if self.valley and self.ctx.document.explore.start is None:
-            self._start_at(
-                self.map.x_axis.value(self.map.area.left() + 20),
-                self.map.y_axis.value(self.map.area.bottom() - 20),
-            )
+            (left, right), (bottom, top) = self.valley.terrain.a, self.valley.terrain.b
+            self._start_at(0.95 * left + 0.05 * right, 0.9 * bottom + 0.1 * top)
         else:
-            self._begin()
-
-    def _begin(self) -> None:
-        self.step, self._restart = 0, False
-        self._clock.start()
-        self._timer.start()
-
-    def _play(self) -> None:
-        # Single steps at first, then ever faster, since the floor of the valley takes thousands.
-        seconds = min(self._clock.elapsed() / 1000, 60)
-        self.step = int(4 * 2.3**seconds) - 4
-        if self.valley is None or self.step >= len(self.valley.path) - 1:
-            self.step = MOST_STEPS
-            self._timer.stop()
-        self._draw()
+            self.view.set_off()
 
     def _refuse(self, reason: str) -> None:
         self.valley, document = None, self.ctx.document
-        for plot in (self.map, self.loss, self._form):
-            plot.hide()
+        self._charts.hide()
+        self._form.hide()
         self._board.draw("descent", [])
         self._side.setStretch(0, 1)
         self.note.setText(reason)
@@ -137,56 +127,60 @@ class Descent(View):
         self.way_on.setVisible(document.kind == "curve" and _with_line(document) != document)
 
     def _take(self, found: DescentMap) -> None:
-        self.valley, explore = found, self.ctx.document.explore
-        for widget in (self.map, self.loss, self._form):
-            widget.show()
+        self.valley, self._drawn, explore = found, Memo(), self.ctx.document.explore
+        self._charts.show()
+        self._form.show()
         self.way_on.hide()
         self._side.setStretch(0, 0)
         self.rate.put("Rate", _rates(found.land.critical_rate), found.rate)
         land = found.land
         name = "ln a" if land.transform and not land.transform.bounded else "a"
         t = "ln x" if land.transform and land.transform.log_x else "x"
-        self.map.name_axes(f"{name} + b·(mean of {t})" if explore.centred else name, "b")
-        self.map.frame(found.a, found.b)
-        self.map.draw("valley", found.marks[:1], UNDER)
-        self.map.draw("contours", found.marks[1:], POINTS)
+        self.view.names = f"{name} + b·(mean of {t})" if explore.centred else name, "b"
+        self.view.terrain, self.view.trails = found.terrain, found.trails
         if self._restart and len(found.path):
-            self._begin()
+            self._restart = False
+            self.view.set_off()
         self._draw()
 
     def _draw(self) -> None:
-        found, theme, document = self.valley, self.theme, self.ctx.document
+        found, view, theme, frame = self.valley, self.view, self.theme, self.ctx.document.sheet.frame
         hand = self._results.scene and self._results.scene.hand
-        state = (found, self.step, document.sheet.frame, revealed(self.ctx), hand)
+        state = (self.step, view.place, frame, revealed(self.ctx), hand)
         if found is None or not self.isVisible() or not self._drawn.changed(*state):
             return
-        land, (a, b, loss), ink = found.land, found.path[: self.step + 1].T, theme.ink
-        marks: list[Mark] = [Dots(*land.optimum, theme.accent, 13, "star")] if revealed(self.ctx) else []
+        land, trails, path, ink = found.land, view.shown, found.path[: self.step + 1], theme.ink
+        view.marks = [Dots(*land.optimum, theme.ink, 17, "star")] if revealed(self.ctx) else []
         if hand and len(hand.coefficients) == 2:
-            marks.append(Dots(*land.place(*hand.coefficients), theme.negative, 12, look="hollow"))
-        line: list[Mark] = []
-        curve: list[Mark] = []
-        if len(a):
-            early = np.unique(np.r_[np.arange(min(len(a), 150)), np.arange(0, len(a), 20), len(a) - 1])
-            marks += [
-                Line(a[early], b[early], ink, 1.2, 0.8, jagged=True),
-                Dots(a[:40], b[:40], ink, 4.5),
-                Dots(a[-1], b[-1], ink, 9),
+            view.marks.append(Dots(*land.place(*hand.coefficients), theme.negative, 12, look="hollow"))
+        lines = [(path[-1, 0], path[-1, 1], f"step {len(path) - 1:,}", ink, 0.9)] if len(path) else []
+        view.cursor_marks = []
+        if view.place:
+            lines.append((*view.place, "under the cursor", theme.muted, 0.6))
+            view.cursor_marks = [
+                Label(*view.place, f"F = {short(float(land.sse(*view.place)))}", ink, boxed=True)
             ]
-            x, steps = np.linspace(*document.sheet.frame.x, 120), np.arange(len(a))
-            y = land.line(a[-1], b[-1], x, found.fit.ceiling)
-            name = name_on(x, y, document.sheet.frame, 0.9, f"step {len(a) - 1:,}", ink, 1)
-            line = [Line(x, y, ink, 2, 0.85), *name]
-            curve = [trace(steps, loss, ink, 2, 4 * self.loss.area.width()), Dots(steps[-1], loss[-1], ink)]
-        self.map.draw("path", marks, FRONT)
-        self._board.draw("descent", line, FRONT)
-        self.loss.frame(growing(len(a) - 1), decades(np.r_[loss, land.floor]), y_log=True, whole_x=True)
+        view.refresh()
+        x, marks = np.linspace(*frame.x, 120), list[Mark]()
+        for a, b, text, colour, along in lines:
+            y = land.line(a, b, x, found.fit.ceiling)
+            marks += [Line(x, y, colour, 2, 0.85), *name_on(x, y, frame, along, text, colour, 1)]
+        self._board.draw("descent", marks, FRONT)
+        losses = np.concatenate([[land.floor], *(trail[:, 2] for trail in trails.values())])
+        last = max(map(len, trails.values()), default=0) - 1
+        # One optimiser can take a hundred times as many steps as another.
+        racing = len(trails) > 1
+        steps = (1, growing(last)[1]) if racing else growing(last)
+        self.loss.frame(steps, decades(losses), x_log=racing, y_log=True, whole_x=True)
         least = Label(np.inf, land.floor, f"least squares {short(land.floor)}", theme.accent, (-1, 1))
-        self.loss.draw("loss", [horizontal(land.floor, theme.accent, 1.5, dashed=True), *curve, least])
-        diverges = bool(len(a)) and found.rate >= land.critical_rate
+        curves = loss_marks(trails, theme, 4 * self.loss.area.width())
+        self.loss.draw("loss", [horizontal(land.floor, theme.accent, 1.5, dashed=True), *curves, least])
+        self._legend.put(racer_key(trails, theme))
+        self._legend.setVisible(racing)
+        diverges = bool(len(path)) and found.rate >= land.critical_rate
         aside = "\nF is that of the straightened points." if land.transform else ""
         aside += "\nThe map leaves ridge out." if found.fit.settings.ridge else ""
-        self.note.setText(_sentence(land, found.path[: self.step + 1], diverges) + aside)
+        self.note.setText(_sentence(land, path, diverges) + aside)
         set_role(self.note, "error" if diverges else "note")
 
 
