@@ -8,7 +8,6 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from playground.core.errors import InputError
-from playground.core.resources import resource
 from playground.files.atomic import require_writable
 from playground.files.tables import CHOICES, Ambiguous, ReadOptions, Selection, Table, read_table, select
 
@@ -77,9 +76,7 @@ def _shipped(options: argparse.Namespace, classify: bool, every_input: bool) -> 
     usual = datasets.load(options.dataset)
     if usual.classes and not options.y and "classify" not in options:
         raise InputError(f"The usual target of {options.dataset} is a class. Choose a number with --y.")
-    table = read(
-        argparse.Namespace(**vars(options) | {"table": resource("datasets", f"{options.dataset}.csv")})
-    )
+    table = read(argparse.Namespace(**vars(options) | {"table": datasets.path(options.dataset)}))
     y = options.y or usual.y_names
     targets = [table.column(name).name for name in y]
     x = options.x or [name for name in usual.x_names if name not in targets]

@@ -144,7 +144,9 @@ def find_layout(head: list[Row], header_row: int | None, separator: str = "") ->
     rows = _undressed([row for row in head if not is_comment(row[1]) and row[0] > (header_row or 0)])
     sample = [cells for _, cells in sampled(rows) if any(map(is_value, cells))]
     sample = sample or [cells for _, cells in rows if any(map(is_value, cells))][:24]
-    if not sample:
+    values = [cell for cell in rows[0][1] if is_value(cell)] if len(rows) == 1 and header_row is None else []
+    only_years = 1 < len(values) < len(rows[0][1]) and all(map(_YEAR.fullmatch, values)) if values else False
+    if not sample or only_years:
         far = f" in the first {HEAD_ROWS:,} lines" if len(head) > HEAD_ROWS // 2 else ""
         raise InputError(f"There are no rows of numbers{far}." if head else "The table is empty.")
     width = commonest([len(cells) for cells in sample])
@@ -314,7 +316,16 @@ class _Shape:
             return counts or (even and bool(labels)) or None
         rising = sorted(map(read_number, below[0])) == list(map(read_number, below[0]))
         unlike = all(map(str.isdigit, names)) and not any(map(str.isdigit, flat))
-        return None if unlike and len(later) > 2 and (even or counts) and (labels or not rising) else False
+        # Such as "dose" above A1, A2 and A3.
+        forms = [{_form(other[j]) for other in later if j < len(other)} for j in labels]
+        apart = any(
+            len(form) == 1 and _form(cells[j]) not in form for j, form in zip(labels, forms, strict=True)
+        )
+        if labels:
+            may_be = unlike or (apart and all(map(str.isdigit, names)) and values == sorted(values))
+        else:
+            may_be = unlike and (even or counts) and not rising
+        return None if may_be and len(later) > 2 else False
 
     def names_among(self, block: list[Row]) -> Row | None:
         """The lowest full row that is not units."""
@@ -351,6 +362,10 @@ class _Shape:
         first = [cells[0] for cells in self.sample]
         counts = all(cell.isdigit() for cell in first) and separator != ","
         return len(set(first)) == len(first) and (counts or 0 not in self.numeric)
+
+
+def _form(label: str) -> str:
+    return re.sub(r"\d+", "9", re.sub("[a-z]+", "a", re.sub("[A-Z]+", "A", label)))
 
 
 def _is_far(value: float, cells: list[str]) -> bool:

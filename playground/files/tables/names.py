@@ -8,8 +8,9 @@ from playground.files.tables.numbers import is_missing, is_number
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[/°%²³].*|[kMGcmµμun]?(m|g|s|l|L|V|A|W|J|N|Hz|Pa|mol|Ω)|[KCFh-]|min|sec|ppm|deg.*"
-    r"|(second|minute|hour|day|year|unit)s|(?i:(milli|kilo|centi)?(metre|meter|volt|amp|ampere|gram|newton|watt)s?"
-    r"|celsius|kelvin|percent|ohms?)|USD|EUR|GBP|[$€£]|dB|rpm|bar|ft|lbs?|mph|kWh|rad|yr"
+    r"|(?i:(minute|hour|day|year|unit|count)s|seconds?)"
+    r"|(?i:(milli|kilo|centi)?(metre|meter|volt|amp|ampere|gram|newton|watt)s?"
+    r"|celsius|kelvin|percent|ohms?)|USD|EUR|GBP|[$€£]|PSU|ppb|dB|rpm|bar|ft|lbs?|mph|kWh|rad|yr"
 )
 
 
@@ -30,16 +31,20 @@ def is_units(cells: list[str]) -> bool:
     return 2 * units > len(words) or 2 * len(set(words)) <= len(words) + (len(words) > 2)
 
 
+def _spread(cells: list[str]) -> list[str]:
+    """A merged cell leaves its text in the first of its columns."""
+    return list(accumulate(cells, lambda last, cell: cell or last, initial=""))[1:]
+
+
 def compose(above: list[str], names: list[str], below: list[str], width: int) -> list[tuple[str, ...]]:
     """Each column's name, and then the other words that it answers to."""
     above, names, below = (
         [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in row] + [""] * (width - len(row))
         for row in (above, names, below)
     )
-    # A merged cell leaves its text in the first of its columns.
-    groups, spread = (list(accumulate(row, lambda last, cell: cell or last)) for row in (above, names))
+    groups, spread = _spread(above), _spread(names)
     names = [wide if sub else name for name, wide, sub in zip(names, spread, below, strict=False)]
-    composed = []
+    composed: list[tuple[str, ...]] = []
     for top, group, name, sub in zip(above, groups, names, below, strict=False):
         full = name or top or sub
         if name and names.count(name) > 1:

@@ -110,7 +110,16 @@ def first_doubtful(block: str, mark: str) -> tuple[int, str] | None:
 def read_numbers(block: str, grouping: str) -> Array:
     """One value per line."""
     # NumPy would take 1_0 for ten, and "5," for five.
-    if not any(mark in f"{block}\n" for mark in (*grouping, "_", ",\n")):
-        with suppress(ValueError):
-            return np.array(block.replace(",", ".").split("\n"), float)
-    return np.array([read_number(cell, grouping) for cell in block.split("\n")])
+    if any(mark in f"{block}\n" for mark in (*grouping, "_", ",\n")):
+        return np.array([read_number(cell, grouping) for cell in block.split("\n")])
+    cells = block.replace(",", ".").split("\n")
+    with suppress(ValueError):
+        return np.array(cells, float)
+    return np.array(list(map(_quickly, cells, block.split("\n") if "," in block else cells)))
+
+
+def _quickly(pointed: str, cell: str) -> float:
+    try:
+        return float(pointed)
+    except ValueError:
+        return read_number(cell)

@@ -5,6 +5,8 @@ Each is a `Spelling`, which rewrites the cells into the plain forms that `number
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,7 +19,7 @@ FLAGGED = re.compile(rf"({_NUMBER}){_STATUS}")
 # A label, a number and a unit, as in "t: 5 s".
 DRESSED = re.compile(
     rf"(?:([^\W\d][\w ()/]{{0,30}}?) ?[:=] ?)?({_NUMBER})"
-    r" ?((?:[^\W\d_]|[°℃‰])(?:[^\s\d]|(?<=[m^-])\d){0,11})?"
+    r" ?((?:deg(?:rees)?|°) [CFK]|(?:[^\W\d_]|[°℃‰])(?:[^\s\d]|(?<=[m^-])\d){0,11})?"
 )
 _COMPACT = r"((?:1[89]|20)\d\d)(0[1-9]|1[0-2])"
 _DAY = r"(0[1-9]|[12]\d|3[01])"
@@ -26,7 +28,7 @@ _HOUR = r"([01]?\d|2[0-4])"
 
 class Spelling(NamedTuple):
     pattern: str = ""
-    plain: str = ""
+    plain: str | Callable[[re.Match[str]], str] = ""
     # Follows "In 'column', ".
     note: str = ""
     label: str = ""
@@ -73,12 +75,45 @@ def _says_date(name: str) -> bool:
     return re.search("dat[eu]|day|month|monat|period|fecha|yyyy", name, re.I) is not None
 
 
+def _serial_day(found: re.Match[str]) -> str:
+    return (datetime(1899, 12, 30) + timedelta(float(found[1]))).isoformat()
+
+
+def _is_season(cell: str) -> bool:
+    """Such as 2019/20."""
+    found = re.fullmatch(r"(\d{4})[-/–](\d\d){1,2}", cell)
+    return found is not None and (int(found[1]) + 1) % 100 == int(found[2])
+
+
+def _ticks_in_minutes(cells: list[str]) -> bool:
+    """9.30, 9.45, 10.00, 10.15 goes in even steps only as a clock."""
+    if len(cells) < 4 or not all(re.fullmatch(_HOUR + r"\.[0-5]\d", cell) for cell in cells):
+        return False
+    times = [(int(cell[:-3]), int(cell[-2:])) for cell in cells]
+    steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(times)]
+    return len({(60 * h + m) % 1440 for h, m in steps}) == 1 < len({m for _, m in steps})
+
+
 def _short_date(name: str, cells: list[str]) -> Spelling | None:
     says_clock = re.search(r"clock|uhr|klo\b|hh\.mm", name, re.I)
     says_time = says_clock or (re.search("time|zeit|hora|heure|tid", name, re.I) and not _says_date(name))
     no_dates = not all(map(dates.is_calendar_date, cells[:40]))
     years = {cell[:4] for cell in cells}
-    forms = [
+    forms: list[tuple[str, str | Callable[[re.Match[str]], str], str, object]] = [
+        (r"([34]\d{4}(?:\.\d+)?)", _serial_day, "a spreadsheet's date", name.lower() in ("date", "datum")),
+        (r"(\d{4})[-/–](?:\d\d){1,2}", r"\1", "its first year", all(map(_is_season, cells))),
+        (
+            r"(\d\d?)\.(\d\d?)\.",
+            r"\1.\2.1972" if "29.02." in cells else r"\1.\2.1970",
+            "a day and month",
+            True,
+        ),
+        (
+            _HOUR + r":([0-5]?\d)",
+            r"\1:\2:00",
+            "a time",
+            says_time and any(cell[-2:-1] == ":" for cell in cells),
+        ),
         (_COMPACT + _DAY, r"\1-\2-\3", "a date", True),
         (_COMPACT + _DAY + r"[T _]?([01]\d|2[0-3])([0-5]\d)", r"\1-\2-\3 \4:\5", "a date and time", True),
         (
@@ -90,7 +125,7 @@ def _short_date(name: str, cells: list[str]) -> Spelling | None:
         (_COMPACT, r"\1-\2", "a month", _says_date(name) or 1 < len(years) <= len(set(cells)) / 4),
         (r"(0?[1-9]|1[0-2])\.((?:19|20)\d\d)", r"\1/\2", "a month", _says_date(name)),
         (_HOUR + r"\.([0-5]?\d)\.([0-5]?\d(?:[.,]\d+)?)", r"\1:\2:\3", "a time", says_time or no_dates),
-        (_HOUR + r"\.([0-5]\d)", r"\1:\2", "a time", says_clock),
+        (_HOUR + r"\.([0-5]\d)", r"\1:\2", "a time", says_clock or _ticks_in_minutes(cells)),
     ]
     for pattern, plain, meaning, likely in forms:
         if likely and _all(pattern, cells):
@@ -101,7 +136,7 @@ def _short_date(name: str, cells: list[str]) -> Spelling | None:
 def _two_part_date(name: str, cells: list[str], order: str | None, whole: list[str]) -> Spelling | None:
     """In Nov-21, 21-Nov and 11/21, the 21 is a day or a year."""
     word, number = r"(?P<m>[A-Za-z]{3,9})\.?", r"(?P<n>\d\d?)(?:st|nd|rd|th|\.)?"
-    digits = r"\d\d?" if _says_date(name) else r"\d\d"
+    digits = r"\d\d?" if _says_date(name) or _all(r"\d\d?/(1[3-9]|[23]\d)", cells) else r"\d\d"
     forms = (f"{word}[-/ ']{{1,2}}{number}", f"{number}[-/ ]{word}", f"(?P<m>{digits})[-/](?P<n>{digits})")
     pattern = next((form for form in forms if _all(form, cells)), None)
     if pattern is None:

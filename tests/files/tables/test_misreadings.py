@@ -131,8 +131,10 @@ def test_subtotals(rows):
         "1 10 | 2 12 | 3 14 6 | 4 16 7 | 5 18 8",
         "x,y | 1,10.0 | 2,12.0 | 3,14.0 | 4,16.0,7 | 5,18.0,8",
         "x,y | 1,10 | 2,12,door opened | 3,14 | 4,16 | 5,18",
-        "1   10   1.5   2.5 | 2   12************ | 3   14   1.5****** | 4   16   1.5   2.5 | 5   18   1.5   2.5",
-        "1   10   1.5   2.5 | 2   12         2.5 | 3   14   1.5   2.5 | 4   16   1.5   2.5 | 5   18   1.5   2.5",
+        "1   10   1.5   2.5 | 2   12************ | 3   14   1.5****** | 4   16   1.5   2.5"
+        " | 5   18   1.5   2.5",
+        "1   10   1.5   2.5 | 2   12         2.5 | 3   14   1.5   2.5 | 4   16   1.5   2.5"
+        " | 5   18   1.5   2.5",
         "x,y | 1,10 p | 2,12 | 3,14* | 4,16 (e) | 5,18 bp",
         "x,y | 1 s,10°C | 2 s,12°C | 3 s,14°C | 4 s,16°C | 5 s,18°C",
         "x: 1\ty: 10 | x: 2\ty: 12 | x: 3\ty: 14 | x: 4\ty: 16 | x: 5\ty: 18",
@@ -176,12 +178,27 @@ def test_tickets_are_not_quantities():
         (("28-Feb", "29-Feb", "1-Mar"), [0, 1, 2]),
         (("03-30", "03-31", "04-01"), [0, 1, 2]),
         (("2021Q4", "2022-Q1", "Q2 2022", "3Q22"), [0, 92, 182, 273]),
+        (("22.30", "23.15", "00.00", "00.45"), [0, 1 / 32, 2 / 32, 3 / 32]),
+        (("3/14", "3/16"), [0, 2]),
+        (("31.03.", "02.04."), [0, 2]),
         (("20310331", "20310401"), [0, 1]),
         (("203103311200", "203104010000"), [0, 0.5]),
     ],
 )
 def test_times_and_dates(cells, days):
     assert select(column(*cells), [1], [2]).data.x[:, 0].tolist() == days
+
+
+def test_what_the_name_or_the_whole_column_tells():
+    assert select(column("44269", "44275.5", name="Date")).data.x[:, 0].tolist() == [0, 6.5]
+    assert select(column("9:0", "12:0", name="time")).data.x[:, 0].tolist() == [0, 0.125]
+    assert select(column("2010-11", "2011-12", "2012-13")).data.x[:, 0].tolist() == [2010, 2011, 2012]
+
+
+@pytest.mark.parametrize("rows", ["A,1,2 | B,3,14 | C,7,6", "ab,4.5,9.1 | c,5.5,11.2 | D,4.1,8.3"])
+def test_a_first_row_that_may_be_names_is_asked_about(rows):
+    with pytest.raises(Ambiguous, match="names or a point"):
+        points(f"dose,5,10 | {rows}")
 
 
 def test_a_sheet_that_runs_across(tmp_path):
