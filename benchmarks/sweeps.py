@@ -53,7 +53,7 @@ def against_single_runs() -> Iterator[Row]:
 
 
 def against_grid_search() -> Row:
-    """Both fit every combination on four fifths of the rows. We also fit all of them, not only the best, again."""
+    """Both fit every combination on four fifths of the rows. We then fit all again, not only the best."""
     data = TINY.data()
     model = MLPRegressor(hidden_layer_sizes=TINY.hidden, activation="tanh", batch_size=TINY.batch)
     model.set_params(max_iter=EPOCHS, n_iter_no_change=EPOCHS)

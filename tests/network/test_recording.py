@@ -61,3 +61,17 @@ def test_a_stack_equals_its_networks_one_by_one(output, points):
         both_ways(alone := filled(parameters, names, points, ((1, 0),)))
         np.testing.assert_allclose(together.gradient[k], alone.gradient, atol=1e-12)
         np.testing.assert_allclose(backprop.errors(together)[k], backprop.errors(alone), atol=1e-12)
+
+
+def test_any_numpy_function_is_replayed_and_what_cannot_be_is_refused():
+    def elu(u, z):
+        z[:] = np.where(u >= 0, u, np.expm1(u))
+
+    u, z = np.zeros((2, 2))
+    calls = record(elu, u, z)
+    u[:] = -1, 2
+    replay(calls)
+    assert z.tolist() == [np.expm1(-1), 2]
+    for formula in (lambda u: u.sum(), lambda u: 1 if u[0] else 0, np.asarray):
+        with pytest.raises(TypeError, match="recorded cannot"):
+            record(formula, u)

@@ -53,7 +53,9 @@ def _sampled(target: Target, pieces: Pieces, name: str) -> Dataset:
     counts = np.maximum(np.round(shares * LEAST_SAMPLES), SAMPLES_A_PIECE).astype(int)
     places = np.concatenate([i + (np.arange(count) + 0.5) / count for i, count in enumerate(counts)])
     x = np.interp(places, np.arange(len(pieces) + 1), pieces.borders)
-    return replace_data(from_arrays(x, target(x))[0], source=f"Sampled from {name}.")
+    data, _ = from_arrays(x, target(x))
+    # As drawn points: they are no measurements to validate on.
+    return replace_data(data, ids=-1 - data.ids, source=f"Sampled from {name}.")
 
 
 def _trainer(data: Dataset, layers: tuple[Layer, ...]) -> NetworkSettings:

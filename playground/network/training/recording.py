@@ -4,7 +4,7 @@ A small network spends its time making temporary arrays and entering NumPy, not 
 is run once on stand-ins that note each call with an output array of its own. Replaying those calls gives
 the same result, bit for bit, with nothing to allocate or look up.
 
-A formula may use ufuncs, operators, `@`, `.mT` and slices, and must not branch on an array's values.
+A formula may use NumPy's functions, operators, `@`, `.mT` and slices, and must not branch on an array's values.
 """
 
 import operator
@@ -102,8 +102,20 @@ class _StandIn(NDArrayOperatorsMixin):
             self._spare.append(self.array)
 
     def __getattr__(self, name: str) -> Any:
-        value = getattr(self.array, name)
-        return _StandIn(self._tape, value, base=self) if name == "mT" else value
+        if name == "mT":
+            return _StandIn(self._tape, self.array.mT, base=self)
+        if name in ("shape", "ndim", "size", "dtype"):
+            return getattr(self.array, name)
+        raise TypeError(f"A formula that is recorded cannot use an array's {name}.")
+
+    def __bool__(self) -> bool:
+        raise TypeError("A formula that is recorded cannot branch on an array's values.")
+
+    def __array_function__(self, function: Any, types: Any, inputs: Any, options: Any) -> "_StandIn":
+        """Any other function, such as np.where, has no output argument, so its result is copied."""
+        arrays = [each.array if isinstance(each, _StandIn) else each for each in inputs]
+        result = partial(function, *arrays, **options)
+        return self._tape.note(lambda out: np.copyto(out, result()), (), result())
 
     def reshape(self, *shape: Any) -> "_StandIn":
         """Only of a whole temporary, where that makes no copy."""
