@@ -1,13 +1,21 @@
 """`playground fit`: a regression on a table."""
 
 import argparse
+import math
+import re
+from contextlib import suppress
+from functools import partial
 
 import msgspec
 
 from playground.cli import tables
+from playground.core.notation import TEXT, isolated
+from playground.core.numbers import plus_minus, short
+from playground.core.working import cancelled
 from playground.data.dataset import Dataset
+from playground.data.formula.reader import left_side, read, spellings
 from playground.regression.api import fit_table
-from playground.regression.fit import Fit
+from playground.regression.fit import Fit, Term
 from playground.regression.models import MODELS
 from playground.regression.settings import RegressionSettings
 
@@ -21,15 +29,89 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-intercept", dest="intercept", action="store_false", help="fit through the origin")
     add("--ridge", type=float, metavar="L", help="the penalty on standardised coefficients")
     add("--direct", action="store_true", help="minimise the error in y itself, not in its logarithm")
+    add("--formula", metavar="F", help='such as "A*exp(-t/tau) + B"; a name that is no input is a parameter')
+    many = partial(add, nargs="+", action="extend")
+    many("--start", type=_assignment, metavar="NAME=V", help="a hint for a parameter, which is never needed")
+    many("--fix", type=_assignment, metavar="NAME=V", help="hold a parameter at a value")
+    add("--sigma", metavar="S", help="the uncertainty of y: a column, 0.01, 5%% or a formula such as sqrt(y)")
+    add(
+        "--x-range",
+        nargs=2,
+        type=_number,
+        metavar=("LOW", "HIGH"),
+        help="fit only this range of the first input",
+    )
+    many("--at", type=_point, metavar="X", help="predict here; several inputs are written 1,2")
+    many("--x-for", type=_number, metavar="Y", help="find the x at which the curve has this value")
+    many("--derive", metavar="NAME=FORMULA", help="a quantity made from the parameters, with its error")
+    # Or argparse would take -1e-3 and -1,2 for options.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     add("--save", metavar="PROJECT", help="also save the points and the fit as a project")
     add("--json", action="store_true", help="print one JSON object")
+
+
+def _number(text: str) -> float:
+    with suppress(ValueError):
+        if math.isfinite(value := float(text.replace("−", "-"))):
+            return value
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number")
+
+
+def _point(text: str) -> tuple[float, ...]:
+    return tuple(map(_number, text.split(",")))
+
+
+def _assignment(text: str) -> tuple[str, float]:
+    name, sign, value = text.partition("=")
+    if not sign:
+        raise argparse.ArgumentTypeError(f"write {text!r} as NAME=VALUE")
+    return name.strip(), _number(value)
+
+
+def _choose_columns(options: argparse.Namespace) -> None:
+    """A formula names its inputs and perhaps its target, and a column of uncertainties is neither."""
+    with tables.naming_options():
+        table = tables.read(options, [*options.x, *options.y])
+    names = [column.name for column in table.columns if column.kind in ("number", "date")]
+    known = spellings(names)
+    sigma = known.get((options.sigma or "").strip())
+    rest = [name for name in names if name != sigma]
+    if not options.y and (result := known.get(left_side(options.formula or ""))):
+        options.y = [result]
+    x, y = ([table.column(name).name for name in chosen] for chosen in (options.x, options.y))
+    numbered = 0
+    if options.formula and not x:
+        aliases = {name: name for name in ("x", *(f"x{k}" for k in range(1, len(rest))))}
+        used = read(
+            options.formula, aliases | spellings(n for n in rest if n not in y), True, "a column"
+        ).names
+        numbered = max((int(name[1:]) for name in used if name in aliases.keys() - {"x", *names}), default=0)
+        # With every column named, the last is the target, and its name in the formula a parameter's.
+        x = [name for name in rest if name in used and name not in y][: len(rest) - 1]
+    if x or sigma or numbered > 1:
+        free = [name for name in rest if name not in x + y]
+        if not y and "y" in free:
+            y = [free.pop(free.index("y"))]
+        if not x and "x" in free and not _every_input(options):
+            x = [free.pop(free.index("x"))]
+        count = 0 if x else len(free) - 1 + len(y) if _every_input(options) else max(numbered, 1)
+        # With columns to spare, the choice is the user's.
+        if len(free) == count + (not y):
+            x, y = x or free[:count], y or free[count:]
+        options.x, options.y = options.x or x, options.y or y
+
+
+def _every_input(options: argparse.Namespace) -> bool:
+    return bool(options.model) and options.model != "formula" and MODELS[options.model].many_inputs
 
 
 def run(options: argparse.Namespace) -> int:
     if options.save is not None:
         tables.require_room_to_save(options)
-    selection = tables.load(options, every_input=bool(options.model) and MODELS[options.model].many_inputs)
-    chosen = {name: getattr(options, name) for name in RegressionSettings.__struct_fields__}
+    if options.table and (options.formula or options.sigma) and not (options.x and options.y):
+        _choose_columns(options)
+    selection = tables.load(options, every_input=_every_input(options))
+    chosen = {name: getattr(options, name, None) for name in RegressionSettings.__struct_fields__}
     fit = fit_table(selection.data, chosen, selection.rows_skipped, list(selection.notes))
     print(_as_json(fit) if options.json else _report(fit))
     if options.save is not None:
@@ -51,9 +133,16 @@ def _as_json(fit: Fit) -> str:
         *("equation", "coefficients", "standard_errors", "ceiling", "ceiling_error", "ceiling_source"),
         *("sse", "rmse", "r_squared", "uncentred", "transformed_r_squared"),
         *("unique", "rows_used", "rows_skipped", "notes"),
+        *("parameters", "t_values", "p_values", "intervals", "degrees_of_freedom", "residual_sd"),
+        *("adjusted_r_squared", "chi_squared", "chi_squared_note", "pattern_note", "converged"),
     )
     # msgspec writes a value that is not finite as null.
     result = {"model": fit.settings.model} | {key: getattr(fit, key) for key in keys}
+    result["covariance"] = None if fit.covariance is None else fit.covariance.tolist()
+    result["derived"] = {name: found._asdict() for name, found in fit.derived.items()}
+    result |= {
+        key: [found._asdict() for found in getattr(fit, key)] for key in ("predictions", "calibrations")
+    }
     return msgspec.json.encode(result).decode()
 
 
@@ -63,12 +152,59 @@ def _report(fit: Fit) -> str:
 
     rows = [("", "coefficient", "standard error")]
     digits = max(fit.written.digits, 10)
-    rows += [(label, shown(value, digits), shown(error)) for label, value, error in fit.terms]
-    rows += [("", "", ""), ("F", shown(fit.sse), ""), ("RMSE", shown(fit.rmse), "")]
+    held = dict(fit.settings.fix)
+    rows += [
+        (name, shown(value, digits), "fixed" if name in held else shown(error))
+        for name, value, error in fit.terms
+    ]
+    rows += [("", "", ""), ("F (sum of squares)", shown(fit.sse), ""), ("RMSE", shown(fit.rmse), "")]
     rows.append(("R² (uncentred)" if fit.uncentred else "R²", shown(fit.r_squared), ""))
     if fit.transformed_r_squared is not None:
         rows.append(("R² (transformed)", shown(fit.transformed_r_squared), ""))
+    rows += [("adjusted R²", shown(fit.adjusted_r_squared), ""), ("residual SD", shown(fit.residual_sd), "")]
+    rows += [("χ²", shown(fit.chi_squared), "")] * fit.weighted
+    rows += [("degrees of freedom", shown(fit.degrees_of_freedom), "")]
     rows += [("rows used", f"{fit.rows_used:,}", ""), ("rows left out", f"{fit.rows_skipped:,}", "")]
     width, wide = max(len(row[0]) for row in rows), digits + 7
     table = [f"{label:{width}}  {value:>{wide}}  {error:>17}".rstrip() for label, value, error in rows]
-    return "\n".join([fit.title, fit.equation, "", *table, "", *fit.notes]).rstrip()
+    notes = [*fit.notes, *filter(None, [fit.chi_squared_note, fit.pattern_note])]
+    blocks = [fit.title, fit.equation], table, _results(fit), _answers(fit), notes
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _results(fit: Fit) -> list[str]:
+    """Rounded to their errors."""
+    lines, asked = [], [Term(name, *found) for name, found in fit.derived.items()]
+    for term in [*(term for term in fit.terms if term.error), *asked]:
+        test = fit.significance(term.value, term.error)
+        if test:
+            figures = f"95%: {_interval(test.interval)}   t = {short(test.t, 3)}, p = {short(test.p, 2)}"
+            lines.append(f"{term.label} = {term}   {figures}")
+        else:
+            lines.append(
+                f"{term.label} = {term}" if fit.unique else f"{term.label} is not settled by these points"
+            )
+    return lines
+
+
+def _answers(fit: Fit) -> list[str]:
+    x_name, y_name = ", ".join(map(isolated, fit.x_names)), isolated(fit.y_name)
+    lines = [
+        f"At {x_name} = {', '.join(map(TEXT.number, x))}: {y_name} = {short(found.y, 6)}"
+        + " (extrapolated)" * found.extrapolated
+        + f"   95%: {_interval(found.confidence)} for the curve, "
+        + f"{_interval(found.prediction)} for a new point"
+        for x, found in zip(fit.settings.at, fit.predictions, strict=True)
+    ]
+    return lines + [
+        f"For {y_name} = {TEXT.number(found.y)}: {x_name} = {plus_minus(found.x, found.standard_error)}"
+        + " (extrapolated)" * found.extrapolated
+        + f"   95%: {_interval(found.interval)}"
+        for found in fit.calibrations
+    ]
+
+
+def _interval(ends: tuple[float, float]) -> str:
+    low, high = ends
+    digits = 3 + cancelled(ends, high - low)
+    return f"{short(low, digits)} to {short(high, digits)}" if math.isfinite(low + high) else "unknown"

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from fractions import Fraction
 
-from playground.core.numbers import superscript
+from playground.core.numbers import rounded, superscript
 
 Number = float | Fraction
 
@@ -32,6 +32,10 @@ class Text:
 
     minus, times = "−", "·"
 
+    def __init__(self, digits: int | None = None) -> None:
+        # How many significant digits a coefficient keeps; None for all.
+        self.digits = digits
+
     def names(self, names: Sequence[str]) -> list[str]:
         """The inputs' names and, last, the target's."""
         *inputs, target = (" ".join(name.split()) for name in names)
@@ -40,6 +44,10 @@ class Text:
 
     def size(self, value: Number) -> str:
         """A number that is not negative."""
+        brief = self.digits and not isinstance(value, Fraction)
+        return self.exact(rounded(float(value), self.digits or 17) if brief else value)
+
+    def exact(self, value: Number) -> str:
         if isinstance(value, Fraction):
             return str(value)
         return re.sub(r"e\+?(-?)0*", r"e\1", repr(float(value)).removesuffix(".0"))
@@ -53,8 +61,11 @@ class Text:
     def over(self, top: str, bottom: str, compound: bool = False) -> str:
         return f"{top}/{self.group(bottom) if compound else bottom}"
 
+    def less(self, name: str, centre: float) -> str:
+        return f"{name} {'+' if centre < 0 else self.minus} {self.exact(abs(centre))}" if centre else name
+
     def shifted(self, name: str, centre: float) -> str:
-        return self.group(self.sum([(1, name), (-centre, "")])) if centre else name
+        return self.group(self.less(name, centre)) if centre else name
 
     def power(self, base: str, exponent: int) -> str:
         return base if exponent == 1 else base + superscript(exponent)
@@ -98,10 +109,10 @@ class Latex(Text):
     def names(self, names: Sequence[str]) -> list[str]:
         return [latex_name(name) for name in names]
 
-    def size(self, value: Number) -> str:
+    def exact(self, value: Number) -> str:
         if isinstance(value, Fraction) and value.denominator > 1:
             return self.over(str(value.numerator), str(value.denominator))
-        return re.sub(r"e(.*)", r" \\times 10^{\1}", super().size(value))
+        return re.sub(r"e(.*)", r" \\times 10^{\1}", super().exact(value))
 
     def group(self, inner: str) -> str:
         return rf"\left({inner}\right)"
@@ -128,6 +139,7 @@ class Python(Text):
     minus, times = "-", " * "
 
     def __init__(self, library: str = "np") -> None:
+        super().__init__()
         self.library = library
 
     def names(self, names: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Numbers as they are shown on screen."""
 
+from decimal import Decimal
 from math import isfinite
 
 
@@ -23,6 +24,20 @@ def short(value: float | None, digits: int = 4, steady: bool = False) -> str:
     if 10**digits - 1 < abs(value) < 1e7:
         return fixed(value, 0)
     return _tidy(f"{value + 0.0:{'#' * steady}.{digits}g}")
+
+
+def plus_minus(value: float, error: float | None) -> str:
+    """To the place of the error's second significant digit: 9.787 ± 0.023, or (1.602 ± 0.015)e−19."""
+    if not error or not isfinite(value + error):
+        return short(value, 6)
+    if error < 1e-14 * abs(value):
+        return f"{short(value, 15)} ± {short(error, 2)}"
+    place = Decimal(f"{error:.1e}").adjusted() - 1
+    pair = [Decimal(number).quantize(Decimal(1).scaleb(place)) for number in (value, error)]
+    power = max(map(abs, pair)).adjusted()
+    power *= not (power >= -4 and place <= 2)
+    text = " ± ".join(f"{number.scaleb(-power):zf}" for number in pair)
+    return signed(f"({text})e{power}" if power else text)
 
 
 def scientific(value: float, decimals: int) -> str:

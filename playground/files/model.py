@@ -37,7 +37,9 @@ def open_model(document: Document) -> Model:
 
 def _regression(document: Document) -> Model:
     fit = solve(document.data, document.sheet.regression, document.sheet.frame.target)
-    return Model(fit, document.data, (fit.y_name,), f"A regression: {fit.title}")
+    return Model(
+        fit, document.data, (fit.y_name,), f"A regression: {fit.title}", "" if fit.converged else fit.notes[0]
+    )
 
 
 def _network(document: Document) -> Model:

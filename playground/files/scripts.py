@@ -1,23 +1,33 @@
 """A model as a short NumPy script or PyTorch module that stands on its own."""
 
 import textwrap
+from collections.abc import Mapping
 
 import numpy as np
 
 from playground.core.notation import Python
 from playground.data.dataset import Array
 from playground.data.features import raw_features
+from playground.data.formula.writing import write
 from playground.data.origins import date_origins, written
 from playground.files.model import Model
 from playground.network.activations import ACTIVATIONS
 from playground.network.model import Network
 from playground.regression.fit import Fit
+from playground.regression.models.formula import FormulaFunction
 
 INDENT = " " * 4
 AS_ROWS = ("if z.ndim < 2:", "    z = z.reshape(-1, len(INPUTS))")
 
 
 def numpy_script(model: Model) -> str:
+    if formula := _formula(model, "np", "P"):
+        body = ["z = np.asarray(x, dtype=float)", *AS_ROWS, f"y = {formula[0]}"]
+        return _blocks(
+            _opening(model, "import numpy as np"),
+            _function("def predict(x):", _promise(model), [*body, "return y + np.zeros((len(z), 1))"]),
+            f"PARAMETERS = {list(formula[1])!r}\nP = np.array({_row(np.array([*formula[1].values()]))})",
+        )
     network = _network(model)
     constants = {**_scalings(network), **_parameters(network)}
     used = [name for name in dict.fromkeys(network.activations) if name != "identity"]
@@ -34,8 +44,16 @@ def numpy_script(model: Model) -> str:
 
 
 def pytorch_script(model: Model) -> str:
+    if formula := _formula(model, "torch", "self.p"):
+        values = f"torch.tensor({_row(np.array([*formula[1].values()]))}, dtype=torch.float64)"
+        return _module(
+            model,
+            ["super().__init__()", "self.p = nn.Parameter(P.clone())"],
+            [f"y = {formula[0]}", "return y + torch.zeros_like(z[:, :1])"],
+            f"PARAMETERS = {list(formula[1])!r}\nP = {values}",
+        )
     network = _network(model)
-    scalings, classes = _scalings(network), bool(model.data.classes)
+    scalings = _scalings(network)
     layers: list[str] = []
     linear = []
     # The layers that PyTorch does not have.
@@ -60,6 +78,14 @@ def pytorch_script(model: Model) -> str:
         *_preparation(network, "torch", "self."),
         f"return {_output(network, 'self.layers(z)', 'self.')}",
     ]
+    numbers = _numbers({**scalings, **_parameters(network)}, "torch.tensor({}, dtype=torch.float64)", network)
+    return _module(model, building, forward, numbers, own)
+
+
+def _module(
+    model: Model, building: list[str], forward: list[str], numbers: str, own: Mapping[str, str] = {}
+) -> str:
+    classes = bool(model.data.classes)
     gives = "the logits that nn.CrossEntropyLoss takes" if classes else "the outputs, in the data's units"
     methods = (
         _function("def __init__(self):", "", building),
@@ -79,9 +105,20 @@ def pytorch_script(model: Model) -> str:
         ),
         "class Model(nn.Module):\n" + textwrap.indent("\n\n".join(methods), INDENT),
         _function("def predict(x):", _promise(model), predicting),
-        _numbers({**scalings, **_parameters(network)}, "torch.tensor({}, dtype=torch.float64)", network),
+        numbers,
         "# To train it further, hand model.parameters() to an optimiser of torch.optim.\nmodel = Model()",
     )
+
+
+def _formula(model: Model, library: str, vector: str) -> tuple[str, dict[str, float]] | None:
+    """The code of a typed formula, and its free parameters. No name of the user's gets into the code."""
+    fit = model.function
+    if not isinstance(fit, Fit) or not isinstance(fit.function, FormulaFunction):
+        return None
+    form, inputs = fit.function.form, fit.function.typed.inputs
+    names = {name: f"{vector}[{k}]" for k, name in enumerate(form.free)}
+    names |= {name: f"z[:, {k}:{k + 1}]" for k, name in enumerate(inputs)}
+    return write(form.tree, Python(library), names), {name: fit.values[name] for name in form.free}
 
 
 def _network(model: Model) -> Network:

@@ -19,7 +19,7 @@ from playground.regression.transforms import Transform
 
 # A written equation may differ from the curve by this share of the curve's rise and fall.
 TOLERANCE = 1e-6
-_DIGITS = (*range(5, 16), 17)
+DIGITS = (*range(5, 16), 17)
 _EPSILON = 2.0**-52
 
 # The right side of an equation, from a notation and the inputs' names in it.
@@ -92,7 +92,7 @@ def curve_writer(transform: Transform, line: Solution, scale: float, probes: Arr
     b = b if abs(b) * peak_of(t - shift) > 1e-6 * tolerance else 0.0
     a = a if abs(a) > 1e-6 * tolerance else 0.0
     exact = (scale, a, b) if transform.bounded else (scale * float(np.exp(a)), 0.0, b)
-    for digits in _DIGITS:
+    for digits in DIGITS:
         factor, constant, rate = (rounded(value, digits) for value in exact)
         drift = np.divide(factor, exact[0]) - 1
         if abs(drift) + peak_of(constant - exact[1] + (rate - b) * (t - shift)) <= tolerance:
@@ -101,10 +101,10 @@ def curve_writer(transform: Transform, line: Solution, scale: float, probes: Arr
     def write(notation: Text, names: list[str]) -> str:
         x = names[0]
         if transform.log_x:
-            base = x if centre == origin else notation.group(notation.over(x, notation.size(centre)))
+            base = x if centre == origin else notation.group(notation.over(x, notation.exact(centre)))
             return notation.sum([(factor, notation.raised(base, rate) if rate else "")])
         terms = [(constant, ""), (rate, notation.shifted(x, centre))]
-        growth = notation.exp(notation.sum([(1, x), (-centre, "")] if (constant, rate) == (0, 1) else terms))
+        growth = notation.exp(notation.less(x, centre) if (constant, rate) == (0, 1) else notation.sum(terms))
         if transform.bounded:
             return notation.over(notation.size(factor), f"1 + {growth}", compound=True)
         return notation.sum([(factor, growth if rate else "")])
@@ -215,7 +215,7 @@ def _rounded(form: _Form, curve: Array, tolerance: float) -> tuple[list[Number],
     # A term this small is the float solver's rounding.
     coefficients[sizes.max(axis=1) < 1e-7 * tolerance] = 0
     cancellation = _EPSILON * float(sizes.sum(axis=0).max())
-    for digits in _DIGITS if cancellation <= tolerance else _DIGITS[-1:]:
+    for digits in DIGITS if cancellation <= tolerance else DIGITS[-1:]:
         numbers: list[Number] = [rounded(value, digits) for value in coefficients.tolist()]
         miss = float(np.abs(np.array(numbers) @ values - curve).max()) + cancellation
         if miss <= tolerance:

@@ -3,29 +3,42 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.core.errors import InputError
-from playground.core.notation import LATEX, PYTHON, TEXT, Text, isolated
-from playground.core.numbers import short
+from playground.core.notation import LATEX, PYTHON, TEXT, Latex, Text, isolated
+from playground.core.numbers import plus_minus, short
 from playground.data.arrays import as_columns, inputs_like
 from playground.data.dataset import Array, Dataset
 from playground.data.scaling import Scaling
 from playground.network.model import Network
 from playground.regression.equation import TOLERANCE, Equation
-from playground.regression.models.base import Estimate, Model
+from playground.regression.models.base import Estimate, Model, Points
+from playground.regression.questions import Calibration, Derived, Interval, Prediction, crossings, derived
 from playground.regression.settings import RegressionSettings, model_of
 from playground.regression.solvers.basis import peak_of
 from playground.regression.solvers.exact import to_float
+from playground.regression.statistics import chi_squared_verdict, is_patterned, p_value, t95
 
 
 class Term(NamedTuple):
     label: str
     value: float
     error: float | None
+
+    def __str__(self) -> str:
+        return plus_minus(self.value, self.error)
+
+
+class Significance(NamedTuple):
+    """How far a value lies from 0, in standard errors and as a probability, and its 95% interval."""
+
+    t: float
+    p: float
+    interval: Interval
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,6 +49,9 @@ class Fit(Estimate):
     y_name: str
     # Which of the dataset's targets was fitted.
     target: int
+    # The points that were used; and which of the training points were struck out, out of range or without σ.
+    points: Points
+    set_aside: Array
     # The points left out, and any rows that were missing a value.
     rows_skipped: int
     # If the points came from a Python caller, their columns with no rows: new inputs are read alike.
@@ -57,12 +73,30 @@ class Fit(Estimate):
         """The model and, where there is a choice, which error it minimises."""
         kind = "direct fit" if self.settings.direct else "transformed fit" if self.transformed else ""
         kind = f"ridge λ = {short(self.settings.ridge, 6)}" if self.settings.ridge else kind
-        return f"{self.model.title}, {kind}" if kind else self.model.title
+        return ", ".join(filter(None, [self.model.title, kind, "weighted" * self.weighted]))
+
+    @property
+    def weighted(self) -> bool:
+        return self.points.sigma is not None
 
     @property
     def labels(self) -> tuple[str, ...]:
         """What each coefficient is called or, for several inputs, multiplies."""
-        return tuple(self.model.labels([*map(isolated, self.x_names)])[self.uncentred :])
+        return tuple(map(isolated, self.parameters))
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(self.function.names() or self.model.labels(self.x_names)[self.uncentred :])
+
+    @property
+    def values(self) -> dict[str, float]:
+        """The coefficients by name and, last, any Y."""
+        names = self.parameters
+        if len(set(names)) < len(names):
+            names = tuple(f"a{k}" for k in range(len(names)))
+        return dict(zip(names, self.coefficients, strict=True)) | (
+            {"Y": self.ceiling} if self.ceiling else {}
+        )
 
     @property
     def transformed(self) -> bool:
@@ -106,6 +140,196 @@ class Fit(Estimate):
         if self.ceiling and self.ceiling_source != "given":
             terms.append(Term("Y", self.ceiling, self.ceiling_error))
         return tuple(terms)
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        left = self.rows_used - (len(self.coefficients) if self.rank is None else self.rank)
+        return max(int(left) if left == int(left) else left, 0)
+
+    @property
+    def residual_sd(self) -> float | None:
+        """√(F/ν)."""
+        freedom = self.degrees_of_freedom
+        return self.rmse * math.sqrt(self.rows_used / freedom) if freedom else None
+
+    @property
+    def adjusted_r_squared(self) -> float | None:
+        if self.r_squared is None or not self.degrees_of_freedom:
+            return None
+        return 1 - (1 - self.r_squared) * (self.rows_used - (not self.uncentred)) / self.degrees_of_freedom
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def covariance(self) -> Array | None:
+        """Of the coefficients: 0 for one that is fixed, and NaN for one that the points leave open."""
+        spread, size = self.function.spread(), len(self.coefficients)
+        if spread is None:
+            return None
+        known = np.array([1 if self.function.settles(unit) else np.nan for unit in np.eye(size)])
+        return spread[:size] @ spread[:size].T * np.outer(known, known)
+
+    def significance(self, value: float, error: float | None) -> Significance | None:
+        """Of a coefficient, a term or a derived quantity. None without an error."""
+        if error is None:
+            return None
+        t = value / error if error else math.copysign(math.inf, value) if value else 0.0
+        reach = t95(self._freedom) * error
+        return Significance(t, p_value(t, self._freedom), (value - reach, value + reach))
+
+    @property
+    def _freedom(self) -> float:
+        """That of Student's t: with σ given, nothing is estimated from the scatter."""
+        return math.inf if self.weighted else self.degrees_of_freedom
+
+    def _tested(self, part: str) -> tuple[Any, ...]:
+        tests = map(self.significance, self.coefficients, self.standard_errors)
+        return tuple(test and getattr(test, part) for test in tests)
+
+    @property
+    def t_values(self) -> tuple[float | None, ...]:
+        return self._tested("t")
+
+    @property
+    def p_values(self) -> tuple[float | None, ...]:
+        return self._tested("p")
+
+    @property
+    def intervals(self) -> tuple[Interval | None, ...]:
+        return self._tested("interval")
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def residuals(self) -> Array:
+        """y less the curve, at the `points` that were used."""
+        return self.points.y - self.function.predict(self.points.x)
+
+    @property
+    @np.errstate(all="ignore")
+    def normalised_residuals(self) -> Array:
+        """In units of σ or, without it, of the residual standard deviation."""
+        return self.residuals / (
+            self.residual_sd or np.nan if self.points.sigma is None else self.points.sigma
+        )
+
+    @property
+    @np.errstate(all="ignore")
+    def chi_squared(self) -> float | None:
+        return float(np.sum(self.normalised_residuals**2)) if self.weighted else None
+
+    @property
+    def chi_squared_note(self) -> str:
+        chi_squared, freedom = self.chi_squared, self.degrees_of_freedom
+        return chi_squared_verdict(chi_squared, freedom) if chi_squared is not None and freedom else ""
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def pattern_note(self) -> str:
+        """A sentence if neighbouring residuals are alike, along x or, with several inputs, along the fit."""
+        x, y = self.points.x, self.points.y
+        along = x[:, 0] if x.shape[1] == 1 else y - self.residuals
+        # Shuffled first, since repeats at one x may be listed in order of y.
+        order = np.random.default_rng(0).permutation(len(y))
+        order = order[np.argsort(along[order], kind="stable")]
+        if self.rmse <= 1e-12 * peak_of(y) or not is_patterned(self.normalised_residuals[order]):
+            return ""
+        return (
+            "The residuals show a pattern: neighbours lie on the same side of the curve. The model misses "
+            "something, and the errors are probably too small."
+        )
+
+    @cached_property
+    def derived(self) -> dict[str, Derived]:
+        """The quantities that the settings ask for, with their propagated errors."""
+        return self.derive(*self.settings.derive)
+
+    @np.errstate(all="ignore")
+    def derive(self, *lines: str) -> dict[str, Derived]:
+        """Each line is NAME = FORMULA, of the parameters and of the lines before it."""
+        numbered = enumerate(self.values, self.uncentred) if self.solution else ()
+        return derived(lines, self.values, self.function, {f"a{k}": name for k, name in numbered})
+
+    @cached_property
+    def predictions(self) -> list[Prediction]:
+        """Those that the settings ask for."""
+        return [found for x in self.settings.at for found in self._predicted(self._plain([x]))]
+
+    def at(self, x: ArrayLike) -> list[Prediction]:
+        """For each point, y with both of its intervals."""
+        return self._predicted(self._points(x))
+
+    @np.errstate(all="ignore")
+    def _predicted(self, x: Array) -> list[Prediction]:
+        beyond = ((x < self.probes.min(axis=0)) | (x > self.probes.max(axis=0))).any(axis=1)
+        rows = np.column_stack([self.function.predict(x), *self.function.band(x), *self._scatter_band(x)])
+        return [
+            Prediction(place[0] if len(place) == 1 else tuple(place), y, (a, b), (c, d), far)
+            for place, (y, a, b, c, d), far in zip(x.tolist(), rows.tolist(), beyond.tolist(), strict=True)
+        ]
+
+    def prediction_band(self, x: ArrayLike) -> tuple[Array, Array]:
+        """Where 95% of new measurements fall."""
+        with np.errstate(all="ignore"):
+            return self._scatter_band(self._points(x))
+
+    def _scatter_band(self, x: Array) -> tuple[Array, Array]:
+        y, (low, high), k = self.function.predict(x), self.function.band(x), t95(self._freedom)
+        transform, line, factor = self.model.transform, self.solution, self.ceiling or 1.0
+        if transform and line and self.transformed and not self.weighted:
+            # Such a fit takes the scatter to be even in the straightened values.
+            u, edge = line.predict(transform.t(x)), line.band(transform.t(x))[1]
+            reach = np.hypot(edge - u, k * line.unit * np.sqrt(np.divide(line.sse, line.freedom)))
+            one, other = transform.y(u - reach, factor), transform.y(u + reach, factor)
+            return np.minimum(one, other), np.maximum(one, other)
+        noise = k * self._noise(x, y)
+        return y - np.hypot(y - low, noise), y + np.hypot(high - y, noise)
+
+    def _noise(self, x: Array, y: Array) -> Array | float:
+        """The σ of a new measurement: by its formula if that needs only x and y, or else its neighbours'."""
+        known, sigma = self.points.x, self.points.sigma
+        if sigma is None:
+            return self.residual_sd or 0.0
+        if (rule := self.points.sigma_rule) and set(rule.names) <= {*self.x_names, self.y_name}:
+            return abs(rule(dict(zip((*self.x_names, self.y_name), (*x.T, y), strict=True))))
+        if x.shape[1] == 1:
+            order = np.argsort(known[:, 0])
+            return np.interp(x[:, 0], known[order, 0], sigma[order])
+        scale = np.where(np.ptp(known, axis=0) > 0, np.ptp(known, axis=0), 1)
+        return sigma[[np.argmin(np.sum(((known - place) / scale) ** 2, axis=1)) for place in x]]
+
+    @cached_property
+    def calibrations(self) -> list[Calibration]:
+        """Those that the settings ask for."""
+        return [found for y in self.settings.x_for for found in self.x_for(y)]
+
+    @np.errstate(all="ignore")
+    def x_for(self, y: float) -> list[Calibration]:
+        """Each x among the points at which the curve is y or, with none, the nearest beyond them."""
+        if len(self.x_names) > 1:
+            raise InputError("Finding x for a y needs a fit with one input.")
+        found = crossings(lambda x: self.function.predict(x[:, None]), y, self.probes)
+        if not found:
+            raise InputError(
+                f"There is no one {isolated(self.x_names[0])} at which the curve is {short(y, 6)}."
+            )
+        answers = []
+        for x, there in zip(found, self._predicted(np.array(found)[:, None]), strict=True):
+            step = 1e-6 * (
+                min(float(np.ptp(self.probes)), abs(x) if self.model.transform else math.inf) or 1.0
+            )
+            slope = np.ptp(self.function.predict(np.array([[x - step], [x + step]]))) / (2 * step)
+            reach = float(np.ptp(there.prediction) / 2 / slope)
+            error = reach / t95(self._freedom) if math.isfinite(reach) else None
+            answers.append(Calibration(y, x, error, (x - reach, x + reach), there.extrapolated))
+        return answers
+
+    @property
+    def headline(self) -> str:
+        """LaTeX, with the few digits that give the curve to about a thousandth of its rise."""
+        return self._written(Latex(max(self.written.digits - 3, 4)))
+
+    @property
+    def headline_text(self) -> str:
+        return self._written(Text(max(self.written.digits - 3, 4)))
 
     @property
     def equation(self) -> str:
@@ -163,6 +387,9 @@ class Fit(Estimate):
     def _points(self, x: ArrayLike) -> Array:
         if self.columns is not None:
             return inputs_like(self.columns, x)
+        return self._plain(x)
+
+    def _plain(self, x: ArrayLike) -> Array:
         points, inputs = as_columns(x, "x"), len(self.x_names)
         if np.ndim(x) == 1 and inputs > 1:
             points = points.T

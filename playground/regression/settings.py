@@ -8,6 +8,9 @@ from playground.core import limits
 from playground.regression.models import MODELS, model_named
 from playground.regression.models.base import Model
 
+QUESTIONS = ("derive", "at", "x_for")
+SHARED = ("sigma", "struck", "x_range", *QUESTIONS)
+
 
 class RegressionSettings(Struct, frozen=True, forbid_unknown_fields=True):
     """A model ignores the settings that are not among its fields."""
@@ -21,6 +24,22 @@ class RegressionSettings(Struct, frozen=True, forbid_unknown_fields=True):
     ceiling: Annotated[float, Meta(gt=0, le=1e308)] | None = None
     # Minimise the error in y itself, not in the straightened values.
     direct: bool = False
+    # Empty for a line or a plane.
+    formula: str = ""
+    # Names and values: parameters that are held, and hints for the search.
+    fix: tuple[tuple[str, float], ...] = ()
+    start: tuple[tuple[str, float], ...] = ()
+
+    # The rest apply to every model.
+    # The uncertainty of y: a column, a constant, a percentage or a formula of columns.
+    sigma: str = ""
+    # The ids of points that take no part, and the range of the first input that does.
+    struck: tuple[int, ...] = ()
+    x_range: tuple[float, float] | None = None
+    # Questions: NAME = FORMULA of the parameters, points at which to predict, and values of y to find x for.
+    derive: tuple[str, ...] = ()
+    at: tuple[tuple[float, ...], ...] = ()
+    x_for: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         model_named(self.model)
@@ -33,7 +52,8 @@ def model_of(settings: RegressionSettings) -> Model:
 
 def applied(settings: RegressionSettings) -> RegressionSettings:
     """The settings as they take effect, with those that the model ignores at their defaults."""
-    return RegressionSettings(model=settings.model, **vars(model_of(settings)))
+    shared = {name: getattr(settings, name) for name in SHARED}
+    return RegressionSettings(model=settings.model, **vars(model_of(settings)), **shared)
 
 
 def fits_ceiling(settings: RegressionSettings) -> bool:

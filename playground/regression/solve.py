@@ -1,42 +1,55 @@
-"""From points and settings to a fit."""
+"""From points and settings to a fit, and from a fit's numbers back to its curve."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from playground.core.errors import InputError
-from playground.core.notation import isolated
-from playground.data.dataset import Dataset
+from playground.data.dataset import Array, Dataset
 from playground.regression.fit import Fit
-from playground.regression.models.base import Model, Points
+from playground.regression.points import chosen_points
 from playground.regression.settings import RegressionSettings, applied, model_of
 
 
-def solve(data: Dataset, settings: RegressionSettings, target: int = 0, quick: bool = False) -> Fit:
-    """Fit the training points. `quick` leaves out the exact solver, which a drag cannot wait for."""
+def solve(
+    data: Dataset,
+    settings: RegressionSettings,
+    target: int = 0,
+    quick: bool = False,
+    last: Mapping[str, float] = {},
+    extra: Mapping[str, Array] = {},
+) -> Fit:
+    """Fit the training points. `quick` leaves out the exact solver and the search, too slow for a drag.
+
+    A formula keeps to its `last` parameters among equally good ones. σ may name `extra` columns.
+    """
     model = model_of(settings)
     with np.errstate(all="ignore"):
-        found = model.fit(training_points(data, model, target), quick)
+        points, aside, remarks = chosen_points(data, settings, model, target, extra)
+        found = model.fit(points._replace(last=last), quick)
+    left_out = aside.copy()
+    left_out[~aside] = found.left_out
     return Fit(
-        **vars(found),
+        **vars(found) | {"left_out": left_out, "remarks": (*found.remarks, *remarks)},
         settings=applied(settings),
         x_names=data.x_names,
         y_name=data.y_names[target],
         target=target,
-        rows_skipped=int(found.left_out.sum()),
+        points=points.rows(~found.left_out),
+        set_aside=aside,
+        rows_skipped=int(left_out.sum()),
     )
 
 
-def training_points(data: Dataset, model: Model, target: int) -> Points:
-    """The points to fit, or the reason why this model cannot take them."""
-    if data.classes:
-        raise InputError("Regression needs numbers to fit, and these points have classes. Use a network.")
-    if not len(data):
-        raise InputError("There are no points to fit.")
-    if not data.training_count:
-        raise InputError("Every point is a test point, so there are none to fit.")
-    if data.inputs > 1 and not model.many_inputs:
-        raise InputError(
-            f"The {model.title.lower()} model takes one input, and these points have {data.inputs}. "
-            "Use the multilinear model."
-        )
-    names = tuple(map(isolated, (*data.x_names, data.y_names[target])))
-    return Points(data.training.x, data.training.y[:, target], names)
+@dataclass(frozen=True)
+class Rebuilt:
+    """A fit's curve without its points, from its `settings`, `x_names` and the numbers in its `values`."""
+
+    settings: RegressionSettings
+    x_names: tuple[str, ...]
+    values: Sequence[float]
+
+    def predict(self, x: Array) -> Array:
+        with np.errstate(all="ignore"):
+            points = np.reshape(x, (-1, len(self.x_names)))
+            return model_of(self.settings).evaluate(self.values, points, self.x_names)

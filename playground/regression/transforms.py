@@ -1,5 +1,6 @@
 """Curves that a logarithm turns into the straight line u = a + b·t."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +30,14 @@ class Transform:
     def slope(self, y: Array, factor: float) -> Array:
         """dy/du, from y."""
         return y * (y / factor - 1) if self.bounded else y
+
+    def sigma(self, sigma: Array | None, y: Array, factor: float) -> Array | None:
+        """The uncertainty of u, from that of y."""
+        return None if sigma is None else sigma / abs(self.slope(y, factor))
+
+    def curve(self, coefficients: Sequence[float], ceiling: float, x: Array) -> Array:
+        (a, b), t = coefficients, self.t(x[:, 0])
+        return self.y(a + b * t, ceiling) if self.bounded else self.y(b * t, a)
 
     def labels(self, x: str, y: str) -> tuple[str, str]:
         return f"ln {x}" if self.log_x else x, f"ln((Y − {y})/{y})" if self.bounded else f"ln {y}"

@@ -85,3 +85,13 @@ def test_the_table_is_in_the_powers_of_the_equation(fit):
         assert " ".join(label).startswith("(t − 5)")
         written = equation.partition("·" + " ".join(label))[0].split()[-1]
         assert abs(float(value)) == approx(float(written), rel=1e-8)
+
+
+def test_a_formula_finds_its_columns_and_answers_questions(fit):
+    table = "T (s),err,L (m)\n1,0.01,0.25\n2,0.02,1\n3,0.03,2.25\n"
+    options = "--formula", "2*pi*sqrt(L/g)", "--sigma", "err", "--derive", "root=sqrt(g)", "--at", "4"
+    result = json.loads(fit(table, *options, "--json")[1])
+    assert result["parameters"] == ["g"] and result["coefficients"] == approx([9.869604401])
+    assert result["derived"]["root"] == approx({"value": 3.14159265, "standard_error": 0.0314159265 / 3**0.5})
+    assert result["predictions"][0]["y"] == approx(4) and result["predictions"][0]["extrapolated"]
+    assert "g = 9.87 ± 0.11" in fit(table, *options)[1]

@@ -5,7 +5,11 @@ import numpy as np
 import pytest
 
 from playground.core.errors import InputError
-from playground.data.formula import parse
+from playground.core.notation import PYTHON, TEXT
+from playground.data.formula import calculated, parse
+from playground.data.formula.calculus import derivative
+from playground.data.formula.functions import FUNCTIONS, PAIRED
+from playground.data.formula.writing import write
 
 X = 0.7
 
@@ -87,3 +91,20 @@ def test_fuzzing_gives_only_values_or_messages():
         assert values.shape == (3,) and not np.isinf(values).any()
         read += 1
     assert read > 200
+
+
+@pytest.mark.parametrize("name", [*FUNCTIONS, *PAIRED, "pow"])
+def test_derivatives_and_code_agree_with_the_values(name):
+    inner = "x^2/2 + 1" if name == "arccosh" else "x^2/2" if name in FUNCTIONS else "3x, x^2"
+    tree, x = parse(f"-{name}({inner})/(1 - x)").tree, np.array([0.4, 0.7])
+    slope = (tree({"x": x + 1e-6}) - tree({"x": x - 1e-6})) / 2e-6
+    assert derivative(tree, "x")({"x": x}) == pytest.approx(slope, rel=1e-6)
+    assert eval(write(tree, PYTHON), {"np": np, "x": x}) == pytest.approx(tree({"x": x}))
+    assert parse(write(tree, TEXT))(x) == pytest.approx(tree({"x": x}))
+
+
+def test_columns_are_named_without_their_units():
+    columns = {"Time (s)": np.array([1.0, 2]), "body mass / g": np.array([3.0, 4])}
+    assert calculated("2 body mass + Time^2", columns).tolist() == [7, 12]
+    with pytest.raises(InputError, match=r"'speed' is not .* Time and body mass"):
+        calculated("speed", columns)

@@ -21,7 +21,7 @@ def test_the_worked_system(solved):
     assert system.symbols.right[1] == r"\sum x_i y_i"
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [name for name in MODELS if name != "formula"])
 @pytest.mark.parametrize("quick", [False, True])
 @pytest.mark.parametrize("more", [{}, {"ridge": 0.3}, {"ridge": 2.0, "intercept": False}])
 def test_the_solution_solves_the_system(solved, model, quick, more):
@@ -37,7 +37,7 @@ def test_the_solution_solves_the_system(solved, model, quick, more):
     assert fit.rows_used == len(system.terms(0))
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [name for name in MODELS if name != "formula"])
 def test_the_symbols_can_be_typeset(solved, model):
     x = np.c_[X, Y**2] if model == "multilinear" else X
     symbols = normal_equations(*solved(x, Y, model=model, ceiling=7, ridge=1.0)).symbols

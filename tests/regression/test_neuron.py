@@ -11,7 +11,7 @@ from playground.regression.neuron import neuron_settings
 X, Y = np.arange(1.0, 6), np.array([0.4, 1, 3, 5, 5.6])
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [name for name in MODELS if name != "formula"])
 @pytest.mark.parametrize("offset", [0, 2000])
 @pytest.mark.parametrize("more", [{}, {"degree": 0}, {"direct": True, "intercept": False, "degree": 4}])
 def test_the_neuron_equals_the_fit(solved, model, offset, more):

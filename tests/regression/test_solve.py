@@ -15,7 +15,7 @@ from playground.data.arrays import from_arrays
 from playground.regression.models import MODELS
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
-from playground.regression.solvers.floating import t95
+from playground.regression.statistics import t95
 
 both_solvers = pytest.mark.parametrize("quick", [False, True])
 decimals = st.integers(-300, 300).map(lambda n: Fraction(n, 100))
@@ -213,7 +213,7 @@ def test_an_exact_job_past_the_budget_goes_to_the_float_solver(solved):
     assert fit.exact is None and fit.predict(x) == approx(x**2)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [name for name in MODELS if name != "formula"])
 @pytest.mark.parametrize("x_unit", [1e-300, 1e300])
 @pytest.mark.parametrize("y_unit", [1e-300, 1e300])
 @pytest.mark.parametrize("more", [{}, {"direct": True, "ridge": 0.5}])
@@ -225,7 +225,7 @@ def test_units_do_not_matter(solved, model, x_unit, y_unit, more):
     assert np.array(far.band(x * x_unit)) / y_unit == approx(np.array(plain.band(x)))
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [name for name in MODELS if name != "formula"])
 @pytest.mark.parametrize("direct", [False, True])
 def test_one_point(solved, model, direct):
     fit, _ = solved([2], [3], model=model, direct=direct)

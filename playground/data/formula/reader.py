@@ -48,7 +48,7 @@ def spellings(names: Iterable[str]) -> dict[str, str]:
 
 
 def read(text: str, known: Mapping[str, str], parameters: bool = False, what: str = "") -> Node:
-    """`known` takes spellings to names. Any other word is a parameter, or an error that says `what` is known."""
+    """`known` takes spellings to names. Other words are parameters, or are refused as not being `what`."""
     limits.require_at_most(len(text), limits.FORMULA_CHARACTERS, "characters in the formula")
     reader = _Reader(text, known, parameters, what)
     if reader.next.kind == "end":
@@ -57,6 +57,12 @@ def read(text: str, known: Mapping[str, str], parameters: bool = False, what: st
     if reader.next.kind != "end":
         reader.unexpected()
     return tree
+
+
+def left_side(text: str) -> str:
+    """The T of T = 2π√(L/g); empty if there is no equals sign."""
+    found = _LEFT_SIDE.match(text)
+    return found[1] if found else ""
 
 
 def among(noun: str, names: Iterable[str]) -> str:
@@ -131,7 +137,7 @@ class _Reader:
         piece = f"{names}|pi{euler}"
         short = rf"(?:{_either(GREEK)}|{_LETTER})(?:_?[0-9]+)?"
         product = re.fullmatch(rf"(pi)?({short})??((?:{piece})*)(?:({single})((?:{names})?))?", word)
-        if word.lower() in (*_CALLS, "pi"):
+        if word.lower() in (*_CALLS, "pi") and not (word[0] == "A" and word[1:] in _CALLS):
             yield self.known_word(word, at)
         elif product and word not in GREEK:
             for group, text in enumerate(product.groups(), 1):

@@ -17,8 +17,11 @@ from playground.regression.explain.derivation import (
     can_centre,
     general_symbols,
     normal_equations,
+    with_weights,
 )
+from playground.regression.explain.linearised import formula_equations, guess_of
 from playground.regression.fit import Fit
+from playground.regression.models.formula import FormulaFunction
 from playground.regression.solvers.exact import to_float
 
 # Sums that need more digits than this are taken about a centre; floats hold no more than the last.
@@ -63,6 +66,8 @@ def _fraction(value: Number, digits: int) -> str:
 def steps(fit: Fit, data: Dataset, most: int, revealed: bool) -> Steps:
     """A system of more than `most` unknowns is shortened."""
     hidden: list[Line] = [[Words("Hidden until you press H.")]]
+    if isinstance(fit.function, FormulaFunction):
+        return _formula_steps(fit, fit.function, most, None if revealed else hidden)
     if fit.model.direct:
         answer = _assigned([term.label for term in fit.terms], [term.value for term in fit.terms])
         return Steps([*_direct(fit), ("The steps end at", [answer] if revealed else hidden)])
@@ -79,7 +84,7 @@ def steps(fit: Fit, data: Dataset, most: int, revealed: bool) -> Steps:
     objective, conditions = symbols.objective, list(symbols.conditions)
     each = "each coefficient" if size > 2 else " and ".join(names)
     if size > 2:
-        objective, condition, equation = general_symbols(fit)
+        objective, condition, equation = map(with_weights if fit.weighted else str, general_symbols(fit))
         conditions, each = [condition], f"every aⱼ, up to m = {size - 1 + fit.uncentred}"
     if size <= 2 or most > 5:
         sums = _system("sums", _symbolic(fit, equations), names, shown)
@@ -88,6 +93,7 @@ def steps(fit: Fit, data: Dataset, most: int, revealed: bool) -> Steps:
     first: Line = [Algebra(objective)]
     if transform:
         first += [Words("with"), Algebra(symbols.substitution)]
+    first += _weights(fit)
     if equations.centre.any():
         places = zip(map(isolated, fit.x_names), map(TEXT.number, equations.centre.tolist()), strict=True)
         origins = [f"{name} measured from {place}" for name, place in places]
@@ -105,7 +111,10 @@ def steps(fit: Fit, data: Dataset, most: int, revealed: bool) -> Steps:
     return Steps(
         [
             ("Add up the squared errors" + " in u" * bool(transform), [first]),
-            (f"At the least F, the slope is 0 for {each}", [[Algebra(line)] for line in conditions]),
+            (
+                f"At the least {_least(fit)}, the slope is 0 for {each}",
+                [[Algebra(line)] for line in conditions],
+            ),
             ("Rearrange: the normal equations", [sums]),
             (
                 f"Put in the {counted(fit.rows_used, 'point')}"
@@ -118,6 +127,65 @@ def steps(fit: Fit, data: Dataset, most: int, revealed: bool) -> Steps:
         equations,
         shown,
         digits or 5,
+    )
+
+
+def _least(fit: Fit) -> str:
+    return "χ²" if fit.weighted else "F"
+
+
+def _weights(fit: Fit) -> Line:
+    slope = r"(dy/du)_i^2" if fit.transformed else "1"
+    return [Words("weighted by"), Algebra(rf"w_i = {slope}/\sigma_i^2")] if fit.weighted else []
+
+
+def _formula_steps(fit: Fit, function: FormulaFunction, most: int, hidden: list[Line] | None) -> Steps:
+    free, linear = function.form.free, not function.form.others
+    if not free:
+        return Steps(
+            [("Nothing to solve", [[Words("The formula has no parameter that is free to change.")]])]
+        )
+    equations, shown = formula_equations(fit, function), room_for(len(free), most)
+    symbols, digits = equations.symbols, (len(free) <= most and _digits_needed(equations)) or 5
+    names = free if linear else [f"Δ{name}" for name in free]
+    sums = [_system("sums", _symbolic(fit, equations), names, shown)]
+    if len(free) > 2 and most <= 5:
+        w = "W" * fit.weighted
+        unknowns = "p" if linear else r"\Delta"
+        sums = [[Algebra(rf"J^T {w} J\,{unknowns} = J^T {w} r")]]
+    if not linear:
+        sums.append([Words("$r_i = y_i - g_i$ is what the guess leaves, and Δ is the step from it.")])
+    elif not function.form.offset.equals(0) or (len(free) > 2 and most <= 5):
+        sums.append([Words("$r_i$ is $y_i$ less any part of the formula that has no free parameter.")])
+    numbers = [_system("numbers", _numeric(equations, digits), names, shown)]
+    answer = [_assigned(free, [fit.values[name] for name in free])]
+    points = f"Put in the {counted(fit.rows_used, 'point')}"
+    if linear:
+        titles = ["Its slopes hold no parameter, so it is linear", "The normal equations", points, "Solve"]
+    else:
+        guess = guess_of(fit, function)
+        numbers.insert(0, [Name(", ".join(f"{name} = {TEXT.number(guess[name])}" for name in free))])
+        numbers, answer = (
+            hidden or numbers,
+            [_assigned(names, equations.solution), [Words("The steps end at"), *answer[0]]],
+        )
+        titles = [
+            "Near a guess, the curve is linear in its slopes",
+            "So a step solves the normal equations (Gauss–Newton)",
+            f"{points}, at a guess",
+            "Solve, take the step, and repeat",
+        ]
+    if not fit.unique:
+        titles[-1] = "One of many solutions" if fit.converged else "The steps have not converged"
+    lines: list[list[Line]] = [
+        [[Algebra(line)] for line in symbols.conditions],
+        sums,
+        numbers,
+        hidden or answer,
+    ]
+    first: Line = [Algebra(symbols.objective), *_weights(fit)]
+    return Steps(
+        [("Add up the squared errors", [first]), *zip(titles, lines, strict=True)], equations, shown, digits
     )
 
 
@@ -161,16 +229,19 @@ def _answer_digits(count: int) -> int:
 def _direct(fit: Fit) -> list[tuple[str, list[Line]]]:
     curve = re.sub(r"(\\[a-z]+)|x(?!_)", lambda found: found[1] or "x_i", fit.model.form.removeprefix("y = "))
     slope = r"\frac{\partial F}{\partial ?} = 2\sum r_i \frac{\partial r_i}{\partial ?} = 0"
+    total, w = rf"F = \sum r_i^2,\quad r_i = {curve} - y_i", "W" * fit.weighted
+    if fit.weighted:
+        total, slope = with_weights(total), with_weights(slope)
     slopes: Line = [
         Algebra(slope.replace("?", p) + r"\quad") for p in (*fit.model.letters, "Y")[: len(fit.terms)]
     ]
     return [
-        ("Add up the squared errors in y itself", [[Algebra(rf"F = \sum r_i^2,\quad r_i = {curve} - y_i")]]),
-        ("At the least F the slopes are 0, but these are not linear", [slopes]),
+        ("Add up the squared errors in y itself", [[Algebra(total), *_weights(fit)]]),
+        (f"At the least {_least(fit)} the slopes are 0, but these are not linear", [slopes]),
         (
             "So solve linear ones again and again (Levenberg–Marquardt)",
             [
-                [Algebra(r"(J^T J + \mu I)\,\Delta = -J^T r")],
+                [Algebra(rf"(J^T {w}J + \mu I)\,\Delta = -J^T {w}r")],
                 [Words("J holds the slopes of r, Δ is a step, and μ damps it.")],
             ],
         ),

@@ -1,5 +1,7 @@
 """The document's regression: its fit, and the edits that start from it."""
 
+import dataclasses
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -8,12 +10,13 @@ from playground.core.errors import InputError
 from playground.data.dataset import Dataset
 from playground.network.training.run import Progress
 from playground.regression.fit import Fit
+from playground.regression.models.formula import understood
 from playground.regression.neuron import neuron_settings
-from playground.regression.settings import RegressionSettings
+from playground.regression.points import uncertainties
+from playground.regression.settings import QUESTIONS, RegressionSettings, applied
 from playground.regression.solve import solve
 from playground.session import edits
 from playground.session.document import Document
-from playground.session.queries import Memo
 
 
 def fit_of(document: Document) -> Fit:
@@ -38,24 +41,64 @@ class Solved:
 class FitCache:
     """Keeps its last answer, so that panning or a change of overlay does not solve again."""
 
-    _last: Solved
-
     def __init__(self) -> None:
-        self._asked = Memo()
+        self._last: Solved | None = None
         self._quick = False
 
     def solved(self, data: Dataset, settings: RegressionSettings, target: int, quick: bool) -> Solved:
-        if self._asked.changed(data, settings, target) or (self._quick and not quick):
-            self._quick = quick
-            try:
-                self._last = Solved(data, settings, target, solve(data, settings, target, quick))
-            except InputError as error:
-                self._last = Solved(data, settings, target, None, str(error))
+        last, parameters = self._last, {}
+        if last and last.data is data and last.target == target and (quick or not self._quick):
+            if last.settings == settings:
+                return last
+            if (
+                last.fit
+                and replace(last.settings, **{k: getattr(settings, k) for k in QUESTIONS}) == settings
+            ):
+                # A new question needs no new fit.
+                asked = dataclasses.replace(last.fit, settings=applied(settings))
+                self._last = Solved(data, settings, target, asked)
+                return self._last
+        if last and last.fit and last.fit.function.names() and last.settings.formula == settings.formula:
+            # Through a drag and at its end, a formula keeps to its last answer among equal ones.
+            parameters = last.fit.values if quick or self._quick else {}
+        self._quick = quick
+        try:
+            self._last = Solved(data, settings, target, solve(data, settings, target, quick, parameters))
+        except InputError as error:
+            self._last = Solved(data, settings, target, None, str(error))
         return self._last
 
 
 def with_model(document: Document, model: str) -> Document:
     return edits.following(document, document.set("regression.model", model))
+
+
+def with_formula(document: Document, text: str) -> Document:
+    """Refuses one that cannot be read. Locks and hints stay on the parameters that it still has."""
+    settings, names = document.sheet.regression, understood(text, document.data.x_names).parameters
+    fix, start = (
+        tuple(pair for pair in pairs if pair[0] in names) for pairs in (settings.fix, settings.start)
+    )
+    settings = replace(settings, model="formula", formula=text, fix=fix, start=start)
+    return edits.following(document, document.set("regression", settings)).set("explore.hand", ())
+
+
+def with_fixed(document: Document, name: str, value: float | None) -> Document:
+    """A parameter locked at a value or, with None, set free."""
+    others = tuple(pair for pair in document.sheet.regression.fix if pair[0] != name)
+    return document.set("regression.fix", others if value is None else (*others, (name, float(value))))
+
+
+def with_sigma(document: Document, text: str) -> Document:
+    """Refuses an uncertainty that cannot be read."""
+    uncertainties(document.data, text, document.sheet.frame.target)
+    return document.set("regression.sigma", text.strip())
+
+
+def with_struck(document: Document, ids: Iterable[int]) -> Document:
+    """These points struck out or, if they were, put back."""
+    struck = set(document.sheet.regression.struck) ^ set(map(int, ids))
+    return document.set("regression.struck", tuple(sorted(struck)))
 
 
 def with_degree(document: Document, degree: int) -> Document:

@@ -68,7 +68,11 @@ def damped_step(equations: NormalEquations, cost: Callable[[Array], float], at: 
 
 
 def minimise(
-    residuals: Callable[[Array], Array], jacobian: Callable[[Array], Array], p0: Array, damping: float = 1e-3
+    residuals: Callable[[Array], Array],
+    jacobian: Callable[[Array], Array],
+    p0: Array,
+    damping: float = 1e-3,
+    steps: int = 500,
 ) -> Array:
     """The p near p0 with the least Σ residuals(p)². `jacobian(p)` has one row per residual."""
     with np.errstate(all="ignore"):
@@ -90,7 +94,7 @@ def minimise(
             return 0.5 * float(r.dot(r))
 
         at = Iterate(p, cost(p), damping)
-        for _ in range(500):
+        for _ in range(steps):
             equations, unit = linearised(p)
             origin = at._replace(p=np.zeros_like(p))
             step = damped_step(equations, lambda h: cost(p + h * unit), origin)  # noqa: B023
@@ -100,7 +104,7 @@ def minimise(
 
         # The cost is flat to rounding while p has half its digits; the gradient gives the rest.
         h = equations.solve(1e-15)
-        for _ in range(50):
+        for _ in range(min(steps, 50)):
             nearer = p + h * unit
             if (np.abs(nearer - p) < 8e-15 * np.abs(p)).all():
                 break

@@ -1,7 +1,10 @@
 """The normal equations behind a fit, as symbols and with its points' numbers."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -30,9 +33,19 @@ def straightened(fit: Fit, data: Dataset) -> Straightened | None:
 
 def linear_points(fit: Fit, data: Dataset) -> tuple[Array, Array]:
     """The inputs and targets in which the model is linear: as they are, or straightened."""
+    kept = ~fit.set_aside
     if straight := straightened(fit, data):
-        return straight.x[~straight.outside, None], straight.y[~straight.outside]
-    return data.training.x, data.training.y[:, fit.target]
+        kept &= ~straight.outside
+        return straight.x[kept, None], straight.y[kept]
+    return fit.points.x, fit.points.y
+
+
+def weights_of(fit: Fit) -> Array:
+    """1/σ² for each point used, where σ is that of the straightened value if the fit is transformed."""
+    sigma, transform = fit.points.sigma, fit.model.transform
+    if transform and fit.transformed:
+        sigma = transform.sigma(sigma, fit.points.y, fit.ceiling or 1.0)
+    return np.ones(fit.rows_used) if sigma is None else sigma**-2
 
 
 @dataclass(frozen=True)
@@ -48,6 +61,22 @@ class Symbols:
     right: tuple[str, ...]
 
 
+def with_weights(latex: str) -> str:
+    """Every sum over the points weighted, and F renamed."""
+    latex = latex.replace("F = ", r"\chi^2 = ").replace(r"\partial F", r"\partial \chi^2")
+    return r"\sum w_i" if latex == "N" else re.sub(r"\\sum (?!s_j)", r"\\sum w_i ", latex)
+
+
+def weighted(symbols: Symbols) -> Symbols:
+    return Symbols(
+        symbols.substitution,
+        with_weights(symbols.objective),
+        tuple(map(with_weights, symbols.conditions)),
+        tuple(tuple(map(with_weights, row)) for row in symbols.matrix),
+        tuple(map(with_weights, symbols.right)),
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class NormalEquations:
     """(matrix + diag(penalty))·unknowns = right. The numbers are all Fractions if the points are tidy."""
@@ -60,10 +89,11 @@ class NormalEquations:
     solution: list[Number]
     # What each input is measured from.
     centre: Array
-    _fit: Fit
+    # What the k-th unknown multiplies, at each point.
+    _column: Callable[[int], Array]
     # The unknowns that the points settle.
     _kept: list[int]
-    _x: Array
+    _weights: Array
     _y: Array
 
     def solves(self, system: Array, answer: Array, slack: Array) -> bool:
@@ -83,8 +113,8 @@ class NormalEquations:
     def terms(self, j: int, k: int | None = None) -> Array:
         """What each point adds to matrix[j][k] or, with no k, to right[j]."""
         with np.errstate(all="ignore"):
-            other = self._y if k is None else _term(self._fit, self._x, k)
-            return _term(self._fit, self._x, j) * other
+            other = self._y if k is None else self._column(k)
+            return self._weights * self._column(j) * other
 
 
 def can_centre(fit: Fit) -> bool:
@@ -102,6 +132,7 @@ def normal_equations(fit: Fit, data: Dataset, centred: bool = False) -> NormalEq
     x, y = linear_points(fit, data)
     first, size = int(fit.uncentred), len(fit.coefficients)
     with np.errstate(all="ignore"):
+        w = weights_of(fit)
         centre = centre_of(fit.probes) if centred else np.zeros(x.shape[1])
         tidy = fit.exact and all((np.round(values, _TIDY_DECIMALS) == values).all() for values in (x, y))
         if centre.any():
@@ -116,6 +147,7 @@ def normal_equations(fit: Fit, data: Dataset, centred: bool = False) -> NormalEq
             table, squares = np.zeros((size, size + 1)), np.zeros(size + 1)
             for rows in chunks(len(y)):
                 block = np.array([*(_term(fit, x[rows], k) for k in range(size)), y[rows]])
+                block *= np.sqrt(w[rows])
                 table += block[:-1] @ block.T
                 squares += np.vecdot(block, block)
             # Terms that cancel leave only rounding, which should read 0.
@@ -124,10 +156,13 @@ def normal_equations(fit: Fit, data: Dataset, centred: bool = False) -> NormalEq
             solution = list(fit.coefficients)
             if fit.model.transform or centre.any():
                 solution = [float(value) for value in fit.solution.expanded(centre)]
-        penalty = _penalty(fit, x, table)
+        penalty = _penalty(fit, x, w, table)
     matrix, right = table[:, :-1].tolist(), table[:, -1].tolist()
     kept = list(range(size)) if fit.settings.ridge else fit.solution.basis.kept
-    return NormalEquations(symbols(fit), matrix, right, penalty, solution, centre, fit, kept, x, y)
+    written = weighted(symbols(fit)) if fit.weighted else symbols(fit)
+    return NormalEquations(
+        written, matrix, right, penalty, solution, centre, partial(_term, fit, x), kept, w, y
+    )
 
 
 def symbols(fit: Fit) -> Symbols:
@@ -196,7 +231,7 @@ def _term(fit: Fit, x: Array, k: int) -> Array:
     return x[:, k - 1] if k and fit.model.degree is None else x[:, 0] ** k
 
 
-def _penalty(fit: Fit, x: Array, table: Array) -> list[Number]:
+def _penalty(fit: Fit, x: Array, w: Array, table: Array) -> list[Number]:
     size, count, tidy = len(table), len(x), table.dtype == object
     ridge = Fraction(repr(float(fit.settings.ridge))) if tidy else fit.settings.ridge
     if not ridge or fit.uncentred:
@@ -204,4 +239,4 @@ def _penalty(fit: Fit, x: Array, table: Array) -> list[Number]:
     if tidy:
         return [ridge * (table[k, k] / count - (table[0, k] / count) ** 2) for k in range(size)]
     # In floats that difference of sums would cancel.
-    return [ridge * float(np.var(_term(fit, x, k))) for k in range(size)]
+    return [ridge * float(np.cov(_term(fit, x, k), aweights=w, ddof=0) * w.mean()) for k in range(size)]

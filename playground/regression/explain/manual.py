@@ -1,5 +1,6 @@
 """A fit made by hand: the same model, with coefficients that the user chooses."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from playground.core.numbers import rounded
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Array, Dataset
 from playground.regression.fit import Fit
+from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
 from playground.regression.solvers.basis import peak_of
 
@@ -26,6 +28,10 @@ class ManualFit:
         size = len(fit.coefficients)
         if len(coefficients) == size:
             return cls(fit, tuple(coefficients))
+        if fit.function.names():
+            # A formula need not have a level line, so it starts well off its best instead.
+            held = dict(fit.settings.fix)
+            return cls(fit, tuple(held.get(name, rounded(0.7 * v, 1)) for name, v in fit.values.items()))
         values = np.nan_to_num(fit.predict(fit.probes))
         level = 0.0 if fit.uncentred or fit.ceiling else rounded((values / len(values)).sum(), 2)
         return cls(fit, (level, *[0.0] * (size - 1)))
@@ -54,7 +60,7 @@ class ManualFit:
         transform = self.fit.model.transform
         if transform and transform.log_x:
             low = max(low, 0.0)
-        count = len(self.coefficients) + self.fit.uncentred
+        count = len(self.coefficients) + self.fit.uncentred - len(self.fit.settings.fix)
         shares = (1 - np.cos(np.pi * (np.arange(count) + 0.5) / count)) / 2
         x = low + (high - low) * (0.04 + 0.92 * shares)
         # With no intercept, the origin is a knot already.
@@ -62,9 +68,13 @@ class ManualFit:
 
     def through(self, x: Array, y: Array) -> "ManualFit":
         """The model's curve through one place per coefficient; this one if there is no such curve."""
-        settings = replace(self.fit.settings, ridge=0.0, direct=False, ceiling=self.fit.ceiling)
+        fit = self.fit
+        plain = RegressionSettings(model=fit.settings.model, **vars(fit.model))
+        settings = replace(plain, ridge=0.0, direct=False, ceiling=fit.ceiling)
         try:
-            found = solve(from_arrays(x, y)[0], settings, quick=True)
+            places = dataclasses.replace(from_arrays(x, y)[0], x_names=fit.x_names)
+            last = dict(zip(fit.parameters, self.coefficients, strict=True))
+            found = solve(places, settings, quick=True, last=last)
         except InputError:
             return self
         sound = found.unique and (np.abs(found.coefficients) < 1e308).all()

@@ -11,9 +11,11 @@ from playground.core.errors import InputError
 from playground.data import presets
 from playground.data.dataset import Array, Dataset, Recipe
 from playground.regression.fit import Fit
+from playground.regression.models.base import Points
 from playground.regression.models.linear import Polynomial
+from playground.regression.points import chosen_points
 from playground.regression.settings import RegressionSettings
-from playground.regression.solve import solve, training_points
+from playground.regression.solve import solve
 from playground.regression.solvers.basis import chunks
 from playground.regression.solvers.floating import Projection, project, sample_of
 
@@ -56,21 +58,21 @@ class DegreeErrors:
 def errors_by_degree(
     data: Dataset, settings: RegressionSettings, highest: int = 15, target: int = 0
 ) -> DegreeErrors:
-    """Every degree up to `highest` whose fit is unique, with the settings' intercept and ridge."""
+    """Every degree up to `highest` whose fit is unique, with the settings' points, σ, intercept and ridge."""
     intercept, ridge = settings.intercept, settings.ridge
-    x, y, _ = training_points(data, Polynomial(intercept, ridge, highest), target)
-    projection = project(x, y, highest, intercept)
+    points = chosen_points(data, settings, Polynomial(intercept, ridge, highest), target)[0]
+    projection = project(points.x, points.y, highest, intercept, points.sigma)
     sizes = np.arange(1, 1 + (projection.basis.size if ridge else len(projection.basis.kept)))
     if not len(sizes):
         return DegreeErrors(sizes, np.empty(0), np.empty(0), np.empty(0))
     with np.errstate(all="ignore"):
         estimators = np.array([projection.estimator(ridge, size) for size in sizes.tolist()])
         weights = _weights(projection, estimators)
-        training = _mean_squares(projection, weights, x, y)
-        validation, error = _leave_one_out(projection, estimators, ridge, x, y)
+        training = _mean_squares(projection, weights, points)
+        validation, error = _leave_one_out(projection, estimators, ridge, points)
         closest = np.nan_to_num(validation, nan=np.inf).argmin()
-        if serial := _is_serial(projection, weights[closest], x, y):
-            validation, error = _leave_stretches_out(projection, ridge, x, y, sizes)
+        if serial := _is_serial(projection, weights[closest], points):
+            validation, error = _leave_stretches_out(projection, ridge, points, sizes)
         errors = np.sqrt([training, validation, validation + error]) * projection.unit
     return DegreeErrors(sizes - intercept, errors[0], errors[1], errors[2], serial)
 
@@ -79,65 +81,75 @@ def _weights(projection: Projection, estimators: Array) -> Array:
     return estimators @ (projection.triangle @ projection.weights[projection.basis.kept])
 
 
-def _residuals(projection: Projection, weights: Array, x: Array, y: Array) -> Array:
+def _roots(projection: Projection, points: Points, rows: Array | slice) -> Array | float:
+    """Of the points' weights."""
+    return 1.0 if points.sigma is None or projection.noise is None else projection.noise / points.sigma[rows]
+
+
+def _residuals(projection: Projection, weights: Array, points: Points, rows: Array | slice) -> Array:
     """One row per degree."""
-    return y / projection.unit - weights @ projection.basis.columns(x)
+    misses = points.y[rows] / projection.unit - weights @ projection.basis.columns(points.x[rows])
+    return misses * _roots(projection, points, rows)
 
 
-def _mean_squares(projection: Projection, weights: Array, x: Array, y: Array) -> Array:
-    parts = [np.sum(_residuals(projection, weights, x[r], y[r]) ** 2, axis=1) for r in chunks(len(y))]
-    return np.sum(parts, axis=0) / len(y)
+def _mean_squares(projection: Projection, weights: Array, points: Points) -> Array:
+    parts = [np.sum(_residuals(projection, weights, points, r) ** 2, axis=1) for r in chunks(len(points.y))]
+    return np.sum(parts, axis=0) / len(points.y)
 
 
-def _is_serial(projection: Projection, weights: Array, x: Array, y: Array) -> bool:
+def _is_serial(projection: Projection, weights: Array, points: Points) -> bool:
     """Whether neighbours share their errors, as in a time series. They then give away a point left out."""
-    rows = sample_of(len(y))
-    residuals = _residuals(projection, weights, x[rows], y[rows])[np.argsort(x[rows, 0], kind="stable")]
+    rows = sample_of(len(points.y))
+    residuals = _residuals(projection, weights, points, rows)[np.argsort(points.x[rows, 0], kind="stable")]
     correlation = residuals[1:] @ residuals[:-1] / (residuals @ residuals)
     # Independent errors give 0 ± 1/√N.
-    return len(y) >= 2 * STRETCHES and bool(correlation > max(3 / np.sqrt(len(residuals)), 0.2))
+    return len(points.y) >= 2 * STRETCHES and bool(correlation > max(3 / np.sqrt(len(residuals)), 0.2))
 
 
 def _leave_stretches_out(
-    projection: Projection, ridge: float, x: Array, y: Array, sizes: Array
+    projection: Projection, ridge: float, points: Points, sizes: Array
 ) -> tuple[Array, Array]:
     """The mean square error over stretches of x, each predicted from the others, and its standard error."""
-    stretches = np.array_split(np.argsort(x[:, 0], kind="stable"), STRETCHES)
-    squares = np.array([_refitted(projection, ridge, x, y, rows, sizes) for rows in stretches])
+    stretches = np.array_split(np.argsort(points.x[:, 0], kind="stable"), STRETCHES)
+    squares = np.array([_refitted(projection, ridge, points, rows, sizes) for rows in stretches])
     return squares.mean(axis=0), squares.std(axis=0, ddof=1) / np.sqrt(STRETCHES)
 
 
 def _leave_one_out(
-    projection: Projection, estimators: Array, ridge: float, x: Array, y: Array
+    projection: Projection, estimators: Array, ridge: float, points: Points
 ) -> tuple[Array, Array]:
     """The mean square of r/(1 − h), a point's residual from a fit without it, and its standard error."""
     basis, weights = projection.basis, _weights(projection, estimators)
     inverse, hats = np.linalg.inv(projection.triangle), projection.triangle @ estimators[:, basis.kept]
     total, fourths = np.zeros((2, len(weights)))
-    for rows in chunks(len(y)):
-        orthonormal = inverse.T @ basis.columns(x[rows])[basis.kept]
+    for rows in chunks(len(points.y)):
+        orthonormal = inverse.T @ basis.columns(points.x[rows])[basis.kept] * _roots(projection, points, rows)
         if ridge:
             slack = 1 - np.array([np.einsum("kn,kn->n", hat @ orthonormal, orthonormal) for hat in hats])
         else:
             slack = 1 - np.cumsum(orthonormal**2, axis=0)
-        squares = (_residuals(projection, weights, x[rows], y[rows]) / slack) ** 2
+        squares = (_residuals(projection, weights, points, rows) / slack) ** 2
         for i in np.flatnonzero(slack[-1] < _NEARLY_ONE):
             doubtful = np.flatnonzero(slack[:, i] < _NEARLY_ONE)
-            squares[doubtful, i] = _refitted(projection, ridge, x, y, np.r_[rows.start + i], doubtful + 1)
+            squares[doubtful, i] = _refitted(projection, ridge, points, np.r_[rows.start + i], doubtful + 1)
         total += squares.sum(axis=1)
         fourths += np.vecdot(squares, squares)
-    mean = total / len(y)
-    return mean, np.sqrt(np.maximum(fourths / len(y) - mean * mean, 0) / (len(y) - 1))
+    mean = total / len(points.y)
+    return mean, np.sqrt(np.maximum(fourths / len(points.y) - mean * mean, 0) / (len(points.y) - 1))
 
 
-def _refitted(projection: Projection, ridge: float, x: Array, y: Array, rows: Array, sizes: Array) -> Array:
+def _refitted(projection: Projection, ridge: float, points: Points, rows: Array, sizes: Array) -> Array:
     """The mean square error at some points, of fits to all the others."""
-    if len(y) == 1:
+    if len(points.y) == 1:
         return np.full(len(sizes), np.nan)
-    intercept = projection.basis.intercept
-    rest = project(np.delete(x, rows, 0), np.delete(y, rows), sizes[-1] - intercept, intercept)
+    intercept, inside = projection.basis.intercept, np.zeros(len(points.y), bool)
+    inside[rows] = True
+    others = points.rows(~inside)
+    rest = project(others.x, others.y, sizes[-1] - intercept, intercept, others.sigma)
     weights = _weights(rest, np.array([rest.estimator(ridge, size) for size in sizes]))
-    squares = _mean_squares(rest, weights, x[rows], y[rows]) * np.square(rest.unit / projection.unit)
+    squares = _mean_squares(rest, weights, points.rows(inside)) * np.square(rest.unit / projection.unit)
+    if rest.noise and projection.noise:
+        squares *= np.square(projection.noise / rest.noise)
     return squares if ridge else np.where(sizes <= len(rest.basis.kept), squares, np.nan)
 
 
@@ -152,5 +164,5 @@ def fresh_fits(recipe: Recipe, settings: RegressionSettings) -> tuple[Fit, ...]:
     for later in range(1, SAMPLES + 1):
         with suppress(InputError):
             sample = presets.generate(replace(recipe, seed=(recipe.seed + later) % 2**32))
-            fits.append(solve(sample, settings, quick=True))
+            fits.append(solve(sample, replace(settings, struck=()), quick=True))
     return tuple(fits)

@@ -4,6 +4,7 @@ from playground.core.errors import InputError
 from playground.core.numbers import listed
 from playground.regression.models.base import Model
 from playground.regression.models.curves import Exponential, Logistic, Power
+from playground.regression.models.formula import FormulaModel
 from playground.regression.models.linear import Line, Multilinear, Polynomial
 
 MODELS: dict[str, type[Model]] = {
@@ -13,6 +14,7 @@ MODELS: dict[str, type[Model]] = {
     "power": Power,
     "exponential": Exponential,
     "logistic": Logistic,
+    "formula": FormulaModel,
 }
 
 

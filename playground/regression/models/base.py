@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from inspect import signature
@@ -10,9 +10,11 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
+from playground.core.errors import InputError
 from playground.core.notation import Number
 from playground.data.dataset import Array
 from playground.data.features import Feature
+from playground.data.formula.tree import Node
 from playground.regression.equation import Equation
 from playground.regression.solvers.basis import outermost, peak_of, unit_of
 from playground.regression.solvers.exact import Exact
@@ -28,6 +30,19 @@ class Points(NamedTuple):
     y: Array
     # The inputs' and, last, the target's, ready to stand in a sentence.
     names: tuple[str, ...]
+    # The uncertainty of each y, if it is known.
+    sigma: Array | None = None
+    # The inputs' names as a formula has them, and that formula's parameters in the fit before this one.
+    x_names: tuple[str, ...] = ()
+    last: Mapping[str, float] = {}
+    # The formula of columns that gave σ.
+    sigma_rule: Node | None = None
+
+    def rows(self, chosen: Array) -> "Points":
+        if chosen.all():
+            return self
+        sigma = None if self.sigma is None else self.sigma[chosen]
+        return self._replace(x=self.x[chosen], y=self.y[chosen], sigma=sigma)
 
 
 class Neuron(NamedTuple):
@@ -63,6 +78,18 @@ class Function(ABC):
     def written(self, probes: Array) -> Equation:
         """An equation that holds at the probes."""
 
+    def names(self) -> Sequence[str]:
+        """Its coefficients' names, unless the model gives them."""
+        return ()
+
+    def spread(self) -> Array | None:
+        """S with S·Sᵀ the covariance of the coefficients and, last, of a fitted Y; None if it is unknown."""
+        return None
+
+    def settles(self, gradient: Array) -> bool:
+        """Whether the points determine a quantity that has these slopes in the coefficients."""
+        return all(e is not None or not g for e, g in zip(self.standard_errors(), gradient, strict=False))
+
     def scales(self, probes: Array, height: float) -> Array | float:
         """For each coefficient, a size that moves the curve by about this height."""
         return height
@@ -86,6 +113,9 @@ class Estimate:
     # Which points lie outside the model's domain.
     left_out: Array
     unique: bool = True
+    converged: bool = True
+    # How many coefficients the points had to settle, if not all. Ridge makes it a fraction.
+    rank: float | None = None
     remarks: tuple[str, ...] = ()
     # The part that is linear in its coefficients, if any: the function itself, or its straightened line.
     solution: Solution | None = None
@@ -115,6 +145,10 @@ class Model(ABC):
     def fit(self, points: Points, quick: bool) -> Estimate:
         """`quick` leaves out whatever a drag cannot wait for."""
 
+    def evaluate(self, values: Sequence[float], x: Array, x_names: tuple[str, ...]) -> Array:
+        """The curve with these coefficients and, last, any Y."""
+        raise InputError(f"The {self.title.lower()} model needs its points to be drawn.")
+
     @classmethod
     def options(cls) -> tuple[str, ...]:
         return tuple(signature(cls).parameters)
@@ -128,12 +162,12 @@ class Model(ABC):
         return self.title.lower()
 
 
-def scores(y: Array, fitted: Array) -> dict[str, Any]:
+def scores(y: Array, fitted: Array, intercept: bool = True) -> dict[str, Any]:
     """An estimate's F, R² and RMSE, worked out in a unit that keeps squares within range."""
     unit = unit_of(peak_of(y))
     y = y / unit
     # The mean of equal values can differ from them by rounding.
-    residuals, centred = fitted / unit - y, y - np.clip(y.mean(), y.min(), y.max())
+    residuals, centred = fitted / unit - y, y - np.clip(y.mean(), y.min(), y.max()) * intercept
     sse = float(np.nan_to_num(residuals @ residuals, nan=np.inf, posinf=np.inf))
     return {
         "sse": sse * unit * unit,

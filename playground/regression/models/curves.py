@@ -25,7 +25,8 @@ from playground.regression.models.base import (
 )
 from playground.regression.solvers.basis import not_unique, peak_of
 from playground.regression.solvers.direct import MARGIN, fit_directly
-from playground.regression.solvers.floating import PRECISE, Solution, project, t95
+from playground.regression.solvers.floating import PRECISE, Solution, project
+from playground.regression.statistics import t95
 from playground.regression.transforms import Transform, excluded
 
 # With Y this many times the largest y, a logistic curve is all but an exponential.
@@ -55,8 +56,17 @@ class Curve(Function):
         return [float(errors[k]) if errors and k in self.line.basis.kept else None for k in range(2)]
 
     def evaluate(self, coefficients: Sequence[float], x: Array) -> Array:
-        (a, b), transform, t = coefficients, self.transform, self.transform.t(x[:, 0])
-        return transform.y(a + b * t, self.factor) if transform.bounded else transform.y(b * t, a)
+        return self.transform.curve(coefficients, self.factor, x)
+
+    def spread(self) -> Array | None:
+        rows = self.line.expanded_spread(np.zeros(1))
+        if rows is None:
+            return None
+        if not self.transform.bounded:
+            rows[0] = [PRECISE.multiply(entry, self.coefficients()[0]) for entry in rows[0]]
+            return rows.astype(float)
+        ceiling = np.zeros(rows.shape[1]) if self.factor_spread is None else self.factor * self.factor_spread
+        return np.vstack([rows.astype(float), ceiling])
 
     def predict(self, x: Array) -> Array:
         u = self.line.predict(self.transform.t(x))
@@ -105,6 +115,9 @@ class CurveModel(Model):
     def fit(self, points: Points, quick: bool) -> Estimate:
         return self._estimate(points, None)
 
+    def evaluate(self, values: Sequence[float], x: Array, x_names: tuple[str, ...]) -> Array:
+        return self.transform.curve(values[:2], values[-1], x)
+
     def _estimate(self, points: Points, ceiling: float | None, curve: Curve | None = None) -> Estimate:
         transform, names = self.transform, points.names
         # A direct fit takes no logarithm of y, so only x can exclude a point.
@@ -113,12 +126,14 @@ class CurveModel(Model):
         )
         if outside.all():
             raise InputError(f"No point can be used for this model: {' or '.join(reasons)}.")
-        x, y = (points.x[~outside], points.y[~outside]) if outside.any() else (points.x, points.y)
+        used = points.rows(~outside)
+        x, y, sigma = used.x, used.y, used.sigma
         factor = ceiling or 1.0
         t = transform.t(x)
         if not self.direct:
-            curve = Curve(transform, project(t, transform.u(y, factor), 1, True).solution(0), factor)
-        curve = curve or Curve(transform, *fit_directly(transform, t[:, 0], y, ceiling))
+            line = project(t, transform.u(y, factor), 1, True, transform.sigma(sigma, y, factor))
+            curve = Curve(transform, line.solution(0), factor)
+        curve = curve or Curve(transform, *fit_directly(transform, t[:, 0], y, ceiling, sigma))
         doubts = not_unique(curve.line.basis, names)
         return Estimate(
             function=curve,
@@ -127,6 +142,7 @@ class CurveModel(Model):
             left_out=outside,
             unique=not doubts,
             remarks=(*doubts, *(_left_out(reason, int(mask.sum())) for reason, mask in reasons.items())),
+            rank=curve.line.rank,
             solution=curve.line,
             transformed_r_squared=None if self.direct else r_squared(curve.line.sse, curve.line.total),
             ceiling=ceiling,
@@ -158,7 +174,7 @@ class Logistic(CurveModel):
             raise InputError(f"No point can be used for this model: {points.names[1]} is not above 0.")
         if y.min() == top or not ((x > x.min()) & (x < x.max())).any():
             return self._with_margin(points, MARGIN, "these points are too few or too level to fit it")
-        curve = Curve(self.transform, *fit_directly(self.transform, x, y, None))
+        curve = Curve(self.transform, *fit_directly(self.transform, x, y, None, points.sigma))
         if not 0 < curve.factor / top < _FAR:
             return self._with_margin(points, _FAR, "the points do not level off, so no Y fits best")
         spread = curve.factor_spread
@@ -171,7 +187,7 @@ class Logistic(CurveModel):
 
     def _with_margin(self, points: Points, margin: float, cause: str) -> Estimate:
         ceiling = min(margin * float(points.y.max()), sys.float_info.max)
-        line = fit_directly(self.transform, points.x[:, 0], points.y, ceiling)[0]
+        line = fit_directly(self.transform, points.x[:, 0], points.y, ceiling, points.sigma)[0]
         # Standard errors that took this Y as known would be far too small.
         found = self._estimate(points, ceiling, Curve(self.transform, replace(line, spread=None), ceiling))
         doubts = found.remarks or ("The fit is not unique: these points do not settle Y.",)

@@ -13,7 +13,16 @@ from playground.core.numbers import subscript
 from playground.data.dataset import Array
 from playground.data.features import Feature
 from playground.regression.equation import Equation, centre_of, linear_writer
-from playground.regression.models.base import Estimate, Function, Model, Neuron, Points, probes_of, r_squared
+from playground.regression.models.base import (
+    Estimate,
+    Function,
+    Model,
+    Neuron,
+    Points,
+    probes_of,
+    r_squared,
+    scores,
+)
 from playground.regression.solvers.basis import NewtonBasis, not_unique, peak_of
 from playground.regression.solvers.exact import Exact, exact_sums, solve_exactly, to_float
 from playground.regression.solvers.floating import Solution, project
@@ -29,9 +38,9 @@ class LinearModel(Model):
         x, y, degree, intercept, ridge = points.x, points.y, self.degree, self.intercept, self.ridge
         if degree == 0 and not intercept:
             raise InputError("A polynomial of degree 0 with no intercept has nothing to fit.")
-        projection = project(x, y, degree, intercept)
+        projection = project(x, y, degree, intercept, points.sigma)
         basis, unit = projection.basis, projection.unit
-        sums = None if quick else exact_sums(x, y, degree)
+        sums = None if quick or points.sigma is not None else exact_sums(x, y, degree)
         terms = [k + (not intercept) for k in (range(basis.size) if ridge else basis.kept)]
         exact = solve_exactly(sums, terms, intercept, ridge) if sums else None
         solution = projection.solution(ridge, float(exact.sse / Fraction(unit) ** 2) if exact else None)
@@ -39,21 +48,27 @@ class LinearModel(Model):
             sse, explained = to_float(exact.sse), float(1 - exact.sse / exact.total) if exact.total else None
         else:
             sse, explained = solution.sse * unit * unit, r_squared(solution.sse, solution.total)
+        figures = {"sse": sse, "r_squared": explained, "rmse": math.sqrt(solution.sse / len(y)) * unit}
+        if points.sigma is not None:
+            figures = scores(y, solution.predict(x), intercept)
         # Ridge prefers one among equally good fits.
         doubts = () if ridge else not_unique(basis, points.names)
         nodes = basis.nodes[not intercept :] if isinstance(basis, NewtonBasis) else ()
         return Estimate(
             function=LinearFunction(self, x.shape[1], solution, exact),
             probes=np.r_[probes_of(x), np.reshape(nodes, (-1, x.shape[1]))],
-            sse=sse,
-            r_squared=explained,
-            rmse=math.sqrt(solution.sse / len(y)) * unit,
+            **figures,
+            rank=solution.rank,
             left_out=np.zeros(len(y), bool),
             unique=not doubts,
             remarks=doubts,
             solution=solution,
             exact=exact,
         )
+
+    def evaluate(self, values: Sequence[float], x: Array, x_names: tuple[str, ...] = ()) -> Array:
+        values = [0.0] * (not self.intercept) + list(values)
+        return values[0] + x @ values[1:] if self.degree is None else np.polyval(values[::-1], x[:, 0])
 
 
 class Line(LinearModel):
@@ -103,8 +118,11 @@ class LinearFunction(Function):
         ]
 
     def evaluate(self, coefficients: Sequence[float], x: Array) -> Array:
-        values = [0.0] * (not self.model.intercept) + list(coefficients)
-        return values[0] + x @ values[1:] if self.model.degree is None else np.polyval(values[::-1], x[:, 0])
+        return self.model.evaluate(coefficients, x)
+
+    def spread(self) -> Array | None:
+        rows = self.solution.expanded_spread(np.zeros(self.inputs))
+        return None if rows is None else rows[not self.model.intercept :].astype(float)
 
     def predict(self, x: Array) -> Array:
         return self.solution.predict(x)

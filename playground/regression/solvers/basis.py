@@ -63,10 +63,10 @@ class NewtonBasis:
     kept: list[int]
 
     @classmethod
-    def of(cls, points: Array, degree: int, intercept: bool) -> "NewtonBasis":
+    def of(cls, points: Array, degree: int, intercept: bool, root: Array | None) -> "NewtonBasis":
         x = points[:, 0]
-        column = np.ones(len(x))
-        node = float(x[np.abs(x).argmax()]) if intercept else 0.0
+        column = np.ones(len(x)) if root is None else root.copy()
+        node = float(x[np.argmax(np.abs(x) if root is None else root)]) if intercept else 0.0
         nodes, units, rank = [], [], int(intercept)
         for _ in range(degree):
             column *= x - node
@@ -129,7 +129,7 @@ class OrthogonalBasis:
     dependent: dict[int, list[int]]
 
     @classmethod
-    def of(cls, x: Array, intercept: bool) -> "OrthogonalBasis":
+    def of(cls, x: Array, intercept: bool, root: Array | None) -> "OrthogonalBasis":
         ends = outermost(x)
         low, high = ends.min(axis=0), ends.max(axis=0)
         centre = low / 2 + high / 2 if intercept else np.zeros(len(low))
@@ -137,7 +137,8 @@ class OrthogonalBasis:
         size = len(centre) + intercept
         triangle = np.zeros((size, size))
         for rows in chunks(len(x)):
-            block = np.hstack([triangle.T, _scaled(x[rows], centre, scale, intercept)])
+            columns = _scaled(x[rows], centre, scale, intercept)
+            block = np.hstack([triangle.T, columns if root is None else columns * root[rows]])
             triangle = np.asarray(np.linalg.qr(block.T, mode="r"))
         triangle /= math.sqrt(len(x))
         noise = np.r_[np.zeros(int(intercept)), _ROUNDING * np.maximum(-low, high) / scale]

@@ -8,7 +8,7 @@ import numpy as np
 from playground.data.dataset import Array
 from playground.network.training.levenberg import minimise
 from playground.regression.solvers.basis import NewtonBasis, peak_of
-from playground.regression.solvers.floating import SAMPLE, Solution, project, sample_of
+from playground.regression.solvers.floating import SAMPLE, Solution, project, relative, sample_of
 from playground.regression.transforms import Transform
 
 # The Y that is taken when none can be fitted, as a multiple of the largest y.
@@ -16,7 +16,7 @@ MARGIN = 1.05
 
 
 def fit_directly(
-    transform: Transform, t: Array, y: Array, ceiling: float | None
+    transform: Transform, t: Array, y: Array, ceiling: float | None, sigma: Array | None
 ) -> tuple[Solution, float, Array | None]:
     """The line u(t), the factor and, for a bounded curve with no ceiling, the spread of the fitted ln Y.
 
@@ -32,9 +32,11 @@ def fit_directly(
     sign = 1.0 if transform.bounded or scaled.sum() >= 0 else -1.0
     start = (ceiling or MARGIN * float(y.max())) / unit if transform.bounded else 1.0
     s = basis.columns(t[:, None])[1]
-    problem = _Problem(transform, s, sign * scaled, start, transform.bounded and ceiling is None)
+    root, noise = relative(sigma)
+    root = np.broadcast_to(1.0, len(y)) if root is None else root
+    problem = _Problem(transform, s, sign * scaled, root, start, transform.bounded and ceiling is None)
     rows = sample_of(len(y))
-    few = replace(problem, s=s[rows], y=problem.y[rows])
+    few = replace(problem, s=s[rows], y=problem.y[rows], root=root[rows])
     p = few.solved()
     if len(y) >= 2 * SAMPLE:
         # The sample's answer is so near that damping would only hold it back.
@@ -42,9 +44,10 @@ def fit_directly(
 
     jacobian = problem.jacobian(p)
     values, vectors = np.linalg.eigh(np.nan_to_num(jacobian.T @ jacobian, posinf=0, neginf=0))
-    freedom = len(y) - len(p)
+    freedom = len(y) - len(p) if noise is None else math.inf
     known = freedom > 0 and values[0] > 1e-14 * values[-1]
-    spread = vectors * np.sqrt(problem.sse(p) / freedom / values) if known else None
+    variance = problem.sse(p) / max(freedom, 1) if noise is None else np.square(noise / unit)
+    spread = vectors * np.sqrt(variance / values) if known else None
     factor, factor_spread = ceiling or sign, None
     if problem.free:
         # From q to Y, where ln Y and a each hold −ln q.
@@ -55,7 +58,11 @@ def fit_directly(
             spread = spread[:2] + np.outer([1, 0], factor_spread)
     elif not transform.bounded:
         p[0] += math.log(unit)
-    return Solution(basis, p[:2], 1.0, spread, freedom, math.nan, math.nan), factor, factor_spread
+    return (
+        Solution(basis, p[:2], 1.0, spread, freedom, math.nan, math.nan, len(basis.kept) + problem.free),
+        factor,
+        factor_spread,
+    )
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,8 @@ class _Problem:
     transform: Transform
     s: Array
     y: Array
+    # Of each point's weight.
+    root: Array
     start: float
     free: bool
 
@@ -76,7 +85,7 @@ class _Problem:
         return self.start / (p[2] + np.exp(u)) if self.free else self.transform.y(u, self.start)
 
     def residuals(self, p: Array) -> Array:
-        return self.values(p) - self.y
+        return (self.values(p) - self.y) * self.root
 
     def sse(self, p: Array) -> float:
         residuals = self.residuals(p)
@@ -85,14 +94,16 @@ class _Problem:
     def jacobian(self, p: Array) -> Array:
         values = self.values(p)
         slope = self.transform.slope(values, self.start / p[2] if self.free else self.start)
-        return np.array([slope, slope * self.s, values * values / -self.start][: len(p)]).T
+        return (np.array([slope, slope * self.s, values * values / -self.start][: len(p)]) * self.root).T
 
     def solved(self) -> Array:
         found = []
         for start in self.starts():
             found.append(minimise(self.residuals, self.jacobian, start))
             # With 95% of the variation explained, this is the right valley.
-            if self.sse(found[-1]) <= 0.05 * len(self.y) * self.y.var():
+            if self.sse(found[-1]) <= 0.05 * np.sum(
+                (self.root * (self.y - np.average(self.y, weights=self.root**2))) ** 2
+            ):
                 break
         return min(found, key=self.sse)
 

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
-from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from playground.regression.solvers.basis import (
     peak_of,
     unit_of,
 )
+from playground.regression.statistics import t95
 
 # Enough rows to estimate from, where all of them would hold up a drag.
 SAMPLE = 2048
@@ -35,10 +35,13 @@ class Solution:
     unit: float
     # S with S·Sᵀ the covariance of the weights; None when no points are left over to estimate the noise.
     spread: Array | None
+    # That of Student's t, and so infinite where σ is given.
     freedom: float
     # F, and the F of the mean (of 0 with no intercept), both divided by unit².
     sse: float
     total: float
+    # How many weights the points had to settle.
+    rank: float = 2
 
     def predict(self, x: Array) -> Array:
         values = np.empty(len(x))
@@ -60,13 +63,18 @@ class Solution:
         with localcontext(PRECISE):
             return list(self.basis.expansion(centre) @ decimals(self.weights) * Decimal(self.unit))
 
-    def errors(self, centre: Array) -> list[Decimal] | None:
-        """The standard errors of those coefficients."""
+    def expanded_spread(self, centre: Array) -> Array | None:
+        """The spread of those coefficients, as Decimals."""
         if self.spread is None:
             return None
         with localcontext(PRECISE):
-            rows = self.basis.expansion(centre) @ decimals(self.spread)
-            return [Decimal(row @ row).sqrt() * Decimal(self.unit) for row in rows]
+            return self.basis.expansion(centre) @ decimals(self.spread) * Decimal(self.unit)
+
+    def errors(self, centre: Array) -> list[Decimal] | None:
+        """Their standard errors."""
+        rows = self.expanded_spread(centre)
+        with localcontext(PRECISE):
+            return None if rows is None else [Decimal(row @ row).sqrt() for row in rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +87,8 @@ class Projection:
     unit: float
     sse: float
     count: int
+    # The σ of a point with weight 1, if uncertainties are given.
+    noise: float | None = None
 
     def estimator(self, ridge: float, size: int) -> Array:
         """The matrix that takes R·weights to the weights of a fit on the first `size` columns."""
@@ -113,21 +123,19 @@ class Projection:
         sse = sse if known_sse is None else known_sse
         freedom = self.count - used
         spread = estimator * math.sqrt(sse / freedom) if freedom >= 1 else None
+        if self.noise is not None:
+            spread, freedom = estimator * (self.noise / self.unit), math.inf
         total = self.sse + float(best[free:] @ best[free:])
-        return Solution(self.basis, weights, self.unit, spread, freedom, sse, total)
+        return Solution(self.basis, weights, self.unit, spread, freedom, sse, total, used)
 
 
-@lru_cache(maxsize=64)
-def t95(freedom: float) -> float:
-    """Student's t with 95% of the distribution between −t and t."""
-    # With t = √ν·tan θ, the density is proportional to cos^(ν−1) θ.
-    height = 2 / math.sqrt(math.pi) * math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2))
-    nodes, weights = np.polynomial.legendre.leggauss(32)
-    angle = math.atan(1.9 / math.sqrt(freedom))
-    for _ in range(12):
-        inside = height * angle / 2 * weights @ np.cos(angle / 2 * (nodes + 1)) ** (freedom - 1)
-        angle += (0.95 - inside) / (height * math.cos(angle) ** (freedom - 1))
-    return math.sqrt(freedom) * math.tan(angle)
+def relative(sigma: Array | None) -> tuple[Array | None, float | None]:
+    """The roots of weights whose mean is 1, and the σ of a point with weight 1."""
+    if sigma is None:
+        return None, None
+    root = sigma.min() / sigma
+    size = math.sqrt(root @ root / len(root))
+    return root / size, float(sigma.min()) / size
 
 
 def sample_of(count: int) -> slice:
@@ -135,16 +143,23 @@ def sample_of(count: int) -> slice:
     return slice(None, None, (count // SAMPLE) | 1)
 
 
-def project(x: Array, y: Array, degree: int | None, intercept: bool) -> Projection:
+def project(
+    x: Array, y: Array, degree: int | None, intercept: bool, sigma: Array | None = None
+) -> Projection:
     """Least squares on the powers of one input or, with no degree, on several inputs."""
     with np.errstate(all="ignore"):
-        basis = OrthogonalBasis.of(x, intercept) if degree is None else NewtonBasis.of(x, degree, intercept)
+        root, noise = relative(sigma)
+        basis = (
+            OrthogonalBasis.of(x, intercept, root)
+            if degree is None
+            else NewtonBasis.of(x, degree, intercept, root)
+        )
         unit, weights, kept = unit_of(peak_of(y)), np.zeros(basis.size), basis.kept
         # Starting from one of the y values makes the slope of level data exactly 0.
         weights[:intercept] = y[0] / unit
         # Each round solves for what is still unexplained, so the second repairs the first's rounding.
         for _ in range(2):
-            sums = _sums(x, y, basis, weights, unit)
+            sums = _sums(x, y, basis, weights, unit, root)
             if not np.isfinite(sums).all():
                 raise InputError(_OUT_OF_RANGE)
             lengths = np.sqrt(sums[kept, kept])
@@ -155,15 +170,17 @@ def project(x: Array, y: Array, degree: int | None, intercept: bool) -> Projecti
             explained = np.linalg.solve(lower, sums[kept, -1] / lengths)
             weights[kept] += np.linalg.solve(lower.T, explained) / lengths
         sse = max(float(sums[-1, -1] - explained @ explained), 0.0)
-        return Projection(basis, lower.T * lengths, weights, unit, sse, len(x))
+        return Projection(basis, lower.T * lengths, weights, unit, sse, len(x), noise)
 
 
-def _sums(x: Array, y: Array, basis: Basis, weights: Array, unit: float) -> Array:
+def _sums(x: Array, y: Array, basis: Basis, weights: Array, unit: float, root: Array | None) -> Array:
     """The products of every pair among the columns and the residual, summed over the points."""
     sums = np.zeros((basis.size + 1, basis.size + 1))
     for rows in chunks(len(x)):
         columns = basis.columns(x[rows])
         block = np.vstack([columns, y[rows] / unit - weights @ columns])
+        if root is not None:
+            block *= root[rows]
         # The matrix product is slow to start on a handful of rows.
         sums += np.vecdot(block[:, None], block) if len(block) < 6 else block @ block.T
     return sums

@@ -1,0 +1,36 @@
+"""Common formulas to start from. The solver knows nothing of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.data.dataset import Array
+from playground.regression.models.formula import understood
+
+
+class Form(NamedTuple):
+    title: str
+    formula: str
+    # Parameters that show its shape for x from 0 to 1.
+    example: tuple[float, ...]
+
+    def thumbnail(self, count: int = 60) -> Array:
+        return understood(self.formula, ("x",)).evaluate(self.example, np.linspace(0, 1, count)[:, None])
+
+
+FORMS = (
+    Form("Line", "a*x + b", (1, 0)),
+    Form("Parabola", "a*x^2 + b*x + c", (-4, 4.4, 0)),
+    Form("Power", "a*x^b", (1, 0.45)),
+    Form("Inverse", "a/(x + b)", (1, 0.12)),
+    Form("Decay", "A*exp(-x/tau) + B", (1, 0.25, 0)),
+    Form("Two decays", "A*exp(-x/tau1) + B*exp(-x/tau2)", (1, 0.04, 1, 0.8)),
+    Form("Charging", "A*(1 - exp(-x/tau))", (1, 0.2)),
+    Form("Saturation", "V_max*x/(K + x)", (1, 0.2)),
+    Form("S-curve", "A/(1 + exp(-(x - x0)/w))", (1, 0.5, 0.09)),
+    Form("Gaussian peak", "A*exp(-(x - mu)^2/(2*sigma^2)) + B", (1, 0.5, 0.13, 0)),
+    Form("Lorentzian peak", "A/(1 + ((x - x0)/w)^2) + B", (1, 0.5, 0.07, 0)),
+    Form("Wave", "A*sin(omega*x + phi) + B", (1, 13, 0, 0)),
+    Form("Damped wave", "A*exp(-x/tau)*cos(omega*x + phi) + B", (1, 0.4, 22, 0, 0)),
+    Form("Trend and wave", "a + b*x + A*sin(2*pi*x/T + phi)", (0, 4, 0.6, 0.3, 0)),
+)

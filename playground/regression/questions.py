@@ -1,0 +1,101 @@
+"""What can be asked of a fit: y for an x, x for a y, and quantities made from the parameters."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.core.errors import InputError
+from playground.core.numbers import plus_minus
+from playground.data.dataset import Array
+from playground.data.formula.calculus import derivative, substituted
+from playground.data.formula.reader import among, read, spellings
+from playground.data.formula.tree import Node
+from playground.regression.models.base import Function
+
+# Low and high, at 95%. NaN if nothing says how large the noise is.
+Interval = tuple[float, float]
+_MOST_CROSSINGS = 12
+
+
+class Prediction(NamedTuple):
+    x: float | tuple[float, ...]
+    y: float
+    # For the curve, and for one new measurement.
+    confidence: Interval
+    prediction: Interval
+    extrapolated: bool
+
+
+class Calibration(NamedTuple):
+    """The x at which a measured y was taken. Its error holds the curve's, and that of the measurement."""
+
+    y: float
+    x: float
+    standard_error: float | None
+    interval: Interval
+    extrapolated: bool
+
+
+class Derived(NamedTuple):
+    value: float
+    standard_error: float | None
+
+    def __str__(self) -> str:
+        return plus_minus(self.value, self.standard_error)
+
+
+def derived(
+    lines: Sequence[str], values: Mapping[str, float], function: Function, aliases: Mapping[str, str]
+) -> dict[str, Derived]:
+    """Each line is NAME = FORMULA, of the parameters and of the lines before it."""
+    trees: dict[str, Node] = {}
+    spread, found = function.spread(), {}
+    for line in lines:
+        name, _, text = (part.strip() for part in line.partition("="))
+        name, text = (name, text) if "=" in line else (name, name)
+        if not name or name in trees or (name in values and "=" in line):
+            raise InputError(f"'{line}' needs a name of its own, as in half = tau*ln(2).")
+        try:
+            known = {**aliases, **spellings([*values, *trees])}
+            tree = trees[name] = substituted(read(text, known, what=among("parameter", values)), trees)
+        except InputError as error:
+            raise InputError(f"{name} cannot be worked out. {error}") from None
+        point = {key: np.float64(value) for key, value in values.items()}
+        gradient = np.array([derivative(tree, key)(point) for key in values])
+        value, size = float(tree(point)), math.nan
+        if spread is not None and function.settles(gradient):
+            size = math.hypot(*(gradient[: len(spread)] @ spread))
+        found[name] = Derived(value, size if math.isfinite(size + value) else None)
+    return found
+
+
+def crossings(curve: Callable[[Array], Array], y: float, x: Array) -> list[float]:
+    """Where the curve has this value: within the range of x or, failing that, at the nearest place beyond."""
+    from scipy.optimize import brentq
+
+    low, high = float(x.min()), float(x.max())
+    span = high - low or abs(high) or 1.0
+
+    def miss(place: float) -> float:
+        return float(np.nan_to_num(curve(np.array([place]))[0] - y))
+
+    def within(grid: Array) -> list[float]:
+        misses = curve(grid) - y
+        # A curve that runs level at y has no one x for it.
+        touches = (misses == 0) & (np.r_[1, misses[:-1]] != 0) & (np.r_[misses[1:], 1] != 0)
+        found = grid[touches].tolist()
+        for k in np.flatnonzero(np.sign(misses[:-1]) * np.sign(misses[1:]) < 0)[: 4 * _MOST_CROSSINGS]:
+            root = brentq(miss, *sorted(grid[k : k + 2]), xtol=1e-15 * span, disp=False)
+            # The sign changes at a pole or a jump too.
+            found += [root] * bool(abs(miss(root)) <= 1e-4 * abs(misses[k : k + 2]).max())
+        return sorted(found)
+
+    if inside := within(np.linspace(low, high, 4001)):
+        return inside[:_MOST_CROSSINGS]
+    reach = np.r_[0, np.geomspace(1e-4, 1e6, 2000)] * span
+    # A power or a logarithm does all its changing just above 0.
+    below = np.sort(np.r_[low - reach, low * np.geomspace(1e-30, 0.5, 200)[: 200 * (low > 0)]])[::-1]
+    beyond = within(below) + within(high + reach)
+    return sorted(beyond, key=lambda place: max(low - place, place - high))[:1]
