@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain, islice, pairwise, repeat, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 
 import numpy as np
 
@@ -426,6 +426,8 @@ class Body:
             raise InputError(f"There are more rows than the limit of {limits.ROWS:,}.")
         if lines:
             self.lines.append(np.array(lines))
-            columns = chain(zip_longest(*kept, fillvalue=""), repeat([""] * len(lines)))
-            for blocks, column in zip(self.blocks, columns, strict=False):
-                blocks.append("\n".join(column))
+            if set(map(len, kept)) != {width}:
+                kept = [cells[:width] + [""] * (width - len(cells)) for cells in kept]
+            flat = list(chain.from_iterable(kept))
+            for j, blocks in enumerate(self.blocks):
+                blocks.append("\n".join(flat[j::width]))
