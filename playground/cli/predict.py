@@ -8,11 +8,10 @@ import numpy as np
 from playground.cli import tables
 from playground.core.errors import InputError
 from playground.core.numbers import counted
-from playground.data.origins import date_origins
 from playground.files import project
 from playground.files.model import open_model
 from playground.files.spreadsheets import csv_text, input_columns, prediction_columns
-from playground.files.tables import read_inputs
+from playground.files.tables.selection import columns_needed, model_inputs
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,8 +25,8 @@ def run(options: Namespace) -> int:
     if model.flaw:
         raise InputError(model.flaw)
     with tables.naming_options():
-        table = tables.read(options, model.data.x_names)
-        x = read_inputs(table, model.data.x_names, date_origins(model.data))
+        table = tables.read(options, columns_needed(model.data))
+        x = model_inputs(table, model.data)
     predictions = prediction_columns(model, x)
     sys.stdout.writelines(csv_text([*input_columns(model.data, x), *predictions]))
     notes = list(table.notes)

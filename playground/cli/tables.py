@@ -29,6 +29,13 @@ def add_table_arguments(parser: argparse.ArgumentParser, several_targets: bool =
         parser.add_argument("--y", nargs="+", action="extend", default=[], metavar="COL", help="targets")
     else:
         parser.add_argument("--y", nargs=1, default=[], metavar="COL", help="the target")
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="NAME=FORMULA",
+        help='a calculated column, such as "net=counts-40"; may be repeated',
+    )
     add_reading_arguments(parser)
 
 
@@ -65,7 +72,8 @@ def load(options: argparse.Namespace, classify: bool = False, every_input: bool 
     with naming_options():
         if options.dataset is not None:
             return _shipped(options, classify, every_input)
-        return select(read(options, [*options.x, *options.y]), options.x, options.y, classify, every_input)
+        table, saved = read(options, [*options.x, *options.y]), bool(getattr(options, "save", None))
+        return select(table, options.x, options.y, classify, every_input, None, options.column, saved)
 
 
 def _shipped(options: argparse.Namespace, classify: bool, every_input: bool) -> Selection:
@@ -78,16 +86,11 @@ def _shipped(options: argparse.Namespace, classify: bool, every_input: bool) -> 
         raise InputError(f"The usual target of {options.dataset} is a class. Choose a number with --y.")
     table = read(argparse.Namespace(**vars(options) | {"table": datasets.path(options.dataset)}))
     y = options.y or usual.y_names
-    targets = [table.column(name).name for name in y]
+    targets = [column.name for name in y for column in table.named(name)]
     x = options.x or [name for name in usual.x_names if name not in targets]
     classify = classify or (bool(usual.classes) and tuple(targets) == usual.y_names and "classify" in options)
-    chosen = select(table, x, y, classify, every_input)
-    same = (chosen.data.x_names, chosen.data.y_names, chosen.data.classes) == (
-        usual.x_names,
-        usual.y_names,
-        usual.classes,
-    )
-    return replace(chosen, data=usual) if same and len(usual) == len(chosen.data) else chosen
+    chosen = select(table, x, y, classify, every_input, columns=options.column)
+    return replace(chosen, data=replace(chosen.data, source=usual.source))
 
 
 @contextmanager

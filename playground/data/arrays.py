@@ -52,7 +52,7 @@ def from_arrays(x: ArrayLike, y: ArrayLike, classify: bool = False) -> tuple[Dat
         else {
             name: _as_text(name, column)
             for name, column, label in zip(x_names, inputs, labels or x_names, strict=True)
-            if _is_text(column) or _is_categorical(x[label] if labels else x)  # type: ignore[index,call-overload]
+            if _is_text(column) or _is_categorical(x[label] if labels else x)  # type: ignore[index]
         }
     )
     inputs = [texts[n].values if n in texts else column for n, column in zip(x_names, inputs, strict=True)]

@@ -12,6 +12,14 @@ from numpy.typing import NDArray
 from playground.core import limits
 
 
+def in_order(levels: Sequence[str]) -> list[str]:
+    """If they are all numbers, 2 comes before 10."""
+    try:
+        return sorted(levels, key=float)
+    except ValueError:
+        return sorted(levels)
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
@@ -36,7 +44,7 @@ class Column:
         """As text, with only the levels that occur, in sorted order."""
         found = np.unique(self.values[self.values == self.values])
         if self.levels:
-            return self.among(sorted(self.levels[int(k)] for k in found))
+            return self.among(in_order([self.levels[int(k)] for k in found]))
         values = np.where(self.values == self.values, found.searchsorted(self.values), np.nan)
         return replace(self, values=values, levels=tuple(str(value).removesuffix(".0") for value in found))
 
@@ -93,8 +101,7 @@ class WholeTable:
     aside: NDArray[Any] = field(default_factory=lambda: np.zeros(0, bool))
 
     @classmethod
-    def of(cls, columns: Sequence[Column]) -> "WholeTable":
-        count = len(columns[0].values)
+    def of(cls, columns: Sequence[Column], count: int) -> "WholeTable":
         return cls(tuple(columns), np.arange(count), np.zeros(count, bool), np.zeros(count, bool))
 
     @cached_property

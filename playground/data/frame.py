@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from playground.core import limits
 from playground.data.calculating import dependent_inputs, fill_dependent
-from playground.data.columns import Category, Column
+from playground.data.columns import Category, Column, in_order
 from playground.data.dataset import Array, Dataset
 
 Span = tuple[float, float]
@@ -65,7 +65,7 @@ class Frame(Struct, frozen=True, forbid_unknown_fields=True):
             return None
         column = data.column(self.colour)
         if 0 < len(column.levels) <= limits.CLASSES:
-            return column
+            return column.among(in_order(column.levels))
         return column.labelled() if column.is_few else None
 
     def lines(self, data: Dataset) -> Category | None:

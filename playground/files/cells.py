@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,7 +72,7 @@ def renamed(document: Document, column: int, name: str) -> Document:
     old = names(data)[column]
     if users := [other for other in data.table.formulas if old in made_from(data, other)]:
         raise InputError(f"{quoted(users[0])} is calculated from {quoted(old)}, so that name must stay.")
-    for path in ("frame.colour", "regression.sigma")[: 1 + hasattr(document.sheet.regression, "sigma")]:
+    for path in ("frame.colour", "regression.sigma"):
         if document.get(path) == old:
             document = document.set(path, name)
     return document.set("data", _with_name(data, column, name))
@@ -152,7 +152,7 @@ def trimmed(unfinished: Array) -> Array:
     return unfinished[: filled[-1] + 1 if len(filled) else 0]
 
 
-def _with_rows(data: Dataset, rows: slice, cells: Array, columns: Array) -> Dataset:
+def _with_rows(data: Dataset, rows: slice, cells: Array, columns: Any) -> Dataset:
     """With these cells, in the columns that are marked."""
     x, y, test = data.x.copy(), data.y.copy(), data.test.copy()
     for name, new, marked in zip(names(data), cells.T, columns, strict=False):

@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 
@@ -37,23 +38,29 @@ def catalogue() -> list[Entry]:
 def opened(document: Document, name: str) -> Document:
     """With a dataset's points, and the regression that suits them."""
     document = edits.with_data(document, load(name))
-    entry = next(entry for entry in catalogue() if entry.name == name)
+    entry = _entry(name)
     for setting in ("model", "degree"):
         if (value := getattr(entry, setting)) is not None:
             document = document.set(f"regression.{setting}", value)
     return document.set("lab", entry.lab) if entry.lab else document
 
 
+def _entry(name: str) -> Entry:
+    entries = {entry.name: entry for entry in catalogue()}
+    if name not in entries:
+        raise InputError(f"There is no dataset called {name!r}. The datasets are {', '.join(entries)}.")
+    return entries[name]
+
+
+def path(name: str) -> Path:
+    return resource("datasets", f"{_entry(name).table or name}.csv")
+
+
 def load(name: str) -> Dataset:
     # The window lists the datasets at launch, and need not wait for the reader to load.
     from playground.files.tables import ReadOptions, read_table, select
 
-    entries = {entry.name: entry for entry in catalogue()}
-    if name not in entries:
-        raise InputError(f"There is no dataset called {name!r}. The datasets are {', '.join(entries)}.")
-    entry = entries[name]
-    table = read_table(
-        resource("datasets", f"{entry.table or name}.csv"), ReadOptions(encoding="utf-8", separator="comma")
-    )
+    entry = _entry(name)
+    table = read_table(path(name), ReadOptions(encoding="utf-8", separator="comma"))
     chosen = select(table, entry.x, [entry.y], classify=entry.kind == "classes")
     return replace(chosen.data, source=f"{entry.title}. {entry.credit} Licence: {entry.licence}.")

@@ -173,7 +173,7 @@ def model_marks(
 
 
 def fitted_span(data: Dataset, frame: Frame, level: int | None = None) -> Span:
-    """From the leftmost training point, of one group or all, to the rightmost; with none, the whole canvas."""
+    """From the leftmost training point, of one group or all, to the rightmost; with none, the canvas."""
     x = data.training.x[:, frame.across]
     if level is not None:
         x = x[data.training.values(frame.colour) == level]

@@ -11,7 +11,6 @@ from playground.data.choosing import chosen, whole
 from playground.data.columns import WholeTable
 from playground.data.dataset import Dataset
 from playground.regression.models import models_for
-from playground.regression.settings import RegressionSettings
 from playground.session import edits
 from playground.session.document import Document
 
@@ -37,7 +36,10 @@ def with_roles(
         regression = replace(regression, model=sheet.regression.model)
     if data.y_names != old.data.y_names:
         # These were in the old target's units.
-        regression = replace(regression, ceiling=None, sigma=sheet.regression.sigma)
+        regression = replace(regression, ceiling=None, sigma="", x_for=())
+    if data.x_names != old.data.x_names:
+        same = data.x_names[0] == old.data.x_names[0]
+        regression = replace(regression, at=(), x_for=(), x_range=regression.x_range if same else None)
     frame = sheet.frame
     if not frame.colour and old.frame.colour in data.other_names:
         frame = replace(frame, colour=old.frame.colour)
@@ -85,10 +87,6 @@ def with_classes(document: Document, classify: bool) -> Document:
     return with_roles(document, list(data.input_columns), data.y_names[:1], classify, table)
 
 
-def with_uncertainty(document: Document, name: str | None) -> Document:
-    return document.set("regression.sigma", name or RegressionSettings().sigma)
-
-
 def with_column(document: Document, text: str) -> Document:
     """A calculated column, from "NAME = FORMULA" or a formula alone."""
     data = document.data
@@ -112,6 +110,6 @@ def without_column(document: Document, name: str) -> Document:
     if users := [other for other in data.table.formulas if name in made_from(data, other)]:
         raise InputError(f"'{users[0]}' is calculated from '{name}'. Remove that first.")
     if document.sheet.regression.sigma == name:
-        document = with_uncertainty(document, None)
+        document = document.set("regression.sigma", "")
     columns = tuple(column for column in data.table.columns if column.name != name)
     return document.set("data", replace_data(data, table=replace_data(data.table, columns=columns)))

@@ -91,7 +91,7 @@ def with_recipe(document: Document, name: str, value: Any) -> Document:
 
 
 def with_test_share(document: Document, share: float, last: bool | None = None) -> Document:
-    """Hold out another share of the points as they now are: random ones or the last, as before unless told."""
+    """Hold out another share of the points as they now are: random or the last, as before unless told."""
     data = document.data
     recipe = data.recipe and replace(data.recipe, test_share=share)
     order = latest_first(data) if (data.is_table and tests_last(data) if last is None else last) else None
@@ -114,8 +114,8 @@ def with_cell(document: Document, name: str, row: int, value: float, fill: float
 def cleared(document: Document) -> Document:
     if document.sheet.is_restrained:
         document = with_restraint(document, False)
-    if getattr(document.sheet.regression, "sigma", "") in document.data.other_names:
-        document = document.set("regression.sigma", RegressionSettings().sigma)
+    if document.sheet.regression.sigma in document.data.other_names:
+        document = document.set("regression.sigma", "")
     empty = replace_data(document.data.rows(slice(0)), recipe=None, source="", table=WholeTable())
     return document.set("data", empty)
 

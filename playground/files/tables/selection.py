@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,17 @@ import numpy as np
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.numbers import counted
+from playground.data import choosing
+from playground.data import columns as kept
+from playground.data.calculating import made_from, sources
 from playground.data.dataset import Array, Dataset
-from playground.data.origins import Origins, counting, written
-from playground.files.tables import dates, gaps
+from playground.data.formula import calculated
+from playground.data.origins import Origins, counting, date_origins
+from playground.files.tables import gaps
+from playground.files.tables.keeping import calculating, kept_column, named_apart, origins_of
 from playground.files.tables.names import split_unit
 from playground.files.tables.options import quoted
-from playground.files.tables.table import Column, Table, fold
+from playground.files.tables.table import MOST_LABELS, Column, Table, fold
 
 # Each column is a name, or a position from 1.
 Columns = Sequence[str | int]
@@ -50,9 +55,20 @@ def select(
     classify: bool = False,
     every_input: bool = False,
     origins: Origins | None = None,
+    columns: Sequence[str] = (),
+    long_text: bool = True,
 ) -> Selection:
-    """The rows that have a value in each chosen column. `every_input` lets y alone choose all the others."""
-    inputs, targets = _choose(table, x, y, classify, every_input)
+    """The rows that have a value in each chosen column. `every_input` lets y alone choose all the others.
+
+    `columns` are calculated ones, each "NAME=FORMULA". The points keep the table's other columns too:
+    without `long_text`, all but those with a thousand different words, which are slow to keep.
+    """
+    apart = named_apart(table)
+    since = origins_of(apart.columns, origins or {})
+    apart = calculating(apart, columns, since)
+    table = replace(table, columns=table.columns + apart.columns[len(table.columns) :])
+    own = dict(zip(table.columns, apart.columns, strict=True))
+    inputs, targets = ([own[c] for c in each] for each in _choose(table, x, y, classify, every_input))
     limits.require_at_most(len(inputs), limits.INPUTS, "inputs")
     limits.require_at_most(len(targets), limits.TARGETS, "targets")
     if classify and len(targets) > 1:
@@ -60,7 +76,7 @@ def select(
     if classify:
         targets = [targets[0].as_labels()]
     for column in inputs:
-        _require_usable(table, column, "An input needs numbers or dates.")
+        _require_usable(table, column, "An input needs numbers or dates." * _holds_quantities(column))
     for column in targets:
         _require_usable(
             table,
@@ -69,26 +85,28 @@ def select(
         )
     chosen = [*inputs, *targets]
     whole = np.logical_and.reduce([np.isfinite(column.values) for column in chosen])
+    whole &= (present := ~np.isin(table.lines, table.set_aside))
     if not whole.any():
         raise InputError(f"No row of {table.title} has a value in each of the chosen columns.")
     skipped = len(table) - int(whole.sum())
-    used = {
-        column.name: (origins or {}).get(column.name) or dates.moment(np.nanmin(column.values))
-        for column in chosen
-        if column.kind == "date"
+    used = {column.name: since[column.name] for column in chosen if column.name in since}
+    stored = {
+        column.name: kept_column(column, since)
+        for column in apart.columns
+        if long_text or len(column.labels) < MOST_LABELS or column in chosen
     }
-    classes, y_values = _classes(targets[0], whole) if classify else ((), _matrix(targets, whole, used))
-    data = Dataset(
-        _matrix(inputs, whole, used),
-        y_values,
-        np.zeros(len(table) - skipped, bool),
-        tuple(column.name for column in inputs),
-        tuple(column.name for column in targets),
-        classes,
-        source=" ".join([f"From {table.title}.", *counting(used)]),
+    if classify:
+        stored[targets[0].name] = kept_column(targets[0], since, as_labels=True)
+    every = [each if present.all() else each.rows(present) for each in stored.values()]
+    data = choosing.chosen(
+        kept.WholeTable.of(every, int(present.sum())),
+        [column.name for column in inputs],
+        [column.name for column in targets],
+        classify,
+        " ".join([f"From {table.title}.", *counting(since)]),
     )
     notes = [*table.notes, *(note for column in chosen for note in column.notes), *counting(used)]
-    if skipped and (holes := ~whole & ~np.isin(table.lines, table.set_aside)).any():
+    if skipped and (holes := ~whole & present).any():
         notes.append(_why_skipped(table, chosen, int(holes.argmax()), int(holes.sum())))
     measured = [column for column in (inputs if classify else chosen) if column.kind == "number"]
     suspects = {code: c.name for c in reversed(measured[:50]) if (code := gaps.suspect(c.values[whole]))}
@@ -100,8 +118,43 @@ def select(
     return Selection(data, skipped, tuple(notes), used, whole, tuple(suspects)[-3:])
 
 
+def _holds_quantities(column: Column) -> bool:
+    """Text such as 3 kg and 500 g is numbers that could not be read, and no category."""
+    measures = [label for label in column.labels[:100] if re.fullmatch(r"-?[\d.,]+ ?[^\d.,]+", label)]
+    return len(measures) > limits.CLASSES or (
+        len(measures) > 1 and len(column.labels) > len(column.values) / 2
+    )
+
+
+def columns_needed(data: Dataset, given: Sequence[str] = ()) -> list[str]:
+    """A model's input columns, or for a calculated one that is not `given`, those that it is made from."""
+    names = list(data.input_columns)
+    for name in reversed(data.table.formulas):
+        if name in names and name not in given:
+            names[names.index(name) : names.index(name) + 1] = made_from(data, name)
+    return list(dict.fromkeys(names))
+
+
+def model_inputs(table: Table, data: Dataset) -> Array:
+    """Every row of the table as inputs like those of `data`, with NaN where a cell has no value."""
+    names = columns_needed(data, table.names)
+    texts = [name for name in names if name in data.input_columns and data.levels(name)]
+    found = dict(zip(names, _matched(table, names, date_origins(data, names), texts), strict=True))
+    for name, formula in data.table.formulas.items():
+        if name not in found and set(made_from(data, name)) <= found.keys():
+            values = calculated(formula, {each: found[each].values for each in made_from(data, name)})
+            found[name] = kept.Column(name, np.broadcast_to(values, len(table)))
+    return choosing.encoded_like(data, [found[name] for name in data.input_columns])
+
+
 def read_inputs(table: Table, names: Sequence[str], origins: Origins) -> Array:
     """A model's inputs for every row, in order, with NaN where a cell has no value."""
+    return np.column_stack([column.values for column in _matched(table, names, origins)])
+
+
+def _matched(
+    table: Table, names: Sequence[str], origins: Origins, texts: Sequence[str] = ()
+) -> list[kept.Column]:
     if (
         not any(map(table.named, names))
         and not table.detected.header_row
@@ -110,14 +163,15 @@ def read_inputs(table: Table, names: Sequence[str], origins: Origins) -> Array:
         columns = list(table.columns)
     else:
         columns = [_same_quantity(table, name) for name in names]
+    columns = [c.as_labels() if name in texts else c for name, c in zip(names, columns, strict=True)]
     for name, column in zip(names, columns, strict=True):
-        _require_usable(table, column, "An input needs numbers or dates.")
+        _require_usable(table, column, "The model was given numbers or dates there." * (name not in texts))
         if column.kind == "date" and name not in origins:
             raise InputError(f"Column {quoted(column.name)} holds dates, but the model was given numbers.")
         if column.kind != "date" and name in origins:
             raise InputError(f"Column {quoted(column.name)} holds numbers, but the model was given dates.")
     own = {column.name: origins[name] for name, column in zip(names, columns, strict=True) if name in origins}
-    return _matrix(columns, slice(None), own)
+    return [kept_column(column, own) for column in columns]
 
 
 def _same_quantity(table: Table, name: str) -> Column:
@@ -189,9 +243,15 @@ def _choose(
     if inputs and targets:
         return inputs, targets
     free = [column for column in quantities(table) if column not in inputs + targets]
+    # A calculated target would be given away by the columns that it is made from.
+    given_away = {n for c in targets if c.formula for n in sources(c.formula, table.names)}
+    free = [column for column in free if column.name not in given_away]
     named_x, named_y = ([c for c in table.named(name) if c not in inputs + targets] for name in "xy")
     if targets:
         inputs = free if every_input or len(free) == 1 else named_x[:1]
+        if not free:
+            groups = [c for c in table.columns if c not in targets and 1 < len(c.labels) < len(table)]
+            inputs = [column for column in groups if len(column.labels) <= limits.LEVELS]
     elif inputs:
         targets = named_y if len(named_y) == 1 else free if len(free) == 1 else []
     elif classify and len(labels := [c for c in table.columns if _looks_like_classes(c)]) == 1:
@@ -217,35 +277,10 @@ def _require_usable(table: Table, column: Column, if_text: str) -> None:
         raise InputError(f"{place} holds text, such as {quoted(example)}. {way_on}{if_text}")
 
 
-def _matrix(columns: list[Column], rows: Array | slice, origins: Origins) -> Array:
-    def values(column: Column) -> Array:
-        if column.kind != "date":
-            return column.values[rows]
-        return (column.values[rows] - (origins[column.name] - dates.EPOCH) / dates.MICROSECOND) / dates.DAY
-
-    return np.column_stack([values(column) for column in columns])
-
-
-def _classes(column: Column, rows: Array) -> tuple[tuple[str, ...], Array]:
-    """Class names in sorted order, and each row's index among them."""
-    found, indices = np.unique(column.values[rows], return_inverse=True)
-    if len(found) > limits.CLASSES:
-        raise InputError(
-            f"Column {quoted(column.name)} has more labels than the limit of {limits.CLASSES} classes."
-        )
-    if column.kind == "text":
-        names = [column.labels[int(k)] for k in found]
-        places = np.array([sorted(names).index(name) for name in names], float)
-        return tuple(sorted(names)), places[indices, None]
-    if column.kind == "date":
-        return tuple(written(dates.moment(float(value))) for value in found), indices[:, None].astype(float)
-    return tuple(str(value).removesuffix(".0") for value in found), indices[:, None].astype(float)
-
-
 def _why_skipped(table: Table, chosen: list[Column], row: int, skipped: int) -> str:
     column = next(column for column in chosen if np.isnan(column.values[row]))
-    cell = column.cell(row)
+    cell = "undefined" if column.formula else quoted(text) if (text := column.cell(row)) else "empty"
     return (
         f"Left out {counted(skipped, 'row')} without a usable value; {'it' if skipped == 1 else 'the first'}"
-        f" is row {table.lines[row]}, where {quoted(column.name)} is {quoted(cell) if cell else 'empty'}."
+        f" is row {table.lines[row]}, where {quoted(column.name)} is {cell}."
     )

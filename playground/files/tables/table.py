@@ -20,7 +20,7 @@ from playground.files.tables.spelling import FLAGGED, Spelling, find_spelling, w
 
 Kind = Literal["number", "date", "text", "empty"]
 # Far more than can be classes, and few enough that a column of names stays cheap.
-_MOST_LABELS = 1000
+MOST_LABELS = 1000
 _CODE = re.compile(r"(?=.*\d)(?=.*[A-Z])[A-Z\d][\w./ -]*|[a-z]+[-/]?\d+")
 # Letter case is all that tells genotypes such as Aa and aa apart.
 _PAIRS = re.compile(r"(?:([a-z])/?\1 ?)+")
@@ -41,6 +41,8 @@ class Column:
     # Raised only if the column is used.
     doubt: Ambiguous | None = None
     notes: list[str] = field(default_factory=list)
+    # A calculated column has this in place of cells.
+    formula: str = ""
     # The blocks in the forms that numbers and dates are read from.
     plain: list[str] = field(default_factory=list, repr=False)
     # The cells that mean "missing", or None for the usual words.
@@ -180,14 +182,14 @@ class Column:
         def convert(block: str) -> Array:
             cells = block.split("\n")
             for cell in dict.fromkeys(cells):
-                if cell not in indices and len(order) < _MOST_LABELS:
+                if cell not in indices and len(order) < MOST_LABELS:
                     label = unicodedata.normalize("NFC", " ".join(cell.split()))
                     key = fold(label).removesuffix(".")
                     key = label if _PAIRS.fullmatch(key) else key
                     missing = is_missing(label)
                     indices[cell] = math.nan if missing else float(order.setdefault(key, len(order)))
                     spellings.setdefault("" if missing else key, []).append(label)
-            return np.array([indices.get(cell, _MOST_LABELS - 1) for cell in cells], float)
+            return np.array([indices.get(cell, MOST_LABELS - 1) for cell in cells], float)
 
         self.values = self.read(convert, tick)
         self.labels = tuple(self._usual(spellings[key]) for key in order)

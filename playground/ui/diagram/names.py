@@ -51,7 +51,7 @@ def names_for(shown: Portraits, theme: Theme, size: QSize, scaling: bool = True)
         for side in (inputs, outputs)
     )
     if not scaling:
-        most = max(px(56), size.width() // 5)
+        most = max(px(56), size.width() // 4)
         return Names(
             inputs,
             outputs,
@@ -60,7 +60,13 @@ def names_for(shown: Portraits, theme: Theme, size: QSize, scaling: bool = True)
             not any(scaled),
         )
     tallest = max(len(side) * (_LINE * max(map(len, side)) + 3) for side in (inputs, outputs))
-    if px(tallest + 44) > size.height() or left + right + px(30) * len(network.sizes) > size.width():
+    # Long names with their scaling would leave the units no room.
+    crowding = left + right > max(px(190), 0.45 * size.width())
+    if (
+        crowding
+        or px(tallest + 44) > size.height()
+        or left + right + px(30) * len(network.sizes) > size.width()
+    ):
         return names_for(shown, theme, size, scaling=False)
     return Names(inputs, outputs, left, right, True)
 

@@ -145,7 +145,12 @@ class _NewColumn(QWidget):
 
 
 def _is_table(document: Document) -> bool:
-    return document.data.is_table
+    """Also one that was typed in or drawn."""
+    return document.data.recipe is None and len(document.data) > 0
+
+
+def has_choice(document: Document) -> bool:
+    return _is_table(document) and len(document.data.names) > 2
 
 
 def _can_be_classes(document: Document) -> bool:
@@ -165,7 +170,7 @@ def _colours(document: Document) -> Options:
 
 def _uncertainties(document: Document) -> Options:
     numbers = set(columns.number_columns(document.data))
-    return [(None, "None"), *((name, name) for name in document.data.other_names if name in numbers)]
+    return [("", "None"), *((name, name) for name in document.data.other_names if name in numbers)]
 
 
 def fill(form: Form) -> None:
@@ -200,10 +205,10 @@ def fill(form: Form) -> None:
             every.setVisible(len(data.names) > _MOST_ROWS + 1)
             every.setText("Only one" if set(numbers) <= set(data.input_columns) else "Tick all")
 
-    form.line(Control("inputs", "Inputs", shown=_is_table), (count, 1), every, refresh=show_count)
+    form.line(Control("inputs", "Inputs", shown=has_choice), (count, 1), every, refresh=show_count)
     new = _NewColumn(ctx)
     inputs = Inputs(ctx, new.entry)
-    form.add(Control("inputs", shown=_is_table), inputs, inputs.put)
+    form.add(Control("inputs", shown=has_choice), inputs, inputs.put)
     hint = "A calculated column, such as 1/S or net = counts - 40. It follows your edits."
     form.add(Control("column", hint=hint, shown=_is_table), new)
     form.choice(
@@ -218,12 +223,10 @@ def fill(form: Form) -> None:
     )
     uncertainty = form.choice(
         Control(
-            "uncertainty",
+            "regression.sigma",
             "± Target",
             "Uncertainty: the column with each target's standard deviation. Surer points count for more.",
-            lambda d: d.sheet.regression.sigma or None,
-            columns.with_uncertainty,
-            lambda d: _is_table(d) and d.lab == "regression" and len(_uncertainties(d)) > 1,
+            shown=lambda d: _is_table(d) and d.lab == "regression" and len(_uncertainties(d)) > 1,
         ),
         _uncertainties,
         otherwise="a formula",

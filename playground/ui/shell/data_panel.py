@@ -50,11 +50,6 @@ def _reseeded(document: Document) -> Document:
     return edits.with_recipe(document, "seed", (recipe.seed + 1) % 2**32 if recipe else 0)
 
 
-def _has_columns(document: Document) -> bool:
-    """Then the choice among them takes the room of the presets' pictures."""
-    return document.data.is_table and len(document.data.names) > 2
-
-
 def _summary(document: Document) -> str:
     data = document.data
     held = f", {data.test_count:,} of them held out" if data.test_count else ""
@@ -121,10 +116,18 @@ class DataPanel(QFrame):
         self.kinds = Segments(ctx, kinds, lambda kind: ctx.set("kind", kind, "kind of data"))
         form.add(Control("kind"), self.kinds, lambda document: self.kinds.put(document.kind))
         self.presets = Presets(ctx)
-        form.add(Control("presets", shown=lambda d: not _has_columns(d)), self.presets, self.presets.put)
+        # The choice among a table's columns takes the room of the pictures.
+        form.add(
+            Control("presets", shown=lambda d: not columns.has_choice(d)), self.presets, self.presets.put
+        )
         form.choice(
             Control(
-                "presets", "Preset", "Generated points.", lambda _: None, edits.with_preset, _has_columns
+                "presets",
+                "Preset",
+                "Generated points.",
+                lambda _: None,
+                edits.with_preset,
+                columns.has_choice,
             ),
             lambda d: [(each.name, each.title) for each in PRESETS.values() if each.kind == d.kind],
             otherwise="Presets",

@@ -30,7 +30,6 @@ def test_defaults():
         (["beak"], ["mass"], "no column 'beak'"),
         (["0"], ["mass"], "no column '0'"),
         (["mass"], ["kind"], "--classify"),
-        (["kind"], ["mass"], "holds text"),
     ],
 )
 def test_messages(x, y, message):

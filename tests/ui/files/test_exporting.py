@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QLocale, QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
@@ -128,3 +128,12 @@ def test_the_table_that_the_points_came_from_is_not_replaced(start, tmp_path):
     export(ui, tmp_path / "week 3.1", "Points as CSV…")
     ui.answer("Yes")
     assert "points came from" in ui.status and path.read_text() == text
+
+
+def test_csv_follows_the_systems_decimal_comma(start, tmp_path, monkeypatch):
+    monkeypatch.setattr("PySide6.QtCore.QLocale.system", lambda: QLocale("de_DE"))
+    (path := tmp_path / "in.csv").write_text("x,y,note\n1.234,2e-7,v1.5\n3,-5.5,a;b\n")
+    ui = start(edits.with_data(edits.first_document(), select(read_table(path)).data))
+    export(ui, tmp_path / "out", "Points as CSV…")
+    expected = 'x;y;note;set\n1,234;2e-07;v1.5;train\n3,0;-5,5;"a;b";train\n'
+    assert (tmp_path / "out.csv").read_text() == expected
