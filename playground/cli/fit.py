@@ -10,7 +10,7 @@ import msgspec
 
 from playground.cli import tables
 from playground.core.notation import TEXT, isolated
-from playground.core.numbers import plus_minus, short
+from playground.core.numbers import p_text, plus_minus, short
 from playground.core.working import cancelled
 from playground.data.dataset import Dataset
 from playground.data.formula.reader import left_side, read, spellings
@@ -178,7 +178,7 @@ def _results(fit: Fit) -> list[str]:
     for term in [*(term for term in fit.terms if term.error), *asked]:
         test = fit.significance(term.value, term.error)
         if test:
-            figures = f"95%: {_interval(test.interval)}   t = {short(test.t, 3)}, p = {short(test.p, 2)}"
+            figures = f"95%: {_interval(test.interval)}   t = {short(test.t, 3)}, {p_text(test.p)}"
             lines.append(f"{term.label} = {term}   {figures}")
         else:
             lines.append(

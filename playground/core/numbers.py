@@ -40,6 +40,10 @@ def plus_minus(value: float, error: float | None) -> str:
     return signed(f"({text})e{power}" if power else text)
 
 
+def p_text(p: float) -> str:
+    return "p < 1e−12" if p < 1e-12 else f"p = {short(p, 2)}"
+
+
 def scientific(value: float, decimals: int) -> str:
     return _tidy(f"{value:.{decimals}e}")
 

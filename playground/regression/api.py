@@ -29,7 +29,7 @@ def fit(x: ArrayLike, y: ArrayLike, **options: Any) -> Fit:
     data, skipped = from_arrays(x, y)
     missing = [f"{counted(skipped, 'row')} with a missing value left out."] if skipped else []
     extra, sigma, at = {}, options.get("sigma"), options.get("at")
-    if np.ndim(sigma):
+    if sigma is not None and np.ndim(sigma):
         column = as_columns(sigma, "sigma")
         if column.shape != (len(data) + skipped, 1):
             raise InputError(f"sigma needs one value for each of the {len(data) + skipped:,} rows.")

@@ -1,7 +1,7 @@
 """From points and settings to a fit, and from a fit's numbers back to its curve."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def solve(
     left_out = aside.copy()
     left_out[~aside] = found.left_out
     return Fit(
-        **vars(found) | {"left_out": left_out, "remarks": (*found.remarks, *remarks)},
+        **vars(replace(found, left_out=left_out, remarks=(*found.remarks, *remarks))),
         settings=applied(settings),
         x_names=data.x_names,
         y_name=data.y_names[target],

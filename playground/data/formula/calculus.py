@@ -15,7 +15,7 @@ def combined(kind: str, *arguments: Node) -> Node:
     """An operation, without the 0 + u and 1·u that differentiation leaves."""
     u, v = arguments[0], arguments[-1]
     if kind in ("+", "-", "*", "negative") and u.kind == v.kind == "number":
-        return number(OPERATIONS[kind].apply(*(each.value for each in arguments)))
+        return number(float(OPERATIONS[kind].apply(*(each.value for each in arguments))))
     if (kind in ("*", "/") and u.equals(0)) or (kind == "*" and v.equals(0)):
         return ZERO
     if (kind in ("+", "-") and v.equals(0)) or (kind in ("*", "/", "^") and v.equals(1)):

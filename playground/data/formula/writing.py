@@ -53,35 +53,36 @@ class _Writer:
     def part(self, tree: Node) -> tuple[str, int]:
         """The text, and how tightly it holds together."""
         notation = self.notation
-        match tree.kind, *tree.arguments:
-            case ("name",):
+        u, v = (tree.arguments * 2 or (tree, tree))[:2]
+        match tree.kind:
+            case "name":
                 return self.names.get(tree.name) or (symbol(tree.name) if self.latex else tree.name), _ATOM
-            case ("constant",) if self.library:
+            case "constant" if self.library:
                 return f"{self.library}.{tree.name}", _ATOM
-            case ("constant",):
+            case "constant":
                 return {"pi": r"{\pi}" if self.latex else "π"}.get(tree.name, "e"), _ATOM
-            case ("number",):
+            case "number":
                 text = self.minus * (tree.value < 0) + notation.exact(abs(tree.value))
                 return text, _PRODUCT if tree.value < 0 or r"\times" in text else _ATOM
-            case ("negative", u):
+            case "negative":
                 return self.negated(self.at_least(_PRODUCT, u)), _PRODUCT
-            case ("+" | "-", u, v):
+            case "+" | "-":
                 right = self.part(v)[0] if tree.kind == "+" else self.negated(self.at_least(_PRODUCT, v))
                 sign = self.minus if right.startswith(self.minus) else "+"
                 return f"{self.part(u)[0]} {sign} {right.removeprefix(self.minus)}", _SUM
-            case ("*", u, v):
+            case "*":
                 right = self.at_least(_PRODUCT, v, signed=False)
                 times = r" \cdot " if self.latex and re.match(r"\d|\\frac", right) else notation.times
                 return self.at_least(_PRODUCT, u) + times + right, _PRODUCT
-            case ("/", u, v) if self.latex:
+            case "/" if self.latex:
                 top, binding = self.part(u)
                 sign = self.minus * (binding > _SUM and top.startswith(self.minus))
                 return sign + notation.over(top.removeprefix(sign), self.part(v)[0]), _PRODUCT
-            case ("/", u, v):
+            case "/":
                 return notation.over(self.at_least(_PRODUCT, u), self.at_least(_POWER, v)), _PRODUCT
-            case ("^", u, v) if self.latex:
+            case "^" if self.latex:
                 return f"{self.at_least(_ATOM, u)}^{{{self.part(v)[0]}}}", _POWER
-            case ("^", u, v):
+            case "^":
                 sign = "**" if self.library else "^"
                 return self.at_least(_ATOM, u) + sign + self.at_least(_ATOM, v), _POWER
         return self.call(tree)

@@ -9,7 +9,7 @@ import numpy as np
 
 from playground.core import limits
 from playground.core.errors import InputError
-from playground.core.notation import LATEX, Text, isolated
+from playground.core.notation import LATEX, Python, Text, isolated
 from playground.core.numbers import counted, listed, rounded
 from playground.data.dataset import Array
 from playground.data.formula.calculus import substituted
@@ -150,6 +150,10 @@ class FormulaFunction(Function):
         def right_side(notation: Text, names: list[str]) -> str:
             values = (rounded(value, notation.digits or digits) for value in self.values)
             tree = self.typed.holding(dict(zip(self.names(), values, strict=True)))
+            bare = [*map(without_unit, self.typed.x_names)]
+            if len(set(bare)) == len(bare) and not isinstance(notation, Python):
+                # As the user typed them.
+                names = notation.names([*bare, ""])
             return write(tree, notation, dict(zip(self.typed.inputs, names, strict=False)))
 
         return Equation(right_side, digits)
@@ -270,10 +274,11 @@ def _judged(
     form, residuals, jacobian = problem.form, problem.residuals(p), problem.jacobian(p)
     count, size, height = len(residuals), len(p), float(np.linalg.norm(problem.y * problem.weight))
     lengths = np.hypot.reduce(jacobian, axis=0)
-    # A parameter is idle if even doubling it would not show.
-    idle = (lengths == 0) | (
-        (lengths * abs(p) < 1e-13 * height) & np.isin(form.free, form.others) & (abs(p) > 1e-9)
-    )
+    idle = lengths == 0
+    for k in np.flatnonzero((lengths * abs(p) < 1e-13 * height) & np.isin(form.free, form.others)):
+        # It barely acts. Either its best value is 0, or it has run off to where its slope dies away.
+        doubled = np.hypot.reduce(problem.jacobian(p * (1 + np.eye(size)[k]))[:, k])
+        idle[k] |= not math.isclose(doubled, lengths[k], rel_tol=0.01)
     lengths[idle] = 1
     u, s, vt = np.linalg.svd(jacobian * ~idle / lengths, full_matrices=False)
     rank = int((s > (1e-10 if form.others else 1e-14)).sum())

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +49,11 @@ class LinearModel(Model):
             sse, explained = to_float(exact.sse), float(1 - exact.sse / exact.total) if exact.total else None
         else:
             sse, explained = solution.sse * unit * unit, r_squared(solution.sse, solution.total)
-        figures = {"sse": sse, "r_squared": explained, "rmse": math.sqrt(solution.sse / len(y)) * unit}
+        figures: dict[str, Any] = {
+            "sse": sse,
+            "r_squared": explained,
+            "rmse": math.sqrt(solution.sse / len(y)) * unit,
+        }
         if points.sigma is not None:
             figures = scores(y, solution.predict(x), intercept)
         # Ridge prefers one among equally good fits.
