@@ -9,9 +9,11 @@ from functools import partial
 import msgspec
 
 from playground.cli import tables
+from playground.core.errors import InputError
 from playground.core.notation import TEXT, isolated
-from playground.core.numbers import p_text, plus_minus, short
+from playground.core.numbers import listed, p_text, plus_minus, short
 from playground.core.working import cancelled
+from playground.data.arrays import inputs_like
 from playground.data.dataset import Dataset
 from playground.data.formula.reader import left_side, read, spellings
 from playground.regression.api import fit_table
@@ -41,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("LOW", "HIGH"),
         help="fit only this range of the first input",
     )
-    many("--at", type=_point, metavar="X", help="predict here; several inputs are written 1,2")
+    many("--at", metavar="X", help="predict here; several inputs are written 1,2")
     many("--x-for", type=_number, metavar="Y", help="find the x at which the curve has this value")
     many("--derive", metavar="NAME=FORMULA", help="a quantity made from the parameters, with its error")
     # Or argparse would take -1e-3 and -1,2 for options.
@@ -57,8 +59,19 @@ def _number(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a number")
 
 
-def _point(text: str) -> tuple[float, ...]:
-    return tuple(map(_number, text.split(",")))
+def _point(text: str, data: Dataset) -> list[float]:
+    """A value for each input, or a level for a category."""
+    cells, columns = text.split(","), data.input_columns
+    if len(cells) != len(columns):
+        raise InputError(f"--at needs one value for each input ({listed(list(columns))}), not {text!r}.")
+    try:
+        row = {
+            name: [cell.strip() if data.levels(name) else _number(cell)]
+            for name, cell in zip(columns, cells, strict=True)
+        }
+    except argparse.ArgumentTypeError as error:
+        raise InputError(f"In --at, {error}.") from None
+    return inputs_like(data, row)[0].tolist() if data.categories else [float(v) for (v,) in row.values()]
 
 
 def _assignment(text: str) -> tuple[str, float]:
@@ -73,6 +86,7 @@ def _choose_columns(options: argparse.Namespace) -> None:
     with tables.naming_options():
         table = tables.read(options, [*options.x, *options.y])
     names = [column.name for column in table.columns if column.kind in ("number", "date")]
+    names += [line.partition("=")[0].strip() for line in options.column]
     known = spellings(names)
     sigma = known.get((options.sigma or "").strip())
     rest = [name for name in names if name != sigma]
@@ -112,6 +126,7 @@ def run(options: argparse.Namespace) -> int:
         _choose_columns(options)
     selection = tables.load(options, every_input=_every_input(options))
     chosen = {name: getattr(options, name, None) for name in RegressionSettings.__struct_fields__}
+    chosen["at"] = [_point(text, selection.data) for text in options.at or ()]
     fit = fit_table(selection.data, chosen, selection.rows_skipped, list(selection.notes))
     print(_as_json(fit) if options.json else _report(fit))
     if options.save is not None:

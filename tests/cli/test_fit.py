@@ -95,3 +95,9 @@ def test_a_formula_finds_its_columns_and_answers_questions(fit):
     assert result["derived"]["root"] == approx({"value": 3.14159265, "standard_error": 0.0314159265 / 3**0.5})
     assert result["predictions"][0]["y"] == approx(4) and result["predictions"][0]["extrapolated"]
     assert "g = 9.87 ± 0.11" in fit(table, *options)[1]
+
+
+def test_a_prediction_names_a_category_by_its_level(fit):
+    table = "x,kind,y\n1,oak,2\n2,oak,4\n1,elm,7\n3,elm,11\n"
+    result = json.loads(fit(table, "--x", "x", "kind", "--y", "y", "--at", "-5,oak", "5,elm", "--json")[1])
+    assert [each["y"] for each in result["predictions"]] == approx([-10, 15])

@@ -48,7 +48,7 @@ class Reciprocal(Model):
     title, form, letters = "Reciprocal", r"y = a + \frac{b}{x}", ("a", "b")
 
     def fit(self, points, quick):
-        x, y, _ = points
+        x, y = points.x, points.y
         function = Hyperbola(*np.polyfit(1 / x[:, 0], y, 1)[::-1].tolist())
         nothing = np.zeros(len(y), bool)
         return Estimate(
