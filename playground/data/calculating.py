@@ -11,7 +11,7 @@ from playground.core.errors import InputError
 from playground.data.columns import Column, WholeTable
 from playground.data.dataset import Array, Dataset
 from playground.data.formula import calculated
-from playground.data.formula.reader import read, spellings
+from playground.data.formula.reader import among, read, spellings, without_unit
 
 
 def definition(text: str) -> tuple[str, str]:
@@ -24,7 +24,10 @@ def definition(text: str) -> tuple[str, str]:
 
 def sources(formula: str, names: Iterable[str]) -> tuple[str, ...]:
     """Which of these columns a formula uses."""
-    return tuple(read(formula, spellings(dict.fromkeys(names))).names)
+    names = list(names)
+    return tuple(
+        read(formula, spellings(names), what=among("numeric column", map(without_unit, names))).names
+    )
 
 
 def with_calculated(table: WholeTable, text: str) -> WholeTable:

@@ -159,4 +159,7 @@ def test_the_command_line_calculates_and_predicts_from_the_same_columns(tmp_path
     pd.DataFrame({"place": ["b", "b"], "T": [10, 1]}).to_csv(new, index=False)
     assert not main(["predict", saved, new])
     found = list(csv.DictReader(capsys.readouterr().out.splitlines()))
-    assert [(row["place"], float(row["predicted L"])) for row in found] == [("b", 208), ("b", 10)]
+    assert [(row["place"], float(row["predicted L"])) for row in found] == [
+        ("b", approx(208)),
+        ("b", approx(10)),
+    ]

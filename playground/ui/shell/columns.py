@@ -15,7 +15,7 @@ from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.tables.grid import ROOT, TICK, Grid, Index, Role
-from playground.ui.widgets.basics import button, column, label, tooltip
+from playground.ui.widgets.basics import Readout, button, column, label, tooltip
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Entry, Options
 
@@ -191,7 +191,7 @@ def fill(form: Form) -> None:
     form.switch(
         Control("target", "As classes", hint, lambda d: d.data.classes, columns.with_classes, _can_be_classes)
     )
-    count, counted_for = label("", "note"), Memo()
+    count, counted_for = Readout("note"), Memo()
     hint = "Make every column of numbers an input or, if they all are, only the first."
     every = button(
         ctx, "Tick all", hint, partial(ctx.edit, "inputs", columns.with_every_number), role="quiet"
@@ -201,7 +201,7 @@ def fill(form: Form) -> None:
         data = document.data
         if counted_for.changed(data.table, data.x_names):
             numbers = columns.number_columns(data)
-            count.setText(f"{len(data.input_columns):,} of {len(data.names) - len(data.y_names):,}")
+            count.put(f"{len(data.input_columns):,}")
             every.setVisible(len(data.names) > _MOST_ROWS + 1)
             every.setText("Only one" if set(numbers) <= set(data.input_columns) else "Tick all")
 
