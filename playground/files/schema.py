@@ -140,6 +140,9 @@ class Pin(Record, kw_only=True):
     regression: RegressionSettings | None = None
     target: Count | None = None
     validation: float | None = None
+    # A typed formula's names for its inputs, and its parameters' values.
+    x_names: tuple[str, ...] = ()
+    values: tuple[float, ...] = ()
     run: Run
 
 

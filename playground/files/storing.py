@@ -95,7 +95,10 @@ def _pin(pin: Pin, data: Dataset) -> schema.Pin:
     run = _run(pin.progress, data)
     if isinstance(pin.settings, NetworkSettings):
         return schema.Pin(number=pin.number, network=pin.settings, validation=pin.validation, run=run)
-    return schema.Pin(number=pin.number, regression=pin.settings, target=pin.target, run=run)
+    stored = schema.Pin(number=pin.number, regression=pin.settings, target=pin.target, run=run)
+    if pin.curve:
+        stored.x_names, stored.values = pin.curve.x_names, tuple(pin.curve.values)
+    return stored
 
 
 def _run(progress: Progress, data: Dataset) -> schema.Run:

@@ -15,10 +15,12 @@ from playground.data.calculating import settled
 from playground.data.dataset import Dataset
 from playground.data.frame import Frame
 from playground.network.explain.order import PassPosition
+from playground.network.model import Network
 from playground.network.settings import NetworkSettings
 from playground.network.training.restraint import LEAST_ROWS
 from playground.network.training.run import Progress
 from playground.regression.settings import RegressionSettings
+from playground.regression.solve import Rebuilt
 from playground.session.pace import DEFAULT_PACE, FULL_PACE
 from playground.session.phrases import phrases
 
@@ -40,6 +42,12 @@ class Pin(Struct, frozen=True):
     target: int | None = None
     # Its validation score, on the points that it was pinned with.
     validation: float | None = None
+    # For a regression that no neuron computes. `progress` then tells only which points it was fitted to.
+    curve: Rebuilt | None = None
+
+    @property
+    def model(self) -> Network | Rebuilt:
+        return self.curve or self.progress.checkpoint.network
 
     @property
     def label(self) -> str:

@@ -25,8 +25,10 @@ from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import Layer, NetworkSettings
 from playground.network.training import defaults
 from playground.network.training.run import Progress
+from playground.regression.fit import Fit
 from playground.regression.models import models_for
 from playground.regression.settings import RegressionSettings, applied
+from playground.regression.solve import Rebuilt
 from playground.session.document import Document, Exploration, Pin, Sheet
 from playground.session.labs import LABS
 
@@ -250,6 +252,19 @@ def pinned(
     number = next(n for n in count(1) if all(pin.number != n for pin in pins))
     target = document.sheet.frame.target if isinstance(settings, RegressionSettings) else None
     return document.set("pins", (*pins, Pin(number, settings, progress.on(document.data), target, score)))
+
+
+def fit_pinned(document: Document, fit: Fit) -> Document:
+    """As its neuron where there is one, since a polynomial's plain coefficients can lose digits."""
+    try:
+        network, curve = fit.to_network(), None
+    except InputError:
+        if fit.model.degree is not None:
+            raise
+        network = Network.from_weights([np.zeros((1, len(fit.x_names)))], [[0]], ["identity"])
+        curve = Rebuilt(fit.settings, fit.x_names, tuple(map(float, fit.values.values())))
+    *others, pin = pinned(document, fit.settings, Progress.of(network)).sheet.pins
+    return document.set("pins", (*others, replace(pin, curve=curve)))
 
 
 def unpinned(document: Document, pin: Pin) -> Document:

@@ -115,8 +115,7 @@ def with_trying(document: Document, trying: bool) -> Document:
 
 
 def with_fit_pinned(document: Document, fit: Fit) -> Document:
-    pinned = edits.pinned(document, fit.settings, Progress.of(fit.to_network()))
-    return edits.with_overlay(pinned, "pins", True)
+    return edits.with_overlay(edits.fit_pinned(document, fit), "pins", True)
 
 
 def with_neuron(document: Document, fit: Fit) -> Document:

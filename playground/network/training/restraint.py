@@ -84,7 +84,9 @@ class _Result(NamedTuple):
         """By more than one standard error of their difference, row by row, or else by a wide margin."""
         if inf in (self.loss, other.loss):
             return self.loss < other.loss
-        difference = other.errors - self.errors
+        # A larger network is tried on fewer splits, which are the first of the other's.
+        shared = min(len(self.errors), len(other.errors))
+        difference = other.errors[:shared] - self.errors[:shared]
         return bool(
             other.loss - self.loss > min(difference.std() / sqrt(len(difference)), 2 * MARGIN * other.loss)
         )

@@ -152,8 +152,8 @@ class OrthogonalBasis:
     def columns(self, x: Array) -> Array:
         return self.mixing.T @ _scaled(x, self.centre, self.scale, self.intercept)
 
-    def expansion(self, centre: Array) -> Array:
-        mixing = decimals(self.mixing)
+    def expansion(self, centre: Array, mixing: Array | None = None) -> Array:
+        mixing = decimals(self.mixing if mixing is None else mixing)
         slopes = mixing[self.intercept :] / decimals(self.scale)[:, None]
         constant = (decimals(centre) - decimals(self.centre)) @ slopes
         return np.vstack([constant + mixing[0] if self.intercept else constant, slopes])
@@ -163,6 +163,14 @@ class OrthogonalBasis:
 
 
 Basis = NewtonBasis | OrthogonalBasis
+
+
+def expanded(basis: Basis, centre: Array, weights: Array) -> Array:
+    """Columns of weights as coefficients about a centre, in Decimals."""
+    if isinstance(basis, OrthogonalBasis) and basis.size > 64:
+        # In Decimals, this product would take minutes.
+        return basis.expansion(centre, basis.mixing @ weights)
+    return basis.expansion(centre) @ decimals(weights)
 
 
 def _scaled(x: Array, centre: Array, scale: Array, intercept: bool) -> Array:
@@ -182,9 +190,9 @@ def _orthogonalise(
     lengths = np.linalg.norm(triangle, axis=0)
     kept, dependent = list(range(intercept)), {}
     for j in range(intercept, len(triangle)):
-        recipe, earlier = mixing[:, j], mixing[:, kept]
+        recipe, earlier = mixing[:, j], mixing[:, :j] if len(kept) == j else mixing[:, kept]
         for _ in range(2):
-            recipe -= earlier @ ((triangle @ earlier).T @ (triangle @ recipe))
+            recipe -= earlier @ (triangle @ recipe @ triangle @ earlier)
         left = np.linalg.norm(triangle @ recipe)
         if left > min(np.abs(recipe) @ noise, 1e-6 * lengths[j]):
             recipe /= left

@@ -13,7 +13,7 @@ from playground.regression.solvers.basis import (
     NewtonBasis,
     OrthogonalBasis,
     chunks,
-    decimals,
+    expanded,
     peak_of,
     unit_of,
 )
@@ -61,14 +61,14 @@ class Solution:
     def expanded(self, centre: Array) -> list[Decimal]:
         """The coefficients in the user's units about a centre, constant first."""
         with localcontext(PRECISE):
-            return list(self.basis.expansion(centre) @ decimals(self.weights) * Decimal(self.unit))
+            return list(expanded(self.basis, centre, self.weights[:, None])[:, 0] * Decimal(self.unit))
 
     def expanded_spread(self, centre: Array) -> Array | None:
         """The spread of those coefficients, as Decimals."""
         if self.spread is None:
             return None
         with localcontext(PRECISE):
-            return self.basis.expansion(centre) @ decimals(self.spread) * Decimal(self.unit)
+            return expanded(self.basis, centre, self.spread) * Decimal(self.unit)
 
     def errors(self, centre: Array) -> list[Decimal] | None:
         """Their standard errors."""
