@@ -72,6 +72,7 @@ def add_arguments(parser: ArgumentParser, saved: str = "the run") -> None:
     add(
         "--test-share", type=float, default=0.0, metavar="S", help="share of the rows to hold out (default 0)"
     )
+    add("--test-last", action="store_true", help="hold out the last rows, as for a time series")
     add("--seed", type=int, metavar="K", help="for weights, shuffles and the test rows (default 0)")
 
 
@@ -80,7 +81,7 @@ def read(options: Namespace) -> tuple[Selection, dict[str, Any]]:
     if options.save is not None:
         require_room_to_save(options)
     selection = load(options, classify=options.classify, every_input=True)
-    names = ("hidden", "activation", "test_share", *NetworkSettings.__struct_fields__)
+    names = ("hidden", "activation", "test_share", "test_last", *NetworkSettings.__struct_fields__)
     chosen: dict[str, Any] = {name: value for name, value in vars(options).items() if name in names}
     data = selection.data
     if len(data.classes) == 1:

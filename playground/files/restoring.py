@@ -20,6 +20,7 @@ from playground.network.model import Network
 from playground.network.settings import NetworkSettings
 from playground.network.training.history import MOST_SAMPLES, Checkpoint, History, OptimizerState
 from playground.network.training.run import Progress
+from playground.regression.solve import Rebuilt
 from playground.session.document import Document, Pin, Sheet
 from playground.session.labs import LABS
 
@@ -145,9 +146,15 @@ def _pin(stored: schema.Pin, data: Dataset) -> Pin:
     if stored.network:
         _check_settings(stored.network, data)
     target = None if stored.network else stored.target or 0
-    return Pin(
-        stored.number, settings, _progress(stored.run, data, stored.network), target, stored.validation
-    )
+    curve = None
+    if stored.regression and stored.x_names:
+        curve = Rebuilt(stored.regression, stored.x_names, stored.values)
+        try:
+            curve.predict(np.zeros((1, data.inputs))).item()
+        except (ValueError, IndexError, KeyError):
+            raise InputError("A pinned formula does not match its values or the inputs.") from None
+    progress = _progress(stored.run, data, stored.network)
+    return Pin(stored.number, settings, progress, target, stored.validation, curve)
 
 
 def _progress(stored: schema.Run, data: Dataset, settings: NetworkSettings | None) -> Progress:

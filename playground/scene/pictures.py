@@ -10,6 +10,7 @@ from playground.data.columns import Column
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, Span
 from playground.network.model import Network
+from playground.regression.solve import Rebuilt
 from playground.scene import shading
 from playground.scene.marks import Dots, Label, Line, Mark, Picture, Segments, contour
 from playground.scene.theme import CLASS_SHAPES, Theme
@@ -210,7 +211,7 @@ def ghost_marks(ghosts: Sequence[tuple[str, Model, str]], data: Dataset, frame: 
             for level in line_levels(data, frame):
                 x, y = curve_of(model, data, frame, count, level)
                 # A true function is as good beyond the points as among them.
-                span = fitted_span(data, frame, level) if isinstance(model, Network) else frame.x
+                span = fitted_span(data, frame, level) if isinstance(model, Network | Rebuilt) else frame.x
                 if not _is_jagged(y):
                     # A halo, which still shows when the fit lies right on the ghost.
                     marks.append(Line(x, np.where(x.clip(*span) == x, y, np.nan), ink, 9, 0.16))

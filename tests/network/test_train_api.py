@@ -61,3 +61,8 @@ def test_an_interrupt_gives_the_result_so_far():
 def test_bad_options_are_named(options, cause):
     with pytest.raises(playground.InputError, match=cause):
         playground.train(X, X, **options)
+
+
+def test_the_test_rows_can_be_the_last():
+    run = playground.train(range(20), range(20), test_share=0.25, test_last=True, epochs=1)
+    assert run.data.held_out.x.ravel().tolist() == [15, 16, 17, 18, 19]

@@ -8,6 +8,7 @@ from playground.data.arrays import from_arrays
 from playground.data.metrics import r_squared
 from playground.files import project
 from playground.labs.regression import edits as fitting
+from playground.regression.settings import RegressionSettings
 from playground.session import edits
 from playground.session.session import Session
 from tests.session.waiting import rest, train
@@ -103,3 +104,12 @@ def test_generating_again_keeps_added_and_moved_points(name, value):
     assert sorted(new.y[new.x[:, 0] >= 8, 0]) == [-9, -8]
     assert len(new) == {"noise": 80, "count": 42, "seed": 82}[name]
     assert not np.isin(new.y[new.x[:, 0] < 8], data.y).any()
+
+
+def test_a_pinned_formula_keeps_its_curve_when_the_points_move_and_in_a_file():
+    x = np.arange(1.0, 9)
+    document = edits.with_data(edits.first_document(), from_arrays(x, 6 * x / (2 + x))[0])
+    document = document.set("regression", RegressionSettings(model="formula", formula="V*x/(K+x)"))
+    document = fitting.with_fit_pinned(document, fitting.fit_of(document))
+    document = project.decode(project.encode(document.set("data", document.data.moved(0, 1, 50))))
+    assert document.sheet.pins[0].model.predict(np.array([[2.0], [10.0]])) == pytest.approx([3, 5])

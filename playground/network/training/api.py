@@ -16,6 +16,7 @@ from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.validation import validated
 from playground.data.arrays import from_arrays, inputs_like
+from playground.data.choosing import latest_first
 from playground.data.dataset import Array, Dataset
 from playground.data.metrics import score
 from playground.network.model import Network, usable
@@ -103,16 +104,18 @@ def train(x: ArrayLike, y: ArrayLike, *, classify: bool = False, **options: Any)
     """Train a network on one row of x per point.
 
     The options are `hidden` (units per layer), `activation` (one name, or one per layer), `test_share`,
-    and any field of NetworkSettings, such as `optimizer`, `learning_rate`, `epochs` or `seed`.
+    `test_last`, and any field of NetworkSettings, such as `optimizer`, `learning_rate`, `epochs` or `seed`.
     """
     data, skipped = from_arrays(x, y, classify)
     return train_on(data, options, skipped)
 
 
-def prepared(data: Dataset, test_share: float = 0.0, **options: Any) -> tuple[Dataset, NetworkSettings]:
+def prepared(
+    data: Dataset, test_share: float = 0.0, test_last: bool = False, **options: Any
+) -> tuple[Dataset, NetworkSettings]:
     """The points with their test share held out, and the defaults for them overridden by the options."""
     options = {name: value for name, value in options.items() if value is not None}
-    known = ("hidden", "activation", "test_share", *NetworkSettings.__struct_fields__)
+    known = ("hidden", "activation", "test_share", "test_last", *NetworkSettings.__struct_fields__)
     if unknown := [name for name in options if name not in known]:
         raise InputError(f"There is no option '{unknown[0]}'. The options are {', '.join(known)}.")
     for name in CHOICES.keys() & options.keys():
@@ -137,7 +140,7 @@ def prepared(data: Dataset, test_share: float = 0.0, **options: Any) -> tuple[Da
         # A few seconds' worth, or a minute's to reach a target.
         epochs = min(max(5_000_000 // max(len(data), 1), 10), 1000)
         settings = replace(settings, epochs=epochs if settings.target_loss is None else 20 * epochs)
-    return data.split(test_share, settings.seed), settings
+    return data.split(test_share, settings.seed, latest_first(data) if test_last else None), settings
 
 
 def _spelt(name: Any) -> Any:

@@ -1,12 +1,11 @@
 """How well a network does on the points."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from playground.data import metrics
 from playground.data.dataset import Array, Dataset
-from playground.network.model import Network
 
 
 class Scores(NamedTuple):
@@ -19,10 +18,15 @@ class Scores(NamedTuple):
     sampled: bool
 
 
-def scores(network: Network, data: Dataset, most: int, target: int = 0) -> Scores:
-    """Judged on at most `most` points. A network with one output is taken to predict `target`."""
+class Predictor(Protocol):
+    def predict(self, x: Array) -> Array: ...
+
+
+def scores(model: Predictor, data: Dataset, most: int, target: int = 0) -> Scores:
+    """Judged on at most `most` points. A model with one output is taken to predict `target`."""
     points = data.thinned(most)
-    predicted = network.predict(points.x)
+    predicted = model.predict(points.x)
+    predicted = predicted if predicted.ndim == 2 else predicted[:, None]
     observed = points.y if predicted.shape[1] == points.y.shape[1] else points.y[:, target : target + 1]
     # A feature such as ln x leaves some points without a prediction.
     known = ~np.isnan(predicted).any(axis=1)

@@ -107,7 +107,7 @@ def sweep_on(
 def _combinations(vary: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
     if not isinstance(vary, Mapping) or not vary:
         raise InputError('Name a setting to vary and its values, such as vary={"seed": range(10)}.')
-    if "test_share" in vary:
+    if vary.keys() & {"test_share", "test_last"}:
         raise InputError("All runs share one split, so the test share cannot be varied.")
     values = {}
     for name, given in vary.items():

@@ -34,6 +34,8 @@ class Exporting:
         self._window, self._ctx, self._dialogs, self._projects = window, ctx, dialogs, projects
         self.jobs = Jobs(window)
         self.recording: Recording | None = None
+        unfinished = "Discard the GIF that is being recorded?", "It is written once its last frame is made."
+        projects.at_stake.append(lambda: unfinished if self.recording and self.recording.running else None)
 
     def fill(self, menu: QMenu) -> None:
         """With what there is to export now."""

@@ -37,7 +37,8 @@ class Projects:
         self.jobs = Jobs(window)
         self.autosave = Autosave(self.jobs, self.workspaces, self._warn) if settings is not None else None
         # Whether the panel for writing a lesson holds text that is in no file yet.
-        self.authoring: Callable[[], bool] = lambda: False
+        # Each gives a question and its detail, if closing would lose something that no project holds.
+        self.at_stake: list[Callable[[], tuple[str, str] | None]] = []
         self.warning: Readout | None = None
         self._complain = partial(ctx.say, error=True)
 
@@ -69,15 +70,14 @@ class Projects:
     def confirm(self, go_on: Then) -> None:
         """Go on once all that the window holds is saved, or its owner has let it go."""
 
-        def last() -> None:
-            if self.authoring():
-                detail = "Add this state, in the panel for writing a lesson, puts it into the lesson's file."
-                heading = "Discard the text of the step that you are writing?"
-                self._dialogs.ask(heading, detail, {Button.Discard: ("&Discard", go_on)})
+        def ask(stakes: list[tuple[str, str]]) -> None:
+            if stakes:
+                self._dialogs.ask(*stakes[0], {Button.Discard: ("&Discard", partial(ask, stakes[1:]))})
             else:
                 go_on()
 
-        self._confirm(last, list(self.workspaces.documents()))
+        documents = list(self.workspaces.documents())
+        self._confirm(lambda: ask([stake for each in self.at_stake if (stake := each())]), documents)
 
     def new(self) -> None:
         self._confirm(lambda: self._show(first_document(), None), [self.workspaces.own])

@@ -41,9 +41,7 @@ class Lessons:
         self.index = 0
         self.draft = {"title": "", "text": "", "challenge": "", "goal": "", "path": ""}
         self._projects, self._workspaces = files.projects, files.projects.workspaces
-        self._projects.authoring = lambda: any(
-            self.draft[name].strip() for name in self.draft.keys() - {"path"}
-        )
+        self._projects.at_stake.append(self._draft_at_stake)
         self._visits: list[Visit] = []
         self.visit: Visit | None = None
         self._loading = self.ctx.query(self._take_opening, partial(self.ctx.say, error=True))
@@ -59,6 +57,12 @@ class Lessons:
         self._actions = [
             menus.actions[name] for name in ("next step", "previous step", "leave lesson", "keep step")
         ]
+
+    def _draft_at_stake(self) -> tuple[str, str] | None:
+        if not any(self.draft[name].strip() for name in self.draft.keys() - {"path"}):
+            return None
+        detail = "Add this state, in the panel for writing a lesson, puts it into the lesson's file."
+        return "Discard the text of the step that you are writing?", detail
 
     @property
     def success(self) -> str | None:

@@ -109,6 +109,7 @@ def test_a_cancelled_gif_writes_nothing(start, tmp_path):
     ui = start(trained(small("wave"), 3000))
     export(ui, tmp_path / "run", "Run as animated GIF…")
     recording = ui.files.exporting.recording
+    assert any("GIF" in stake[0] for each in ui.files.projects.at_stake if (stake := each()))
     ui.click(recording.findChild(QPushButton))
     ui.finish()
     assert not (recording.running or recording.isVisible() or list(tmp_path.glob("*run*")))
