@@ -5,6 +5,7 @@ from itertools import pairwise
 from math import inf
 
 import numpy as np
+from msgspec import structs
 
 from playground.core import limits
 from playground.core.errors import InputError
@@ -23,6 +24,8 @@ from playground.network.training.run import Progress
 from playground.regression.solve import Rebuilt
 from playground.session.document import Document, Pin, Sheet
 from playground.session.labs import LABS
+from playground.session.sweeps import Runs, epoch_of
+from playground.session.variation import SETTINGS, members
 
 
 def document_from(project: schema.Contents) -> Document:
@@ -65,9 +68,23 @@ def _sheet(stored: schema.Sheet) -> Sheet:
     _check_settings(stored.network, data)
     start = _progress(stored.run, data, stored.network) if stored.run else None
     pins = tuple(_pin(pin, data) for pin in stored.pins)
-    return Sheet(
+    sheet = Sheet(
         data, stored.frame, stored.network, stored.regression, pins, start, stored.lent_l2, stored.automatic
     )
+    return structs.replace(sheet, sweep=stored.sweep, runs=_runs(stored, sheet))
+
+
+def _runs(stored: schema.Sheet, sheet: Sheet) -> Runs | None:
+    plan = stored.sweep
+    _require(plan is None or set(plan.settings) <= set(SETTINGS), "A setting that is varied is not known")
+    if plan is None or not stored.runs:
+        return None
+    found = members(sheet, plan)
+    _require(len(found) == len(stored.runs), "The runs are not those of the settings that are varied")
+    each = tuple(_progress(run, *member) for run, member in zip(stored.runs, found, strict=True))
+    for own, (data, _) in zip(each, found, strict=True):
+        _require(own.checkpoint.position < max(data.training_count, 1), "A run is past the end of its epoch")
+    return Runs(plan, sheet.data, sheet.network, found, each, epoch_of(each))
 
 
 def _points(stored: schema.Points) -> Dataset:

@@ -18,6 +18,7 @@ from playground.network.training.run import Status
 from playground.regression.settings import RegressionSettings
 from playground.session.document import Automatic, Exploration, View
 from playground.session.edits import MOST_PINS
+from playground.session.sweeps import Plan
 
 FORMAT, VERSION = "playground", 2
 
@@ -155,6 +156,9 @@ class Sheet(Record, kw_only=True):
     lent_l2: bool = False
     automatic: Automatic = ""
     pins: Annotated[list[Pin], Meta(max_length=MOST_PINS)] = []
+    sweep: Plan | None = None
+    # One for each run of the sweep, or none if they have yet to begin.
+    runs: Annotated[list[Run], Meta(max_length=limits.RUNS)] = []
 
 
 class Heading(Struct):

@@ -78,7 +78,11 @@ def _sheet(sheet: Sheet) -> schema.Sheet:
     ids = None if np.array_equal(data.ids, np.arange(len(data))) else _numbers(data.ids)
     points = _record(schema.Points, data, source=source, ids=ids, table=_table(data))
     run = _run(sheet.start, data) if sheet.start else None
-    return _record(schema.Sheet, sheet, points=points, run=run, pins=[_pin(pin, data) for pin in sheet.pins])
+    pins, sweep = [_pin(pin, data) for pin in sheet.pins], sheet.current(sheet.runs)
+    runs = (
+        [_run(each, own) for each, (own, _) in zip(sweep.each, sweep.members, strict=True)] if sweep else []
+    )
+    return _record(schema.Sheet, sheet, points=points, run=run, pins=pins, runs=runs)
 
 
 def _table(data: Dataset) -> schema.Table | None:

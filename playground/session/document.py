@@ -22,7 +22,8 @@ from playground.network.training.run import Progress
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import Rebuilt
 from playground.session.pace import DEFAULT_PACE, FULL_PACE
-from playground.session.phrases import phrases
+from playground.session.phrases import phrases, pin_names
+from playground.session.sweeps import Plan, Runs
 
 Finite = Annotated[float, Meta(ge=-1e308, le=1e308)]
 # What validation chooses whenever a run begins: nothing, L2 and the last epoch, or the network as well.
@@ -44,6 +45,8 @@ class Pin(Struct, frozen=True):
     validation: float | None = None
     # For a regression that no neuron computes. `progress` then tells only which points it was fitted to.
     curve: Rebuilt | None = None
+    # What tells it from the others, while it is on show. Not saved.
+    name: str = ""
 
     @property
     def model(self) -> Network | Rebuilt:
@@ -51,7 +54,7 @@ class Pin(Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        return f"{self.number}: {next(iter(phrases(self.settings).values()))}"
+        return f"{self.number}: {self.name or next(iter(phrases(self.settings).values()))}"
 
 
 class Sheet(Struct, frozen=True):
@@ -67,13 +70,18 @@ class Sheet(Struct, frozen=True):
     # Whether the L2 penalty came with the choice of Levenberg–Marquardt, and so goes with it.
     lent_l2: bool = False
     automatic: Automatic = ""
+    # What is varied, if many runs take the place of the one, and where they begin when next loaded.
+    sweep: Plan | None = None
+    runs: Runs | None = None
     # Sheets with the same number share one run, so going between them keeps the weights. Not saved.
     run: int = field(default_factory=lambda: next(_runs))
 
     @property
     def shown_pins(self) -> tuple[Pin, ...]:
-        """Those that predict the target on the canvas."""
-        return tuple(pin for pin in self.pins if pin.target in (None, self.frame.target))
+        """Those that predict the target on the canvas, named by what differs."""
+        pins = [pin for pin in self.pins if pin.target in (None, self.frame.target)]
+        names = pin_names([pin.settings for pin in pins], self.network, self.regression) if pins else []
+        return tuple(replace(pin, name=name) for pin, name in zip(pins, names, strict=True))
 
     @property
     def can_validate(self) -> bool:
@@ -82,6 +90,10 @@ class Sheet(Struct, frozen=True):
     @property
     def is_restrained(self) -> bool:
         return bool(self.automatic) and self.can_validate
+
+    def current(self, runs: Runs | None) -> Runs | None:
+        """Those runs, if they are of this sheet as it now is."""
+        return runs if runs and runs.is_of(self.sweep, self.data, self.network) else None
 
     def with_settings(self, settings: NetworkSettings) -> "Sheet":
         """What the user sets is no longer chosen for them."""
@@ -160,9 +172,9 @@ class Document(Struct, frozen=True):
         if start is not None:
             start = start.on(changes.get("data", self.data))
             if "network" in changes:
-                # Weights that come with settings of their own are nothing to choose again.
-                changes |= {"automatic": "", "lent_l2": False}
-        return self.with_sheet(start=start, run=next(_runs), **changes)
+                # Weights that come with settings of their own are nothing to choose again, or to vary.
+                changes |= {"automatic": "", "lent_l2": False, "sweep": None}
+        return self.with_sheet(start=start, runs=None, run=next(_runs), **changes)
 
     def seen_as(self, other: "Document") -> "Document":
         """With the other's way of looking at things, which undo leaves alone."""
@@ -218,4 +230,6 @@ def _substance(sheet: Sheet) -> tuple[object, ...]:
     now = sheet.start.checkpoint if sheet.start else None
     place = (now.epoch, now.position) if now else (0, 0)
     marks = sheet.start.history.marks if sheet.start else ()
-    return sheet.data, sheet.network, sheet.regression, sheet.pins, sheet.run, place, marks
+    runs = sheet.current(sheet.runs)
+    sweep = sheet.sweep, runs.epoch if runs else 0
+    return sheet.data, sheet.network, sheet.regression, sheet.pins, sheet.run, place, marks, sweep

@@ -2,7 +2,7 @@
 
 from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import NetworkSettings
-from playground.regression.settings import RegressionSettings, model_of
+from playground.regression.settings import RegressionSettings, applied, model_of
 
 
 def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
@@ -14,6 +14,10 @@ def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
             "intercept": "intercept" if settings.intercept else "no intercept",
             "direct": "direct" if settings.direct else "not direct",
             "ceiling": "Y fitted" if settings.ceiling is None else f"Y = {settings.ceiling:g}",
+            "fix": ", ".join(f"{name} = {value:g}" for name, value in settings.fix) or "none fixed",
+            "sigma": f"σ = {settings.sigma}" if settings.sigma else "unweighted",
+            "struck": f"{len(settings.struck)} struck out" if settings.struck else "none struck out",
+            "range": "x from {:g} to {:g}".format(*settings.x_range) if settings.x_range else "all x",
         }
     return {
         "shape": f"network {settings.shape}" if settings.layers else settings.shape,
@@ -36,6 +40,21 @@ def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
 def change_mark(old: NetworkSettings, new: NetworkSettings) -> str:
     before = phrases(old)
     return next((text for key, text in phrases(new).items() if text != before[key]), "")
+
+
+def pin_names(
+    pinned: list[NetworkSettings | RegressionSettings],
+    network: NetworkSettings,
+    regression: RegressionSettings,
+) -> list[str]:
+    """Only what tells each from the others of its kind, the labs' own included; else its name."""
+    described = [phrases(settings) for settings in (*pinned, network, applied(regression))]
+    names = []
+    for own in described[:-2]:
+        kin = [other for other in described if next(iter(other)) == next(iter(own))]
+        told = [text for key, text in own.items() if text and any(other.get(key) != text for other in kin)]
+        names.append(", ".join(told[:3]) + ", …" * (len(told) > 3) or next(iter(own.values())))
+    return names
 
 
 def differences(all_settings: list[NetworkSettings | RegressionSettings]) -> list[str]:

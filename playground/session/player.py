@@ -1,4 +1,4 @@
-"""Plays a run at a pace. It lives on the worker thread, which owns the weights."""
+"""Plays a run, or a sweep in its place, at a pace. It lives on the worker thread, which owns the weights."""
 
 from dataclasses import replace
 from math import inf
@@ -8,7 +8,10 @@ from typing import NamedTuple
 from playground.data.dataset import Dataset
 from playground.network.settings import NetworkSettings
 from playground.network.training.run import Checkpoint, Progress, Run
+from playground.session.document import Sheet
+from playground.session.fan import Fan
 from playground.session.pace import DEFAULT_PACE, SINGLE_UPDATES, updates_per_second
+from playground.session.sweeps import Runs
 
 # Commands wait for at most one slice of training.
 SLICE = 0.002
@@ -19,12 +22,14 @@ class Snapshot(NamedTuple):
     load: int
     progress: Progress
     playing: bool
+    runs: Runs | None = None
 
 
 class Player:
     def __init__(self) -> None:
         self.latest: Snapshot | None = None
         self._run: Run | None = None
+        self._fan: Fan | None = None
         self._load = 0
         self._playing = False
         self._held = False
@@ -44,17 +49,38 @@ class Player:
         return self._due or self._working
 
     @property
+    def _played(self) -> Run | Fan | None:
+        return self._run and (self._fan or self._run)
+
+    @property
     def _due(self) -> bool:
-        run = self._run
+        run = self._played
         return (
             run is not None and run.status == "ready" and not self._held and (self._playing or self._owed > 0)
         )
 
-    def load(self, load: int, data: Dataset, settings: NetworkSettings, start: Progress | None) -> None:
-        self._run, self._load, self._rushing = None, load, False
+    def load(
+        self,
+        load: int,
+        data: Dataset,
+        settings: NetworkSettings,
+        start: Progress | None,
+        sheet: Sheet | None = None,
+    ) -> None:
+        self._run, self._fan, self._load, self._rushing = None, None, load, False
         self._owed *= self._held
         self._follows = settings.optimizer == "lm"
         self._run = Run(data, settings, start)
+        self.vary(load, sheet)
+
+    def vary(self, load: int, sheet: Sheet | None) -> None:
+        """Play the sheet's sweep, if it has one, while the run waits."""
+        if load != self._load:
+            return
+        now, self._fan = self._fan.runs() if self._fan else None, None
+        if sheet and sheet.sweep:
+            goes_on = now and now.is_of(sheet.sweep, sheet.data, sheet.network)
+            self._fan = Fan(sheet, sheet.sweep, now if goes_on else sheet.current(sheet.runs))
         self._restart_clock()
         self._publish()
 
@@ -64,27 +90,27 @@ class Player:
         self._run.update(data, settings, mark)
         self._follows = settings.optimizer == "lm"
         # A re-fit after an edit should show in the next frame, unless the user has slowed the pace.
-        self._rushing = self._follows and self._due and self._pace >= DEFAULT_PACE
+        self._rushing = self._follows and self._due and not self._fan and self._pace >= DEFAULT_PACE
         if self._rushing:
             self._run.advance(2 * SLICE)
         self._publish()
 
     def play(self, playing: bool) -> None:
         self._playing, self._owed = playing, 0
-        if playing and self._run is not None:
-            self._run.resume()
+        if playing and self._played is not None:
+            self._played.resume()
         self._restart_clock()
         self._publish()
 
     def step(self, whole_epoch: bool) -> None:
-        if self._run is None:
+        if (run := self._played) is None:
             return
         self._playing, self._by_batch = False, not whole_epoch
-        self._run.resume()
+        run.resume()
         if not whole_epoch:
             self._owed += 1
         else:
-            self._owed += self._run.batches_per_epoch if self._owed else self._run.batches_left
+            self._owed += run.batches_per_epoch if self._owed else run.batches_left
         self.work()
 
     def rewind(self, load: int, checkpoint: Checkpoint) -> None:
@@ -114,7 +140,7 @@ class Player:
 
     def work(self) -> float | None:
         """Train for one slice. Returns the seconds until more is due, or None if nothing is."""
-        run = self._run
+        run = self._played
         if run is None or not self._due:
             return None
         self._working = True
@@ -123,7 +149,7 @@ class Player:
         finally:
             self._working = False
 
-    def _work(self, run: Run) -> float | None:
+    def _work(self, run: Run | Fan) -> float | None:
         wait = 0.0
         if not self._owed:
             self._by_batch = self._pace < len(SINGLE_UPDATES)
@@ -143,10 +169,10 @@ class Player:
             self._publish()
         return wait if self._due else None
 
-    def _rate(self, run: Run) -> float:
-        if self._rushing or self.latest is None:
+    def _rate(self, run: Run | Fan) -> float:
+        if self._rushing and not self._fan:
             return inf
-        return updates_per_second(self._pace, self.latest.progress.checkpoint.epoch, run.batches_per_epoch)
+        return updates_per_second(self._pace, run.epoch, run.batches_per_epoch)
 
     def _restart_clock(self) -> None:
         self._credit, self._credited_at = 1.0, perf_counter()
@@ -154,7 +180,7 @@ class Player:
     def _publish(self) -> None:
         if self._run is None:
             return
-        status = self._run.status
+        began, status = perf_counter(), (self._fan or self._run).status
         # With no points yet, or converged under lm, the run sleeps until an edit wakes it.
         if status not in ("ready", "empty") and not (status == "converged" and self._follows):
             self._playing = False
@@ -163,5 +189,7 @@ class Player:
         progress = self._run.progress()
         # At any other pace, a batch of one update is an accident of timing.
         progress = progress if self._by_batch else replace(progress, batch=None)
-        self.latest = Snapshot(self._load, progress, self._playing)
-        self._publish_at = perf_counter() + PUBLISH_EVERY
+        self.latest = Snapshot(self._load, progress, self._playing, self._fan.runs() if self._fan else None)
+        # A snapshot of many runs is slow to take, and most of the time belongs to training.
+        now = perf_counter()
+        self._publish_at = now + max(PUBLISH_EVERY, 2 * (now - began) * bool(self._fan))

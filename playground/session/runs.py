@@ -6,8 +6,10 @@ from functools import partial
 from playground.data.dataset import Dataset
 from playground.network.settings import NetworkSettings
 from playground.network.training.run import Checkpoint, Progress
+from playground.session.document import Sheet
 from playground.session.phrases import change_mark
 from playground.session.player import Player
+from playground.session.sweeps import Plan, Runs
 from playground.session.worker import Worker
 
 PATIENCE = 0.25
@@ -22,6 +24,9 @@ class RunHandle:
     def __init__(self, worker: Worker) -> None:
         # None until the worker has loaded the run.
         self.progress: Progress | None = None
+        # The sweep that is played in the run's place.
+        self.runs: Runs | None = None
+        self._plan: Plan | None = None
         self.playing = self.loaded = self.held = False
         self._worker, self._player = worker, Player()
         self._pace: int | None = None
@@ -39,17 +44,27 @@ class RunHandle:
 
     def unload(self) -> None:
         """What the worker still publishes is of a run since left."""
-        self.progress, self.loaded = None, False
+        self.progress, self.runs, self.loaded = None, None, False
         self._loads += 1
 
-    def follow(self, data: Dataset, settings: NetworkSettings, start: Progress | None = None) -> None:
-        """Begin at `start` or, once loaded, go on with these points and settings."""
+    def follow(
+        self,
+        data: Dataset,
+        settings: NetworkSettings,
+        start: Progress | None = None,
+        sheet: Sheet | None = None,
+    ) -> None:
+        """Begin at `start` or, once loaded, go on with these points and settings. A `sheet` may vary them."""
+        plan = sheet.sweep if sheet else None
         if not self.loaded:
-            self._command(partial(self._player.load, self._loads, data, settings, start), "load")
-        elif data is not self.data or settings != self.settings:
-            mark = change_mark(self.settings, settings) or "points" * (data is not self.data)
-            self._command(partial(self._player.update, self._loads, data, settings, mark), "update")
-        self.data, self.settings, self.loaded = data, settings, True
+            self._command(partial(self._player.load, self._loads, data, settings, start, sheet), "load")
+        else:
+            if changed := data is not self.data or settings != self.settings:
+                mark = change_mark(self.settings, settings) or "points" * (data is not self.data)
+                self._command(partial(self._player.update, self._loads, data, settings, mark), "update")
+            if plan != self._plan or (plan and changed):
+                self._command(partial(self._player.vary, self._loads, sheet), "vary")
+        self.data, self.settings, self._plan, self.loaded = data, settings, plan, True
 
     def set_pace(self, pace: int) -> None:
         if pace != self._pace:
@@ -80,7 +95,7 @@ class RunHandle:
         obeyed, latest = self._obeyed == self._commands, self._player.latest
         if latest is None or latest.load != self._loads or not self._has_news():
             return False
-        self.progress = latest.progress
+        self.progress, self.runs = latest.progress, latest.runs
         if obeyed:
             self.playing = latest.playing
         return True

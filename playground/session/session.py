@@ -15,7 +15,8 @@ from playground.session import edits
 from playground.session.document import Document, effect
 from playground.session.queries import Dispatcher
 from playground.session.runs import RunHandle
-from playground.session.validator import Validator
+from playground.session.sweeps import Runs
+from playground.session.validator import Ranker, Ranking, Validator
 from playground.session.worker import Worker
 
 UNDO_STEPS = 200
@@ -55,7 +56,9 @@ class Session:
         self.aside: Work | None = None
         self.worker = Worker()
         self.dispatcher = Dispatcher(self.worker)
-        self.validator = Validator(self.worker)
+        self.validator, self.ranker = Validator(self.worker), Ranker(self.worker)
+        # Whether a sweep at rest has its best run found.
+        self.ranks = True
         # The open sheet's run.
         self.run = RunHandle(self.worker)
         self._gesture: Hashable = None
@@ -65,7 +68,18 @@ class Session:
     def active(self) -> bool:
         """Whether news can still come from the worker."""
         # In this order, because the worker publishes before it comes to rest.
-        return self.worker.busy or self.run.ahead or self.validator.active or bool(self.worker.answers)
+        working = self.worker.busy or self.run.ahead or self.validator.active or self.ranker.active
+        return working or bool(self.worker.answers)
+
+    @property
+    def runs(self) -> Runs | None:
+        """The open sheet's sweep, once the worker has loaded it."""
+        return self.document.sheet.current(self.run.runs)
+
+    @property
+    def ranking(self) -> Ranking | None:
+        latest = self.ranker.latest
+        return latest if latest and latest.runs is self.runs else None
 
     @property
     def validation(self) -> Validation | None:
@@ -89,7 +103,10 @@ class Session:
 
     def recorded(self) -> Document:
         """The document with the weights as they are now: what is saved, and what undo comes back to."""
-        return self.document.with_sheet(start=self._now) if self.run.progress else self.document
+        if not self.run.progress:
+            return self.document
+        sheet = self.document.sheet
+        return self.document.with_sheet(start=self._now, runs=self.runs or sheet.current(sheet.runs))
 
     def open(self, document: Document) -> None:
         """Replace the work, and its undo history, with another document."""
@@ -176,6 +193,7 @@ class Session:
             elif choosing and found and found.settings != self.document.sheet.network:
                 # The choice completes the edit that called for it, so it is no undo step of its own.
                 self._go_to(self.document.restarted(network=found.settings), reload=True)
+        ended |= self.ranker.take()
         if news or ended:
             self.run.hold(self._validate())
         return news or ended
@@ -187,9 +205,10 @@ class Session:
         """Training on from an earlier moment forgets what came after, so it is a step to undo."""
         self.run.poll(wait=True)
         self._gesture, now, sheet = None, self._now, self.document.sheet
-        if now is not None and now.checkpoint.epoch < now.history.epochs.max(initial=0):
+        latest = self.runs if sheet.sweep else now
+        if now is not None and not sheet.sweep and now.checkpoint.epoch < now.history.epochs.max(initial=0):
             self.edit(self.document.restarted(now), "training from here")
-        elif now is not None and now.status == "finished" and sheet.is_restrained:
+        elif latest is not None and latest.status == "finished" and sheet.is_restrained:
             self.edit(self.document.set("network.epochs", None), "training on")
 
     def _why_start_again(self, document: Document) -> str:
@@ -211,7 +230,7 @@ class Session:
         left = document.sheets[kind]
         if document.kind == kind or self.run.progress is None or left.run != self.document.sheet.run:
             return document
-        return document.holding(replace(left, start=self.run.progress))
+        return document.holding(replace(left, start=self.run.progress, runs=self.recorded().sheet.runs))
 
     def _swap(self, step: UndoStep) -> UndoStep:
         now, then = self.document, edits.following(self.document, step.document.seen_as(self.document))
@@ -235,9 +254,10 @@ class Session:
         for age, step in enumerate(reversed(self.done)):
             data, start = step.document.data, step.document.sheet.start
             groups: list[tuple[Sequence[object], int]] = [([data.x], data.x.nbytes + data.y.nbytes)]
-            if start is not None:
-                now = start.checkpoint
-                groups.append(([now, *start.history.moments], 8 * now.network.parameters))
+            runs = step.document.sheet.runs
+            for each in filter(None, (start, *(runs.each if runs else ()))):
+                now = each.checkpoint
+                groups.append(([now, *each.history.moments], 8 * now.network.parameters))
             for things, size in groups:
                 new = set(map(id, things)) - counted
                 counted |= new
@@ -248,6 +268,12 @@ class Session:
                 return
 
     def _go_to(self, document: Document, reload: bool) -> None:
+        if document.sheet.sweep and document.lab == "network" and document.view.mode:
+            # The ways to look inside are for one network.
+            document = document.set("view.mode", "")
+        if self.document.sheet.sweep and not document.sheet.sweep and not reload:
+            # The run that waited behind the sweep should not set off by itself.
+            self.pause()
         self.document = document
         if reload:
             self.run.unload()
@@ -260,7 +286,7 @@ class Session:
             # A hold must arrive before the new run does, and its release after.
             self.run.hold(self._validate() or self.run.held)
             self.run.set_pace(self.document.view.pace)
-            self.run.follow(sheet.data, sheet.network, sheet.start)
+            self.run.follow(sheet.data, sheet.network, sheet.start, sheet)
         elif self.run.playing:
             self.pause()
         self.run.hold(self._validate())
@@ -268,12 +294,14 @@ class Session:
     def _validate(self) -> bool:
         """An untrained network on a table has its restraint chosen, and one at rest is scored."""
         sheet, now = self.document.sheet, self._now
+        resting = self.ranks and self.document.lab == "network" and not self.run.playing
+        self.ranker.follow(self.runs if resting else None)
         if self.document.lab != "network" or not sheet.can_validate:
             self.validator.cancel()
             return False
         untrained = now is None or not (len(now.fitted) or now.history.marks)
         epoch = None
-        if now is not None and not (self.run.playing and now.status == "ready"):
+        if now is not None and not sheet.sweep and not (self.run.playing and now.status == "ready"):
             epoch = now.checkpoint.epoch * self.repeatable
         self.validator.follow(sheet, epoch, choose=untrained and sheet.is_restrained)
         return self.validator.choosing

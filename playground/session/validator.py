@@ -1,56 +1,51 @@
-"""Keeps a table's validation up to date with the session, in slices on the worker."""
+"""Keeps the validation of a table, or of a sweep, up to date with the session, in slices on the worker."""
 
 from functools import partial
+from math import inf
+from typing import Generic, NamedTuple, TypeVar
 
 from playground.network.training import defaults, restraint
-from playground.network.training.restraint import Job, Validation
+from playground.network.training.restraint import Job, Validated, Validation
 from playground.session.document import Sheet
 from playground.session.queries import Memo
+from playground.session.sweeps import Runs
 from playground.session.worker import Worker
 
+T = TypeVar("T")
 
-class Validator:
+
+class _Sliced(Generic[T]):
+    """One long job at a time, of which only the latest counts."""
+
     def __init__(self, worker: Worker) -> None:
         self._worker, self._asked = worker, Memo()
-        self._job: Job[Validation | None] | None = None
+        self._job: Job[T | None] | None = None
+        self._kind: object = None
         # Written by the worker: a job that has ended, and its result.
-        self._ended: tuple[object, Validation | None] | None = None
-        self.choosing = False
-        self.latest: Validation | None = None
+        self._ended: tuple[object, T | None] | None = None
+        self.latest: T | None = None
 
     @property
     def active(self) -> bool:
         return self._job is not None
 
-    def follow(self, sheet: Sheet, epoch: int | None, choose: bool) -> None:
-        """Choose the sheet's restraint, or else score it at this epoch. None stands for a moving one."""
-        data, settings, known = sheet.data, sheet.network, self.latest
-        current = known is not None and known.data is data
-        if choose and not (known and current and known.chosen and known.settings == settings):
-            candidates = defaults.candidates(data, settings) if sheet.automatic == "network" else [settings]
-            self._start(partial(restraint.chosen, data, candidates), choosing=True)
-        elif choose or epoch is None or (known and current and known.is_of(settings, epoch)):
-            self.cancel()
-        else:
-            self._start(partial(restraint.estimated, data, settings, epoch), choosing=False)
-
     def cancel(self) -> None:
-        self._job, self.choosing, self._asked = None, False, Memo()
+        self._job, self._asked = None, Memo()
 
     def take(self) -> bool:
         """True once, when a job has ended."""
         ended = self._ended
         if ended is None or ended[0] is not self._job:
             return False
-        self._job, self.choosing, self.latest = None, False, ended[1]
+        self._job, self.latest = None, ended[1]
         return True
 
-    def _start(self, make: "partial[Job[Validation | None]]", choosing: bool) -> None:
+    def _start(self, make: "partial[Job[T | None]]") -> None:
         if self._asked.changed(make.func, *make.args):
-            self._job, self.choosing = make(), choosing
+            self._job, self._kind = make(), make.func
             self._worker.post(partial(self._work, self._job))
 
-    def _work(self, job: Job[Validation | None]) -> None:
+    def _work(self, job: Job[T | None]) -> None:
         if job is not self._job:
             return
         try:
@@ -62,3 +57,60 @@ class Validator:
             raise
         else:
             self._worker.post(partial(self._work, job))
+
+
+class Validator(_Sliced[Validation]):
+    @property
+    def choosing(self) -> bool:
+        return self.active and self._kind is restraint.chosen
+
+    def follow(self, sheet: Sheet, epoch: int | None, choose: bool) -> None:
+        """Choose the sheet's restraint, or else score it at this epoch. None stands for a moving one."""
+        data, settings, known = sheet.data, sheet.network, self.latest
+        current = known is not None and known.data is data
+        if choose and not (known and current and known.chosen and known.settings == settings):
+            candidates = defaults.candidates(data, settings) if sheet.automatic == "network" else [settings]
+            self._start(partial(restraint.chosen, data, candidates))
+        elif choose or epoch is None or (known and current and known.is_of(settings, epoch)):
+            self.cancel()
+        else:
+            self._start(partial(restraint.estimated, data, settings, epoch))
+
+
+class Ranking(NamedTuple):
+    runs: Runs
+    each: list[Validated]
+
+    @property
+    def best(self) -> int | None:
+        losses = [each.loss for each in self.each]
+        return losses.index(min(losses)) if min(losses) < inf else None
+
+
+def why_unranked(runs: Runs) -> str:
+    if "recipe.count" in runs.plan.settings:
+        return "they have different points"
+    if runs.data.training_count < restraint.LEAST_ROWS:
+        return f"validation needs {restraint.LEAST_ROWS} training points"
+    return ""
+
+
+def _ranked(runs: Runs) -> Job[Ranking | None]:
+    found = [Validated(inf, None)] * len(runs.each)
+    epochs = {k: each.checkpoint.epoch for k, each in enumerate(runs.each) if not runs.failed(k)}
+    for epoch in set(epochs.values()):
+        alike = [k for k in epochs if epochs[k] == epoch]
+        members = [runs.members[k][1] for k in alike]
+        results = yield from restraint.compared(runs.data, members, epoch, runs.settings.seed)
+        for k, result in zip(alike, results, strict=True):
+            found[k] = result
+    return Ranking(runs, found)
+
+
+class Ranker(_Sliced[Ranking]):
+    def follow(self, runs: Runs | None) -> None:
+        """Repeat runs that are at rest without a share of their training points, and score them on those."""
+        if runs is None or not runs.epoch or why_unranked(runs) or (self.latest and self.latest.runs is runs):
+            self.cancel()
+        else:
+            self._start(partial(_ranked, runs))

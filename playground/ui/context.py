@@ -24,6 +24,8 @@ from playground.session.session import Session
 FRAME = 1 / 62
 # Painting holds up the worker, so a run at full speed gets fewer frames.
 BUSY_FRAME = 1 / 33
+# A sweep's pictures all come from the worker, and some miss their frame.
+SWEEP_FRAME = 1 / 45
 MINOR_FRAME = 1 / 8
 # Waiting this long for the worker lets quick answers into the frame, where they would else lag by one.
 PATIENCE = 0.008
@@ -45,6 +47,8 @@ class Pointer:
     unit: tuple[int, int] | None = None
     # Where the cursor is over the canvas, in the data's units.
     place: tuple[float, float] | None = None
+    # Which of a sweep's runs is pointed at.
+    run: int | None = None
     # Rows of the open data.
     selection: Array = field(default_factory=lambda: np.empty(0, np.intp))
     dragging: bool = False
@@ -207,7 +211,8 @@ class Context(QObject):
         finally:
             _collect_garbage()
             if session.active:
-                self._schedule(BUSY_FRAME if self.document.view.pace >= FULL_PACE - 1 else FRAME)
+                busy = SWEEP_FRAME if self.document.sheet.sweep else BUSY_FRAME
+                self._schedule(busy if self.document.view.pace >= FULL_PACE - 1 else FRAME)
             elif self._behind:
                 self._schedule(MINOR_FRAME)
 

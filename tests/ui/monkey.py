@@ -26,10 +26,11 @@ from PySide6.QtWidgets import (
 from playground.data.arrays import from_arrays
 from playground.lessons.library import shipped
 from playground.scene.pictures import MOST_MARKERS, fitted_span
-from playground.session import edits
+from playground.session import edits, variation
 from playground.ui.canvas.board import Board
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.plot.plot import Plot
+from playground.ui.widgets.vary import vary
 from tests.ui.driver import LEFT, NONE
 
 TEXTS = [
@@ -145,6 +146,7 @@ class Monkey:
             self.save_or_load: 1.5,
             self.open_or_leave_a_lesson: 1.5,
             self.keep_training: 9,
+            self.vary_a_setting: 2,
         }
 
     def act(self):
@@ -263,14 +265,19 @@ class Monkey:
     def save_or_load(self):
         path, projects = self.folder / f"{self.random.randrange(3)}.playground", self.ui.window.files.projects
         self.ui.window.setFocus()
-        if path.exists() and self.random.random() < 0.6:
+        if self.ui.window.lessons.lesson is not None and not (path.exists() and self.random.random() < 0.5):
+            # A step may not be saved over the file of other open work.
+            path = self.folder / f"step {self.random.getrandbits(32)}.playground"
+        gaps = False
+        if path.exists() and (self.random.random() < 0.6 or self.ui.window.lessons.lesson is not None):
             projects.open(path)
             self.ui.until(lambda: not self.ui.ctx.message.startswith("Opening"))
         else:
             projects.begin_with(path)
             projects.save()
             self.ui.until(lambda: not self.ui.ctx.message.startswith("Saving"))
-        assert not self.ui.ctx.message_is_error, self.ui.ctx.message
+            gaps = bool(projects._unfinished.count(self.ui.document))
+        assert self.ui.ctx.message_is_error == gaps, self.ui.ctx.message
         return path.name
 
     def open_or_leave_a_lesson(self):
@@ -285,6 +292,11 @@ class Monkey:
         ctx.point(panel="")
         ctx.set("lab", "network")
         ctx.command(ctx.session.play)
+
+    def vary_a_setting(self):
+        self.ui.ctx.set("lab", "network")
+        vary(self.ui.ctx, name := self.random.choice(list(variation.SETTINGS)))
+        return name
 
     def _answer_dialogs(self):
         for _ in range(5):
@@ -320,11 +332,16 @@ class Monkey:
                 data.outputs,
             )
             assert np.isfinite(network.flat()).all()
+        if document.lab == "network" and document.sheet.sweep and ui.ctx.resting:
+            runs, wall = ui.session.runs, lab.sweep.wall
+            if wall.isVisible() and not wall.notice:
+                assert (wall.fits.runs, len(wall.boxes)) == (runs, len(runs.each))
         if not lab.canvas.isVisible() or not ui.ctx.resting:
             return
         assert (ui.board.x_axis.span, ui.board.y_axis.span) == (frame.x, frame.y)
         if len(data) <= MOST_MARKERS:
-            dots = ui.board.layers.get("points", (0, []))[1]
+            # A point that was added to a table has a ring too.
+            dots = [mark for mark in ui.board.layers.get("points", (0, []))[1] if mark.look != "ring"]
             np.testing.assert_array_equal(
                 np.sort(np.concatenate([[], *(d.x for d in dots)])), np.sort(data.x[:, frame.across])
             )

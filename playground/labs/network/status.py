@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from playground.core.numbers import counted
+from playground.core.numbers import counted, percent, short
 from playground.labs.network.portraits import Portraits
 from playground.network.training.restraint import choice_sentence
 from playground.network.training.run import Progress
 from playground.session.document import Document
+from playground.session.sweeps import Runs
+from playground.session.validator import Ranking, why_unranked
+from playground.session.variation import run_name, size_note
 
 CHOOSING = "Choosing how much to restrain the network, by trying it on rows that it is not fitted to…"
 CHANGED = "This run was changed on its way, so validation cannot repeat it. Reset, or hold out test points."
@@ -54,3 +57,31 @@ def sentence(
     sick = np.concatenate(shown.ailments).tolist() if shown else []
     notes = [counted(sick.count(kind), f"{kind} unit") for kind in ("dead", "saturated") if kind in sick]
     return f"{text} Red dots mark {' and '.join(notes)}." if notes else text
+
+
+def sweep_sentence(runs: Runs, playing: bool, ranking: Ranking | None, pointed: int | None) -> str:
+    if runs.status == "empty":
+        return runs.refusal or "There are no training points to learn from."
+    if pointed is not None and pointed < len(runs.each):
+        own, name = runs.each[pointed], f"{run_name(runs, pointed)} ({size_note(runs, pointed)})"
+        if runs.failed(pointed):
+            return f"{name}: {own.message}"
+        test = f", test {short(own.checkpoint.test_loss, 3)}" * (own.checkpoint.test_loss is not None)
+        return f"{name}: train loss {short(own.checkpoint.train_loss, 3)}{test}. Click to go on with it."
+    count, lost = counted(len(runs.each), "run"), sum(each.status == "diverged" for each in runs.each)
+    note, reason = f" {lost:,} diverged." * bool(lost), why_unranked(runs)
+    if playing:
+        advice = "Click one to go on with it." if reason else "Pause to find the best."
+        return f"Training {count} together.{note} {advice}"
+    if not runs.epoch:
+        return f"Press Play or Space to train the {count} together."
+    if reason:
+        return f"No run is named best, since {reason}.{note} Click one to go on with it."
+    if ranking is None:
+        return "Finding the best run, by repeating each without some training points and scoring it on those…"
+    if ranking.best is None:
+        return "Every run diverged, so none is best. Lower the rate."
+    score = ranking.each[ranking.best].score
+    figure = f"accuracy {percent(score)}" if runs.data.classes else f"R² {short(score, 3)}"
+    best = run_name(runs, ranking.best)
+    return f"Best on validation points: {best}, with {figure}.{note} Click a run to go on with it."

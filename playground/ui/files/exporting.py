@@ -41,6 +41,7 @@ class Exporting:
         """With what there is to export now."""
         # Loaded when the menu is first opened, which keeps the launch short.
         from playground.files.exports import EXPORTS
+        from playground.files.sweeps import sweep_exports
 
         menu.clear()
         for old in menu.findChildren(QMenu):
@@ -48,15 +49,23 @@ class Exporting:
         for card in self.cards():
             self._offer_picture(menu.addMenu(card.name), card)
         progress = self._ctx.session.run.progress if LABS[self._ctx.document.lab].trains else None
-        trained = bool(progress and progress.checkpoint.epoch)
+        runs = self._ctx.session.runs if progress else None
+        trained = bool(runs.epoch if runs else progress and progress.checkpoint.epoch)
+        offered, of_one = list(EXPORTS.values()), []
+        if runs and runs.each:
+            of_one = [each for name, each in EXPORTS.items() if name != "points" and not each.needs_run]
+            offered = [EXPORTS["points"], *sweep_exports(runs, self._ctx.session.ranking), *of_one]
         menu.addSeparator()
         film = menu.addAction("Run as animated GIF…", self._ask_for_gif)
         needing_a_run = [film]
-        for _, exports in groupby(EXPORTS.values(), attrgetter("suffix")):
+        for _, exports in groupby(offered, attrgetter("suffix")):
             menu.addSeparator()
             for export in exports:
                 action = menu.addAction(f"{export.title}…", partial(self._ask_for_export, export))
                 needing_a_run += [action] * export.needs_run
+                if export in of_one:
+                    action.setEnabled(False)
+                    action.setToolTip("Click one of the runs first.")
         menu.setToolTipsVisible(True)
         for action in () if trained else needing_a_run:
             action.setEnabled(False)
@@ -118,7 +127,7 @@ class Exporting:
     def _ask_for_gif(self) -> None:
         # Imported here, as Pillow would slow every launch.
         from playground.files.animation import chosen_moments, gif
-        from playground.ui.files.recording import Recording
+        from playground.ui.files.recording import Recording, SweepRecording
 
         document = self._ctx.session.recorded()
         if (progress := document.sheet.start) is None:
@@ -128,11 +137,12 @@ class Exporting:
             if self.recording:
                 self.recording.stop()
                 self.recording.deleteLater()
-            self.recording = Recording(
+            runs = document.sheet.runs
+            self.recording = (SweepRecording if runs else Recording)(
                 self._window,
                 self._ctx.theme,
                 document,
-                chosen_moments(progress),
+                SweepRecording.epochs(runs.epoch) if runs else chosen_moments(progress),
                 lambda frames: self._write(path, lambda: [gif(frames)]),
             )
 

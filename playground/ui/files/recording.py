@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from PIL import Image
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer
@@ -9,13 +10,13 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from playground.core.numbers import short
-from playground.network.training.history import Checkpoint
 from playground.scene.theme import Theme
 from playground.session.document import Document
+from playground.session.pace import FULL_PACE
 from playground.session.session import Session
 from playground.ui import style
 from playground.ui.context import Context
-from playground.ui.files.pictures import card_pixels
+from playground.ui.files.pictures import card_pixels, pixels
 from playground.ui.labs.network.lab import NetworkLab
 from playground.ui.widgets.basics import column
 from playground.ui.widgets.cards import Card
@@ -26,7 +27,7 @@ SIZE, SCALE = QSize(928, 640), 1.25
 
 class _Stage(NetworkLab):
     def wanted(self, card: Card) -> bool:
-        return card is not self.inspector
+        return card is not self.inspector and super().wanted(card)
 
 
 class Recording(QProgressDialog):
@@ -35,7 +36,7 @@ class Recording(QProgressDialog):
         parent: QWidget,
         theme: Theme,
         document: Document,
-        moments: list[Checkpoint],
+        moments: list[Any],
         done: Callable[[list[Image.Image]], object],
     ) -> None:
         super().__init__("Recording the run…", "Cancel", 0, len(moments), parent)
@@ -119,4 +120,38 @@ class Recording(QProgressDialog):
                     words = f"{name} loss {short(loss, 3, steady=True)}"
                     painter.drawText(QRect(left, top, 170, 24), Qt.AlignmentFlag.AlignVCenter, words)
                     left += 170
-        return Image.frombytes("RGB", (image.width(), image.height()), image.constBits(), "raw", "RGBX")
+        return _converted(image)
+
+
+class SweepRecording(Recording):
+    """A sweep keeps no timeline, so its runs are trained again, with a stop at each epoch to show."""
+
+    @staticmethod
+    def epochs(last: int) -> list[int]:
+        return sorted({0, *(round(last ** (k / 48)) for k in range(49))})
+
+    def _ask(self) -> None:
+        session = self._ctx.session
+        if not self._frames:
+            session.ranks = False
+            session.open(session.document.restarted(automatic="").set("view.pace", FULL_PACE))
+        session.edit(session.document.set("network.epochs", self._moments[len(self._frames)]), "", self)
+        self._ctx.command(session.run.play)
+
+    def _frame(self) -> Image.Image:
+        theme, stage = self._ctx.theme, self._lab.sweep
+        assert stage is not None
+        image = QImage(SIZE * SCALE, QImage.Format.Format_RGBX8888)
+        with QPainter(image) as painter:
+            painter.drawImage(0, 0, pixels(self._studio, theme.page, SCALE))
+            painter.scale(SCALE, SCALE)
+            painter.fillRect(stage.bar.geometry(), QColor(theme.page))
+            painter.setPen(QColor(theme.ink))
+            painter.setFont(style.font(theme, 15, bold=True))
+            words = f"  Epoch {self._moments[len(self._frames)]:,}"
+            painter.drawText(stage.bar.geometry(), Qt.AlignmentFlag.AlignVCenter, words)
+        return _converted(image)
+
+
+def _converted(image: QImage) -> Image.Image:
+    return Image.frombytes("RGB", (image.width(), image.height()), image.constBits(), "raw", "RGBX")

@@ -26,6 +26,7 @@ _ELSEWHERE = [
     ("Step-through: steps", "← → Home End"),
     ("Step-through: units", "↑ ↓"),
     ("Step-through: points", "< >"),
+    ("Choose a run (wall)", "Arrows, Enter"),
     ("Go between controls", "Tab"),
 ]
 

@@ -87,5 +87,7 @@ class TopBar(QFrame):
             self.play.setIcon(icon("pause" if session.run.playing else "play", ctx.theme.on_accent))
             self.pace.put(document.view.pace)
             self._pace_name.put(PACE_NAMES[document.view.pace])
-        if session.run.progress is not None:
+        if document.sheet.sweep:
+            self.epoch.put(f"{session.runs.epoch if session.runs else 0:,}")
+        elif session.run.progress is not None:
             self.epoch.put(f"{session.run.progress.checkpoint.epoch:,}")

@@ -1,4 +1,4 @@
-"""Pinned results side by side, scored on the points as they are now."""
+"""Results side by side, named by what differs: those that are pinned, and the runs of a sweep."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,113 +6,186 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from playground.core.numbers import percent, short
+from playground.core.numbers import fixed, percent, short
 from playground.data.dataset import Dataset
+from playground.labs.network.sweep_fits import run_inks
 from playground.network.settings import NetworkSettings
+from playground.network.training.run import Progress
 from playground.network.training.scores import scores
-from playground.regression.settings import RegressionSettings
-from playground.scene.pictures import affordable, pin_colour
-from playground.session import edits
+from playground.scene.pictures import Model, affordable, pin_colour
+from playground.session import edits, variation
 from playground.session.document import Pin
 from playground.session.phrases import differences
 from playground.session.queries import Memo
+from playground.session.sweeps import Runs
+from playground.session.validator import Ranking, why_unranked
 from playground.ui.context import Context
 from playground.ui.widgets.basics import Readout, View, button, column, label, row, scrolling, tip, tool
 from playground.ui.widgets.cards import Tab
+from playground.ui.widgets.inputs import Choice
+from playground.ui.widgets.vary import Steadied, go_on_with, vary
+
+# A pin's row goes by its number, and run k's by −k.
+Figures = dict[int, list[str]]
 
 
-def _headings(data: Dataset) -> tuple[str, str]:
+def _headings(data: Dataset, runs: Runs | None) -> list[str]:
     """As under Result: on a table, the score on new rows comes first."""
-    return ("test" if data.test_count else "validation", "train") if data.is_table else ("train", "test")
+    names = ["test", "train"] if data.is_table else ["train", "test"]
+    if (runs and not why_unranked(runs)) or (data.is_table and not data.test_count):
+        return ["validation", *(name for name in names if name == "train" or data.test_count)]
+    return names
 
 
-def _scored(pins: tuple[Pin, ...], data: Dataset, shown: int) -> dict[int, list[str]]:
-    figures = {}
+def _figure(score: float | None, classes: bool) -> str:
+    if classes:
+        return percent(score)
+    return fixed(score, 3) if score is not None and abs(score) < 0.1 else short(score, 3, steady=True)
+
+
+def _texts(
+    model: Model, progress: Progress, data: Dataset, target: int, work: float, validation: float | None
+) -> dict[str, str]:
+    train, test = scores(model, data, max(affordable(model, work), 500), target).score
+    values = {"train": train, "test": test, "validation": validation}
+    texts = {name: _figure(v, bool(data.classes)) for name, v in values.items()}
+    return texts | {"test": "seen"} if progress.has_seen(data.held_out) else texts
+
+
+def _scored(
+    pins: tuple[Pin, ...], runs: Runs | None, ranking: Ranking | None, data: Dataset, shown: int
+) -> Figures:
+    found = {}
     for pin in pins:
-        network, target = pin.progress.checkpoint.network, shown if pin.target is None else pin.target
-        train, new = scores(network, data, max(affordable(network, 2e8), 500), target).score
-        if not data.test_count and pin.progress.data is data:
-            new = pin.validation
-        texts = [percent(value) if data.classes else short(value, 3, steady=True) for value in (train, new)]
-        texts[1] = "seen" if pin.progress.has_seen(data.held_out) else texts[1]
-        figures[pin.number] = texts[::-1] if data.is_table else texts
-    return figures
+        validation = pin.validation if pin.progress.data is data else None
+        found[pin.number] = _texts(
+            pin.model, pin.progress, data, shown if pin.target is None else pin.target, 2e8, validation
+        )
+    for k, each in enumerate(runs.each if runs else ()):
+        if runs and not runs.failed(k):
+            validation = ranking.each[k].score if ranking else None
+            found[-k] = _texts(
+                each.checkpoint.network, each, runs.members[k][0], shown, 2e8 / len(runs.each), validation
+            )
+        else:
+            found[-k] = {"train": "diverged" * (each.status == "diverged")}
+    return {key: [texts.get(name, "") for name in _headings(data, runs)] for key, texts in found.items()}
 
 
 class Compare(View):
-    def __init__(self, ctx: Context, pin_result: Callable[[], object]) -> None:
+    def __init__(self, ctx: Context, pin_result: Callable[[], object] | None) -> None:
+        """With nothing to pin as a whole, it lists the runs of the sweep, each of which can be pinned."""
         super().__init__(ctx, minor=True)
-        self._pins = Memo()
+        self._built, self._lists_runs = Memo(), pin_result is None
         self._figures: dict[int, list[Readout]] = {}
-        self._note = ""
-        self._query = ctx.query(self._show_scores)
+        self._names: dict[int, Readout] = {}
+        self._note, self._steadied = "", Steadied(ctx, 2)
+        self._query, self._named = ctx.query(self._show_scores), Memo()
         self._area = scrolling(QWidget())
         self.pin = button(ctx, "Pin this result", "Keep it as a ghost to compare with.", pin_result, "pin")
+        self.vary = Choice("Vary", partial(vary, ctx))
+        self.vary.setFixedWidth(ctx.theme.px(76))
+        tip(self.vary, "Train with several values of one setting at once.")
         self._hint = label("", "note", wrap=True)
-        column((self._area, 1), row(self.pin, (self._hint, 1), gap=10), on=self, margins=(6, 2, 6, 4))
+        column(
+            (self._area, 1), row(self.pin, self.vary, (self._hint, 1), gap=8), on=self, margins=(6, 2, 6, 4)
+        )
+        self.pin.setVisible(not self._lists_runs)
 
     def refresh(self) -> None:
-        sheet = self.ctx.document.sheet
-        now = sheet.regression if self.ctx.document.lab == "regression" else sheet.network
-        if self._pins.changed(sheet.pins, _headings(sheet.data), sheet.pins and now):
-            self._build(sheet.pins, now, "accuracy" if sheet.data.classes else "R²")
-        self._query.ask(_scored, sheet.pins, sheet.data, sheet.frame.target)
+        ctx, sheet = self.ctx, self.ctx.document.sheet
+        runs = self._steadied.runs() if self._lists_runs else None
+        if self._lists_runs and runs is None:
+            return
+        self.vary.setVisible(
+            ctx.document.lab == "network" and not self._lists_runs and ctx.offers("vary", True)
+        )
+        self.vary.put(
+            [(name, each.title) for name, each in variation.SETTINGS.items() if not each.barred(sheet)],
+            None,
+            "Vary",
+        )
+        now = sheet.regression if ctx.document.lab == "regression" else sheet.network
+        rows = runs and (runs.plan, runs.settings.seed, len(runs.each))
+        if self._built.changed(sheet.pins, _headings(sheet.data, runs), sheet.pins and now, rows):
+            self._build(sheet.pins, differences([*(pin.settings for pin in sheet.pins), now]), runs)
+        ranking = ctx.session.ranking if runs else None
+        if runs and self._named.changed(self._names, ranking):
+            for k, name in self._names.items():
+                name.put(variation.run_name(runs, k) + "  (best)" * bool(ranking and ranking.best == k))
+        self._query.ask(_scored, sheet.pins, runs, ranking, sheet.data, sheet.frame.target)
 
-    def _build(self, pins: tuple[Pin, ...], now: NetworkSettings | RegressionSettings, score: str) -> None:
-        ctx, table = self.ctx, QWidget()
-        grid = QGridLayout(table)
+    def _build(self, pins: tuple[Pin, ...], described: list[str], runs: Runs | None) -> None:
+        ctx, table, data = self.ctx, QWidget(), self.ctx.document.data
+        self._grid = grid = QGridLayout(table)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(1)
         grid.setColumnStretch(1, 1)
-        grid.setRowStretch(len(pins) + 2, 1)
-        self._figures = {}
-        *described, present = differences([*(pin.settings for pin in pins), now])
-        if pins:
-            for place, text in enumerate(_headings(ctx.document.data), 2):
+        self._figures, self._names, headings = {}, {}, _headings(data, runs)
+        if pins or runs:
+            for place, text in enumerate(headings, 2):
                 grid.addWidget(label(text, "note"), 0, place, Qt.AlignmentFlag.AlignRight)
-                grid.setColumnMinimumWidth(place, ctx.theme.px(52))
-            grid.addWidget(label("now", "note"), len(pins) + 1, 0)
-            grid.addWidget(
-                label(f"{present} (scored under Result)", "muted", wrap=True), len(pins) + 1, 1, 1, 5
-            )
         else:
             text = "Pin a result, change something, and see both: the pinned one stays as a dashed ghost."
             grid.addWidget(label(text, "muted", wrap=True), 0, 1)
-        self._note = f"Scores are {score} on the points as they are now." if pins else ""
+        score = "accuracy" if data.classes else "R²"
+        self._note = f"Scores are {score} on the points as they are now." if pins or runs else ""
         self._hint.setText(self._note)
-        for line, (pin, text) in enumerate(zip(pins, described, strict=True), 1):
-            number = label(str(pin.number), "title")
-            number.setStyleSheet(f"color: {pin_colour(pin, ctx.theme)}")
+        for pin, text in zip(pins, described, strict=False):
             if isinstance(pin.settings, NetworkSettings):
                 text += f", epoch {pin.progress.checkpoint.epoch:,}"
-            elif len(ctx.document.data.y_names) > 1:
-                text += f", of {ctx.document.data.y_names[pin.target or 0]}"
+            elif len(data.y_names) > 1:
+                text += f", of {data.y_names[pin.target or 0]}"
             name = label(text, wrap=True)
             tip(name, text)
-            self._figures[pin.number] = [Readout(align=Qt.AlignmentFlag.AlignRight) for _ in range(2)]
-            for figure in self._figures[pin.number]:
-                figure.setFixedWidth(ctx.theme.px(52))
             restore = tool(
                 ctx, "undo", f"Restore {pin.label}", "", partial(ctx.edit, "restore", edits.restored, pin), 14
             )
             remove = tool(
                 ctx, "close", f"Remove {pin.label}", "", partial(ctx.edit, "unpin", edits.unpinned, pin), 14
             )
-            for place, widget in enumerate((number, name, *self._figures[pin.number], restore, remove)):
-                grid.addWidget(widget, line, place)
+            self._add(
+                pin.number, str(pin.number), pin_colour(pin, ctx.theme), name, len(headings), restore, remove
+            )
+        if runs:
+            for k, ink in enumerate(run_inks(runs.plan, ctx.theme)[: len(runs.each)]):
+                self._names[k], text = Readout(), variation.run_name(runs, k)
+                go = tool(ctx, "right", f"Go on with {text}", "", partial(go_on_with, ctx, k), 14)
+                keep = tool(ctx, "pin", f"Pin {text}", "", partial(self._pin_run, k), 14)
+                self._add(-k, "●", ink, self._names[k], len(headings), go, keep)
+        elif pins:
+            grid.addWidget(label("now", "note"), len(pins) + 1, 0)
+            grid.addWidget(
+                label(f"{described[-1]} (scored under Result)", "muted", wrap=True), len(pins) + 1, 1, 1, 5
+            )
+        grid.setRowStretch(grid.rowCount(), 1)
         self._area.takeWidget().deleteLater()
         self._area.setWidget(table)
         self._query.cancel()
 
-    def _show_scores(self, figures: dict[int, list[str]]) -> None:
+    def _add(self, key: int, sign: str, ink: str, name: QWidget, columns: int, *actions: QWidget) -> None:
+        mark = label(sign, "title")
+        mark.setStyleSheet(f"color: {ink}")
+        self._figures[key] = [Readout(align=Qt.AlignmentFlag.AlignRight) for _ in range(columns)]
+        for figure in self._figures[key]:
+            figure.setFixedWidth(self.ctx.theme.px(56))
+        for place, widget in enumerate((mark, name, *self._figures[key], *actions)):
+            self._grid.addWidget(widget, len(self._figures), place)
+
+    def _pin_run(self, k: int) -> None:
+        runs, ranking = self.ctx.session.runs, self.ctx.session.ranking
+        if runs and k < len(runs.each):
+            self.ctx.edit(
+                "pin", variation.with_run_pinned, runs, k, ranking.each[k].score if ranking else None
+            )
+
+    def _show_scores(self, figures: Figures) -> None:
         seen = any("seen" in texts for texts in figures.values())
         self._hint.setText(self._note + " “Seen”: it was fitted to some of the test points." * seen)
-        for name, texts in figures.items():
-            for readout, text in zip(self._figures.get(name, ()), texts, strict=False):
+        for key, texts in figures.items():
+            for readout, text in zip(self._figures.get(key, ()), texts, strict=False):
                 readout.put(text)
 
 
-def compare_tab(ctx: Context, pin_result: Callable[[], object]) -> Tab:
-    return Tab(
-        "compare", "Compare", "Pin results and set them side by side.", partial(Compare, ctx, pin_result)
-    )
+def compare_tab(ctx: Context, pin_result: Callable[[], object] | None) -> Tab:
+    return Tab("compare", "Compare", "Set results side by side.", partial(Compare, ctx, pin_result))

@@ -10,12 +10,15 @@ from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 from playground.core import numbers
 from playground.core.errors import InputError
 from playground.session.document import Document
+from playground.session.variation import SETTINGS
 from playground.ui.context import Context
 from playground.ui.style import icon
 from playground.ui.widgets.basics import Item, button, column, label, row, tip
 from playground.ui.widgets.inputs import Choice, Entry, Options, Slider, Switch, typed_number
+from playground.ui.widgets.vary import VaryButton
 
 W = TypeVar("W", bound=QWidget)
+_VARIED = "This setting is being varied. Its values are above the runs."
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,8 @@ class Form(QWidget):
             title = label(control.text)
             title.setFixedWidth(self._label_width)
             layout.insertWidget(0, title)
+            if control.name in SETTINGS:
+                VaryButton(self.ctx, control.name, holder, title)
         return self.add(control, holder, refresh)
 
     def section(self, title: str, folded: bool = False) -> "Form":
@@ -173,7 +178,9 @@ class Form(QWidget):
                 anything = True
                 reason = control.barred and control.barred(document)
                 widget.setEnabled(not reason)
-                tip(widget, reason or control.hint)
+                plan = document.sheet.sweep
+                varied = plan and control.name in plan.settings and document.lab == "network"
+                tip(widget, reason or (_VARIED if varied else control.hint))
                 if refresh:
                     refresh(document)
         for head, inner, fold in self._sections:

@@ -1,6 +1,7 @@
 """The network lab's side panel."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import combinations, islice
 from typing import Any, cast, get_args
@@ -179,6 +180,10 @@ def _can_collapse(document: Document) -> bool:
     return has_linear_layer(document.sheet.network) or document.view.mode == "collapse"
 
 
+def _not_for_many(document: Document) -> str | None:
+    return "Click one of the runs, to look inside it." if document.sheet.sweep else None
+
+
 def _mode(form: Form, control: Control, short: str = "") -> QPushButton:
     ctx, name = form.ctx, control.name
 
@@ -188,6 +193,7 @@ def _mode(form: Form, control: Control, short: str = "") -> QPushButton:
     switch = button(ctx, control.text, control.hint, toggle, role="chip")
     switch.setCheckable(True)
     switch.setText(short or control.text)
+    control = replace(control, barred=_not_for_many)
     return form.add(control, switch, lambda document: switch.setChecked(document.view.mode == name))
 
 

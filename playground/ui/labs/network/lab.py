@@ -1,6 +1,7 @@
 """The network lab: puts its cards together and keeps the canvas in step with the run."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,10 +22,13 @@ from playground.ui.labs.network.live_diagram import DiagramCard
 from playground.ui.labs.network.loss import LossCard
 from playground.ui.labs.network.score import ScoreView
 from playground.ui.plot.plot import FRONT, TOP, Layer
-from playground.ui.widgets.cards import Inspector, Tab
+from playground.ui.widgets.cards import Card, Inspector, Tab
 from playground.ui.widgets.compare import compare_tab
 from playground.ui.widgets.figures import Figures
 from playground.ui.widgets.lab import Lab, Row
+
+if TYPE_CHECKING:
+    from playground.ui.labs.network.sweep.stage import SweepStage
 
 _LANDSCAPE = "Hover to see the network at any place, and click to start a race. Pick weights in the diagram."
 
@@ -87,6 +91,22 @@ class NetworkLab(Lab):
         self._unit, self._parts = Layer(board, "unit"), Layer(board, "contributions")
         self._probe = Layer(board, "probe", TOP)
         ctx.watch(self, self._refresh_around_canvas, minor=True)
+        self.sweep: SweepStage | None = None
+        ctx.bind(self._show_sweep)
+
+    def wanted(self, card: Card) -> bool:
+        return self.ctx.document.sheet.sweep is None
+
+    def _show_sweep(self) -> None:
+        varying = self.ctx.document.sheet.sweep is not None
+        if varying and self.sweep is None:
+            from playground.ui.labs.network.sweep.stage import SweepStage
+
+            self.sweep = SweepStage(self.ctx)
+            self.stage.addWidget(self.sweep, 100)
+        if self.sweep is not None:
+            self.sweep.setVisible(varying)
+        self.figures.setVisible(not varying)
 
     def _step_cards(self) -> Row:
         # The modes are imported when first opened, which keeps the launch short.
@@ -126,7 +146,7 @@ class NetworkLab(Lab):
 
     def refresh(self) -> None:
         ctx, progress = self.ctx, self.run.progress
-        if progress is None:
+        if progress is None or ctx.document.sheet.sweep:
             return
         data, frame, network = ctx.document.data, ctx.document.sheet.frame, self._network(progress)
         unit, place = ctx.pointer.unit, ctx.pointer.place
@@ -152,7 +172,7 @@ class NetworkLab(Lab):
 
     def _refresh_around_canvas(self) -> None:
         document, progress = self.ctx.document, self.run.progress
-        if progress is not None:
+        if progress is not None and not document.sheet.sweep:
             data, frame, now = document.data, document.sheet.frame, progress.checkpoint
             self.diagram.present(self._network(progress), data, frame)
             axes = Frame(frame.across, frame.up, frame.target)
@@ -185,6 +205,11 @@ class NetworkLab(Lab):
             return status.CHOOSING, False
         if session.document.view.mode == "landscape" and not (self.run.playing or progress.message):
             return _LANDSCAPE, False
+        if runs := session.runs:
+            text = status.sweep_sentence(runs, self.run.playing, session.ranking, self.ctx.pointer.run)
+            return text, bool(runs.refusal)
+        if session.document.sheet.sweep:
+            return "Setting up the runs…", False
         verdict = self._report.verdict if self._report else ""
         if session.document.sheet.can_validate and not (self.run.data.test_count or self.run.playing):
             verdict = verdict if session.repeatable else status.CHANGED

@@ -12,6 +12,7 @@ from playground.network.training.run import Progress
 from playground.scene.marks import Boxes, Dots, Label, Mark, horizontal, vertical
 from playground.scene.pictures import pin_colour
 from playground.scene.series import decades, growing, trace
+from playground.scene.theme import Theme
 from playground.session.document import Pin
 from playground.session.queries import Memo
 from playground.session.runs import RunHandle
@@ -21,6 +22,23 @@ from playground.ui.plot.plot import CACHED, TOP, Plot, arrow
 from playground.ui.widgets.basics import button, column, tip, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.legend import Legend
+
+
+def ghost_losses(pins: tuple[Pin, ...], theme: Theme, width: float) -> list[Mark]:
+    marks: list[Mark] = []
+    for pin in pins:
+        ink, loss = pin_colour(pin, theme), pin.progress.checkpoint.train_loss
+        curve = pin.progress.curve()
+        epochs, train, _ = curve[curve[:, 0] <= pin.progress.checkpoint.epoch].T
+        if len(epochs) > 1:
+            marks.append(trace(epochs, train, ink, 1.2, width, 0.8))
+            marks.append(Label(epochs[-1], train[-1], pin.label, ink, (1, 0)))
+        elif loss is not None:
+            marks += [
+                horizontal(loss, ink, 1.2, dashed=True),
+                Label(np.inf, loss, pin.label, ink, (-1, 1)),
+            ]
+    return marks
 
 
 class Timeline(QWidget):
@@ -153,29 +171,13 @@ class LossCard(Card):
         plot.draw("events", self._events(progress))
         plot.draw("hover", self._read_out(epochs, train, test), TOP)
         if self._ghosts.changed(pins, width, plot.x_axis):
-            self._draw_ghosts(pins)
+            plot.draw("ghosts", ghost_losses(pins, theme, width), CACHED)
         self.timeline.put(now.epoch, int(epochs.max(initial=0)))
         plot.key = [("train", theme.accent)] + [("test", theme.muted)] * (now.test_loss is not None)
         self._legend.put(plot.key)
         self.best.setEnabled(history.best is not None)
         why_not = "" if history.best else " It needs test points and some training."
         tip(self.best, f"Go back to the epoch with the lowest held-out loss.{why_not}")
-
-    def _draw_ghosts(self, pins: tuple[Pin, ...]) -> None:
-        marks: list[Mark] = []
-        for pin in pins:
-            ink, loss = pin_colour(pin, self.ctx.theme), pin.progress.checkpoint.train_loss
-            curve = pin.progress.curve()
-            epochs, train, _ = curve[curve[:, 0] <= pin.progress.checkpoint.epoch].T
-            if len(epochs) > 1:
-                marks.append(trace(epochs, train, ink, 1.2, self.plot.area.width(), 0.8))
-                marks.append(Label(epochs[-1], train[-1], str(pin.number), ink, (1, 0)))
-            elif loss is not None:
-                marks += [
-                    horizontal(loss, ink, 1.2, dashed=True),
-                    Label(np.inf, loss, pin.label, ink, (-1, 1)),
-                ]
-        self.plot.draw("ghosts", marks, CACHED)
 
     def _events(self, progress: Progress) -> list[Mark]:
         history = progress.history

@@ -1,0 +1,1 @@
+"""Many runs at once, in place of the network lab's one."""

@@ -1,0 +1,246 @@
+import csv
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QEvent, QPointF
+from PySide6.QtGui import QEnterEvent
+from PySide6.QtWidgets import QApplication
+
+import playground
+from playground.files import datasets, project
+from playground.network.training.run import Run
+from playground.regression.solve import solve
+from playground.scene.marks import Band, Line
+from playground.scene.theme import LIGHT
+from playground.session import edits
+from playground.ui.widgets.vary import VaryButton
+from tests.ui.pixels import Shot, near
+
+
+def fans(ui):
+    return [each.accessibleName() for each in ui.window.findChildren(VaryButton) if each.isVisible()]
+
+
+def fan_out(ui, title):
+    """Point at a setting's row and click its fan. The runs are then paused, and back at their start."""
+    row = ui.find(title).parentWidget()
+    QApplication.sendEvent(row, QEnterEvent(QPointF(), QPointF(), QPointF()))
+    ui.click(f"Vary {title.lower()}")
+    QApplication.sendEvent(row, QEvent(QEvent.Type.Leave))
+    ui.click("Reset")
+    return ui.lab.sweep
+
+
+def train_to(ui, epoch):
+    ui.ctx.set("network.epochs", epoch)
+    ui.press("End", ui.find("Pace"))
+    ui.click("Play")
+    ui.until(lambda: ui.ctx.resting)
+    assert ui.session.runs.epoch == epoch
+    return ui.session.runs
+
+
+def alone(data, settings):
+    run = Run(data, settings)
+    run.advance(np.inf)
+    return run.progress().checkpoint
+
+
+def export(ui, title, path, monkeypatch):
+    files = ui.window.files
+    monkeypatch.setattr(files.dialogs, "ask_to_save", lambda title, stem, kinds, chosen: chosen(path))
+    files.exporting.fill(files.export_menu)
+    ui.pick(files.export_menu, title)
+    ui.until(path.exists)
+
+
+def test_the_fan_shows_only_on_a_row_in_use_and_sets_the_runs_going(ui):
+    assert not fans(ui)
+    ui.find("Rate").setFocus()
+    assert fans(ui) == ["Vary rate"]
+    ui.press("Tab")
+    ui.press("Tab")
+    assert QApplication.focusWidget().accessibleName() == "Vary rate"
+    ui.press("Return")
+    ui.until(lambda: ui.session.runs and ui.session.runs.epoch)
+    assert ui.session.run.playing and not ui.lab.canvas.isVisible() and not ui.find("Rate").isEnabled()
+    ui.click("Stop varying")
+    assert ui.lab.canvas.isVisible() and not ui.session.run.playing and ui.now.epoch == 0
+
+
+def test_the_wall_paints_each_fit_under_its_name(ui):
+    wall = fan_out(ui, "Rate").wall
+    ui.type("First values", "0.03 0.001")
+    runs, frame, shot = train_to(ui, 30), ui.document.sheet.frame, Shot(wall)
+    inks = LIGHT.classes[2], LIGHT.classes[1]
+    for box, rate, ink in zip(wall.boxes, (0.001, 0.03), inks, strict=True):
+        network = alone(ui.data, ui.document.set("network.learning_rate", rate).sheet.network).network
+        for share in (0.2, 0.5, 0.7):
+            y = network.predict([frame.x[0] + share * np.ptp(frame.x)])[0, 0]
+            at = QPointF(
+                box.left() + share * box.width(),
+                box.bottom() - (y - frame.y[0]) / np.ptp(frame.y) * box.height(),
+            )
+            assert shot.inked(at, ink, 2)
+        assert near(shot.find(f"rate {rate}", 12, bold=True, steady=False), box.topLeft(), 50)
+    assert len(runs.each) == 2
+
+
+def test_a_click_goes_on_with_a_run_and_undo_brings_the_wall_back(ui):
+    wall = fan_out(ui, "Units").wall
+    runs = train_to(ui, 6)
+    ui.hover(wall, wall.boxes[2].center())
+    assert ui.status.startswith("3 units (3-3, 22 parameters)")
+    ui.click(wall, wall.boxes[2].center())
+    assert not wall.isVisible() and ui.now.epoch == 6 and ui.session.repeatable
+    ui.ctx.set("network.epochs", 9)
+    for _ in range(3):
+        ui.click("Step one epoch")
+    np.testing.assert_allclose(
+        ui.now.network.flat(), alone(ui.data, ui.document.sheet.network).network.flat(), 1e-8
+    )
+    ui.press("Ctrl+Z")
+    ui.press("Ctrl+Z")
+    assert wall.isVisible() and ui.session.runs.epoch == 6
+    np.testing.assert_array_equal(
+        *(each.each[5].checkpoint.network.flat() for each in (runs, ui.session.runs))
+    )
+
+
+def test_keys_choose_a_run(ui):
+    wall = fan_out(ui, "Batch").wall
+    for key in ("Right", "Right", "Return"):
+        ui.press(key, wall)
+    assert ui.document.sheet.sweep is None and ui.document.sheet.network.batch_size == 4
+
+
+def test_a_change_begins_the_runs_again_and_can_be_undone(ui):
+    fan_out(ui, "Batch")
+    ui.click("Step one epoch")
+    ui.click("Step one epoch")
+    assert ui.window.page.bar.epoch.value == "2"
+    for change in (
+        lambda: ui.type("Rate value", "0.1"),
+        lambda: ui.click("Reset"),
+        lambda: ui.click("Classes"),
+    ):
+        change()
+        assert not ui.session.runs or ui.session.runs.epoch == 0
+        ui.press("Ctrl+Z")
+        assert ui.session.runs.epoch == 2
+    ui.click("Surface")
+    ui.click("Curve")
+    assert ui.session.runs.epoch == 2
+
+
+def test_the_best_is_pythons_and_test_points_have_no_say(ui):
+    fan_out(ui, "Rate")
+    ui.type("First values", "0.0001, 0.03, 10")
+    train_to(ui, 20)
+    rows, found = ui.data.training, ui.session.ranking
+    options = {"hidden": [6, 4], "epochs": 20, "batch_size": 16, "test_share": 0}
+    python = playground.sweep(rows.x, rows.y, vary={"learning_rate": [0.0001, 0.03, 10]}, **options)
+    assert [each.score for each in found.each] == pytest.approx(python.validation_scores)
+    assert found.best == python.runs.index(python.best) == 1 and "rate 0.03" in ui.status
+    wall = ui.lab.sweep.wall
+    assert Shot(wall).has(wall.boxes[1].bottomLeft() + QPointF(20, 0), LIGHT.success)
+
+
+def test_two_settings_give_a_heat_map_in_which_some_runs_blow_up(ui):
+    ui.choose("Optimiser", "SGD")
+    stage = fan_out(ui, "Rate")
+    ui.type("First values", "0.0001, 0.1, 100")
+    ui.choose("Second setting", "Units")
+    ui.type("Second values", "4, 8")
+    runs, heat = train_to(ui, 30), stage.inspector.pages["heat"]
+    assert heat.losses[:2].ravel() == pytest.approx([alone(*each).train_loss for each in runs.members[:4]])
+    shot, corner = Shot(heat), QPointF(4, 4)
+    assert shot.has(heat.boxes[4].topLeft() + corner, LIGHT.danger, 0.3) and "2 diverged" in ui.status
+    assert shot.has(heat.boxes[heat.losses.argmin()].topLeft() + corner * 2, LIGHT.accent)
+    ui.click(heat, heat.boxes[3].center())
+    assert (ui.document.sheet.network.learning_rate, ui.document.sheet.network.shape) == (0.1, "8-8")
+
+
+def test_seeds_give_a_median_and_a_band_and_fits_can_be_overlaid(ui):
+    stage = fan_out(ui, "Layers")
+    ui.type("First values", "1, 3")
+    ui.choose("Seeds", "3 seeds")
+    ui.click("Equal size")
+    runs = train_to(ui, 5)
+    assert [(each.shape, each.seed) for _, each in runs.members[2:4]] == [("15", 2), ("4-4-4", 0)]
+    band, line = stage.losses.plot.layers["curves"][1][:2]
+    low, middle, high = np.quantile([alone(*each).train_loss for each in runs.members[:3]], [0.25, 0.5, 0.75])
+    assert isinstance(band, Band) and (band.low[-1], line.y[-1], band.high[-1]) == pytest.approx(
+        (low, middle, high)
+    )
+    ui.click("Overlay")
+    lines = [mark for mark in stage.canvas.board.layers["runs"][1] if isinstance(mark, Line)]
+    for line, each in zip(lines, runs.each, strict=True):
+        np.testing.assert_allclose(line.y, each.checkpoint.network.predict(line.x)[:, 0], 1e-9)
+
+
+def test_refusals_appear_beside_their_cause(ui):
+    stage = fan_out(ui, "Units")
+    ui.type("First values", "1..300")
+    assert stage.bar.error.isVisible() and "300 runs; the limit is 256" in stage.bar.error.text()
+    ui.type("First values", "1..3")
+    assert not stage.bar.error.isVisible() and len(stage.wall.boxes) == 3
+    ui.type("Layers value", "0")
+    assert "no hidden layer" in stage.wall.notice and not stage.wall.boxes
+    ui.press("Ctrl+Z")
+    assert len(stage.wall.boxes) == 3
+
+
+def test_compare_starts_a_sweep_lists_its_runs_and_pins_one(ui):
+    ui.click("Compare")
+    ui.choose("Vary", "Optimiser")
+    ui.click("Reset")
+    train_to(ui, 3)
+    ui.click("Pin SGD")
+    assert [pin.label for pin in ui.document.sheet.shown_pins] == ["1: SGD, rate 0.05"]
+    figures = ui.lab.sweep.inspector.pages["compare"]._figures
+    assert [each.value for each in figures[1]] == [
+        each.value for each in figures[0]
+    ] and ui.session.runs.epoch == 3
+    ui.click("Go on with Momentum")
+    assert ui.document.sheet.network.optimizer == "momentum" and ui.board.layers["ghosts"][1]
+
+
+def test_a_sweep_is_saved_and_exported(ui, launch, tmp_path, monkeypatch):
+    fan_out(ui, "Batch")
+    ui.type("First values", "8, 32")
+    runs = train_to(ui, 4)
+    again = launch(project.decode(project.encode(ui.session.recorded())))
+    assert again.session.runs.epoch == 4 and len(again.lab.sweep.wall.boxes) == 2
+    export(ui, "Runs as CSV…", tmp_path / "runs.csv", monkeypatch)
+    rows = list(csv.DictReader((tmp_path / "runs.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["batch"], float(row["test loss"])) for row in rows] == [
+        (str(each[1].batch_size), pytest.approx(alone(*each).test_loss)) for each in runs.members
+    ]
+    export(ui, "Loss history as CSV…", tmp_path / "losses.csv", monkeypatch)
+    assert (tmp_path / "losses.csv").read_text().splitlines()[-1].startswith("32,0,4,")
+    export(ui, "Run as animated GIF…", tmp_path / "runs.gif", monkeypatch)
+    with Image.open(tmp_path / "runs.gif") as film:
+        assert film.n_frames == 5
+
+
+def test_on_a_table_the_runs_wait_for_the_chosen_restraint(launch):
+    document = datasets.opened(edits.first_document(), "iris")
+    ui = launch(document.with_sheet(automatic="restraint"))
+    fan_out(ui, "Batch")
+    chosen = ui.document.sheet.network
+    assert chosen.epochs and {(each.l2, each.epochs) for _, each in ui.session.runs.members} == {
+        (chosen.l2, chosen.epochs)
+    }
+
+
+def test_compare_scores_a_pinned_formula_by_its_own_curve(launch):
+    document = (
+        edits.first_document().set("regression.formula", "A*cos(k*x + p)").set("regression.model", "formula")
+    )
+    fit, rows = solve(document.data, document.sheet.regression), document.data.training
+    ui = launch(edits.fit_pinned(document, fit).set("view.tab", "compare"))
+    expected = 1 - np.mean((fit.predict(rows.x) - rows.y[:, 0]) ** 2) / rows.y.var()
+    assert float(ui.lab.inspector.pages["compare"]._figures[1][0].value) == pytest.approx(expected, abs=1e-3)
+    assert expected > 0.9
