@@ -1,11 +1,12 @@
 """The part of the data that the canvas shows: which columns, and over what ranges."""
 
-from math import isnan
+from math import isnan, log10
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
+from numpy.typing import ArrayLike
 
 from playground.core import limits
 from playground.data.calculating import dependent_inputs, fill_dependent
@@ -25,6 +26,12 @@ def usable(low: float, high: float) -> Span:
     low, high = (min(max(float(end), -FARTHEST), FARTHEST) for end in (low, high))
     least = max(abs(low), abs(high), 1e-295) * 1e-12
     return (low, high) if high - low >= least else (low - least, low + least)
+
+
+def positive(span: Span) -> Span:
+    """The nearest range that a log axis can show."""
+    low, high = (min(end, 1e306) if end > 1e-306 else 1e-306 for end in span)
+    return low, max(high, 1.001 * low)
 
 
 def span_of(values: Array, margin: float = 0.08) -> Span:
@@ -48,6 +55,9 @@ class Frame(Struct, frozen=True, forbid_unknown_fields=True):
     colours: Span = (-1.0, 1.0)
     # The column whose values colour the points about a curve.
     colour: str = ""
+    # Logarithmic axes, which only a curve can have.
+    x_log: bool = False
+    y_log: bool = False
 
     @staticmethod
     def of(data: Dataset) -> "Frame":
@@ -80,8 +90,44 @@ class Frame(Struct, frozen=True, forbid_unknown_fields=True):
         low, high = span_of(data.y[:, self.target], 0)
         if low < 0 < high:
             low, high = min(low, -high), max(high, -low)
-        y = span_of(up, 0.12 if self.up is None else 0.08)
-        return replace(self, x=span_of(across), y=y, colours=(low, high))
+        frame = replace(self, colours=(low, high))
+        for axis, values, margin in (("x", across, 0.08), ("y", up, 0.12 if self.up is None else 0.08)):
+            if self._is_log(axis) and not self.is_map(data) and (values > 0).any():
+                frame = frame._spanning(axis, *span_of(np.log10(values[values > 0]), margin))
+            else:
+                frame = replace(frame, **{axis: span_of(values, margin), f"{axis}_log": False})
+        return frame
+
+    def _is_log(self, axis: str) -> bool:
+        return self.x_log if axis == "x" else self.y_log
+
+    def _ends(self, axis: str) -> Array:
+        """In the units that are evenly spaced on the screen."""
+        span = getattr(self, axis)
+        return np.log10(positive(span)) if self._is_log(axis) else np.array(span)
+
+    def _spanning(self, axis: str, low: float, high: float) -> "Frame":
+        if not self._is_log(axis):
+            return replace(self, **{axis: usable(low, high)})
+        low, high = (10.0 ** np.clip([low, high], -306, 306)).tolist()
+        return replace(self, **{axis: positive((low, high))})
+
+    @np.errstate(all="ignore")
+    def shares(self, axis: str, values: ArrayLike) -> Array:
+        """How far along the axis "x" or "y" these values lie: 0 at its start, and 1 at its end."""
+        low, high = self._ends(axis)
+        even = np.log10(np.maximum(values, 1e-308)) if self._is_log(axis) else np.asarray(values)
+        return (even - low) / (high - low)
+
+    @np.errstate(all="ignore")
+    def x_at(self, shares: Array) -> Array:
+        low, high = self._ends("x")
+        even = low + shares * (high - low)
+        return 10.0**even if self.x_log else even
+
+    def along(self, count: int) -> Array:
+        """Values of x from edge to edge, evenly spaced on the screen."""
+        return np.geomspace(*positive(self.x), count) if self.x_log else np.linspace(*self.x, count)
 
     def levels(self, values: Array) -> Array:
         """Values of the target as places on the colour scale, from −1 to 1."""
@@ -136,16 +182,17 @@ class Frame(Struct, frozen=True, forbid_unknown_fields=True):
         return self.inputs_at(data, np.tile(across, count), np.repeat(np.linspace(*self.y, count), count))
 
     def zoomed(self, factor: float, x: float, y: float) -> "Frame":
-        def scaled(span: Span, about: float) -> Span:
-            return usable(about + (span[0] - about) * factor, about + (span[1] - about) * factor)
-
-        return replace(self, x=scaled(self.x, x), y=scaled(self.y, y))
+        frame = self
+        for axis, place in (("x", x), ("y", y)):
+            about = log10(place) if self._is_log(axis) else place
+            ends = (about + (end - about) * factor for end in self._ends(axis).tolist())
+            frame = frame._spanning(axis, *ends)
+        return frame
 
     def panned(self, right: float, up: float) -> "Frame":
         """Moved by shares of its own width and height."""
-
-        def moved(span: Span, share: float) -> Span:
-            step = (span[1] - span[0]) * share
-            return usable(span[0] + step, span[1] + step)
-
-        return replace(self, x=moved(self.x, right), y=moved(self.y, up))
+        frame = self
+        for axis, share in (("x", right), ("y", up)):
+            low, high = self._ends(axis).tolist()
+            frame = frame._spanning(axis, low + (high - low) * share, high + (high - low) * share)
+        return frame

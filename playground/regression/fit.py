@@ -1,6 +1,7 @@
 """A finished regression, and all that can be asked of it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,6 +14,8 @@ from playground.core.notation import LATEX, PYTHON, TEXT, Latex, Text, isolated
 from playground.core.numbers import plus_minus, short
 from playground.data.arrays import as_columns, inputs_like
 from playground.data.dataset import Array, Dataset
+from playground.data.formula.reader import without_unit
+from playground.data.formula.writing import symbol
 from playground.data.scaling import Scaling
 from playground.network.model import Network
 from playground.regression.equation import TOLERANCE, Equation
@@ -22,6 +25,14 @@ from playground.regression.settings import RegressionSettings, model_of
 from playground.regression.solvers.basis import peak_of
 from playground.regression.solvers.exact import to_float
 from playground.regression.statistics import chi_squared_verdict, is_patterned, p_value, t95
+
+
+class _Symbols(Latex):
+    """Names as a formula has them: without their units, and tau as τ."""
+
+    def names(self, names: Sequence[str]) -> list[str]:
+        bare = [without_unit(name) for name in names]
+        return [symbol(name) for name in (bare if len(set(bare)) == len(bare) else names)]
 
 
 class Term(NamedTuple):
@@ -325,7 +336,7 @@ class Fit(Estimate):
     @property
     def headline(self) -> str:
         """LaTeX, with the few digits that give the curve to about a thousandth of its rise."""
-        return self._written(Latex(max(self.written.digits - 3, 4)))
+        return self._written(_Symbols(max(self.written.digits - 3, 4)))
 
     @property
     def headline_text(self) -> str:

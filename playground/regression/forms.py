@@ -1,11 +1,13 @@
 """Common formulas to start from. The solver knows nothing of them."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
 from playground.data.dataset import Array
-from playground.regression.models.formula import understood
+from playground.data.formula.reader import without_unit
+from playground.regression.models.formula import input_spellings, understood
 
 
 class Form(NamedTuple):
@@ -13,6 +15,14 @@ class Form(NamedTuple):
     formula: str
     # Parameters that show its shape for x from 0 to 1.
     example: tuple[float, ...]
+
+    def written_for(self, x_names: tuple[str, ...]) -> str:
+        """In the first input's name if that is short, and with no parameter named as an input is."""
+        taken, bare = input_spellings(x_names), without_unit(x_names[0])
+        short = re.fullmatch("[A-Za-z]{1,8}", bare) and bare in taken and bare not in ("e", "pi")
+        names = {name: f"{name}_0" for name in understood(self.formula, ("x",)).parameters if name in taken}
+        names["x"] = bare if short else "x" if len(x_names) == 1 else "x1"
+        return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), self.formula)
 
     def thumbnail(self, count: int = 60) -> Array:
         return understood(self.formula, ("x",)).evaluate(self.example, np.linspace(0, 1, count)[:, None])

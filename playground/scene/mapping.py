@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playground.core.numbers import fixed, scientific
+from playground.core.numbers import fixed, rounded, scientific
 from playground.data.dataset import Array
 from playground.data.frame import Span
 
@@ -61,10 +61,26 @@ class Axis(NamedTuple):
         low, high = self._ends
         return round_up((high - low) / max(self.length / gap, 2.2))
 
+    def tidy(self, pixel: float, snap: bool = False) -> float:
+        """The value there as a short decimal: on the grid when snapping, else as fine as a pixel."""
+        value = self.value(pixel)
+        step = self.step(22 if snap else 0.5)
+        if self.log:
+            step = round_up(value * min(step, 0.1))
+        step = step if snap else 10.0 ** floor(log10(step))
+        return rounded(round(value / step) * step + 0.0, 15)
+
     def ticks(self, gap: float, whole: bool = False) -> list[tuple[float, str]]:
         low, high = self._ends
         step = max(self.step(gap), 1.0) if whole or self.log else self.step(gap)
         values = [k * step for k in range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)]
+        if self.log and not (whole or self.zero):
+            if high - low < 1:
+                return self._replace(log=False).ticks(1.4 * gap)
+            if self.length / (high - low) > 3 * gap or high - low < 2:
+                units = [10.0**power for power in range(floor(low), ceil(high) + 1)]
+                steps = [(unit * k, unit) for unit in units for k in (1, 2, 5)]
+                return [(v, _tick(v, unit)) for v, unit in steps if low - 1e-9 <= log10(v) <= high + 1e-9]
         if self.log:
             powers = [10.0**power for power in values if power >= log10(self.span[0]) - 1e-9]
             return [(value, _tick(value, value)) for value in [0.0] * self.zero + powers]

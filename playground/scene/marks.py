@@ -35,6 +35,18 @@ class Segments:
 
 
 @dataclass(frozen=True, eq=False)
+class Bars:
+    """Error bars from y − reach to y + reach, whose caps stand out by `cap` pixels."""
+
+    x: ArrayLike
+    y: ArrayLike
+    reach: ArrayLike
+    colour: str
+    cap: float = 3.5
+    alpha: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
 class Band:
     """The area between two curves."""
 
@@ -62,6 +74,8 @@ class Picture:
     x: Span
     y: Span
     smooth: bool = True
+    # Whether its columns are evenly spaced in x, and not on the screen. They differ on a log axis.
+    linear: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +102,7 @@ class Label:
     boxed: bool = False
 
 
-Mark = Line | Segments | Band | Boxes | Picture | Dots | Label
+Mark = Line | Segments | Bars | Band | Boxes | Picture | Dots | Label
 
 
 def vertical(x: float, colour: str, width: float = 1.0, alpha: float = 1.0, dashed: bool = False) -> Segments:

@@ -77,7 +77,6 @@ def _added_marks(data: Dataset, x: Array, y: Array, theme: Theme) -> list[Mark]:
 
 def crowd_marks(data: Dataset, frame: Frame, theme: Theme, width: int, height: int) -> list[Mark]:
     """Very many points as a picture, stronger where more of them share a cell."""
-    (left, right), (bottom, top) = frame.x, frame.y
     x, y = frame.places(data)
     counts = np.zeros((height + 2) * (width + 2))
     last, coloured = np.zeros(len(counts)), frame.groups(data)
@@ -85,10 +84,8 @@ def crowd_marks(data: Dataset, frame: Frame, theme: Theme, width: int, height: i
     for start in range(0, len(data), 65_536):
         rows = slice(start, start + 65_536)
         # Points outside land in a border that is then cut off.
-        column = ((x[rows] - left) * ((width - 1) / (right - left)) + 1.5).clip(0, width + 1).astype(np.intp)
-        line = (
-            ((y[rows] - bottom) * ((height - 1) / (top - bottom)) + 1.5).clip(0, height + 1).astype(np.intp)
-        )
+        column = (frame.shares("x", x[rows]) * (width - 1) + 1.5).clip(0, width + 1).astype(np.intp)
+        line = (frame.shares("y", y[rows]) * (height - 1) + 1.5).clip(0, height + 1).astype(np.intp)
         cells = (line * (width + 2) + column).clip(0, len(counts) - 1)
         counts += np.bincount(cells, minlength=len(counts))
         last[cells] = shown[rows]
@@ -101,7 +98,8 @@ def crowd_marks(data: Dataset, frame: Frame, theme: Theme, width: int, height: i
         pixels = shading.tinted(which, amount, (theme.point, *theme.classes), theme, 0.85)
     else:
         pixels = shading.diverging(frame.levels(last), theme)
-    return [Picture(pixels * (counts > 0), frame.x, frame.y, smooth=False), *_added_marks(data, x, y, theme)]
+    picture = Picture(pixels * (counts > 0), frame.x, frame.y, smooth=False, linear=False)
+    return [picture, *_added_marks(data, x, y, theme)]
 
 
 def affordable(model: Model, work: float) -> int:
@@ -125,7 +123,7 @@ def curve_of(
     model: Model, data: Dataset, frame: Frame, count: int, level: int | None = None
 ) -> tuple[Array, Array]:
     """The shown target across the canvas, and exactly where its extrapolation begins."""
-    x = np.union1d(np.linspace(*frame.x, count), np.clip(fitted_span(data, frame, level), *frame.x))
+    x = np.union1d(frame.along(count), np.clip(fitted_span(data, frame, level), *frame.x))
     return x, _target(model.predict(frame.inputs_at(data, x, level=level)), frame)
 
 

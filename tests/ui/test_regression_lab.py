@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -50,7 +51,7 @@ def equation(ui):
 
 
 def figures(ui):
-    return {name: values[0] for name, *values in ui.lab.figures.rows}
+    return {name.partition(":")[0]: values[0] for name, *values in ui.lab.figures.rows}
 
 
 def marks(plot, layer):
@@ -133,7 +134,7 @@ def test_hiding_the_fit_gives_nothing_away(logistic):
     ui.click("Errors")
     assert cells(ui.find("Coefficients")) == []
     ui.press("H")
-    assert "4.1325" in equation(ui) and cells(ui.find("Coefficients"))[0][1] == "4.1325315"
+    assert "4.1325" in equation(ui) and cells(ui.find("Coefficients"))[0][1] == "4.13 ± 0.22"
 
 
 def test_squares_are_square_and_sticks_reach_the_fit(line):
@@ -193,8 +194,9 @@ def test_the_map_offers_a_model_that_has_one(ui):
 
 def test_the_worked_logistic_curve_both_ways(logistic):
     ui = logistic
-    assert (
-        ui.lab.fit.coefficients == approx((4.132531543, -1.377510514)) and figures(ui)["F, in y"] == "0.09030"
+    assert ui.lab.fit.coefficients == approx((4.132531543, -1.377510514)) and ui.lab.figures.rows[1] == (
+        "F: squares, in y",
+        "0.09030",
     )
     ui.click("Values")
     assert [row[2] for row in cells(ui.find("Transformed values"))] == [
@@ -418,8 +420,15 @@ def test_the_derivation_and_the_table_are_centred_where_the_equation_is(launch):
     assert "(x − 5)²⁰" in equation(ui) and "with x measured from 5" in written(ui)
     assert f"a₀ = {ui.lab.fit.predict([5])[0]:.4g}".replace("-", "−") in written(ui)
     ui.click("Errors")
-    for name, value, _ in cells(ui.find("Coefficients"))[1:]:
-        assert f"{value.lstrip('−').replace('−', '-')}·{name}" in equation(ui)
+    shown = dict(re.findall(r"([^ ]+)·(\(x − 5\)[^ ]*)", equation(ui)))
+    sizes = {name: float(size) for size, name in shown.items()}
+    rows = cells(ui.find("Coefficients"))[1:]
+    assert [row[0] for row in rows] == list(sizes)
+    for name, text, *_ in rows:
+        pair, _, power = text.replace("−", "-").partition("e")
+        value, error = (float(f"{each}e{power or 0}") for each in pair.strip("()").split(" ± "))
+        # Half of the last place, which is that of the error's second digit.
+        assert abs(value) == approx(sizes[name], abs=0.051 * error)
 
 
 def test_right_to_left_names_leave_the_equation_in_order(launch):

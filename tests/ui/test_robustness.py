@@ -135,7 +135,7 @@ def test_no_editing_key_in_a_text_field_runs_a_command(ui):
     ran = []
     for action in ui.window.actions():
         action.triggered.connect(lambda _=False, action=action: ran.append(action.text()))
-    entry, page = ui.find("Formula"), QPlainTextEdit(ui.window)
+    entry, page = ui.find("Generate points from"), QPlainTextEdit(ui.window)
     page.show()
     kinds = ("Delete", "Backspace", "MoveTo", "Select", "Cut", "Copy", "Paste", "Undo", "Redo")
     keys = [key for key in QKeySequence.StandardKey if key.name.startswith(kinds)]

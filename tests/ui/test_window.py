@@ -129,7 +129,7 @@ def test_real_data_and_a_typed_formula_are_one_choice_away(ui):
     ui.train(150)
     assert np.mean(ui.now.network.predict(ui.data.x).argmax(axis=1) == ui.data.labels) >= 0.94
     ui.click("Curve")
-    ui.type("Formula", "3x+1")
+    ui.type("Generate points from", "3x+1")
     assert np.polyfit(ui.data.x[:, 0], ui.data.y[:, 0], 1) == pytest.approx([3, 1], abs=0.3)
     assert ui.board.layers["ghost labels"][1][0].text == "true function"
 

@@ -2,13 +2,17 @@
 
 import dataclasses
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 
+import numpy as np
 from msgspec.structs import replace
 
 from playground.core.errors import InputError
 from playground.data.dataset import Dataset
 from playground.network.training.run import Progress
+from playground.regression.explain.manual import ManualFit
 from playground.regression.fit import Fit
 from playground.regression.models.formula import understood
 from playground.regression.neuron import neuron_settings
@@ -99,6 +103,52 @@ def with_struck(document: Document, ids: Iterable[int]) -> Document:
     """These points struck out or, if they were, put back."""
     struck = set(document.sheet.regression.struck) ^ set(map(int, ids))
     return document.set("regression.struck", tuple(sorted(struck)))
+
+
+def with_bar(document: Document, row: int, size: float) -> Document:
+    """One point's σ changed. Unless σ is a plain column already, it becomes one."""
+    data, name = document.data, document.sheet.regression.sigma
+    if name not in data.other_names or name in data.table.formulas:
+        sigma = uncertainties(data, name, document.sheet.frame.target)
+        name = next(each for k in count(1) if (each := "σ" if k == 1 else f"σ{k}") not in data.names)
+        values = np.full(len(data), size) if sigma is None else np.where(np.isfinite(sigma), sigma, np.nan)
+        document = document.set("data", data.with_values(name, values)).set("regression.sigma", name)
+    return edits.with_cell(document, name, row, size)
+
+
+def with_every_point(document: Document) -> Document:
+    return document.set("regression.struck", ()).set("regression.x_range", None)
+
+
+def with_question(document: Document, question: str, value: object) -> Document:
+    others = (each for each in getattr(document.sheet.regression, question) if each != value)
+    return document.set(f"regression.{question}", (*others, value))
+
+
+def without_question(document: Document, question: str, place: int) -> Document:
+    asked = getattr(document.sheet.regression, question)
+    return document.set(f"regression.{question}", asked[:place] + asked[place + 1 :])
+
+
+def with_derived(document: Document, fit: Fit, line: str) -> Document:
+    """Refuses one that cannot be worked out. It takes the place of any that has its name."""
+    lines = {each.partition("=")[0].strip(): each for each in (*document.sheet.regression.derive, line)}
+    sound: list[str] = []
+    for each in list(lines.values())[: list(lines.values()).index(line)]:
+        # An earlier one may be of another model's parameters.
+        with suppress(InputError):
+            fit.derive(*sound, each)
+            sound.append(each)
+    fit.derive(*sound, line)
+    return document.set("regression.derive", tuple(lines.values()))
+
+
+def with_hand_value(document: Document, fit: Fit, name: str, value: float) -> Document:
+    """One parameter of the curve made by hand. If there is none yet, it starts from the fit."""
+    explore = document.explore
+    values = ManualFit.of(fit, explore.hand).coefficients if explore.trying else fit.coefficients
+    hand = dict(zip(fit.parameters, values, strict=True)) | {name: value}
+    return document.set("explore.trying", True).set("explore.hand", tuple(hand.values()))
 
 
 def with_degree(document: Document, degree: int) -> Document:

@@ -12,6 +12,8 @@ from playground.data import metrics
 from playground.data.dataset import Array, Dataset, Recipe
 from playground.data.frame import Frame, Span
 from playground.labs.regression.edits import FitCache, Solved
+from playground.labs.regression.headline import Headline, headline_of
+from playground.labs.regression.uncertainty import ErrorBars, error_bars, range_marks
 from playground.regression.explain.manual import ManualFit
 from playground.regression.explain.resampling import fresh_fits
 from playground.regression.fit import Fit
@@ -42,8 +44,10 @@ class Scene:
     solved: Solved
     frame: Frame
     hand: ManualFit | None = None
-    # The lines of the strip above the canvas, each with its colour.
-    equations: list[tuple[str, str]] = field(default_factory=list)
+    # The lines of the strip above the canvas.
+    equations: list[Headline] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    bars: ErrorBars | None = None
     figures: list[tuple[str, ...]] = field(default_factory=list)
     layers: dict[str, list[Mark]] = field(default_factory=dict)
 
@@ -54,21 +58,30 @@ def scene(
     frame, theme, overlays = look.frame, look.theme, look.overlays
     solved = caches[0].solved(data, settings, frame.target, look.dragging)
     result, fit = Scene(solved, frame), solved.fit
+    layers, x = result.layers, frame.along(_ALONG)
+    result.bars = error_bars(data, settings, frame)
+    layers["bars"] = result.bars.marks(theme) if result.bars else []
+    layers["range"] = range_marks(settings, frame, theme)
+    layers["left out"] = _left_out(solved, frame, theme)
     if fit is None:
         return result
+    result.notes = [*fit.notes, *filter(None, [fit.chi_squared_note])]
     hand = result.hand = None if look.hand is None else ManualFit.of(fit, look.hand)
-    layers, x = result.layers, np.linspace(*frame.x, _ALONG)
     used = data.training.rows(~fit.left_out) if fit.rows_skipped else data.training
-    yours = hand.sse(data) if hand else None
+    yours = (hand.chi_squared if fit.weighted else hand.sse(data)) if hand else None
     result.figures = _figures(fit, data, yours)
-    layers["left out"] = _left_out(fit, data, theme)
     if "fit" in overlays:
-        result.equations.append((fit.equation, theme.accent))
+        # A formula that the points do not settle must not look like an answer.
+        sure = fit.unique or not fit.function.names()
+        result.equations.append(headline_of(fit, theme.accent if sure else theme.faint))
         layers["field"], layers["fit"] = model_marks(
             fit, used if fit.rows_skipped else data, frame, theme, overlays, not look.dragging
         )
-        if "band" in overlays:
-            layers["band"] = [Band(x, *fit.band(x), theme.accent, 0.16)]
+        layers["band"] = [
+            Band(x, *edges(x), theme.accent, alpha)
+            for name, edges, alpha in (("prediction", fit.prediction_band, 0.09), ("band", fit.band, 0.16))
+            if name in overlays
+        ]
         if "direct" in overlays:
             # The transformed fit cannot find Y, so it borrows this one's.
             opposite = replace(settings, direct=not fit.settings.direct, ceiling=fit.ceiling)
@@ -77,8 +90,9 @@ def scene(
     if hand:
         # Ridge and a transform minimise something else, so their F can be beaten.
         best = "the fit's" if fit.settings.ridge or fit.transformed else "least"
-        scores = f"Your F = {short(yours, steady=True)}      {best} F = {short(fit.sse, steady=True)}"
-        result.equations[1:] = [(scores, theme.negative)]
+        name, least = ("χ²", fit.chi_squared) if fit.weighted else ("F", fit.sse)
+        scores = f"Your {name} = {short(yours, steady=True)}      {best} {name} = {short(least, steady=True)}"
+        result.equations[1:] = [Headline(scores, theme.negative)]
     if hand and data.inputs > 1 and frame.up is None:
         curves = model_marks(hand, data, frame, theme, overlays, False)[1]
         layers["hand"] = [
@@ -113,12 +127,15 @@ def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ..
     rows = [
         ("Result", "train", "test") if len(test) else ("Result", ""),
         (
-            "F, in y" if fit.transformed else "F",
+            "F: squares, in y" if fit.transformed else "F: sum of squares",
             *steady(fit.sse, None if rmse is None else rmse * rmse * len(observed)),
         ),
     ]
+    if fit.chi_squared is not None:
+        ratio = fit.chi_squared / fit.degrees_of_freedom if fit.degrees_of_freedom else None
+        rows.append((f"χ²/ν: ν = {short(fit.degrees_of_freedom)}", *steady(ratio), *blank))
     if yours is not None:
-        rows.append(("Your F", *steady(yours), *blank))
+        rows.append(("Your χ²" if fit.weighted else "Your F", *steady(yours), *blank))
     if fit.uncentred:
         rows.append(("R², uncentred", *steady(fit.r_squared), *blank))
     else:
@@ -128,10 +145,16 @@ def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ..
     return [*rows, ("RMSE", *steady(fit.rmse, rmse))]
 
 
-def _left_out(fit: Fit, data: Dataset, theme: Theme) -> list[Mark]:
-    rows = np.flatnonzero(fit.left_out)[:2000]
-    x, y = data.training.x[rows, 0], data.training.y[rows, fit.target]
-    return [Dots(x, y, theme.danger, marker_size(len(data)) + 2, "cross")] if len(rows) else []
+def _left_out(solved: Solved, frame: Frame, theme: Theme) -> list[Mark]:
+    """A cross on each, but for those that the veil beyond the range already marks."""
+    points, settings = solved.data.training, solved.settings
+    if not (settings.struck or (solved.fit and solved.fit.rows_skipped)):
+        return []
+    out = solved.fit.left_out if solved.fit else np.zeros(len(points), bool)
+    if settings.x_range and not frame.across:
+        out = out & (points.x[:, 0].clip(*sorted(settings.x_range)) == points.x[:, 0])
+    x, y = frame.places(points.rows(np.flatnonzero(out | np.isin(points.ids, settings.struck))[:2000]))
+    return [Dots(x, y, theme.danger, marker_size(len(solved.data)) + 2, "cross")] if len(x) else []
 
 
 def _set_beside(result: Scene, fit: Fit, other: Fit, x: Array, span: Span, theme: Theme) -> None:
@@ -140,7 +163,8 @@ def _set_beside(result: Scene, fit: Fit, other: Fit, x: Array, span: Span, theme
     for each, ink, share, up in ((fit, theme.accent, 0.7, 1), (other, theme.success, 0.55, -1)):
         name, y = "direct" if each.settings.direct else "transformed", each.predict(x)
         count = f" on {counted(each.rows_used, 'point')}" if fit.rows_used != other.rows_used else ""
-        result.equations.append((f"{name}:  {each.equation}    (F = {short(each.sse)}{count})", ink))
+        text = f"{name}:  {each.headline_text}    (F = {short(each.sse)}{count})"
+        result.equations.append(Headline(text, ink))
         marks += name_on(x, y, result.frame, share, f"{name} fit", ink, up)
 
 
@@ -155,7 +179,7 @@ def name_on(x: Array, y: Array, frame: Frame, share: float, text: str, ink: str,
 
 def knobs(hand: ManualFit, frame: Frame) -> tuple[Array, Array]:
     """Where the curve made by hand is held. A knob stays within reach when its curve leaves the canvas."""
-    x = hand.knots(*frame.x)
+    x = frame.x_at(hand.knots(0, 1)) if frame.x_log else hand.knots(*frame.x)
     return x, hand.predict(x[:, None]).clip(*frame.y)
 
 
@@ -177,8 +201,9 @@ def _residuals(model: Model, points: Dataset, look: SceneOptions, ink: str) -> l
         elif name == "sticks":
             marks.append(Segments(np.column_stack([x, y, x, fitted]), ink, 1.4 if len(x) < 300 else 1, 0.7))
         else:
-            side = abs(y - fitted) / (frame.y[1] - frame.y[0]) * look.aspect * (frame.x[1] - frame.x[0])
-            marks.append(Boxes(np.column_stack([x, y, x + side, fitted]), ink, 0.14 if len(x) < 20 else 0.05))
+            side = abs(frame.shares("y", y) - frame.shares("y", fitted)) * look.aspect
+            right = frame.x_at(frame.shares("x", x) + side)
+            marks.append(Boxes(np.column_stack([x, y, right, fitted]), ink, 0.14 if len(x) < 20 else 0.05))
     return marks
 
 
@@ -194,7 +219,7 @@ def _rings(x: Array, y: Array, residuals: Array, frame: Frame, theme: Theme) -> 
 
 
 def sample_marks(recipe: Recipe, settings: RegressionSettings, frame: Frame, theme: Theme) -> list[Mark]:
-    x = np.linspace(*frame.x, 160)
+    x = frame.along(160)
     curves = [fit.predict(x) for fit in fresh_fits(recipe, settings)]
     if not curves:
         return []

@@ -6,6 +6,8 @@ from playground.labs.regression.fit_marks import MOST, Scene
 from playground.regression.fit import Fit
 from playground.session.document import Document
 
+_F = "F, the sum of the squared residuals"
+
 
 def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
     """What is on show, and whether something went wrong."""
@@ -14,17 +16,22 @@ def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
     fit, overlays = scene.solved.fit, document.view.overlays
     if fit is None:
         return scene.solved.refusal, bool(len(scene.solved.data))
-    if not fit.unique or fit.rows_skipped:
+    if not fit.unique or (fit.rows_skipped and not scene.hand):
         return fit.notes[0], False
     if scene.hand:
         how = "Drag the orange curve or its knobs" if document.data.inputs == 1 else "Move the sliders"
-        return f"{how} to make your F, the sum of the squared residuals, as small as you can.", False
+        score = "χ², the sum of the squared residuals in units of σ" if fit.weighted else _F
+        return f"{how} to make your {score}, as small as you can.", False
     if "fit" not in overlays:
         return "The fit is hidden. Press H to reveal it.", False
     text = f"{fit.title}: least squares on {counted(fit.rows_used, 'point')}."
     for name, most in MOST.items():
         if name in overlays and fit.rows_used > most and (name == "sticks" or scene.frame.up is None):
             return f"{text} Residuals are drawn for {most:,} of them.", False
+    if scene.bars and len(scene.bars.x) < len(document.data):
+        return f"{text} Error bars are drawn for {len(scene.bars.x):,} of them.", False
+    if scene.bars:
+        return f"{text} Drag a point or the end of an error bar, and the fit follows.", False
     if "sticks" in overlays and scene.frame.up is not None:
         return f"{text} A blue ring is a point above the plane, an orange one below; wider is further.", False
     if category := scene.frame.lines(document.data):
@@ -40,11 +47,13 @@ def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
     return f"{text} Drag a point, and the fit follows.", False
 
 
-def notes(fit: Fit, revealed: bool) -> list[str]:
-    if not fit.ceiling or not revealed:
-        return list(fit.notes)
+def notes(scene: Scene) -> list[str]:
+    """What is wrong with a formula is said beside it, and so not here."""
+    fit = scene.solved.fit
+    if not fit or not fit.ceiling or "fit" not in scene.layers:
+        return scene.notes[bool(fit and fit.function.names() and not fit.unique) :]
     a, b = fit.coefficients
-    return [*fit.notes, f"As a neuron with output factor Y:\nw = −b = {short(-b)}, θ = a = {short(a)}"]
+    return [*scene.notes, f"As a neuron with output factor Y:\nw = −b = {short(-b)}, θ = a = {short(a)}"]
 
 
 def neuron(fit: Fit) -> str:

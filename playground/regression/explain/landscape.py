@@ -12,7 +12,7 @@ from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
 from playground.data.scaling import Scaling
 from playground.network.explain.race import steps
-from playground.regression.explain.derivation import linear_points
+from playground.regression.explain.derivation import linear_points, straightened
 from playground.regression.fit import Fit
 from playground.regression.solvers.floating import project
 from playground.regression.transforms import Transform
@@ -30,7 +30,8 @@ class DescentStep(NamedTuple):
 class Landscape:
     """F for the line a + b·(x − centre), through the straightened points if the model has a transform."""
 
-    count: int
+    # With uncertainties, F is χ², the count is the sum of the weights, and means are weighted.
+    count: float
     centre: float
     # The mean of x − centre, and the standard deviation of x.
     mean: float
@@ -104,6 +105,16 @@ class Landscape:
             return self.transform.y(a + b * (self.transform.t(x) - self.centre), ceiling or 1.0)
 
 
+def _linear_sigma(fit: Fit, data: Dataset) -> Array | None:
+    """For each of the `linear_points`."""
+    sigma, transform, straight = fit.points.sigma, fit.model.transform, straightened(fit, data)
+    if sigma is None or not transform or not straight:
+        return sigma
+    kept = fit.points.rows(~straight.outside[~fit.left_out])
+    return transform.sigma(kept.sigma, kept.y, fit.ceiling or 1.0)
+
+
+@np.errstate(all="ignore")
 def landscape(fit: Fit, data: Dataset, centred: bool = False) -> Landscape:
     """Plain least squares on the points that the fit was made from, whatever its ridge or `direct`."""
     if len(fit.coefficients) != 2 or fit.uncentred or fit.solution is None:
@@ -111,12 +122,27 @@ def landscape(fit: Fit, data: Dataset, centred: bool = False) -> Landscape:
     x, y = linear_points(fit, data)
     if not len(y):
         raise InputError("No point can be straightened, so there is no map of F.")
-    scaling, line = Scaling.standard(x), project(x, y, 1, True).solution(0)
-    mean, deviation = float(scaling.shift[0]), float(scaling.scale[0]) if len(line.basis.kept) == 2 else 0.0
+    sigma = _linear_sigma(fit, data)
+    scaling, line = Scaling.standard(x), project(x, y, 1, True, sigma).solution(0)
+    mean, deviation, count, unit = float(scaling.shift[0]), float(scaling.scale[0]), float(len(y)), line.unit
+    if sigma is not None:
+        weights, z = (sigma.min() / sigma) ** 2, (x[:, 0] - mean) / deviation
+        middle = float(np.average(z, weights=weights))
+        mean += deviation * middle
+        deviation *= math.sqrt(np.average((z - middle) ** 2, weights=weights))
+        count = float(np.sum(sigma**-2.0))
+        # The solver's weights have a mean of 1.
+        unit *= math.sqrt(count / len(y))
+    deviation *= len(line.basis.kept) == 2
     centre = mean if centred else 0.0
     a, b = (float(value) for value in line.expanded(np.array([centre])))
-    least = line.sse * line.unit * line.unit
-    land = Landscape(len(y), centre, mean - centre, deviation, (a, b), least, fit.model.transform)
-    if not np.isfinite([*np.ravel(land.window()), least, deviation * deviation + mean * mean]).all():
+    least = line.sse * unit * unit
+    land = Landscape(count, centre, mean - centre, deviation, (a, b), least, fit.model.transform)
+    if (
+        not count
+        or not np.isfinite(
+            [*np.ravel(land.window()), least, count, deviation * deviation + mean * mean]
+        ).all()
+    ):
         raise InputError("These values are too large for a map of F.")
     return land

@@ -26,11 +26,11 @@ class ManualFit:
     def of(cls, fit: Fit, coefficients: Sequence[float]) -> "ManualFit":
         """With the wrong number of coefficients, a level line."""
         size = len(fit.coefficients)
+        held = dict(fit.settings.fix)
         if len(coefficients) == size:
-            return cls(fit, tuple(coefficients))
+            return cls(fit, tuple(map(held.get, fit.parameters, coefficients)))
         if fit.function.names():
             # A formula need not have a level line, so it starts well off its best instead.
-            held = dict(fit.settings.fix)
             return cls(fit, tuple(held.get(name, rounded(0.7 * v, 1)) for name, v in fit.values.items()))
         values = np.nan_to_num(fit.predict(fit.probes))
         level = 0.0 if fit.uncentred or fit.ceiling else rounded((values / len(values)).sum(), 2)
@@ -46,6 +46,12 @@ class ManualFit:
         with np.errstate(all="ignore"):
             errors = self.predict(points.x[used]) - points.y[used, self.fit.target]
             return float(errors @ errors)
+
+    @property
+    @np.errstate(all="ignore")
+    def chi_squared(self) -> float | None:
+        x, y, _, sigma, *_ = self.fit.points
+        return None if sigma is None else float(np.sum(((self.predict(x) - y) / sigma) ** 2))
 
     def reaches(self) -> list[float]:
         """For each coefficient, a size that takes the curve well past the points, and past the best fit."""

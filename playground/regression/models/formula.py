@@ -9,7 +9,7 @@ import numpy as np
 
 from playground.core import limits
 from playground.core.errors import InputError
-from playground.core.notation import LATEX, Python, Text, isolated
+from playground.core.notation import LATEX, TEXT, Python, Text, isolated
 from playground.core.numbers import counted, listed, rounded
 from playground.data.dataset import Array
 from playground.data.formula.calculus import substituted
@@ -49,6 +49,10 @@ class Typed:
         symbols = [symbol(without_unit(name)) for name in self.x_names]
         symbols = [f"{{{each}}}_{index}" if index else each for each in symbols]
         return write(tree or self.tree, LATEX, dict(zip(self.inputs, symbols, strict=True)))
+
+    def text(self) -> str:
+        names = TEXT.names([*map(without_unit, self.x_names), ""])
+        return write(self.tree, TEXT, dict(zip(self.inputs, names, strict=False)))
 
     def values(self, coefficients: Sequence[float], x: Array) -> dict[str, Array]:
         return dict(zip((*self.parameters, *self.inputs), (*np.array(coefficients), *x.T), strict=True))

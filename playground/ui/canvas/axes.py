@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidgetAction
 
 from playground.core.errors import InputError
 from playground.core.numbers import rounded
-from playground.data.frame import usable
+from playground.data.frame import positive, usable
 from playground.session import edits
 from playground.session.document import Document
 from playground.ui.context import Context
@@ -33,7 +33,23 @@ def _with_end(axis: str, end: int, document: Document, value: float) -> Document
         span = (low if value > low else value - (high - low), value)
     if abs(value) > 1e307:
         raise InputError("An axis can reach 1e307 at most.")
+    if getattr(frame, f"{axis}_log", False):
+        if value <= 0:
+            raise InputError("A logarithmic axis has only values above 0.")
+        span = positive(span if span[0] > 0 else (value * (low / high), value))
     return document.set("frame", replace(frame, **{axis: usable(*span)}))
+
+
+def _with_log(axis: str, document: Document, log: bool) -> Document:
+    name, frame = f"{axis}_log", document.sheet.frame
+    fitted = replace(frame, **{name: log}).around(document.data)
+    return document.set("frame", replace(frame, **{key: getattr(fitted, key) for key in (axis, name)}))
+
+
+def _why_not_log(axis: str, document: Document) -> str | None:
+    frame = document.sheet.frame
+    possible = getattr(frame, f"{axis}_log") or (frame.places(document.data)[axis == "y"] > 0).any()
+    return None if possible else "A logarithmic axis needs a point above 0."
 
 
 def _end(axis: str, end: int, document: Document) -> float:
@@ -66,6 +82,16 @@ def fill_axes_menu(ctx: Context, menu: QMenu) -> None:
                 else None,
             )
             form.number(control)
+        if axis != "colours":
+            control = Control(
+                f"frame.{axis}_log",
+                f"Logarithmic {axis}",
+                "Equal steps are equal ratios. It changes the view, and not the fit.",
+                set=partial(_with_log, axis),
+                shown=lambda d: not d.sheet.frame.is_map(d.data),
+                barred=partial(_why_not_log, axis),
+            )
+            form.switch(control)
     action = QWidgetAction(menu)
     action.setDefaultWidget(form)
     menu.addAction(action)

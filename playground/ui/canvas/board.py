@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from playground.scene.marks import Boxes, Dots, Mark
-from playground.ui.canvas.tools import BRUSH_RADIUS, REACH, TOOLS, Move, Pan, within
+from playground.ui.canvas.tools import BRUSH_RADIUS, REACH, TOOLS, Pan, Stroke, within
 from playground.ui.context import Context
 from playground.ui.plot.plot import TOP, Drag, Plot, arrow
 
@@ -15,21 +15,28 @@ _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 class Board(Plot):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx, "Canvas")
+        # The tools that only one lab has.
+        self.own_tools: dict[str, type[Stroke]] = {}
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleDescription(
             "Arrow keys pan, plus and minus zoom, and Delete removes selected points."
         )
 
     @property
-    def _tool(self) -> str:
+    def tool(self) -> str:
         """A lesson that offers no tools keeps its points as its text describes them."""
-        return self.ctx.pointer.tool if self.ctx.offers("tools", essential=True) else "pan"
+        tool = self.ctx.pointer.tool
+        if tool in self.own_tools:
+            return tool
+        return "pan" if not self.ctx.offers("tools", essential=True) else tool if tool in TOOLS else "point"
 
     def take_hold(self, at: QPointF, event: QMouseEvent) -> Drag:
         if event.button() != Qt.MouseButton.LeftButton:
             return Pan(self, at)
         double = event.type() == QEvent.Type.MouseButtonDblClick
-        return self.handle_at(at) or TOOLS[self._tool].stroke(self, at, double)
+        return self.handle_at(at) or (self.own_tools.get(self.tool) or TOOLS[self.tool].stroke)(
+            self, at, double
+        )
 
     def drag_to(self, stroke: Drag, at: QPointF) -> None:
         stroke.drag(at if isinstance(stroke, Pan) else self.inside(at))
@@ -37,7 +44,7 @@ class Board(Plot):
 
     def hover(self, at: QPointF) -> None:
         """It asks the handles too, so they must do no more than answer."""
-        tool = self._tool
+        tool = self.tool
         self.ctx.point(place=self.place(at))
         grabs = self.handle_at(at) or tool == "pan" or (tool in ("point", "move") and self._over_point(at))
         idle = Qt.CursorShape.ArrowCursor if tool == "move" else Qt.CursorShape.CrossCursor
@@ -51,9 +58,9 @@ class Board(Plot):
 
     def _draw_cursor(self, at: QPointF) -> None:
         marks: list[Mark] = []
-        if self._tool in ("brush", "erase"):
+        if self.tool in ("brush", "erase"):
             marks.append(Dots(*self.place(at), self.theme.muted, 2 * BRUSH_RADIUS / 0.82, look="ring"))
-        if isinstance(self.stroke, Move) and self.stroke.box:
+        if isinstance(self.stroke, Stroke) and self.stroke.box:
             marks.append(Boxes([self.stroke.box], self.theme.accent, 0.1))
         self.draw("cursor", marks, TOP)
 

@@ -213,7 +213,7 @@ class Canvas(Card):
         self._strip.setVisible(self.ctx.offers("tools", essential=True))
         for name, each in self.tools.items():
             each.setChecked(
-                {"test": pointer.draws_test, "snap": pointer.snaps}.get(name, name == pointer.tool)
+                {"test": pointer.draws_test, "snap": pointer.snaps}.get(name, name == self.board.tool)
             )
         for overlay, action in self.overlays.items():
             action.setVisible(bool(overlay.applies(document)))
@@ -232,7 +232,7 @@ class Canvas(Card):
     def _refresh(self) -> None:
         ctx, board, document = self.ctx, self.board, self.ctx.document
         data, frame = document.data, document.sheet.frame
-        board.frame(frame.x, frame.y)
+        board.frame(frame.x, frame.y, frame.x_log, frame.y_log)
         x_name, y_name = frame.names(data)
         if held := frame.held_inputs(data):
             means = ", ".join(f"{data.x_names[i]} = {short(data.x_means[i], 3)}" for i in held[:4])

@@ -1,6 +1,6 @@
 """The drawing tools. A stroke lasts from press to release and is one undo step."""
 
-from math import floor, hypot, log10
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,7 @@ class Grip:
 
 class Stroke:
     label = ""
+    box: tuple[float, float, float, float] | None = None
 
     def __init__(self, plot: Plot, at: QPointF, double_click: bool = False) -> None:
         self.plot, self.ctx, self.start, self.last = plot, plot.ctx, at, at
@@ -78,12 +79,20 @@ class Stroke:
         return x, y
 
     def _tidy(self, x_pixels: Array, y_pixels: Array) -> list[Array]:
-        """Short decimals: on the grid when snapping, else as fine as a pixel."""
-        tidy = []
-        for axis, pixels in ((self.plot.x_axis, x_pixels), (self.plot.y_axis, y_pixels)):
-            step = axis.step(22) if self.ctx.pointer.snaps else 10.0 ** floor(log10(axis.step(0.5)))
-            tidy.append(np.array([rounded(v, 15) for v in (axis.values(pixels) / step).round() * step + 0]))
-        return tidy
+        pairs = (self.plot.x_axis, x_pixels), (self.plot.y_axis, y_pixels)
+        return [
+            np.array([axis.tidy(each, self.ctx.pointer.snaps) for each in pixels]) for axis, pixels in pairs
+        ]
+
+    def _boxed(self, at: QPointF) -> Array:
+        """The rows in the box from the press to here."""
+        document = self.ctx.document
+        x, y = document.sheet.frame.places(document.data)
+        (left, right), (bottom, top) = map(
+            sorted, zip(self.plot.place(self.start), self.plot.place(at), strict=True)
+        )
+        self.box = left, bottom, right, top
+        return np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
 
     def _add(self, x_pixels: Array, y_pixels: Array) -> bool:
         def added(document: Document) -> Document:
@@ -103,7 +112,6 @@ class Stroke:
 
 class Move(Stroke):
     label = "move point"
-    box: tuple[float, float, float, float] | None = None
 
     def begin(self, at: QPointF) -> None:
         self.rows = within(self.plot, at, REACH)[:1]
@@ -141,13 +149,7 @@ class Move(Stroke):
                 self.ctx.say(f"'{name}' is calculated. To change it, edit its columns in the table.")
 
     def _select_box(self, at: QPointF) -> None:
-        document = self.ctx.document
-        x, y = document.sheet.frame.places(document.data)
-        (left, right), (bottom, top) = map(
-            sorted, zip(self.plot.place(self.start), self.plot.place(at), strict=True)
-        )
-        self.box = left, bottom, right, top
-        self.ctx.point(selection=np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top)))
+        self.ctx.point(selection=self._boxed(at))
 
 
 class Place(Move):

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter,
 
 from playground.data.dataset import Array
 from playground.scene.mapping import Axis
-from playground.scene.marks import Band, Boxes, Dots, Label, Line, Mark, Picture, Segments
+from playground.scene.marks import Band, Bars, Boxes, Dots, Label, Line, Mark, Picture, Segments
 from playground.scene.theme import Theme
 from playground.session.queries import Memo
 from playground.ui.plot.shapes import draw_marker
@@ -168,6 +168,13 @@ class Painter:
         self._stroke(mark)
         draw_segments(self.qt, self._corners(mark.ends))
 
+    def _bars(self, mark: Bars) -> None:
+        x, cap = self.x.pixels(mark.x), mark.cap * self.theme.zoom
+        low, high = (self.y.pixels(way(mark.y, mark.reach)) for way in (np.subtract, np.add))
+        strokes = [(x, low, x, high), *((x - cap, end, x + cap, end) for end in (low, high) if cap)]
+        self.qt.setPen(pen(mark.colour, 1.2 * self.theme.zoom, mark.alpha))
+        draw_segments(self.qt, np.vstack([np.column_stack(each) for each in strokes]))
+
     def _band(self, mark: Band) -> None:
         x, low, high = np.broadcast_arrays(self.x.pixels(mark.x), *map(self.y.pixels, (mark.low, mark.high)))
         known = np.isfinite(x + low + high)
@@ -184,12 +191,16 @@ class Painter:
 
     def _picture(self, mark: Picture) -> None:
         (left, right), (bottom, top) = self.x.pixels(mark.x), self.y.pixels(mark.y)
-        rows, columns = mark.pixels.shape
+        pixels = mark.pixels
+        if self.x.log and mark.linear:
+            x, last = self.x.values(np.linspace(left, right, 512)), pixels.shape[1] - 1
+            pixels = pixels[:, np.interp(x, mark.x, (0, last)).round().astype(np.intp)]
+        rows, columns = pixels.shape
         half_x, half_y = (right - left) / max(columns - 1, 1) / 2, (bottom - top) / max(rows - 1, 1) / 2
         place = QRectF(QPointF(left - half_x, top - half_y), QPointF(right + half_x, bottom + half_y))
         self.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
         self.qt.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        self.qt.drawImage(place, image(mark.pixels[::-1]))
+        self.qt.drawImage(place, image(pixels[::-1]))
         self.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _dots(self, mark: Dots) -> None:
@@ -225,6 +236,7 @@ class Painter:
 _DRAW: dict[type, Callable[[Painter, Any], None]] = {
     Line: Painter._line,
     Segments: Painter._segments,
+    Bars: Painter._bars,
     Band: Painter._band,
     Boxes: Painter._boxes,
     Picture: Painter._picture,

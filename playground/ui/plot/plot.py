@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from playground.data.dataset import Array
-from playground.data.frame import Span, usable
+from playground.data.frame import Span, positive, usable
 from playground.scene.mapping import Axis
 from playground.scene.marks import Label, Mark, horizontal
 from playground.session.queries import Memo, Query
@@ -30,12 +30,6 @@ from playground.ui.style import font
 
 # Depths: pictures lie under the grid, which lies under everything else.
 UNDER, CACHED, MIDDLE, POINTS, FRONT, TOP = range(6)
-
-
-def _positive(span: Span) -> Span:
-    """The nearest range that a log axis can show."""
-    low, high = (min(end, 1e306) if end > 1e-306 else 1e-306 for end in span)
-    return low, max(high, 1.1 * low)
 
 
 def arrow(event: QKeyEvent) -> tuple[int, int]:
@@ -123,8 +117,8 @@ class Plot(pg.GraphicsView):
         y_zero: bool = False,
     ) -> None:
         """The ranges of the axes, in the data's units also on a log axis, where `y_zero` adds a row for 0."""
-        across = Axis(_positive(x) if x_log else usable(*x), 0, 1, x_log)
-        up = Axis(_positive(y) if y_log else usable(*y), 0, 1, y_log, y_log and y_zero)
+        across = Axis(positive(x) if x_log else usable(*x), 0, 1, x_log)
+        up = Axis(positive(y) if y_log else usable(*y), 0, 1, y_log, y_log and y_zero)
         self._spans = across, up, whole_x
         self._lay_out()
 

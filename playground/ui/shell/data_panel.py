@@ -110,7 +110,7 @@ class DataPanel(QFrame):
     def __init__(self, ctx: Context, trigger: Callable[[str], object]) -> None:
         super().__init__()
         self.setObjectName("side")
-        self.form = Form(ctx, margins=(10, 8, 10, 8), label_width=56)
+        self.form = Form(ctx, margins=(10, 8, 10, 8), label_width=62)
         form = self.form.section("Data")
         kinds = [(name, kind.title, kind.hint) for name, kind in KINDS.items()]
         self.kinds = Segments(ctx, kinds, lambda kind: ctx.set("kind", kind, "kind of data"))
@@ -200,14 +200,14 @@ class DataPanel(QFrame):
             otherwise="Datasets",
         )
         self.formula = Entry(
-            ctx, "Formula", lambda text: text and ctx.edit("formula", edits.with_formula, text)
+            ctx, "Generate points from", lambda text: text and ctx.edit("formula", edits.with_formula, text)
         )
-        self.formula.setPlaceholderText("x^2 + sin(3x)")
+        self.formula.setPlaceholderText("points on x^2")
         form.line(
             Control(
                 "formula",
-                "Formula",
-                "Generate points from a formula in x, or in x1 and x2, across the canvas.",
+                "Generate",
+                "Make new points from a function of x, or of x1 and x2. To fit one, choose Model > Formula.",
             ),
             self.formula,
             refresh=lambda document: self.formula.put(

@@ -11,7 +11,7 @@ from playground.ui.style import font
 
 
 class Figures(QWidget):
-    """Rows of a name and values. The first row is the heading."""
+    """Rows of a name and values. The first row is the heading. What follows a colon is in small type."""
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -33,10 +33,15 @@ class Figures(QWidget):
             painter.setPen(QColor(theme.line))
             painter.drawLine(0, 0, self.width(), 0)
             for place, (name, *values) in enumerate(self.rows):
+                title, _, gloss = name.partition(": ")
                 box = QRectF(margin, theme.px(6) + place * line, self.width() - 2 * margin, line)
                 painter.setPen(QColor(theme.muted))
                 painter.setFont(font(theme, 13, steady=False) if place else font(theme, 11.5, bold=True))
-                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, name if place else name.upper())
+                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, title if place else name.upper())
+                if place and gloss:
+                    after = box.adjusted(painter.fontMetrics().horizontalAdvance(title + " "), 1, 0, 1)
+                    painter.setFont(font(theme, 11, steady=False))
+                    painter.drawText(after, Qt.AlignmentFlag.AlignVCenter, gloss)
                 painter.setPen(QColor(theme.ink if place else theme.muted))
                 painter.setFont(font(theme, 13, bold=True) if place else font(theme, 11.5))
                 for value in reversed(values):

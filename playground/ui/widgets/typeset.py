@@ -1,5 +1,6 @@
 """LaTeX as vector pictures. Layout takes tens of milliseconds, so live numbers do not go through here."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 _SIZE = 24
+_SPELLED = {"backslash": "\\", "asciicircum": "^", "asciitilde": "~"}
+_ESCAPED = r"\\text(backslash|asciicircum|asciitilde)\{\}|\\(.)"
 
 
 class Typeset(NamedTuple):
@@ -24,13 +27,23 @@ class Typeset(NamedTuple):
         )
 
 
+def _digestible(latex: str) -> str:
+    """ziamath reads the inside of \\text as XML, and spaces a leading minus as if it subtracted."""
+
+    def entities(text: re.Match[str]) -> str:
+        return re.sub(rf"{_ESCAPED}|[<>]", lambda s: f"&#{ord(_SPELLED.get(s[1]) or s[2] or s[0])};", text[0])
+
+    latex = re.sub(rf"(?<=\\text\{{)(?:{_ESCAPED}|[^\\}}])*+", entities, latex)
+    return latex.replace(r"\left(-", r"\left(\text{−}")
+
+
 @lru_cache(maxsize=512)
 def _svg(latex: str, inline: bool) -> str:
     # Imported here because it is slow to load, and the first screen has no formula.
     import ziamath
 
     ziamath.config.svg2 = False
-    drawing = str(ziamath.Latex(latex, size=_SIZE, color="#010203", inline=inline).svg())
+    drawing = str(ziamath.Latex(_digestible(latex), size=_SIZE, color="#010203", inline=inline).svg())
     # Without an invisible stroke of their own, glyphs get a visible one in SVG and PDF exports.
     return drawing.replace("<svg ", '<svg stroke="#000" stroke-opacity="0" ', 1)
 

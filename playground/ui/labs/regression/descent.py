@@ -137,6 +137,7 @@ class Descent(View):
         name = "ln a" if land.transform and not land.transform.bounded else "a"
         t = "ln x" if land.transform and land.transform.log_x else "x"
         self.view.names = f"{name} + b·(mean of {t})" if explore.centred else name, "b"
+        self.loss.name_axes("step", "loss χ²/2Σw" if found.fit.weighted else "loss F/2N")
         self.view.terrain, self.view.trails = found.terrain, found.trails
         if self._restart and len(found.path):
             self._restart = False
@@ -161,7 +162,7 @@ class Descent(View):
                 Label(*view.place, f"F = {short(float(land.sse(*view.place)))}", ink, boxed=True)
             ]
         view.refresh()
-        x, marks = np.linspace(*frame.x, 120), list[Mark]()
+        x, marks = frame.along(120), list[Mark]()
         for a, b, text, colour, along in lines:
             y = land.line(a, b, x, found.fit.ceiling)
             marks += [Line(x, y, colour, 2, 0.85), *name_on(x, y, frame, along, text, colour, 1)]
@@ -179,6 +180,7 @@ class Descent(View):
         self._legend.setVisible(racing)
         diverges = bool(len(path)) and found.rate >= land.critical_rate
         aside = "\nF is that of the straightened points." if land.transform else ""
+        aside += "\nWith uncertainties, F here is χ²." if found.fit.weighted else ""
         aside += "\nThe map leaves ridge out." if found.fit.settings.ridge else ""
         self.note.setText(_sentence(land, path, diverges) + aside)
         set_role(self.note, "error" if diverges else "note")

@@ -6,44 +6,65 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
+from playground.labs.regression.headline import Headline
 from playground.ui.context import Context
 from playground.ui.style import font
 from playground.ui.widgets.basics import button, row
+from playground.ui.widgets.typeset import typeset
 
 _SIZES = (36, 30, 26, 22, 19, 17, 15, 13, 12, 10.5)
 _FLAGS = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-FORMS = {"equation": "as text", "latex": "as LaTeX", "python": "as Python"}
+_SMALLEST_TYPESET = 14
+FORMS = {"equation": "as text", "latex": "as LaTeX", "python": "as Python", "report": "all the results"}
 
 
 class Equation(QWidget):
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, name: str = "Equation", largest: float = _SIZES[0]) -> None:
         super().__init__()
-        self.lines: Sequence[tuple[str, str]] = ()
-        self._ctx, self._prose = ctx, False
+        self.lines: Sequence[Headline] = ()
+        self._ctx, self._prose, self._largest = ctx, False, largest
         self._sizes: dict[int, float] = {}
-        self.setAccessibleName("Equation")
+        self._ems: dict[int, float] = {}
+        self.setAccessibleName(name)
 
-    def put(self, lines: Sequence[tuple[str, str]], prose: bool = False) -> None:
-        """Each line is (text, colour)."""
+    def put(self, lines: Sequence[Headline], prose: bool = False) -> None:
         if lines != self.lines:
             self.lines, self._prose = lines, prose
-            self.setAccessibleDescription("\n".join(text for text, _ in lines))
+            self.setAccessibleDescription("\n".join(line.text for line in lines))
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         box = QRectF(0, 0, self.width(), self.height() / max(len(self.lines), 1))
         with QPainter(self) as painter:
-            for place, (line, ink) in enumerate(self.lines):
-                # A line breaks before a sign, never after it.
-                face, text = self._fitted(line.replace("+ ", "+\u00a0").replace("− ", "−\u00a0"), box, place)
-                painter.setFont(face)
-                painter.setPen(QColor(ink))
-                painter.drawText(box, _FLAGS, text)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for place, line in enumerate(self.lines):
+                if not self._typeset(painter, line, box, place):
+                    # A line breaks before a sign, never after it.
+                    text = line.text.replace("+ ", "+\u00a0").replace("− ", "−\u00a0")
+                    face, text = self._fitted(text, box, place)
+                    painter.setFont(face)
+                    painter.setPen(QColor(line.colour))
+                    painter.drawText(box, _FLAGS, text)
                 box.translate(0, box.height())
+
+    def _typeset(self, painter: QPainter, line: Headline, box: QRectF, place: int) -> bool:
+        """False if it would be too small to read. Text can wrap."""
+        if not line.latex:
+            return False
+        formula, zoom = typeset(line.latex, line.colour), self._ctx.theme.zoom
+        em = min(self._largest * zoom, (box.width() - 2) / formula.width, (box.height() - 2) / formula.height)
+        if self._ctx.pointer.dragging:
+            em = min(em, self._ems.get(place, em))
+        self._ems[place] = em
+        if em < _SMALLEST_TYPESET * zoom:
+            return False
+        baseline = box.center().y() + (formula.ascent - formula.height / 2) * em
+        formula.draw(painter, box.center().x() - formula.width * em / 2, baseline, em)
+        return True
 
     def _fitted(self, text: str, box: QRectF, place: int) -> tuple[QFont, str]:
         """The largest type in which the text fits or, failing that, as much of it as the smallest holds."""
-        largest: float = 15 if self._prose else _SIZES[0]
+        largest: float = 15 if self._prose or self._largest < _SIZES[0] else _SIZES[0]
         if self._ctx.pointer.dragging:
             # Digits come and go as a point moves, and the type must not flicker with them.
             largest = min(largest, self._sizes.get(place, largest))
@@ -64,7 +85,9 @@ class EquationStrip(QFrame):
         super().__init__()
         self.setObjectName("card")
         self.equation = Equation(ctx)
-        self.copy = button(ctx, "Copy", "Copy the equation as text, LaTeX or Python.", None, role="quiet")
+        self.copy = button(
+            ctx, "Copy", "Copy the equation with all its digits, or all the results.", None, role="quiet"
+        )
         self.menu = QMenu(self.copy)
         for form, words in FORMS.items():
             self.menu.addAction(f"Copy {words}").triggered.connect(lambda _=False, form=form: copy(form))

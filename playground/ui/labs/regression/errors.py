@@ -1,83 +1,136 @@
 """Judging a fit: its standard errors, its residuals, and the error at every degree."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QWidget
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from playground.core import limits
 from playground.core.notation import isolated
-from playground.core.numbers import short
+from playground.core.numbers import p_text, short
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, Span, span_of, usable
 from playground.labs.regression import edits as fitting
+from playground.labs.regression.answers import interval, result, summary
 from playground.regression.explain.resampling import STRETCHES, DegreeErrors, errors_by_degree
-from playground.regression.fit import Fit
+from playground.regression.fit import Fit, Term
+from playground.regression.points import uncertainties
 from playground.regression.settings import RegressionSettings, model_of
-from playground.scene.marks import Boxes, Dots, Label, Line, Mark, horizontal, vertical
+from playground.scene.marks import Bars, Boxes, Dots, Label, Line, Mark, horizontal, vertical
 from playground.scene.pictures import point_marks
 from playground.scene.series import decades
 from playground.scene.theme import Theme
+from playground.session import edits
+from playground.session.document import Document
 from playground.ui.context import Context
 from playground.ui.labs.regression.controls import has
 from playground.ui.labs.regression.results import Results, revealed
 from playground.ui.labs.regression.table import Table
 from playground.ui.plot.plot import POINTS, UNDER, Plot
-from playground.ui.widgets.basics import View, column, row, tip
+from playground.ui.widgets.basics import View, column, label, row, tip
+from playground.ui.widgets.inputs import Switch
 from playground.ui.widgets.legend import Legend
 
 _MOST_POINTS = 2000
 
 
+_TITLES = ("", "value ± error", "t", "p", "95% interval")
+
+
 class _Diagnostics(NamedTuple):
-    coefficients: list[tuple[str, str, str]]
+    coefficients: list[tuple[str, ...]]
     marks: list[Mark]
     x: Span
     y: Span
     x_name: str
+    y_name: str = "residual"
+    summary: str = ""
+    pattern: str = ""
 
 
-def _diagnostics(fit: Fit, data: Dataset, theme: Theme) -> _Diagnostics:
-    rows = [(name, short(value, fit.written.digits), short(error, 3)) for name, value, error in fit.terms]
-    few = data.thinned(_MOST_POINTS)
-    fitted = fit.predict(few.x)
+def _row(fit: Fit, term: Term) -> tuple[str, ...]:
+    if test := fit.significance(term.value, term.error):
+        p = p_text(test.p).removeprefix("p ").removeprefix("= ")
+        return term.label, str(term), short(test.t, 3), p, interval(test.interval)
+    return term.label, result(fit, term), "–", "–", "locked" if term.label in dict(fit.settings.fix) else "–"
+
+
+def _diagnostics(fit: Fit, data: Dataset, theme: Theme, normalised: bool) -> _Diagnostics:
+    shown = data
+    if fit.rows_skipped:
+        shown = data.rows(~np.isin(data.ids, data.training.ids[fit.left_out]))
+    few = shown.thinned(_MOST_POINTS)
+    fitted, sigma = fit.predict(few.x), uncertainties(few, fit.settings.sigma, fit.target)
     x_name, y_name = isolated(fit.x_names[0]), isolated(fit.y_name)
     x, name = (few.x[:, 0], x_name) if data.inputs == 1 else (fitted, f"fitted {y_name}")
     residuals = few.y[:, fit.target] - fitted
     # An exact fit leaves only rounding, which should not be magnified into a pattern.
-    least = 1e-9 * float(abs(few.y[:, fit.target]).max())
+    least, up = 1e-9 * float(abs(few.y[:, fit.target]).max()), "residual"
+    marks: list[Mark] = [horizontal(0, theme.accent, 1.5)]
+    if normalised:
+        unit = max(fit.residual_sd or np.nan, least) if sigma is None else sigma
+        residuals, least, up = residuals / unit, 2.5, "residual / " + ("σ" if fit.weighted else "SD")
+        marks.insert(0, Boxes([[-np.inf, -2, np.inf, 2]], theme.accent, 0.07))
+    elif sigma is not None and len(few) <= 150:
+        marks.append(Bars(x, residuals, sigma, theme.faint, 0))
+        least = float(np.nan_to_num(abs(residuals) + sigma, posinf=0).max()) * 1.05
     reach = max(1.15 * float(abs(residuals[np.isfinite(residuals)]).max(initial=0)), least) or 1.0
-    marks = [horizontal(0, theme.accent, 1.5), *point_marks(few, Frame(), theme, (x, residuals))]
-    name += f" ({len(few):,} of the points)" if len(few) < len(data) else ""
-    return _Diagnostics(rows, marks, span_of(x), usable(-reach, reach), name)
+    marks += point_marks(few, Frame(), theme, (x, residuals))
+    name += f" ({len(few):,} of the points)" if len(few) < len(shown) else ""
+    rows = [_row(fit, term) for term in fit.terms]
+    return _Diagnostics(
+        rows, marks, span_of(x), usable(-reach, reach), name, up, summary(fit), fit.pattern_note
+    )
+
+
+def _with_normalised(document: Document, shown: bool) -> Document:
+    return edits.with_overlay(document, "normalised", shown)
 
 
 class Errors(View):
-    def __init__(self, ctx: Context, results: Results) -> None:
+    def __init__(self, ctx: Context, results: Results, header: QBoxLayout) -> None:
         super().__init__(ctx)
         self._results = results
         self.errors: DegreeErrors | None = None
         self.table = Table(self.theme, "Coefficients")
-        tip(self.table, "A standard error is how far a coefficient would typically move with fresh noise.")
+        hint = "An error is how far a value would typically move with fresh noise. t is the value in errors, "
+        tip(self.table, hint + "and p the chance of so large a t if the true value were 0.")
+        self.summary, self.pattern = label("", "note", wrap=True), label("", "note", wrap=True)
+        tip(
+            self.summary, "ν is the number of points less that of free parameters. The residual SD is √(F/ν)."
+        )
+        self.pattern.setStyleSheet(f"color: {self.theme.negative}")
         self.residuals = Plot(ctx, "Residual plot", "x", "residual")
         tip(self.residuals, "Observed minus fitted. A pattern here is something that the model has missed.")
+        self._normalised = Switch(ctx, "Normalised residuals", partial(ctx.edit, "", _with_normalised))
+        tip(self._normalised, "In units of σ or of the residual SD. About 95% should lie in the shaded band.")
+        header.insertWidget(header.count() - 1, self._normalised)
         self.degrees = Plot(ctx, "Error by degree", "degree (click to choose)", "RMSE")
         self._legend = Legend(self.theme)
         hint = "Validation predicts training points from the others. The best degree is the lowest whose "
         tip(self.degrees, hint + "error is within one standard error of the least: in the shaded band.")
         self.degrees.dragged.connect(self._choose)
         self.degrees.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        self._chart = QWidget()
+        self._chart, numbers = QWidget(), QWidget()
         column(self._legend, (self.degrees, 1), on=self._chart, gap=0)
-        row((self.table, 28), (self.residuals, 33), (self._chart, 39), on=self)
+        column((self.table, 1), self.summary, self.pattern, on=numbers, gap=2, margins=(4, 0, 0, 0))
+        row((numbers, 30), (self.residuals, 34), (self._chart, 36), on=self)
         self._judging = ctx.query(self._show_fit)
         self._sweep = ctx.query(self._show_degrees, lambda _: self._show_degrees(None))
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._normalised.hide()
+
     def refresh(self) -> None:
         solved, document = self._results.solved, self.ctx.document
+        normalised = "normalised" in document.view.overlays
+        self._normalised.setChecked(normalised)
+        self._normalised.show()
         if solved and solved.fit and revealed(self.ctx):
-            self._judging.ask(_diagnostics, solved.fit, solved.data, self.theme)
+            self._judging.ask(_diagnostics, solved.fit, solved.data, self.theme, normalised)
         else:
             self._judging.cancel()
             self._show_fit(_Diagnostics([], [], (0, 1), (-1, 1), ""))
@@ -87,7 +140,8 @@ class Errors(View):
             settings = solved.settings
             degree = model_of(settings).degree
             highest = 15 if degree is None or degree <= 15 else limits.DEGREE
-            shared = RegressionSettings(intercept=settings.intercept, ridge=settings.ridge)
+            names = "intercept", "ridge", "sigma", "struck", "x_range"
+            shared = RegressionSettings(**{name: getattr(settings, name) for name in names})
             self._sweep.ask(errors_by_degree, solved.data, shared, highest, solved.target)
             at = 1 if degree is None else degree
             chosen = Boxes([[at - 0.5, -np.inf, at + 0.5, np.inf]], self.theme.accent, 0.1)
@@ -99,21 +153,15 @@ class Errors(View):
             self.ctx.edit("degree", fitting.with_degree, int(nearest), gesture=self)
 
     def _show_fit(self, judged: _Diagnostics) -> None:
-        self.table.put(("", "value", "std. error"), len(judged.coefficients), judged.coefficients.__getitem__)
-        metrics, px = self.table.fontMetrics(), self.theme.px
-        names, values = (
-            px(14) + max((metrics.horizontalAdvance(row[k]) for row in judged.coefficients), default=0)
-            for k in range(2)
-        )
-        names = min(names, px(150))
-        for place, width in ((0, names), (2, px(78))):
-            self.table.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Fixed)
-            self.table.setColumnWidth(place, width)
-        # Every digit of a value has room, beside a scroll bar.
-        self.table.setMinimumWidth(max(px(224), names + values + px(78 + 16)))
+        self.table.put(_TITLES, len(judged.coefficients), judged.coefficients.__getitem__)
+        if not self.ctx.pointer.dragging:
+            self.table.make_room([_TITLES, *judged.coefficients], self.theme.px(150), self.width() * 3 // 5)
+        self.summary.setText(judged.summary)
+        self.pattern.setText(judged.pattern)
+        self.pattern.setVisible(bool(judged.pattern))
         self.residuals.notice("")
         self.residuals.frame(judged.x, judged.y)
-        self.residuals.name_axes(judged.x_name, "residual")
+        self.residuals.name_axes(judged.x_name, judged.y_name)
         self.residuals.draw("points", judged.marks, POINTS)
 
     def _show_degrees(self, errors: DegreeErrors | None) -> None:

@@ -2,29 +2,38 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 
+import numpy as np
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from playground.labs.regression import edits as fitting
 from playground.labs.regression import status
+from playground.labs.regression.answers import answer_marks, hover_marks, report
 from playground.labs.regression.edits import FitCache
 from playground.labs.regression.fit_marks import Scene, SceneOptions, sample_marks, scene
+from playground.labs.regression.headline import Headline
 from playground.regression.explain.resampling import SAMPLES, can_resample
 from playground.regression.fit import Fit
+from playground.scene.marks import Line
 from playground.session.document import Document
 from playground.ui.canvas.card import Canvas, Overlay
+from playground.ui.canvas.tools import REACH, within
 from playground.ui.context import Context
 from playground.ui.labs.regression import controls
+from playground.ui.labs.regression.ask import Ask
 from playground.ui.labs.regression.derivation import Derivation
 from playground.ui.labs.regression.descent import Descent
 from playground.ui.labs.regression.equation import FORMS, EquationStrip
 from playground.ui.labs.regression.errors import Errors
-from playground.ui.labs.regression.handles import handle_at
+from playground.ui.labs.regression.formula import FormulaCard
+from playground.ui.labs.regression.handles import Range, Strike, handle_at
 from playground.ui.labs.regression.plane import PlaneCard
 from playground.ui.labs.regression.results import Results
 from playground.ui.labs.regression.straightened import StraightenedCard
-from playground.ui.plot.plot import FRONT, MIDDLE, UNDER, Layer
+from playground.ui.plot.plot import FRONT, MIDDLE, TOP, UNDER, Layer
 from playground.ui.widgets.basics import column, label
 from playground.ui.widgets.cards import Card, Inspector, Tab
 from playground.ui.widgets.compare import compare_tab
@@ -40,6 +49,7 @@ OVERLAYS = (
     Overlay("sticks", "Residuals"),
     Overlay("squares", "Squares of the residuals", _is_curve),
     Overlay("band", "95% confidence band", _is_curve),
+    Overlay("prediction", "95% band for new points", _is_curve),
     Overlay("direct", "Transformed and direct fits together", controls.has("direct")),
     Overlay(
         "samples", f"Fits to {SAMPLES} fresh samples", lambda d: _is_curve(d) and can_resample(d.data.recipe)
@@ -49,7 +59,9 @@ _DEPTHS = {
     "field": UNDER,
     "band": UNDER,
     "residuals": MIDDLE,
+    "bars": MIDDLE,
     "ceiling": MIDDLE,
+    "range": FRONT,
     "fit": FRONT,
     "direct": FRONT,
     "left out": FRONT,
@@ -64,6 +76,10 @@ class RegressionLab(Lab):
         self.canvas, self.strip = Canvas(ctx, OVERLAYS), EquationStrip(ctx, self._copy)
         board = self.canvas.board
         board.handles.append(partial(handle_at, board, results))
+        board.own_tools = {"strike": Strike, "range": Range}
+        # The veil beyond a range lies under whatever else is in front of the points.
+        board.layers["range"] = FRONT, []
+        self.formula = FormulaCard(ctx, results)
         self.straightened, self.plane = StraightenedCard(ctx, results, self.canvas), PlaneCard(ctx, results)
         self.inspector = Inspector(
             ctx,
@@ -79,7 +95,13 @@ class RegressionLab(Lab):
                     "errors",
                     "Errors",
                     "Standard errors, residuals and degrees.",
-                    partial(Errors, ctx, results),
+                    lambda: Errors(ctx, results, self.inspector.header),
+                ),
+                Tab(
+                    "ask",
+                    "Ask",
+                    "y for an x, x for a y, and quantities with their errors.",
+                    partial(Ask, ctx, results),
                 ),
                 compare_tab(ctx, self.pin),
             ],
@@ -87,17 +109,21 @@ class RegressionLab(Lab):
         self.figures, self.notes, result = Figures(ctx.theme), label("", "note", wrap=True), QWidget()
         self.notes.setContentsMargins(12, 4, 12, 6)
         column(self.notes, self.figures, on=result, gap=0)
-        controls.fill(self.form, results, self.pin, self._to_neuron)
+        controls.fill(self.form, results, self.pin, self._to_neuron).activated.connect(self._start_typing)
         self.stage.addWidget(self.strip)
         self.arrange(
-            [(self.canvas, 58), (self.straightened, 42), (self.plane, 42)], [(self.inspector, 1)], result
+            [(self.canvas, 58), (self.formula, 40), (self.straightened, 42), (self.plane, 42)],
+            [(self.inspector, 1)],
+            result,
         )
         # The derivation needs a little more height than other labs' bottom rows.
         self.stage.setStretch(1, 59)
         self.stage.setStretch(2, 41)
         self._caches = FitCache(), FitCache()
-        self._scene = ctx.query(self._show)
+        self._scene, self._copying = ctx.query(self._show), ctx.query(QApplication.clipboard().setText)
         self._samples = Layer(board, "samples", UNDER)
+        self._answers, self._hover = Layer(board, "answers", FRONT), Layer(board, "hover", TOP)
+        ctx.watch(self, self._show_equation, minor=True)
 
     @property
     def fit(self) -> Fit | None:
@@ -121,6 +147,30 @@ class RegressionLab(Lab):
             self._samples.ask(sample_marks, sheet.data.recipe, sheet.regression, sheet.frame, self.theme)
         else:
             self._samples.cancel()
+        self._ask_the_fit()
+
+    def _ask_the_fit(self) -> None:
+        latest, pointer, board = self.results.latest, self.ctx.pointer, self.canvas.board
+        fit = latest.solved.fit if latest and "fit" in latest.layers and board.isVisible() else None
+        if fit and len(fit.x_names) == 1 and (fit.settings.at or fit.settings.x_for):
+            self._answers.ask(answer_marks, fit, self.theme)
+        else:
+            self._answers.cancel()
+        if latest and fit and pointer.place and self._reads_off(latest, at := board.pixel(*pointer.place)):
+            place = board.x_axis.tidy(at.x(), pointer.snaps), board.y_axis.tidy(at.y())
+            self._hover.ask(hover_marks, fit, latest.solved.data, latest.frame, self.theme, *place)
+        else:
+            self._hover.cancel()
+
+    def _reads_off(self, shown: Scene, at: QPointF) -> bool:
+        """Anywhere while Ask is open. Else on the curve alone, so as not to get in the way of drawing."""
+        board = self.canvas.board
+        if self.ctx.document.view.tab == "ask":
+            return True
+        if board.tool not in ("point", "move", "pan") or board.handle_at(at) or len(within(board, at, REACH)):
+            return False
+        curves = (mark for mark in shown.layers["fit"] if isinstance(mark, Line))
+        return any(len(board.near(np.asarray(each.x), np.asarray(each.y), at, REACH)) for each in curves)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.strip.setFixedHeight(max(self.theme.px(54), self.height() // 13))
@@ -129,33 +179,53 @@ class RegressionLab(Lab):
         document = self.ctx.document
         if card is self.straightened:
             return _is_curve(document) and controls.has("direct")(document)
-        return card is not self.plane or document.sheet.frame.up is not None
+        typed = controls.has("formula")(document)
+        if card is self.formula:
+            return typed and self.ctx.offers("regression.formula", essential=True)
+        return card is not self.plane or (document.sheet.frame.up is not None and not typed)
 
     def sentence(self) -> tuple[str, bool]:
+        if tool := controls.TOOLS.get(self.ctx.pointer.tool):
+            return tool[1], False
         return status.status(self.results.latest, self.ctx.document)
 
     def pin(self) -> None:
         self._edit_with_fit("pin", fitting.with_fit_pinned)
 
+    def _start_typing(self) -> None:
+        """Or the keys of the formula would be taken for shortcuts."""
+        if self.wanted(self.formula):
+            self.ctx.frame()
+            self.formula.view.field.entry.setFocus()
+
     def _derivation(self) -> Derivation:
         return Derivation(self.ctx, self.results, self.inspector.header)
 
     def _show(self, shown: Scene) -> None:
-        solved = shown.solved
         for name, depth in _DEPTHS.items():
             self.canvas.board.draw(name, shown.layers.get(name, []), depth)
-        instead = solved.refusal or "The fit is hidden. Make a guess, then press H."
-        self.strip.equation.put(shown.equations or [(instead, self.theme.muted)], prose=not shown.equations)
         self.strip.copy.setEnabled("fit" in shown.layers)
-        self.figures.put(shown.figures or [("Result", ""), ("F", "–"), ("R²", "–"), ("RMSE", "–")])
-        self.notes.setText("\n\n".join(status.notes(solved.fit, "fit" in shown.layers) if solved.fit else ()))
+        self.figures.put(
+            shown.figures or [("Result", ""), ("F: sum of squares", "–"), ("R²", "–"), ("RMSE", "–")]
+        )
+        self.notes.setText("\n\n".join(status.notes(shown)))
         self.notes.setVisible(bool(self.notes.text()))
         self.results.put(shown)
+        # Typesetting a long one in every frame would hold up a drag.
+        if not self.ctx.pointer.dragging or sum(len(line.latex) for line in shown.equations) <= 40:
+            self._show_equation()
+
+    def _show_equation(self) -> None:
+        if shown := self.results.latest:
+            instead = shown.solved.refusal or "The fit is hidden. Make a guess, then press H."
+            lines = shown.equations or [Headline(instead, self.theme.muted)]
+            self.strip.equation.put(lines, prose=not shown.equations)
 
     def _copy(self, form: str) -> None:
         if self.fit:
-            QApplication.clipboard().setText(getattr(self.fit, form))
-            self.ctx.say(f"Copied the equation {FORMS[form]}.")
+            self._copying.cancel()
+            self._copying.ask(report if form == "report" else attrgetter(form), self.fit)
+            self.ctx.say(f"Copied {'the equation ' * (form != 'report')}{FORMS[form]}.")
 
     def _to_neuron(self) -> None:
         fit = self.fit

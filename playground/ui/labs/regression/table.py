@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from playground.scene.theme import Theme
@@ -40,6 +41,7 @@ class Table(QTableView):
     def __init__(self, theme: Theme, name: str) -> None:
         super().__init__()
         self.cells = _Cells(self)
+        self._widths: list[int] = []
         self.setModel(self.cells)
         self.setAccessibleName(name)
         self.setShowGrid(False)
@@ -66,3 +68,23 @@ class Table(QTableView):
             cells.titles, cells.count = titles, count
             cells.endResetModel()
         self.viewport().update()
+
+    def make_room(self, rows: Sequence[Sequence[str]], most_first: int, most: int) -> None:
+        """Each column as wide as its texts. Beyond `most` pixels in all, the table scrolls sideways."""
+        measure, header = self.fontMetrics().horizontalAdvance, self.horizontalHeader()
+        widths = [max(map(measure, texts)) + 14 for texts in zip(*rows, strict=True)]
+        widths[0] = min(widths[0], most_first)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setMinimumSectionSize(1)
+        self._widths = widths
+        self.setMinimumWidth(min(sum(widths) + 10, most))
+        self._share_width()
+
+    def _share_width(self) -> None:
+        spare = max(self.viewport().width() - sum(self._widths), 0)
+        for place, width in enumerate(self._widths):
+            self.setColumnWidth(place, width + (place and spare // (len(self._widths) - 1)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()

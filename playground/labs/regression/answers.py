@@ -1,0 +1,152 @@
+"""A fit's results and its answers to questions, as words and marks. The worker makes them."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.core.errors import InputError
+from playground.core.notation import isolated
+from playground.core.numbers import plus_minus, short
+from playground.core.working import cancelled
+from playground.data.dataset import Dataset
+from playground.data.frame import Frame
+from playground.regression.fit import Fit, Term
+from playground.regression.questions import Interval, Prediction
+from playground.scene.marks import Bars, Dots, Label, Mark, Segments, vertical
+from playground.scene.theme import Theme
+
+
+class Answer(NamedTuple):
+    # The setting that holds its question, and the place in that.
+    question: str
+    place: int
+    text: str
+    detail: str
+    # Refused, or an extrapolation.
+    doubtful: bool = False
+
+
+def interval(ends: Interval) -> str:
+    low, high = ends
+    if not math.isfinite(low + high):
+        return "unknown"
+    digits = min(3 + cancelled(ends, high - low), 15)
+    return f"{short(low, digits, steady=True)} to {short(high, digits, steady=True)}"
+
+
+def result(fit: Fit, term: Term) -> str:
+    """Rounded to its error. One that the points leave open gets no number."""
+    held = term.label in dict(fit.settings.fix)
+    return str(term) if term.error is not None or fit.unique or held else "not settled"
+
+
+def _prediction(fit: Fit, found: Prediction) -> tuple[str, str]:
+    places = zip(fit.x_names, np.atleast_1d(found.x).tolist(), strict=True)
+    where = ", ".join(f"{isolated(name)} = {short(x, 8)}" for name, x in list(places)[:4])
+    where += ", …" * (len(fit.x_names) > 4)
+    if not math.isfinite(found.y):
+        return f"The curve is undefined at {where}", ""
+    # To the place that the curve's own uncertainty leaves meaningful.
+    digits = min(3 + cancelled(found.y, np.ptp(found.confidence)), 15) if np.ptp(found.confidence) > 0 else 6
+    detail = f"at {where}\n95% for the curve: {interval(found.confidence)}\n"
+    detail += f"95% for a new point: {interval(found.prediction)}"
+    text = f"{isolated(fit.y_name)} = {short(found.y, digits, steady=True)}"
+    return text, detail + "\nExtrapolated beyond the points" * found.extrapolated
+
+
+def answers(fit: Fit) -> list[Answer]:
+    """A question that has no answer says why, and does not hold up the others."""
+    found, lines = list[Answer](), list[str]()
+    for question in ("at", "x_for", "derive"):
+        for place, asked in enumerate(getattr(fit.settings, question)):
+            try:
+                if question == "at":
+                    (there,) = fit.at([asked])
+                    found.append(Answer(question, place, *_prediction(fit, there), there.extrapolated))
+                elif question == "x_for":
+                    found += _calibrations(fit, place, asked)
+                else:
+                    found.append(_derived(fit, place, [*lines, asked]))
+                    lines.append(asked)
+            except InputError as error:
+                found.append(Answer(question, place, "No answer", str(error), True))
+    return found
+
+
+def _calibrations(fit: Fit, place: int, y: float) -> Iterator[Answer]:
+    for each in fit.x_for(y):
+        text = f"{isolated(fit.x_names[0])} = {plus_minus(each.x, each.standard_error)}"
+        detail = f"for a measured {isolated(fit.y_name)} = {short(y, 8)}\n95%: {interval(each.interval)}"
+        detail += "\nExtrapolated beyond the points" * each.extrapolated
+        yield Answer("x_for", place, text, detail, each.extrapolated)
+
+
+def _derived(fit: Fit, place: int, lines: list[str]) -> Answer:
+    name, value = list(fit.derive(*lines).items())[-1]
+    test, term = fit.significance(*value), Term(name, *value)
+    text = result(fit, term) if math.isfinite(term.value) else "undefined"
+    detail = lines[-1] + (f"\n95%: {interval(test.interval)}" if test else "")
+    return Answer("derive", place, f"{name} = {text}", detail)
+
+
+def _reading(x: float, found: Prediction, theme: Theme) -> list[Mark]:
+    """The curve's interval, thick, within that of a new point."""
+    ink = theme.negative if found.extrapolated else theme.success
+    low, high = found.prediction
+    return [
+        Bars([x], [(low + high) / 2], [(high - low) / 2], ink, 5),
+        Segments([[x, found.confidence[0], x, found.confidence[1]]], ink, 4.5),
+        Dots(x, found.y, ink, 10, "diamond"),
+    ]
+
+
+def _guides(x: float, y: float, theme: Theme) -> Mark:
+    return Segments([[x, -np.inf, x, y], [-np.inf, y, x, y]], theme.muted, 1, 0.8, dashed=True)
+
+
+def answer_marks(fit: Fit, theme: Theme) -> list[Mark]:
+    """For a fit with one input."""
+    marks: list[Mark] = []
+    for x in fit.settings.at:
+        with suppress(InputError):
+            (found,) = fit.at([x])
+            marks += [_guides(x[0], found.y, theme), *_reading(x[0], found, theme)]
+    for y in fit.settings.x_for:
+        with suppress(InputError):
+            for each in fit.x_for(y):
+                ink, (low, high) = theme.negative if each.extrapolated else theme.success, each.interval
+                across = Segments([[low, y, high, y]], ink, 3)
+                marks += [_guides(each.x, y, theme), across, Dots(each.x, y, ink, 10, "diamond")]
+    return marks
+
+
+def hover_marks(fit: Fit, data: Dataset, frame: Frame, theme: Theme, x: float, y: float) -> list[Mark]:
+    """What the fit predicts for a place on the canvas."""
+    (found,) = fit.at(frame.inputs_at(data, np.array([x]), np.array([y])))
+    text = " ".join(_prediction(fit, found)).strip()
+    if frame.is_map(data) or not math.isfinite(found.y):
+        return [Label(x, y, text, theme.ink, boxed=True)]
+    label = Label(x, y, text, theme.ink, (1, 1 if frame.shares("y", y) < 0.7 else -1), boxed=True)
+    return [vertical(x, theme.faint, dashed=True), *_reading(x, found, theme), label]
+
+
+def report(fit: Fit) -> str:
+    """Every result as a line of text, for a lab book."""
+    lines = [fit.title, fit.equation]
+    lines += [f"{term.label} = {result(fit, term)}" for term in fit.terms]
+    lines += [f"F (sum of squares) = {short(fit.sse, 6)}", f"R² = {short(fit.r_squared, 6)}", summary(fit)]
+    lines += [f"{each.text} ({'; '.join(each.detail.splitlines())})" for each in answers(fit)]
+    return "\n".join(filter(None, [*lines, *fit.notes, fit.chi_squared_note, fit.pattern_note]))
+
+
+def summary(fit: Fit) -> str:
+    figures = {
+        "residual SD": short(fit.residual_sd),
+        "adjusted R²": short(fit.adjusted_r_squared),
+        "ν": short(fit.degrees_of_freedom),
+    }
+    figures |= {"χ²": short(fit.chi_squared)} if fit.weighted else {}
+    return ",  ".join(f"{name} = {value}" for name, value in figures.items())

@@ -1,0 +1,127 @@
+"""Questions to the fit: y for an x, x for a y, and quantities made from its parameters."""
+
+import re
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from playground.core.errors import InputError
+from playground.core.notation import isolated
+from playground.core.numbers import listed
+from playground.core.working import shortened
+from playground.labs.regression import edits as fitting
+from playground.labs.regression.answers import Answer, answers
+from playground.session.document import Document
+from playground.ui.context import Context
+from playground.ui.labs.regression.field import Field
+from playground.ui.labs.regression.results import Results, revealed
+from playground.ui.style import font
+from playground.ui.widgets.basics import Readout, View, column, label, row, scrolling, tool
+from playground.ui.widgets.inputs import typed_number
+
+
+class _Reply(QWidget):
+    def __init__(self, ctx: Context) -> None:
+        super().__init__()
+        self._ctx, self._question = ctx, ("", 0)
+        self.text, self.detail = label(wrap=True), label("", "note", wrap=True)
+        self.text.setFont(font(ctx.theme, 15, bold=True))
+        for each in (self.text, self.detail):
+            each.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.remove = tool(ctx, "close", "", "Remove this question.", self._remove, 13)
+        column(row((self.text, 1), self.remove), self.detail, on=self, gap=0, margins=(2, 0, 0, 0))
+
+    def put(self, answer: Answer) -> None:
+        self._question, theme = (answer.question, answer.place), self._ctx.theme
+        self.text.setText(answer.text)
+        if (style := f"color: {theme.negative if answer.doubtful else theme.ink}") != self.text.styleSheet():
+            self.text.setStyleSheet(style)
+        self.detail.setText(answer.detail)
+        self.remove.setAccessibleName(f"Remove {answer.text}")
+
+    def _remove(self) -> None:
+        self._ctx.edit("remove question", fitting.without_question, *self._question)
+
+
+class _Questions(QWidget):
+    def __init__(self, ctx: Context, name: str, change: Callable[[Document, str], Document]) -> None:
+        super().__init__()
+        self._ctx, self.replies = ctx, list[_Reply]()
+        self.title, self.field = Readout("title"), Field(ctx, name, change, adds=True)
+        self.hint, content = label("", "note", wrap=True), QWidget()
+        self._list = column(gap=6)
+        column(self._list, self.hint, None, on=content)
+        column(self.title, self.field, (scrolling(content), 1), on=self, gap=4)
+
+    def describe(self, title: str, example: str, hint: str) -> None:
+        self.title.put(title)
+        self.field.entry.setPlaceholderText(example)
+        self.hint.setText(hint)
+
+    def put(self, found: list[Answer]) -> None:
+        """The latest comes first, beside the field."""
+        while len(self.replies) < len(found):
+            self.replies.append(_Reply(self._ctx))
+            self._list.addWidget(self.replies[-1])
+        for place, reply in enumerate(self.replies):
+            reply.setVisible(place < len(found))
+        for reply, answer in zip(self.replies, sorted(found, key=lambda each: -each.place), strict=False):
+            reply.put(answer)
+        self.hint.setVisible(not found)
+
+
+def _with_x(document: Document, text: str) -> Document:
+    count = document.data.inputs
+    parts = re.split(r"\s*;\s*" if ";" in text else r"[,\s]+", text) if count > 1 else [text]
+    if len(parts) != count:
+        raise InputError(f"One value is needed for each input: {count}, not {len(parts)}.")
+    return fitting.with_question(document, "at", tuple(map(typed_number, parts)))
+
+
+def _with_y(document: Document, text: str) -> Document:
+    return fitting.with_question(document, "x_for", typed_number(text))
+
+
+class Ask(View):
+    def __init__(self, ctx: Context, results: Results) -> None:
+        super().__init__(ctx, minor=True)
+        self._results = results
+        self.columns = {
+            "at": _Questions(ctx, "Predict at", _with_x),
+            "x_for": _Questions(ctx, "Find x for", _with_y),
+            "derive": _Questions(ctx, "Derived quantity", self._with_quantity),
+        }
+        row(*((each, 1) for each in self.columns.values()), on=self, gap=16, margins=(8, 6, 6, 0))
+        self._query = ctx.query(self._take)
+
+    def _with_quantity(self, document: Document, text: str) -> Document:
+        solved = self._results.solved
+        if not (solved and solved.fit):
+            raise InputError("There is no fit yet, and so no parameters to make it from.")
+        return fitting.with_derived(document, solved.fit, text)
+
+    def refresh(self) -> None:
+        solved, document = self._results.solved, self.ctx.document
+        fit, data = solved and solved.fit, document.data
+        x = shortened(", ".join(map(isolated, data.x_names)), 40)
+        y = shortened(isolated(data.y_names[document.sheet.frame.target]))
+        names = list(fit.values) if fit else []
+        why = "" if fit and revealed(self.ctx) else "The fit is hidden." if fit else "There is no fit yet."
+        at, x_for, derive = self.columns.values()
+        at.describe(f"Predict {y}", f"at {x} = …", why or "Type a value, or hover over the canvas.")
+        hint = "As in a calibration: its error holds the curve's, and that of your measurement."
+        x_for.describe(f"Find {x}", f"for {y} = …", why or hint)
+        x_for.setVisible(data.inputs == 1)
+        known = shortened(listed(names or ["the parameters"]), 60)
+        hint = f"Any formula of {known}. Its error is propagated, with their correlations."
+        derive.describe("Work out a quantity", "such as g = 4*pi^2/a^2", why or hint)
+        if why:
+            self._query.cancel()
+            self._take([])
+        else:
+            self._query.ask(answers, fit)
+
+    def _take(self, found: list[Answer]) -> None:
+        for question, each in self.columns.items():
+            each.put([answer for answer in found if answer.question == question])

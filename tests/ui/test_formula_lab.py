@@ -1,0 +1,335 @@
+"""Typed formulas, uncertainties, questions and log axes in the window, against SciPy and NumPy."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, QPointF
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from pytest import approx
+from scipy import stats
+from scipy.optimize import curve_fit
+
+from playground.data.arrays import from_arrays
+from playground.files import datasets, project
+from playground.regression.explain.landscape import landscape
+from playground.regression.forms import FORMS
+from playground.regression.models.formula import understood
+from playground.regression.settings import RegressionSettings
+from playground.regression.solve import solve
+from playground.scene.theme import LIGHT
+from playground.session import edits
+from tests.ui.driver import LEFT
+from tests.ui.pixels import Shot
+from tests.ui.test_regression_lab import cells, equation, figures, marks, show
+
+T = np.arange(0, 901, 50.0)
+COUNTS = np.random.default_rng(3).poisson(400 * 2 ** (-T / 153) + 25).astype(float)
+DECAY = "A*exp(-t/tau) + B"
+
+
+def decay_of(t, a, tau, b):
+    return a * np.exp(-t / tau) + b
+
+
+def oracle(rows=slice(None), sigma=None):
+    sigma = None if sigma is None else sigma[rows]
+    return curve_fit(decay_of, T[rows], COUNTS[rows], (400, 200, 20), sigma, sigma is not None, ftol=1e-14)
+
+
+def opened(launch, x, y, x_names=("t (s)",), y_name="counts", **options):
+    data = replace(from_arrays(x, y)[0], x_names=x_names, y_names=(y_name,))
+    return launch(edits.with_data(edits.first_document(), data).set("lab", "regression"), **options)
+
+
+def typed(ui, formula):
+    ui.choose("Model", "Formula")
+    ui.type("Model formula", formula)
+    return ui
+
+
+@pytest.fixture
+def decay(launch):
+    return typed(opened(launch, T, COUNTS), DECAY)
+
+
+def replies(ui, question):
+    found = ui.lab.inspector.pages["ask"].columns[question].replies
+    return [f"{each.text.text()}\n{each.detail.text()}" for each in found if each.isVisible()]
+
+
+def switch_log(ui, axis):
+    menu = ui.lab.canvas.axes_menu
+    menu.popup(ui.window.pos())
+    ui.settle()
+    ui.click(ui.find(f"Logarithmic {axis}", menu))
+    menu.hide()
+    ui.window.activateWindow()
+    ui.settle()
+
+
+def test_a_formula_is_fitted_as_it_is_typed_and_undone_in_one_step(launch):
+    ui = opened(launch, T, COUNTS)
+    ui.choose("Model", "Formula")
+    entry = ui.find("Model formula")
+    assert ui.window.focusWidget() is entry
+    QTest.keyClicks(entry, DECAY)
+    ui.settle()
+    (a, tau, b), covariance = oracle()
+    assert ui.lab.fit.coefficients == approx((a, tau, b), rel=1e-6)
+    assert ui.find("B value").text() == f"{b:.1f} ± {covariance[2, 2] ** 0.5:.1f}"
+    assert r"\tau" in ui.find("As understood").lines[0].latex
+    assert f"{tau:.4g}" in equation(ui) and repr(round(tau, 3)) not in equation(ui)
+    ui.pick(ui.lab.strip.menu, "Copy as text")
+    assert QApplication.clipboard().text() == ui.lab.fit.equation != equation(ui)
+    ui.press("Return", entry)
+    ui.press("Ctrl+Z")
+    assert (ui.document.sheet.regression.formula, entry.text()) == ("", "")
+
+
+def test_a_mistake_is_explained_beside_the_field_and_loses_nothing(decay):
+    entry, before = decay.find("Model formula"), decay.lab.fit.coefficients
+    decay.click("Lock B")
+    entry.setFocus()
+    entry.end(False)
+    QTest.keyClicks(entry, " + 0*t + epx(")
+    decay.settle()
+    assert entry.text() == DECAY + " + 0*t + epx(" and decay.find("Model formula error").text()
+    decay.type(entry, DECAY)
+    assert dict(decay.document.sheet.regression.fix) == {"B": before[2]}
+    assert not decay.lab.formula.view.field.error.isVisible()
+
+
+def test_parameters_that_cannot_be_told_apart_get_no_number(decay):
+    decay.type("Model formula", "a*b*t + c")
+    assert "cannot be told apart" in decay.lab.formula.view.note.text()
+    assert decay.find("a value").text() == "not settled" and "±" in decay.find("c value").text()
+    assert decay.find("Equation").lines[0].colour == LIGHT.faint
+
+
+def test_a_locked_slider_refits_the_rest_and_a_free_one_moves_a_curve_by_hand(decay):
+    decay.type("B value", "0")
+    assert decay.lab.fit.coefficients[:2] == approx(
+        curve_fit(lambda t, a, tau: decay_of(t, a, tau, 0), T, COUNTS, (400, 200))[0], rel=1e-4
+    )
+    decay.click("Lock B")
+    decay.click("Lock B")
+    slider, before = decay.find("B"), decay.document.sheet.regression
+    decay.drag(slider, QPointF(20, 8), QPointF(30, 8), QPointF(slider.width() - 7, 8))
+    held = decay.lab.fit.values["B"]
+    assert held > 1.5 * before.fix[0][1] and not decay.ctx.pointer.dragging
+    decay.press("Ctrl+Z")
+    assert decay.document.sheet.regression == before
+    decay.click(decay.find("tau"), QPointF(20, 8))
+    hand = decay.document.explore.hand
+    assert hand[0] == decay.lab.fit.values["A"] and hand[1] < 100
+    assert float(figures(decay)["Your F"]) == approx(np.sum((decay_of(T, *hand) - COUNTS) ** 2), rel=1e-3)
+    decay.click("Back to the fit")
+    assert not marks(decay.board, "hand")
+
+
+def test_hiding_the_fit_hides_its_parameters_and_answers(decay):
+    decay.click("Ask")
+    decay.type("Predict at", "100")
+    decay.press("H")
+    assert decay.find("tau value").text() == "hidden"
+    assert not replies(decay, "at") and not marks(decay.board, "answers")
+
+
+def test_a_thumbnail_is_written_in_the_inputs_name(decay):
+    decay.click("Charging form")
+    assert decay.find("Model formula").text() == "A*(1 - exp(-t/tau))"
+    assert decay.lab.fit.parameters == ("A", "tau")
+
+
+@pytest.mark.parametrize("names", [("T (K)",), ("A",), ("w", "b"), ("body mass",), ("exp",), ("x0",)])
+def test_no_form_loses_a_parameter_to_an_input_of_its_name(names):
+    for form in FORMS:
+        found = understood(form.written_for(names), names)
+        assert len(found.parameters) == len(form.example) and "#0" in found.tree.names
+
+
+def test_uncertainties_weight_the_fit_and_are_drawn(decay):
+    decay.type("Uncertainty", "sqrt(count)")
+    assert "cannot be read" in decay.find("Uncertainty error").text()
+    decay.type("Uncertainty", "sqrt(y)")
+    best, _ = oracle(sigma=np.sqrt(COUNTS))
+    normalised = (COUNTS - decay_of(T, *best)) / np.sqrt(COUNTS)
+    assert float(figures(decay)["χ²/ν"]) == approx(normalised @ normalised / 16, rel=1e-3)
+    assert "χ²/ν" in decay.lab.notes.text()
+    frame = decay.document.sheet.frame
+    assert Shot(decay.board, frame.x, frame.y).inked((0, COUNTS[0] + COUNTS[0] ** 0.5), LIGHT.muted)
+    decay.click("Errors")
+    decay.click("Normalised residuals")
+    assert marks(decay.find("Residual plot"), "points")[-1].y == approx(normalised, abs=1e-4)
+
+
+def test_dragging_an_error_bar_changes_that_point_alone(decay):
+    decay.type("Uncertainty", "30")
+    decay.draw((100, COUNTS[2] + 30), (100, COUNTS[2] + 50), (100, COUNTS[2] + 90))
+    sigma = np.where(T == 100, 90.0, 30)
+    assert decay.data.values("σ") == approx(sigma) and (decay.data.y[:, 0] == COUNTS).all()
+    assert decay.lab.fit.coefficients == approx(oracle(sigma=sigma)[0], rel=1e-5)
+    decay.press("Ctrl+Z")
+    assert decay.find("Uncertainty").text() == "30" and "σ" not in decay.data.names
+
+
+def test_points_are_struck_out_and_a_range_is_dragged(decay):
+    decay.click("Strike out")
+    decay.draw((200, COUNTS[4]))
+    assert marks(decay.board, "left out")[0].x.tolist() == [200] and len(decay.data) == len(T)
+    decay.draw((280, 300), (330, 100), (370, 0))
+    decay.draw((350, COUNTS[7]))
+    decay.click("Fit a range")
+    decay.draw((75, 350), (400, 350), (725, 350))
+    decay.draw((725, 350), (760, 350), (825, 350))
+    rows = (T > 75) & (T < 825) & (T != 200) & (T != 300)
+    assert decay.lab.fit.coefficients == approx(oracle(rows)[0], rel=1e-5)
+    decay.press("Ctrl+Z")
+    assert decay.document.sheet.regression.x_range == approx((75, 725), abs=2)
+    decay.click("Use every point")
+    assert decay.lab.fit.rows_used == len(T)
+
+
+def test_another_lab_has_no_use_for_the_strike_tool(decay):
+    decay.click("Strike out")
+    decay.click("Network")
+    decay.draw((200, COUNTS[4]), (200, 350))
+    assert decay.data.y[4, 0] == approx(350, abs=2) and not decay.document.sheet.regression.struck
+
+
+def test_the_questions_of_the_worked_line(launch):
+    ui = launch(edits.with_preset(edits.first_document(), "eight_points").set("lab", "regression"))
+    ui.hover(ui.board, ui.board.pixel(1.5, 5))
+    assert not marks(ui.board, "hover")
+    ui.hover(ui.board, ui.board.pixel(6.5, 0.75 + 6.5 * 7 / 12))
+    assert marks(ui.board, "hover")[-1].text.startswith("y = 4.54 at x = 6.5\n95% for the curve")
+    ui.click("Ask")
+    ui.type("Predict at", "10")
+    (reply,) = replies(ui, "at")
+    assert reply.startswith("y = 6.58") and "new point: 4.01 to 9.15" in reply and "Extrapolated" in reply
+    ui.type("Find x for", "3.375")
+    error = np.sqrt(43 / 72 * (1 + 1 / 8)) / (7 / 12)
+    assert replies(ui, "x_for")[0].startswith(f"x = 4.5 ± {error:.1f}")
+    ui.type("Derived quantity", "q = 2*c")
+    assert "cannot be worked out" in ui.find("Derived quantity error").text()
+    for line in ("q = 3*b", "q = 12*b"):
+        ui.type("Derived quantity", line)
+    assert [each.splitlines()[0] for each in replies(ui, "derive")] == ["q = 7.0 ± 1.4"]
+    ui.pick(ui.lab.strip.menu, "Copy all the results")
+    assert "q = 7.0 ± 1.4" in QApplication.clipboard().text()
+    ui.click("Remove q = 7.0 ± 1.4")
+    assert not replies(ui, "derive")
+    ui.press("Ctrl+Z")
+    assert replies(ui, "derive")
+    ui.click("Errors")
+    line = stats.linregress(ui.data.x[:, 0], ui.data.y[:, 0])
+    t = f"{line.slope / line.stderr:.3g}"
+    assert cells(ui.find("Coefficients"))[1] == [
+        "b",
+        "0.58 ± 0.12",
+        t,
+        f"{line.pvalue:.2g}",
+        "0.292 to 0.875",
+    ]
+
+
+def test_several_inputs(launch):
+    x = np.random.default_rng(0).uniform(1, 3, (40, 2))
+    ui = typed(opened(launch, x, 2 * x[:, 0] ** 1.5 / x[:, 1], ("m", "r"), "F"), "G*m^n/r")
+    ui.click("Ask")
+    ui.type("Predict at", "4")
+    assert "2, not 1" in ui.find("Predict at error").text()
+    ui.type("Predict at", "4, 2")
+    assert replies(ui, "at")[0].startswith("F = 8.00")
+    ui.hover(ui.board, ui.board.pixel(2, 2))
+    assert marks(ui.board, "hover")[0].text.startswith("F = 2.828")
+
+
+def test_a_missed_season_shows_as_a_pattern(launch):
+    ui = launch(datasets.opened(edits.first_document(), "mauna-loa").set("lab", "regression"))
+    ui.click("Errors")
+    assert "pattern" in ui.lab.inspector.pages["errors"].pattern.text()
+
+
+def test_the_degrees_are_judged_on_the_chosen_points(launch):
+    ui = opened(launch, T, COUNTS)
+    ui.click("Errors")
+    ui.click("Fit a range")
+    ui.draw((275, 350), (925, 350))
+    rows = T > 275
+    misses = np.polyval(np.polyfit(T[rows], COUNTS[rows], 1), T[rows]) - COUNTS[rows]
+    assert ui.lab.inspector.pages["errors"].errors.training[1] == approx(np.sqrt(np.mean(misses**2)))
+
+
+@pytest.mark.parametrize(
+    ("model", "direct"), [("linear", False), ("exponential", False), ("exponential", True)]
+)
+def test_the_map_is_of_chi_squared(model, direct):
+    data = from_arrays(T, COUNTS)[0]
+    land = landscape(
+        solve(data, RegressionSettings(model, direct=direct, sigma="sqrt(y)", struck=(3,))), data
+    )
+    u, sigma = (COUNTS, COUNTS**0.5) if model == "linear" else (np.log(COUNTS), COUNTS**-0.5)
+    for a, b in ((5, -0.004), land.optimum):
+        assert land.sse(a, b) == approx(np.sum(np.delete((a + b * T - u) / sigma, 3) ** 2))
+
+
+def test_log_axes_straighten_a_power_law_and_keep_every_gesture(launch):
+    x = np.geomspace(0.01, 100, 9)
+    ui = opened(launch, x, 3 * x**2)
+    ui.choose("Model", "Power")
+    switch_log(ui, "x")
+    switch_log(ui, "y")
+    area, curve = ui.board.area, marks(ui.board, "fit")[0]
+    assert Shot(ui.board).has(
+        area.center() + QPointF(area.width() / 18.56, -area.height() / 19.84), LIGHT.accent
+    )
+    assert np.ptp(np.diff(np.log(curve.x))[1:-1]) < 1e-9
+    ui.draw((x[1], 3 * x[1] ** 2), (x[1], 0.0004))
+    assert ui.data.y[1, 0] == approx(0.0004, rel=0.02) and ui.data.x[1, 0] == x[1]
+    at = ui.board.pixel(0.1, 10)
+    ui.wheel(ui.board, at, 3)
+    assert ui.board.place(at) == approx((0.1, 10))
+    before = ui.document.sheet.frame
+    ui.press("Right", ui.board)
+    after = ui.document.sheet.frame
+    assert after.x[1] / after.x[0] == approx(before.x[1] / before.x[0]) and after.x[0] > before.x[0]
+    ui.click("Network")
+    assert ui.board.x_axis.log and ui.board.x_axis.span == after.x
+
+
+def test_everything_is_pinned_and_saved(decay, launch, tmp_path):
+    decay.type("Uncertainty", "5%")
+    decay.type("B value", "25")
+    decay.click("Strike out")
+    decay.draw((200, COUNTS[4]))
+    decay.click("Ask")
+    decay.type("Derived quantity", "half = tau*ln(2)")
+    switch_log(decay, "y")
+    show(decay, "95% band for new points")
+    decay.click("Pin this fit")
+    project.save(decay.session.recorded(), tmp_path / "decay.playground")
+    again = launch(project.load(tmp_path / "decay.playground"))
+    assert again.document.sheet.regression == decay.document.sheet.regression and again.board.y_axis.log
+    assert replies(again, "derive") == replies(decay, "derive") != [] and marks(again.board, "band")
+    ghost = marks(again.board, "ghosts")[1]
+    assert ghost.y[1:-1] == approx(decay.lab.fit.predict(ghost.x[1:-1]))
+
+
+def test_the_curve_follows_a_dragged_point(decay):
+    board = decay.board
+    decay.send(board, QEvent.Type.MouseButtonPress, board.pixel(200, COUNTS[4]), LEFT, LEFT)
+    decay.send(board, QEvent.Type.MouseMove, board.pixel(200, 300), held=LEFT)
+    decay.settle()
+    best = curve_fit(decay_of, T, decay.data.y[:, 0], (400, 200, 20))[0]
+    curve = marks(board, "fit")[0]
+    assert curve.y == approx(decay_of(curve.x, *best), rel=1e-4) and f"{best[1]:.4g}" in equation(decay)
+
+
+@pytest.mark.parametrize("name", ["a<b & c", "x_{1}\\^~#$%", "温度"])
+def test_any_name_is_shown(launch, name):
+    ui = typed(opened(launch, T, COUNTS, (name,), name + "!"), "A*exp(-x/tau)")
+    ui.window.repaint()
+    assert name in equation(ui) and name in ui.find("As understood").accessibleDescription()
