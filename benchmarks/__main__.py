@@ -13,10 +13,15 @@ NAMES = (
     "training",
     "time_to_fit",
     "restraint",
+    "sweeps",
+    "landscape",
     "regression",
+    "formulas",
     "tables",
+    "columns",
     "projects",
     "window",
+    "wall",
     "approximation",
 )
 

@@ -3,21 +3,11 @@
 from dataclasses import replace
 
 from playground.core.errors import InputError
-from playground.network.training.run import Progress, Status
+from playground.network.training.run import Status
 from playground.network.training.sweep import Sweep
 from playground.session.document import Sheet
 from playground.session.sweeps import Plan, Runs, epoch_of
 from playground.session.variation import members
-
-
-def _light(progress: Progress) -> Progress:
-    """Without the weights of its timeline, which for many runs would swell every save and undo step."""
-    past = progress.history
-    return (
-        replace(progress, history=replace(past, moments=past.moments[:1], best=None))
-        if past.moments
-        else progress
-    )
 
 
 class Fan:
@@ -59,9 +49,7 @@ class Fan:
     def runs(self) -> Runs:
         if not self._fresh:
             sweep, self._fresh = self._sweep, True
-            now = self._over | {
-                k: _light(sweep.progress(place)) for place, k in enumerate(self._live) if sweep
-            }
+            now = self._over | {k: sweep.progress(place) for place, k in enumerate(self._live) if sweep}
             each = tuple(now[k] for k in range(len(now)))
             self._runs = replace(
                 self._runs, each=each, epoch=max(self.epoch, epoch_of(each)), status=self.status

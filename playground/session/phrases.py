@@ -19,12 +19,13 @@ def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
             "struck": f"{len(settings.struck)} struck out" if settings.struck else "none struck out",
             "range": "x from {:g} to {:g}".format(*settings.x_range) if settings.x_range else "all x",
         }
+    stepped = settings.optimizer != "lm"
     return {
         "shape": f"network {settings.shape}" if settings.layers else settings.shape,
         "activation": settings.activation_titles,
         "optimizer": "LM" if settings.optimizer == "lm" else OPTIMIZERS[settings.optimizer].title,
-        "rate": f"rate {settings.learning_rate:g}",
-        "batch": f"batch {settings.batch_size}",
+        "rate": f"rate {settings.learning_rate:g}" * stepped,
+        "batch": f"batch {settings.batch_size}" * stepped,
         "l1": f"L1 {settings.l1:g}",
         "l2": f"L2 {settings.l2:g}",
         "dropout": f"dropout {settings.dropout:g}",

@@ -4,9 +4,13 @@ from functools import partial
 from math import inf
 from typing import Generic, NamedTuple, TypeVar
 
+from playground.core.errors import InputError
+from playground.data.dataset import Dataset
 from playground.network.training import defaults, restraint
 from playground.network.training.restraint import Job, Validated, Validation
-from playground.session.document import Sheet
+from playground.regression.settings import RegressionSettings
+from playground.regression.solve import solve
+from playground.session.document import Pin, Sheet
 from playground.session.queries import Memo
 from playground.session.sweeps import Runs
 from playground.session.worker import Worker
@@ -77,6 +81,23 @@ class Validator(_Sliced[Validation]):
             self._start(partial(restraint.estimated, data, settings, epoch))
 
 
+def pin_validation(pin: Pin, data: Dataset) -> float | None:
+    """A network's came with it. A regression is quickly fitted again, unless the table is large."""
+    settings, target = pin.settings, pin.target or 0
+    if pin.progress.data is not data:
+        return None
+    if not isinstance(settings, RegressionSettings):
+        return pin.validation
+    if data.training_count < restraint.LEAST_ROWS or data.x.size * data.inputs > 2e5:
+        return None
+    try:
+        return restraint.cross_validated(
+            data, lambda split: solve(split, settings, target, quick=True), target
+        )
+    except InputError:
+        return None
+
+
 class Ranking(NamedTuple):
     runs: Runs
     each: list[Validated]
@@ -96,15 +117,9 @@ def why_unranked(runs: Runs) -> str:
 
 
 def _ranked(runs: Runs) -> Job[Ranking | None]:
-    found = [Validated(inf, None)] * len(runs.each)
-    epochs = {k: each.checkpoint.epoch for k, each in enumerate(runs.each) if not runs.failed(k)}
-    for epoch in set(epochs.values()):
-        alike = [k for k in epochs if epochs[k] == epoch]
-        members = [runs.members[k][1] for k in alike]
-        results = yield from restraint.compared(runs.data, members, epoch, runs.settings.seed)
-        for k, result in zip(alike, results, strict=True):
-            found[k] = result
-    return Ranking(runs, found)
+    epochs = [None if runs.failed(k) else each.checkpoint.epoch for k, each in enumerate(runs.each)]
+    members = [settings for _, settings in runs.members]
+    return Ranking(runs, (yield from restraint.compared(runs.data, members, epochs, runs.settings.seed)))
 
 
 class Ranker(_Sliced[Ranking]):

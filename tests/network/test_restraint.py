@@ -11,8 +11,10 @@ import playground
 from playground.cli import main
 from playground.data.arrays import from_arrays
 from playground.files import project
+from playground.regression.solve import solve
 from playground.session import edits
 from playground.session.session import Session
+from playground.session.validator import pin_validation
 from tests.session.waiting import rest
 
 RNG = np.random.default_rng(0)
@@ -105,3 +107,12 @@ def test_copies_of_a_row_do_not_flatter_the_validation():
 def test_no_verdict_rests_on_a_few_test_rows_and_a_score_on_fitted_rows_says_so():
     assert not playground.train(*NOISE, epochs=300, test_share=0.05).notes
     assert "rows that were fitted" in playground.train(*NOISE, epochs=1).notes[0]
+
+
+def test_a_pinned_regression_is_validated_on_the_networks_splits():
+    x, y = NOISE[0], NOISE[0][:, 0] + NOISE[1]
+    document = edits.with_data(edits.first_document(), from_arrays(x, y)[0])
+    (pin,) = edits.fit_pinned(document, solve(document.data, document.sheet.regression)).sheet.pins
+    assert pin_validation(pin, document.data) == pytest.approx(
+        playground.train(x, y, hidden=[2]).linear_score
+    )

@@ -109,3 +109,10 @@ def test_the_command_gives_pythons_runs_and_saves_the_best(tmp_path, capsys):
     assert project.load(tmp_path / "best.playground").sheet.network.seed == found.best.settings.seed
     assert main(words) == 0
     assert capsys.readouterr().out.splitlines()[1 + printed["best"]].endswith("best")
+
+
+def test_runs_that_go_alone_keep_no_timeline():
+    data = generate(PRESETS["wave"].recipe)
+    sweep = Sweep([(data, NetworkSettings(layers=(Layer(units),), epochs=40)) for units in (2, 3)])
+    sweep.advance(np.inf)
+    assert [moment.epoch for moment in sweep.progress(1).history.moments] == [0]

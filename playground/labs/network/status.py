@@ -12,7 +12,8 @@ from playground.session.validator import Ranking, why_unranked
 from playground.session.variation import run_name, size_note
 
 CHOOSING = "Choosing how much to restrain the network, by trying it on rows that it is not fitted to…"
-CHANGED = "This run was changed on its way, so validation cannot repeat it. Reset, or hold out test points."
+CHANGED = "This run was changed on its way, so validation cannot repeat it. Hold out test points to score it."
+TOO_LONG = "This run is too long for validation to repeat. Go back on the timeline, or hold out test points."
 _CAUSES = {
     "converged": "the loss has stopped falling",
     "finished": "that is the epoch set under Start and stop",
@@ -43,7 +44,7 @@ def sentence(
     if progress.batch is not None:
         return f"That update used the mean gradient of the {counted(len(progress.batch), 'ringed point')}."
     if now.epoch < progress.history.epochs.max(initial=0):
-        return f"Back at epoch {now.epoch:,}. Play trains on from here; Undo brings back the later run."
+        return f"Back at epoch {now.epoch:,}. Play trains on from here, as a step that can be undone."
     points = document.data.training_count
     if playing and settings.optimizer == "lm":
         text = f"Training: each step solves the damped normal equations for {counted(points, 'point')}."

@@ -3,7 +3,7 @@
 Each job is a generator that yields after a few milliseconds of work, so that a window can run it in slices.
 """
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as replace_data
 from functools import cached_property
@@ -21,6 +21,7 @@ from playground.network.model import LARGE, usable
 from playground.network.settings import NetworkSettings
 from playground.network.training.levenberg import lm_refusal
 from playground.network.training.run import Run
+from playground.network.training.scores import Predictor
 from playground.network.training.sweep import Sweep
 
 T = TypeVar("T")
@@ -57,6 +58,7 @@ class Validation:
     linear: Baseline
     # Whether validation chose the settings too.
     chosen: bool = False
+    too_long: bool = False
 
     @cached_property
     def unscored(self) -> "Validation":
@@ -216,19 +218,30 @@ def chosen(data: Dataset, candidates: list[NetworkSettings]) -> Job[Validation |
 
 
 def compared(
-    data: Dataset, members: Sequence[NetworkSettings], epochs: int, seed: int = 0
+    data: Dataset, members: Sequence[NetworkSettings], epochs: Sequence[int | None], seed: int
 ) -> Job[list[Validated]]:
-    """How each of a sweep's settings does on the same validation rows, after this many epochs."""
-    results = yield from _Trials(data, members, seed=seed).train_to(epochs)
-    return [Validated(result.loss, result.score) for result in results]
+    """How each of a sweep's runs does on the same validation rows. One with no epochs has failed."""
+    found = [Validated(inf, None)] * len(members)
+    for epoch in {epoch for epoch in epochs if epoch is not None}:
+        alike = [k for k, own in enumerate(epochs) if own == epoch]
+        results = yield from _Trials(data, [members[k] for k in alike], seed=seed).train_to(epoch)
+        for k, result in zip(alike, results, strict=True):
+            found[k] = Validated(result.loss, result.score)
+    return found
+
+
+def cross_validated(data: Dataset, fit: Callable[[Dataset], Predictor], target: int) -> float | None:
+    """The R² of any other way to fit one target, on the splits that a network is scored on."""
+    splits = _splits(data, [0, 4, 1], several=True)
+    predicted = np.concatenate([fit(split).predict(split.held_out.x).ravel() for split in splits])
+    return score(np.concatenate([split.held_out.y[:, target] for split in splits]), predicted, classes=False)
 
 
 def estimated(data: Dataset, settings: NetworkSettings, epochs: int) -> Job[Validation | None]:
     """For settings as they are. With test rows, or after a very long run, only the baseline is found."""
-    updates = epochs * _Trials(data, [settings]).updates_per_epoch
-    return (
-        yield from _validation(data, settings, epochs, 0 < updates <= MOST_UPDATES and not data.test_count)
-    )
+    too_long = epochs * _Trials(data, [settings]).updates_per_epoch > MOST_UPDATES
+    found = yield from _validation(data, settings, epochs, bool(epochs) and not (too_long or data.test_count))
+    return replace_data(found, too_long=too_long)
 
 
 def _validation(data: Dataset, settings: NetworkSettings, epochs: int, scored: bool) -> Job[Validation]:

@@ -160,6 +160,10 @@ class Run:
             return replace(checkpoint, network=initial_network(self.settings, self.data))
         return replace(checkpoint, network=rescaled(network, self.settings, self.data))
 
+    def forget_timeline(self) -> None:
+        """Keep only the first weights, where many runs would else each hold megabytes of them."""
+        self._recorder.moments, self._recorder.best = self._recorder.moments[:1], None
+
     def resume(self) -> None:
         """Clear a stopped status, unless a stop rule still holds."""
         if self.status != "ready":

@@ -181,6 +181,7 @@ class Sweep:
     def _advance(self, each: Stack | Run, deadline: float) -> None:
         if isinstance(each, Run):
             each.advance(deadline - perf_counter(), each.batches_left)
+            each.forget_timeline()
         else:
             each.advance()
             self._release(each)

@@ -33,18 +33,12 @@ class Runs:
     @cached_property
     def _validated(self) -> list[Validated] | None:
         """Found when first asked for, since every run is trained again without the validation rows."""
-        data, found = self.runs[0].data, dict[int, Validated]()
+        data, members = self.runs[0].data, [run.settings for run in self.runs]
         if data.training_count < restraint.LEAST_ROWS:
             return None
-        for epochs in {run.epochs for run in self.runs if run.status != "diverged"}:
-            alike = [
-                k for k, run in enumerate(self.runs) if run.epochs == epochs and run.status != "diverged"
-            ]
-            members = [self.runs[k].settings for k in alike]
-            with threads_for(members[0].parameters(data)):
-                results = restraint.finished(restraint.compared(data, members, epochs, self.seed))
-            found |= zip(alike, results, strict=True)
-        return [found.get(k, Validated(inf, None)) for k in range(len(self.runs))]
+        epochs = [None if run.status == "diverged" else run.epochs for run in self.runs]
+        with threads_for(members[0].parameters(data)):
+            return restraint.finished(restraint.compared(data, members, epochs, self.seed))
 
     @property
     def validation_scores(self) -> list[float | None]:

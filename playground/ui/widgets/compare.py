@@ -18,7 +18,7 @@ from playground.session.document import Pin
 from playground.session.phrases import differences
 from playground.session.queries import Memo
 from playground.session.sweeps import Runs
-from playground.session.validator import Ranking, why_unranked
+from playground.session.validator import Ranking, pin_validation, why_unranked
 from playground.ui.context import Context
 from playground.ui.widgets.basics import Readout, View, button, column, label, row, scrolling, tip, tool
 from playground.ui.widgets.cards import Tab
@@ -57,7 +57,7 @@ def _scored(
 ) -> Figures:
     found = {}
     for pin in pins:
-        validation = pin.validation if pin.progress.data is data else None
+        validation = pin_validation(pin, data)
         found[pin.number] = _texts(
             pin.model, pin.progress, data, shown if pin.target is None else pin.target, 2e8, validation
         )

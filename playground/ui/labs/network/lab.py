@@ -212,6 +212,10 @@ class NetworkLab(Lab):
             return "Setting up the runs…", False
         verdict = self._report.verdict if self._report else ""
         if session.document.sheet.can_validate and not (self.run.data.test_count or self.run.playing):
-            verdict = verdict if session.repeatable else status.CHANGED
+            known, epoch = session.validation, progress.checkpoint.epoch
+            if epoch and not session.repeatable:
+                verdict = status.CHANGED
+            elif epoch and known and known.epochs == epoch and known.too_long:
+                verdict = status.TOO_LONG
         text = status.sentence(session.document, progress, self.run.playing, self.diagram.shown, verdict)
         return text, progress.status == "diverged"
