@@ -124,7 +124,13 @@ def curve_of(
 ) -> tuple[Array, Array]:
     """The shown target across the canvas, and exactly where its extrapolation begins."""
     x = np.union1d(frame.along(count), np.clip(fitted_span(data, frame, level), *frame.x))
-    return x, _target(model.predict(frame.inputs_at(data, x, level=level)), frame)
+    y = _target(model.predict(frame.inputs_at(data, x, level=level)), frame)
+    with np.errstate(all="ignore"):
+        # At a pole the curve leaves by one edge and comes back by the other, with no stroke between.
+        rise, side = np.sign(np.diff(y)), (y > frame.y[1]) * 1 - (y < frame.y[0])
+    across = side[1:-2] * side[2:-1] < 0
+    poles = np.flatnonzero(across & (rise[:-2] == -rise[1:-1]) & (rise[2:] == -rise[1:-1])) + 2
+    return np.insert(x, poles, x[poles]), np.insert(y, poles, np.nan)
 
 
 def line_levels(data: Dataset, frame: Frame) -> Sequence[int | None]:

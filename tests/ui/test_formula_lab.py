@@ -96,6 +96,7 @@ def test_a_mistake_is_explained_beside_the_field_and_loses_nothing(decay):
     QTest.keyClicks(entry, " + 0*t + epx(")
     decay.settle()
     assert entry.text() == DECAY + " + 0*t + epx(" and decay.find("Model formula error").text()
+    assert not decay.find("tau value").isEnabled() and decay.find("Equation").lines[0].colour == LIGHT.faint
     decay.type(entry, DECAY)
     assert dict(decay.document.sheet.regression.fix) == {"B": before[2]}
     assert not decay.lab.formula.view.field.error.isVisible()
@@ -224,6 +225,8 @@ def test_the_questions_of_the_worked_line(launch):
     ui.press("Ctrl+Z")
     assert replies(ui, "derive")
     ui.click("Errors")
+    assert cells(ui.find("Coefficients"))[1] == ["b", "0.58 ± 0.12", "0.0027"]
+    ui.click("Maximise Inspector")
     line = stats.linregress(ui.data.x[:, 0], ui.data.y[:, 0])
     t = f"{line.slope / line.stderr:.3g}"
     assert cells(ui.find("Coefficients"))[1] == [
@@ -333,3 +336,19 @@ def test_any_name_is_shown(launch, name):
     ui = typed(opened(launch, T, COUNTS, (name,), name + "!"), "A*exp(-x/tau)")
     ui.window.repaint()
     assert name in equation(ui) and name in ui.find("As understood").accessibleDescription()
+
+
+def test_no_stroke_is_drawn_across_a_pole(launch):
+    x = np.r_[-3:0, 1:4] + 0.1
+    curve = marks(typed(opened(launch, x, 1 / x), "a/(t - b)").board, "fit")[0]
+    assert curve.x[np.isnan(curve.y)] == approx([0], abs=0.02)
+
+
+def test_a_new_sample_keeps_an_uncertainty_after_a_bar_was_dragged(launch):
+    ui = launch(edits.with_preset(edits.first_document(), "line").set("lab", "regression"))
+    ui.type("Uncertainty", "2")
+    x, y = ui.data.x[3, 0], ui.data.y[3, 0]
+    ui.draw((x, y + 2), (x, y + 1))
+    assert ui.find("Uncertainty").text() == "σ"
+    ui.click("New sample")
+    assert ui.lab.fit.points.sigma.tolist() == [2] * ui.data.training_count

@@ -294,8 +294,16 @@ def test_the_regression_writes_its_equation_and_results(show):
     ui = show(EIGHT, lab="regression")
     assert Shot(ui.lab.figures).find("0.7995", 13, bold=True)
     assert not Shot(ui.lab.figures).find("0.1234", 13, bold=True)
-    equation = Shot(ui.find("Equation"))
-    assert any(equation.find("7/12", size, bold=True) for size in (36, 30, 26, 22))
+    strip = ui.find("Equation")
+
+    def shows(slope):
+        formula = typeset(rf"y = \frac{{3}}{{4}} + {slope}\,x", "#000000")
+        em = 0.92 * strip.height() / formula.height
+        top = 0.04 * strip.height() + formula.ascent * em
+        size = formula.width * em + 2, strip.height()
+        return Shot(strip).match(lambda painter, shift: formula.draw(painter, shift, top, em), *size, 0.96)
+
+    assert shows(r"\frac{7}{12}") and not shows(r"\frac{5}{38}")
 
 
 def test_the_plane_is_drawn_among_its_points(show):

@@ -133,7 +133,7 @@ def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ..
     ]
     if fit.chi_squared is not None:
         ratio = fit.chi_squared / fit.degrees_of_freedom if fit.degrees_of_freedom else None
-        rows.append((f"χ²/ν: ν = {short(fit.degrees_of_freedom)}", *steady(ratio), *blank))
+        rows.append((f"χ²/ν: with ν = {short(fit.degrees_of_freedom)}", *steady(ratio), *blank))
     if yours is not None:
         rows.append(("Your χ²" if fit.weighted else "Your F", *steady(yours), *blank))
     if fit.uncentred:
@@ -152,7 +152,8 @@ def _left_out(solved: Solved, frame: Frame, theme: Theme) -> list[Mark]:
         return []
     out = solved.fit.left_out if solved.fit else np.zeros(len(points), bool)
     if settings.x_range and not frame.across:
-        out = out & (points.x[:, 0].clip(*sorted(settings.x_range)) == points.x[:, 0])
+        low, high = sorted(settings.x_range)
+        out = out & (low <= points.x[:, 0]) & (points.x[:, 0] <= high)
     x, y = frame.places(points.rows(np.flatnonzero(out | np.isin(points.ids, settings.struck))[:2000]))
     return [Dots(x, y, theme.danger, marker_size(len(solved.data)) + 2, "cross")] if len(x) else []
 

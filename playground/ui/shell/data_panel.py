@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPixmap
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton, QWidget
@@ -32,6 +33,16 @@ from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Entry, Segments
 
 
+def _regenerated(document: Document, name: str, value: Any) -> Document:
+    """Error bars that were dragged go with their points, and the new ones get the usual size."""
+    data, sigma = document.data, document.sheet.regression.sigma
+    if sigma in data.other_names and sigma not in data.table.formulas:
+        sizes = data.values(sigma)
+        if len(sizes := sizes[sizes > 0]):
+            document = document.set("regression.sigma", f"{np.median(sizes):.3g}")
+    return edits.with_recipe(document, name, value)
+
+
 def _of_recipe(name: str, text: str, hint: str, shown: Callable[[Recipe], bool] = lambda _: True) -> Control:
     def applies(document: Document) -> bool:
         recipe = document.data.recipe
@@ -40,14 +51,14 @@ def _of_recipe(name: str, text: str, hint: str, shown: Callable[[Recipe], bool] 
         )
 
     def changed(document: Document, value: Any) -> Document:
-        return edits.with_recipe(document, name, value)
+        return _regenerated(document, name, value)
 
     return Control(f"recipe.{name}", text, hint, lambda d: getattr(d.data.recipe, name), changed, applies)
 
 
 def _reseeded(document: Document) -> Document:
     recipe = document.data.recipe
-    return edits.with_recipe(document, "seed", (recipe.seed + 1) % 2**32 if recipe else 0)
+    return _regenerated(document, "seed", (recipe.seed + 1) % 2**32 if recipe else 0)
 
 
 def _summary(document: Document) -> str:

@@ -38,12 +38,21 @@ class Figures(QWidget):
                 painter.setPen(QColor(theme.muted))
                 painter.setFont(font(theme, 13, steady=False) if place else font(theme, 11.5, bold=True))
                 painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, title if place else name.upper())
-                if place and gloss:
-                    after = box.adjusted(painter.fontMetrics().horizontalAdvance(title + " "), 1, 0, 1)
-                    painter.setFont(font(theme, 11, steady=False))
-                    painter.drawText(after, Qt.AlignmentFlag.AlignVCenter, gloss)
+                left = box.left() + painter.fontMetrics().horizontalAdvance(title + " ")
                 painter.setPen(QColor(theme.ink if place else theme.muted))
                 painter.setFont(font(theme, 13, bold=True) if place else font(theme, 11.5))
+                right = box.right()
                 for value in reversed(values):
                     painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, value)
+                    right = box.right() - painter.fontMetrics().horizontalAdvance(f" {value}")
                     box.setRight(box.right() - theme.px(78))
+                if gloss:
+                    self._gloss(painter, gloss, QRectF(left, box.top() - 2, right - left, line + 5))
+
+    def _gloss(self, painter: QPainter, text: str, room: QRectF) -> None:
+        """On two lines, if it must be."""
+        painter.setPen(QColor(self._theme.muted))
+        painter.setFont(font(self._theme, 11, steady=False))
+        if painter.fontMetrics().horizontalAdvance(text) > room.width():
+            painter.setFont(font(self._theme, 9.5, steady=False))
+        painter.drawText(room, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, text)

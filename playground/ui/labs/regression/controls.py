@@ -114,7 +114,7 @@ def _model(form: Form) -> Choice:
 
 def _points(form: Form) -> None:
     ctx, title = form.ctx, label("Uncertainty")
-    title.setFixedWidth(ctx.theme.px(76))
+    title.setMinimumWidth(max(ctx.theme.px(76), title.sizeHint().width()))
     opener = tool(ctx, "down", "Common uncertainties", "", None, 13)
     sigma, menu = Field(ctx, "Uncertainty", fitting.with_sigma, opener, title=title), QMenu(opener)
     sigma.entry.setPlaceholderText("none")

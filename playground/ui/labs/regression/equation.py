@@ -52,7 +52,9 @@ class Equation(QWidget):
         if not line.latex:
             return False
         formula, zoom = typeset(line.latex, line.colour), self._ctx.theme.zoom
-        em = min(self._largest * zoom, (box.width() - 2) / formula.width, (box.height() - 2) / formula.height)
+        em = min(
+            self._largest * zoom, (box.width() - 2) / formula.width, 0.92 * box.height() / formula.height
+        )
         if self._ctx.pointer.dragging:
             em = min(em, self._ems.get(place, em))
         self._ems[place] = em

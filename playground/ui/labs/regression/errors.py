@@ -25,6 +25,7 @@ from playground.scene.series import decades
 from playground.scene.theme import Theme
 from playground.session import edits
 from playground.session.document import Document
+from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.labs.regression.controls import has
 from playground.ui.labs.regression.results import Results, revealed
@@ -49,6 +50,9 @@ class _Diagnostics(NamedTuple):
     y_name: str = "residual"
     summary: str = ""
     pattern: str = ""
+
+
+_NOTHING = _Diagnostics([], [], (0, 1), (-1, 1), "")
 
 
 def _row(fit: Fit, term: Term) -> tuple[str, ...]:
@@ -93,7 +97,8 @@ def _with_normalised(document: Document, shown: bool) -> Document:
 class Errors(View):
     def __init__(self, ctx: Context, results: Results, header: QBoxLayout) -> None:
         super().__init__(ctx)
-        self._results = results
+        self._results, self._sized = results, Memo()
+        self._judged = _NOTHING
         self.errors: DegreeErrors | None = None
         self.table = Table(self.theme, "Coefficients")
         hint = "An error is how far a value would typically move with fresh noise. t is the value in errors, "
@@ -133,9 +138,14 @@ class Errors(View):
             self._judging.ask(_diagnostics, solved.fit, solved.data, self.theme, normalised)
         else:
             self._judging.cancel()
-            self._show_fit(_Diagnostics([], [], (0, 1), (-1, 1), ""))
+            self._show_fit(_NOTHING)
             self.residuals.notice("The fit is hidden." if solved and solved.fit else "There is no fit yet.")
         self._chart.setVisible(document.kind == "curve" and has("ridge")(document))
+        if (
+            self._sized.changed(self.width(), self._columns(), self.ctx.pointer.dragging)
+            and self._judged.marks
+        ):
+            self._show_fit(self._judged)
         if solved and self._chart.isVisible():
             settings = solved.settings
             degree = model_of(settings).degree
@@ -147,16 +157,27 @@ class Errors(View):
             chosen = Boxes([[at - 0.5, -np.inf, at + 0.5, np.inf]], self.theme.accent, 0.1)
             self.degrees.draw("chosen", [chosen], UNDER)
 
+    def _columns(self) -> tuple[int, ...]:
+        """Beside two charts in a small window, the table keeps to its essentials."""
+        if self._chart.isHidden() or self.ctx.pointer.maximised or self.width() >= self.theme.px(1250):
+            return tuple(range(len(_TITLES)))
+        return (0, 1, 3) if self.width() >= self.theme.px(840) else (0, 1)
+
     def _choose(self, degree: float, _: float) -> None:
         if self.errors:
             nearest = self.errors.degrees[abs(self.errors.degrees - degree).argmin()]
             self.ctx.edit("degree", fitting.with_degree, int(nearest), gesture=self)
 
     def _show_fit(self, judged: _Diagnostics) -> None:
-        self.table.put(_TITLES, len(judged.coefficients), judged.coefficients.__getitem__)
+        self._judged = judged
+        columns = self._columns()
+        brief = len(columns) < len(_TITLES)
+        titles, *rows = ([each[k] for k in columns] for each in (_TITLES, *judged.coefficients))
+        self.table.put(titles, len(rows), rows.__getitem__)
         if not self.ctx.pointer.dragging:
-            self.table.make_room([_TITLES, *judged.coefficients], self.theme.px(150), self.width() * 3 // 5)
-        self.summary.setText(judged.summary)
+            most = self.width() * (2 if brief else 3) // 5
+            self.table.make_room([titles, *rows], self.theme.px(150), most)
+        self.summary.setText(judged.summary + ".  Maximise for the rest." * bool(brief and rows))
         self.pattern.setText(judged.pattern)
         self.pattern.setVisible(bool(judged.pattern))
         self.residuals.notice("")
@@ -189,6 +210,7 @@ class Errors(View):
                 ]
             kind = f"{STRETCHES} stretches of x" if errors.serial else "leave-one-out"
             self._legend.put([("training", theme.accent), (f"validation ({kind})", theme.negative)])
+            self._legend.setMinimumWidth(self._legend.needed())
         self.degrees.draw("errors", marks, POINTS)
 
 

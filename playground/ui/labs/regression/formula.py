@@ -128,7 +128,7 @@ class FormulaView(View):
         self.field.entry.setFont(font(self.theme, 15, steady=False))
         tip(self.field.entry, "Any name that is no input is a parameter. No starting values are needed.")
         self.understood = Equation(ctx, "As understood", 19)
-        self.understood.setFixedHeight(px(48))
+        self.understood.setFixedHeight(px(50))
         self.note = label("", "error", wrap=True)
         self.note.setStyleSheet(self.field.error.styleSheet())
         self.parameters: list[_Parameter] = []
@@ -184,6 +184,8 @@ class FormulaView(View):
         self.note.setText(doubt)
         self.note.setVisible(bool(doubt) and not mistaken)
         self._show_parameters()
+        for each in self.parameters:
+            each.setEnabled(not mistaken)
 
     def _show_parameters(self) -> None:
         scene, held = self._results.scene, dict(self.ctx.document.sheet.regression.fix)

@@ -219,6 +219,9 @@ class RegressionLab(Lab):
         if shown := self.results.latest:
             instead = shown.solved.refusal or "The fit is hidden. Make a guess, then press H."
             lines = shown.equations or [Headline(instead, self.theme.muted)]
+            if self.formula.view.field.error.isVisible():
+                # It is of the last formula that could be read.
+                lines = [line._replace(colour=self.theme.faint) for line in lines]
             self.strip.equation.put(lines, prose=not shown.equations)
 
     def _copy(self, form: str) -> None:
