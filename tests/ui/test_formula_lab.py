@@ -11,6 +11,7 @@ from pytest import approx
 from scipy import stats
 from scipy.optimize import curve_fit
 
+from playground.core.working import Algebra
 from playground.data.arrays import from_arrays
 from playground.files import datasets, project
 from playground.regression.explain.landscape import landscape
@@ -22,7 +23,7 @@ from playground.scene.theme import LIGHT
 from playground.session import edits
 from tests.ui.driver import LEFT
 from tests.ui.pixels import Shot
-from tests.ui.test_regression_lab import cells, equation, figures, marks, show
+from tests.ui.test_regression_lab import cells, equation, figures, marks, parts, show
 
 T = np.arange(0, 901, 50.0)
 COUNTS = np.random.default_rng(3).poisson(400 * 2 ** (-T / 153) + 25).astype(float)
@@ -352,3 +353,10 @@ def test_a_new_sample_keeps_an_uncertainty_after_a_bar_was_dragged(launch):
     assert ui.find("Uncertainty").text() == "σ"
     ui.click("New sample")
     assert ui.lab.fit.points.sigma.tolist() == [2] * ui.data.training_count
+
+
+def test_a_pendulums_g_is_not_the_name_of_the_curve_too(launch):
+    length = np.linspace(0.2, 1.2, 6)
+    ui = typed(opened(launch, length, 2 * np.pi * np.sqrt(length / 9.81), ("L (m)",), "T"), "2*pi*sqrt(L/g)")
+    assert ui.lab.fit.values["g"] == approx(9.81)
+    assert any(r"\partial f_i}{\partial g}" in part.latex for part in parts(ui, Algebra))

@@ -19,7 +19,7 @@ from playground.regression.explain.derivation import (
     normal_equations,
     with_weights,
 )
-from playground.regression.explain.linearised import formula_equations, guess_of
+from playground.regression.explain.linearised import curve_symbol, formula_equations, guess_of
 from playground.regression.fit import Fit
 from playground.regression.models.formula import FormulaFunction
 from playground.regression.solvers.exact import to_float
@@ -154,7 +154,8 @@ def _formula_steps(fit: Fit, function: FormulaFunction, most: int, hidden: list[
         unknowns = "p" if linear else r"\Delta"
         sums = [[Algebra(rf"J^T {w} J\,{unknowns} = J^T {w} r")]]
     if not linear:
-        sums.append([Words("$r_i = y_i - g_i$ is what the guess leaves, and Δ is the step from it.")])
+        left = f"$r_i = y_i - {curve_symbol(function)}$"
+        sums.append([Words(f"{left} is what the guess leaves, and Δ is the step from it.")])
     elif not function.form.offset.equals(0) or (len(free) > 2 and most <= 5):
         sums.append([Words("$r_i$ is $y_i$ less any part of the formula that has no free parameter.")])
     numbers = [_system("numbers", _numeric(equations, digits), names, shown)]

@@ -133,7 +133,7 @@ def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ..
     ]
     if fit.chi_squared is not None:
         ratio = fit.chi_squared / fit.degrees_of_freedom if fit.degrees_of_freedom else None
-        rows.append((f"χ²/ν: with ν = {short(fit.degrees_of_freedom)}", *steady(ratio), *blank))
+        rows.append((f"χ²/ν: with ν\u00a0=\u00a0{short(fit.degrees_of_freedom)}", *steady(ratio), *blank))
     if yours is not None:
         rows.append(("Your χ²" if fit.weighted else "Your F", *steady(yours), *blank))
     if fit.uncentred:

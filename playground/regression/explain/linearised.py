@@ -5,6 +5,7 @@ from math import floor, log10
 import numpy as np
 
 from playground.core.numbers import rounded
+from playground.data.formula.reader import without_unit
 from playground.data.formula.writing import symbol
 from playground.regression.explain.derivation import NormalEquations, Symbols, weighted, weights_of
 from playground.regression.fit import Fit
@@ -22,6 +23,12 @@ def guess_of(fit: Fit, function: FormulaFunction) -> dict[str, float]:
     return guess
 
 
+def curve_symbol(function: FormulaFunction) -> str:
+    """gᵢ, unless the formula has a g of its own, as a pendulum's does."""
+    taken = {*function.typed.parameters, *map(without_unit, function.typed.x_names)}
+    return next((f"{letter}_i" for letter in "gf" if letter not in taken), r"\hat{y}_i")
+
+
 @np.errstate(all="ignore")
 def formula_equations(fit: Fit, function: FormulaFunction) -> NormalEquations:
     form, typed, points = function.form, function.typed, fit.points
@@ -34,13 +41,13 @@ def formula_equations(fit: Fit, function: FormulaFunction) -> NormalEquations:
         solution = (np.linalg.lstsq(design / sizes, np.nan_to_num(left * np.sqrt(w)))[0] / sizes).tolist()
     else:
         solution = [fit.values[name] for name in form.free]
-    numbers = range(1, len(form.free) + 1)
+    numbers, g = range(1, len(form.free) + 1), curve_symbol(function)
     target = "r_i" if form.others or not form.offset.equals(0) else "y_i"
     symbols = Symbols(
         "",
-        rf"F = \sum (g_i - y_i)^2,\quad g_i = {typed.latex(index='i')}",
+        rf"F = \sum ({g} - y_i)^2,\quad {g} = {typed.latex(index='i')}",
         tuple(
-            rf"J_{{i{k}}} = \frac{{\partial g_i}}{{\partial {symbol(name)}}} = {typed.latex(slope, 'i')}"
+            rf"J_{{i{k}}} = \frac{{\partial {g}}}{{\partial {symbol(name)}}} = {typed.latex(slope, 'i')}"
             for k, (name, slope) in enumerate(form.slopes.items(), 1)
         ),
         tuple(

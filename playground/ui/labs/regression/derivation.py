@@ -16,6 +16,7 @@ from playground.ui.widgets.maths import Maths
 
 # The width and height that two columns need, for a small system and for a large one.
 _SMALL, _LARGE = (640, 195), (780, 195)
+_FORMULA_HEIGHT = 250
 _TWO_COLUMNS = 540
 _CELL_WIDTH = 88
 
@@ -42,6 +43,8 @@ class Derivation(View):
         solved, theme = self._results.solved, self.theme
         maximised = self.ctx.pointer.maximised == "Inspector"
         width, height = _SMALL if self._steps.small else _LARGE
+        if solved and solved.settings.model == "formula":
+            height = _FORMULA_HEIGHT
         if maximised:
             size = len(solved.fit.labels) if solved and solved.fit else 0
             width, height = max(_CELL_WIDTH * (size + 1), 420), 320 + 38 * size
