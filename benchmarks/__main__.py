@@ -22,6 +22,7 @@ NAMES = (
     "projects",
     "window",
     "wall",
+    "formula_lab",
     "approximation",
 )
 

@@ -2,6 +2,7 @@
 
 import os
 from io import BytesIO
+from math import inf
 from pathlib import Path
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -9,7 +10,10 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 from PIL import Image
 
 from playground.lessons.actions import perform
+from playground.session.document import Document
 from playground.session.edits import first_document
+from playground.session.fan import Fan
+from playground.session.variation import toggled
 from playground.ui.app import render
 
 FOLDER = Path(__file__).parent / "pictures"
@@ -19,6 +23,19 @@ SCENES = {
     "regression": ("light", {"preset": "eight_points", "lab": "regression", "show": ["squares"]}),
     "approximation": ("light", {"lab": "approximation", "example": "jump", "approximation.pieces": 6}),
     "steps": ("light", {"worked_example": True, "walk": {"stage": "delta", "layer": 1, "unit": 1}}),
+    "landscape": ("dark", {"preset": "wave", "train": 300, "view.mode": "landscape", "walk.surface": True}),
+    "formula": (
+        "light",
+        {
+            "preset": "s_curve",
+            "lab": "regression",
+            "regression": {
+                "model": "formula",
+                "formula": "top/(1 + exp(-(x - middle)/width))",
+                "sigma": "8%",
+            },
+        },
+    ),
     "collapse": (
         "light",
         {"preset": "line", "layers": [3, 2], "activation": "identity", "train": 50, "view.mode": "collapse"},
@@ -46,6 +63,13 @@ def animation() -> None:
     )
 
 
+def wall() -> Document:
+    document = toggled(toggled(first_document(), "network.learning_rate"), "units")
+    fan = Fan(document.sheet, document.sheet.sweep, None)
+    fan.advance(inf, 150)
+    return document.with_sheet(runs=fan.runs())
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     for name, (theme, setup) in SCENES.items():
@@ -53,4 +77,5 @@ if __name__ == "__main__":
             FOLDER / f"{name}.png", optimize=True
         )
     picture(render(first_document(), SIZE, "light", ("logit", 0))).save(FOLDER / "lesson.png", optimize=True)
+    picture(render(wall(), SIZE, "light")).save(FOLDER / "wall.png", optimize=True)
     animation()

@@ -1,7 +1,6 @@
 """Keeps the validation of a table, or of a sweep, up to date with the session, in slices on the worker."""
 
 from functools import partial
-from math import inf
 from typing import Generic, NamedTuple, TypeVar
 
 from playground.core.errors import InputError
@@ -104,8 +103,7 @@ class Ranking(NamedTuple):
 
     @property
     def best(self) -> int | None:
-        losses = [each.loss for each in self.each]
-        return losses.index(min(losses)) if min(losses) < inf else None
+        return restraint.best_of(self.each)
 
 
 def why_unranked(runs: Runs) -> str:

@@ -87,10 +87,12 @@ def unit_marks(
             caption,
         ]
     # The unit has its own scale: −1 to 1 spans most of the canvas.
-    middle, half = sum(frame.y) / 2, (frame.y[1] - frame.y[0]) * 0.42
+    low, high = np.log10(frame.y) if frame.y_log else frame.y
+    heights = (low + high) / 2 + (high - low) * 0.42 * np.r_[0, level]
+    middle, *heights = 10**heights if frame.y_log else heights
     return [
         Picture(shading.diverging(level, theme, 0.3)[None].repeat(2, 0), frame.x, frame.y),
         horizontal(middle, theme.muted, dashed=True),
-        Line(np.linspace(*frame.x, count), middle + half * level, theme.ink, 2.5),
+        Line(frame.grid(data, count)[:, frame.across], heights, theme.ink, 2.5),
         caption,
     ]

@@ -230,6 +230,12 @@ def compared(
     return found
 
 
+def best_of(runs: Sequence[Validated]) -> int | None:
+    """The place of the highest score, which is the number on show. The loss settles a tie."""
+    sound = [k for k, run in enumerate(runs) if run.loss < inf]
+    return min(sound, key=lambda k: (-(runs[k].score or 0), runs[k].loss), default=None)
+
+
 def cross_validated(data: Dataset, fit: Callable[[Dataset], Predictor], target: int) -> float | None:
     """The R² of any other way to fit one target, on the splits that a network is scored on."""
     splits = _splits(data, [0, 4, 1], several=True)

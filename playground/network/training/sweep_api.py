@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, product
-from math import inf, prod
+from math import prod
 from time import perf_counter
 from typing import Any
 
@@ -46,9 +46,9 @@ class Runs:
 
     @property
     def best(self) -> Training | None:
-        """The run with the least validation loss. None with too few rows to validate on."""
-        losses = [each.loss for each in self._validated or ()]
-        return self.runs[losses.index(min(losses))] if min(losses, default=inf) < inf else None
+        """The run with the highest validation score. None with too few rows to validate on."""
+        place = restraint.best_of(self._validated or ())
+        return None if place is None else self.runs[place]
 
     def __repr__(self) -> str:
         return f"Runs({len(self.runs)}, varying {', '.join(self.varied[0])})"
