@@ -26,10 +26,10 @@ def run(options: Namespace) -> int:
         raise InputError(model.flaw)
     with tables.naming_options():
         table = tables.read(options, columns_needed(model.data))
-        x = model_inputs(table, model.data)
+        notes = list(table.notes)
+        x = model_inputs(table, model.data, notes)
     predictions = prediction_columns(model, x)
     sys.stdout.writelines(csv_text([*input_columns(model.data, x), *predictions]))
-    notes = list(table.notes)
     if len(gaps := np.flatnonzero(np.isnan(predictions[0][1]))):
         notes.append(
             f"No prediction for {counted(len(gaps), 'row')}, where an input is missing or outside the "

@@ -46,6 +46,13 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--separator", choices=CHOICES["separator"], help="what stands between columns")
     group.add_argument("--decimal", choices=CHOICES["decimal"], help="the decimal mark, which settles 1,234")
     group.add_argument("--date-order", choices=CHOICES["date_order"], help="settles 03/04/2020")
+    group.add_argument("--times", choices=CHOICES["times"], help="12:30 is a time of day, or a duration")
+    group.add_argument(
+        "--bare-numbers", choices=CHOICES["bare_numbers"], help="settles 28 among 24%% and 30%%"
+    )
+    group.add_argument(
+        "--part", type=int, metavar="N", help="which of several headers to read under; 0 for all"
+    )
     group.add_argument("--header-row", type=int, metavar="N", help="the row of the column names; 0 for none")
     group.add_argument(
         "--missing",

@@ -33,7 +33,7 @@ def chosen(
             raise InputError(
                 f"Column '{y[0].name}' has more labels than the limit of {limits.CLASSES} classes."
             )
-        y = [y[0].labelled() if len(full) else y[0]]
+        y = [y[0].labelled(exactly=True) if len(full) else y[0]]
     points, x_names, categories = encoded(x)
     return Dataset(
         points,
@@ -74,17 +74,22 @@ def encoded(columns: Sequence[Column]) -> tuple[Array, tuple[str, ...], tuple[Ca
     return np.column_stack(parts), tuple(names), tuple(categories)
 
 
-def encoded_like(data: Dataset, columns: Sequence[Column]) -> Array:
-    """Other rows of the same input columns, as the points have them."""
+def encoded_like(data: Dataset, columns: Sequence[Column], notes: list[str] | None = None) -> Array:
+    """Other rows of the same input columns. An unknown level is refused or, given `notes`, a noted gap."""
     parts = []
     for place, column in zip(data.input_columns.values(), columns, strict=True):
         if not isinstance(place, Category):
             parts.append(column.values)
             continue
         column = column.labelled()
-        if unknown := [level for level in column.levels if level not in place.levels]:
-            raise InputError(place.refusal(unknown[0]))
-        parts.append(place.indicators(column.among(place.levels).values))
+        known = [place.spelt(level) for level in column.levels]
+        if None in known:
+            refusal = place.refusal(column.levels[known.index(None)])
+            if notes is None:
+                raise InputError(refusal)
+            notes.append(refusal)
+        codes = [np.nan if level is None else place.levels.index(level) for level in known]
+        parts.append(place.indicators(column.looked_up(codes)))
     return np.column_stack(parts)
 
 

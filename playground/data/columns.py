@@ -1,5 +1,7 @@
 """Named columns of numbers or text, and the whole table that points are chosen from."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,12 +14,23 @@ from numpy.typing import NDArray
 from playground.core import limits
 
 
-def in_order(levels: Sequence[str]) -> list[str]:
-    """If they are all numbers, 2 comes before 10."""
+def fold(text: str) -> str:
+    """What is left of a name once letter case, spacing and Unicode form are set aside."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def label_key(label: str) -> str:
+    """Equal for spellings of one label. Letter case is all that tells genotypes such as Aa and aa apart."""
+    key = fold(label).removesuffix(".")
+    return label if re.fullmatch(r"(?:([a-z])/?\1 ?)+", key) else key
+
+
+def in_order(levels: Sequence[str], exactly: bool = False) -> list[str]:
+    """Without regard to case, unless `exactly`. If they are all numbers, 2 comes before 10."""
     try:
         return sorted(levels, key=float)
     except ValueError:
-        return sorted(levels)
+        return sorted(sorted(levels), key=None if exactly else str.casefold)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +53,11 @@ class Column:
     def rows(self, chosen: NDArray[Any]) -> "Column":
         return replace(self, values=self.values[chosen])
 
-    def labelled(self) -> "Column":
-        """As text, with only the levels that occur, in sorted order."""
+    def labelled(self, exactly: bool = False) -> "Column":
+        """As text, with only the levels that occur, in sorted order. Classes are sorted `exactly`."""
         found = np.unique(self.values[self.values == self.values])
         if self.levels:
-            return self.among(in_order([self.levels[int(k)] for k in found]))
+            return self.among(in_order([self.levels[int(k)] for k in found], exactly))
         values = np.where(self.values == self.values, found.searchsorted(self.values), np.nan)
         return replace(self, values=values, levels=tuple(str(value).removesuffix(".0") for value in found))
 
@@ -75,6 +88,13 @@ class Category(Struct, frozen=True, forbid_unknown_fields=True):
     def names(self) -> list[str]:
         """Of every level's indicator, the first too."""
         return [f"{self.name} = {level}" for level in self.levels]
+
+    def spelt(self, label: str) -> str | None:
+        """The level that a label stands for, if any."""
+        if label in self.levels:
+            return label
+        alike = [level for level in self.levels if label_key(level) == label_key(label)]
+        return alike[0] if len(alike) == 1 else None
 
     def refusal(self, level: str) -> str:
         known = ", ".join(self.levels[:12]) + ", …" * (len(self.levels) > 12)

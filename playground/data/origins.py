@@ -9,10 +9,30 @@ from playground.data.dataset import Dataset
 
 Origins = Mapping[str, datetime]
 COUNTS = "counts days since"
+# The origin of durations, which no column of dates has.
+ZERO = datetime(1, 1, 1, microsecond=1)
+_WHEN = r"(zero|[-\d]+(?: [\d:]+(?:\.\d+)?)?)"
 
 
 def written(when: datetime) -> str:
-    return when.isoformat(" ").removesuffix(" 00:00:00")
+    return "zero" if when == ZERO else when.isoformat(" ").removesuffix(" 00:00:00")
+
+
+def _read(text: str) -> datetime:
+    return ZERO if text == "zero" else datetime.fromisoformat(text)
+
+
+def heading(name: str, origin: datetime) -> str:
+    """Of an exported column of days."""
+    return f"{name} (days since {written(origin)})"
+
+
+def from_heading(text: str) -> tuple[str, datetime] | None:
+    found = re.fullmatch(rf"(.+) \(days since {_WHEN}\)", text)
+    try:
+        return (found[1], _read(found[2])) if found else None
+    except ValueError:
+        return None
 
 
 def counting(origins: Origins) -> list[str]:
@@ -26,11 +46,9 @@ def date_origins(data: Dataset, names: Iterable[str] = ()) -> Origins:
     for name in names or (*data.x_names, *data.y_names):
         if f". {name} {COUNTS} " not in data.source:
             continue
-        if found := re.search(
-            rf"\. {re.escape(name)} {COUNTS} ([-\d]+(?: [\d:]+(?:\.\d+)?)?)\.", data.source
-        ):
+        if found := re.search(rf"\. {re.escape(name)} {COUNTS} {_WHEN}\.", data.source):
             try:
-                origins[name] = datetime.fromisoformat(found[1])
+                origins[name] = _read(found[1])
             except ValueError:
                 raise InputError(f"{name} counts from '{found[1]}', which is not a date.") from None
     return origins

@@ -30,7 +30,7 @@ def _predictions(document: Document) -> Iterator[bytes]:
     if model.span:
         x = np.linspace(*model.span, 201)[:, None]
         return csv_file([*input_columns(model.data, x), *prediction_columns(model, x)])
-    return csv_file([*point_columns(model.data), *prediction_columns(model, model.data.x)])
+    return csv_file(point_columns(model.data, model))
 
 
 def _losses(document: Document) -> Iterator[bytes]:

@@ -9,8 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from playground.data import columns as kept
+from playground.data.choosing import encoded_like, whole
 from playground.data.dataset import Array, Dataset
-from playground.data.origins import date_origins, written
+from playground.data.origins import date_origins, heading
 from playground.files.model import Model
 
 # A heading, and either numbers or an array of text.
@@ -22,22 +24,26 @@ CELLS = 10_000
 DECIMAL_COMMA = ContextVar("decimal_comma", default=False)
 
 
-def point_columns(data: Dataset) -> list[Column]:
-    """Inputs, targets, the table's other columns, and which set each point is in."""
-    sets = _texts(("train", "test"))[data.test.astype(np.intp)]
-    others = [name for name in data.other_names if name != "set"]
-    return [*input_columns(data, data.x), *_written(data, (*data.y_names, *others)), ("set", sets)]
+def point_columns(data: Dataset, model: Model | None = None) -> list[Column]:
+    """Inputs, targets, other columns, each row's set and any predictions. A row with a gap is in no set."""
+    table = whole(data)
+    sets = _texts(("train", "test", ""))[np.where(table.aside, 2, table.test)]
+    names = (*data.input_columns, *data.y_names, *(name for name in data.other_names if name != "set"))
+    own = [table.named[name].labelled() if data.levels(name) else table.named[name] for name in names]
+    columns = [*_written(data, own), ("set", sets)]
+    if model:
+        columns += prediction_columns(model, encoded_like(data, own[: len(data.input_columns)], []))
+    return columns
 
 
 def input_columns(data: Dataset, x: Array) -> list[Column]:
-    return _written(replace(data, x=x.view()), tuple(data.input_columns))
+    return _written(data, [*map(replace(data, x=x.view()).column, data.input_columns)])
 
 
-def _written(data: Dataset, names: Sequence[str]) -> list[Column]:
-    headings, columns = _headings(data, names), map(data.column, names)
+def _written(data: Dataset, columns: Sequence[kept.Column]) -> list[Column]:
     return [
-        (heading, each.looked_up(_texts(each.levels).tolist(), "") if each.levels else each.values)
-        for heading, each in zip(headings, columns, strict=True)
+        (name, each.looked_up(_texts(each.levels).tolist(), "") if each.levels else each.values)
+        for name, each in zip(_headings(data, [each.name for each in columns]), columns, strict=True)
     ]
 
 
@@ -85,7 +91,7 @@ def _lines(rows: Sequence[Sequence[object]]) -> str:
 
 
 def _headings(data: Dataset, names: Sequence[str]) -> list[str]:
-    since = {name: f"{name} (days since {written(day)})" for name, day in date_origins(data, names).items()}
+    since = {name: heading(name, day) for name, day in date_origins(data, names).items()}
     return [since.get(name, name) for name in names]
 
 

@@ -1,7 +1,9 @@
 import argparse
+import csv
 
 import pytest
 
+from playground.cli import main
 from playground.cli.tables import add_table_arguments, load
 from playground.core.errors import InputError
 
@@ -47,3 +49,48 @@ def test_a_shipped_dataset(tmp_path):
 def test_an_unknown_encoding(tmp_path):
     with pytest.raises(InputError, match="not an encoding"):
         loaded(tmp_path / "any.csv", "--encoding", "hex")
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, **files):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text.replace(" | ", "\n"))
+        assert not main(line.split())
+        return capsys.readouterr()
+
+    return run
+
+
+def predicted(text):
+    return [row[-1] and round(float(row[-1]), 6) for row in list(csv.reader(text.splitlines()))[1:]]
+
+
+def test_predict_calculates_a_column_again_if_it_can(run):
+    run("fit t --column S=T^2 --column R=2*S --x R --y L --save p", t="T,L | 1,2 | 2,8 | 3,18")
+    assert predicted(run("predict p n", n="T,S,R | 4,1,1").out) == [32]
+    assert predicted(run("predict p n", n="S,R | 4,1").out) == [8]
+    assert predicted(run("predict p n", n="R | 5").out) == [5]
+
+
+def test_predict_matches_a_level_in_any_case_and_passes_over_an_unknown_one(run):
+    run("fit t --x g --y y --save p", t="g,y | control,1 | Low,4 | control,3 | Low,6")
+    result = run("predict p n", n="g,k | Control,1 | placebo,2 | low,3")
+    assert predicted(result.out) == [2, "", 5] and "'placebo' is not among" in result.err
+
+
+@pytest.mark.parametrize(
+    "times", [("2020-01-10", "2020-01-11", "2020-01-12"), ("24:00:00", "48:00:00", "72:00:00")]
+)
+def test_exported_points_are_every_row_and_can_be_predicted(run, tmp_path, times):
+    run("fit t --x t --y y --save p", t="t,y | {},1 | {}, | {},5 | ,7".format(*times))
+    run("export p --to points -o out.csv")
+    rows = list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))[1:]
+    assert [row[1:] for row in rows] == [["1.0", "train"], ["", ""], ["5.0", "train"], ["7.0", ""]]
+    assert predicted(run("predict p out.csv").out) == [1, 3, 5, ""]
+    run("export p --to csv -o all.csv")
+    assert predicted((tmp_path / "all.csv").read_text()) == [1, 3, 5, ""]
+    run("fit out.csv --x t --y y --save q")
+    assert predicted(run("predict q t").out) == [1, 3, 5, ""]

@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from playground.data.dataset import Array
+from playground.data.origins import ZERO
 
 EPOCH = datetime(1970, 1, 1)
 MICROSECOND = timedelta(microseconds=1)
@@ -21,6 +22,10 @@ _TIME = re.compile(
     r" ?(?:z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?$"
 )
 _DOTTED_TIME = re.compile(r"(?<=\d[ t_])(\d\d?)\.(\d\d)(?:\.(\d\d))?$")
+# Only a duration is written so: 1:30.5, or 2 days 03:00:00.
+_STOPWATCH = re.compile(r"(\d{1,3}):([0-5]\d[.,]\d+)")
+_DAYS = re.compile(r"(-?\d{1,6}) days?")
+_WEEK = re.compile(r"(\d{4})[-/ ]?w(\d\d?)(?:-([1-7]))?")
 _PERIODS = (
     re.compile(r"(?P<y>\d{4})[-/ :]?(?:q(?P<q>[1-4])|m(?P<m>\d\d?)|(?P<name>[a-z]{3,9}))"),
     re.compile(r"(?:q(?P<q>[1-4])[-/ ']{0,2}|(?P<m>[1-4])q ?)(?P<y>\d{4}|(?<!q\d)\d\d)"),
@@ -41,6 +46,8 @@ def read_date(cell: str, order: str | None) -> float:
         return math.nan
     text = " ".join(cell.lower().split())
     text = _DOTTED_TIME.sub(lambda found: ":".join(filter(None, found.groups())), text)
+    if watch := _STOPWATCH.fullmatch(text):
+        return int(watch[1]) * 60e6 + round(float(watch[2].replace(",", ".")) * 1e6)
     time = 0.0
     if clock := _TIME.search(text):
         hours, minutes, seconds, half, sign, zone_hours, zone_minutes = clock.groups("")
@@ -50,6 +57,8 @@ def read_date(cell: str, order: str | None) -> float:
         text = text[: clock.start()]
         if not text:
             return time
+        if days := _DAYS.fullmatch(text):
+            return int(days[1]) * DAY + time
     return _midnight(text, order) + time
 
 
@@ -66,6 +75,9 @@ def _midnight(text: str, order: str | None) -> float:
 def _parts(text: str, order: str | None) -> tuple[str, str, str]:
     if found := _YEAR_FIRST.fullmatch(text):
         return found[1] or found[5], found[3] or found[6], found[4] or "1"
+    if found := _WEEK.fullmatch(text):
+        day = datetime.fromisocalendar(int(found[1]), int(found[2]), int(found[3] or 1))
+        return f"{day.year:04}", str(day.month), str(day.day)
     if found := _YEAR_LAST.fullmatch(text):
         parts = dict(zip(order or "dmy", found.group(1, 3, 4), strict=True))
         return parts["y"], parts["m"], parts["d"]
@@ -119,6 +131,10 @@ def running_on(values: Array, period: float) -> bool:
         return False
     values[rows[1:]] += period * np.cumsum(wraps)
     return True
+
+
+def microseconds(origin: datetime) -> float:
+    return 0 if origin == ZERO else (origin - EPOCH) / MICROSECOND
 
 
 def moment(microseconds: float) -> datetime:

@@ -7,6 +7,7 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.files.tables.numbers import read_number
+from playground.files.tables.options import quoted
 
 _NINES = re.compile(r"-9\.9+|-?99+(\.(0+|9+0*))?")
 _NUMBER = re.compile(r"(?<![\w.\-/:])[-−]?\d+(?:\.\d+|,9+\b)?(?:[eE][-+]?\d+)?(?![\w/]|[-:]\d)")
@@ -44,6 +45,13 @@ def blank(values: Array, codes: Iterable[str]) -> list[str]:
             values[where] = np.nan
             found.append(code)
     return found
+
+
+def warning(name: str, code: str) -> str:
+    return (
+        f"In {quoted(name)}, {code} lies far from the other values. It is used as a number, but may be a code"
+        f" for a missing value (--missing={code})."
+    )
 
 
 def suspect(values: Array) -> str | None:

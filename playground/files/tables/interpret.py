@@ -3,14 +3,17 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from playground.core.errors import InputError
 from playground.core.numbers import counted
 from playground.data.dataset import Array
 from playground.files.tables import gaps, numbers
 from playground.files.tables.layout import Body
 from playground.files.tables.options import MARKS, Ambiguous, Progress, ReadOptions, quoted
+from playground.files.tables.parts import parts_of, rearranged
 from playground.files.tables.summaries import summary_rows
 from playground.files.tables.table import Column, Table
 
@@ -18,8 +21,29 @@ from playground.files.tables.table import Column, Table
 def interpret(
     title: str, body: Body, sheets: tuple[str, ...], options: ReadOptions, progress: Progress
 ) -> Table:
-    columns = _columns(body, options)
-    lines = np.concatenate(body.lines)
+    read = partial(_table, title, body, sheets, options, progress)
+    table = read(_columns(body, options), np.concatenate(body.lines))
+    if not (parts := parts_of(table)):
+        if options.part not in (None, 0, 1):
+            raise InputError(f"There is no part {options.part}: the table has one header.")
+        return table
+    table = read(*rearranged(_columns(body, options), table.lines, parts, options.part))
+    note = f"The header changes in row {parts[1].line}; each column is found by its name."
+    if options.part:
+        note = f"Read only part {options.part} of the table, since its header changes."
+    return replace(table, notes=(*table.notes, note))
+
+
+def _table(
+    title: str,
+    body: Body,
+    sheets: tuple[str, ...],
+    options: ReadOptions,
+    progress: Progress,
+    columns: list[Column],
+    lines: Array,
+) -> Table:
+    doubts = [body.layout.doubt or column.doubt for column in columns]
     ticks, total = 0, len(columns) * len(body.lines)
 
     def tick() -> None:
@@ -29,22 +53,24 @@ def interpret(
 
     for column in columns:
         progress(0)
-        column.find_kind(options.date_order, lines)
+        column.find_kind(options, lines)
     decimal = _read_numbers([c for c in columns if c.kind == "number"], options, lines, tick)
     order = _read_dates([c for c in columns if c.kind == "date"], options.date_order, lines, tick)
-    for column in columns:
+    for column, doubt in zip(columns, doubts, strict=True):
         if column.kind == "text":
             column.read_labels(tick)
         elif column.kind == "empty":
             column.values = np.full(len(lines), np.nan)
         elif column.kind == "date":
             column.run_on()
-        column.doubt = body.layout.doubt or column.doubt
+        column.doubt = doubt or column.doubt
     codes, notes = _blank_codes(body, columns, options)
     notes = [*_set_aside(body), *notes]
     rows = summary_rows(columns)
     for column in columns:
         column.values[rows] = np.nan
+        column.settle_bare(options.bare_numbers, lines)
+        column.count_from_heading()
     summaries = lines[rows].tolist()
     if len(rows) == 1:
         notes.append(f"Left out row {summaries[0]}, which is a total or another summary.")

@@ -15,7 +15,7 @@ from playground.files.tables.table import MOST_LABELS, Column, Table
 
 def origins_of(columns: Sequence[Column], given: Origins) -> Origins:
     return {
-        column.name: given.get(column.name) or dates.moment(np.nanmin(column.values))
+        column.name: given.get(column.name) or column.origin or dates.moment(np.nanmin(column.values))
         for column in columns
         if column.kind == "date" and not np.isnan(column.values).all()
     }
@@ -41,7 +41,7 @@ def kept_column(column: Column, origins: Origins, as_labels: bool = False) -> ke
         labels = tuple(written(dates.moment(float(value))) for value in found[:MOST_LABELS])
         values = np.where(values == values, found.searchsorted(values).clip(max=MOST_LABELS - 1), np.nan)
     elif column.name in origins:
-        values = (values - (origins[column.name] - dates.EPOCH) / dates.MICROSECOND) / dates.DAY
+        values = (values - dates.microseconds(origins[column.name])) / dates.DAY
     elif len(labels) == MOST_LABELS:
         values, labels = _every_label(column)
     doubt = f"{column.doubt} Open the file again and tick it, to say which." if column.doubt else ""

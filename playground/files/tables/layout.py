@@ -174,7 +174,7 @@ def find_layout(head: list[Row], header_row: int | None, separator: str = "") ->
     written = dict(above)
     widths = {filled_width(cells) for _, cells in rows[start:] if shape.tally(cells)[0]} | {shape.filled}
     if header is None and header_row is None and above and is_comment(above[-1][1]):
-        block = shape.headings_in_comments(above[-3:], widths)
+        block = shape.headings_in_comments(above[-3:], widths | {width})
         header = shape.names_among(block)
     elif header:
         header = header[0], written.get(header[0], header[1])
@@ -328,7 +328,11 @@ class _Shape:
         return None if may_be and len(later) > 2 else False
 
     def names_among(self, block: list[Row]) -> Row | None:
-        """The lowest full row that is not units."""
+        """The lowest full row that is not units, nor a remark on some columns below the names and units."""
+        if len(block) > 2 and not block[-1][1][0] and block[-1][0] - block[-3][0] == 2:
+            names, units = (cells[: self.filled] for _, cells in block[-3:-1])
+            if all(names) and len(names) == self.filled and is_units(units) and not is_units(names):
+                return block[-3]
         full = [
             (line, cells)
             for line, cells in block

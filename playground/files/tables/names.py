@@ -7,11 +7,13 @@ from itertools import accumulate
 from playground.files.tables.numbers import is_missing, is_number
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[/°%²³].*|[kMGcmµμun]?(m|g|s|l|L|V|A|W|J|N|Hz|Pa|mol|Ω)|[KCFh-]|min|sec|ppm|deg.*"
+    r"[(\[].*[)\]]|.*[/°%²³].*|[kMGcmµμun]?(m|g|s|l|L|V|A|W|J|N|Hz|Pa|mol|Ω)|[KCFh-]|min|sec|ppm|[dD]eg.*"
     r"|(?i:(minute|hour|day|year|unit|count)s|seconds?)"
     r"|(?i:(milli|kilo|centi)?(metre|meter|volt|amp|ampere|gram|newton|watt)s?"
     r"|celsius|kelvin|percent|ohms?)|USD|EUR|GBP|[$€£]|PSU|ppb|dB|rpm|bar|ft|lbs?|mph|kWh|rad|yr"
 )
+# What loggers put among the units: a column's type, or its width and type.
+_FORMAT = re.compile(r"TS|RN|\d+[sdn]")
 
 
 def split_unit(name: str) -> tuple[str, str]:
@@ -27,7 +29,12 @@ def with_unit(name: str, unit: str) -> str:
 def is_units(cells: list[str]) -> bool:
     """Or else so repetitive that the names must be in another row."""
     words = [cell for cell in cells if cell]
-    units = sum(_UNIT.fullmatch(word) is not None and (" " not in word or word[0] in "([") for word in words)
+    units = sum(
+        bool(
+            _FORMAT.fullmatch(word) or (_UNIT.fullmatch(word) and re.fullmatch(r"\S+|[(\[].*|.eg\w* .", word))
+        )
+        for word in words
+    )
     return 2 * units > len(words) or 2 * len(set(words)) <= len(words) + (len(words) > 2)
 
 
@@ -49,7 +56,7 @@ def compose(above: list[str], names: list[str], below: list[str], width: int) ->
         full = name or top or sub
         if name and names.count(name) > 1:
             full = f"{name} {sub}" if sub and not _UNIT.fullmatch(sub) else f"{group} {name}".strip()
-        if name and sub and not full.endswith(f" {sub}"):
+        if name and sub and not full.endswith(f" {sub}") and not _FORMAT.fullmatch(sub):
             full = with_unit(full, sub)
         composed.append((full, name, top, sub, f"{group} {name}".strip()))
     return composed

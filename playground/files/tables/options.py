@@ -11,7 +11,14 @@ Progress = Callable[[float], None]
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "aligned": "  ", "space": " "}
 MARKS = {"point": ".", "comma": ","}
-CHOICES = {"separator": tuple(SEPARATORS), "decimal": tuple(MARKS), "date_order": ("dmy", "mdy", "ymd")}
+TIMES = {"clock": "a time of day", "hours": "hours and minutes", "minutes": "minutes and seconds"}
+CHOICES = {
+    "separator": tuple(SEPARATORS),
+    "decimal": tuple(MARKS),
+    "date_order": ("dmy", "mdy", "ymd"),
+    "times": tuple(TIMES),
+    "bare_numbers": ("alike", "plain", "missing"),
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,12 @@ class ReadOptions:
     missing: Sequence[str] | None = None
     # Whether the table runs across, with a name at the start of each row.
     transpose: bool | None = None
+    # Whether 12:30 is a time of day, or a duration that starts with hours or with minutes.
+    times: str | None = None
+    # Whether 28 among 24% and 30% is like them, is as it stands, or is left out.
+    bare_numbers: str | None = None
+    # Under which of several different headers to read, counted from 1; 0 reads them as one table.
+    part: int | None = None
 
     def __post_init__(self) -> None:
         if self.missing is not None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -110,41 +111,49 @@ def select(
         notes.append(_why_skipped(table, chosen, int(holes.argmax()), int(holes.sum())))
     measured = [column for column in (inputs if classify else chosen) if column.kind == "number"]
     suspects = {code: c.name for c in reversed(measured[:50]) if (code := gaps.suspect(c.values[whole]))}
-    notes += [
-        f"In {quoted(name)}, {code} lies far from the other values. It is used as a number, but may be a code"
-        f" for a missing value (--missing={code})."
-        for code, name in list(suspects.items())[-3:]
-    ]
+    notes += [gaps.warning(name, code) for code, name in list(suspects.items())[-3:]]
     return Selection(data, skipped, tuple(notes), used, whole, tuple(suspects)[-3:])
 
 
 def _holds_quantities(column: Column) -> bool:
     """Text such as 3 kg and 500 g is numbers that could not be read, and no category."""
+    # Nor are dates in an unknown form, with a value for each row.
+    if 4 < len(column.labels) == np.isfinite(column.values).sum() and all(
+        re.search(r"\d", each) for each in column.labels
+    ):
+        return True
     measures = [label for label in column.labels[:100] if re.fullmatch(r"-?[\d.,]+ ?[^\d.,]+", label)]
     return len(measures) > limits.CLASSES or (
         len(measures) > 1 and len(column.labels) > len(column.values) / 2
     )
 
 
-def columns_needed(data: Dataset, given: Sequence[str] = ()) -> list[str]:
-    """A model's input columns, or for a calculated one that is not `given`, those that it is made from."""
-    names = list(data.input_columns)
-    for name in reversed(data.table.formulas):
-        if name in names and name not in given:
-            names[names.index(name) : names.index(name) + 1] = made_from(data, name)
-    return list(dict.fromkeys(names))
+def columns_needed(data: Dataset, table: Table | None = None) -> list[str]:
+    """A model's input columns, or what they are calculated from, unless the table has only the result."""
+
+    def has(name: str) -> bool:
+        return table is None or bool(table.named(name) or table.named(split_unit(name)[0]))
+
+    @cache
+    def needed(name: str) -> tuple[str, ...]:
+        if name not in data.table.formulas:
+            return (name,)
+        parts = tuple(dict.fromkeys(each for source in made_from(data, name) for each in needed(source)))
+        return parts if all(map(has, parts)) or not has(name) else (name,)
+
+    return list(dict.fromkeys(each for name in data.input_columns for each in needed(name)))
 
 
-def model_inputs(table: Table, data: Dataset) -> Array:
-    """Every row of the table as inputs like those of `data`, with NaN where a cell has no value."""
-    names = columns_needed(data, table.names)
+def model_inputs(table: Table, data: Dataset, notes: list[str]) -> Array:
+    """Every row of the table as inputs like those of `data`, with NaN where a cell has no known value."""
+    names = columns_needed(data, table)
     texts = [name for name in names if name in data.input_columns and data.levels(name)]
     found = dict(zip(names, _matched(table, names, date_origins(data, names), texts), strict=True))
     for name, formula in data.table.formulas.items():
         if name not in found and set(made_from(data, name)) <= found.keys():
             values = calculated(formula, {each: found[each].values for each in made_from(data, name)})
             found[name] = kept.Column(name, np.broadcast_to(values, len(table)))
-    return choosing.encoded_like(data, [found[name] for name in data.input_columns])
+    return choosing.encoded_like(data, [found[name] for name in data.input_columns], notes)
 
 
 def read_inputs(table: Table, names: Sequence[str], origins: Origins) -> Array:
@@ -166,11 +175,15 @@ def _matched(
     columns = [c.as_labels() if name in texts else c for name, c in zip(names, columns, strict=True)]
     for name, column in zip(names, columns, strict=True):
         _require_usable(table, column, "The model was given numbers or dates there." * (name not in texts))
-        if column.kind == "date" and name not in origins:
+        if column.kind == "date" and name not in origins and not column.origin:
             raise InputError(f"Column {quoted(column.name)} holds dates, but the model was given numbers.")
         if column.kind != "date" and name in origins:
             raise InputError(f"Column {quoted(column.name)} holds numbers, but the model was given dates.")
-    own = {column.name: origins[name] for name, column in zip(names, columns, strict=True) if name in origins}
+    own = {
+        c.name: since
+        for name, c in zip(names, columns, strict=True)
+        if (since := origins.get(name, c.origin))
+    }
     return [kept_column(column, own) for column in columns]
 
 
@@ -178,7 +191,7 @@ def _same_quantity(table: Table, name: str) -> Column:
     """The column for a model's input. Its unit may be left off, but may not be another."""
     bare, unit = split_unit(name)
     column = table.column(name if table.named(name) or not table.named(bare) else bare)
-    theirs = split_unit(column.name)[1]
+    theirs = "" if name in column.aliases and column.origin else split_unit(column.name)[1]
     # Letter case tells milli from mega.
     if unit and theirs and (fold(unit) != fold(theirs) or (unit[1:] and {unit[0], theirs[0]} == {"m", "M"})):
         raise InputError(

@@ -11,7 +11,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from playground.files.tables import dates, numbers
-from playground.files.tables.options import quoted
+from playground.files.tables.names import split_unit
+from playground.files.tables.options import TIMES, ReadOptions, quoted
 
 _NUMBER = r"[-+−]?(?:\d(?:[\d.,]*\d)?|\.\d+)(?:[eE][-+]?\d+)?"
 _STATUS = r"(?: ?(?:[*†‡]+|[(\[][A-Za-z]{1,2}[)\]]|[eprEPR])| [a-fnprsuzAF]{1,3})"
@@ -23,6 +24,7 @@ DRESSED = re.compile(
 )
 _COMPACT = r"((?:1[89]|20)\d\d)(0[1-9]|1[0-2])"
 _DAY = r"(0[1-9]|[12]\d|3[01])"
+_POWERS = {"k": 3, "K": 3, "M": 6, "mn": 6, "B": 9, "bn": 9, "G": 9}
 _HOUR = r"([01]?\d|2[0-4])"
 
 
@@ -33,23 +35,80 @@ class Spelling(NamedTuple):
     note: str = ""
     label: str = ""
     unit: str = ""
-    # The meaning of each date order, if the cells leave a choice.
+    # The meaning of each value of `option`, if the cells leave a choice.
     choices: dict[str, str] | None = None
+    option: str = "date_order"
+    duration: bool = False
 
     def rewrite(self, block: str) -> str:
         return re.sub(f"(?m)^(?:{self.pattern})$", self.plain, block) if self.pattern else block
 
 
-def find_spelling(name: str, cells: list[str], order: str | None, whole: list[str]) -> Spelling:
+def find_spelling(name: str, cells: list[str], options: ReadOptions, whole: list[str]) -> Spelling:
     """`cells` is a sample of the column, and `whole` its blocks."""
     if not cells:
         return Spelling()
-    return _short_date(name, cells) or _two_part_date(name, cells, order, whole) or _dress(cells)
+    return (
+        _duration(name, cells, options.times, whole)
+        or _short_date(name, cells)
+        or _two_part_date(name, cells, options.date_order, whole)
+        or _multiples(cells)
+        or _dress(name, cells)
+    )
 
 
-def _dress(cells: list[str]) -> Spelling:
+def _duration(name: str, cells: list[str], times: str | None, whole: list[str]) -> Spelling | None:
+    """Lengths of time keep their zero. What no clock would show tells them from times of day."""
+    short = r"(\d{1,3}):([0-5]\d(?:[.,]\d+)?)"
+    if times == "clock" or not _all(rf"{short}|(-?\d+ days?,? )?\d+:\d\d:\d\d([.,]\d+)?", cells):
+        return None
+    text = "\n".join(whole)
+    pairs, triples = (re.search(rf"(?m)^{form}$", text) for form in (short, r".*:.*:.*"))
+    beyond = re.search(r"(?m)^(2[5-9]|[3-9]\d|\d{3}|24(?!:00$|:00:00$)):\d\d(:)?", text)
+    says_minutes = re.search(r"(?i)\bm+:s|\bmin(ute)?s?\b", name) and not re.search(r"(?i)\bh+:m", name)
+    if not times and pairs:
+        if says_minutes or re.search(r"(?m)^\d+:\d\d[.,]", text) or (triples and beyond and not beyond[2]):
+            times = "minutes"
+        elif beyond and re.search(r"(?i)\bh(h?:m+|ours?|rs?)?\b", name):
+            times = "hours"
+    says_so = re.search("(?i)durat|dauer|durée|elapsed|stopwatch", name)
+    early = "0:" in text and not re.search(r"(?m)^(0?[4-9]|[12]\d):", text) and re.search("(?m)^0:", text)
+    if not (times or beyond or says_so or early or "day" in text or (pairs and triples)):
+        return None
+    if not pairs:
+        return Spelling(note=f"{cells[0]} is read as a duration.", duration=True)
+    if not times:
+        return Spelling(
+            choices={k: v for k, v in TIMES.items() if k != "clock" or not beyond}, option="times"
+        )
+    note = f"{pairs[0]} is read as a duration in {TIMES[times]}."
+    if times == "hours":
+        return Spelling(note=note, duration=True)
+    return Spelling(r"(\d{1,3}:[0-5]\d)", r"\1.0", note, duration=True)
+
+
+def _multiples(cells: list[str]) -> Spelling | None:
+    """970, 1.06k and 2M are one scale. Where the plain numbers are no larger, M or K may be a unit."""
+    pattern = rf"([-+]?\d+(?:\.\d+)?) ?({'|'.join(_POWERS)})"
+    found = [match for cell in cells if (match := re.fullmatch(pattern, cell))]
+    plain = [value for cell in cells if (value := abs(numbers.read_number(cell, ","))) > 0] if found else []
+    letters = {match[2] for match in found}
+    # Seats and flats are 12B and 14G.
+    if not found or 10 * (len(found) + len(plain)) < 7 * len(cells) or letters <= {"B", "G"}:
+        return None
+    larger = plain and max(plain) > 10 * min(abs(float(match[1])) for match in found)
+    if (plain and "k" in letters) or larger or len({_POWERS[letter] for letter in letters}) > 1:
+        note = f"{found[0][0]} is read as {float(found[0][1]) * 10 ** _POWERS[found[0][2]]:.12g}."
+        return Spelling(pattern, lambda match: f"{match[1]}e{_POWERS[match[2]]}", note)
+    return None
+
+
+def _dress(name: str, cells: list[str]) -> Spelling:
     dressed = [found for cell in cells if (found := DRESSED.fullmatch(cell)) and not dates.is_date(cell)]
     for (label, unit), count in Counter((found[1], found[3]) for found in dressed).most_common(1):
+        if unit and split_unit(name)[1] not in ("", unit) and any(map(numbers.is_number, cells)):
+            # The plain numbers are in the heading's unit, and these are not.
+            break
         if (label or unit) and count > max(len(cells) / 2, 1) and unit not in ("st", "nd", "rd", "th"):
             before = f"{re.escape(label)} ?[:=] ?" if label else ""
             after = f" ?{re.escape(unit)}" if unit else ""

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import partial
 from itertools import islice
 from typing import Literal
@@ -12,7 +13,10 @@ from typing import Literal
 import numpy as np
 
 from playground.core.errors import InputError
+from playground.data.columns import fold as fold
+from playground.data.columns import label_key
 from playground.data.dataset import Array
+from playground.data.origins import ZERO, from_heading
 from playground.files.tables import dates, numbers
 from playground.files.tables.names import split_unit, with_unit
 from playground.files.tables.options import Ambiguous, ReadOptions, quoted
@@ -22,8 +26,6 @@ Kind = Literal["number", "date", "text", "empty"]
 # Far more than can be classes, and few enough that a column of names stays cheap.
 MOST_LABELS = 1000
 _CODE = re.compile(r"(?=.*\d)(?=.*[A-Z])[A-Z\d][\w./ -]*|[a-z]+[-/]?\d+")
-# Letter case is all that tells genotypes such as Aa and aa apart.
-_PAIRS = re.compile(r"(?:([a-z])/?\1 ?)+")
 
 
 @dataclass(eq=False)
@@ -47,6 +49,10 @@ class Column:
     plain: list[str] = field(default_factory=list, repr=False)
     # The cells that mean "missing", or None for the usual words.
     missing: Sequence[str] | None = None
+    # The unit that its cells carry.
+    suffix: str = ""
+    # What its days count from, if not from the earliest.
+    origin: datetime | None = None
 
     def cells(self, start: int = 0) -> Iterator[str]:
         """The text of each cell, from row `start` on."""
@@ -74,12 +80,12 @@ class Column:
         spellings = (cell for block in filled for cell in dict.fromkeys(block.split("\n")))
         return list(islice((cell for cell in spellings if not numbers.is_missing(cell)), 40))
 
-    def find_kind(self, order: str | None, lines: Array) -> None:
+    def find_kind(self, options: ReadOptions, lines: Array) -> None:
         sample = self.sample()
         known = [
             cell for cell in sample if not numbers.is_no_number(cell) and cell not in (self.missing or ())
         ]
-        spelling = find_spelling(self.name, known, order, self.blocks)
+        spelling = find_spelling(self.name, known, options, self.blocks)
         known = [spelling.rewrite(cell) for cell in known]
         words = [cell for cell in known if not numbers.is_number(cell)]
         # Tickets and the like: whole numbers among cells such as "PC 17599".
@@ -93,7 +99,7 @@ class Column:
             self.kind, spelling = "text", Spelling()
         self._respell(spelling)
         if spelling.choices:
-            self._doubt_order(lines, list(self.cells()).index(sample[0]), spelling.choices)
+            self._doubt_order(lines, list(self.cells()).index(sample[0]), spelling.choices, spelling.option)
 
     def _respell(self, spelling: Spelling) -> None:
         self.plain = [spelling.rewrite(block) for block in self.blocks]
@@ -101,12 +107,19 @@ class Column:
             self.notes.append(f"In {quoted(self.name)}, {spelling.note}")
         if spelling.label and not self.named:
             self.name, self.named = spelling.label, True
+        if spelling.duration:
+            self.origin = ZERO
         if spelling.unit:
+            # A heading with the unit speaks for the cells without it, and p or e only marks a status.
+            stated = split_unit(self.name)[1] or spelling.unit in tuple("eprEPR")
+            self.suffix = "" if stated else spelling.unit
             self.name, self.aliases = with_unit(self.name, spelling.unit), (self.name, *self.aliases)
 
-    def _doubt_order(self, lines: Array, row: int, choices: dict[str, str]) -> None:
+    def _doubt_order(
+        self, lines: Array, row: int, choices: dict[str, str], option: str = "date_order"
+    ) -> None:
         place = self.place(lines[row], self.cell(row))
-        self.doubt = Ambiguous(f"{place} could be {' or '.join(choices.values())}.", "date_order", choices)
+        self.doubt = Ambiguous(f"{place} could be {' or '.join(choices.values())}.", option, choices)
 
     def read(self, convert: Callable[[str], Array], tick: Callable[[], None]) -> Array:
         parts = []
@@ -123,6 +136,34 @@ class Column:
         self.values[np.isinf(self.values)] = np.nan
         if any("%" in block for block in self.blocks):
             self.notes.append(f"In {quoted(self.name)}, 50% is read as 0.5.")
+            self.suffix = "%"
+
+    def settle_bare(self, way: str | None, lines: Array) -> None:
+        """A number without the unit or % of the other cells may have lost it, or be in another unit."""
+        if not self.suffix or not any(re.search(r"(?m)\d$", block) for block in self.blocks):
+            return
+        cells = list(self.cells())
+        bare = np.array([self.suffix not in cell for cell in cells]) & (abs(self.values) > 0)
+        if not bare.any():
+            return
+        cell = cells[row := int(bare.argmax())]
+        choices = {"alike": f"{cell} is {cell} {self.suffix}".replace(" %", "%")}
+        choices |= {"plain": f"{cell} is just {cell}"} if self.suffix == "%" else {}
+        choices["missing"] = "leave such cells out"
+        if way is None:
+            place = f"{self.place(lines[row], cell)} lacks the {quoted(self.suffix)} of other cells."
+            self.doubt = self.doubt or Ambiguous(place, "bare_numbers", choices)
+        elif way == "missing":
+            self.values[bare] = np.nan
+        elif way == "alike" and self.suffix == "%":
+            self.values[bare] /= 100
+
+    def count_from_heading(self) -> None:
+        """Exported days are dates again."""
+        if self.kind == "number" and (found := from_heading(self.name)):
+            self.aliases = (self.name, *self.aliases)
+            self.kind, (self.name, self.origin) = "date", found
+            self.values = np.round(self.values * dates.DAY) + dates.microseconds(found[1])
 
     def _first_flagged(self) -> re.Match[str] | None:
         """A status letter can be too rare for the sample to hold one."""
@@ -132,6 +173,8 @@ class Column:
 
     def run_on(self) -> None:
         """Times without a date, and days without a year, go round."""
+        if self.origin:
+            return
         clock = all(re.match(r"\d+[:.]\d+(:|[.]\d+$| ?[aApP]|$)", cell) for cell in self.sample()[:3])
         latest = np.nanmax(self.values, initial=0)
         if clock and latest <= dates.DAY and dates.running_on(self.values, dates.DAY):
@@ -142,8 +185,11 @@ class Column:
     def read_dates(self, order: str | None, lines: Array, tick: Callable[[], None]) -> str | None:
         """Returns the order of day and month, if the column proves one."""
         sample = replace(self, blocks=self.plain).sample()
-        if all(re.fullmatch(r"\d+:\d\d", cell) for cell in sample):
-            self.notes.append(f"In {quoted(self.name)}, {sample[0]} is read as hours and minutes.")
+        if not self.origin and all(re.fullmatch(r"\d+:\d\d(:\d\d)?", cell) for cell in sample):
+            parts = ", in hours and minutes" * (sample[0].count(":") == 1)
+            self.notes.append(
+                f"In {quoted(self.name)}, {sample[0]} is read as a time of day{parts} (--times)."
+            )
         orders = () if order else max(map(dates.possible_orders, sample), key=len)
         if not orders:
             self.values = self.read(partial(dates.read_dates, order=order), tick)
@@ -184,8 +230,7 @@ class Column:
             for cell in dict.fromkeys(cells):
                 if cell not in indices and len(order) < MOST_LABELS:
                     label = unicodedata.normalize("NFC", " ".join(cell.split()))
-                    key = fold(label).removesuffix(".")
-                    key = label if _PAIRS.fullmatch(key) else key
+                    key = label_key(label)
                     missing = is_missing(label)
                     indices[cell] = math.nan if missing else float(order.setdefault(key, len(order)))
                     spellings.setdefault("" if missing else key, []).append(label)
@@ -220,11 +265,6 @@ class Column:
         return usual
 
 
-def fold(text: str) -> str:
-    """What is left of a name once letter case, spacing and Unicode form are set aside."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
     # The file's name, or "Pasted table".
@@ -251,11 +291,13 @@ class Table:
         return list(islice(zip(*(column.cells() for column in self.columns), strict=True), rows))
 
     def named(self, name: str) -> list[Column]:
-        """The columns that answer to a name: exactly, or but for case, or but for a unit."""
+        """The columns that answer to a name: exactly, or but for a unit, or but for case too."""
         key = fold(name)
         return (
             [column for column in self.columns if column.name == name]
+            or [column for column in self.columns if split_unit(column.name)[0] == name]
             or [column for column in self.columns if fold(column.name) == key]
+            or [column for column in self.columns if name in column.aliases]
             or [column for column in self.columns if key in map(fold, column.aliases)]
             or [column for column in self.columns if key == fold(split_unit(column.name)[0])]
         )

@@ -93,8 +93,8 @@ def _text(value: object) -> str:
         # A fourth decimal keeps 1.234 from being taken for thousands.
         return f"{text}0" if text[-4:-3] == "." and "e" not in text and 1 <= abs(value) < 1000 else text
     if isinstance(value, timedelta):
-        minutes, seconds = divmod(value.total_seconds(), 60)
-        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
+        # The days tell a duration from a time of day.
+        return f"{value.days} days {value - timedelta(value.days)}"
     return " ".join(str(value).split())
 
 

@@ -1,5 +1,6 @@
 """The data panel's choice among a table's columns."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,17 +10,61 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from playground.core.errors import InputError
 from playground.core.numbers import counted
+from playground.data.calculating import made_from
 from playground.data.dataset import Dataset
-from playground.session import columns
+from playground.data.kinds import KINDS
+from playground.files.tables import gaps
+from playground.files.tables.draft import without_options
+from playground.session import columns, edits
 from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.tables.grid import ROOT, TICK, Grid, Index, Role
 from playground.ui.widgets.basics import Readout, button, column, label, tooltip
 from playground.ui.widgets.form import Control, Form
-from playground.ui.widgets.inputs import Entry, Options
+from playground.ui.widgets.inputs import Choice, Entry, Options, Switch
 
 _MOST_ROWS = 7
+
+
+def _change(ctx: Context, name: str, change: Callable[..., Document], *arguments: Any) -> bool:
+    """Every edit of the columns, with what the user should know of its result."""
+    old = ctx.session.recorded()
+
+    def moving(document: Document) -> Document:
+        # A copy left on the old sheet would miss later edits, and could then replace them.
+        new = change(document, *arguments)
+        return new if new.kind == old.kind else new.holding(edits.first_sheet(old.kind))
+
+    if not ctx.edit(name, moving):
+        return False
+    new, news = ctx.document, []
+    if new.kind != old.kind:
+        there, title = old.sheets[new.kind], KINDS[new.kind].title
+        own = (there.data.recipe is None and len(there.data)) or there.data.drawn.any() or there.pins
+        trained = there.start is not None and there.start.checkpoint.epoch > 0
+        replaced = " in place of the work that was there. Undo brings that back" * bool(own or trained)
+        news.append(f"The table has moved to {title}{replaced}.")
+    before = _in_use(old)
+    cautions = [text for each in _in_use(new) if each not in before for text in _cautions(new.data, each)]
+    ctx.say(" ".join(filter(None, [*news, *cautions[:3], ctx.message])))
+    return True
+
+
+def _in_use(document: Document) -> dict[str, None]:
+    """The chosen columns, and those that they are calculated from."""
+    data = document.data
+    names = [*data.y_names, *data.input_columns, document.sheet.regression.sigma]
+    for name in reversed(data.table.formulas):
+        names += made_from(data, name) if name in names else ()
+    return dict.fromkeys(name for name in names if name in data.table.named)
+
+
+def _cautions(data: Dataset, name: str) -> list[str]:
+    """What the preview says of a column that is ticked there."""
+    own = data.column(name)
+    code = None if own.levels or own.formula else gaps.suspect(own.values)
+    return [without_options(text) for text in (code and gaps.warning(name, code), own.note) if text]
 
 
 class _Candidates(QAbstractTableModel):
@@ -93,11 +138,7 @@ class Inputs(Grid):
         self.viewport().update()
 
     def _toggle(self, index: Index) -> None:
-        name = self.rows.names[index.row()]
-        if self.ctx.edit("inputs", columns.with_input_toggled, name):
-            data = self.ctx.document.data
-            if name in data.input_columns and (note := data.column(name).note):
-                self.ctx.say(note)
+        _change(self.ctx, "inputs", columns.with_input_toggled, self.rows.names[index.row()])
 
     def event(self, event: Any) -> bool:
         if not isinstance(event, QKeyEvent) or event.key() != Qt.Key.Key_Space:
@@ -110,7 +151,7 @@ class Inputs(Grid):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if not (index := self.indexAt(event.pos())).isValid():
             return
-        name, edit = self.rows.names[index.row()], self.ctx.edit
+        name, edit = self.rows.names[index.row()], partial(_change, self.ctx)
         self.menu.clear()
         self.menu.addAction("Make it the &target", partial(edit, "target", columns.with_target, name))
         if formula := self.rows.points.table.formulas.get(name):
@@ -138,7 +179,7 @@ class _NewColumn(QWidget):
         column(self.entry, self.mistake, on=self, gap=2)
 
     def _enter(self, text: str) -> None:
-        if text and not self.ctx.edit("column", columns.with_column, text):
+        if text and not _change(self.ctx, "column", columns.with_column, text):
             self.mistake.setText(self.ctx.message)
             self.mistake.show()
             raise InputError(self.ctx.message)
@@ -158,12 +199,14 @@ def _can_be_classes(document: Document) -> bool:
     if not data.is_table or len(data.y_names) > 1:
         return False
     stored = data.table.named.get(data.y_names[0]) or data.column(data.y_names[0])
-    return not stored.levels and stored.is_few and len(data) > 20
+    return not stored.levels and len(data) > 20 and data.column(stored.name).is_few
 
 
 def _colours(document: Document) -> Options:
     data = document.data
-    few = [n for n, each in data.table.named.items() if n not in data.y_names and each.is_few]
+    # An input's own values count too, since a project leaves them out of its table.
+    named = {n: each for n, each in data.table.named.items() if n not in data.y_names and each.is_few}
+    few = [n for n in named if n not in data.input_columns or data.column(n).is_few]
     own = [each.name for each in data.categories if each.name not in data.table.named]
     return [("", "None"), *((name, name) for name in few + own)]
 
@@ -175,26 +218,25 @@ def _uncertainties(document: Document) -> Options:
 
 def fill(form: Form) -> None:
     ctx = form.ctx
-    form.choice(
-        Control(
-            "target",
-            "Target",
-            "The column to predict. Text gives classes.",
-            lambda d: d.data.y_names[0] if len(d.data.y_names) == 1 else None,
-            columns.with_target,
-            _is_table,
-        ),
-        lambda d: [(name, name) for name in d.data.names],
-        otherwise="several",
-    )
+    target = Choice("Target", partial(_change, ctx, "target", columns.with_target))
+
+    def show_target(document: Document) -> None:
+        names, chosen = document.data.names, document.data.y_names
+        target.put([(name, name) for name in names], chosen[0] if len(chosen) == 1 else None, "several")
+
+    hint = "The column to predict. Text gives classes."
+    form.line(Control("target", "Target", hint, shown=_is_table), (target, 1), refresh=show_target)
     hint = "Take the target's few numbers as the names of classes."
-    form.switch(
-        Control("target", "As classes", hint, lambda d: d.data.classes, columns.with_classes, _can_be_classes)
+    classes = Switch(ctx, "As classes", partial(_change, ctx, "as classes", columns.with_classes))
+    form.add(
+        Control("target", "As classes", hint, shown=_can_be_classes),
+        classes,
+        lambda document: classes.setChecked(bool(document.data.classes)),
     )
     count, counted_for = Readout("note"), Memo()
     hint = "Make every column of numbers an input or, if they all are, only the first."
     every = button(
-        ctx, "Tick all", hint, partial(ctx.edit, "inputs", columns.with_every_number), role="quiet"
+        ctx, "Tick all", hint, partial(_change, ctx, "inputs", columns.with_every_number), role="quiet"
     )
 
     def show_count(document: Document) -> None:
@@ -221,14 +263,16 @@ def fill(form: Form) -> None:
         ),
         _colours,
     )
-    uncertainty = form.choice(
+    uncertainty = Choice(
+        "Uncertainty column", partial(_change, ctx, "± target", Document.set, "regression.sigma")
+    )
+    form.line(
         Control(
             "regression.sigma",
             "± Target",
             "Uncertainty: the column with each target's standard deviation. Surer points count for more.",
             shown=lambda d: _is_table(d) and d.lab == "regression" and len(_uncertainties(d)) > 1,
         ),
-        _uncertainties,
-        otherwise="a formula",
+        (uncertainty, 1),
+        refresh=lambda d: uncertainty.put(_uncertainties(d), d.sheet.regression.sigma, "a formula"),
     )
-    uncertainty.setAccessibleName("Uncertainty column")

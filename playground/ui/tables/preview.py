@@ -1,5 +1,6 @@
 """The dialog that shows how a table will be read, and asks where it could be read in two ways."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QFrame, QHeaderView, QProgre
 from playground.core.numbers import counted
 from playground.files.tables import CHOICES, Ambiguous, ReadOptions, Roles
 from playground.files.tables.draft import Draft, tally, with_all_inputs, without_options
+from playground.files.tables.options import TIMES
 from playground.scene.pictures import point_marks
 from playground.ui.context import Context
 from playground.ui.plot.plot import POINTS, Plot
@@ -50,6 +52,9 @@ _FIELDS = {
     "date_order": ("Date order", "Whether 03/04/2020 is in April or in March."),
     "missing": ("Missing values", "Which cells mean that there is no value."),
     "transpose": ("Table runs", "Whether each quantity has a column, or a row."),
+    "times": ("12:30 is", "A time of day, or a duration that starts with hours or with minutes."),
+    "bare_numbers": ("Bare numbers", "How to read a number that lacks the unit or % of the other cells."),
+    "part": ("Part", "Under which of the table's different headers to read."),
     "encoding": ("Encoding", "Try another if accented letters look wrong."),
 }
 
@@ -59,6 +64,10 @@ def _worded(field: str, value: object) -> str:
         return "across" if value else "down"
     if isinstance(value, tuple):
         return ", ".join(filter(None, value)) or "only empty cells"
+    if field == "times":
+        return TIMES[str(value)]
+    if field == "part":
+        return str(value or "all")
     if field == "header_row":
         return f"row {value}" if value else "none"
     return str(value) if field == "sheet" else _WORDS.get(str(value), str(value))
@@ -91,8 +100,17 @@ class Overrides(QWidget):
             "encoding": _ENCODINGS,
             "missing": dict.fromkeys([("",), draft.options.missing or ("",)]),
             "transpose": (False, True),
+            "part": range(max(draft.options.part or 0, 9) + 1),
         }
         hidden = {"separator", "encoding"} if self._sheets else {"sheet", "encoding" * self._pasted}
+        # These show only in a table that raises them.
+        hidden |= {
+            field for field in ("times", "bare_numbers", "part") if getattr(draft.options, field) is None
+        }
+        if draft.table and any(
+            c.kind == "date" and re.fullmatch(r"\d+:[\d:]+", c.cell(0)) for c in draft.table.columns
+        ):
+            hidden.discard("times")
         for field, choice in self._choices.items():
             given = getattr(draft.options, field)
             found = getattr(draft.table.detected, field) if draft.table and given is None else None

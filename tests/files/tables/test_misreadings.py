@@ -1,5 +1,7 @@
 """Tables that would give a wrong fit without a word, if they were taken at face value."""
 
+from datetime import timedelta
+
 import numpy as np
 import openpyxl
 import pytest
@@ -115,6 +117,7 @@ def test_na_among_initials_is_asked_about():
         "a,1,2 | b,2,5 | North total,3,7 | c,4,1 | d,5,3 | South total,9,4 | Grand Total,12,11",
         "Total A,3,7 | a,1,2 | b,2,5 | Total B,9,4 | c,4,1 | d,5,3",
         "a,1,2 | b,2,5 | Mean,1.5,3.5 | c,4,1 | d,5,3 | Mean,4.5,2",
+        "a,1,2 | b,2,5 | Mean,1.5,3.5 | SD,0.71,2.12 | c,4,1 | d,5,3 | Mean,4.5,2 | SD,0.71,1.41",
         "a,1,2 | b,2,5 | ,3,7 | c,4,1 | d,5,3 | ,9,4",
         "Total,12,11 | a,1,2 | b,2,5 | c,4,1 | d,5,3",
         "Total Recall,1,2 | Max,2,5 | Mean Girls,4,1 | d,5,3",
@@ -231,3 +234,156 @@ def test_a_model_keeps_its_unit(text):
 )
 def test_a_target_is_preselected_by_its_name(text, roles):
     assert suggest(read(text)) == roles
+
+
+PUPILS = np.random.default_rng(3).uniform(10, 90, (9, 2)).round(1)
+STATISTICS = {
+    "Average": PUPILS.mean(0),
+    "St. dev.": PUPILS.std(0, ddof=1),
+    "StDevP": PUPILS.std(0),
+    "Variance": PUPILS.var(0, ddof=1),
+    "SEM": PUPILS.std(0, ddof=1) / 3,
+    "Max": PUPILS.max(0),
+    "Min": PUPILS.min(0),
+    "n": (9, 9),
+    "Media": PUPILS.mean(0),
+    "Desviación": PUPILS.std(0, ddof=1),
+    "England": PUPILS.sum(0),
+}
+
+
+def pupils(labels, at=9, names="ABCDEFGHI"):
+    rows = [f"{name},{x},{y}" for name, (x, y) in zip(names, PUPILS, strict=True)]
+    rows[at:at] = ["{},{:.2f},{:.2f}".format(label, *STATISTICS[label]) for label in labels]
+    return points(" | ".join(["name,x,y", *rows]))
+
+
+@pytest.mark.parametrize("label", [*STATISTICS][1:])
+def test_statistics_at_the_foot(label):
+    assert pupils(["Average", label]) == pupils([label, "Average"]) == PUPILS.tolist()
+
+
+@pytest.mark.parametrize("labels", [["Max"], ["Min", "Max", "n"], ["St. dev."], ["Media", "Desviación"]])
+def test_statistics_without_an_average(labels):
+    assert pupils(labels) == PUPILS.tolist()
+
+
+@pytest.mark.parametrize("at", [0, 4, 9])
+def test_a_total_under_any_name(at):
+    assert pupils(["England"], at) == PUPILS.tolist()
+
+
+@pytest.mark.parametrize("name", ["Sd", "Max", "Min", "N", "Count"])
+def test_a_pupil_named_like_a_statistic(name):
+    assert pupils([], names=[*"ABCDEFGH", name]) == PUPILS.tolist()
+    assert pupils(["Average"], names=[*"ABCDEFGH", name]) == PUPILS.tolist()
+    assert len(points(f"who,x,y | a,0,20 | b,1,22 | c,2,24 | {name},3,25 | e,4,28")) == 5
+    assert len(points("who,x,y | a,0,1 | b,1,0 | c,2,2 | d,2,1 | Max,0,0")) == 5
+
+
+def values(*cells, **options):
+    return select(column(*cells, **options), [1], [2]).data.x[:, 0].tolist()
+
+
+def test_thousands_and_millions_are_one_scale():
+    assert values("970", "1.06k", "1.5k", "2M") == [970, 1060, 1500, 2e6]
+    assert values("970", "980", "990", "1.06k") == [970, 980, 990, 1060]
+    assert values("270 K", "280 K") == [270, 280]
+
+
+@pytest.mark.parametrize(
+    ("cells", "way", "expected"),
+    [
+        (("800", "1 kg", "2 kg"), "missing", [1, 2]),
+        (("3", "1 kg", "2 kg"), "alike", [3, 1, 2]),
+        (("0.3", "0.1M", "0.2M"), "alike", [0.3, 0.1, 0.2]),
+        (("20%", "25", "30%"), "alike", [0.2, 0.25, 0.3]),
+        (("0.2", "0.25", "30%"), "plain", [0.2, 0.25, 0.3]),
+    ],
+)
+def test_a_bare_number_among_suffixes_is_asked_about(cells, way, expected):
+    with pytest.raises(Ambiguous, match="lacks the") as doubt:
+        values(*cells)
+    assert way in doubt.value.choices and values(*cells, bare_numbers=way) == expected
+
+
+def test_zero_and_a_unit_in_the_heading_need_no_question():
+    assert values("0", "20%", "30%") == [0, 0.2, 0.3]
+    assert values("3", "1 kg", "2 kg", name="m (kg)") == [3, 1, 2]
+    assert values("800", "900", "1 kg", name="m (g)") == [800, 900]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "seconds"),
+    [
+        (("24:10", "50:05", "1:01:20"), {}, [1450, 3005, 3680]),
+        (("00:30.0", "01:00.5"), {}, [30, 60.5]),
+        (("0:24:10", "1:01:20"), {}, [1450, 3680]),
+        (("5:00:00", "36:00:00"), {}, [18000, 129600]),
+        (("5:30", "6:10"), {"name": "lap (mm:ss)"}, [330, 370]),
+        (("24:10", "39:30"), {"times": "minutes"}, [1450, 2370]),
+        (("2:10", "3:30"), {"times": "hours"}, [7800, 12600]),
+        (("9:00", "9:00:30"), {"times": "clock"}, [0, 30]),
+    ],
+)
+def test_durations_keep_their_zero(cells, options, seconds):
+    assert np.multiply(values(*cells, **options), 86400) == pytest.approx(seconds)
+
+
+@pytest.mark.parametrize("cells", [("24:10", "39:30"), ("10:05", "20:30", "1:01:20")])
+def test_a_duration_without_units_is_asked_about(cells):
+    with pytest.raises(Ambiguous, match="minutes and seconds"):
+        values(*cells)
+
+
+def test_a_workbooks_durations(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["x", "y"], [1, timedelta(hours=6)], [2, timedelta(hours=12)]):
+        book.active.append(row)
+    book.save(tmp_path / "book.xlsx")
+    assert select(read_table(tmp_path / "book.xlsx")).data.y[:, 0].tolist() == [0.25, 0.5]
+
+
+def test_weeks_are_dates_and_unknown_forms_are_no_category():
+    assert values("2020-W52", "2020-W53", "2021-W01-3") == [0, 7, 16]
+    with pytest.raises(InputError, match="needs numbers or dates"):
+        values(*(f"2023 wk/{k}" for k in range(6)))
+
+
+@pytest.mark.parametrize("second", ["Run 2 | t (ms),v (m/s)", "t,v | ms,m/s", " | age,speed"])
+def test_a_changed_header_is_asked_about(second):
+    text = f"t (s),v (m/s) | 1,2 | 2,4 | 3,5 | {second} | 1000,3 | 2000,6"
+    with pytest.raises(Ambiguous, match="a new header"):
+        points(text)
+    assert points(text, part=1) == [[1, 2], [2, 4], [3, 5]]
+    assert points(text, part=2) == [[1000, 3], [2000, 6]]
+    assert read(text, part=2).names[0] in ("t (ms)", "age") and len(points(text, part=0)) == 5
+
+
+@pytest.mark.parametrize("rest", ["b,a | 6,3", "a,b | 3,6", "A,B | 3,6", "sensor,off | 3,6"])
+def test_columns_follow_their_names(rest):
+    assert points(f"a,b | 1,2 | 2,4 | {rest}") == [[1, 2], [2, 4], [3, 6]]
+
+
+@pytest.mark.parametrize(
+    ("head", "names"),
+    [
+        ("TOA5,CR1,7,Std,T1 | TIME,RECORD,Air | TS,RN,Deg C | ,,Avg", ("TIME", "RECORD", "Air (Deg C)")),
+        ("# Gauge | day,site,flow | 20d,15s,14n", ("day", "site", "flow")),
+    ],
+)
+def test_a_loggers_names(head, names):
+    assert read(f"{head} | 2023-01-01,0,2.5 | 2023-01-02,1,3.5 | 2023-01-03,2,4").names == names
+
+
+def test_a_header_after_a_hash_with_an_empty_column():
+    assert read("Title | #,t,T,Event | 1,5,2, | 2,6,3,").names == ("#", "t", "T", "Event")
+
+
+def test_the_exact_case_settles_a_name():
+    assert points("T (K),t (s) | 1,2 | 3,4", ["t"], ["T"]) == [[2, 1], [4, 3]]
+
+
+def test_the_base_level_is_first_in_the_alphabet():
+    data = select(column("Low", "control", "high", "Low"), [1], [2]).data
+    assert data.categories[0].levels == ("control", "high", "Low")

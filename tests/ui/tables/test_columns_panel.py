@@ -6,10 +6,11 @@ from PySide6.QtTest import QTest
 from pytest import approx
 
 from playground.data.arrays import from_arrays
-from playground.files import datasets
+from playground.files import datasets, project
 from playground.files.tables import read_text, select
 from playground.session import edits
 from playground.ui.diagram.diagram import Diagram
+from playground.ui.widgets.inputs import Switch
 
 
 def with_table(text, x, y):
@@ -107,3 +108,39 @@ def test_cells_are_copied_and_pasted_with_decimal_commas(launch, german):
     QGuiApplication.clipboard().setText("1,234\t2,125\tc\n")
     ui.click("Paste")
     assert (ui.data.x[2, 0], ui.data.y[2, 0], ui.data.values("g")[2]) == (1.234, 2.125, 1)
+
+
+CODED = "x,y,temp\n1,2,20\n2,4,21\n3,5,-999\n4,9,23\n5,10,-999\n6,13,25\n"
+
+
+def test_a_column_chosen_later_has_its_missing_code_pointed_out(launch):
+    ui = launch(with_table(CODED, ["x"], ["y"]).set("lab", "regression"))
+    ui.choose("Target", "temp")
+    assert "'temp', -999 lies far" in ui.ctx.message
+    ui.press("Ctrl+Z")
+    tick(ui, "temp")
+    assert "'temp', -999 lies far" in ui.ctx.message
+
+
+def test_a_table_that_changes_sheet_leaves_no_copy_and_tells_what_it_replaces(launch):
+    document = with_table("a,b,c\n1,2,3\n2,1,5\n4,4,4\n", ["a", "b"], ["c"])
+    ui = launch(edits.with_data(document, with_table(CODED, ["x"], ["y"]).data))
+    tick(ui, "temp")
+    assert "moved to Surface in place of the work" in ui.ctx.message
+    assert not ui.ctx.document.sheets["curve"].data.is_table
+    tick(ui, "temp")
+    assert ui.ctx.message == "The table has moved to Curve."
+    assert not ui.ctx.document.sheets["surface"].data.is_table
+    ui.press("Ctrl+Z")
+    ui.press("Ctrl+Z")
+    assert ui.ctx.document.sheets["surface"].data.x_names == ("a", "b") and ui.data.x_names == ("x",)
+
+
+@pytest.mark.parametrize(("kinds", "offered"), [(30, False), (3, True)])
+def test_a_reopened_project_offers_classes_and_colours_only_for_few_values(launch, kinds, offered):
+    text = "x,y,g\n" + "".join(f"{i},{i % kinds},{i % 2}\n" for i in range(30))
+    document = with_table(text, ["x"], ["y"]).set("lab", "regression")
+    ui = launch(project.decode(project.encode(document)))
+    assert any(s.isVisible() for s in ui.window.findChildren(Switch) if s.text() == "As classes") == offered
+    colour = ui.find("Colour")
+    assert [colour.itemText(i) for i in range(colour.count())] == ["None", "g"]
