@@ -4,7 +4,7 @@ A small network spends its time making temporary arrays and entering NumPy, not 
 is run once on stand-ins that note each call with an output array of its own. Replaying those calls gives
 the same result, bit for bit, with nothing to allocate or look up.
 
-A formula may use NumPy's functions, operators, `@`, `.mT` and slices, and must not branch on an array's values.
+A formula may use NumPy's functions, operators, `@`, `.mT` and slices. It must not branch on values.
 """
 
 import operator
