@@ -225,6 +225,12 @@ def substance(document: Document) -> tuple[object, ...]:
     return (document.approximation, *map(_substance, document.sheets.values()))
 
 
+def tables_in(substance: Any) -> set[str]:
+    """Where the tables of that substance came from, as in "From decay.csv"."""
+    points = (sheet[0] for sheet in substance[1:])
+    return {data.source.partition(". ")[0].rstrip(".") for data in points if data.is_table and data.source}
+
+
 def _substance(sheet: Sheet) -> tuple[object, ...]:
     # Weights that are set by hand begin a new run, so a run and a place in it stand for its weights.
     now = sheet.start.checkpoint if sheet.start else None

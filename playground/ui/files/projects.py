@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 from playground.core.numbers import counted
 from playground.files import project
 from playground.files.replacing import ChangedOnDisk, ProjectFile
-from playground.session.document import Document, substance
+from playground.session.document import Document, substance, tables_in
 from playground.session.edits import first_document
 from playground.ui.context import Context
 from playground.ui.files.autosave import Autosave
@@ -36,7 +36,6 @@ class Projects:
         self.workspaces, self._unfinished = Workspaces(ctx.session), Unfinished.of(ctx)
         self.jobs = Jobs(window)
         self.autosave = Autosave(self.jobs, self.workspaces, self._warn) if settings is not None else None
-        # Whether the panel for writing a lesson holds text that is in no file yet.
         # Each gives a question and its detail, if closing would lose something that no project holds.
         self.at_stake: list[Callable[[], tuple[str, str] | None]] = []
         self.warning: Readout | None = None
@@ -230,9 +229,20 @@ class Projects:
 
     def _save(self, workspace: Workspace, then: Then) -> None:
         if workspace.file is None:
-            self._save_as(workspace, then)
-        else:
-            self._write(workspace, workspace.file, then)
+            return self._save_as(workspace, then)
+        write = partial(self._write, workspace, workspace.file, then)
+        now = substance(self.workspaces.documents()[workspace])
+        if workspace.saved is None or not (gone := tables_in(workspace.saved) - tables_in(now)):
+            return write()
+        # Opening another table begins another job more often than it corrects the old one.
+        heading = f"{workspace.name} holds a table that is no longer open."
+        answers: Answers = {
+            Button.Save: ("Save &as…", partial(self._save_as, workspace, then)),
+            Button.Discard: ("&Replace", write),
+        }
+        self._dialogs.ask(
+            heading, f"{min(gone)}. Replacing the file loses it, with its fits and pins.", answers
+        )
 
     def _save_as(self, workspace: Workspace, then: Then) -> None:
         def chosen(path: Path) -> None:

@@ -274,5 +274,5 @@ def fill(form: Form) -> None:
             shown=lambda d: _is_table(d) and d.lab == "regression" and len(_uncertainties(d)) > 1,
         ),
         (uncertainty, 1),
-        refresh=lambda d: uncertainty.put(_uncertainties(d), d.sheet.regression.sigma, "a formula"),
+        refresh=lambda d: uncertainty.put(_uncertainties(d), sigma := d.sheet.regression.sigma, sigma),
     )

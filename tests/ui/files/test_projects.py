@@ -3,7 +3,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from playground.files import project
+from playground.files import datasets, project
 from tests.files.work import contents, full_document
 from tests.ui.driver import LEFT, PLAIN
 
@@ -190,3 +190,14 @@ def test_an_unexpected_error_in_a_save_is_told(ui, saved, monkeypatch):
     monkeypatch.setattr(project, "save", lambda *_: 1 / 0)
     ui.save()
     assert ui.question == "The work is not saved." and ui.files.projects.modified
+
+
+def test_another_table_does_not_silently_replace_the_saved_one(ui, tmp_path):
+    ui.ctx.edit("open", datasets.opened, "engel")
+    ui.save(path := tmp_path / "engel.playground")
+    ui.ctx.edit("open", datasets.opened, "anscombe-1")
+    ui.save()
+    assert "no longer open" in ui.question and len(project.load(path).data) == 235
+    ui.answer("Save")
+    ui.name_file(other := tmp_path / "anscombe.playground")
+    assert [len(project.load(each).data) for each in (path, other)] == [235, 11]
