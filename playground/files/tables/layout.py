@@ -421,7 +421,8 @@ class Body:
                     width = max(width, filled_width(cells))
                 else:
                     self.misfits.append(line)
-                    cells = []
+                    # Words alone may be a later header, with more columns than the first.
+                    cells = [] if spaced or any(map(holds_value, cells)) else cells[:usual]
             lines.append(line)
             kept.append(cells)
         self.blocks += [["\n" * (len(run) - 1) for run in self.lines] for _ in range(len(self.blocks), width)]

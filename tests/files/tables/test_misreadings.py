@@ -350,7 +350,9 @@ def test_weeks_are_dates_and_unknown_forms_are_no_category():
         values(*(f"2023 wk/{k}" for k in range(6)))
 
 
-@pytest.mark.parametrize("second", ["Run 2 | t (ms),v (m/s)", "t,v | ms,m/s", " | age,speed"])
+@pytest.mark.parametrize(
+    "second", ["Run 2 | t (ms),v (m/s)", "t,v | ms,m/s", "t (ms),v (m/s),note", " | age,speed"]
+)
 def test_a_changed_header_is_asked_about(second):
     text = f"t (s),v (m/s) | 1,2 | 2,4 | 3,5 | {second} | 1000,3 | 2000,6"
     with pytest.raises(Ambiguous, match="a new header"):
