@@ -11,15 +11,17 @@ import msgspec
 from playground.cli import tables
 from playground.core.errors import InputError
 from playground.core.notation import TEXT, isolated
-from playground.core.numbers import listed, p_text, plus_minus, short
-from playground.core.working import cancelled
+from playground.core.numbers import listed, p_text, short
 from playground.data.arrays import inputs_like
 from playground.data.dataset import Dataset
-from playground.data.formula.reader import left_side, read, spellings
+from playground.data.formula.reader import left_side, read, require_apart, result_of, spellings
 from playground.regression.api import fit_table
 from playground.regression.fit import Fit, Term
 from playground.regression.models import MODELS
+from playground.regression.questions import interval_text
 from playground.regression.settings import RegressionSettings
+
+_interval = partial(interval_text, steady=False)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="fit only this range of the first input",
     )
     many("--at", metavar="X", help="predict here; several inputs are written 1,2")
-    many("--x-for", type=_number, metavar="Y", help="find the x at which the curve has this value")
+    many("--x-for", type=_level, metavar="Y", help="find the x for a measured y, or for one such as A/2")
     many("--derive", metavar="NAME=FORMULA", help="a quantity made from the parameters, with its error")
     # Or argparse would take -1e-3 and -1,2 for options.
     parser._negative_number_matcher = re.compile(r"-\.?\d")
@@ -57,6 +59,13 @@ def _number(text: str) -> float:
         if math.isfinite(value := float(text.replace("−", "-"))):
             return value
     raise argparse.ArgumentTypeError(f"{text!r} is not a number")
+
+
+def _level(text: str) -> float | str:
+    try:
+        return _number(text)
+    except argparse.ArgumentTypeError:
+        return text
 
 
 def _point(text: str, data: Dataset) -> list[float]:
@@ -90,15 +99,17 @@ def _choose_columns(options: argparse.Namespace) -> None:
     known = spellings(names)
     sigma = known.get((options.sigma or "").strip())
     rest = [name for name in names if name != sigma]
-    if not options.y and (result := known.get(left_side(options.formula or ""))):
+    left = left_side(options.formula or "", known)
+    if not options.y and (result := known.get(left[:-1].strip()) or known.get(result_of(left)[0])):
         options.y = [result]
     x, y = ([table.column(name).name for name in chosen] for chosen in (options.x, options.y))
     numbered = 0
     if options.formula and not x:
         aliases = {name: name for name in ("x", *(f"x{k}" for k in range(1, len(rest))))}
-        used = read(
-            options.formula, aliases | spellings(n for n in rest if n not in y), True, "a column"
-        ).names
+        inputs = aliases | spellings(name for name in rest if name not in y)
+        tree = read(options.formula, inputs, True, "a column")
+        require_apart(options.formula, tree, inputs)
+        used = tree.names
         numbered = max((int(name[1:]) for name in used if name in aliases.keys() - {"x", *names}), default=0)
         # With every column named, the last is the target, and its name in the formula a parameter's.
         x = [name for name in rest if name in used and name not in y][: len(rest) - 1]
@@ -212,14 +223,8 @@ def _answers(fit: Fit) -> list[str]:
         for x, found in zip(fit.settings.at, fit.predictions, strict=True)
     ]
     return lines + [
-        f"For {y_name} = {TEXT.number(found.y)}: {x_name} = {plus_minus(found.x, found.standard_error)}"
+        f"For {y_name} = {short(found.y, 8)}: {x_name} = {found.text}"
         + " (extrapolated)" * found.extrapolated
         + f"   95%: {_interval(found.interval)}"
         for found in fit.calibrations
     ]
-
-
-def _interval(ends: tuple[float, float]) -> str:
-    low, high = ends
-    digits = 3 + cancelled(ends, high - low)
-    return f"{short(low, digits)} to {short(high, digits)}" if math.isfinite(low + high) else "unknown"

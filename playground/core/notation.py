@@ -4,6 +4,7 @@ import keyword
 import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 
 from playground.core.numbers import rounded, superscript
@@ -50,7 +51,11 @@ class Text:
     def exact(self, value: Number) -> str:
         if isinstance(value, Fraction):
             return str(value)
-        return re.sub(r"e\+?(-?)0*", r"e\1", repr(float(value)).removesuffix(".0"))
+        text = repr(float(value)).removesuffix(".0")
+        if self.digits and re.fullmatch(r"[0-9]{7,}0", text):
+            # Zeros that stand for dropped digits are hard to count.
+            text = f"{Decimal(text).normalize():e}"
+        return re.sub(r"e\+?(-?)0*", r"e\1", text)
 
     def number(self, value: Number) -> str:
         return self.minus + self.size(-value) if value < 0 else self.size(value + 0)

@@ -14,6 +14,7 @@ from playground.data.arrays import as_columns, from_arrays, inputs_like, units_o
 from playground.data.dataset import Array, Dataset
 from playground.regression.fit import Fit
 from playground.regression.models import MODELS, models_for
+from playground.regression.questions import UnreachedError
 from playground.regression.settings import SHARED, RegressionSettings
 from playground.regression.solve import solve
 
@@ -49,8 +50,13 @@ def fit_table(
     if skipped and not len(data):
         raise InputError("There are no points to fit: every row is missing a value.")
     found = solve(data, chosen_settings(options, data.inputs), extra=extra)
-    # A question that cannot be answered is refused now.
-    _ = found.derived, found.predictions, found.calibrations
+    # A question that cannot be understood is refused now.
+    _ = found.derived, found.predictions
+    for y in found.settings.x_for:
+        try:
+            found.x_for(y)
+        except UnreachedError as error:
+            remarks = [*remarks, str(error)]
     return replace(found, rows_skipped=found.rows_skipped + skipped, remarks=(*found.remarks, *remarks))
 
 

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +16,23 @@ from playground.core.numbers import plus_minus, short
 from playground.data.arrays import as_columns, inputs_like
 from playground.data.dataset import Array, Dataset
 from playground.data.formula.reader import without_unit
+from playground.data.formula.tree import Node, number
 from playground.data.formula.writing import symbol
 from playground.data.scaling import Scaling
 from playground.network.model import Network
 from playground.regression.equation import TOLERANCE, Equation
 from playground.regression.models.base import Estimate, Model, Points
-from playground.regression.questions import Calibration, Derived, Interval, Prediction, crossings, derived
+from playground.regression.questions import (
+    Calibration,
+    Derived,
+    Interval,
+    Prediction,
+    UnreachedError,
+    crossings,
+    derived,
+    quantity,
+    stretches,
+)
 from playground.regression.settings import RegressionSettings, model_of
 from playground.regression.solvers.basis import peak_of
 from playground.regression.solvers.exact import to_float
@@ -256,8 +268,11 @@ class Fit(Estimate):
     @np.errstate(all="ignore")
     def derive(self, *lines: str) -> dict[str, Derived]:
         """Each line is NAME = FORMULA, of the parameters and of the lines before it."""
-        numbered = enumerate(self.values, self.uncentred) if self.solution else ()
-        return derived(lines, self.values, self.function, {f"a{k}": name for k, name in numbered})
+        return derived(lines, self.values, self.function, self._aliases)
+
+    @property
+    def _aliases(self) -> dict[str, str]:
+        return {f"a{k}": name for k, name in enumerate(self.values, self.uncentred) if self.solution}
 
     @cached_property
     def predictions(self) -> list[Prediction]:
@@ -309,29 +324,69 @@ class Fit(Estimate):
 
     @cached_property
     def calibrations(self) -> list[Calibration]:
-        """Those that the settings ask for."""
-        return [found for y in self.settings.x_for for found in self.x_for(y)]
+        """Those that the settings ask for, and that the curve reaches."""
+        found = []
+        for y in self.settings.x_for:
+            with suppress(UnreachedError):
+                found += self.x_for(y)
+        return found
+
+    def level(self, y: float | str) -> Node:
+        """A number, or a formula of the parameters such as I0/sqrt(2)."""
+        return quantity(y, self.values, self._aliases) if isinstance(y, str) else number(y)
 
     @np.errstate(all="ignore")
-    def x_for(self, y: float) -> list[Calibration]:
-        """Each x among the points at which the curve is y or, with none, the nearest beyond them."""
+    def x_for(self, y: float | str) -> list[Calibration]:
+        """Each x among the points at which the curve is y or, with none, the nearest beyond them.
+
+        Its interval is the stretch over which the 95% band holds y.
+        """
         if len(self.x_names) > 1:
             raise InputError("Finding x for a y needs a fit with one input.")
-        found = crossings(lambda x: self.function.predict(x[:, None]), y, self.probes)
-        if not found:
-            raise InputError(
-                f"There is no one {isolated(self.x_names[0])} at which the curve is {short(y, 6)}."
+        level, curve = self.level(y), self.function.predict
+        value, span = float(level(self.values)), float(np.ptp(self.probes))
+        if level.names and not self.unique and self.derive(str(y))[str(y).strip()].standard_error is None:
+            raise UnreachedError(f"{y} is not settled by these points.")
+        x = np.array(crossings(lambda x: curve(x[:, None]), value, self.probes))
+        if not len(x):
+            raise UnreachedError(
+                f"There is no one {isolated(self.x_names[0])} at which the curve is "
+                f"{y if isinstance(y, str) else short(y, 6)}."
             )
-        answers = []
-        for x, there in zip(found, self._predicted(np.array(found)[:, None]), strict=True):
-            step = 1e-6 * (
-                min(float(np.ptp(self.probes)), abs(x) if self.model.transform else math.inf) or 1.0
-            )
-            slope = np.ptp(self.function.predict(np.array([[x - step], [x + step]]))) / (2 * step)
-            reach = float(np.ptp(there.prediction) / 2 / slope)
-            error = reach / t95(self._freedom) if math.isfinite(reach) else None
-            answers.append(Calibration(y, x, error, (x - reach, x + reach), there.extrapolated))
+        band = partial(self._level_band, level) if level.names else self._scatter_band
+
+        def outside(places: Array) -> Array:
+            low, high = band(places[:, None])
+            return (value < low) | (value > high) | np.isnan(curve(places[:, None]))
+
+        answers, widths = [], np.ptp(band(x[:, None]), axis=0)
+        intervals = np.where(np.isnan(widths)[:, None], np.nan, stretches(outside, x, span or 1.0))
+        for place, width, (low, high) in zip(x.tolist(), widths, intervals.tolist(), strict=True):
+            step = 1e-6 * (min(span, abs(place) if self.model.transform else math.inf) or 1.0)
+            slope = np.ptp(curve(np.array([[place - step], [place + step]]))) / (2 * step)
+            reach = float(width / 2 / slope)
+            even = all(side / 2 - step <= reach <= 2 * side + step for side in (place - low, high - place))
+            error = reach / t95(self._freedom) if even and math.isfinite(reach) else None
+            beyond = not self.probes.min() <= place <= self.probes.max()
+            answers.append(Calibration(value, place, error, (low, high), beyond))
         return answers
+
+    def _level_band(self, level: Node, x: Array) -> tuple[Array, Array]:
+        """The band of the curve less a level that moves with the parameters. No measurement adds to it."""
+        y, spread, step = self.function.predict(x), self.function.spread(), 1e-4
+        if spread is None:
+            return y * np.nan, y * np.nan
+
+        def gap(shift: Array) -> Array:
+            values = np.array([*self.values.values()])
+            values[: len(shift)] += shift
+            curve = self.function.evaluate(values[: len(self.coefficients)].tolist(), x)
+            curve = curve * (values[-1] / self.ceiling if self.ceiling else 1)
+            return curve - level(dict(zip(self.values, values, strict=True)))
+
+        moves = [(gap(step * shift) - gap(-step * shift)) / (2 * step) for shift in spread.T]
+        reach = t95(self._freedom) * np.hypot.reduce(moves, axis=0, initial=0)
+        return y - reach, y + reach
 
     @property
     def headline(self) -> str:

@@ -48,6 +48,21 @@ def _uncertainties(
     return abs(sigma) if y_name in tree.names else sigma, tree
 
 
+def used_rows(data: Dataset, settings: RegressionSettings, target: int = 0) -> Array:
+    """Which of all the rows, test rows too, are neither struck out nor out of range. Targets share them."""
+    return ~np.any([np.zeros(len(data), bool), *_excluded(data, settings).values()], axis=0)
+
+
+def _excluded(data: Dataset, settings: RegressionSettings) -> dict[str, Array]:
+    reasons = {}
+    if settings.struck:
+        reasons["struck out"] = np.isin(data.ids, settings.struck)
+    if settings.x_range:
+        (low, high), x = sorted(settings.x_range), data.x[:, 0]
+        reasons[f"outside the range {short(low, 6)} to {short(high, 6)}"] = (x < low) | (x > high)
+    return reasons
+
+
 def chosen_points(
     data: Dataset, settings: RegressionSettings, model: Model, target: int, extra: Mapping[str, Array] = {}
 ) -> tuple[Points, Array, list[str]]:
@@ -55,12 +70,7 @@ def chosen_points(
     _require_fit(data, model)
     training, (sigma, rule) = data.training, _uncertainties(data, settings.sigma, target, extra)
     sigma = None if sigma is None else sigma[~data.test]
-    reasons = {}
-    if settings.struck:
-        reasons["struck out"] = np.isin(training.ids, settings.struck)
-    if settings.x_range:
-        (low, high), x = sorted(settings.x_range), training.x[:, 0]
-        reasons[f"outside the range {short(low, 6)} to {short(high, 6)}"] = (x < low) | (x > high)
+    reasons = _excluded(training, settings)
     if sigma is not None:
         reasons["without an uncertainty"] = np.isnan(sigma)
     aside, causes = np.zeros(len(training), bool), []
@@ -71,7 +81,8 @@ def chosen_points(
     if aside.all():
         raise InputError(f"No point is left to fit: {'; '.join(causes)}.")
     names = tuple(map(isolated, (*data.x_names, data.y_names[target])))
-    points = Points(training.x, training.y[:, target], names, sigma, data.x_names, {}, rule).rows(~aside)
+    y, y_name = training.y[:, target], data.y_names[target]
+    points = Points(training.x, y, names, sigma, data.x_names, {}, rule, y_name).rows(~aside)
     if points.sigma is not None and len(bad := np.flatnonzero(points.sigma <= 0)):
         hint = " For counts, use sqrt(max(y, 1))." * bool(points.y[bad[0]] == 0)
         raise InputError(

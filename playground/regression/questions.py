@@ -7,16 +7,33 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.core.errors import InputError
-from playground.core.numbers import plus_minus
+from playground.core.numbers import plus_minus, short
+from playground.core.working import cancelled
 from playground.data.dataset import Array
 from playground.data.formula.calculus import derivative, substituted
 from playground.data.formula.reader import among, read, spellings
 from playground.data.formula.tree import Node
 from playground.regression.models.base import Function
 
-# Low and high, at 95%. NaN if nothing says how large the noise is.
+# Low and high, at 95%. NaN if nothing says how large the noise is; infinite at an end that is open.
 Interval = tuple[float, float]
 _MOST_CROSSINGS = 12
+
+
+class UnreachedError(InputError):
+    """A sound question, to which this curve has no answer."""
+
+
+def interval_text(ends: Interval, steady: bool = True) -> str:
+    low, high = ends
+    if math.isnan(low) or math.isnan(high):
+        return "unknown"
+    if math.isinf(low) and math.isinf(high):
+        return "any value"
+    if math.isinf(low + high):
+        return f"{short(low)} or more" if math.isinf(high) else f"{short(high)} or less"
+    digits = min(3 + cancelled(ends, high - low), 15)
+    return f"{short(low, digits, steady)} to {short(high, digits, steady)}"
 
 
 class Prediction(NamedTuple):
@@ -33,9 +50,17 @@ class Calibration(NamedTuple):
 
     y: float
     x: float
+    # None also where the interval is too lopsided for one number to describe.
     standard_error: float | None
     interval: Interval
     extrapolated: bool
+
+    @property
+    def text(self) -> str:
+        near = min(abs(end - self.x) for end in self.interval)
+        if self.standard_error is None and near > 0:
+            return f"about {short(self.x, min(2 + cancelled(self.x, near), 15))}"
+        return plus_minus(self.x, self.standard_error)
 
 
 class Derived(NamedTuple):
@@ -44,6 +69,10 @@ class Derived(NamedTuple):
 
     def __str__(self) -> str:
         return plus_minus(self.value, self.standard_error)
+
+
+def quantity(text: str, values: Mapping[str, float], aliases: Mapping[str, str]) -> Node:
+    return read(text, {**aliases, **spellings(values)}, what=among("parameter", values), strict=True)
 
 
 def derived(
@@ -58,8 +87,7 @@ def derived(
         if not name or name in trees or (name in values and "=" in line):
             raise InputError(f"'{line}' needs a name of its own, as in half = tau*ln(2).")
         try:
-            known = {**aliases, **spellings([*values, *trees])}
-            tree = trees[name] = substituted(read(text, known, what=among("parameter", values)), trees)
+            tree = trees[name] = substituted(quantity(text, values, {**aliases, **spellings(trees)}), trees)
         except InputError as error:
             raise InputError(f"{name} cannot be worked out. {error}") from None
         point = {key: np.float64(value) for key, value in values.items()}
@@ -69,6 +97,23 @@ def derived(
             size = math.hypot(*(gradient[: len(spread)] @ spread))
         found[name] = Derived(value, size if math.isfinite(size + value) else None)
     return found
+
+
+def stretches(outside: Callable[[Array], Array], x: Array, span: float) -> Array:
+    """For each x, the nearest places below and above that are `outside`. With none, that end is infinite."""
+
+    def first_exit(grid: Array) -> tuple[Array, Array, Array]:
+        out = outside(grid.ravel()).reshape(grid.shape)
+        out[:, 0] = False
+        rows, k = np.arange(len(grid)), out.argmax(axis=1)
+        return grid[rows, np.maximum(k - 1, 0)], grid[rows, k], out.any(axis=1)
+
+    reach = np.r_[0, np.geomspace(1e-6, 1e6, 1000)] * span
+    sides = np.tile([-1, 1], len(x))
+    near, far, closed = first_exit(np.repeat(x, 2)[:, None] + np.outer(sides, reach))
+    for _ in range(5):
+        near, far, _ = first_exit(np.linspace(near, far, 101, axis=1))
+    return np.where(closed, near, sides * np.inf).reshape(-1, 2)
 
 
 def crossings(curve: Callable[[Array], Array], y: float, x: Array) -> list[float]:

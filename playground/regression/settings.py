@@ -36,10 +36,11 @@ class RegressionSettings(Struct, frozen=True, forbid_unknown_fields=True):
     # The ids of points that take no part, and the range of the first input that does.
     struck: tuple[int, ...] = ()
     x_range: tuple[float, float] | None = None
-    # Questions: NAME = FORMULA of the parameters, points at which to predict, and values of y to find x for.
+    # Questions: NAME = FORMULA of the parameters, points at which to predict, and values of y to find x for,
+    # each measured or a formula of the parameters.
     derive: tuple[str, ...] = ()
     at: tuple[tuple[float, ...], ...] = ()
-    x_for: tuple[float, ...] = ()
+    x_for: tuple[float | str, ...] = ()
 
     def __post_init__(self) -> None:
         model_named(self.model)

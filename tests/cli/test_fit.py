@@ -101,3 +101,13 @@ def test_a_prediction_names_a_category_by_its_level(fit):
     table = "x,kind,y\n1,oak,2\n2,oak,4\n1,elm,7\n3,elm,11\n"
     result = json.loads(fit(table, "--x", "x", "kind", "--y", "y", "--at", "-5,oak", "5,elm", "--json")[1])
     assert [each["y"] for each in result["predictions"]] == approx([-10, 15])
+
+
+def test_an_unreachable_y_leaves_the_report_whole(fit):
+    status, out, _ = fit(LINE, "--formula", "a*x^2", "--x-for", "-5", "4a")
+    assert status == 0 and "RMSE" in out and "no one x at which the curve is −5" in out and ": x = 2" in out
+
+
+def test_a_column_hidden_in_a_parameter_is_questioned_before_the_inputs_are_chosen(fit):
+    status, _, err = fit("T,V,P\n1,2,3\n2,3,4\n3,5,4\n", "--formula", "P = nRT/V")
+    assert status and "n*R*T" in err

@@ -11,6 +11,7 @@ from pytest import approx
 from scipy import stats
 from scipy.optimize import curve_fit
 
+from playground.core.numbers import plus_minus
 from playground.core.working import Algebra
 from playground.data.arrays import from_arrays
 from playground.files import datasets, project
@@ -360,3 +361,39 @@ def test_a_pendulums_g_is_not_the_name_of_the_curve_too(launch):
     ui = typed(opened(launch, length, 2 * np.pi * np.sqrt(length / 9.81), ("L (m)",), "T"), "2*pi*sqrt(L/g)")
     assert ui.lab.fit.values["g"] == approx(9.81)
     assert any(r"\partial f_i}{\partial g}" in part.latex for part in parts(ui, Algebra))
+
+
+def test_a_left_side_that_is_not_the_target_is_refused_beside_the_field(decay):
+    decay.type("Model formula", "ln(counts) = a t + b")
+    assert "must be the target, counts" in decay.find("Model formula error").text()
+
+
+def test_find_x_takes_a_formula_and_forgets_a_mistake_with_its_table(decay):
+    decay.click("Ask")
+    decay.type("Find x for", "A/2 + B")
+    (_, tau, _), covariance = oracle()
+    half, error = np.log(2) * tau, np.log(2) * covariance[1, 1] ** 0.5
+    assert replies(decay, "x_for")[0].startswith(f"t (s) = {plus_minus(half, error)}")
+    assert marks(decay.board, "answers")[-1].x == approx(half, rel=1e-5)
+    for name in ("Find x for", "Uncertainty"):
+        decay.type(name, "nonsense")
+        assert decay.find(f"{name} error").text()
+    decay.ctx.edit("open", edits.with_data, from_arrays(T, T)[0])
+    decay.settle()
+    assert decay.find("Find x for").text() == decay.find("Uncertainty").text() == ""
+
+
+def test_a_peaks_slider_stays_among_the_points(launch):
+    x = np.linspace(655e-9, 657.6e-9, 60)
+    ui = typed(opened(launch, x, np.exp(-(((x - 656.28e-9) / 0.2e-9) ** 2))), "A exp(-((t - mu)/w)^2)")
+    ui.click(ui.find("mu"), QPointF(ui.find("mu").width() * 0.8, 8))
+    assert 656.4e-9 < ui.document.explore.hand[1] < 657.6e-9
+
+
+def test_too_many_inputs_cannot_be_tried_by_hand(launch):
+    x = np.random.default_rng(0).normal(size=(60, 40))
+    document = edits.with_data(edits.first_document(), from_arrays(x, x[:, 0])[0])
+    ui = launch(document.set("lab", "regression").set("explore.trying", True))
+    switch = ui.find("Try it yourself")
+    assert not switch.isEnabled() and not switch.isChecked() and "40 inputs" in switch.toolTip()
+    assert ui.lab.results.latest.hand is None

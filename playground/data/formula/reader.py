@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import NamedTuple, NoReturn
 
 from playground.core import limits
@@ -47,10 +48,15 @@ def spellings(names: Iterable[str]) -> dict[str, str]:
     return {way: min(meant) for way, meant in ways.items() if len(meant) == 1} | {n: n for n in names}
 
 
-def read(text: str, known: Mapping[str, str], parameters: bool = False, what: str = "") -> Node:
-    """`known` takes spellings to names. Other words are parameters, or are refused as not being `what`."""
+def read(
+    text: str, known: Mapping[str, str], parameters: bool = False, what: str = "", strict: bool = False
+) -> Node:
+    """`known` takes spellings to names. Other words are parameters, or are refused as not being `what`.
+
+    If it is `strict` or has parameters, 1/2x is refused, where otherwise it is x/2.
+    """
     limits.require_at_most(len(text), limits.FORMULA_CHARACTERS, "characters in the formula")
-    reader = _Reader(text, known, parameters, what)
+    reader = _Reader(text, known, parameters, what, strict or parameters)
     if reader.next.kind == "end":
         raise InputError("The formula is empty." + " Try a*x + b." * parameters)
     tree = reader.sum()
@@ -59,10 +65,44 @@ def read(text: str, known: Mapping[str, str], parameters: bool = False, what: st
     return tree
 
 
-def left_side(text: str) -> str:
-    """The T of T = 2π√(L/g); empty if there is no equals sign."""
-    found = _LEFT_SIDE.match(text)
-    return found[1] if found else ""
+def left_side(text: str, known: Iterable[str]) -> str:
+    """All up to the equals sign, with it; empty if there is none but in a name such as sex = male."""
+    names = _either(way for way in known if "=" in way and way in text)
+    ends = (found.end() for found in re.finditer(f'{names}|"[^"]*"|=', text) if found[0] == "=")
+    return text[: next(ends, 0)]
+
+
+def result_of(left: str) -> tuple[str, list[str]]:
+    """The N and the t of "N(t) =", or else the whole of a left side."""
+    left = left.removesuffix("=").strip().strip('"')
+    call = re.fullmatch(rf"({_WORD.pattern})\s*\((.*)\)", left)
+    return (call[1], [each.strip() for each in call[2].split(",")]) if call else (left, [])
+
+
+def require_apart(text: str, tree: Node, known: Mapping[str, str], expected: Iterable[str] = ()) -> None:
+    """Refuses a parameter such as nRT that may hide an input, the sooner if that is `expected` and absent."""
+    words = [name for name in tree.names if name not in known.values()]
+    missing = set(expected) - set(tree.names)
+    for word in words:
+        if f'"{word}"' in text or re.fullmatch(rf"(?:{_either(GREEK)})[0-9]*", word):
+            continue
+        # Vmax, offset and E_act read as words, and nRT and mgh as letters.
+        spoken = "_" in word or re.fullmatch("(?=.*[aeiouy])[A-Za-z][a-z]{3,}[0-9]*|max|min", word)
+        for way in (way for way in known if way in word):
+            if not re.search(rf"(?<!_){re.escape(way)}(?![0-9_])", word):
+                continue
+            last, absent = word.endswith(way), known[way] in missing
+            if spoken:
+                beside = len(words) < len(tree.names) and "_" not in word
+                hides = (last and way.isupper()) or (absent and beside and (last or len(way) > 2))
+            else:
+                hides = last or absent or (way.isupper() and way in word[1:])
+            if hides:
+                letters = re.findall(rf"{_either([way, *GREEK])}|.(?:_.)?[0-9]*", word)
+                raise InputError(
+                    f"{word} could be one parameter, or a product with {way}. Write {'*'.join(letters)} for "
+                    f'the product, or "{word}" in quotes for one parameter.'
+                )
 
 
 def among(noun: str, names: Iterable[str]) -> str:
@@ -85,12 +125,16 @@ class _Token(NamedTuple):
 class _Reader:
     """Recursive descent, one method per level of precedence."""
 
-    def __init__(self, text: str, known: Mapping[str, str], parameters: bool, what: str) -> None:
-        self.text, self.parameters, self.what = text.translate(_PLAIN), parameters, what
+    def __init__(
+        self, text: str, known: Mapping[str, str], parameters: bool, what: str, strict: bool
+    ) -> None:
+        self.text, self.parameters, self.what, self.strict = text.translate(_PLAIN), parameters, what, strict
         self.known = {way.translate(_PLAIN): name for way, name in known.items()}
-        left = _LEFT_SIDE.match(self.text)
-        self.result = left[1] if left else ""
-        self.tokens = [*self.scan(left.end() if left else 0), _Token("end", "", len(text))]
+        simple = _LEFT_SIDE.match(self.text)
+        # A model's left side is judged against its target, which is not known here.
+        left = left_side(self.text, self.known) if parameters else simple[0] if simple else ""
+        self.result = result_of(left)[0]
+        self.tokens = [*self.scan(len(left)), _Token("end", "", len(text))]
         self.position = self.depth = 0
         self.closer = ""
 
@@ -171,10 +215,31 @@ class _Reader:
         return tree
 
     def product(self) -> Node:
-        tree = self.signed()
+        first = self.next
+        tree = top = self.signed()
         while self.sign in ("*", "/") or self.factor_follows():
-            tree = Node(self.take().word if self.sign in ("*", "/") else "*", (tree, self.signed()))
+            sign = self.take().word if self.sign in ("*", "/") else "*"
+            below, factor = self.next, self.signed()
+            if self.strict and sign == "/" and self.factor_follows():
+                top = top.arguments[0] if top.kind == "negative" else top
+                # 1/2 g t² is how physicists write a half.
+                if not (top.kind == factor.kind == "number" and self.text[self.next.start - 1].isspace()):
+                    self.ambiguous(first, below)
+            tree = Node(sign, (tree, factor))
+            top = factor if sign == "*" else tree
         return tree
+
+    def ambiguous(self, first: _Token, below: _Token) -> NoReturn:
+        after = self.next
+        while self.factor_follows():
+            self.signed()
+        cuts = first.start, below.start, after.start, self.next.start
+        top, bottom, rest = (self.text[start:end] for start, end in pairwise(cuts))
+        rest = rest.rstrip()
+        raise InputError(
+            f"{top}{bottom}{rest} can be read in two ways. "
+            f"Write {top}({bottom}{rest}) or ({top}{bottom.rstrip()})*{rest}."
+        )
 
     def factor_follows(self) -> bool:
         """Whether a product is written with no sign, as in 2x. Inside bars, the next bar closes them."""

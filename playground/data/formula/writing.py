@@ -36,16 +36,28 @@ def write(tree: Node, notation: Text, names: Mapping[str, str] | None = None) ->
     return text
 
 
+def _ends_in_division(tree: Node) -> bool:
+    return tree.kind == "/" or (tree.kind in ("*", "negative") and _ends_in_division(tree.arguments[-1]))
+
+
 class _Writer:
     def __init__(self, notation: Text, names: Mapping[str, str]) -> None:
         self.notation, self.names, self.minus = notation, names, notation.minus
         self.latex = isinstance(notation, Latex)
+        # Whether a division is stacked. Within a fraction or an exponent it takes a slash, to stay low.
+        self.stacks = self.latex
         self.library = notation.library if isinstance(notation, Python) else ""
 
     def at_least(self, level: int, tree: Node, signed: bool = True) -> str:
         text, binding = self.part(tree)
         loose = binding < level or (not signed and text.startswith(self.minus))
         return self.notation.group(text) if loose else text
+
+    def low(self, tree: Node) -> tuple[str, int]:
+        stacks, self.stacks = self.stacks, False
+        found = self.part(tree)
+        self.stacks = stacks
+        return found
 
     def negated(self, text: str) -> str:
         return text[1:] if text.startswith(self.minus) else self.minus + text
@@ -73,18 +85,21 @@ class _Writer:
             case "*":
                 right = self.at_least(_PRODUCT, v, signed=False)
                 times = r" \cdot " if self.latex and re.match(r"\d|\\frac", right) else notation.times
-                return self.at_least(_PRODUCT, u) + times + right, _PRODUCT
-            case "/" if self.latex:
-                top, binding = self.part(u)
+                slashed = self.latex and not self.stacks and _ends_in_division(u)
+                return self.at_least(_POWER if slashed else _PRODUCT, u) + times + right, _PRODUCT
+            case "/" if self.stacks:
+                top, binding = self.low(u)
                 sign = self.minus * (binding > _SUM and top.startswith(self.minus))
-                return sign + notation.over(top.removeprefix(sign), self.part(v)[0]), _PRODUCT
+                return sign + notation.over(top.removeprefix(sign), self.low(v)[0]), _PRODUCT
             case "/":
-                return notation.over(self.at_least(_PRODUCT, u), self.at_least(_POWER, v)), _PRODUCT
+                return f"{self.at_least(_PRODUCT, u)}/{self.at_least(_POWER, v)}", _PRODUCT
             case "^" if self.latex:
-                return f"{self.at_least(_ATOM, u)}^{{{self.part(v)[0]}}}", _POWER
+                return f"{self.at_least(_ATOM, u)}^{{{self.low(v)[0]}}}", _POWER
             case "^":
                 sign = "**" if self.library else "^"
-                return self.at_least(_ATOM, u) + sign + self.at_least(_ATOM, v), _POWER
+                base = self.at_least(_ATOM, u)
+                base = notation.group(base) if re.fullmatch(r"[\d.]+e-?\d+", base) else base
+                return base + sign + self.at_least(_ATOM, v), _POWER
         return self.call(tree)
 
     def call(self, tree: Node) -> tuple[str, int]:

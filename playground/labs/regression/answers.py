@@ -9,12 +9,12 @@ import numpy as np
 
 from playground.core.errors import InputError
 from playground.core.notation import isolated
-from playground.core.numbers import plus_minus, short
+from playground.core.numbers import short
 from playground.core.working import cancelled
 from playground.data.dataset import Dataset
 from playground.data.frame import Frame
 from playground.regression.fit import Fit, Term
-from playground.regression.questions import Interval, Prediction
+from playground.regression.questions import Prediction, interval_text
 from playground.scene.marks import Bars, Dots, Label, Mark, Segments, vertical
 from playground.scene.theme import Theme
 
@@ -27,14 +27,6 @@ class Answer(NamedTuple):
     detail: str
     # Refused, or an extrapolation.
     doubtful: bool = False
-
-
-def interval(ends: Interval) -> str:
-    low, high = ends
-    if not math.isfinite(low + high):
-        return "unknown"
-    digits = min(3 + cancelled(ends, high - low), 15)
-    return f"{short(low, digits, steady=True)} to {short(high, digits, steady=True)}"
 
 
 def result(fit: Fit, term: Term) -> str:
@@ -51,8 +43,8 @@ def _prediction(fit: Fit, found: Prediction) -> tuple[str, str]:
         return f"The curve is undefined at {where}", ""
     # To the place that the curve's own uncertainty leaves meaningful.
     digits = min(3 + cancelled(found.y, np.ptp(found.confidence)), 15) if np.ptp(found.confidence) > 0 else 6
-    detail = f"at {where}\n95% for the curve: {interval(found.confidence)}\n"
-    detail += f"95% for a new point: {interval(found.prediction)}"
+    detail = f"at {where}\n95% for the curve: {interval_text(found.confidence)}\n"
+    detail += f"95% for a new point: {interval_text(found.prediction)}"
     text = f"{isolated(fit.y_name)} = {short(found.y, digits, steady=True)}"
     return text, detail + "\nExtrapolated beyond the points" * found.extrapolated
 
@@ -76,10 +68,14 @@ def answers(fit: Fit) -> list[Answer]:
     return found
 
 
-def _calibrations(fit: Fit, place: int, y: float) -> Iterator[Answer]:
+def _calibrations(fit: Fit, place: int, y: float | str) -> Iterator[Answer]:
     for each in fit.x_for(y):
-        text = f"{isolated(fit.x_names[0])} = {plus_minus(each.x, each.standard_error)}"
-        detail = f"for a measured {isolated(fit.y_name)} = {short(y, 8)}\n95%: {interval(each.interval)}"
+        text = f"{isolated(fit.x_names[0])} = {each.text}"
+        name = isolated(fit.y_name)
+        asked = (
+            f"{name} = {y} = {short(each.y)}" if isinstance(y, str) else f"a measured {name} = {short(y, 8)}"
+        )
+        detail = f"for {asked}\n95%: {interval_text(each.interval)}"
         detail += "\nExtrapolated beyond the points" * each.extrapolated
         yield Answer("x_for", place, text, detail, each.extrapolated)
 
@@ -88,7 +84,7 @@ def _derived(fit: Fit, place: int, lines: list[str]) -> Answer:
     name, value = list(fit.derive(*lines).items())[-1]
     test, term = fit.significance(*value), Term(name, *value)
     text = result(fit, term) if math.isfinite(term.value) else "undefined"
-    detail = lines[-1] + (f"\n95%: {interval(test.interval)}" if test else "")
+    detail = lines[-1] + (f"\n95%: {interval_text(test.interval)}" if test else "")
     return Answer("derive", place, f"{name} = {text}", detail)
 
 
@@ -118,8 +114,8 @@ def answer_marks(fit: Fit, theme: Theme) -> list[Mark]:
         with suppress(InputError):
             for each in fit.x_for(y):
                 ink, (low, high) = theme.negative if each.extrapolated else theme.success, each.interval
-                across = Segments([[low, y, high, y]], ink, 3)
-                marks += [_guides(each.x, y, theme), across, Dots(each.x, y, ink, 10, "diamond")]
+                across = Segments([[low, each.y, high, each.y]], ink, 3)
+                marks += [_guides(each.x, each.y, theme), across, Dots(each.x, each.y, ink, 10, "diamond")]
     return marks
 
 

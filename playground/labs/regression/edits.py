@@ -14,13 +14,16 @@ from playground.data.dataset import Dataset
 from playground.network.training.run import Progress
 from playground.regression.explain.manual import ManualFit
 from playground.regression.fit import Fit
-from playground.regression.models.formula import understood
+from playground.regression.models.formula import require_target, understood
 from playground.regression.neuron import neuron_settings
 from playground.regression.points import uncertainties
 from playground.regression.settings import QUESTIONS, RegressionSettings, applied
 from playground.regression.solve import solve
 from playground.session import edits
 from playground.session.document import Document
+
+# Each gets a slider.
+_MOST_TRIED_INPUTS = 36
 
 
 def fit_of(document: Document) -> Fit:
@@ -79,6 +82,7 @@ def with_model(document: Document, model: str) -> Document:
 
 def with_formula(document: Document, text: str) -> Document:
     """Refuses one that cannot be read. Locks and hints stay on the parameters that it still has."""
+    require_target(text, document.data.x_names, document.data.y_names[document.sheet.frame.target])
     settings, names = document.sheet.regression, understood(text, document.data.x_names).parameters
     fix, start = (
         tuple(pair for pair in pairs if pair[0] in names) for pairs in (settings.fix, settings.start)
@@ -153,6 +157,17 @@ def with_hand_value(document: Document, fit: Fit, name: str, value: float) -> Do
 
 def with_degree(document: Document, degree: int) -> Document:
     return with_model(document, "polynomial").set("regression.degree", degree)
+
+
+def why_no_trying(document: Document) -> str | None:
+    inputs = document.data.inputs
+    if inputs <= _MOST_TRIED_INPUTS or document.sheet.regression.model == "formula":
+        return None
+    return f"{inputs:,} inputs are too many to fit by hand. Tick {_MOST_TRIED_INPUTS} or fewer."
+
+
+def is_trying(document: Document) -> bool:
+    return document.explore.trying and not why_no_trying(document)
 
 
 def with_trying(document: Document, trying: bool) -> Document:

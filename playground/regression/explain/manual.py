@@ -17,6 +17,27 @@ from playground.regression.solve import solve
 from playground.regression.solvers.basis import peak_of
 
 
+@np.errstate(all="ignore")
+def spans(fit: Fit) -> list[tuple[float, float]]:
+    """For each of a formula's parameters, round ends between which the curve moves visibly but not wildly."""
+    x, y = fit.points.x, fit.points.y
+    scales = fit.function.scales(x[:: len(x) // 2000 + 1], float(np.ptp(y)) or peak_of(y) or 1.0)
+    found = []
+    for (_, value, error), scale in zip(fit.terms, np.broadcast_to(scales, len(fit.terms)), strict=True):
+        doubt, scale = 4 * (error or 0), float(scale) if 0 < scale < 1e300 else abs(value) or 1.0
+        size, near = min(max(1.6 * abs(value), doubt, 1e-300), 1e300), rounded(max(3 * scale, doubt), 1)
+        if near < abs(value) / 2:
+            # As with a peak's position, 0 is far out of sight.
+            middle = round(value / near * 10) * near / 10
+            found.append((middle - near, middle + near))
+        else:
+            weak = size < scale / 4
+            reach = rounded(scale / 2 if weak else 1.25 * size, 1)
+            both = weak or abs(value) <= doubt
+            found.append((-reach * (both or value < 0), reach * (both or value > 0)))
+    return found
+
+
 @dataclass(frozen=True)
 class ManualFit:
     fit: Fit

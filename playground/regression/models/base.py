@@ -37,6 +37,7 @@ class Points(NamedTuple):
     last: Mapping[str, float] = {}
     # The formula of columns that gave σ.
     sigma_rule: Node | None = None
+    y_name: str = "y"
 
     def rows(self, chosen: Array) -> "Points":
         if chosen.all():

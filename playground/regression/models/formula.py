@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from playground.core.errors import InputError
 from playground.core.notation import LATEX, TEXT, Python, Text, isolated
 from playground.core.numbers import counted, listed, rounded
 from playground.data.dataset import Array
-from playground.data.formula.calculus import substituted
-from playground.data.formula.reader import read, spellings, without_unit
-from playground.data.formula.tree import Node, number
+from playground.data.formula.calculus import derivative, substituted
+from playground.data.formula.reader import left_side, read, require_apart, result_of, spellings, without_unit
+from playground.data.formula.tree import Node, Program, number
 from playground.data.formula.writing import symbol, write
 from playground.regression.equation import DIGITS, TOLERANCE, Equation
 from playground.regression.models.base import Estimate, Function, Model, Points, probes_of, scores
@@ -32,6 +32,22 @@ def input_spellings(x_names: Sequence[str]) -> dict[str, str]:
     """x, or x1, x2 and so on, unless a column has that very name."""
     ways = {f"x{joint}{k}": name for k, name in enumerate(x_names, 1) for joint in ("", "_")}
     return (ways if len(x_names) > 1 else {"x": x_names[0]}) | spellings(x_names)
+
+
+def require_target(text: str, x_names: Sequence[str], y_name: str) -> None:
+    """Only the right side is fitted, so the left has to be the target: P, y, P(T) or f(x)."""
+    inputs, target = input_spellings(x_names), spellings([y_name])
+    left = left_side(text, inputs)
+    (name, arguments), whole = result_of(left), left.removesuffix("=").strip().strip('"')
+    names = {*target, *({"y", *["f", "g"] * bool(arguments)} - inputs.keys())}
+    if not whole or whole in target or (name in names and set(arguments) <= {*inputs, "x"}):
+        return
+    y, other = isolated(without_unit(y_name)), isolated(whole)
+    way = f"choose {other} as the target" if whole in inputs else f"make a column of {other} the target"
+    raise InputError(
+        f"The left of the equals sign must be the target, {y}, and not {other}. "
+        f"Write the formula as {y} = …, or {way}."
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +76,11 @@ class Typed:
     def evaluate(self, coefficients: Sequence[float], x: Array) -> Array:
         return np.full(len(x), self.tree(self.values(coefficients, x)))
 
+    @cached_property
+    def slopes(self) -> Program:
+        """By every parameter, held or free."""
+        return Program([derivative(self.tree, name) for name in self.parameters])
+
     def holding(self, values: Mapping[str, float]) -> Node:
         return substituted(self.tree, {name: number(value) for name, value in values.items()}, tidy=False)
 
@@ -73,6 +94,7 @@ def understood(text: str, x_names: tuple[str, ...]) -> Typed:
     tree = read(text if text.strip() else plane if len(x_names) > 1 else "a*x + b", known, True, "an input")
     parameters = tuple(name for name in tree.names if name not in keys.values())
     limits.require_at_most(len(parameters), MOST_PARAMETERS, "parameters in the formula")
+    require_apart(text, tree, known, keys.values())
     if len(parameters) == len(tree.names) and len(parameters) > 1:
         ways = dict.fromkeys([*map(without_unit, x_names[:4]), "x" if len(x_names) == 1 else "x1"])
         raise InputError(
@@ -163,7 +185,8 @@ class FormulaFunction(Function):
         return Equation(right_side, digits)
 
     def scales(self, probes: Array, height: float) -> Array:
-        return np.array([2 * abs(value) or 1.0 for value in self.values])
+        slopes = self.typed.slopes(self.typed.values(self.values, probes))
+        return height / np.array([abs(np.nan_to_num(each, posinf=0, neginf=0)).max() for each in slopes])
 
 
 @dataclass
@@ -181,6 +204,7 @@ class FormulaModel(Model):
         return understood(self.formula, x_names).evaluate(values, x)
 
     def fit(self, points: Points, quick: bool) -> Estimate:
+        require_target(self.formula, points.x_names, points.y_name)
         typed = understood(self.formula, points.x_names)
         for name, value in self.fix + self.start:
             if name not in typed.parameters:
@@ -208,6 +232,10 @@ class FormulaModel(Model):
             remarks.append("With as many parameters as points, none is left over to estimate the errors.")
         if count := int(outside.sum()):
             remarks.append(f"The formula is undefined at {counted(count, 'point')}, left out of the fit.")
+        pairs = zip(typed.x_names, typed.inputs, strict=True)
+        if unused := [isolated(without_unit(name)) for name, key in pairs if key not in typed.tree.names]:
+            unused[4:] = [f"{len(unused) - 4:,} other inputs"] if len(unused) > 5 else unused[4:]
+            remarks.append(f"The formula does not use {listed(unused)}.")
         return Estimate(
             function=function,
             probes=probes_of(points.x),

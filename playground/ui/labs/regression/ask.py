@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -12,6 +13,7 @@ from playground.core.numbers import listed
 from playground.core.working import shortened
 from playground.labs.regression import edits as fitting
 from playground.labs.regression.answers import Answer, answers
+from playground.regression.fit import Fit
 from playground.session.document import Document
 from playground.ui.context import Context
 from playground.ui.labs.regression.field import Field
@@ -79,27 +81,32 @@ def _with_x(document: Document, text: str) -> Document:
     return fitting.with_question(document, "at", tuple(map(typed_number, parts)))
 
 
-def _with_y(document: Document, text: str) -> Document:
-    return fitting.with_question(document, "x_for", typed_number(text))
-
-
 class Ask(View):
     def __init__(self, ctx: Context, results: Results) -> None:
         super().__init__(ctx, minor=True)
         self._results = results
         self.columns = {
             "at": _Questions(ctx, "Predict at", _with_x),
-            "x_for": _Questions(ctx, "Find x for", _with_y),
+            "x_for": _Questions(ctx, "Find x for", self._with_y),
             "derive": _Questions(ctx, "Derived quantity", self._with_quantity),
         }
         row(*((each, 1) for each in self.columns.values()), on=self, gap=16, margins=(8, 6, 6, 0))
         self._query = ctx.query(self._take)
 
+    def _with_y(self, document: Document, text: str) -> Document:
+        with suppress(InputError):
+            return fitting.with_question(document, "x_for", typed_number(text))
+        self._fit().level(text)
+        return fitting.with_question(document, "x_for", text)
+
     def _with_quantity(self, document: Document, text: str) -> Document:
+        return fitting.with_derived(document, self._fit(), text)
+
+    def _fit(self) -> Fit:
         solved = self._results.solved
         if not (solved and solved.fit):
             raise InputError("There is no fit yet, and so no parameters to make it from.")
-        return fitting.with_derived(document, solved.fit, text)
+        return solved.fit
 
     def refresh(self) -> None:
         solved, document = self._results.solved, self.ctx.document
@@ -110,7 +117,7 @@ class Ask(View):
         why = "" if fit and revealed(self.ctx) else "The fit is hidden." if fit else "There is no fit yet."
         at, x_for, derive = self.columns.values()
         at.describe(f"Predict {y}", f"at {x} = …", why or "Type a value, or hover over the canvas.")
-        hint = "As in a calibration: its error holds the curve's, and that of your measurement."
+        hint = "A measured value, as in a calibration, or a formula of the parameters."
         x_for.describe(f"Find {x}", f"for {y} = …", why or hint)
         x_for.setVisible(data.inputs == 1)
         known = shortened(listed(names or ["the parameters"]), 60)

@@ -62,13 +62,15 @@ def fill(form: Form, results: Results, pin: Callable[[], object], to_neuron: Cal
             "explore.trying",
             "Try it yourself",
             "Drag a curve of your own, or move its coefficients, and see how near the least F you can get.",
+            fitting.is_trying,
             set=fitting.with_trying,
+            barred=fitting.why_no_trying,
             essential=True,
         )
     )
     # A formula has its sliders in its own card.
     sliders = Control(
-        "explore.hand", shown=lambda d: d.explore.trying and not has("formula")(d), essential=True
+        "explore.hand", shown=lambda d: fitting.is_trying(d) and not has("formula")(d), essential=True
     )
     trial.add(sliders, Sliders(form.ctx, results))
     onward = form.section("Go further")

@@ -1,5 +1,6 @@
 """The fitted equation, as large as its strip allows."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QRectF, Qt
@@ -14,8 +15,15 @@ from playground.ui.widgets.typeset import typeset
 
 _SIZES = (36, 30, 26, 22, 19, 17, 15, 13, 12, 10.5)
 _FLAGS = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-_SMALLEST_TYPESET = 14
+# Text can wrap, and so takes over sooner from a formula that is too wide than from one that is too tall.
+_SMALLEST_TYPESET, _SMALLEST_TALL = 14, 9
 FORMS = {"equation": "as text", "latex": "as LaTeX", "python": "as Python", "report": "all the results"}
+
+
+def _unbroken(text: str) -> str:
+    """A line breaks before a sign, but never after one, nor within a name or a short bracket."""
+    text = re.sub(r"(?<! ) (?![+−] | )", "\u00a0", text)
+    return re.sub(r"\([^()]{,40}\)", lambda found: found[0].replace(" ", "\u00a0"), text)
 
 
 class Equation(QWidget):
@@ -34,13 +42,14 @@ class Equation(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        box = QRectF(0, 0, self.width(), self.height() / max(len(self.lines), 1))
+        box = QRectF(0, 0, self.width(), 0)
+        shares = [2.3 if r"\frac" in line.latex else 1 for line in self.lines]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for place, line in enumerate(self.lines):
+                box.setHeight(self.height() * shares[place] / sum(shares))
                 if not self._typeset(painter, line, box, place):
-                    # A line breaks before a sign, never after it.
-                    text = line.text.replace("+ ", "+\u00a0").replace("− ", "−\u00a0")
+                    text = line.text if self._prose else _unbroken(line.text)
                     face, text = self._fitted(text, box, place)
                     painter.setFont(face)
                     painter.setPen(QColor(line.colour))
@@ -52,13 +61,12 @@ class Equation(QWidget):
         if not line.latex:
             return False
         formula, zoom = typeset(line.latex, line.colour), self._ctx.theme.zoom
-        em = min(
-            self._largest * zoom, (box.width() - 2) / formula.width, 0.92 * box.height() / formula.height
-        )
+        across = (box.width() - 2) / formula.width
+        em = min(self._largest * zoom, across, 0.92 * box.height() / formula.height)
         if self._ctx.pointer.dragging:
             em = min(em, self._ems.get(place, em))
         self._ems[place] = em
-        if em < _SMALLEST_TYPESET * zoom:
+        if across < _SMALLEST_TYPESET * zoom or em < _SMALLEST_TALL * zoom:
             return False
         baseline = box.center().y() + (formula.ascent - formula.height / 2) * em
         formula.draw(painter, box.center().x() - formula.width * em / 2, baseline, em)
@@ -77,7 +85,8 @@ class Equation(QWidget):
             room = box.width() * int(box.height() / metrics.height())
             # The count of letters rules out most sizes without laying the text out.
             possible = len(text) * metrics.height() * 0.36 <= room
-            if possible and metrics.boundingRect(box, _FLAGS, text).height() <= box.height():
+            taken = metrics.boundingRect(box, _FLAGS, text) if possible else None
+            if taken is not None and taken.height() <= box.height() and taken.width() <= box.width():
                 return face, text
         return face, metrics.elidedText(text, Qt.TextElideMode.ElideRight, 0.85 * room)
 

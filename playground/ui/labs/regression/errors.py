@@ -14,10 +14,11 @@ from playground.core.numbers import p_text, short
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, Span, span_of, usable
 from playground.labs.regression import edits as fitting
-from playground.labs.regression.answers import interval, result, summary
+from playground.labs.regression.answers import result, summary
 from playground.regression.explain.resampling import STRETCHES, DegreeErrors, errors_by_degree
 from playground.regression.fit import Fit, Term
 from playground.regression.points import uncertainties
+from playground.regression.questions import interval_text
 from playground.regression.settings import RegressionSettings, model_of
 from playground.scene.marks import Bars, Boxes, Dots, Label, Line, Mark, horizontal, vertical
 from playground.scene.pictures import point_marks
@@ -58,7 +59,7 @@ _NOTHING = _Diagnostics([], [], (0, 1), (-1, 1), "")
 def _row(fit: Fit, term: Term) -> tuple[str, ...]:
     if test := fit.significance(term.value, term.error):
         p = p_text(test.p).removeprefix("p ").removeprefix("= ")
-        return term.label, str(term), short(test.t, 3), p, interval(test.interval)
+        return term.label, str(term), short(test.t, 3), p, interval_text(test.interval)
     return term.label, result(fit, term), "–", "–", "locked" if term.label in dict(fit.settings.fix) else "–"
 
 

@@ -32,6 +32,8 @@ class Field(QWidget):
         self.error.hide()
         line = row(*[title] * bool(title), (self.entry, 1), *items, gap=4)
         column(line, self.error, on=self, gap=3)
+        self._mistaken_on: object = None
+        ctx.bind(self._drop_stale_mistake)
         self.entry.returnPressed.connect(self._enter)
         if live:
             self.entry.textEdited.connect(self._send)
@@ -53,7 +55,19 @@ class Field(QWidget):
         self.entry.setText(text)
         self._enter()
 
+    def _subject(self) -> object:
+        """A question goes with its points. A setting waits, since a choice of columns may mend it."""
+        sheet = self._ctx.document.sheet
+        data = sheet.data
+        return sheet.run if self._adds else (data.source, set(data.names) - set(data.table.formulas))
+
+    def _drop_stale_mistake(self) -> None:
+        if self.error.text() and self._mistaken_on != self._subject():
+            self.entry.setText("" if self._adds else self._shown)
+            self._explain("")
+
     def _explain(self, mistake: str) -> None:
+        self._mistaken_on = mistake and self._subject()
         self.error.setText(mistake)
         self.error.setVisible(bool(mistake))
         self._ctx.wake()

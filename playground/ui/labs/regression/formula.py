@@ -9,18 +9,20 @@ from PySide6.QtGui import QColor, QIcon, QPainter
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from playground.core.errors import InputError
-from playground.core.numbers import rounded, short
+from playground.core.numbers import short
+from playground.core.working import cancelled
 from playground.data.formula.reader import without_unit
 from playground.data.formula.writing import symbol
 from playground.data.frame import span_of
 from playground.labs.regression import edits as fitting
 from playground.labs.regression.answers import result
 from playground.labs.regression.headline import Headline, headline
+from playground.regression.explain.manual import spans
 from playground.regression.fit import Term
 from playground.regression.forms import FORMS, Form
-from playground.regression.models.formula import understood
+from playground.regression.models.formula import require_target, understood
 from playground.regression.settings import RegressionSettings
-from playground.scene.mapping import Axis, round_up
+from playground.scene.mapping import Axis
 from playground.scene.marks import Line
 from playground.scene.theme import Theme
 from playground.session.document import Document
@@ -80,7 +82,7 @@ class _Parameter(QWidget):
         tip(self.slider, "Fit by hand. If it is locked, the other parameters are fitted as it moves.")
         row(self.title, (self.slider, 1), self.entry, self.lock, on=self, gap=4)
 
-    def put(self, term: Term, value: float, text: str, locked: bool) -> None:
+    def put(self, term: Term, value: float, text: str, locked: bool, span: tuple[float, float]) -> None:
         name = self._name = term.label
         self._value, ink = value, self._ctx.theme.ink
         self.title.put([headline(name, ink, symbol(name), [name])])
@@ -89,15 +91,13 @@ class _Parameter(QWidget):
         self.lock.setChecked(locked)
         self.entry.put(text)
         if not self.slider.isSliderDown():
-            size = max(1.6 * abs(term.value), 4 * (term.error or 0), abs(value)) or 1.0
-            reach = round_up(min(max(size, 1e-300), 1e300))
-            # Both signs only where the sign is in doubt.
-            both = abs(term.value) <= 3 * (term.error or 0) or term.value * value < 0
-            self._low, self._step = -reach * (both or term.value < 0), reach * (1 + both) / _STEPS
+            self._low, high = min(span[0], value), max(span[1], value)
+            self._step = high / _STEPS - self._low / _STEPS
             self.slider.put(round(min(max((value - self._low) / self._step, 0), _STEPS)))
 
     def _slide(self, position: int) -> None:
-        self._move(rounded(self._low + position * self._step, 6), self.lock.isChecked(), self)
+        value = round(self._low + position * self._step, 1 - math.floor(math.log10(self._step)))
+        self._move(value, self.lock.isChecked(), self)
 
     def _enter(self, text: str) -> None:
         if not text:
@@ -172,6 +172,7 @@ class FormulaView(View):
         self.field.entry.setPlaceholderText(f"Type a formula, such as {FORMS[4].written_for(data.x_names)}")
         y_name = data.y_names[document.sheet.frame.target]
         try:
+            require_target(text, data.x_names, y_name)
             typed, ink = understood(text, data.x_names), self.theme.faint if mistaken else self.theme.ink
             latex = f"{symbol(without_unit(y_name))} = {typed.latex()}"
             names = [y_name, *data.x_names, *typed.parameters]
@@ -192,16 +193,18 @@ class FormulaView(View):
         fit = scene.solved.fit if scene and scene.solved.settings.model == "formula" else None
         # With no fit, a lock that is the cause must still be in reach.
         rows = [(Term(name, value, None), value, short(value, 6)) for name, value in held.items()]
+        ends = [(-2 * abs(value) or -1, 2 * abs(value) or 1) for value in held.values()]
         if scene and fit:
-            rows = []
+            rows, ends = [], spans(fit)
             for place, term in enumerate(fit.terms):
                 if term.label in held or scene.hand:
                     value = held.get(term.label, scene.hand.coefficients[place] if scene.hand else 0)
-                    rows.append((term, value, short(value, 6)))
+                    digits = min(max(6, 4 + cancelled(value, ends[place][1] - ends[place][0])), 15)
+                    rows.append((term, value, short(value, digits)))
                 elif revealed(self.ctx):
                     rows.append((term, term.value, result(fit, term)))
                 else:
-                    rows.append((term, 0, "hidden"))
+                    rows.append((term, min(ends[place], key=abs), "hidden"))
         while len(self.parameters) < len(rows):
             self.parameters.append(_Parameter(self.ctx, self._results))
             self._rows.addWidget(self.parameters[-1])
@@ -210,8 +213,8 @@ class FormulaView(View):
         values = max([px(120), *(round(1.12 * measure(text)) + px(8) for _, _, text in rows)])
         for place, each in enumerate(self.parameters):
             each.setVisible(place < len(rows))
-        for each, (term, value, text) in zip(self.parameters, rows, strict=False):
-            each.put(term, value, text, term.label in held)
+        for each, (term, value, text), span in zip(self.parameters, rows, ends, strict=False):
+            each.put(term, value, text, term.label in held, span)
             if not self.ctx.pointer.dragging:
                 each.title.setFixedWidth(names)
                 each.entry.setFixedWidth(values)

@@ -138,7 +138,7 @@ class RegressionLab(Lab):
             sheet.frame,
             self.theme,
             frozenset(filter(canvas.shows, document.view.overlays)),
-            explore.hand if explore.trying else None,
+            explore.hand if fitting.is_trying(document) else None,
             area.height() / area.width(),
             self.ctx.pointer.dragging,
         )
