@@ -12,12 +12,12 @@ from playground.cli import train
 from playground.core.errors import InputError
 from playground.network.training.sweep_api import Runs, sweep_on
 
-_WAYS = "such as learning-rate=0.001,0.01, seed=0..9 or hidden=4,8-8"
+_WAYS = "such as rate=0.001,0.01, seed=0..9, layers=1,2,3, units=4,8 or hidden=4,8-8"
 
 
 def _varied(text: str) -> tuple[str, Iterable[Any]]:
     name, _, values = (part.strip() for part in text.partition("="))
-    name = name.lstrip("-").replace("-", "_")
+    name = re.sub("[- ]", "_", name.lstrip("-").lower())
     if not name or not values:
         raise ArgumentTypeError(f"give a setting and its values, {_WAYS}, not '{text}'")
     if ends := re.fullmatch(r"(\d{1,12})\.\.(\d{1,12})", values):
@@ -60,6 +60,8 @@ def run(options: Namespace) -> int:
     notes = [*selection.notes, *found.notes]
     if best is None:
         notes.append("No run is named best: that needs 30 training rows, and a run that did not diverge.")
+    elif len(found.leaders) > 1:
+        notes.append(f"{len(found.leaders)} runs tie on validation rows. The best got there first.")
     if options.json:
         runs = [
             {"varied": varied, **train.figures(each), "validation_score": score}
@@ -79,12 +81,33 @@ def _table(found: Runs, best: int | None) -> list[str]:
     score = "accuracy" if found.runs[0].classes else "R²"
     tested = ["test"] * bool(found.runs[0].data.test_count)
     names = [name.replace("_", "-") for name in found.varied[0]]
-    rows = [[*names, *(f"{which} {score}" for which in ("validation", *tested, "train")), "epochs", ""]]
+    # Each optimiser may bring a rate of its own.
+    rated = bool({"optimizer", "optimiser"} & {*names}) and not {"rate", "learning-rate"} & {*names}
+    rows = [
+        [
+            *names,
+            *["rate"] * rated,
+            *(f"{which} {score}" for which in ("validation", *tested, "train")),
+            "epochs",
+            "",
+        ]
+    ]
     for k, (varied, each) in enumerate(zip(found.varied, found.runs, strict=True)):
         values = ("-".join(map(str, v)) if isinstance(v, list) else str(v) for v in varied.values())
         scores = found.validation_scores[k], *[each.test_score] * len(tested), each.train_score
         diverged = each.status == "diverged"
-        texts = ("–" if value is None or diverged else f"{value:.4g}" for value in scores)
-        rows.append([*values, *texts, str(each.epochs), "diverged" if diverged else "best" * (k == best)])
+        # Validation scores are ranked to three decimals.
+        forms = ".3f", *[".4g"] * (len(scores) - 1)
+        texts = ("–" if v is None or diverged else f"{v:{f}}" for v, f in zip(scores, forms, strict=True))
+        rate = "–" if each.settings.optimizer == "lm" else f"{each.settings.learning_rate:g}"
+        rows.append(
+            [
+                *values,
+                *[rate] * rated,
+                *texts,
+                str(each.epochs),
+                "diverged" if diverged else "best" * (k == best),
+            ]
+        )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.rjust, row, widths)).rstrip() for row in rows]

@@ -25,6 +25,9 @@ class Optimizer:
     sums: int = 0
     # A factor on the rate, by the number of the update.
     correction: Callable[[int], float] | None = None
+    # For one that divides by the gradient's size, so that its rate is a distance: the distance that suits it,
+    # in steps of plain descent. Adagrad's steps shrink from the first, and RMSProp's never do.
+    stride: float | None = None
 
 
 def sgd(w: Array, g: Array, rate: Array) -> None:
@@ -66,8 +69,10 @@ OPTIMIZERS = {
     "sgd": Optimizer("SGD", sgd, rate=0.05),
     "momentum": Optimizer("Momentum", momentum, rate=0.02, sums=1),
     "nesterov": Optimizer("Nesterov", nesterov, rate=0.02, sums=1),
-    "adagrad": Optimizer("Adagrad", adagrad, rate=0.1, sums=1),
-    "rmsprop": Optimizer("RMSProp", rmsprop, rate=0.003, sums=1, correction=lambda t: 1 / sqrt(1 - 0.9)),
-    "adam": Optimizer("Adam", adam, rate=0.01, sums=2, correction=adam_correction),
+    "adagrad": Optimizer("Adagrad", adagrad, rate=0.1, sums=1, stride=2),
+    "rmsprop": Optimizer(
+        "RMSProp", rmsprop, rate=0.003, sums=1, correction=lambda t: 1 / sqrt(1 - 0.9), stride=0.1
+    ),
+    "adam": Optimizer("Adam", adam, rate=0.01, sums=2, correction=adam_correction, stride=0.5),
     "lm": Optimizer("Levenberg–Marquardt", None),
 }

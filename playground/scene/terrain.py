@@ -8,12 +8,16 @@ import numpy as np
 from playground.core.numbers import rounded, short
 from playground.data.dataset import Array
 from playground.data.frame import Span
-from playground.network.explain.race import RACERS, Trails
+from playground.network.explain.race import Trails
+from playground.network.optimizers import OPTIMIZERS
 from playground.scene import shading
 from playground.scene.mapping import Axis
 from playground.scene.marks import Dots, Line, Mark, Picture, Segments, contour
 from playground.scene.series import FLOOR, trace
 from playground.scene.theme import CLASS_SHAPES, Theme
+
+# A step across more than this share of the map is a leap, and a racer has so many drawn as lines.
+_LEAP, _MOST_LEAPS = 0.06, 6
 
 
 class Terrain(NamedTuple):
@@ -70,12 +74,13 @@ def _round_levels(low: float, high: float) -> list[float]:
 
 def racer_look(name: str, theme: Theme) -> tuple[str, str]:
     """A colour and a marker. Plain descent is in ink, and none is near the colour of the ground."""
-    place = RACERS.index(name)
-    colours = (theme.ink, *(theme.classes[k] for k in (1, 3, 5, 2, 4)))
+    place = list(OPTIMIZERS).index(name)
+    colours = (theme.ink, *(theme.classes[k] for k in (1, 3, 5, 2, 4, 0)))
     return colours[place % len(colours)], CLASS_SHAPES[place % len(CLASS_SHAPES)]
 
 
-def trail_marks(trails: Trails, theme: Theme) -> list[Mark]:
+def trail_marks(trails: Trails, theme: Theme, size: Array) -> list[Mark]:
+    """On a map of this width and height."""
     lines: list[Mark] = []
     heads: list[Mark] = []
     for name, trail in reversed(trails.items()):
@@ -83,7 +88,14 @@ def trail_marks(trails: Trails, theme: Theme) -> list[Mark]:
             (ink, shape), (a, b, _), last = racer_look(name, theme), trail.T, len(trail) - 1
             # Later steps are short. An odd stride keeps both sides of a zigzag.
             drawn = np.r_[: min(last, 300), 300:last:15, last]
-            lines += [Line(a[drawn], b[drawn], ink, 2, jagged=True)]
+            # A racer that keeps leaping would scribble over the others, so only its landings are marked.
+            leaps = np.hypot(*(np.diff(trail[:, :2], axis=0) / size).T)[drawn[1:] - 1] > _LEAP
+            dotted = leaps & (leaps.cumsum() > _MOST_LEAPS) & (len(trails) > 1)
+            if dotted.any():
+                ends = np.c_[trail[drawn[:-1], :2], trail[drawn[1:], :2]]
+                lines += [Dots(ends[dotted, 2], ends[dotted, 3], ink, 3), Segments(ends[~dotted], ink, 2)]
+            else:
+                lines += [Line(a[drawn], b[drawn], ink, 2, jagged=True)]
             lines += [Dots(a[:40], b[:40], ink, 5.5)] * (len(trails) == 1)
             heads += [Dots(a[0], b[0], theme.ink, 12, look="hollow")] * (not heads)
             heads.append(Dots(a[-1], b[-1], ink, 12, shape))

@@ -1,8 +1,17 @@
 """Settings in a few words, for marks on the loss curve and the table of pinned results."""
 
+from playground.core.numbers import counted
 from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import NetworkSettings
 from playground.regression.settings import RegressionSettings, applied, model_of
+
+
+def shape_words(settings: NetworkSettings) -> str:
+    """Such as "4 layers of 5 units", which leaves no doubt which number is which."""
+    widths = {layer.units for layer in settings.layers}
+    if len(widths) == 1:
+        return f"{counted(len(settings.layers), 'layer')} of {counted(min(widths), 'unit')}"
+    return f"layers of {settings.shape} units" if widths else settings.shape
 
 
 def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
@@ -19,9 +28,9 @@ def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
             "struck": f"{len(settings.struck)} struck out" if settings.struck else "none struck out",
             "range": "x from {:g} to {:g}".format(*settings.x_range) if settings.x_range else "all x",
         }
-    stepped = settings.optimizer != "lm"
+    stepped, listed = settings.optimizer != "lm", settings.layers and "×" not in settings.shape
     return {
-        "shape": f"network {settings.shape}" if settings.layers else settings.shape,
+        "shape": f"network {settings.shape}" if listed else shape_words(settings),
         "activation": settings.activation_titles,
         "optimizer": "LM" if settings.optimizer == "lm" else OPTIMIZERS[settings.optimizer].title,
         "rate": f"rate {settings.learning_rate:g}" * stepped,

@@ -23,6 +23,7 @@ UNDO_STEPS = 200
 UNDO_BYTES = 400_000_000
 LEAKED = "The network starts again, since it was fitted to what are now test points. Undo brings it back."
 ELSEWHERE = "The network starts again, since the points that it was fitted to are gone. Undo brings it back."
+ALL_AGAIN = "All the runs start again, so that they stay comparable. Undo brings them back."
 
 
 class UndoStep(NamedTuple):
@@ -148,6 +149,8 @@ class Session:
         if change != "view":
             if consequence := self._why_start_again(document):
                 document, change = document.restarted(), "restart"
+            if self._loses_runs(document):
+                consequence = ALL_AGAIN
             if gesture is None or gesture != self._gesture:
                 self.done.append(
                     UndoStep(label, self.recorded(), self.document.sheet.frame != document.sheet.frame)
@@ -210,6 +213,12 @@ class Session:
             self.edit(self.document.restarted(now), "training from here")
         elif latest is not None and latest.status == "finished" and sheet.is_restrained:
             self.edit(self.document.set("network.epochs", None), "training on")
+
+    def _loses_runs(self, document: Document) -> bool:
+        """Whether a sweep that has trained stays on the stage, but from its start."""
+        old, new = self.document.sheet, document.sheet
+        runs, stays = self.runs or old.current(old.runs), new.sweep and document.kind == self.document.kind
+        return bool(stays and runs and runs.epoch and not new.current(runs))
 
     def _why_start_again(self, document: Document) -> str:
         """Why the weights that a document would go on with do not belong with its points."""

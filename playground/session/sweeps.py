@@ -15,7 +15,7 @@ from playground.network.settings import NetworkSettings
 from playground.network.training.run import Progress, Status
 from playground.network.training.sweep import Member
 
-SEED = "network.seed"
+SEED, COUNT, OPTIMIZER, RATE = "network.seed", "recipe.count", "network.optimizer", "network.learning_rate"
 
 
 class Varied(Struct, frozen=True, forbid_unknown_fields=True):

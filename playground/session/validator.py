@@ -11,7 +11,7 @@ from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
 from playground.session.document import Pin, Sheet
 from playground.session.queries import Memo
-from playground.session.sweeps import Runs
+from playground.session.sweeps import COUNT, Runs
 from playground.session.worker import Worker
 
 T = TypeVar("T")
@@ -100,14 +100,16 @@ def pin_validation(pin: Pin, data: Dataset) -> float | None:
 class Ranking(NamedTuple):
     runs: Runs
     each: list[Validated]
+    # The runs that tie for the highest score. The first got there first.
+    leaders: list[int]
 
     @property
     def best(self) -> int | None:
-        return restraint.best_of(self.each)
+        return self.leaders[0] if self.leaders else None
 
 
 def why_unranked(runs: Runs) -> str:
-    if "recipe.count" in runs.plan.settings:
+    if COUNT in runs.plan.settings:
         return "they have different points"
     if runs.data.training_count < restraint.LEAST_ROWS:
         return f"validation needs {restraint.LEAST_ROWS} training points"
@@ -117,7 +119,8 @@ def why_unranked(runs: Runs) -> str:
 def _ranked(runs: Runs) -> Job[Ranking | None]:
     epochs = [None if runs.failed(k) else each.checkpoint.epoch for k, each in enumerate(runs.each)]
     members = [settings for _, settings in runs.members]
-    return Ranking(runs, (yield from restraint.compared(runs.data, members, epochs, runs.settings.seed)))
+    found = yield from restraint.compared(runs.data, members, epochs, runs.settings.seed)
+    return Ranking(runs, found, restraint.best_of(found, [each.curve() for each in runs.each]))
 
 
 class Ranker(_Sliced[Ranking]):

@@ -7,12 +7,14 @@ from functools import cache
 from math import prod
 from typing import Any, NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.numbers import counted, listed
-from playground.data.presets import PRESETS
+from playground.data.dataset import Dataset
+from playground.data.presets import PRESETS, generate
 from playground.network.activations import ACTIVATIONS
 from playground.network.initial import initial_network
 from playground.network.optimizers import OPTIMIZERS
@@ -21,7 +23,11 @@ from playground.network.training.run import Progress
 from playground.network.training.sweep import Member, require_room
 from playground.session import edits
 from playground.session.document import Document, Sheet
-from playground.session.sweeps import SEED, Plan, Runs, Varied
+from playground.session.phrases import shape_words
+from playground.session.sweeps import COUNT, OPTIMIZER, RATE, SEED, Plan, Runs, Varied
+
+# The test points that runs with different numbers of points have in common.
+SHARED_TESTS = 500
 
 
 def _needs_layers(sheet: Sheet) -> str:
@@ -63,7 +69,7 @@ _STARTS = {"auto": "automatic", "xavier": "Xavier", "he": "He", "zeros": "zeros"
 _PENALTIES = (0.0, 1e-5, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1)
 # By their controls' names, in the order in which they are applied: an optimiser brings a rate of its own.
 SETTINGS = {
-    "recipe.count": Setting(
+    COUNT: Setting(
         "Points",
         "{} points",
         (8, 15, 30, 60, 120, 240),
@@ -86,16 +92,14 @@ SETTINGS = {
         _needs_layers,
         _HIDDEN,
     ),
-    "network.optimizer": Setting(
+    OPTIMIZER: Setting(
         "Optimiser",
         "{}",
         [name for name in OPTIMIZERS if name != "lm"],
         edits.with_optimizer,
         titles=_OPTIMIZERS,
     ),
-    "network.learning_rate": Setting(
-        "Rate", "rate {}", (1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 1.0, 10.0), barred=_needs_descent
-    ),
+    RATE: Setting("Rate", "rate {}", (1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 1.0, 10.0), barred=_needs_descent),
     "network.batch_size": Setting("Batch", "batch {}", (2, 4, 8, 16, 32, 64), barred=_needs_descent),
     "network.l2": Setting("L2 penalty", "L2 {}", _PENALTIES),
     "network.l1": Setting("L1 penalty", "L1 {}", _PENALTIES, barred=_needs_descent),
@@ -129,15 +133,27 @@ def members(sheet: Sheet, plan: Plan) -> tuple[Member, ...]:
         before, (name, value) = made(*choices[:-1]), choices[-1]
         edit = SETTINGS[name].edit
         after = edit(before, value) if edit else before.set(name, value)
+        if name == COUNT:
+            return after.with_sheet(data=_with_shared_tests(after.data, sheet.data))
         return _resized(after, before) if name == "depth" and plan.equal_size else after
 
+    sheets = [made(*((name, cell[name]) for name in SETTINGS if name in cell)).sheet for cell in plan.cells]
+    # A run with other starting weights has every unit on, so the one that keeps the network's must too.
+    off = sheet.network.off * all(own.network.blueprint == sheet.network.blueprint for own in sheets)
     found = []
-    for cell in plan.cells:
-        own = made(*((name, cell[name]) for name in SETTINGS if name in cell)).sheet
+    for own in sheets:
         seeds = ((own.network.seed + repeat) % 2**32 for repeat in range(plan.repeats))
-        found += [(own.data, replace(own.network, seed=seed)) for seed in seeds]
+        found += [(own.data, replace(own.network, seed=seed, off=off)) for seed in seeds]
     require_room(found)
     return tuple(found)
+
+
+def _with_shared_tests(data: Dataset, model: Dataset) -> Dataset:
+    """Its training points, and test points that are the same whatever their number."""
+    if not (model.recipe and model.test_count):
+        return data.training
+    fresh = generate(replace(model.recipe, count=SHARED_TESTS, seed=(model.recipe.seed + 2**31) % 2**32))
+    return data.training.joined(replace_data(fresh, test=np.ones(len(fresh), bool)))
 
 
 def _check(sheet: Sheet, plan: Plan) -> None:
@@ -150,7 +166,7 @@ def _check(sheet: Sheet, plan: Plan) -> None:
             raise InputError(f"{setting.title} cannot be varied. {reason}")
         for value in each.values:
             _require_suits(setting, value)
-        if each.setting == "recipe.count":
+        if each.setting == COUNT:
             limits.require_at_most(sum(map(int, each.values)), limits.ROWS, "points in all the runs together")
 
 
@@ -176,10 +192,18 @@ def _resized(document: Document, model: Document) -> Document:
     return edits.with_every_layer(document, units=min(range(1, limits.UNITS + 1), key=miss))
 
 
+def value_name(plan: Plan, name: str, value: Any) -> str:
+    """An optimiser is named with the rate that it brings."""
+    text = SETTINGS[name].name(value)
+    if name == OPTIMIZER and RATE not in plan.settings and value != "lm":
+        return f"{text}, {SETTINGS[RATE].name(OPTIMIZERS[value].rate)}"
+    return text
+
+
 def run_name(runs: Runs, k: int, seed: bool = True) -> str:
     """What sets a run apart from the others."""
     plan = runs.plan
-    words = [SETTINGS[name].name(value) for name, value in plan.cells[k // plan.repeats].items()]
+    words = [value_name(plan, name, value) for name, value in plan.cells[k // plan.repeats].items()]
     return ", ".join(words + [f"seed {runs.members[k][1].seed}"] * (seed and plan.repeats > 1))
 
 
@@ -230,6 +254,9 @@ def with_varied(document: Document, place: int, name: str | None) -> Document:
     varied[place : place + 1] = [Varied(name, tuple(SETTINGS[name].values))] if name else []
     if not varied:
         return with_plan(document, None)
+    if name == COUNT:
+        # A few points are the easier to fit, so the training loss would favour them.
+        document = edits.with_overlay(document, "test losses", True)
     room = max(limits.RUNS // prod(len(each.values) for each in varied), 1)
     return with_plan(document, replace(plan, varied=tuple(varied), repeats=min(plan.repeats, room)))
 
@@ -268,6 +295,9 @@ def _alone(runs: Runs, k: int) -> Progress:
 
 def gone_on_with(document: Document, runs: Runs, k: int) -> Document:
     data, settings = runs.members[k]
+    if COUNT in runs.plan.settings:
+        # The shared test points are no part of its recipe, so they stay with the wall.
+        data = edits.with_recipe(document, "count", runs.plan.cells[k // runs.plan.repeats][COUNT]).data
     return document.restarted(_alone(runs, k), data=data, network=settings)
 
 
@@ -277,4 +307,4 @@ def with_run_pinned(document: Document, runs: Runs, k: int, score: float | None)
 
 def size_note(runs: Runs, k: int) -> str:
     data, settings = runs.members[k]
-    return f"{settings.shape}, {counted(settings.parameters(data), 'parameter')}"
+    return f"{shape_words(settings)}, {counted(settings.parameters(data), 'parameter')}"

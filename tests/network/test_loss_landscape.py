@@ -12,8 +12,9 @@ from playground.network.explain.landscape import Slice, chosen_pair
 from playground.network.explain.race import RACERS, race, steps
 from playground.network.settings import Layer, NetworkSettings
 from playground.network.training.run import Progress, Run
+from playground.scene.marks import Dots, Line, Segments
 from playground.scene.relief import Relief
-from playground.scene.terrain import log_terrain
+from playground.scene.terrain import log_terrain, trail_marks
 from playground.scene.theme import LIGHT
 
 PAIR = (0, 1, 0), (1, 0, None)
@@ -79,16 +80,17 @@ def test_the_slope_is_that_of_the_map(pair):
 
 @pytest.mark.parametrize("name", RACERS)
 def test_on_a_whole_landscape_a_racer_goes_where_training_does(name):
-    settings = {"layers": (), "optimizer": name, "learning_rate": 0.03, "batch_size": 1000}
+    rate = {"adagrad": 0.06, "rmsprop": 0.003, "adam": 0.015}.get(name, 0.03)
+    settings = {"layers": (), "optimizer": name, "learning_rate": rate, "batch_size": 1000}
     plane = Slice(*trained("line", 0, **settings), ())
     end = trained("line", 25, **settings)[0].checkpoint
-    trail = list(race(plane.slope, plane.here, 0.03, RACERS, 25))[-1][name]
+    trail = list(race(plane.slope, plane.here, 0.03, RACERS, 25, steepness=1))[-1][name]
     assert trail[-1] == approx([*end.network.flat(), end.train_loss])
 
 
 def test_a_racer_that_diverges_leaves_the_others_alone():
     plane = Slice(*trained("line", layers=()), ())
-    trails = list(race(plane.slope, (3, 3), 5, RACERS, 300))[-1]
+    trails = list(race(plane.slope, (3, 3), 5, RACERS, 300, steepness=1))[-1]
     assert len(trails["sgd"]) < 20 and all(np.isfinite(trail).all() for trail in trails.values())
     alone = [now[0] for now in islice(steps(plane.slope, (3, 3), 5, ["adam"]), 301)]
     assert trails["adam"] == approx(np.array(alone))
@@ -135,3 +137,27 @@ def test_the_surface_gives_back_the_place_in_sight_and_hides_the_far_side_of_a_h
     x, y, seen = relief.project(*-away)
     assert seen and relief.place(x, y) == approx(-away, abs=0.03)
     assert not relief.project(*away)[2] and relief.place(1.49, 0) is None
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1, 3000])
+@pytest.mark.parametrize("start", [(-200, -1), (120, 0.001)])
+def test_adaptive_racers_cross_a_narrow_valley_in_any_units(unit, start):
+    rows = np.c_[np.ones(30), np.linspace(40, 200, 30)]
+
+    def slope(places):
+        errors = (places - (0, unit)) @ rows.T
+        return (errors**2).mean(axis=1) / 2, errors @ rows / 30
+
+    trails = list(race(slope, np.multiply(start, unit), 6e-5, RACERS, 3000))[-1]
+    assert trails.rates["sgd"] == 6e-5
+    for name in ("adagrad", "rmsprop", "adam"):
+        assert abs(trails[name][-1, 0]) < abs(trails["sgd"][-1, 0]) * 0.8
+    assert trails["adam"][-1, 2] < trails["sgd"][-1, 2] / 10
+
+
+def test_a_racer_that_keeps_leaping_is_dotted():
+    wild = np.random.default_rng(0).random((300, 3))
+    marks = trail_marks({"sgd": wild.cumsum(axis=0) / 300, "rmsprop": wild}, LIGHT, np.ones(2))
+    dots, strokes, calm = marks[:3]
+    assert (type(dots), type(strokes), type(calm)) == (Dots, Segments, Line)
+    assert len(strokes.ends) < 15 and len(strokes.ends) + len(dots.x) == len(calm.x) - 1 == 299

@@ -9,6 +9,7 @@ from playground.cli import main
 from playground.data.presets import PRESETS, generate
 from playground.files import project
 from playground.network.settings import Layer, NetworkSettings
+from playground.network.training.restraint import Validated, best_of
 from playground.network.training.run import Run
 from playground.network.training.sweep import Sweep
 from playground.session import edits
@@ -88,7 +89,12 @@ def test_slices_and_saving_change_nothing():
         ({"seed": range(10**12)}, "256"),
         ({"seed": range(20), "l2": [0] * 20}, "400 runs"),
         ({"seed": 3}, "must be a list"),
-        ({"rate": [1]}, "no option 'rate'"),
+        ({"speed": [1]}, "no option 'speed'"),
+        ({"rate": [1], "learning_rate": [1]}, "varied twice"),
+        ({"layers": [1.5]}, "whole numbers from 0 to 12"),
+        ({"units": [0]}, "at least 1"),
+        ({"units": [2], "hidden": [[2]]}, "either hidden"),
+        ({"points": [8]}, "in the window"),
         ({"test_share": [0.1]}, "one split"),
         ({"hidden": [[256] * 12] * 10}, "weights in all the runs"),
     ],
@@ -116,3 +122,22 @@ def test_runs_that_go_alone_keep_no_timeline():
     sweep = Sweep([(data, NetworkSettings(layers=(Layer(units),), epochs=40)) for units in (2, 3)])
     sweep.advance(np.inf)
     assert [moment.epoch for moment in sweep.progress(1).history.moments] == [0]
+
+
+def test_the_windows_names_are_understood(tmp_path, capsys):
+    found = playground.sweep(X, Y, vary={"layers": [0, 1, 3], "rate": [0.2]}, hidden=[6, 4], epochs=1)
+    shapes = [(run.settings.shape, run.settings.learning_rate) for run in found.runs]
+    assert shapes == [("no hidden layer", 0.2), ("6", 0.2), ("6-4-4", 0.2)]
+    np.savetxt(tmp_path / "t.csv", np.c_[X, Y], "%.17g", ",", header="a,b,y", comments="")
+    words = f"sweep {tmp_path}/t.csv --y y --epochs 1 --vary layers=3 --vary units=5 --vary optimiser=sgd"
+    assert main([*words.split(), "--save", f"{tmp_path}/best.playground"]) == 0
+    assert capsys.readouterr().out.splitlines()[1].split()[:4] == ["3", "5", "sgd", "0.05"]
+    assert project.load(tmp_path / "best.playground").sheet.network.shape == "5-5-5"
+
+
+def test_of_runs_that_tie_as_shown_the_first_there_is_best():
+    epochs = np.arange(100.0)
+    curves = [np.c_[epochs, 0.01 + np.exp(-rate * epochs)] for rate in (0.05, 0.5, 2, 0.2)]
+    runs = [Validated(1 - score, score) for score in (0.9814, 0.9808, 0.9794, 0.9811)]
+    assert best_of(runs, curves) == [1, 3, 0]
+    assert best_of([Validated(np.inf, None)], curves) == []

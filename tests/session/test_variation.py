@@ -6,12 +6,12 @@ from playground.core.errors import InputError
 from playground.files import project
 from playground.labs.network import sweep_fits, sweep_losses
 from playground.network.training.run import Run
+from playground.scene.terrain import racer_look
+from playground.scene.theme import LIGHT
 from playground.session import edits, variation
 from playground.session.fan import Fan
-from playground.session.sweeps import SEED
+from playground.session.sweeps import COUNT, OPTIMIZER, RATE, SEED
 from tests.files.work import trained
-
-RATE = "network.learning_rate"
 
 
 def varied(document=None, **texts):
@@ -149,3 +149,36 @@ def test_pins_are_named_by_what_differs():
     document = trained(document, 1, learning_rate=0.1)
     document = edits.pinned(document, document.sheet.network, document.sheet.start)
     assert [pin.label for pin in document.sheet.shown_pins] == ["1: rate 0.01", "2: rate 0.1"]
+
+
+@pytest.mark.parametrize("preset", ["wave", "moons", "saddle"])
+def test_every_number_of_points_is_tested_on_the_same_new_points(preset):
+    document = advanced(
+        varied(edits.with_preset(edits.first_document(), preset), **{COUNT: "8, 240, 500"}), 1
+    )
+    runs = document.sheet.runs
+    shared = runs.members[0][0].held_out
+    assert len(shared) == 500 and "test losses" in document.view.overlays
+    for data, _ in runs.members:
+        assert np.array_equal(data.held_out.x, shared.x) and np.array_equal(data.held_out.y, shared.y)
+        assert not np.isin(data.training.x, shared.x).any() and not shared.includes(data.training.ids)
+    alone = variation.gone_on_with(document, runs, 0).data
+    assert len(alone) == 8 and np.array_equal(alone.training.x, runs.members[0][0].training.x)
+
+
+def test_more_points_do_better_on_the_shared_test_points():
+    few, many = advanced(varied(**{COUNT: "8, 240"}), 300).sheet.runs.each
+    assert many.checkpoint.test_loss < few.checkpoint.test_loss / 2
+
+
+@pytest.mark.parametrize(("name", "off"), [("depth", ()), ("activation", ()), (SEED, ()), (RATE, ((0, 1),))])
+def test_a_unit_is_off_in_every_run_or_in_none(name, off):
+    sheet = varied(edits.with_unit_toggled(edits.first_document(), 0, 1), **{name: ""}).sheet
+    assert {each.off for _, each in variation.members(sheet, sheet.sweep)} == {off}
+
+
+def test_an_optimiser_has_its_colour_of_the_race_and_is_named_with_its_rate():
+    runs = advanced(varied(**{OPTIMIZER: "Adam, SGD, LM"}), 0).sheet.runs
+    inks = sweep_fits.run_inks(runs.plan, LIGHT)
+    assert inks == [racer_look(name, LIGHT)[0] for name in ("adam", "sgd", "lm")] and len(set(inks)) == 3
+    assert [variation.run_name(runs, k) for k in range(3)] == ["Adam, rate 0.01", "SGD, rate 0.05", "LM"]

@@ -11,9 +11,10 @@ import playground
 from playground.files import datasets, project
 from playground.network.training.run import Run
 from playground.regression.solve import solve
-from playground.scene.marks import Band, Line
+from playground.scene.marks import Band, Label, Line
 from playground.scene.theme import LIGHT
-from playground.session import edits
+from playground.session import edits, variation
+from playground.session.session import ALL_AGAIN
 from playground.ui.widgets.vary import VaryButton
 from tests.ui.pixels import Shot, near
 
@@ -91,7 +92,7 @@ def test_a_click_goes_on_with_a_run_and_undo_brings_the_wall_back(ui):
     wall = fan_out(ui, "Units").wall
     runs = train_to(ui, 6)
     ui.hover(wall, wall.boxes[2].center())
-    assert ui.status.startswith("3 units (3-3, 22 parameters)")
+    assert ui.status.startswith("3 units (2 layers of 3 units, 22 parameters)")
     ui.click(wall, wall.boxes[2].center())
     assert not wall.isVisible() and ui.now.epoch == 6 and ui.session.repeatable
     ui.ctx.set("network.epochs", 9)
@@ -197,13 +198,13 @@ def test_compare_starts_a_sweep_lists_its_runs_and_pins_one(ui):
     ui.choose("Vary", "Optimiser")
     ui.click("Reset")
     train_to(ui, 3)
-    ui.click("Pin SGD")
+    ui.click("Pin SGD, rate 0.05")
     assert [pin.label for pin in ui.document.sheet.shown_pins] == ["1: SGD, rate 0.05"]
     figures = ui.lab.sweep.inspector.pages["compare"]._figures
     assert [each.value for each in figures[1]] == [
         each.value for each in figures[0]
     ] and ui.session.runs.epoch == 3
-    ui.click("Go on with Momentum")
+    ui.click("Go on with Momentum, rate 0.02")
     assert ui.document.sheet.network.optimizer == "momentum" and ui.board.layers["ghosts"][1]
 
 
@@ -244,3 +245,72 @@ def test_compare_scores_a_pinned_formula_by_its_own_curve(launch):
     expected = 1 - np.mean((fit.predict(rows.x) - rows.y[:, 0]) ** 2) / rows.y.var()
     assert float(ui.lab.inspector.pages["compare"]._figures[1][0].value) == pytest.approx(expected, abs=1e-3)
     assert expected > 0.9
+
+
+def test_a_new_point_says_that_the_runs_start_again(ui):
+    board = fan_out(ui, "Batch").canvas.board
+    ui.click("Overlay")
+    train_to(ui, 2)
+    ui.click(board, board.area.topLeft() + QPointF(40, 30))
+    assert ui.session.runs.epoch == 0 and ui.status == ALL_AGAIN
+    ui.press("Ctrl+Z")
+    assert ui.session.runs.epoch == 2 and ui.status != ALL_AGAIN
+
+
+def test_runs_that_tie_are_said_to_and_the_quicker_is_flagged(launch):
+    ui = launch(edits.with_preset(edits.first_document(), "blobs"))
+    fan_out(ui, "Rate")
+    ui.type("First values", "0.003, 0.1")
+    train_to(ui, 60)
+    assert ui.status == "2 runs tie on validation points, with accuracy 100.0%. The first there was rate 0.1."
+
+
+def test_the_tiles_and_the_heat_map_show_one_moment(ui):
+    stage = fan_out(ui, "Batch")
+    heat, moments = stage.inspector.pages["heat"], []
+    stage.wall.moved.connect(lambda: moments.append((stage.wall.fits.runs.epoch, heat.runs.epoch)))
+    ui.click("Play")
+    ui.until(lambda: len(set(moments)) > 8)
+    assert stage.wall.figures and all(wall == map_ for wall, map_ in moments)
+
+
+def test_equal_sizes_say_which_number_is_which(ui):
+    wall = fan_out(ui, "Layers").wall
+    ui.type("First values", "1, 4")
+    ui.click("Equal size")
+    names = [text for _, text, *_ in wall.headings]
+    assert names == ["1 layer of 15 units, 46 parameters", "4 layers of 3 units, 46 parameters"]
+
+
+def test_a_pin_is_told_from_the_runs_and_named_clear_of_their_curves(ui):
+    losses = fan_out(ui, "Rate").losses
+    train_to(ui, 3)
+    ui.click("Compare")
+    ui.click("Pin rate 0.01")
+    assert losses.pin_key.isVisible()
+    assert [entry.text for entry in losses.pin_key.entries] == ["pin 1: rate 0.01"]
+    ghosts = losses.plot.layers["ghosts"][1]
+    assert ghosts and not any(isinstance(mark, Label) for mark in ghosts)
+
+
+def test_the_run_menu_varies_a_setting_or_says_why_not(ui):
+    menu = ui.window.menus.vary
+    ui.choose("Optimiser", "Levenberg–Marquardt")
+    ui.pick(menu, "Units")
+    ui.click("Reset")
+    assert ui.document.sheet.sweep.settings == ["units"]
+    rate = next(each for each in menu.actions() if each.text() == "Rate")
+    assert not rate.isEnabled() and "does not use" in rate.toolTip()
+    ui.pick(menu, "Units")
+    assert ui.document.sheet.sweep is None
+
+
+def test_class_points_on_the_tiles_are_no_specks_in_a_presentation(launch):
+    document = edits.with_preset(edits.first_document(), "spirals")
+    ui = launch(variation.toggled(edits.with_overlay(document, "fit", False), "network.optimizer"))
+    ui.press("F5")
+    wall, frame, rows = ui.lab.sweep.wall, ui.document.sheet.frame, ui.data.training
+    box, shot = wall.boxes[0], Shot(wall)
+    shares = (rows.x[rows.labels == 0] - (frame.x[0], frame.y[0])) / np.ptp([frame.x, frame.y], axis=1)
+    beside = [box.bottomLeft() + QPointF(x * box.width() + 2, -y * box.height()) for x, y in shares]
+    assert np.mean([shot.inked(at, LIGHT.classes[0], 0) for at in beside]) > 0.6

@@ -50,7 +50,8 @@ def survey(
 
 
 def plane_race(plane: Slice, start: tuple[float, float], rate: float) -> Iterator[Trails | None]:
-    return race(plane.slope, start, rate, RACERS, RACE_STEPS)
+    # A network works on scaled points, where weights and slopes are near 1.
+    return race(plane.slope, start, rate, RACERS, RACE_STEPS, steepness=1.0)
 
 
 def visit(plane: Slice, a: float, b: float) -> tuple[Network, float, float, float]:

@@ -14,8 +14,9 @@ from playground.network.model import Network
 from playground.scene import shading
 from playground.scene.marks import Band, Line, Mark, Picture, Segments, contour
 from playground.scene.pictures import affordable, borders
+from playground.scene.terrain import racer_look
 from playground.scene.theme import Theme
-from playground.session.sweeps import SEED, Plan, Runs
+from playground.session.sweeps import OPTIMIZER, SEED, Plan, Runs
 from playground.session.variation import SETTINGS
 
 # The numbers in one pass, which should stay in the processor's cache.
@@ -39,6 +40,8 @@ def value_inks(plan: Plan, theme: Theme) -> dict[object, str]:
     if (place := coloured_by(plan)) is None:
         return {}
     varied = plan.varied[place]
+    if varied.setting == OPTIMIZER:
+        return {value: racer_look(str(value), theme)[0] for value in varied.values}
     if SETTINGS[varied.setting].titles:
         return {value: theme.classes[k % len(theme.classes)] for k, value in enumerate(varied.values)}
     names = theme.classes[2], theme.classes[0], theme.accent, theme.classes[3], theme.classes[1]

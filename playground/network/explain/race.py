@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
-from math import isfinite
+from math import isfinite, sqrt
 from time import perf_counter
 
 import numpy as np
@@ -21,13 +21,37 @@ _ARRIVED, _GONE = 1e-8, 1e9
 _REPORT = 0.08
 
 
+class Raced(Trails):
+    """Trails, with the rate at which each was made."""
+
+    def __init__(self, trails: Trails, rates: dict[str, float]) -> None:
+        super().__init__(trails)
+        self.rates = rates
+
+
+def own_rate(name: str, rate: float, steepness: float) -> float:
+    """From the rate of plain descent, whose steps are `rate` times `steepness` long."""
+    stride = OPTIMIZERS[name].stride
+    return rate if stride is None else stride * rate * steepness
+
+
+@np.errstate(all="ignore")
+def _steepness(slope: Slope, start: Sequence[float], floor: float) -> float:
+    """The largest gradient on the start's contour of a bowl. Its own is tiny on a valley's floor."""
+    reach = max(*map(abs, start), 1.0)
+    losses, gradients = slope(np.array(start) + reach * np.eye(3, 2, -1))
+    curvature = np.hypot.reduce((gradients[1:] - gradients[0]).ravel()) / reach
+    return sqrt(2 * curvature) * sqrt(max(losses[0] - floor, 0))
+
+
 def steps(
-    slope: Slope, start: Sequence[float], rate: float, names: Sequence[str]
+    slope: Slope, start: Sequence[float], rate: float, names: Sequence[str], steepness: float = 1.0
 ) -> Iterator[list[list[float]]]:
     """Every optimiser's (a, b, loss), step after step without end."""
     places = np.tile(np.array(start, float), (len(names), 1))
     optimizers = [OPTIMIZERS[name] for name in names]
     racers = [(each, w, list(np.zeros((each.sums, 2)))) for each, w in zip(optimizers, places, strict=True)]
+    rates = [own_rate(name, rate, steepness) for name in names]
     for t in count(1):
         with np.errstate(all="ignore"):
             losses, gradients = slope(places)
@@ -35,21 +59,32 @@ def steps(
             for k, (optimizer, w, sums) in enumerate(racers):
                 assert optimizer.update is not None
                 factor = optimizer.correction(t) if optimizer.correction else 1
-                optimizer.update(w, gradients[k], rate * factor, *sums)
+                optimizer.update(w, gradients[k], rates[k] * factor, *sums)
         yield now
 
 
 def race(
-    slope: Slope, start: Sequence[float], rate: float, names: Sequence[str], most: int, floor: float = 0.0
-) -> Iterator[Trails | None]:
-    """Pauses after each step, now and then with the trails so far. The last are whole."""
+    slope: Slope,
+    start: Sequence[float],
+    rate: float,
+    names: Sequence[str],
+    most: int,
+    floor: float = 0.0,
+    steepness: float | None = None,
+) -> Iterator[Raced | None]:
+    """Pauses after each step, now and then with the trails so far. The last are whole.
+
+    Without the `steepness` of a typical slope, the loss is taken for a bowl and measured.
+    """
+    steepness = _steepness(slope, start, floor) if steepness is None else steepness
+    rates = {name: own_rate(name, rate, steepness) for name in names}
     rows: list[list[list[float]]] = [[] for _ in names]
     running, due = set(range(len(names))), perf_counter() + _REPORT
 
-    def trails() -> Trails:
-        return {name: np.array(each).reshape(-1, 3) for name, each in zip(names, rows, strict=True)}
+    def trails() -> Raced:
+        return Raced({n: np.array(each).reshape(-1, 3) for n, each in zip(names, rows, strict=True)}, rates)
 
-    for now in islice(steps(slope, start, rate, names), most + 1):
+    for now in islice(steps(slope, start, rate, names, steepness), most + 1):
         for k in tuple(running):
             if isfinite(loss := now[k][2]):
                 rows[k].append(now[k])

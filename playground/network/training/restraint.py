@@ -230,10 +230,15 @@ def compared(
     return found
 
 
-def best_of(runs: Sequence[Validated]) -> int | None:
-    """The place of the highest score, which is the number on show. The loss settles a tie."""
-    sound = [k for k, run in enumerate(runs) if run.loss < inf]
-    return min(sound, key=lambda k: (-(runs[k].score or 0), runs[k].loss), default=None)
+def best_of(runs: Sequence[Validated], curves: Sequence[Array]) -> list[int]:
+    """The places that share the highest score, to the three decimals on show, in their order of arrival.
+
+    A curve's rows begin (epoch, training loss). A run arrives at the lowest loss that all of them reach.
+    """
+    shown = {k: round(run.score or 0, 3) for k, run in enumerate(runs) if run.loss < inf}
+    tied = [k for k in shown if shown[k] == max(shown.values())]
+    level = max((np.fmin.reduce(curves[k][:, 1], initial=inf) for k in tied), default=inf)
+    return sorted(tied, key=lambda k: (curves[k][curves[k][:, 1] <= level, 0].min(initial=inf), runs[k].loss))
 
 
 def cross_validated(data: Dataset, fit: Callable[[Dataset], Predictor], target: int) -> float | None:

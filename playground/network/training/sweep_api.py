@@ -20,6 +20,17 @@ from playground.network.training.api import Training, prepared, result_of, threa
 from playground.network.training.restraint import Validated
 from playground.network.training.sweep import Sweep
 
+# The window's names for options of `train`.
+_ALIASES = {
+    "rate": "learning_rate",
+    "optimiser": "optimizer",
+    "batch": "batch_size",
+    "l1_penalty": "l1",
+    "l2_penalty": "l2",
+    "starting_weights": "init",
+    "starting_scale": "init_scale",
+}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Runs:
@@ -44,11 +55,16 @@ class Runs:
     def validation_scores(self) -> list[float | None]:
         return [each.score for each in self._validated] if self._validated else [None] * len(self.runs)
 
+    @cached_property
+    def leaders(self) -> list[Training]:
+        """The runs that tie for the highest validation score, in the order in which they got there."""
+        places = restraint.best_of(self._validated or (), [run.progress.curve() for run in self.runs])
+        return [self.runs[place] for place in places]
+
     @property
     def best(self) -> Training | None:
         """The run with the highest validation score. None with too few rows to validate on."""
-        place = restraint.best_of(self._validated or ())
-        return None if place is None else self.runs[place]
+        return self.leaders[0] if self.leaders else None
 
     def __repr__(self) -> str:
         return f"Runs({len(self.runs)}, varying {', '.join(self.varied[0])})"
@@ -72,15 +88,16 @@ def sweep_on(
     started, varied = perf_counter(), _combinations(vary)
     options = {name: value for name, value in options.items() if value is not None}
     # The split and the restraint follow the seed that is named, however the runs' own seeds vary.
-    data, _ = prepared(data, **options)
+    data, base = prepared(data, **options)
+    changes = [_as_options(each, [layer.units for layer in base.layers]) for each in varied]
     seed, notes = options.get("seed", 0), []
     options.pop("test_share", None)
-    members = [prepared(data, **options | each)[1] for each in varied]
-    first: dict[str, Any] = {"hidden": [layer.units for layer in members[0].layers]} | options | varied[0]
+    members = [prepared(data, **options | each)[1] for each in changes]
+    first: dict[str, Any] = {"hidden": [layer.units for layer in members[0].layers]} | options | changes[0]
     if validation := validated_choice(data, replace(members[0], seed=seed), first):
         chosen = validation.settings
         options |= {"l2": chosen.l2, "epochs": chosen.epochs}
-        members = [prepared(data, **options | each)[1] for each in varied]
+        members = [prepared(data, **options | each)[1] for each in changes]
         notes.append(f"{restraint.choice_sentence(chosen)} Every run has that penalty and stop.")
     together = Sweep([(data, settings) for settings in members])
     with threads_for(max(settings.parameters(data) for settings in members)):
@@ -98,11 +115,39 @@ def sweep_on(
     return Runs(varied, runs, notes, seed)
 
 
+def _as_options(varied: dict[str, Any], hidden: list[int]) -> dict[str, Any]:
+    """As in the window, `units` is the width of every hidden layer, and `layers` repeats the last or cuts."""
+    options = {_ALIASES.get(name, name): value for name, value in varied.items()}
+    if len(options) < len(varied):
+        raise InputError("A setting is varied twice, under two names. Give all its values under one.")
+    # A list of layers is the option of `train`.
+    counts = "layers" in options and not isinstance(options["layers"], list | tuple)
+    if (counts or "units" in options) and "hidden" in options:
+        raise InputError("Vary either hidden, which gives whole shapes, or layers and units.")
+    if "units" in options:
+        if not (hidden or counts):
+            raise InputError("Units cannot be varied with no hidden layer. Give one, or vary layers too.")
+        if (units := options.pop("units")) not in range(1, limits.UNITS + 1):
+            raise InputError(
+                f"Units needs whole numbers, at least 1 and at most {limits.UNITS}, not {units!r}."
+            )
+        options["hidden"] = hidden = [int(units)] * max(len(hidden), 1)
+    if counts:
+        if (depth := options.pop("layers")) not in range(limits.HIDDEN_LAYERS + 1):
+            raise InputError(f"Layers needs whole numbers from 0 to {limits.HIDDEN_LAYERS}, not {depth!r}.")
+        options["hidden"] = (hidden + (hidden[-1:] or [4]) * int(depth))[: int(depth)] or [0]
+    return options
+
+
 def _combinations(vary: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
     if not isinstance(vary, Mapping) or not vary:
         raise InputError('Name a setting to vary and its values, such as vary={"seed": range(10)}.')
     if vary.keys() & {"test_share", "test_last"}:
         raise InputError("All runs share one split, so the test share cannot be varied.")
+    if "points" in vary:
+        raise InputError(
+            "All runs share one table. To vary the number of points, use a preset in the window."
+        )
     values = {}
     for name, given in vary.items():
         if isinstance(given, str) or not isinstance(given, Iterable):

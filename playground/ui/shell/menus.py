@@ -11,10 +11,12 @@ from playground.session import edits
 from playground.session.document import Document
 from playground.session.labs import LABS
 from playground.session.pace import FULL_PACE, PACE_NAMES
+from playground.session.variation import SETTINGS
 from playground.ui.canvas.card import fit_to_data
 from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context
 from playground.ui.widgets.basics import button, label
+from playground.ui.widgets.vary import vary
 
 _ELSEWHERE = [
     ("Choose the class to draw", "1 … 0"),
@@ -132,6 +134,23 @@ class Menus:
         self.add("Run", "seed", "&New seed", partial(ctx.edit, "seed", edits.reseeded), "N")
         self.add("Run", "faster", "&Faster", partial(self._change_pace, 1), ".")
         self.add("Run", "slower", "&Slower", partial(self._change_pace, -1), ",")
+        self.menus["Run"].addSeparator()
+        self.vary = self.menus["Run"].addMenu("&Vary")
+        self.vary.setToolTipsVisible(True)
+        self.vary.aboutToShow.connect(self._refresh_vary)
+        for name, setting in SETTINGS.items():
+            self.vary.addAction(setting.title, partial(vary, ctx, name)).setCheckable(True)
+
+    def _refresh_vary(self) -> None:
+        sheet = self.ctx.document.sheet
+        for action, (name, setting) in zip(self.vary.actions(), SETTINGS.items(), strict=True):
+            varied = sheet.sweep is not None and name in sheet.sweep.settings
+            reason = setting.barred(sheet) if self.ctx.offers("vary", True) else "Leave the lesson first."
+            action.setChecked(varied)
+            action.setEnabled(varied or not reason)
+            action.setToolTip(
+                "Stop varying this." if varied else reason or "Train with several values at once."
+            )
 
     def _toggle_play(self) -> None:
         session = self.ctx.session

@@ -108,7 +108,8 @@ class Compare(View):
         now = sheet.regression if ctx.document.lab == "regression" else sheet.network
         rows = runs and (runs.plan, runs.settings.seed, len(runs.each))
         if self._built.changed(sheet.pins, _headings(sheet.data, runs), sheet.pins and now, rows):
-            self._build(sheet.pins, differences([*(pin.settings for pin in sheet.pins), now]), runs)
+            others = [settings for _, settings in runs.members] if runs and sheet.pins else []
+            self._build(sheet.pins, differences([*(pin.settings for pin in sheet.pins), *others, now]), runs)
         ranking = ctx.session.ranking if runs else None
         if runs and self._named.changed(self._names, ranking):
             for k, name in self._names.items():

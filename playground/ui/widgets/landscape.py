@@ -8,7 +8,8 @@ from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame
 
-from playground.network.explain.race import Trails
+from playground.core.numbers import short
+from playground.network.explain.race import Raced, Trails
 from playground.network.optimizers import OPTIMIZERS
 from playground.scene.marks import Mark
 from playground.scene.relief import Relief
@@ -37,7 +38,9 @@ def look_switch(ctx: Context) -> Segments:
 
 
 def racer_key(trails: Trails, theme: Theme) -> list[LegendEntry]:
-    looks = {OPTIMIZERS[name].title: racer_look(name, theme) for name in trails}
+    """Each racer with its rate."""
+    rates = trails.rates if isinstance(trails, Raced) else {}
+    looks = {f"{OPTIMIZERS[name].title} {short(rates[name], 2)}": racer_look(name, theme) for name in rates}
     return [LegendEntry(title, ink, "solid", shape) for title, (ink, shape) in looks.items()]
 
 
@@ -166,7 +169,8 @@ class LandscapeView(View):
 
     @property
     def shown(self) -> Trails:
-        return {name: trail[: self.step + 1] for name, trail in self.trails.items()}
+        so_far = {name: trail[: self.step + 1] for name, trail in self.trails.items()}
+        return Raced(so_far, self.trails.rates) if isinstance(self.trails, Raced) else so_far
 
     def set_off(self) -> None:
         """Play the race from its start."""
@@ -214,8 +218,9 @@ class LandscapeView(View):
         if self._marked.changed(relief, self.marks):
             plot.draw("marks", lay(self.marks), POINTS)
         plot.draw("cursor", lay(self.cursor_marks), TOP)
-        if self._raced.changed(relief, [*self.trails.values()], self.step):
-            plot.draw("trails", lay(trail_marks(self.shown, self.theme)), FRONT)
+        if self._raced.changed(relief, [*self.trails.values()], self.step, terrain):
+            size = np.ptp([terrain.a, terrain.b], axis=1) if terrain else np.ones(2)
+            plot.draw("trails", lay(trail_marks(self.shown, self.theme, size)), FRONT)
 
     def _hover(self, *place: float) -> None:
         self.place = (place[0], place[1]) if place else None

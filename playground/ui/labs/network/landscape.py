@@ -88,16 +88,18 @@ class Landscape(QObject):
 
     def _race_card(self) -> Card:
         ctx, body = self.ctx, QWidget()
-        self.chart, self._legend = Plot(ctx, "Loss in the race"), Legend(ctx.theme)
+        self.chart = Plot(ctx, "Loss in the race")
+        # Six racers with their rates need two lines.
+        self._legends = Legend(ctx.theme), Legend(ctx.theme)
         form = Form(ctx, (8, 0, 0, 0), label_width=32, always=True)
-        hint = "The rate of every optimiser. They keep to the plane, and each step uses all the points."
+        hint = "The rate of SGD. It scales every optimiser's own rate, which the key gives."
         form.slider(Control("walk.race_rate", "Rate", hint), _RATES).setAccessibleName("Race rate")
         form.setMaximumWidth(ctx.theme.px(280))
         hint = "Set the optimisers off again or, with no start, from where the run began."
         race = button(ctx, "Race", hint, self._replay, "play", "quiet")
         self._clear = button(ctx, "Clear", "", lambda: self._change(launch=None), role="quiet")
         self._clear.setAccessibleName("Clear the race")
-        column(self._legend, (self.chart, 1), on=body, gap=0)
+        column(*self._legends, (self.chart, 1), on=body, gap=0)
         return Card(ctx, "Optimisers", body, (form, 4), None, race, self._clear)
 
     def _change(self, **changes: object) -> None:
@@ -238,4 +240,6 @@ class Landscape(QObject):
             "Click the map, and the optimisers set off from there." * bool(self.survey and not marks)
         )
         chart.draw("losses", marks)
-        self._legend.put(key)
+        self._legends[0].put(key[:3])
+        self._legends[1].put(key[3:])
+        self._legends[1].setVisible(len(key) > 3)

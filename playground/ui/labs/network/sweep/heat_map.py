@@ -14,6 +14,7 @@ from playground.session.sweeps import Runs
 from playground.session.variation import SETTINGS
 from playground.ui.context import Context
 from playground.ui.labs.network.sweep.picker import CENTRE, LEFT, RIGHT, Picker, pointed, shows_test
+from playground.ui.labs.network.sweep.wall import Wall
 from playground.ui.style import colour
 from playground.ui.widgets.vary import Steadied
 
@@ -21,15 +22,21 @@ from playground.ui.widgets.vary import Steadied
 class HeatMap(Picker):
     """The first setting runs across. Down runs the second or, with none, the training and the test loss."""
 
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, wall: Wall) -> None:
         super().__init__(ctx, "Heat map")
+        self._wall = wall
+        wall.moved.connect(self._follow_wall)
         self.runs: Runs | None = None
         self.losses: Array = np.zeros((0, 0))
         self._steadied = Steadied(ctx, 6)
         self._shown, self._tests = Memo(), [False]
 
+    def _follow_wall(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
     def refresh(self) -> None:
-        ctx, runs = self.ctx, self._steadied.runs()
+        ctx, runs = self.ctx, self._wall.quoted or self._steadied.runs()
         if runs is None or not self._shown.changed(
             runs, ctx.pointer.run, ctx.session.ranking, shows_test(ctx), self.size()
         ):

@@ -1,25 +1,44 @@
 """The loss curves of all the runs."""
 
 import numpy as np
+from msgspec.structs import replace
+from PySide6.QtWidgets import QWidget
 
 from playground.labs.network.sweep_fits import coloured_by, value_inks
 from playground.labs.network.sweep_losses import Curves, curves, seed_groups
+from playground.scene.marks import Label
+from playground.scene.pictures import pin_colour
 from playground.session import edits
+from playground.session.document import Pin, Sheet
+from playground.session.phrases import pin_names
 from playground.session.queries import Memo
-from playground.session.variation import SETTINGS
+from playground.session.sweeps import Runs
+from playground.session.variation import value_name
 from playground.ui.context import Context
 from playground.ui.labs.network.loss import ghost_losses
 from playground.ui.labs.network.sweep.picker import point_at, pointed, shows_test
 from playground.ui.plot.plot import CACHED, Plot
-from playground.ui.widgets.basics import Readout, button, tip
+from playground.ui.widgets.basics import Readout, button, column, tip
 from playground.ui.widgets.cards import Card
+from playground.ui.widgets.legend import Legend
 from playground.ui.widgets.vary import Steadied, go_on_with
+
+
+def _named(pins: tuple[Pin, ...], sheet: Sheet, runs: Runs) -> tuple[Pin, ...]:
+    """By what tells each from the runs too."""
+    every = [*(pin.settings for pin in pins), *(settings for _, settings in runs.members if pins)]
+    names = pin_names(every, sheet.network, sheet.regression)
+    return tuple(replace(pin, name=name) for pin, name in zip(pins, names, strict=False))
 
 
 class LossesCard(Card):
     def __init__(self, ctx: Context) -> None:
         self.plot = Plot(ctx, "Losses against epoch", "epoch", "E/N")
-        self._legend = Readout("note")
+        self._legend, self.pin_key = Readout("note"), Legend(ctx.theme)
+        self._pins: tuple[Pin, ...] = ()
+        self._pinned, body = Memo(), QWidget()
+        column(self.pin_key, (self.plot, 1), on=body, gap=0)
+        self.pin_key.hide()
         self.test = button(
             ctx,
             "test",
@@ -34,7 +53,8 @@ class LossesCard(Card):
             lambda: ctx.set("view.log_loss", not ctx.document.view.log_loss),
             role="quiet",
         )
-        super().__init__(ctx, "Losses", self.plot, (self._legend, 1), self.test, self.log)
+        super().__init__(ctx, "Losses", body, (self._legend, 1), self.test, self.log)
+        self.picture = self.plot
         self.test.setCheckable(True)
         self.log.setCheckable(True)
         self.curves: Curves | None = None
@@ -68,11 +88,20 @@ class LossesCard(Card):
             self.plot.draw("curves", [])
             return
         self._query.ask(curves, runs, test, view.log_loss, pointed(ctx, runs), ctx.theme)
-        if self._keyed.changed(runs.plan, test):
-            setting = SETTINGS[runs.plan.settings[coloured_by(runs.plan) or 0]]
+        sheet = ctx.document.sheet
+        pins = sheet.shown_pins if "pins" in view.overlays and not test else ()
+        if self._pinned.changed(pins, runs.members):
+            self._pins = _named(pins, sheet, runs)
+        if self._keyed.changed(runs.plan, test, self._pins):
+            name = runs.plan.settings[coloured_by(runs.plan) or 0]
+            pinned = [(f"pin {pin.label}", pin_colour(pin, ctx.theme)) for pin in self._pins]
+            self.pin_key.put(pinned)
+            self.pin_key.setVisible(bool(pinned))
+            self._draw_ghosts()
             self.plot.key = [
-                (setting.name(value), ink) for value, ink in value_inks(runs.plan, ctx.theme).items()
-            ][:12]
+                (value_name(runs.plan, name, value), ink)
+                for value, ink in value_inks(runs.plan, ctx.theme).items()
+            ][:12] + pinned
             seeds = seed_groups(runs).shape[1]
             words = f"Each line is the median of {seeds} seeds, and its band holds the middle half."
             self._legend.put(f" median of {seeds}, middle half" * (seeds > 1))
@@ -80,11 +109,13 @@ class LossesCard(Card):
             self.plot.name_axes("epoch", "test E/N" if test else "train E/N")
 
     def _draw(self, found: Curves) -> None:
-        self.curves, plot, document = found, self.plot, self.ctx.document
+        self.curves, plot = found, self.plot
         plot.frame(found.x, found.y, y_log=found.log, whole_x=True)
         plot.draw("curves", found.marks)
-        pins = (
-            document.sheet.shown_pins if "pins" in document.view.overlays and not shows_test(self.ctx) else ()
-        )
-        if self._ghosts.changed(pins, plot.x_axis):
-            plot.draw("ghosts", ghost_losses(pins, self.ctx.theme, plot.area.width()), CACHED)
+        self._draw_ghosts()
+
+    def _draw_ghosts(self) -> None:
+        """Their names are in the key, since among so many curves a label would lie across some."""
+        if self._ghosts.changed(self._pins, self.plot.x_axis):
+            marks = ghost_losses(self._pins, self.ctx.theme, self.plot.area.width())
+            self.plot.draw("ghosts", [mark for mark in marks if not isinstance(mark, Label)], CACHED)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from playground.labs.network.sweep_fits import overlaid
 from playground.scene.marks import Band, Mark, Picture
 from playground.session.queries import Memo
+from playground.session.sweeps import COUNT, OPTIMIZER, RATE
 from playground.ui.canvas.card import Canvas
 from playground.ui.context import Context
 from playground.ui.labs.network.sweep.heat_map import HeatMap
@@ -27,7 +28,9 @@ class SweepStage(Lab):
         super().__init__(ctx)
         self.bar, self.wall, self._legend = PlanBar(ctx), Wall(ctx), Readout("note")
         self.canvas, self.losses = Canvas(ctx), LossesCard(ctx)
-        heat = Tab("heat", "Heat map", "The loss now, against what is varied.", partial(HeatMap, ctx))
+        heat = Tab(
+            "heat", "Heat map", "The loss now, against what is varied.", partial(HeatMap, ctx, self.wall)
+        )
         self.inspector = Inspector(ctx, [heat, compare_tab(ctx, None)])
         self.stage.addWidget(self.bar)
         self.arrange(
@@ -53,8 +56,10 @@ class SweepStage(Lab):
         figures = f"{'median ' * (runs.plan.repeats > 1)}{'test' if shows_test(ctx) else 'train'} loss"
         varied = set(runs.plan.settings)
         notes = [f" {len(runs.each)}", *[f"with the {figures} at the right"] * bool(self.wall.figures)]
-        if "network.optimizer" in varied and "network.learning_rate" not in varied:
+        if OPTIMIZER in varied and RATE not in varied:
             notes.insert(1, "each at a rate that suits its optimiser")
+        if COUNT in varied and runs.members and (shared := runs.members[0][0].test_count):
+            notes.insert(1, f"all tested on the same {shared:,} new points")
         notes += ["over a sample of the points"] * self.wall.thinned
         self._legend.put(", ".join(notes) * bool(runs.each))
         shown = self.canvas.isVisible() and self.canvas.shows("fit") and len(runs.data)

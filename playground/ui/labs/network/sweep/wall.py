@@ -5,7 +5,7 @@ from functools import partial
 from math import ceil
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
 from playground.core.numbers import short
@@ -15,9 +15,10 @@ from playground.labs.network.sweep_losses import cell_losses
 from playground.scene.mapping import Axis
 from playground.scene.marks import Dots
 from playground.scene.pictures import point_marks
+from playground.session.phrases import shape_words
 from playground.session.queries import Memo
-from playground.session.sweeps import Runs
-from playground.session.variation import SETTINGS, run_name, size_note
+from playground.session.sweeps import COUNT, Runs
+from playground.session.variation import SETTINGS, run_name, size_note, value_name
 from playground.ui.context import Context
 from playground.ui.labs.network.sweep.picker import CENTRE, LEFT, RIGHT, Picker, pointed, shows_test
 from playground.ui.plot.painting import (
@@ -72,7 +73,16 @@ def _flow(box: QRectF, count: int, gap: float, head: float = 0, within: int = 1)
     return _grid(box, columns, ceil(count / columns), gap)[:count]
 
 
+def _points(runs: Runs, k: int) -> Dataset:
+    """The many test points that runs share would hide how few each learns from."""
+    data = runs.members[k][0]
+    return data.training if COUNT in runs.plan.settings else data
+
+
 class Wall(Picker):
+    # It shows a later moment.
+    moved = Signal()
+
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx, "Wall of runs")
         self.fits: Fits | None = None
@@ -105,17 +115,24 @@ class Wall(Picker):
 
     @property
     def _most_points(self) -> int:
-        return min(int(self.boxes[0].width() * self.boxes[0].height() / 25) + 1, 600)
+        return min(int(self.boxes[0].width() * self.boxes[0].height() / (25 * self.theme.zoom**2)) + 1, 600)
 
     @property
     def thinned(self) -> bool:
         """Whether the tiles have no room for all their points."""
-        return bool(self.fits and max(len(data) for data, _ in self.fits.runs.members) > self._most_points)
+        runs = self.fits and self.fits.runs
+        return bool(runs and max(len(_points(runs, k)) for k in range(len(runs.each))) > self._most_points)
+
+    @property
+    def quoted(self) -> Runs | None:
+        """The moment whose losses are written over the tiles, if any are."""
+        return self.fits.runs if self.fits and self.figures and self.isVisible() else None
 
     def _take(self, found: Fits) -> None:
         self.fits = found
         self._lay_out()
         self.update()
+        self.moved.emit()
 
     def _lay_out(self) -> None:
         if self.fits is None or not self._laid_out.changed(
@@ -144,9 +161,9 @@ class Wall(Picker):
             [*map(SETTINGS[varied.setting].text, varied.values)],
         ]
         if plan.equal_size:
-            shapes = [runs.members[k][1].shape.replace("no hidden layer", "none") for k in firsts]
-            both = [f"{name}: {shape}" for name, shape in zip(wordings[0], shapes, strict=True)]
-            wordings = [[size_note(runs, k) for k in firsts], both, shapes, *wordings]
+            shapes = [shape_words(runs.members[k][1]) for k in firsts]
+            brief = [shape.removesuffix(" units") for shape in shapes]
+            wordings = [[size_note(runs, k) for k in firsts], shapes, brief, *wordings]
         names = next((each for each in wordings if self.width_of(each, 12) <= cells[0].width()), wordings[-1])
         for k, (cell, name) in enumerate(zip(cells, names, strict=True)):
             self.headings.append(
@@ -164,7 +181,7 @@ class Wall(Picker):
     def _in_table(self, runs: Runs, room: QRectF) -> list[QRectF]:
         """The first setting runs across, and the second down."""
         px, plan = self.theme.px, runs.plan
-        across, down = ([*map(SETTINGS[each.setting].name, each.values)] for each in plan.varied)
+        across, down = ([value_name(plan, each.setting, v) for v in each.values] for each in plan.varied)
         left, head = self.width_of(down, 12) + px(8), px(20)
         grid = _grid(
             room.adjusted(left, head, 0, 0), len(across), len(down), px(3 if plan.repeats == 1 else 6)
@@ -239,7 +256,8 @@ class Wall(Picker):
         for box, text, ink, flags in self.headings:
             self.write(painter, box, text, ink, 12 if box.height() > theme.px(15) else 10, flags, True)
         stamps = {}
-        for box, (data, _) in zip(self.boxes, runs.members, strict=True):
+        for k, box in enumerate(self.boxes):
+            data = _points(runs, k)
             painter.save()
             painter.translate(box.topLeft())
             if draws_pixels(painter):
@@ -265,7 +283,9 @@ class Wall(Picker):
         painter.setBrush(Qt.BrushStyle.NoBrush if is_map else colour(theme.well, 0.55))
         painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
         few = data.thinned(self._most_points)
-        size = min(max((width * height / max(len(few), 40)) ** 0.5 / 4.5, 2.2), 6 * theme.zoom) / theme.zoom
+        size = min(max((width * height / max(len(few), 20)) ** 0.5 / 4.5, 2.2), 8)
+        # Classes are told by shape and colour, against a ground of the same colours.
+        size = max(size, min(height / (20 * theme.zoom), 7)) if is_map else size
         marks = [
             replace(mark, size=size)
             for mark in point_marks(few, frame, theme)
