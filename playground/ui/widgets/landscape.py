@@ -8,7 +8,7 @@ from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame
 
-from playground.core.numbers import short
+from playground.core.numbers import rounded, short
 from playground.network.explain.race import Raced, Trails
 from playground.network.optimizers import OPTIMIZERS
 from playground.scene.marks import Mark
@@ -38,10 +38,13 @@ def look_switch(ctx: Context) -> Segments:
 
 
 def racer_key(trails: Trails, theme: Theme) -> list[LegendEntry]:
-    """Each racer with its rate."""
-    rates = trails.rates if isinstance(trails, Raced) else {}
-    looks = {f"{OPTIMIZERS[name].title} {short(rates[name], 2)}": racer_look(name, theme) for name in rates}
-    return [LegendEntry(title, ink, "solid", shape) for title, (ink, shape) in looks.items()]
+    """A racer whose rate is not the slider's is named with its own."""
+    key = []
+    for name, rate in trails.rates.items() if isinstance(trails, Raced) else ():
+        optimizer, (ink, shape) = OPTIMIZERS[name], racer_look(name, theme)
+        own = f" {short(rounded(rate, 2), 2)}" if optimizer.stride else ""
+        key.append(LegendEntry(optimizer.title + own, ink, "solid", shape))
+    return key
 
 
 class _Turn:

@@ -92,7 +92,7 @@ class Landscape(QObject):
         # Six racers with their rates need two lines.
         self._legends = Legend(ctx.theme), Legend(ctx.theme)
         form = Form(ctx, (8, 0, 0, 0), label_width=32, always=True)
-        hint = "The rate of SGD. It scales every optimiser's own rate, which the key gives."
+        hint = "The rate of SGD, Momentum and Nesterov. It scales the others' rates, which the key gives."
         form.slider(Control("walk.race_rate", "Rate", hint), _RATES).setAccessibleName("Race rate")
         form.setMaximumWidth(ctx.theme.px(280))
         hint = "Set the optimisers off again or, with no start, from where the run began."
