@@ -106,7 +106,7 @@ def stretches(outside: Callable[[Array], Array], x: Array, span: float) -> Array
         out = outside(grid.ravel()).reshape(grid.shape)
         out[:, 0] = False
         rows, k = np.arange(len(grid)), out.argmax(axis=1)
-        return grid[rows, np.maximum(k - 1, 0)], grid[rows, k], out.any(axis=1)
+        return grid[rows, np.maximum(k - 1, 0)], grid[rows, k], out[rows, k]
 
     reach = np.r_[0, np.geomspace(1e-6, 1e6, 1000)] * span
     sides = np.tile([-1, 1], len(x))

@@ -14,7 +14,7 @@ from playground.core.notation import LATEX, TEXT
 from playground.data.arrays import from_arrays
 from playground.data.formula import parse
 from playground.data.formula.writing import write
-from playground.regression.explain.manual import spans
+from playground.regression.explain.manual import ManualFit, spans
 from playground.regression.models.formula import understood
 from playground.regression.points import used_rows
 from playground.regression.settings import RegressionSettings
@@ -160,7 +160,7 @@ def test_each_slider_moves_the_curve_visibly_and_in_small_steps(fix):
         values = np.tile(found.coefficients, (101, 1))
         values[:, k] = np.linspace(low, high, 101)
         curves = np.array([found.function.evaluate(each, found.points.x) for each in values[1:]])
-        assert low < found.coefficients[k] < high
+        assert low < found.coefficients[k] < high and low < ManualFit.of(found, ()).coefficients[k] < high
         assert np.ptp(curves, axis=0).max() > 150 > abs(np.diff(curves, axis=0)).max()
 
 

@@ -22,6 +22,7 @@ from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
 from playground.scene.theme import LIGHT
 from playground.session import edits
+from playground.ui.labs.regression.equation import _unbroken
 from tests.ui.driver import LEFT
 from tests.ui.pixels import Shot
 from tests.ui.test_regression_lab import cells, equation, figures, marks, parts, show
@@ -397,3 +398,8 @@ def test_too_many_inputs_cannot_be_tried_by_hand(launch):
     switch = ui.find("Try it yourself")
     assert not switch.isEnabled() and not switch.isChecked() and "40 inputs" in switch.toolTip()
     assert ui.lab.results.latest.hand is None
+
+
+def test_an_equation_breaks_only_before_a_sign_between_its_terms():
+    pieces = _unbroken("y = 2 + 3·(group = control) − 4·(x − 2000)").split(" ")
+    assert [" ".join(each.split()) for each in pieces] == ["y = 2", "+ 3·(group = control)", "− 4·(x − 2000)"]

@@ -103,7 +103,9 @@ class _Writer:
         return self.call(tree)
 
     def call(self, tree: Node) -> tuple[str, int]:
-        name, parts = tree.kind, [self.part(argument)[0] for argument in tree.arguments]
+        # A rounded equation is a headline, which has little height.
+        brief = bool(self.notation.digits)
+        name, parts = tree.kind, [(self.low if brief else self.part)(each)[0] for each in tree.arguments]
         if self.library == "torch":
             # Its functions take no plain numbers.
             parts = [
@@ -117,7 +119,7 @@ class _Writer:
         inner = ", ".join(parts)
         if not self.latex:
             return self.notation.call(name, inner), _ATOM
-        if name == "exp" and r"\frac" not in inner:
+        if name == "exp" and r"\frac" not in inner and not (brief and "^" in inner):
             return self.notation.exp(inner), _POWER
         if name == "sqrt":
             return rf"\sqrt{{{inner}}}", _POWER

@@ -25,7 +25,7 @@ def spans(fit: Fit) -> list[tuple[float, float]]:
     found = []
     for (_, value, error), scale in zip(fit.terms, np.broadcast_to(scales, len(fit.terms)), strict=True):
         doubt, scale = 4 * (error or 0), float(scale) if 0 < scale < 1e300 else abs(value) or 1.0
-        size, near = min(max(1.6 * abs(value), doubt, 1e-300), 1e300), rounded(max(3 * scale, doubt), 1)
+        size, near = min(max(1.6 * abs(value), doubt, 1e-300), 1e300), rounded(3 * scale, 1)
         if near < abs(value) / 2:
             # As with a peak's position, 0 is far out of sight.
             middle = round(value / near * 10) * near / 10
@@ -52,7 +52,11 @@ class ManualFit:
             return cls(fit, tuple(map(held.get, fit.parameters, coefficients)))
         if fit.function.names():
             # A formula need not have a level line, so it starts well off its best instead.
-            return cls(fit, tuple(held.get(name, rounded(0.7 * v, 1)) for name, v in fit.values.items()))
+            starts = (
+                rounded(0.7 * value, 1) if low <= 0 <= high else rounded(0.6 * low + 0.4 * high, 14)
+                for value, (low, high) in zip(fit.coefficients, spans(fit), strict=True)
+            )
+            return cls(fit, tuple(map(held.get, fit.parameters, starts)))
         values = np.nan_to_num(fit.predict(fit.probes))
         level = 0.0 if fit.uncentred or fit.ceiling else rounded((values / len(values)).sum(), 2)
         return cls(fit, (level, *[0.0] * (size - 1)))

@@ -43,7 +43,7 @@ class Equation(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         box = QRectF(0, 0, self.width(), 0)
-        shares = [2.3 if r"\frac" in line.latex else 1 for line in self.lines]
+        shares = [2.3 if r"\frac" in line.latex else 1.6 if "^" in line.latex else 1 for line in self.lines]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for place, line in enumerate(self.lines):

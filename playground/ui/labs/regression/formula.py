@@ -1,6 +1,7 @@
 """The card in which a formula is typed, and its parameters are read, moved and locked."""
 
 import math
+import re
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from playground.core.errors import InputError
+from playground.core.notation import GREEK
 from playground.core.numbers import short
 from playground.core.working import cancelled
 from playground.data.formula.reader import without_unit
@@ -204,12 +206,14 @@ class FormulaView(View):
                 elif revealed(self.ctx):
                     rows.append((term, term.value, result(fit, term)))
                 else:
-                    rows.append((term, min(ends[place], key=abs), "hidden"))
+                    rows.append((term, sorted([0, *ends[place]])[1], "hidden"))
         while len(self.parameters) < len(rows):
             self.parameters.append(_Parameter(self.ctx, self._results))
             self._rows.addWidget(self.parameters[-1])
         px, measure = self.theme.px, self.fontMetrics().horizontalAdvance
-        names = min(max((measure(term.label) for term, _, _ in rows), default=0) + px(12), px(80))
+        # A Greek name is set as one letter.
+        labels = [re.sub(f"^({'|'.join(GREEK)})(?![a-z])", "w", term.label) for term, _, _ in rows]
+        names = min(max(map(measure, labels), default=0) + px(12), px(80))
         values = max([px(120), *(round(1.12 * measure(text)) + px(8) for _, _, text in rows)])
         for place, each in enumerate(self.parameters):
             each.setVisible(place < len(rows))
