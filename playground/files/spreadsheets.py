@@ -24,10 +24,13 @@ CELLS = 10_000
 DECIMAL_COMMA = ContextVar("decimal_comma", default=False)
 
 
-def point_columns(data: Dataset, model: Model | None = None) -> list[Column]:
+def point_columns(
+    data: Dataset, model: Model | None = None, left_out: Sequence[int] | Array = ()
+) -> list[Column]:
     """Inputs, targets, other columns, each row's set and any predictions. A row with a gap is in no set."""
     table = whole(data)
-    sets = _texts(("train", "test", ""))[np.where(table.aside, 2, table.test)]
+    kinds = np.select([table.aside, np.isin(table.ids, left_out)], [2, 3], table.test)
+    sets = _texts(("train", "test", "", "left out"))[kinds]
     names = (*data.input_columns, *data.y_names, *(name for name in data.other_names if name != "set"))
     own = [table.named[name].labelled() if data.levels(name) else table.named[name] for name in names]
     columns = [*_written(data, own), ("set", sets)]

@@ -7,6 +7,7 @@ from playground.core.errors import InputError
 from playground.data.dataset import Dataset
 from playground.network.training import defaults, restraint
 from playground.network.training.restraint import Job, Validated, Validation
+from playground.regression.points import used_rows
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
 from playground.session.document import Pin, Sheet
@@ -87,6 +88,7 @@ def pin_validation(pin: Pin, data: Dataset) -> float | None:
         return None
     if not isinstance(settings, RegressionSettings):
         return pin.validation
+    data = data.rows(used_rows(data, settings))
     if data.training_count < restraint.LEAST_ROWS or data.x.size * data.inputs > 2e5:
         return None
     try:

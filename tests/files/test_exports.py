@@ -165,3 +165,10 @@ def test_the_loss_history_runs_to_the_present_epoch():
 
 def test_no_points_give_a_header_alone():
     assert table(edits.cleared(small("blobs")), "csv")[0][-2:] == ["P(C)", "predicted class"]
+
+
+def test_exports_tell_which_points_a_regression_left_out():
+    document = regression(on([1, 2, 3, 4, 9], [2, 4, 50, 8, 0]), model="linear", struck=(2,), x_range=(0, 5))
+    for kind in ("points", "csv"):
+        assert exported(document, kind).count("left out") == 2
+    assert "y = 2·x" in exported(document, "results")

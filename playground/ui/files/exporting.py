@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from playground.files.exports import Export
     from playground.ui.files.recording import Recording
 
-_KINDS = {".csv": "CSV table", ".py": "Python file"}
+_KINDS = {".csv": "CSV table", ".py": "Python file", ".txt": "Text file"}
 
 
 class Exporting:
@@ -51,9 +51,12 @@ class Exporting:
         progress = self._ctx.session.run.progress if LABS[self._ctx.document.lab].trains else None
         runs = self._ctx.session.runs if progress else None
         trained = bool(runs.epoch if runs else progress and progress.checkpoint.epoch)
-        offered, of_one = list(EXPORTS.values()), []
+        exports_of_lab = {name: e for name, e in EXPORTS.items() if e.lab in (None, self._ctx.document.lab)}
+        offered, of_one = list(exports_of_lab.values()), []
         if runs and runs.each:
-            of_one = [each for name, each in EXPORTS.items() if name != "points" and not each.needs_run]
+            of_one = [
+                each for name, each in exports_of_lab.items() if name != "points" and not each.needs_run
+            ]
             offered = [EXPORTS["points"], *sweep_exports(runs, self._ctx.session.ranking), *of_one]
         menu.addSeparator()
         film = menu.addAction("Run as animated GIF…", self._ask_for_gif)

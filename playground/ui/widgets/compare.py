@@ -12,6 +12,8 @@ from playground.labs.network.sweep_fits import run_inks
 from playground.network.settings import NetworkSettings
 from playground.network.training.run import Progress
 from playground.network.training.scores import scores
+from playground.regression.points import used_rows
+from playground.regression.settings import RegressionSettings
 from playground.scene.pictures import Model, affordable, pin_colour
 from playground.session import edits, variation
 from playground.session.document import Pin
@@ -58,9 +60,11 @@ def _scored(
     found = {}
     for pin in pins:
         validation = pin_validation(pin, data)
-        found[pin.number] = _texts(
-            pin.model, pin.progress, data, shown if pin.target is None else pin.target, 2e8, validation
+        own = (
+            data.rows(used_rows(data, pin.settings)) if isinstance(pin.settings, RegressionSettings) else data
         )
+        target = shown if pin.target is None else pin.target
+        found[pin.number] = _texts(pin.model, pin.progress, own, target, 2e8, validation)
     for k, each in enumerate(runs.each if runs else ()):
         if runs and not runs.failed(k):
             validation = ranking.each[k].score if ranking else None
