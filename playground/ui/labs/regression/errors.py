@@ -173,7 +173,7 @@ class Errors(View):
         self._judged = judged
         columns = self._columns()
         brief = len(columns) < len(_TITLES)
-        titles, *rows = ([each[k] for k in columns] for each in (_TITLES, *judged.coefficients))
+        titles, *rows = (tuple(each[k] for k in columns) for each in (_TITLES, *judged.coefficients))
         self.table.put(titles, len(rows), rows.__getitem__)
         if not self.ctx.pointer.dragging:
             most = self.width() * (2 if brief else 3) // 5
