@@ -227,9 +227,9 @@ def following(old: Document, new: Document) -> Document:
         return new
     fresh = Exploration()
     # A value that comes with the change, as in a lesson's step, was chosen for it.
-    stale = (
-        name for name in ("hand", "start", "rate") if getattr(old.explore, name) == getattr(new.explore, name)
-    )
+    opened = new.data.is_table and _subject(old)[0] != _subject(new)[0]
+    names = ["hand", "start", "rate"] + ["trying"] * opened
+    stale = (name for name in names if getattr(old.explore, name) == getattr(new.explore, name))
     return replace(new, explore=replace(new.explore, **{name: getattr(fresh, name) for name in stale}))
 
 

@@ -170,5 +170,5 @@ def test_no_points_give_a_header_alone():
 def test_exports_tell_which_points_a_regression_left_out():
     document = regression(on([1, 2, 3, 4, 9], [2, 4, 50, 8, 0]), model="linear", struck=(2,), x_range=(0, 5))
     for kind in ("points", "csv"):
-        assert exported(document, kind).count("left out") == 2
-    assert "y = 2·x" in exported(document, "results")
+        assert exported(document, kind).count(b"left out") == 2
+    assert "y = 2·x" in exported(document, "results").decode()

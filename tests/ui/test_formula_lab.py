@@ -403,3 +403,11 @@ def test_too_many_inputs_cannot_be_tried_by_hand(launch):
 def test_an_equation_breaks_only_before_a_sign_between_its_terms():
     pieces = _unbroken("y = 2 + 3·(group = control) − 4·(x − 2000)").split(" ")
     assert [" ".join(each.split()) for each in pieces] == ["y = 2", "+ 3·(group = control)", "− 4·(x − 2000)"]
+
+
+def test_a_try_by_hand_ends_with_its_table(decay):
+    decay.click(decay.find("tau"), QPointF(20, 8))
+    assert marks(decay.board, "hand")
+    decay.ctx.edit("open", edits.with_data, from_arrays(T, T)[0])
+    decay.settle()
+    assert not decay.find("Try it yourself").isChecked() and not marks(decay.board, "hand")

@@ -63,7 +63,7 @@ class Descent(View):
             "Measure x from its mean. Then a and b no longer make up for each other, and the valley is round."
         )
         form.switch(Control("explore.centred", "Centre x", hint, essential=True))
-        hint = "Set off every optimiser from the same place, at the same rate."
+        hint = "Set off every optimiser from the same place. The adaptive ones get rates that suit the map."
         form.switch(Control("walk.racing", "Race the optimisers", hint, essential=True))
         hint = "Play the descent again from its start or, with none, from a corner of the map."
         form.button(Control("descend", "Descend", hint, essential=True), self._replay, "play")
