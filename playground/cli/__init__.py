@@ -11,9 +11,9 @@ from playground.core.errors import InputError
 
 COMMANDS = {
     "fit": "fit a regression to a table",
-    "train": "train a network on a table",
+    "train": "train a network on a table or on pictures",
     "sweep": "train many networks at once, varying some settings",
-    "predict": "apply a saved project to a table",
+    "predict": "apply a saved project to a table or to pictures",
     "export": "write a saved project as code or CSV",
     "render": "draw the window into a picture",
     "lessons": "list or check the lessons",

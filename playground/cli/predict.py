@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
-from playground.cli import tables
+from playground.cli import pictures, tables
 from playground.core.errors import InputError
 from playground.core.numbers import counted
 from playground.files import project
@@ -16,7 +16,12 @@ from playground.files.tables.selection import columns_needed, model_inputs
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("project", metavar="PROJECT", help="a saved project; its open lab's model is used")
-    parser.add_argument("table", metavar="TABLE", help="a table with a column for each of the model's inputs")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="a table with a column for each of the model's inputs, or pictures",
+    )
     tables.add_reading_arguments(parser)
 
 
@@ -24,6 +29,11 @@ def run(options: Namespace) -> int:
     model = open_model(project.load(options.project))
     if model.flaw:
         raise InputError(model.flaw)
+    if pictures.are_pictures(model, options.files):
+        return pictures.predict(model, options.files)
+    options.table, *others = options.files
+    if others:
+        raise InputError(f"'{others[0]}' was not expected. Give one table.")
     with tables.naming_options():
         table = tables.read(options, columns_needed(model.data))
         notes = list(table.notes)

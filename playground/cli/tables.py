@@ -13,7 +13,12 @@ from playground.files.tables import CHOICES, Ambiguous, ReadOptions, Selection, 
 
 
 def add_table_arguments(parser: argparse.ArgumentParser, several_targets: bool = False) -> None:
-    parser.add_argument("table", nargs="?", metavar="TABLE", help="a CSV, TSV, text, xlsx, xls or ods file")
+    parser.add_argument(
+        "table",
+        nargs="?",
+        metavar="TABLE",
+        help="a CSV, TSV, text, xlsx, xls or ods file" + ", or a folder of pictures" * several_targets,
+    )
     parser.add_argument(
         "--dataset", metavar="NAME", help="a shipped dataset in place of a file, such as iris"
     )
@@ -86,8 +91,11 @@ def load(options: argparse.Namespace, classify: bool = False, every_input: bool 
 def _shipped(options: argparse.Namespace, classify: bool, every_input: bool) -> Selection:
     """A dataset, with its usual columns unless others are named."""
     # Imported here so that reading a file does not wait for the session's code.
+    from playground.data.images.sets import SETS
     from playground.files import datasets
 
+    if options.dataset in SETS:
+        raise InputError(f"The dataset {options.dataset} holds pictures, which only train and sweep take.")
     usual = datasets.load(options.dataset)
     if usual.classes and not options.y and "classify" not in options:
         raise InputError(f"The usual target of {options.dataset} is a class. Choose a number with --y.")

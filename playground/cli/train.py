@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 from tqdm import tqdm
 
+from playground.cli import pictures
 from playground.cli.tables import add_table_arguments, load, require_room_to_save
 from playground.core.errors import InputError
 from playground.files.tables import Selection
@@ -41,6 +42,7 @@ def _names(text: str) -> list[str]:
 def add_arguments(parser: ArgumentParser, saved: str = "the run") -> None:
     add_table_arguments(parser, several_targets=True)
     parser.add_argument("--classify", action="store_true", help="the target column holds class labels")
+    parser.add_argument("--image", metavar="WxH", help="the inputs are the pixels of pictures, such as 28x28")
     parser.add_argument("--save", metavar="PROJECT", help=f"also save the points and {saved} as a project")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
@@ -48,7 +50,10 @@ def add_arguments(parser: ArgumentParser, saved: str = "the run") -> None:
     add("--hidden", type=_units, metavar="8,8", help="units in each hidden layer; 0 for no hidden layer")
     names = ", ".join(CHOICES["activation"])
     add(
-        "--activation", type=_names, metavar="F[,F]", help=f"one, or one per layer, of {names} (default tanh)"
+        "--activation",
+        type=_names,
+        metavar="F[,F]",
+        help=f"one, or one per layer, of {names} (default tanh; relu for pictures)",
     )
     add(
         "--output",
@@ -66,11 +71,21 @@ def add_arguments(parser: ArgumentParser, saved: str = "the run") -> None:
     add("--l1", type=float, metavar="L", help="penalty on the weights' sizes")
     add("--l2", type=float, metavar="L", help="penalty on the weights' squares")
     add("--dropout", type=float, metavar="P", help="share of hidden units silenced for each point")
+    add(
+        "--decay",
+        type=float,
+        metavar="D",
+        help="the rate is divided by 1 + D·epoch (default 0, but for pictures)",
+    )
+    add("--shift", type=int, metavar="P", help="move pictures by up to P pixels at random (default 2 in 28)")
     add("--epochs", type=int, metavar="N", help="by default, validation chooses it and --l2")
     add("--target-loss", type=float, metavar="L", help="stop when the training loss is at most this")
     add("--stop-on-convergence", action="store_true", help="stop when the training loss levels off")
     add(
-        "--test-share", type=float, default=0.0, metavar="S", help="share of the rows to hold out (default 0)"
+        "--test-share",
+        type=float,
+        metavar="S",
+        help="share of the rows to hold out (default 0; 0.2 of pictures)",
     )
     add("--test-last", action="store_true", help="hold out the last rows, as for a time series")
     add("--seed", type=int, metavar="K", help="for weights, shuffles and the test rows (default 0)")
@@ -80,7 +95,7 @@ def read(options: Namespace) -> tuple[Selection, dict[str, Any]]:
     """The table's points, and the options that concern the network."""
     if options.save is not None:
         require_room_to_save(options)
-    selection = load(options, classify=options.classify, every_input=True)
+    selection = pictures.load(options) or load(options, classify=options.classify, every_input=True)
     names = ("hidden", "activation", "test_share", "test_last", *NetworkSettings.__struct_fields__)
     chosen: dict[str, Any] = {name: value for name, value in vars(options).items() if name in names}
     data = selection.data
@@ -136,8 +151,11 @@ def _number(value: float | None) -> str:
 def _report(result: Training) -> list[str]:
     data, network = result.data, result.network
     score = "accuracy" if data.classes else "R²"
+    inputs = (
+        f"pictures of {data.raster.width}×{data.raster.height}" if data.raster else ", ".join(data.x_names)
+    )
     lines = [
-        f"{', '.join(data.y_names)} from {', '.join(data.x_names)}",
+        f"{', '.join(data.y_names)} from {inputs}",
         f"Network  {'-'.join(map(str, network.sizes))} ({', '.join(network.activations)}), "
         f"{network.parameters:,} parameters, trained by {result.settings.optimizer}",
         f"Status   {ENDINGS[result.status]} at epoch {result.epochs:,}, in {result.seconds:.2f} s",

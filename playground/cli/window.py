@@ -7,7 +7,9 @@ from playground.core.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a table, a saved project or a lesson")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a table, a folder of pictures, a project or a lesson"
+    )
     add_lesson_arguments(parser)
 
 
@@ -35,7 +37,7 @@ def run(options: Namespace) -> int:
     from playground.session.edits import first_document
 
     file = None if options.file is None else Path(options.file)
-    if file:
+    if file and not file.is_dir():
         _require_readable(file)
         if file.suffix.lower() == ".toml" and options.lesson is None:
             options.lesson, file = options.file, None

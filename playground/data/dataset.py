@@ -12,6 +12,7 @@ from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.numbers import subscript
 from playground.data.columns import Category, Column, WholeTable
+from playground.data.raster import Raster
 
 Array = NDArray[Any]
 Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
@@ -49,6 +50,8 @@ class Dataset:
     ids: Array = field(default_factory=lambda: np.zeros(0, np.int64))
     categories: tuple[Category, ...] = ()
     table: WholeTable = field(default_factory=WholeTable)
+    # Set if the points are pictures. `x` may then be bytes.
+    raster: Raster | None = None
 
     def __post_init__(self) -> None:
         if not len(self.ids):
@@ -62,6 +65,8 @@ class Dataset:
 
     @property
     def kind(self) -> str:
+        if self.raster:
+            return "images"
         return "classes" if self.classes else "curve" if self.inputs == 1 else "surface"
 
     @property
@@ -80,8 +85,8 @@ class Dataset:
 
     @cached_property
     def is_table(self) -> bool:
-        """Whether these are measurements, and not generated or drawn points."""
-        return self.recipe is None and not self.drawn.all()
+        """Whether these are measurements, and not pictures or generated or drawn points."""
+        return self.recipe is None and not self.raster and not self.drawn.all()
 
     @cached_property
     def labels(self) -> Array:

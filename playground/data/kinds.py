@@ -16,4 +16,5 @@ KINDS = {
     "curve": Kind("Curve", "One input x and a target y.", "wave", thumbnail_height=26),
     "surface": Kind("Surface", "Two or more inputs, and a target shown as colour.", "hills"),
     "classes": Kind("Classes", "Points in the plane, each with a class.", "moons"),
+    "images": Kind("Images", "Small pictures, each with a class: handwritten digits, or your own.", "digits"),
 }

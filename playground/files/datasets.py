@@ -9,6 +9,7 @@ import msgspec
 from playground.core.errors import InputError
 from playground.core.resources import resource
 from playground.data.dataset import Dataset
+from playground.data.images import sets
 from playground.session import edits
 from playground.session.document import Document
 
@@ -37,6 +38,8 @@ def catalogue() -> list[Entry]:
 
 def opened(document: Document, name: str) -> Document:
     """With a dataset's points, and the regression that suits them."""
+    if name in sets.SETS:
+        return edits.with_pictures(document, sets.shipped(name))
     document = edits.with_data(document, load(name))
     entry = _entry(name)
     for setting in ("model", "degree"):
@@ -48,7 +51,9 @@ def opened(document: Document, name: str) -> Document:
 def _entry(name: str) -> Entry:
     entries = {entry.name: entry for entry in catalogue()}
     if name not in entries:
-        raise InputError(f"There is no dataset called {name!r}. The datasets are {', '.join(entries)}.")
+        raise InputError(
+            f"There is no dataset called {name!r}. The datasets are {', '.join([*entries, *sets.SETS])}."
+        )
     return entries[name]
 
 

@@ -14,6 +14,8 @@ from playground.data.calculating import made_from
 from playground.data.columns import Column, WholeTable
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import FARTHEST, Frame, usable
+from playground.data.images.sets import SETS, digits
+from playground.data.raster import Raster
 from playground.data.scaling import Scaling
 from playground.files import schema
 from playground.network.buffers import matrices
@@ -91,14 +93,18 @@ def _points(stored: schema.Points) -> Dataset:
     test = _array(stored.test, "test marks")
     limits.require_at_most(len(test), limits.ROWS, "points")
     _require(np.isin(test, (0, 1)).all(), "A test mark is neither 0 nor 1")
-    x = _array(stored.x, "inputs", len(test), len(stored.x_names))
+    ids = np.arange(len(test)) if stored.ids is None else _ids(stored.ids, len(test))
+    if stored.raster:
+        x = _pixels(stored, stored.raster, ids)
+    else:
+        x = _array(stored.x, "inputs", len(test), len(stored.x_names))
     y = _array(stored.y, "targets", len(test), len(stored.y_names))
     if stored.classes:
         known = y.shape[1] == 1 and np.isin(y, range(len(stored.classes))).all()
         _require(known, "A point belongs to a class that is not listed")
-    ids = np.arange(len(x)) if stored.ids is None else _ids(stored.ids, len(x))
     names = stored.x_names, stored.y_names, stored.classes
     data = Dataset(x, y, test.astype(bool), *names, stored.recipe, stored.source, ids, stored.categories)
+    data = replace(data, raster=stored.raster)
     for category in data.categories:
         named = len(category.levels) > 1 and data.x_names[category.inputs] == tuple(category.names[1:])
         _require(named and category.start >= 0, f"The category '{category.name}' does not match the inputs")
@@ -113,6 +119,27 @@ def _points(stored: schema.Points) -> Dataset:
         except (IndexError, ValueError):
             raise InputError("The points' formula needs other inputs than they have.") from None
     return data
+
+
+def _pixels(stored: schema.Points, raster: Raster, ids: Array) -> Array:
+    width = len(stored.x_names)
+    _require(raster.width * raster.height == width, "The pictures' size does not match the inputs")
+    _require(
+        stored.classes and raster.paper != raster.ink, "Pictures need classes, and ink that is not paper"
+    )
+    _require(not (stored.recipe or stored.table or stored.categories), "Pictures have only pixels")
+    shipped = (ids >= 0) & bool(raster.shipped)
+    own = _array(stored.x, "pixels", int((~shipped).sum()), width)
+    if np.array_equal(own, own.clip(0, 255).round()) and (raster.paper, raster.ink) == (0, 255):
+        own = own.astype(np.uint8)
+    if not raster.shipped:
+        return own
+    known = digits()[0]
+    there = raster.shipped in SETS and width == known.shape[1] and (ids < len(known)).all()
+    _require(there, "A picture is not among the shipped ones")
+    x = known[ids.clip(0)].astype(own.dtype, copy=False)
+    x[~shipped] = own
+    return x
 
 
 def _table(stored: schema.Table, data: Dataset) -> WholeTable:

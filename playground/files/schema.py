@@ -11,6 +11,7 @@ from playground.data.dataset import Recipe
 from playground.data.features import Feature
 from playground.data.frame import Frame
 from playground.data.kinds import KINDS
+from playground.data.raster import Raster
 from playground.network.explain.order import PassPosition
 from playground.network.settings import NetworkSettings
 from playground.network.training.history import MOST_MOMENTS
@@ -75,6 +76,8 @@ class Points(Record, kw_only=True):
     ids: Numbers | None = None
     categories: tuple[Category, ...] = ()
     table: Table | None = None
+    # For pictures. `x` then leaves out the shipped ones, which their ids name.
+    raster: Raster | None = None
 
 
 class Scaling(Record, kw_only=True):

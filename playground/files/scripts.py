@@ -17,12 +17,16 @@ from playground.regression.fit import Fit
 from playground.regression.models.formula import FormulaFunction
 
 INDENT = " " * 4
-AS_ROWS = ("if z.ndim < 2:", "    z = z.reshape(-1, len(INPUTS))")
+
+
+def _as_rows(model: Model) -> list[str]:
+    reshape = "z = z.reshape(-1, len(INPUTS))"
+    return [reshape] if model.data.raster else ["if z.ndim < 2:", INDENT + reshape]
 
 
 def numpy_script(model: Model) -> str:
     if formula := _formula(model, "np", "P"):
-        body = ["z = np.asarray(x, dtype=float)", *AS_ROWS, f"y = {formula[0]}"]
+        body = ["z = np.asarray(x, dtype=float)", *_as_rows(model), f"y = {formula[0]}"]
         return _blocks(
             _opening(model, "import numpy as np"),
             _function("def predict(x):", _promise(model), [*body, "return y + np.zeros((len(z), 1))"]),
@@ -31,7 +35,7 @@ def numpy_script(model: Model) -> str:
     network = _network(model)
     constants = {**_scalings(network), **_parameters(network)}
     used = [name for name in dict.fromkeys(network.activations) if name != "identity"]
-    body = ["z = np.asarray(x, dtype=float)", *AS_ROWS, *_preparation(network, "np", "")]
+    body = ["z = np.asarray(x, dtype=float)", *_as_rows(model), *_preparation(network, "np", "")]
     for layer, name in enumerate(network.activations, 1):
         u = f"z @ W{layer}.T + B{layer}"
         body.append(f"z = {u}" if name == "identity" else f"z = {name}({u})")
@@ -93,7 +97,7 @@ def _module(
     )
     predicting = [
         "z = torch.as_tensor(x, dtype=torch.float64)",
-        *AS_ROWS,
+        *_as_rows(model),
         "with torch.no_grad():",
         f"    return model(z){'.softmax(dim=1)' if classes else ''}",
     ]
@@ -130,6 +134,8 @@ def _opening(model: Model, imports: str) -> str:
     data = model.data
     names: dict[str, object] = {"INPUTS": list(data.x_names)}
     names["CLASSES" if data.classes else "OUTPUTS"] = list(data.classes or model.targets)
+    if data.raster:
+        names |= {"HEIGHT, WIDTH": data.raster.shape, "PAPER, INK": (data.raster.paper, data.raster.ink)}
     if isinstance(model.function, Fit):
         names["EQUATION"] = model.function.equation
     if origins := date_origins(data):
@@ -139,6 +145,10 @@ def _opening(model: Model, imports: str) -> str:
 
 
 def _promise(model: Model) -> str:
+    if model.data.raster:
+        return (
+            "Takes centred pictures, from PAPER to INK, and gives each a row of the probabilities of CLASSES."
+        )
     gives = "the probabilities of CLASSES" if model.data.classes else "OUTPUTS"
     return f"Takes a row of INPUTS for each point, and gives a row of {gives}."
 

@@ -61,6 +61,10 @@ def prediction_columns(model: Model, x: Array) -> list[Column]:
     return [*chances, (f"predicted {model.targets[0]}", _texts((*classes, ""))[likeliest])]
 
 
+def text_column(heading: str, words: Sequence[str]) -> Column:
+    return heading, _texts([word.encode(errors="replace").decode() for word in words])
+
+
 def csv_text(columns: Sequence[Column]) -> Iterator[str]:
     """The header, then some rows at a time. A value that is missing is an empty cell."""
     yield _lines([_texts([name for name, _ in columns]).tolist()])

@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 
 from playground.data.choosing import whole
 from playground.data.dataset import Array, Dataset
+from playground.data.images.sets import is_unopened
 from playground.files import schema
 from playground.network.settings import NetworkSettings
 from playground.network.training.history import Checkpoint
@@ -23,6 +24,7 @@ MOST_READABLE = 4_000
 CHUNK = 3 * 2**17
 # Stands for a packed array until its turn comes. JSON never holds this byte.
 GAP = b"\0"
+_SPARSE = {0, *(4**power for power in range(12))}
 
 R = TypeVar("R", bound=schema.Record)
 
@@ -30,7 +32,9 @@ R = TypeVar("R", bound=schema.Record)
 def chunks(document: Document) -> Iterator[bytes]:
     """The file, a little at a time."""
     parts = asdict(document)
-    parts |= {kind: _sheet(sheet) for kind, sheet in parts.pop("sheets").items()}
+    parts |= {
+        kind: _sheet(sheet) for kind, sheet in parts.pop("sheets").items() if not is_unopened(sheet.data)
+    }
     project = schema.Project(format=schema.FORMAT, version=schema.VERSION, **parts)
     waiting: list[Array] = []
 
@@ -58,7 +62,7 @@ def _packed(array: Array) -> Iterator[bytes]:
 
 def _numbers(array: Array, readable: bool = True) -> Any:
     """A list, or else the array itself, to be packed."""
-    array = array.astype(np.uint8) if array.dtype == bool else np.asarray(array, float)
+    array = array.astype(np.uint8) if array.dtype in (bool, np.uint8) else np.asarray(array, float)
     if readable and array.size <= MOST_READABLE and np.isfinite(array).all():
         return array.ravel().tolist()
     return array
@@ -76,7 +80,8 @@ def _sheet(sheet: Sheet) -> schema.Sheet:
     # It quotes a file's name, which may not be Unicode.
     source = data.source.encode(errors="replace").decode()
     ids = None if np.array_equal(data.ids, np.arange(len(data))) else _numbers(data.ids)
-    points = _record(schema.Points, data, source=source, ids=ids, table=_table(data))
+    x = data.x[data.drawn] if data.raster and data.raster.shipped else data.x
+    points = _record(schema.Points, data, x=_numbers(x), source=source, ids=ids, table=_table(data))
     run = _run(sheet.start, data) if sheet.start else None
     pins, sweep = [_pin(pin, data) for pin in sheet.pins], sheet.current(sheet.runs)
     runs = (
@@ -108,6 +113,8 @@ def _pin(pin: Pin, data: Dataset) -> schema.Pin:
 def _run(progress: Progress, data: Dataset) -> schema.Run:
     progress = progress.on(data)
     past = progress.history
+    # Each moment of a network for pictures is megabytes, so only epochs 0, 1, 4, 16 and so on are kept.
+    moments = [each for each in past.moments if not data.raster or each.epoch in _SPARSE]
     return schema.Run(
         fitted=None if np.array_equal(progress.fitted, data.training.ids) else _numbers(progress.fitted),
         outdated=progress.data is not data,
@@ -118,7 +125,7 @@ def _run(progress: Progress, data: Dataset) -> schema.Run:
             schema.History,
             past,
             gradients=_numbers(past.gradients, readable=False),
-            moments=[_checkpoint(moment) for moment in past.moments],
+            moments=[_checkpoint(moment) for moment in moments],
             best=_checkpoint(past.best) if past.best else None,
         ),
     )

@@ -135,7 +135,7 @@ def _overlays(document: Document, names: list[str], shown: bool) -> Document:
 
 ACTIONS: dict[str, Action] = {
     "lab": Action(Literal[tuple(LABS)], lambda document, lab: replace(document, lab=lab)),
-    "kind": Action(Literal[tuple(KINDS)], lambda document, kind: replace(document, kind=kind)),
+    "kind": Action(Literal[tuple(KINDS)], edits.with_kind),
     "preset": Action(str, _preset),
     "dataset": Action(str, datasets.opened),
     "points": Action(list[list[float]], _points),

@@ -47,7 +47,10 @@ def _drawn(settings: NetworkSettings, data: Dataset) -> tuple[tuple[Array, ...],
         he = settings.init == "he" or (settings.init == "auto" and ACTIVATIONS[name].rectifier)
         variance = 2 / before if he else 2 / (before + units)
         w, b = rng.normal(0, sqrt(variance), (units, before)), np.zeros(units)
-        if settings.init == "auto" and not weights and settings.layers and name != "identity":
+        if settings.init == "auto" and not weights and data.raster:
+            # Faint noise, so that what a unit learns soon shows in the picture of its weights.
+            w *= 0.25
+        elif settings.init == "auto" and not weights and settings.layers and name != "identity":
             # Each first-layer unit bends at its own place among the points, and not all at their mean.
             length = 1.0 if he else 1.5
             w *= length / np.sqrt(np.vecdot(w, w))[:, None]
@@ -79,6 +82,10 @@ def _scalings(
     width = len(features)
     if not settings.scaling:
         inputs, targets = Scaling.identity(width), Scaling.identity(data.outputs)
+    elif raster := data.raster:
+        # All pixels alike: standardising each would blow up those at the edge, which are nearly always paper.
+        inputs = Scaling(np.full(width, raster.paper), np.full(width, raster.ink - raster.paper))
+        targets = Scaling.identity(data.outputs)
     else:
         x, y = evaluate(features, data.training.x), data.training.y
         if not np.isfinite(x).all():
@@ -104,6 +111,8 @@ def _scalings(
 
 def rescaled(network: Network, settings: NetworkSettings, data: Dataset) -> Network:
     """The same function, written for the scalings of other points."""
+    if data.raster:
+        return network
     if not (settings.scaling and network.trainable and usable(network.features, data.training).any()):
         return network
     inputs, targets = _scalings(network.features, network.activations[-1], settings, data)

@@ -47,6 +47,10 @@ class NetworkSettings(Struct, frozen=True, forbid_unknown_fields=True):
     l1: Penalty = 0.0
     l2: Penalty = 0.0
     dropout: Annotated[float, Meta(ge=0, le=0.9)] = 0.0
+    # In each epoch the rate is learning_rate / (1 + decay·epoch).
+    decay: Annotated[float, Meta(ge=0, le=1000)] = 0.0
+    # Each training picture is moved by up to this many pixels each way, anew in every epoch.
+    shift: Annotated[int, Meta(ge=0, le=limits.SHIFT)] = 0
     # (hidden layer, unit) pairs, counted from 0, whose output is held at 0.
     off: tuple[tuple[int, int], ...] = ()
 
@@ -55,6 +59,8 @@ class NetworkSettings(Struct, frozen=True, forbid_unknown_fields=True):
     stop_on_convergence: bool = False
 
     def features_for(self, data: Dataset) -> tuple[Feature, ...]:
+        if data.raster:
+            return raw_features(data.inputs)
         # A lone unit in the table's own units is a regression, where a category's first level is the bias.
         is_regression = not (self.layers or self.scaling or data.classes)
         return self.features or (raw_features(data.inputs) if is_regression else plain_features(data))

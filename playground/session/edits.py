@@ -19,9 +19,9 @@ from playground.data.dataset import Dataset, Recipe
 from playground.data.features import Feature
 from playground.data.formula import parse
 from playground.data.frame import Frame
+from playground.data.images import sets
 from playground.data.kinds import KINDS
 from playground.network.model import Network
-from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import Layer, NetworkSettings
 from playground.network.training import defaults
 from playground.network.training.run import Progress
@@ -46,6 +46,8 @@ _MODELS: dict[str, dict[str, Any]] = {
 
 def sheet_for(data: Dataset) -> Sheet:
     """A sheet whose models suit the data."""
+    if data.raster:
+        return Sheet(data, Frame(), defaults.for_data(data))
     recipe = data.recipe
     network = defaults.for_preset(recipe) if recipe and recipe.preset in presets.PRESETS else None
     regression = RegressionSettings(model=models_for(data.inputs)[0])
@@ -56,6 +58,8 @@ def sheet_for(data: Dataset) -> Sheet:
 
 
 def first_sheet(kind: str) -> Sheet:
+    if kind == "images":
+        return sheet_for(sets.unopened())
     return sheet_for(presets.generate(presets.PRESETS[KINDS[kind].preset].recipe))
 
 
@@ -67,6 +71,17 @@ def with_data(document: Document, data: Dataset) -> Document:
     """New data, on the sheet of its kind, with models that suit it."""
     lab = "network" if LABS[document.lab].refusal(data.kind) else document.lab
     return replace(document.holding(sheet_for(data)), kind=data.kind, lab=lab).following_points()
+
+
+def with_kind(document: Document, kind: str) -> Document:
+    """The digits are loaded when their kind is first chosen."""
+    if sets.is_unopened(document.sheets[kind].data):
+        document = document.holding(with_pictures(document, sets.shipped(KINDS[kind].preset)).sheet)
+    return replace(document, kind=kind)
+
+
+def with_pictures(document: Document, data: Dataset) -> Document:
+    return with_data(document, data.split(sets.usual_test_share(data), 0))
 
 
 def with_formula(document: Document, text: str) -> Document:
@@ -119,6 +134,7 @@ def cleared(document: Document) -> Document:
     if document.sheet.regression.sigma in document.data.other_names:
         document = document.set("regression.sigma", "")
     empty = replace_data(document.data.rows(slice(0)), recipe=None, source="", table=WholeTable())
+    empty = replace_data(empty, raster=empty.raster and replace(empty.raster, shipped=""))
     return document.set("data", empty)
 
 
@@ -192,7 +208,7 @@ def with_optimizer(document: Document, name: Any) -> Document:
     sheet = document.sheet
     own = 0.0 if sheet.lent_l2 else sheet.network.l2
     lent = name == "lm" and not own and not sheet.is_restrained
-    rate = sheet.network.learning_rate if name == "lm" else OPTIMIZERS[name].rate
+    rate = sheet.network.learning_rate if name == "lm" else defaults.rate_for(name, sheet.data)
     settings = replace(sheet.network, optimizer=name, learning_rate=rate, l2=defaults.LM_L2 if lent else own)
     return document.set("network", settings).with_sheet(lent_l2=lent)
 

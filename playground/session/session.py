@@ -43,6 +43,8 @@ def _are_apart(old: Dataset, new: Dataset) -> bool:
     """Whether nothing learnt on the old points can bear on the new: a column has left its whole range."""
     if len(old) < 3 or len(new) < 3:
         return not len(new)
+    if new.raster:
+        return False
     before, after = (np.hstack([few.x, few.y]) for few in (old.thinned(1000), new.thinned(1000)))
     apart = (after.min(axis=0) > before.max(axis=0)) | (after.max(axis=0) < before.min(axis=0))
     return bool((apart & (before.min(axis=0) < before.max(axis=0))).any())

@@ -1,5 +1,6 @@
 """`playground.train`: a whole run in one call."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -18,9 +19,9 @@ from playground.core.validation import validated
 from playground.data.arrays import from_arrays, inputs_like
 from playground.data.choosing import latest_first
 from playground.data.dataset import Array, Dataset
+from playground.data.images.sets import usual_test_share
 from playground.data.metrics import score
 from playground.network.model import Network, usable
-from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import Hidden, NetworkSettings, OptimizerName, Output
 from playground.network.training import defaults, restraint
 from playground.network.training.restraint import Validation
@@ -91,8 +92,12 @@ class Training:
     def classes(self) -> tuple[str, ...]:
         return self.data.classes
 
-    def predict(self, x: ArrayLike) -> Array:
+    def predict(self, x: Any) -> Array:
         """A value per point; for several targets, or the probabilities of `classes`, a row per point."""
+        if self.data.raster:
+            from playground.data.images.reading import pictures_like
+
+            return self.network.predict(pictures_like(self.data, self.data.raster, x))
         y = self.network.predict(inputs_like(self.data, x))
         return y[:, 0] if y.shape[1] == 1 and not self.classes else y
 
@@ -100,18 +105,34 @@ class Training:
         return f"Training(status={self.status!r}, epochs={self.epochs}, train_loss={self.train_loss})"
 
 
-def train(x: ArrayLike, y: ArrayLike, *, classify: bool = False, **options: Any) -> Training:
+def train(x: Any = None, y: ArrayLike | None = None, *, classify: bool = False, **options: Any) -> Training:
     """Train a network on one row of x per point.
 
     The options are `hidden` (units per layer), `activation` (one name, or one per layer), `test_share`,
     `test_last`, and any field of NetworkSettings, such as `optimizer`, `learning_rate`, `epochs` or `seed`.
+    For pictures, x is a folder, a stack of them, or rows of pixels with `image="28x28"`; or name a `dataset`.
     """
-    data, skipped = from_arrays(x, y, classify)
+    data, skipped = points_given(x, y, classify, options)
     return train_on(data, options, skipped)
 
 
+def points_given(x: Any, y: Any, classify: bool, options: dict[str, Any]) -> tuple[Dataset, int]:
+    """A caller's points, and how many were left out. The options that describe them are taken out."""
+    dataset, image = options.pop("dataset", None), options.pop("image", None)
+    stack = classify and getattr(x, "ndim", 0) == 3
+    if y is not None and dataset is None and image is None and not stack:
+        return from_arrays(x, y, classify)
+    # Imported here, as Pillow would slow every other run.
+    from playground.data.images.reading import given
+
+    found = given(x, y, dataset, image)
+    for note in found.notes:
+        warnings.warn(note, stacklevel=3)
+    return found.data, found.rows_skipped
+
+
 def prepared(
-    data: Dataset, test_share: float = 0.0, test_last: bool = False, **options: Any
+    data: Dataset, test_share: float | None = None, test_last: bool = False, **options: Any
 ) -> tuple[Dataset, NetworkSettings]:
     """The points with their test share held out, and the defaults for them overridden by the options."""
     options = {name: value for name, value in options.items() if value is not None}
@@ -127,18 +148,26 @@ def prepared(
                 raise InputError(f"The {name} must be one of {', '.join(choices)}, not {value!r}.")
     if data.classes and options.get("output", "identity") != "identity":
         raise InputError("Classes always have a softmax output, so the output cannot be chosen.")
+    if options.get("shift") and not data.raster:
+        raise InputError("Only pictures can be shifted.")
+    if data.raster and options.get("features"):
+        raise InputError("A network is fed a picture's pixels as they are, so features cannot be chosen.")
+    if test_share is None:
+        test_share = usual_test_share(data)
     if not isinstance(test_share, int | float | np.number):
         raise InputError(f"The test share must be a number, not {test_share!r}.")
 
     base = defaults.for_data(data)
     hidden = options.pop("hidden", [layer.units for layer in base.layers])
-    layers = _layers(_listed(hidden), _listed(options.pop("activation", "tanh")))
+    layers = _layers(_listed(hidden), _listed(options.pop("activation", base.layers[0].activation)))
     settings = validated(NetworkSettings, {**asdict(base), "layers": layers, **options})
     if "learning_rate" not in options:
-        settings = replace(settings, learning_rate=OPTIMIZERS[settings.optimizer].rate)
+        settings = replace(settings, learning_rate=defaults.rate_for(settings.optimizer, data))
     if settings.epochs is None:
         # A few seconds' worth, or a minute's to reach a target.
         epochs = min(max(5_000_000 // max(len(data), 1), 10), 1000)
+        if data.raster:
+            epochs = min(max(300_000 // max(len(data), 1), 10), 200)
         settings = replace(settings, epochs=epochs if settings.target_loss is None else 20 * epochs)
     return data.split(test_share, settings.seed, latest_first(data) if test_last else None), settings
 
@@ -179,7 +208,7 @@ def _thread_pools() -> ThreadpoolController:
 
 def validated_choice(data: Dataset, settings: NetworkSettings, options: dict[str, Any]) -> Validation | None:
     named = {name for name, value in options.items() if value is not None and value is not False}
-    if named & _RESTRAINTS or data.training_count < restraint.LEAST_ROWS:
+    if named & _RESTRAINTS or data.raster or data.training_count < restraint.LEAST_ROWS:
         return None
     candidates = [settings] if named & _SHAPES else defaults.candidates(data, settings)
     with threads_for(settings.parameters(data)):

@@ -3,10 +3,13 @@
 from msgspec.structs import replace
 
 from playground.data.dataset import Dataset, Recipe
+from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import Layer, NetworkSettings
 
 # The window's penalty for Levenberg–Marquardt: a point dragged close to another should not throw the curve.
 LM_L2 = 3e-4
+# Adam's. With hundreds of inputs, the usual rate would silence many ReLU units for good.
+PICTURE_RATE = 0.005
 
 _WIDTHS = {
     "line": (3,),
@@ -42,8 +45,21 @@ def for_preset(recipe: Recipe) -> NetworkSettings:
 
 
 def for_data(data: Dataset) -> NetworkSettings:
+    if data.raster:
+        return NetworkSettings(
+            layers=(Layer(128, "relu"), Layer(64, "relu")),
+            learning_rate=PICTURE_RATE,
+            # About half the rate after 600 updates. An epoch of few pictures is only an update or two.
+            decay=0.1 if len(data) > 4_000 else 0.02 if len(data) > 400 else 0.0,
+            batch_size=128 if len(data) > 4_000 else 32,
+            shift=data.raster.usual_shift,
+        )
     width = 8 if max(data.inputs, data.outputs) <= 8 else 16
     return NetworkSettings(layers=_tanh(width, width), batch_size=_batch_size(len(data)))
+
+
+def rate_for(optimizer: str, data: Dataset) -> float:
+    return PICTURE_RATE if data.raster and optimizer == "adam" else OPTIMIZERS[optimizer].rate
 
 
 def candidates(data: Dataset, settings: NetworkSettings) -> list[NetworkSettings]:

@@ -14,12 +14,13 @@ from playground.network.settings import NetworkSettings
 from playground.network.training.history import OptimizerState
 from playground.network.training.problem import Problem
 from playground.network.training.recording import Calls, record, replay
+from playground.network.training.shifts import Shifts
 
 
 class Descent:
     """Trains one network, or a stack with a row of `parameters` for each of `members`.
 
-    Shuffles and dropout follow from the seed and the place in the run, so any place can be resumed.
+    Shuffles, shifts and dropout follow from the seed and the place in the run, so any place can be resumed.
     """
 
     def __init__(
@@ -53,6 +54,10 @@ class Descent:
         self._lanes: dict[tuple[int, bool], tuple[Array, Calls]] = {}
         self._summed, self._sum = 0, np.zeros_like(parameters)
         self._block, self._orders = -1, np.zeros((0, 0), np.intp)
+        self._shifts = Shifts(problem, members) if problem.raster else None
+        self._decays = any(member.decay for member in members)
+        # Plain SGD's rate over the size of the batch, by that size.
+        self._steps: dict[int, Array] = {}
         self._dropout = len(network.sizes) > 2 and any(member.dropout for member in members)
         if self._dropout:
             drawn = (epoch * self._count + position) * sum(units + 1 for units in network.sizes[1:-1])
@@ -71,16 +76,28 @@ class Descent:
         """Go a short way on from `position` points into the epoch. Returns the updates and points done."""
         order, left = self.order(epoch)[..., position:], self._count - position
         size = min(self._size, left)
+        if self._decays:
+            self._set_rates(self._each("learning_rate") / (1 + self._each("decay") * epoch))
+        if self._shifts:
+            self._shifts.begin(epoch)
         if size > self._widest:
             return (1, size) if self._add_piece(order[..., :size]) else (0, 0)
         updates = min(left // size, most, self._stride)
         batch, calls = self._lane(size, True)
-        take = self._problem.train.take
+        take, shifts = self._problem.train.take, self._shifts
         for columns in order[..., : updates * size].reshape(*order.shape[:-1], updates, size).swapaxes(0, -2):
-            # "clip" lets NumPy write straight into the batch.
-            take(columns, 1, batch, "clip")
+            if shifts:
+                shifts.fill(columns, batch)
+            else:
+                # "clip" lets NumPy write straight into the batch.
+                take(columns, 1, batch, "clip")
             replay(calls)
         return updates, updates * size
+
+    def _set_rates(self, rates: Any) -> None:
+        self._rates = self._rate[()] = rates
+        for points, step in self._steps.items():
+            step[()] = rates / points
 
     def order(self, epoch: int) -> Array:
         """The epoch's shuffle. Seeding is slow beside a small epoch, so several are drawn together."""
@@ -97,7 +114,10 @@ class Descent:
     def _add_piece(self, columns: Array) -> bool:
         piece = columns[..., self._summed : self._summed + self._widest]
         batch, calls = self._lane(piece.shape[-1], False)
-        self._problem.train.take(piece, 1, batch, "clip")
+        if self._shifts:
+            self._shifts.fill(piece, batch)
+        else:
+            self._problem.train.take(piece, 1, batch, "clip")
         replay(calls)
         self._sum += self._gradient
         self._summed += piece.shape[-1]
@@ -152,7 +172,8 @@ class Descent:
             assert optimizer.update is not None
             if not optimizer.sums:
                 # With nothing to remember, the mean's 1/N can go into the rate.
-                return optimizer.update(w, g, np.array(self._rates / points, dtype))
+                step = self._steps.setdefault(points, np.array(self._rates / points, dtype))
+                return optimizer.update(w, g, step)
             g *= 1 / points
             optimizer.update(w, g, self._rate, *sums)
 

@@ -24,7 +24,27 @@ class Problem:
 
     def __init__(self, network: Network, data: Dataset, allow_float32: bool) -> None:
         self.network, self._allow_float32 = network, allow_float32
-        width = network.sizes[0]
+        self.raster = data.raster
+        self.train, self.test = (self._pictures if data.raster else self._points)(data)
+        self.dtype = self.train.dtype
+
+    def _pictures(self, data: Dataset) -> tuple[Array, Array]:
+        """Each picture's pixels lie together in memory, since batches gather whole pictures."""
+        scaling, width = self.network.input_scaling, data.inputs
+        self.left_out, self.rows = 0, np.flatnonzero(~data.test)
+        tables = []
+        for part in (data.training, data.held_out):
+            table = np.empty(
+                (len(part), width + 1 + data.outputs), np.float32 if self._allow_float32 else float
+            )
+            table[:, :width], table[:, width], table[:, width + 1 :] = part.x, 1, part.d
+            table[:, :width] -= float(scaling.shift[0])
+            table[:, :width] /= float(scaling.scale[0])
+            tables.append(table.T)
+        return tables[0], tables[1]
+
+    def _points(self, data: Dataset) -> tuple[Array, Array]:
+        network, width = self.network, self.network.sizes[0]
         table = np.empty((width + 1 + data.outputs, len(data)))
         table[:width], table[width] = evaluate(network.features, data.x).T, 1
         defined = np.isfinite(table[:width]).all(axis=0)
@@ -33,10 +53,9 @@ class Problem:
         self.left_out = len(data) - int(np.count_nonzero(defined))
         (self.rows,) = (defined & ~data.test).nonzero()
         tables = table.take(self.rows, 1), table.take((defined & data.test).nonzero()[0], 1)
-        if allow_float32 and np.abs(tables[0]).max(initial=0) < 1e4:
+        if self._allow_float32 and np.abs(tables[0]).max(initial=0) < 1e4:
             tables = tables[0].astype(np.float32), tables[1].astype(np.float32)
-        self.train, self.test = tables
-        self.dtype = self.train.dtype
+        return tables
 
     def suits(self, network: Network, allow_float32: bool) -> bool:
         """Whether these tables also serve a network that differs at most in its weights."""

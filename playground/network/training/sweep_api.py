@@ -13,10 +13,16 @@ from numpy.typing import ArrayLike
 
 from playground.core import limits
 from playground.core.errors import InputError
-from playground.data.arrays import from_arrays
 from playground.data.dataset import Dataset
 from playground.network.training import restraint
-from playground.network.training.api import Training, prepared, result_of, threads_for, validated_choice
+from playground.network.training.api import (
+    Training,
+    points_given,
+    prepared,
+    result_of,
+    threads_for,
+    validated_choice,
+)
 from playground.network.training.restraint import Validated
 from playground.network.training.sweep import Sweep
 
@@ -71,10 +77,15 @@ class Runs:
 
 
 def sweep(
-    x: ArrayLike, y: ArrayLike, *, vary: Mapping[str, Iterable[Any]], classify: bool = False, **options: Any
+    x: Any = None,
+    y: ArrayLike | None = None,
+    *,
+    vary: Mapping[str, Iterable[Any]],
+    classify: bool = False,
+    **options: Any,
 ) -> Runs:
     """Train a network for each combination of the values in `vary`, with the options of `train`."""
-    data, skipped = from_arrays(x, y, classify)
+    data, skipped = points_given(x, y, classify, options)
     return sweep_on(data, vary, options, skipped)
 
 
