@@ -47,7 +47,7 @@ _MODELS: dict[str, dict[str, Any]] = {
 def sheet_for(data: Dataset) -> Sheet:
     """A sheet whose models suit the data."""
     if data.raster:
-        return Sheet(data, Frame(), defaults.for_data(data))
+        return Sheet(data, Frame(up=1 if data.inputs > 1 else None), defaults.for_data(data))
     recipe = data.recipe
     network = defaults.for_preset(recipe) if recipe and recipe.preset in presets.PRESETS else None
     regression = RegressionSettings(model=models_for(data.inputs)[0])

@@ -38,6 +38,8 @@ def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
         "l1": f"L1 {settings.l1:g}",
         "l2": f"L2 {settings.l2:g}",
         "dropout": f"dropout {settings.dropout:g}",
+        "decay": f"decay {settings.decay:g}",
+        "shift": f"shifts of {settings.shift}" if settings.shift else "no shifts",
         "off": f"{len(settings.off)} switched off" if settings.off else "all on",
         "features": f"{len(settings.features)} features" if settings.features else "plain inputs",
         "output": f"{settings.output} output",

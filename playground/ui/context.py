@@ -15,6 +15,7 @@ from shiboken6 import isValid
 
 from playground.core.errors import InputError
 from playground.data.dataset import Array
+from playground.labs.images.hand import Hand
 from playground.scene.theme import Theme
 from playground.session.document import Document
 from playground.session.pace import FULL_PACE
@@ -52,6 +53,7 @@ class Pointer:
     # Rows of the open data.
     selection: Array = field(default_factory=lambda: np.empty(0, np.intp))
     dragging: bool = False
+    hand: Hand = field(default_factory=Hand)
     maximised: str = ""
     table_open: bool = False
     # "gallery", "author" or nothing.

@@ -44,7 +44,7 @@ class Page(QWidget):
     def _show_panels(self) -> None:
         ctx, lessons, px = self.ctx, self._lessons, self.ctx.theme.px
         gallery, authoring = ctx.pointer.panel == "gallery", ctx.pointer.panel == "author"
-        guiding, table = lessons.lesson is not None, ctx.pointer.table_open
+        guiding, table = lessons.lesson is not None, ctx.pointer.table_open and not ctx.document.data.raster
         data = not table and self.data_panel.form.filled
         self._panel("gallery", gallery, self._body, 1)
         self._panel("table", table, self._lefts, 1)

@@ -1,5 +1,7 @@
 """The network lab's sentence for the status line."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from playground.core.numbers import counted, percent, short
@@ -58,6 +60,27 @@ def sentence(
     sick = np.concatenate(shown.ailments).tolist() if shown else []
     notes = [counted(sick.count(kind), f"{kind} unit") for kind in ("dead", "saturated") if kind in sick]
     return f"{text} Red dots mark {' and '.join(notes)}." if notes else text
+
+
+def picture_sentence(document: Document, progress: Progress, playing: bool, verdict: str) -> str:
+    now = progress.checkpoint
+    if progress.status != "ready" or now.epoch < progress.history.epochs.max(initial=0):
+        return sentence(
+            document,
+            replace(progress, message=progress.message * (progress.status != "ready")),
+            playing,
+            None,
+            verdict,
+        )
+    if verdict:
+        return verdict
+    if playing:
+        return (
+            "Training. Draw on the pad meanwhile. The loss curves are measured on a sample of the pictures."
+        )
+    if now.epoch or now.position:
+        return "Draw on the pad, or click a picture in the gallery. Hover over a tile to see it larger."
+    return f"Press Play or Space to train the network's {now.network.parameters:,} weights and biases."
 
 
 def sweep_sentence(runs: Runs, playing: bool, ranking: Ranking | None, pointed: int | None) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from playground.data.dataset import Array
 from playground.data.frame import Frame
+from playground.labs.images.tiles import mosaic
 from playground.network.backprop import forward
 from playground.network.buffers import Buffers
 from playground.network.model import Network
@@ -107,6 +108,10 @@ def _sampled(runs: Runs, which: Sequence[int], frame: Frame, side: int, work: fl
 
 def fits(runs: Runs, frame: Frame, theme: Theme, width: int, hard: bool, fine: bool) -> Fits:
     """For tiles that are `width` pixels wide."""
+    if raster := runs.data.raster:
+        return Fits(
+            runs, frame, np.array([mosaic(each.checkpoint.network, raster, theme) for each in runs.each])
+        )
     is_map = frame.is_map(runs.data)
     side = min(width // (2 if fine else 4), 400 if fine else 40 if is_map else 90)
     y = _sampled(runs, range(len(runs.each)), frame, side, 2e8 if fine else 1.2e7)

@@ -167,7 +167,7 @@ def prepared(
         # A few seconds' worth, or a minute's to reach a target.
         epochs = min(max(5_000_000 // max(len(data), 1), 10), 1000)
         if data.raster:
-            epochs = min(max(300_000 // max(len(data), 1), 10), 200)
+            epochs = min(max(500_000 // max(len(data), 1), 10), 200)
         settings = replace(settings, epochs=epochs if settings.target_loss is None else 20 * epochs)
     return data.split(test_share, settings.seed, latest_first(data) if test_last else None), settings
 

@@ -9,7 +9,7 @@ from playground.network.settings import Layer, NetworkSettings
 # The window's penalty for Levenberg–Marquardt: a point dragged close to another should not throw the curve.
 LM_L2 = 3e-4
 # Adam's. With hundreds of inputs, the usual rate would silence many ReLU units for good.
-PICTURE_RATE = 0.005
+PICTURE_RATE = 0.007
 
 _WIDTHS = {
     "line": (3,),
@@ -49,8 +49,8 @@ def for_data(data: Dataset) -> NetworkSettings:
         return NetworkSettings(
             layers=(Layer(128, "relu"), Layer(64, "relu")),
             learning_rate=PICTURE_RATE,
-            # About half the rate after 600 updates. An epoch of few pictures is only an update or two.
-            decay=0.1 if len(data) > 4_000 else 0.02 if len(data) > 400 else 0.0,
+            # An epoch of few pictures is only a few updates, so the rate must fall more slowly.
+            decay=0.3 if len(data) > 4_000 else 0.2 if len(data) > 1_000 else 0.05,
             batch_size=128 if len(data) > 4_000 else 32,
             shift=data.raster.usual_shift,
         )

@@ -35,7 +35,7 @@ class Shifts:
             self._epoch, self._corners = epoch, self._margin + np.stack(moves, 1)
 
     def fill(self, columns: Array, batch: Array) -> None:
-        """`columns` has a row for each network of a stack, and `batch` a leading axis of inputs and targets."""
+        """In a stack, `columns` has a row for each network. `batch` has the inputs as its first axis."""
         member = np.arange(len(columns))[:, None] if columns.ndim == 2 else 0
         down, across = self._corners[:, member, columns]
         pictures = self._windows[columns, down, across].reshape(*columns.shape, self._pixels)

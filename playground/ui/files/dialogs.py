@@ -26,6 +26,11 @@ class Dialogs:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         _show(dialog)
 
+    def ask_for_folder(self, title: str, chosen: Callable[[Path], object]) -> None:
+        dialog = self._file_dialog(title, [], chosen)
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        _show(dialog)
+
     def ask_to_save(
         self,
         title: str,

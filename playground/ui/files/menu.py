@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtGui import QGuiApplication
 
+from playground.core.numbers import counted
 from playground.files import project
+from playground.session import edits
 from playground.ui.files.dialogs import Dialogs
 from playground.ui.files.exporting import Exporting
 from playground.ui.files.projects import Projects
@@ -45,6 +47,8 @@ class Files:
         add, menu = menus.add, menus.menus["File"]
         add(menu, "new", "&New", projects.new, "Ctrl+N")
         add(menu, "open", "&Open…", partial(dialogs.ask_to_open, KINDS, self.open), "Ctrl+O")
+        ask = partial(dialogs.ask_for_folder, "Open a folder of pictures", self.open)
+        add(menu, "folder", "Open a &folder of pictures…", ask)
         self.recent_menu = menu.addMenu("Open &recent")
         self.restore_menu = menu.addMenu("Restore &unsaved work")
         menu.addSeparator()
@@ -66,13 +70,27 @@ class Files:
         return self._importer
 
     def open(self, path: Path) -> None:
-        if project.is_project(path):
+        if path.is_dir():
+            self._open_folder(path)
+        elif project.is_project(path):
             self.projects.open(path)
         elif path.suffix.lower() == ".toml":
             self._open_lesson(path)
         else:
             self._return_to_own_work()
             self.importer.open(path)
+
+    def _open_folder(self, path: Path) -> None:
+        # Imported here, as Pillow would slow every launch.
+        from playground.data.images.reading import Found, read_folder
+
+        def opened(found: Found) -> None:
+            self._return_to_own_work()
+            self._ctx.edit("open folder", edits.with_pictures, found.data)
+            self._ctx.say(" ".join([f"{counted(len(found.data), 'picture')} opened.", *found.notes]))
+
+        self._ctx.say(f"Reading the pictures in {path.name}…")
+        self.projects.jobs.start(partial(read_folder, path), opened, partial(self._ctx.say, error=True))
 
     def take(self, offered: QMimeData) -> None:
         """Open what was dropped or pasted: a file, or the text of a table."""

@@ -10,6 +10,8 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from playground.core.numbers import short
+from playground.labs.images.hand import Hand
+from playground.labs.images.held import first_picture
 from playground.scene.theme import Theme
 from playground.session.document import Document
 from playground.session.pace import FULL_PACE
@@ -17,17 +19,12 @@ from playground.session.session import Session
 from playground.ui import style
 from playground.ui.context import Context
 from playground.ui.files.pictures import card_pixels, pixels
+from playground.ui.labs.images.lab import ImagesLab
 from playground.ui.labs.network.lab import NetworkLab
 from playground.ui.widgets.basics import column
-from playground.ui.widgets.cards import Card
 
 # The lab's size, and how much its pictures are enlarged.
 SIZE, SCALE = QSize(928, 640), 1.25
-
-
-class _Stage(NetworkLab):
-    def wanted(self, card: Card) -> bool:
-        return card is not self.inspector and super().wanted(card)
 
 
 class Recording(QProgressDialog):
@@ -51,7 +48,9 @@ class Recording(QProgressDialog):
         self._ctx = Context(Session(document.set("view.mode", "")), theme, self._studio)
         # No controls are offered, which leaves the pictures all the room.
         self._ctx.allowed = frozenset()
-        self._lab = _Stage(self._ctx)
+        self._ctx.pointer.hand = Hand(picture=first_picture(document.data))
+        self._lab = ImagesLab(self._ctx) if document.data.raster else NetworkLab(self._ctx)
+        self._lab.filming = True
         self._lab.side.setParent(self._studio)
         self._lab.side.hide()
         column(self._lab, on=self._studio)
@@ -98,8 +97,8 @@ class Recording(QProgressDialog):
 
     def _frame(self) -> Image.Image:
         lab, theme, now = self._lab, self._ctx.theme, self._moments[len(self._frames)]
-        cards = (lab.network_card, lab.canvas, lab.loss)
-        corner = lab.canvas.mapTo(lab, lab.canvas.rect().topRight())
+        cards = lab.film
+        corner = cards[1].mapTo(lab, cards[1].rect().topRight())
         image = QImage(QSize(corner.x(), lab.height()) * SCALE, QImage.Format.Format_RGBX8888)
         image.fill(QColor(theme.card))
         with QPainter(image) as painter:

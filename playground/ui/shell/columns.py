@@ -187,7 +187,7 @@ class _NewColumn(QWidget):
 
 def _is_table(document: Document) -> bool:
     """Also one that was typed in or drawn."""
-    return document.data.recipe is None and len(document.data) > 0
+    return document.data.recipe is None and not document.data.raster and len(document.data) > 0
 
 
 def has_choice(document: Document) -> bool:

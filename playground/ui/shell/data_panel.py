@@ -26,7 +26,7 @@ from playground.session import edits
 from playground.session.document import Document
 from playground.ui.context import Context
 from playground.ui.plot.painting import Painter
-from playground.ui.shell import columns
+from playground.ui.shell import columns, pictures
 from playground.ui.style import font
 from playground.ui.widgets.basics import button, column, scrolling, tool
 from playground.ui.widgets.form import Control, Form
@@ -66,7 +66,7 @@ def _summary(document: Document) -> str:
     held = f", {data.test_count:,} of them held out" if data.test_count else ""
     gaps = int(data.table.aside.sum())
     aside = f" Left out: {counted(gaps, 'row')} with a gap." if gaps else ""
-    return f"{counted(len(data), 'point')}{held}.{aside} {data.source}".strip()
+    return f"{counted(len(data), 'picture' if data.raster else 'point')}{held}.{aside} {data.source}".strip()
 
 
 def _thumbnail(data: Dataset, theme: Theme, width: int, height: int) -> QPixmap:
@@ -124,12 +124,15 @@ class DataPanel(QFrame):
         self.form = Form(ctx, margins=(10, 8, 10, 8), label_width=62)
         form = self.form.section("Data")
         kinds = [(name, kind.title, kind.hint) for name, kind in KINDS.items()]
-        self.kinds = Segments(ctx, kinds, lambda kind: ctx.set("kind", kind, "kind of data"))
+        self.kinds = Segments(ctx, kinds, lambda kind: ctx.edit("kind of data", edits.with_kind, kind))
+        self.kinds.setProperty("tight", True)
         form.add(Control("kind"), self.kinds, lambda document: self.kinds.put(document.kind))
         self.presets = Presets(ctx)
         # The choice among a table's columns takes the room of the pictures.
         form.add(
-            Control("presets", shown=lambda d: not columns.has_choice(d)), self.presets, self.presets.put
+            Control("presets", shown=lambda d: not (columns.has_choice(d) or pictures.are_open(d))),
+            self.presets,
+            self.presets.put,
         )
         form.choice(
             Control(
@@ -144,6 +147,7 @@ class DataPanel(QFrame):
             otherwise="Presets",
         )
         columns.fill(form)
+        pictures.fill(form, trigger)
         self._recipe_controls(form)
         form.note(Control("summary"), _summary)
         self._own_data(self.form.section("Other data"), trigger)
@@ -198,7 +202,12 @@ class DataPanel(QFrame):
         hint = "Show the points as a table, and type in your own."
         table = button(ctx, "Table", hint, partial(trigger, "table"), "table")
         table.setCheckable(True)
-        form.line(Control("files"), opener, table, refresh=lambda _: table.setChecked(ctx.pointer.table_open))
+
+        def show_table(document: Document) -> None:
+            table.setChecked(ctx.pointer.table_open)
+            table.setVisible(not pictures.are_open(document))
+
+        form.line(Control("files"), opener, table, refresh=show_table)
         form.choice(
             Control(
                 "datasets",

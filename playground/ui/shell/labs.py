@@ -6,13 +6,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
+from playground.session.document import Document
 from playground.session.labs import LABS
 from playground.ui.context import Context
 from playground.ui.widgets.basics import button, column, label, row
 from playground.ui.widgets.lab import Lab
 
 
-def _build(name: str, ctx: Context) -> Lab:
+def stage_of(document: Document) -> str:
+    """Pictures have a stage of their own in the network lab."""
+    return "images" if document.data.raster else document.lab
+
+
+def build(name: str, ctx: Context) -> Lab:
     view: Callable[[Context], Lab]
     match name:
         case "regression":
@@ -21,6 +27,8 @@ def _build(name: str, ctx: Context) -> Lab:
             from playground.ui.labs.network.lab import NetworkLab as view
         case "approximation":
             from playground.ui.labs.approximation.lab import ApproximationLab as view
+        case "images":
+            from playground.ui.labs.images.lab import ImagesLab as view
         case _:
             raise KeyError(name)
     return view(ctx)
@@ -58,8 +66,9 @@ class Labs(QWidget):
             self.way_on.setText(limit.offer)
             self.current = None
         else:
+            name = stage_of(self.ctx.document)
             if name not in self.built:
-                self.built[name] = _build(name, self.ctx)
+                self.built[name] = build(name, self.ctx)
                 self._stack.addWidget(self.built[name])
             self.current = self.built[name]
         self._stack.setCurrentWidget(self.current or self._notice)

@@ -89,6 +89,8 @@ class Menus:
         for name, steps in (("undo", session.done), ("redo", session.undone)):
             self.actions[name].setEnabled(bool(steps))
             self.actions[name].setText(f"&{name.title()} {steps[-1].label if steps else ''}".strip())
+        for name in ("table", "fit", "hide"):
+            self.actions[name].setEnabled(not self.ctx.document.data.raster)
         for action in self.menus["Run"].actions():
             action.setEnabled(LABS[self.ctx.document.lab].trains)
 

@@ -57,12 +57,44 @@ def fill(form: Form) -> None:
     _shape(form.section("Network"))
     _training(form.section("Training"))
     _features(form.section("Inputs and output", folded=True))
+    _details(form)
+    _inside(form.section("Look inside"))
+
+
+def _details(form: Form) -> None:
     layers = form.section("Each layer", folded=True)
     for index in range(limits.HIDDEN_LAYERS):
         _one_layer(layers, index)
     _penalties(form.section("Against overfitting", folded=True))
     _start_and_stop(form.section("Start and stop", folded=True))
-    _inside(form.section("Look inside"))
+
+
+def fill_for_pictures(form: Form) -> None:
+    _shape(form.section("Network"))
+    training = form.section("Training")
+    _training(training)
+    hint = "The rate is divided by 1 + decay × epoch, so that the weights settle as training goes on."
+    decays = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
+    training.slider(Control("network.decay", "Decay", hint, barred=_not_for_lm), decays)
+    training.switch(
+        Control(
+            "network.shift",
+            "Random shifts",
+            "Moves each training picture by a pixel or two, anew in every epoch, so that the network "
+            "learns shapes and not places.",
+            set=_with_shifts,
+            barred=_not_for_lm,
+            essential=True,
+        )
+    )
+    _details(form)
+    hint = "Follow the picture in hand forwards, and backwards to its pixels. Then fool the network."
+    _mode(form.section("Look inside"), Control("steps", "Step through backpropagation", hint, essential=True))
+
+
+def _with_shifts(document: Document, on: bool) -> Document:
+    raster = document.data.raster
+    return document.set("network.shift", max(raster.usual_shift, 1) if on and raster else 0)
 
 
 def _shape(form: Form) -> None:

@@ -1,5 +1,7 @@
 """The Gradients tab: how large each layer's gradient is, over time."""
 
+from functools import partial
+
 import numpy as np
 
 from playground.labs.network.unit_names import layer_mark
@@ -11,6 +13,7 @@ from playground.session.runs import RunHandle
 from playground.ui.context import Context
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.basics import View, column, tip
+from playground.ui.widgets.cards import Tab
 from playground.ui.widgets.legend import Legend
 
 
@@ -55,3 +58,9 @@ class GradientsView(View):
         entries = entries if layers <= 4 else [entries[0], ("…", ""), entries[-1]]
         self.plot.key = [entry for entry in entries if entry[1]]
         self._legend.put([*entries, ("weights only, no biases", "")])
+
+
+def gradients_tab(ctx: Context, run: RunHandle) -> Tab:
+    return Tab(
+        "gradients", "Gradients", "The size of each layer's gradient.", partial(GradientsView, ctx, run)
+    )

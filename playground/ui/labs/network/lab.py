@@ -1,7 +1,6 @@
 """The network lab: puts its cards together and keeps the canvas in step with the run."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,25 +9,20 @@ from playground.labs.network import overlays, status
 from playground.labs.network.report import Report, report
 from playground.network.model import Network
 from playground.network.training.run import Progress
-from playground.session import edits
 from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.ui.canvas.card import Canvas, Overlay
 from playground.ui.context import Context
 from playground.ui.labs.network import controls
-from playground.ui.labs.network.gradients import GradientsView
+from playground.ui.labs.network.gradients import gradients_tab
 from playground.ui.labs.network.hidden_space import HiddenSpace
 from playground.ui.labs.network.live_diagram import DiagramCard
-from playground.ui.labs.network.loss import LossCard
 from playground.ui.labs.network.score import ScoreView
+from playground.ui.labs.network.training_lab import TrainingLab
 from playground.ui.plot.plot import FRONT, TOP, Layer
-from playground.ui.widgets.cards import Card, Inspector, Tab
+from playground.ui.widgets.cards import Inspector, Tab
 from playground.ui.widgets.compare import compare_tab
-from playground.ui.widgets.figures import Figures
-from playground.ui.widgets.lab import Lab, Row
-
-if TYPE_CHECKING:
-    from playground.ui.labs.network.sweep.stage import SweepStage
+from playground.ui.widgets.lab import Row
 
 _LANDSCAPE = "Hover to see the network at any place, and click to start a race. Pick weights in the diagram."
 
@@ -48,24 +42,19 @@ OVERLAYS = (
 )
 
 
-class NetworkLab(Lab):
+class NetworkLab(TrainingLab):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
-        self.run = run = ctx.session.run
+        run = self.run
         self._visited: Network | None = None
         self.canvas, self.network_card = Canvas(ctx, OVERLAYS), DiagramCard(ctx)
-        self.loss = LossCard(ctx, run)
+        self.film = self.network_card, self.canvas, self.loss
         self.diagram = self.network_card.diagram
         self.inspector = Inspector(
             ctx,
             [
                 Tab("score", "Score", "Predictions against the truth.", partial(ScoreView, ctx)),
-                Tab(
-                    "gradients",
-                    "Gradients",
-                    "The size of each layer's gradient.",
-                    partial(GradientsView, ctx, run),
-                ),
+                gradients_tab(ctx, run),
                 Tab(
                     "hidden",
                     "Hidden",
@@ -75,7 +64,6 @@ class NetworkLab(Lab):
                 compare_tab(ctx, self.pin),
             ],
         )
-        self.figures = Figures(ctx.theme)
         controls.fill(self.form)
         self.arrange(
             [(self.network_card, 44), (self.canvas, 56)],
@@ -91,22 +79,6 @@ class NetworkLab(Lab):
         self._unit, self._parts = Layer(board, "unit"), Layer(board, "contributions")
         self._probe = Layer(board, "probe", TOP)
         ctx.watch(self, self._refresh_around_canvas, minor=True)
-        self.sweep: SweepStage | None = None
-        ctx.bind(self._show_sweep)
-
-    def wanted(self, card: Card) -> bool:
-        return self.ctx.document.sheet.sweep is None
-
-    def _show_sweep(self) -> None:
-        varying = self.ctx.document.sheet.sweep is not None
-        if varying and self.sweep is None:
-            from playground.ui.labs.network.sweep.stage import SweepStage
-
-            self.sweep = SweepStage(self.ctx)
-            self.stage.addWidget(self.sweep, 100)
-        if self.sweep is not None:
-            self.sweep.setVisible(varying)
-        self.figures.setVisible(not varying)
 
     def _step_cards(self) -> Row:
         # The modes are imported when first opened, which keeps the launch short.
@@ -137,12 +109,6 @@ class NetworkLab(Lab):
         """The one on show: the run's or, while the cursor is on its landscape, the one there."""
         own, visited = progress.checkpoint.network, self._visited
         return visited if visited and (visited.inputs, visited.sizes) == (own.inputs, own.sizes) else own
-
-    def pin(self) -> None:
-        if progress := self.run.progress:
-            known = self.ctx.session.validation
-            score = known.score if known and known.epochs == progress.checkpoint.epoch else None
-            self.ctx.edit("pin", edits.pinned, self.run.settings, progress, score)
 
     def refresh(self) -> None:
         ctx, progress = self.ctx, self.run.progress
@@ -197,19 +163,11 @@ class NetworkLab(Lab):
             if scored and isinstance(page, ScoreView):
                 page.put(result)
 
-    def sentence(self) -> tuple[str, bool]:
+    def run_sentence(self) -> str:
         session, progress = self.ctx.session, self.run.progress
-        if progress is None:
-            return "Setting up the network…", False
-        if session.validator.choosing:
-            return status.CHOOSING, False
+        assert progress is not None
         if session.document.view.mode == "landscape" and not (self.run.playing or progress.message):
-            return _LANDSCAPE, False
-        if runs := session.runs:
-            text = status.sweep_sentence(runs, self.run.playing, session.ranking, self.ctx.pointer.run)
-            return text, bool(runs.refusal)
-        if session.document.sheet.sweep:
-            return "Setting up the runs…", False
+            return _LANDSCAPE
         verdict = self._report.verdict if self._report else ""
         if session.document.sheet.can_validate and not (self.run.data.test_count or self.run.playing):
             known, epoch = session.validation, progress.checkpoint.epoch
@@ -217,5 +175,4 @@ class NetworkLab(Lab):
                 verdict = status.CHANGED
             elif epoch and known and known.epochs == epoch and known.too_long:
                 verdict = status.TOO_LONG
-        text = status.sentence(session.document, progress, self.run.playing, self.diagram.shown, verdict)
-        return text, progress.status == "diverged"
+        return status.sentence(session.document, progress, self.run.playing, self.diagram.shown, verdict)

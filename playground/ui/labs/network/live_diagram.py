@@ -6,7 +6,7 @@ from typing import Protocol
 
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter, QWheelEvent
-from PySide6.QtWidgets import QLabel, QToolButton
+from PySide6.QtWidgets import QLabel, QToolButton, QWidget
 
 from playground.core import limits
 from playground.core.numbers import counted, short
@@ -213,13 +213,14 @@ class LiveDiagram(Diagram):
                 less.setGeometry(centre - side // 2, px(30), side, px(16))
 
 
-class DiagramCard(Card):
-    def __init__(self, ctx: Context) -> None:
-        self.diagram = LiveDiagram(ctx)
+class DepthCard(Card):
+    """A picture of the network, under the buttons that add and remove layers."""
+
+    def __init__(self, ctx: Context, diagram: QWidget) -> None:
         self._depth = label("", "muted")
         self.fewer = tool(ctx, "minus", "Remove the last hidden layer", "", partial(self._deepen, -1), 14)
         self.more = tool(ctx, "plus", "Add a hidden layer", "", partial(self._deepen, 1), 14)
-        super().__init__(ctx, "Network", self.diagram, None, self.fewer, self._depth, self.more, None)
+        super().__init__(ctx, "Network", diagram, None, self.fewer, self._depth, self.more, None)
         ctx.bind(self._show_depth)
 
     def _deepen(self, change: int) -> None:
@@ -232,3 +233,9 @@ class DiagramCard(Card):
         self.more.setEnabled(depth < limits.HIDDEN_LAYERS)
         for each in (self.fewer, self.more):
             each.setVisible(self.ctx.offers("depth", essential=True))
+
+
+class DiagramCard(DepthCard):
+    def __init__(self, ctx: Context) -> None:
+        self.diagram = LiveDiagram(ctx)
+        super().__init__(ctx, self.diagram)

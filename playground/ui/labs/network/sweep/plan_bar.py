@@ -110,4 +110,5 @@ class PlanBar(QFrame):
         tip(self.repeats, "Repeat each run from other starting weights, for a median and a band.")
         self.equal.setVisible("depth" in plan.settings)
         self.equal.setChecked(plan.equal_size)
+        self.overlay.setVisible(not sheet.data.raster)
         self.overlay.setChecked("runs" in ctx.document.view.overlays)

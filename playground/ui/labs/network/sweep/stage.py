@@ -44,7 +44,8 @@ class SweepStage(Lab):
         self._overlay, self._axes = ctx.query(self._draw_overlay), Memo()
 
     def wanted(self, card: Card) -> bool:
-        return card is not self.canvas or "runs" in self.ctx.document.view.overlays
+        document = self.ctx.document
+        return card is not self.canvas or ("runs" in document.view.overlays and not document.data.raster)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.ctx.pointer.run = None
@@ -61,6 +62,7 @@ class SweepStage(Lab):
         if COUNT in varied and runs.members and (shared := runs.members[0][0].test_count):
             notes.insert(1, f"all tested on the same {shared:,} new points")
         notes += ["over a sample of the points"] * self.wall.thinned
+        notes += ["showing their first units' weights"] * bool(runs.data.raster)
         self._legend.put(", ".join(notes) * bool(runs.each))
         shown = self.canvas.isVisible() and self.canvas.shows("fit") and len(runs.data)
         if self._axes.changed(ctx.document.kind, frame.across, frame.up, frame.target) or not shown:

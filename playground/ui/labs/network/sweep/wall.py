@@ -20,6 +20,7 @@ from playground.session.queries import Memo
 from playground.session.sweeps import COUNT, Runs
 from playground.session.variation import SETTINGS, run_name, size_note, value_name
 from playground.ui.context import Context
+from playground.ui.labs.images.easel import fitted
 from playground.ui.labs.network.sweep.picker import CENTRE, LEFT, RIGHT, Picker, pointed, shows_test
 from playground.ui.plot.painting import (
     CachedPicture,
@@ -120,8 +121,9 @@ class Wall(Picker):
     @property
     def thinned(self) -> bool:
         """Whether the tiles have no room for all their points."""
-        runs = self.fits and self.fits.runs
-        return bool(runs and max(len(_points(runs, k)) for k in range(len(runs.each))) > self._most_points)
+        if self.fits is None or (runs := self.fits.runs).data.raster:
+            return False
+        return max(len(_points(runs, k)) for k in range(len(runs.each))) > self._most_points
 
     @property
     def quoted(self) -> Runs | None:
@@ -214,7 +216,7 @@ class Wall(Picker):
                 )
                 return
             runs, is_map = found.runs, found.frame.is_map(found.runs.data)
-            shown = "fit" in self.ctx.document.view.overlays
+            shown = "fit" in self.ctx.document.view.overlays or bool(runs.data.raster)
             if is_map and shown:
                 self._draw_maps(painter, found)
             self._ground.draw(painter, self.size(), self._draw_ground, self.boxes, runs.members, found.frame)
@@ -282,6 +284,8 @@ class Wall(Picker):
         painter.setPen(pen(theme.line))
         painter.setBrush(Qt.BrushStyle.NoBrush if is_map else colour(theme.well, 0.55))
         painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+        if data.raster:
+            return
         few = data.thinned(self._most_points)
         size = min(max((width * height / max(len(few), 20)) ** 0.5 / 4.5, 2.2), 8)
         # Classes are told by shape and colour, against a ground of the same colours.
@@ -297,6 +301,9 @@ class Wall(Picker):
     def _draw_maps(self, painter: QPainter, found: Fits) -> None:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for box, pixels in zip(self.boxes, found.each, strict=True):
+            if found.runs.data.raster:
+                painter.drawImage(fitted(box, pixels.shape), image(pixels))
+                continue
             # The centres of the outer pixels lie on the tile's edges.
             painter.drawImage(box, image(pixels), QRectF(0.5, 0.5, len(pixels) - 1, len(pixels) - 1))
 

@@ -1,0 +1,1 @@
+"""The network lab on pictures, without its window."""

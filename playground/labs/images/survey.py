@@ -1,0 +1,99 @@
+"""How a network reads all the pictures. No Qt here: the worker calls these."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.core.numbers import percent, short
+from playground.data import metrics
+from playground.data.dataset import Array, Dataset
+from playground.data.frame import Span
+from playground.network.model import Network
+from playground.network.training.history import Checkpoint
+from playground.network.training.restraint import verdict
+from playground.scene.mapping import round_up
+from playground.scene.marks import Dots, Label, Mark
+from playground.scene.theme import CLASS_SHAPES, Theme
+
+_CHUNK = 250
+
+
+class Read(NamedTuple):
+    """Some pictures and their probabilities."""
+
+    data: Dataset
+    chances: Array
+    # How many there are, of which these may be a sample.
+    total: int
+
+    @property
+    def accuracy(self) -> float | None:
+        return metrics.accuracy(self.data.labels, self.chances)
+
+    @property
+    def confusion(self) -> Array:
+        return metrics.confusion(self.data.labels, self.chances, self.data.outputs)
+
+    def worst_first(self, cell: tuple[int, int] | None = None) -> Array:
+        """Rows from the surest mistake to the surest success, or only those of one label and reading."""
+        labels, readings = self.data.labels, self.chances.argmax(axis=1)
+        rows = np.lexsort([self.chances[np.arange(len(labels)), labels], labels == readings])
+        return rows if cell is None else rows[(labels[rows] == cell[0]) & (readings[rows] == cell[1])]
+
+
+class Survey(NamedTuple):
+    data: Dataset
+    train: Read
+    test: Read
+    figures: list[tuple[str, ...]]
+    verdict: str
+
+
+def _read(network: Network, data: Dataset, most: int) -> Read:
+    some = data.thinned(most)
+    parts = [network.layer_outputs(some.x[k : k + _CHUNK])[1][-1].T for k in range(0, len(some), _CHUNK)]
+    return Read(some, np.concatenate([np.zeros((0, data.outputs)), *parts]), len(data))
+
+
+def survey(now: Checkpoint, data: Dataset, fine: bool) -> Survey:
+    """During training, on a sample of the training pictures."""
+    train = _read(now.network, data.training, 14_000 if fine else 500)
+    test = _read(now.network, data.held_out, 14_000 if fine else 2_000)
+    sampled = len(train.data) + len(test.data) < len(data)
+    losses = [_loss(each) for each in (train, test)]
+    figures: list[tuple[str, ...]] = [
+        ("Result ≈" if sampled else "Result", "test", "train"),
+        ("Accuracy", percent(test.accuracy), percent(train.accuracy)),
+        ("Loss", *(short(loss, 3, steady=True) for loss in reversed(losses))),
+    ]
+    return Survey(data, train, test, figures, verdict(train.accuracy, test.accuracy, data))
+
+
+def _loss(read: Read) -> float | None:
+    own = read.chances[np.arange(len(read.data)), read.data.labels]
+    return float(-np.log(np.maximum(own, 1e-45)).mean()) if len(own) else None
+
+
+def hidden_space(network: Network, data: Dataset, layer: int, theme: Theme) -> tuple[list[Mark], Span, Span]:
+    """The pictures along the two directions in which a layer's outputs vary most. Layer 0 is the pixels."""
+    some = (data.held_out if data.test_count >= 50 else data).thinned(600)
+    z = network.layer_outputs(some.x)[1][layer].T.astype(float) if len(some) else np.zeros((0, 2))
+    if len(some) < 2 or not np.isfinite(z).all():
+        return [], (-1, 1), (-1, 1)
+    z = np.pad(z - z.mean(axis=0), ((0, 0), (0, 1)))
+    plane = np.random.default_rng(0).normal(size=(z.shape[1], 2))
+    for _ in range(20):
+        plane = np.linalg.qr(z.T @ (z @ plane))[0]
+    # Turning the plane towards fixed bearings of the classes keeps it from flipping between frames.
+    angles = 2 * np.pi * some.labels / some.outputs
+    left, _, right = np.linalg.svd((z @ plane).T @ np.column_stack([np.cos(angles), np.sin(angles)]))
+    x, y = (z @ plane @ left @ right).T
+    dots: list[Mark] = []
+    names: list[Mark] = []
+    for k in np.unique(some.labels):
+        own = some.labels == k
+        dots.append(Dots(x[own], y[own], theme.classes[k], 6, CLASS_SHAPES[k]))
+        middle = float(np.median(x[own])), float(np.median(y[own]))
+        names.append(Label(*middle, some.classes[k], theme.ink, (0, 0), boxed=True))
+    across, up = (round_up(max(float(np.abs(each).max()), 1e-3)) for each in (x, y))
+    return dots + names, (-across, across), (-up, up)

@@ -1,0 +1,135 @@
+"""The network lab on pictures: puts its cards together and keeps them in step with the run."""
+
+from functools import partial
+from time import monotonic
+
+from playground.labs.images.held import Held, first_picture, held, passes, push
+from playground.labs.images.survey import Survey, survey
+from playground.labs.network import status
+from playground.network.model import Network
+from playground.network.training.history import Checkpoint
+from playground.session.queries import Memo
+from playground.ui.context import Context
+from playground.ui.labs.images.gallery import Gallery
+from playground.ui.labs.images.hidden_space import HiddenSpace
+from playground.ui.labs.images.pad import PadCard, take
+from playground.ui.labs.images.push import PushCard
+from playground.ui.labs.images.steps import StepsCard
+from playground.ui.labs.images.units import Units
+from playground.ui.labs.network import controls
+from playground.ui.labs.network.gradients import gradients_tab
+from playground.ui.labs.network.live_diagram import DepthCard
+from playground.ui.labs.network.training_lab import TrainingLab
+from playground.ui.widgets.cards import Inspector, Tab
+from playground.ui.widgets.compare import compare_tab
+from playground.ui.widgets.lab import Row
+
+# During training, the views that read many pictures follow at this interval, in seconds.
+_SLOW = 0.2
+
+
+class ImagesLab(TrainingLab):
+    def __init__(self, ctx: Context) -> None:
+        super().__init__(ctx)
+        self.units, self.pad_card = Units(ctx), PadCard(ctx)
+        self.network_card = DepthCard(ctx, self.units)
+        self.film = self.network_card, self.pad_card, self.loss
+        tabs = [
+            Tab("score", "Gallery", "The pictures and their readings, worst first.", partial(Gallery, ctx)),
+            Tab(
+                "hidden",
+                "Hidden",
+                "The classes as a hidden layer sees them.",
+                partial(HiddenSpace, ctx, self._slow_network),
+            ),
+            gradients_tab(ctx, self.run),
+            compare_tab(ctx, self.pin),
+        ]
+        self.inspector = Inspector(ctx, tabs)
+        controls.fill_for_pictures(self.form)
+        self.arrange(
+            [(self.network_card, 47), (self.pad_card, 53)],
+            [(self.loss, 30), (self.inspector, 70)],
+            self.figures,
+            {"steps": self._step_cards},
+        )
+        self.stage.setStretch(1, 46)
+        self.held: Held | None = None
+        self.survey: Survey | None = None
+        self.steps: StepsCard | None = None
+        self._slow: Checkpoint | None = None
+        self._slow_due = 0.0
+        self._holding, self._lit, self._listed, self._stepping = Memo(), Memo(), Memo(), Memo()
+        self._surveying = ctx.query(self._take_survey)
+
+    def _step_cards(self) -> Row:
+        self.steps, self.push = StepsCard(self.ctx), PushCard(self.ctx)
+        self._tracing, self._pushing = self.ctx.query(self.steps.put), self.ctx.query(self.push.put)
+        return [(self.steps, 60), (self.push, 40)]
+
+    def _slow_network(self) -> Network | None:
+        return self._slow.network if self._slow and self.run.progress else None
+
+    def refresh(self) -> None:
+        ctx, progress, data = self.ctx, self.run.progress, self.ctx.document.data
+        if progress is None or ctx.document.sheet.sweep or data.raster is None:
+            return
+        now, stepping = progress.checkpoint, ctx.document.view.mode == "steps"
+        if self._stepping.changed(stepping) and stepping and held(ctx.pointer.hand, data) is None:
+            take(ctx, first_picture(data))
+        if self._holding.changed(ctx.pointer.hand, data):
+            self.held = held(ctx.pointer.hand, data)
+            self.inspector.update()
+        if self._lit.changed(now.network, data, self.held, ctx.pointer.hand, ctx.pointer.label):
+            # One picture is quicker to read than to send to the worker, and so shows in this frame.
+            x = None if self.held is None else data.raster.inputs(self.held.levels)[None]
+            z = [] if x is None else [each[:, 0] for each in now.network.layer_outputs(x)[1][1:]]
+            self.units.put(now.network, data, z)
+            self.pad_card.put(self.held, z[-1] if z else None)
+        moving, slow = self.run.playing and progress.status == "ready", self._slow
+        if not (moving and slow and slow.network.sizes == now.network.sizes and monotonic() < self._slow_due):
+            self._slow, self._slow_due = now, monotonic() + _SLOW
+        self._surveying.ask(survey, self._slow, data, not moving)
+        self._show_survey()
+        if stepping:
+            self._follow_picture()
+
+    def _follow_picture(self) -> None:
+        data, network = self.ctx.document.data, self._slow_network()
+        if self.steps is None:
+            return
+        self.push.offer(data.classes)
+        if self.held is None:
+            self._tracing.cancel()
+            self._pushing.cancel()
+            self.steps.put(None)
+            self.push.put(None)
+            return
+        self._tracing.ask(passes, network, data, self.held)
+        if self.push.isVisible():
+            self._pushing.ask(push, network, data, self.held, self.push.target)
+
+    def _take_survey(self, found: Survey) -> None:
+        self.survey = found
+        self.figures.put(found.figures)
+        self._show_survey()
+
+    def _show_survey(self) -> None:
+        page = self.inspector.pages.get("score")
+        if (
+            isinstance(page, Gallery)
+            and page.isVisible()
+            and self.survey
+            and self._listed.changed(self.survey)
+        ):
+            page.put(self.survey)
+
+    def run_sentence(self) -> str:
+        document, progress = self.ctx.document, self.run.progress
+        assert progress is not None
+        if not len(document.data):
+            return "Draw a picture on the pad, choose its label and add it. A few of each class are enough."
+        if document.view.mode == "steps" and not progress.message:
+            return "← and → walk through the pass. Drag the slider to push the picture along its gradient."
+        verdict = self.survey.verdict if self.survey else ""
+        return status.picture_sentence(document, progress, self.run.playing, verdict)
