@@ -23,6 +23,7 @@ NAMES = (
     "window",
     "wall",
     "formula_lab",
+    "images",
     "approximation",
 )
 

@@ -7,11 +7,9 @@ import numpy as np
 from playground.core.numbers import percent, short
 from playground.data import metrics
 from playground.data.dataset import Array, Dataset
-from playground.data.frame import Span
 from playground.network.model import Network
 from playground.network.training.history import Checkpoint
 from playground.network.training.restraint import verdict
-from playground.scene.mapping import round_up
 from playground.scene.marks import Dots, Label, Mark
 from playground.scene.theme import CLASS_SHAPES, Theme
 
@@ -74,26 +72,32 @@ def _loss(read: Read) -> float | None:
     return float(-np.log(np.maximum(own, 1e-45)).mean()) if len(own) else None
 
 
-def hidden_space(network: Network, data: Dataset, layer: int, theme: Theme) -> tuple[list[Mark], Span, Span]:
-    """The pictures along the two directions in which a layer's outputs vary most. Layer 0 is the pixels."""
-    some = (data.held_out if data.test_count >= 50 else data).thinned(600)
-    z = network.layer_outputs(some.x)[1][layer].T.astype(float) if len(some) else np.zeros((0, 2))
-    if len(some) < 2 or not np.isfinite(z).all():
-        return [], (-1, 1), (-1, 1)
-    z = np.pad(z - z.mean(axis=0), ((0, 0), (0, 1)))
-    plane = np.random.default_rng(0).normal(size=(z.shape[1], 2))
-    for _ in range(20):
-        plane = np.linalg.qr(z.T @ (z @ plane))[0]
-    # Turning the plane towards fixed bearings of the classes keeps it from flipping between frames.
-    angles = 2 * np.pi * some.labels / some.outputs
-    left, _, right = np.linalg.svd((z @ plane).T @ np.column_stack([np.cos(angles), np.sin(angles)]))
-    x, y = (z @ plane @ left @ right).T
+@np.errstate(all="ignore")
+def hidden_space(network: Network, data: Dataset, layer: int, theme: Theme) -> tuple[list[Mark], float]:
+    """A layer's outputs, through the linear map that comes nearest to putting the classes round a circle.
+
+    It is fitted to training pictures and shows test ones. Layer 0 is the pixels. Also gives the axes' reach.
+    """
+    fit, shown = data.training.thinned(800), (data.held_out if data.test_count >= 50 else data).thinned(500)
+    if len(fit) < 2:
+        return [], 1.5
+    known, z = (network.layer_outputs(each.x)[1][layer].T.astype(float) for each in (fit, shown))
+    known, z = known - known.mean(axis=0), z - known.mean(axis=0)
+    if not 0 < (spread := np.square(known).sum()) < np.inf:
+        return [], 1.5
+    angles = 2 * np.pi * fit.labels / fit.outputs
+    places = np.column_stack([np.cos(angles), np.sin(angles)])
+    if fit.outputs == 2:
+        # Two classes need only one axis. The other shows how strongly the layer answers.
+        places[:, 1] = 0.35 * known.sum(axis=1) / (known.sum(axis=1).std() or 1)
+    # A light ridge, since there may be more units than pictures.
+    gram = known.T @ known + 2e-3 * spread * np.eye(known.shape[1])
+    x, y = (z @ np.linalg.solve(gram, known.T @ places) + places.mean(axis=0)).T
     dots: list[Mark] = []
     names: list[Mark] = []
-    for k in np.unique(some.labels):
-        own = some.labels == k
+    for k in np.unique(shown.labels):
+        own = shown.labels == k
         dots.append(Dots(x[own], y[own], theme.classes[k], 6, CLASS_SHAPES[k]))
         middle = float(np.median(x[own])), float(np.median(y[own]))
-        names.append(Label(*middle, some.classes[k], theme.ink, (0, 0), boxed=True))
-    across, up = (round_up(max(float(np.abs(each).max()), 1e-3)) for each in (x, y))
-    return dots + names, (-across, across), (-up, up)
+        names.append(Label(*middle, shown.classes[k], theme.ink, (0, 0), boxed=True))
+    return dots + names, max(float(np.ceil(4.2 * np.abs([x, y]).max())) / 4, 1.5)

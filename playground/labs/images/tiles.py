@@ -23,9 +23,11 @@ def signed(values: Array) -> Array:
 
 def weight_levels(network: Network, raster: Raster, most: int | None = None) -> Array:
     """Each first-layer unit's weights as a picture. Where it is positive, ink excites the unit."""
-    weights = network.weights[0][:most] * np.sign((raster.ink - raster.paper) / network.input_scaling.scale)
-    with np.errstate(over="ignore"):
-        return signed(weights.astype(np.float32).reshape(-1, *raster.shape))
+    with np.errstate(all="ignore"):
+        weights = network.weights[0][:most] * ((raster.ink - raster.paper) / network.input_scaling.scale)
+        # One scale for all, and not too small a one: a unit that has learnt nothing stays pale.
+        levels = weights / max(2.5 * np.sqrt(np.square(weights).mean()), 0.08)
+        return levels.astype(np.float32).reshape(-1, *raster.shape)
 
 
 def mosaic(network: Network, raster: Raster, theme: Theme, columns: int = 4, rows: int = 3) -> Array:

@@ -52,6 +52,8 @@ def for_data(data: Dataset) -> NetworkSettings:
             # An epoch of few pictures is only a few updates, so the rate must fall more slowly.
             decay=0.3 if len(data) > 4_000 else 0.2 if len(data) > 1_000 else 0.05,
             batch_size=128 if len(data) > 4_000 else 32,
+            # It clears the weights of pixels that say nothing, so that the tiles show what does.
+            l2=1e-4,
             shift=data.raster.usual_shift,
         )
     width = 8 if max(data.inputs, data.outputs) <= 8 else 16

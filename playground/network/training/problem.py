@@ -107,6 +107,8 @@ class Evaluator:
     def __init__(self, problem: Problem, parameters: Array, table: Array, whole: bool = False) -> None:
         network, count = problem.network, table.shape[1]
         most = min(20_000_000 // network.parameters, 250_000 // sum(network.sizes), 10_000)
+        # A few confident mistakes make most of the loss on pictures, so a small sample would miss it.
+        most *= 3 if problem.raster else 1
         most = max(min(most, 4 * most * network.parameters // parameters.size), 64)
         self.sampled = count > most and not whole
         if self.sampled:

@@ -88,7 +88,7 @@ class Pictures(Easel):
     def boxes(self) -> list[QRectF]:
         px = self.theme.px
         side = max(px(44), self.height() // 9)
-        columns, rows = max(self.width() // (side + px(4)), 1), max(self.height() // (side + px(17)), 1)
+        columns, rows = max(self.width() // (side + px(4)), 1), max(round(self.height() / (side + px(17))), 1)
         across, down = self.width() / columns, self.height() / rows
         side = int(min(across - px(4), down - px(17)))
         return [

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from playground.data.frame import Span
 from playground.labs.images.survey import hidden_space
 from playground.network.model import Network
 from playground.scene.marks import Mark
@@ -19,7 +18,11 @@ class HiddenSpace(View):
         self._chosen: int | None = None
         self.plot, self.layer = Plot(ctx, "Hidden space"), Choice("Layer", self._choose)
         self._query = ctx.query(self._draw)
-        note = label("Seen in the plane in which the layer's outputs vary most.", "note", wrap=True)
+        note = label(
+            "The flat view of the layer's outputs that comes nearest to setting the classes round a circle.",
+            "note",
+            wrap=True,
+        )
         for each in (self.layer, note):
             each.setFixedWidth(ctx.theme.px(104))
         side = column(label("Layer", "note"), self.layer, note, None, gap=3)
@@ -36,6 +39,7 @@ class HiddenSpace(View):
             self.layer.put([(k, f"hidden {k}" if k else "pixels") for k in range(last + 1)], layer)
             self._query.ask(hidden_space, network, self.ctx.document.data, layer, self.theme)
 
-    def _draw(self, found: tuple[list[Mark], Span, Span]) -> None:
-        self.plot.frame(*found[1:])
-        self.plot.draw("pictures", found[0])
+    def _draw(self, found: tuple[list[Mark], float]) -> None:
+        marks, reach = found
+        self.plot.frame((-reach, reach), (-reach, reach))
+        self.plot.draw("pictures", marks)

@@ -103,7 +103,7 @@ class Units(Easel):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for j, box in enumerate(self.boxes):
-            painter.setOpacity(min((0.6 if head else 0.3) + 2.5 * lit[j], 1))
+            painter.setOpacity(min((0.7 if head else 0.4) + 2.5 * lit[j], 1))
             painter.drawImage(box, sheet, QRectF(0, j * height, width, height))
         painter.setOpacity(1)
         painter.setPen(QColor(theme.line))

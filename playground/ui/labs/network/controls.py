@@ -193,7 +193,9 @@ def _training(form: Form) -> None:
 
 def _l2_in_front(document: Document) -> bool:
     """A penalty that the user did not set should not hide in a fold."""
-    return document.sheet.network.optimizer == "lm" or document.sheet.can_validate
+    return (
+        document.sheet.network.optimizer == "lm" or document.sheet.can_validate or bool(document.data.raster)
+    )
 
 
 def _inside(form: Form) -> None:
