@@ -1,6 +1,5 @@
 """Handwritten digits: training beside scikit-learn and PyTorch, other people's digits, and the window."""
 
-import os
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
@@ -9,20 +8,22 @@ from time import perf_counter, process_time
 
 import numpy as np
 from PIL import Image, ImageOps
+from PySide6.QtCore import QEvent, QPointF
 from threadpoolctl import threadpool_limits
 
 import playground
 from benchmarks.report import Row, report
+from benchmarks.window import opened, spin
 from playground.data.images import sets
 from playground.network.training.api import prepared
 from playground.network.training.run import Run
-
-EPOCHS = 8
+from playground.ui.app import application, calm_interpreter
+from tests.ui.driver import LEFT
 
 
 def _seconds(*works: Callable[[], object]) -> list[float]:
     """The least processor time of each, taking turns so that a busy moment hits them alike."""
-    times = np.empty((5, len(works)))
+    times = np.empty((3, len(works)))
     for turn, k in np.ndindex(times.shape):
         start = process_time()
         works[k]()
@@ -30,20 +31,20 @@ def _seconds(*works: Callable[[], object]) -> list[float]:
     return times.min(axis=0).tolist()
 
 
-def _peers() -> Iterator[Row]:
+def _peers(size: int, epochs: int) -> Iterator[Row]:
     """The same network, batches, optimiser and penalty. Only ours also shifts the pictures."""
     import torch
     from sklearn.neural_network import MLPClassifier
 
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    data, settings = prepared(sets.shipped("digits"), epochs=EPOCHS)
+    data, settings = prepared(sets.shipped("digits"), epochs=epochs, batch_size=size)
     x, labels = data.training.x.astype(np.float32) / 255, data.training.labels
-    size, rate = settings.batch_size, settings.learning_rate
+    rate = settings.learning_rate
 
     def scikit() -> None:
         options = {"batch_size": size, "learning_rate_init": rate, "alpha": settings.l2 * size}
-        MLPClassifier((128, 64), max_iter=EPOCHS, **options).fit(x, labels)
+        MLPClassifier((128, 64), max_iter=epochs, n_iter_no_change=epochs, **options).fit(x, labels)
 
     def pytorch() -> None:
         nn, inputs, targets = torch.nn, torch.from_numpy(x), torch.tensor(labels)
@@ -51,14 +52,16 @@ def _peers() -> Iterator[Row]:
             nn.Linear(784, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, 10)
         )
         optimizer = torch.optim.Adam(model.parameters(), rate, weight_decay=settings.l2)
-        for _ in range(EPOCHS):
+        for _ in range(epochs):
             for rows in torch.randperm(len(x)).split(size):
                 optimizer.zero_grad()
                 nn.functional.cross_entropy(model(inputs[rows]), targets[rows]).backward()
                 optimizer.step()
 
     own, *peers = _seconds(lambda: Run(data, settings).advance(np.inf), scikit, pytorch)
-    detail = f"{EPOCHS} epochs in {own:.2f} s; scikit-learn {peers[0]:.2f} s, PyTorch {peers[1]:.2f} s"
+    detail = (
+        f"batch {size}, {epochs} epochs: {own:.2f} s; scikit-learn {peers[0]:.2f} s, PyTorch {peers[1]:.2f} s"
+    )
     yield Row("Digits: training against the faster peer", detail, min(peers) / own, 2)
 
 
@@ -82,46 +85,37 @@ def _reading() -> Iterator[Row]:
 
 
 def _window() -> Iterator[Row]:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    from PySide6.QtCore import QEventLoop, QTimer
-
-    from playground.labs.images.hand import Hand
-    from playground.session import edits
-    from playground.ui.app import application, calm_interpreter
-    from playground.ui.window import Window
-
     application()
-    window = Window(edits.with_kind(edits.first_document(), "images"))
-    window.resize(1366, 768)
-    ctx, loop, passed = window.ctx, QEventLoop(), {}
-
-    def wait(seconds: float) -> None:
-        QTimer.singleShot(round(1000 * seconds), loop.quit)
-        loop.exec()
-
-    with calm_interpreter():
-        window.show()
-        wait(1)
-        lab, frames, start = window.page.labs.current, ctx.frames, perf_counter()
-        ctx.point(hand=Hand((((0.3, 0.2), (0.7, 0.2), (0.45, 0.8)),)))
-        ctx.command(ctx.session.play)
-        while perf_counter() < start + 8:
-            wait(0.05)
+    with calm_interpreter(), opened({"kind": "images"}) as (ui, paints):
+        pad, passed, delays = ui.lab.pad_card.pad, {}, []
+        ui.click("Play")
+        start = perf_counter()
+        ui.send(pad, QEvent.Type.MouseButtonPress, pad.paper.center(), LEFT, LEFT)
+        while (now := perf_counter()) < start + 8:
+            before, way = pad.held, QPointF(np.cos(5 * now), np.sin(7 * now))
+            ui.send(pad, QEvent.Type.MouseMove, pad.paper.center() + way * 80, held=LEFT)
+            painted = len(paints.times)
+            while len(paints.times) == painted or pad.held is before:
+                spin(0.001)
+            delays.append(len(paints.times) - painted)
             for level in (0.95, 0.97):
-                if lab.survey.test.accuracy >= level:
+                if ui.lab.survey.test.accuracy >= level:
                     passed.setdefault(level, perf_counter() - start)
-        rate = (ctx.frames - frames) / (perf_counter() - start)
-        window.shut_down()
+        rate = sum(time > start for time in paints.times) / (perf_counter() - start)
     detail = f"and 97% after {passed.get(0.97, np.inf):.1f} s"
     yield Row("Digits: from Play to 95% on show", detail, passed.get(0.95, np.inf), 2, " s", at_most=True)
-    yield Row("Digits: frames during training", "with a drawing on the pad", rate, 30, "/s")
+    yield Row("Digits: frames during training", "while drawing on the pad", rate, 30, "/s")
+    yield Row(
+        "Digits: a stroke's prediction", "worst, during training", max(delays), 1, " frame", at_most=True
+    )
 
 
 def measure() -> Iterator[Row]:
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         yield from _window()
         yield from _reading()
-        yield from _peers()
+        yield from _peers(128, 30)
+        yield from _peers(32, 12)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from playground.network.settings import NetworkSettings
 from playground.network.training.history import OptimizerState
 from playground.network.training.problem import Problem
 from playground.network.training.recording import Calls, record, replay
-from playground.network.training.shifts import Shifts
+from playground.network.training.shifts import Fill, Shifts
 
 
 class Descent:
@@ -51,10 +51,10 @@ class Descent:
         # About a millisecond's work.
         work = self._size * (network.parameters + 100 * sum(network.sizes)) + 50 * network.parameters
         self._stride = max(min(8_000_000 // (work * -(-len(members) // 8)), 64), 1)
-        self._lanes: dict[tuple[int, bool], tuple[Array, Calls]] = {}
+        self._lanes: dict[tuple[int, bool], tuple[Fill, Calls]] = {}
         self._summed, self._sum = 0, np.zeros_like(parameters)
         self._block, self._orders = -1, np.zeros((0, 0), np.intp)
-        self._shifts = Shifts(problem, members) if problem.raster else None
+        self._shifts = Shifts(problem.data.training, network, members) if problem.raster else None
         self._decays = any(member.decay for member in members)
         # Plain SGD's rate over the size of the batch, by that size.
         self._steps: dict[int, Array] = {}
@@ -83,14 +83,9 @@ class Descent:
         if size > self._widest:
             return (1, size) if self._add_piece(order[..., :size]) else (0, 0)
         updates = min(left // size, most, self._stride)
-        batch, calls = self._lane(size, True)
-        take, shifts = self._problem.train.take, self._shifts
+        fill, calls = self._lane(size, True)
         for columns in order[..., : updates * size].reshape(*order.shape[:-1], updates, size).swapaxes(0, -2):
-            if shifts:
-                shifts.fill(columns, batch)
-            else:
-                # "clip" lets NumPy write straight into the batch.
-                take(columns, 1, batch, "clip")
+            fill(columns)
             replay(calls)
         return updates, updates * size
 
@@ -113,11 +108,8 @@ class Descent:
 
     def _add_piece(self, columns: Array) -> bool:
         piece = columns[..., self._summed : self._summed + self._widest]
-        batch, calls = self._lane(piece.shape[-1], False)
-        if self._shifts:
-            self._shifts.fill(piece, batch)
-        else:
-            self._problem.train.take(piece, 1, batch, "clip")
+        fill, calls = self._lane(piece.shape[-1], False)
+        fill(piece)
         replay(calls)
         self._sum += self._gradient
         self._summed += piece.shape[-1]
@@ -128,20 +120,26 @@ class Descent:
         self._summed = self._sum[:] = 0
         return True
 
-    def _lane(self, points: int, update: bool) -> tuple[Array, Calls]:
-        """The array to put this many points in, and the calls to run on them."""
+    def _lane(self, points: int, update: bool) -> tuple[Fill, Calls]:
+        """What puts this many points into the batch, and the calls to run on them."""
         if (points, update) not in self._lanes:
             network = self._problem.network
             shape = network.sizes, network.activations, points
             net = Buffers(self._parameters, *shape, network.off, self._dropout, self._gradient)
+            fill = self._shifts.feeding(net) if self._shifts else self._taking(net)
             calls = self._drop(net.masks) if self._dropout else []
             calls += [
                 *record(forward, net),
                 *record(backward, net),
                 *(self._update(points) if update else []),
             ]
-            self._lanes[points, update] = net.batch.swapaxes(0, -2), calls
+            self._lanes[points, update] = fill, calls
         return self._lanes[points, update]
+
+    def _taking(self, net: Buffers) -> Fill:
+        take, batch = self._problem.train.take, net.batch.swapaxes(0, -2)
+        # "clip" lets NumPy write straight into the batch.
+        return lambda columns: take(columns, 1, batch, "clip")
 
     def _drop(self, mask: Array) -> Calls:
         """Silence units at random and enlarge the rest, so that predictions need no correction."""

@@ -24,12 +24,12 @@ class Problem:
 
     def __init__(self, network: Network, data: Dataset, allow_float32: bool) -> None:
         self.network, self._allow_float32 = network, allow_float32
-        self.raster = data.raster
+        self.raster, self.data = data.raster, data
         self.train, self.test = (self._pictures if data.raster else self._points)(data)
         self.dtype = self.train.dtype
 
     def _pictures(self, data: Dataset) -> tuple[Array, Array]:
-        """Each picture's pixels lie together in memory, since batches gather whole pictures."""
+        """For measuring the loss. Batches come from `shifts`."""
         scaling, width = self.network.input_scaling, data.inputs
         self.left_out, self.rows = 0, np.flatnonzero(~data.test)
         tables = []

@@ -69,8 +69,8 @@ class Units(Easel):
             return
         later = network.sizes[2:]
         room = QRectF(self.rect()).adjusted(px(6), px(2), -px(6), -px(22))
-        widths = [px(8 + 9 * -(-units // 32)) for units in later[:-1]] + [px(26)] * bool(later)
-        widths = [width * min(0.4 * room.width() / sum(widths), 1) for width in widths]
+        wanted = [px(8 + 9 * -(-units // 32)) for units in later[:-1]] + [px(26)] * bool(later)
+        widths = [width * min(0.4 * room.width() / sum(wanted), 1) for width in wanted]
         first = room.adjusted(0, 0, -sum(widths), 0)
         self._draw_tiles(painter, network, first)
         left = first.right()
