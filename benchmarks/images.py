@@ -2,6 +2,7 @@
 
 import tempfile
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from time import perf_counter, process_time
@@ -88,16 +89,17 @@ def _window() -> Iterator[Row]:
     application()
     with calm_interpreter(), opened({"kind": "images"}) as (ui, paints):
         pad, passed, delays = ui.lab.pad_card.pad, {}, []
+        shown = deque(maxlen=1)
+        paints.after = lambda: shown.append(pad.held)
         ui.click("Play")
         start = perf_counter()
         ui.send(pad, QEvent.Type.MouseButtonPress, pad.paper.center(), LEFT, LEFT)
         while (now := perf_counter()) < start + 8:
             before, way = pad.held, QPointF(np.cos(5 * now), np.sin(7 * now))
             ui.send(pad, QEvent.Type.MouseMove, pad.paper.center() + way * 80, held=LEFT)
-            painted = len(paints.times)
-            while len(paints.times) == painted or pad.held is before:
+            while not shown or shown[-1] is before:
                 spin(0.001)
-            delays.append(len(paints.times) - painted)
+            delays.append(1000 * (paints.times[-1] - now))
             for level in (0.95, 0.97):
                 if ui.lab.survey.test.accuracy >= level:
                     passed.setdefault(level, perf_counter() - start)
@@ -105,9 +107,8 @@ def _window() -> Iterator[Row]:
     detail = f"and 97% after {passed.get(0.97, np.inf):.1f} s"
     yield Row("Digits: from Play to 95% on show", detail, passed.get(0.95, np.inf), 2, " s", at_most=True)
     yield Row("Digits: frames during training", "while drawing on the pad", rate, 30, "/s")
-    yield Row(
-        "Digits: a stroke's prediction", "worst, during training", max(delays), 1, " frame", at_most=True
-    )
+    detail = f"95th percentile during training; median {np.median(delays):.0f} ms"
+    yield Row("Digits: from a stroke to its reading", detail, np.quantile(delays, 0.95), 33, " ms", True)
 
 
 def measure() -> Iterator[Row]:

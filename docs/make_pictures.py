@@ -24,6 +24,7 @@ SCENES = {
     "approximation": ("light", {"lab": "approximation", "example": "jump", "approximation.pieces": 6}),
     "steps": ("light", {"worked_example": True, "walk": {"stage": "delta", "layer": 1, "unit": 1}}),
     "landscape": ("dark", {"preset": "wave", "train": 300, "view.mode": "landscape", "walk.surface": True}),
+    "images": ("light", {"kind": "images", "train": 30, "view.mode": "steps"}),
     "formula": (
         "light",
         {

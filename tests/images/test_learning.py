@@ -112,7 +112,7 @@ def test_the_commands_train_save_predict_and_export(tmp_path, capsys):
     )
     result = playground.train(dataset="digits-0-1", hidden=[8], epochs=5)
     assert json.loads(capsys.readouterr().out)["test_loss"] == result.test_loss
-    pictures = result.data.x[:2].reshape(2, 28, 28)
+    pictures = result.data.x[:2].reshape(2, 28, 28).copy()
     names = [str(tmp_path / name) for name in ("a.png", "b.jpg", "absent.png")]
     for pixels, name in zip(pictures, names, strict=False):
         Image.fromarray(255 - pixels).save(name)
@@ -120,10 +120,12 @@ def test_the_commands_train_save_predict_and_export(tmp_path, capsys):
     out, err = capsys.readouterr()
     assert [row[-1] for row in csv.reader(out.splitlines())] == ["predicted class", "1", "0", ""]
     assert "absent.png" in err
-    assert main(["export", saved, "--to", "numpy", "-o", script := str(tmp_path / "model.py")]) == 0
+    script = str(tmp_path / "model.py")
+    assert main(["export", saved, "--to", "numpy", "-o", script]) == 0
     np.testing.assert_allclose(runpy.run_path(script)["predict"](pictures), result.predict(pictures))
     pytest.importorskip("torch")
-    assert main(["export", saved, "--to", "pytorch", "-o", script := str(tmp_path / "module.py")]) == 0
+    script = str(tmp_path / "module.py")
+    assert main(["export", saved, "--to", "pytorch", "-o", script]) == 0
     np.testing.assert_allclose(runpy.run_path(script)["predict"](pictures), result.predict(pictures))
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtWidgets import QApplication
 
 from playground.data.images import sets
 from playground.files import project
@@ -151,7 +152,7 @@ def test_a_sweep_shows_each_runs_weights_and_a_run_can_be_filmed(digits):
     )
     ui.until(lambda: not film.running)
     assert len(frames) == 2 and frames[0] != frames[1]
-    ui.find("Rate").setFocus()
+    QApplication.sendEvent(ui.find("Rate").parent(), QEvent(QEvent.Type.Enter))
     ui.click("Vary rate")
     ui.until(lambda: ui.session.runs and ui.session.runs.epoch)
     ui.click("Pause")

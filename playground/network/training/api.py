@@ -211,13 +211,15 @@ def validated_choice(data: Dataset, settings: NetworkSettings, options: dict[str
     if named & _RESTRAINTS or data.raster or data.training_count < restraint.LEAST_ROWS:
         return None
     candidates = [settings] if named & _SHAPES else defaults.candidates(data, settings)
-    with threads_for(settings.parameters(data)):
+    with threads_for(data, settings):
         return restraint.finished(restraint.chosen(data, candidates))
 
 
-def threads_for(parameters: int) -> AbstractContextManager[object]:
+def threads_for(data: Dataset, *members: NetworkSettings) -> AbstractContextManager[object]:
     """Small products gain nothing from threads, and are 30 times slower on them if a core is busy."""
-    return _thread_pools().limit(limits=1 if parameters < 20_000 else None, user_api="blas")
+    # Pictures make one wide layer of a small network.
+    small = data.raster or max(each.parameters(data) for each in members) < 20_000
+    return _thread_pools().limit(limits=1 if small else None, user_api="blas")
 
 
 def train_on(
@@ -236,7 +238,7 @@ def train_on(
     if run.status == "empty":
         raise InputError(progress.message)
     try:
-        with threads_for(settings.parameters(data)):
+        with threads_for(data, settings):
             while progress.status == "ready":
                 run.advance(0.1)
                 progress = run.progress()

@@ -54,7 +54,7 @@ class Runs:
         if data.training_count < restraint.LEAST_ROWS:
             return None
         epochs = [None if run.status == "diverged" else run.epochs for run in self.runs]
-        with threads_for(members[0].parameters(data)):
+        with threads_for(data, *members):
             return restraint.finished(restraint.compared(data, members, epochs, self.seed))
 
     @property
@@ -111,7 +111,7 @@ def sweep_on(
         members = [prepared(data, **options | each)[1] for each in changes]
         notes.append(f"{restraint.choice_sentence(chosen)} Every run has that penalty and stop.")
     together = Sweep([(data, settings) for settings in members])
-    with threads_for(max(settings.parameters(data) for settings in members)):
+    with threads_for(data, *members):
         while not together.ended:
             together.advance(0.1)
             watch(together.epoch, max(settings.epochs or 0 for settings in members))

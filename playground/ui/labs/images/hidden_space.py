@@ -18,11 +18,7 @@ class HiddenSpace(View):
         self._chosen: int | None = None
         self.plot, self.layer = Plot(ctx, "Hidden space"), Choice("Layer", self._choose)
         self._query = ctx.query(self._draw)
-        note = label(
-            "The flat view of the layer's outputs that comes nearest to setting the classes round a circle.",
-            "note",
-            wrap=True,
-        )
+        note = label("Seen from the side that best sets the classes round a circle.", "note", wrap=True)
         for each in (self.layer, note):
             each.setFixedWidth(ctx.theme.px(104))
         side = column(label("Layer", "note"), self.layer, note, None, gap=3)
