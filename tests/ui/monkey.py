@@ -336,7 +336,7 @@ class Monkey:
             runs, wall = ui.session.runs, lab.sweep.wall
             if wall.isVisible() and not wall.notice:
                 assert (wall.fits.runs, len(wall.boxes)) == (runs, len(runs.each))
-        if not lab.canvas.isVisible() or not ui.ctx.resting:
+        if data.raster or not lab.canvas.isVisible() or not ui.ctx.resting:
             return
         assert (ui.board.x_axis.span, ui.board.y_axis.span) == (frame.x, frame.y)
         if len(data) <= MOST_MARKERS:

@@ -10,7 +10,7 @@ from playground.core import limits
 from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
 from playground.network.initial import initial_network, initial_weights
-from playground.network.model import Network
+from playground.network.model import Network, usable
 from playground.network.settings import NetworkSettings
 from playground.network.training.descent import Descent
 from playground.network.training.history import Checkpoint, History, is_due
@@ -199,6 +199,8 @@ def _stack_key(data: Dataset, settings: NetworkSettings, start: Progress | None)
     """The same for runs that can share a stack. None for one that must go alone."""
     watched = settings.target_loss is not None or settings.stop_on_convergence
     if watched or settings.optimizer == "lm" or not data.training_count:
+        return None
+    if settings.features and not usable(settings.features, data.training).any():
         return None
     # A run that has gone alone has a timeline, and may be anywhere.
     place = start and (start.checkpoint.epoch, start.checkpoint.position, len(start.history.epochs))
