@@ -82,6 +82,8 @@ def hidden_space(network: Network, data: Dataset, layer: int, theme: Theme) -> t
     if len(fit) < 2:
         return [], 1.5
     known, z = (network.layer_outputs(each.x)[1][layer].T.astype(float) for each in (fit, shown))
+    # Bold and faint pictures of one class differ in the length of z, and not in its direction.
+    known, z = (each / np.linalg.norm(each, axis=1, keepdims=True).clip(1e-30) for each in (known, z))
     known, z = known - known.mean(axis=0), z - known.mean(axis=0)
     if not 0 < (spread := np.square(known).sum()) < np.inf:
         return [], 1.5
@@ -91,7 +93,7 @@ def hidden_space(network: Network, data: Dataset, layer: int, theme: Theme) -> t
         # Two classes need only one axis. The other shows how strongly the layer answers.
         places[:, 1] = 0.35 * known.sum(axis=1) / (known.sum(axis=1).std() or 1)
     # A light ridge, since there may be more units than pictures.
-    gram = known.T @ known + 2e-3 * spread * np.eye(known.shape[1])
+    gram = known.T @ known + 2e-4 * spread * np.eye(known.shape[1])
     x, y = (z @ np.linalg.solve(gram, known.T @ places) + places.mean(axis=0)).T
     dots: list[Mark] = []
     names: list[Mark] = []

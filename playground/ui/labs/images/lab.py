@@ -129,7 +129,7 @@ class ImagesLab(TrainingLab):
         assert progress is not None
         if not len(document.data):
             return "Draw a picture on the pad, choose its label and add it. A few of each class are enough."
-        if document.view.mode == "steps" and not progress.message:
+        if document.view.mode == "steps" and progress.status == "ready":
             return "← and → walk through the pass. Drag the slider to push the picture along its gradient."
         verdict = self.survey.verdict if self.survey else ""
         return status.picture_sentence(document, progress, self.run.playing, verdict)
