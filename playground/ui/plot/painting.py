@@ -36,6 +36,14 @@ def image(pixels: Array) -> QImage:
     return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_ARGB32_Premultiplied).copy()
 
 
+def fitted(box: QRectF, shape: tuple[int, ...]) -> QRectF:
+    """The largest box of that height and width in the middle of this one."""
+    scale = max(min(box.height() / shape[0], box.width() / shape[1]), 0)
+    result = QRectF(0, 0, shape[1] * scale, shape[0] * scale)
+    result.moveCenter(box.center())
+    return result
+
+
 def draws_pixels(painter: QPainter) -> bool:
     """False while exporting to SVG or PDF, where cached pictures would lose the vectors."""
     return painter.paintEngine().type() == QPaintEngine.Type.Raster

@@ -10,20 +10,12 @@ from PySide6.QtWidgets import QWidget
 from playground.core.numbers import percent
 from playground.data.dataset import Array
 from playground.ui.context import Context
-from playground.ui.plot.painting import image, pen
+from playground.ui.plot.painting import fitted, image, pen
 from playground.ui.style import colour, font
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
-
-def fitted(box: QRectF, shape: Sequence[int]) -> QRectF:
-    """The largest box of that height and width in the middle of this one."""
-    scale = max(min(box.height() / shape[0], box.width() / shape[1]), 0)
-    result = QRectF(0, 0, shape[1] * scale, shape[0] * scale)
-    result.moveCenter(box.center())
-    return result
 
 
 def grid(box: QRectF, count: int, gap: float, aspect: float = 1, head: float = 0) -> list[QRectF]:

@@ -12,8 +12,8 @@ from playground.labs.images.hand import Hand
 from playground.labs.images.held import Held
 from playground.labs.images.tiles import inked
 from playground.ui.context import Context
-from playground.ui.labs.images.easel import Easel, fitted
-from playground.ui.plot.painting import pen
+from playground.ui.labs.images.easel import Easel
+from playground.ui.plot.painting import fitted, pen
 from playground.ui.widgets.basics import button, column, row, tip
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Choice, Switch

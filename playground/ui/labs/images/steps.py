@@ -13,7 +13,8 @@ from playground.labs.images.held import Passes
 from playground.labs.images.tiles import inked, signed
 from playground.scene import shading
 from playground.ui.context import Context
-from playground.ui.labs.images.easel import Easel, fitted, grid
+from playground.ui.labs.images.easel import Easel, grid
+from playground.ui.plot.painting import fitted
 from playground.ui.widgets.basics import column, label, tool
 from playground.ui.widgets.cards import Card
 

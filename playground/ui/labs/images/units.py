@@ -14,8 +14,8 @@ from playground.scene import shading
 from playground.session import edits
 from playground.session.queries import Memo
 from playground.ui.context import Context
-from playground.ui.labs.images.easel import LEFT, Easel, fitted, grid
-from playground.ui.plot.painting import image, pen
+from playground.ui.labs.images.easel import LEFT, Easel, grid
+from playground.ui.plot.painting import fitted, image, pen
 
 
 class Units(Easel):

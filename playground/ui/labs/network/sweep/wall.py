@@ -20,7 +20,6 @@ from playground.session.queries import Memo
 from playground.session.sweeps import COUNT, Runs
 from playground.session.variation import SETTINGS, run_name, size_note, value_name
 from playground.ui.context import Context
-from playground.ui.labs.images.easel import fitted
 from playground.ui.labs.network.sweep.picker import CENTRE, LEFT, RIGHT, Picker, pointed, shows_test
 from playground.ui.plot.painting import (
     CachedPicture,
@@ -28,6 +27,7 @@ from playground.ui.plot.painting import (
     density,
     draw_segments,
     draws_pixels,
+    fitted,
     image,
     pen,
     pixmap,
