@@ -15,7 +15,7 @@ from playground.session.edits import first_document
 
 
 def _times(rows: int, folder: Path) -> dict[str, float]:
-    document = perform(first_document(), {"recipe.count": rows})
+    document = perform(first_document(), {"recipe.count": rows, "network.batch_size": 256, "train": 1})
     path, table, plain = folder / "work.playground", folder / "points.csv", folder / "plain.json"
 
     def command(*words: object) -> None:

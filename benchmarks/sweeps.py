@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import GridSearchCV, ShuffleSplit
+from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
@@ -53,19 +53,19 @@ def against_single_runs() -> Iterator[Row]:
 
 
 def against_grid_search() -> Row:
-    """Both fit every combination on four fifths of the rows. We then fit all again, not only the best."""
+    """Both score every combination on five folds. We then fit all of them again, and it only the best."""
     data = TINY.data()
     model = MLPRegressor(hidden_layer_sizes=TINY.hidden, activation="tanh", batch_size=TINY.batch)
     model.set_params(max_iter=EPOCHS, n_iter_no_change=EPOCHS)
     grid = {"learning_rate_init": RATES, "random_state": SEEDS}
-    search = GridSearchCV(model, grid, cv=ShuffleSplit(1, test_size=0.2, random_state=0))
+    search = GridSearchCV(model, grid, cv=5)
     peer = best_seconds(lambda: search.fit(data.x, data.y.ravel()), 1)
     options = {"hidden": TINY.hidden, "batch_size": TINY.batch, "epochs": EPOCHS}
     vary = {"learning_rate": RATES, "seed": SEEDS}
     own = best_seconds(lambda: playground.sweep(data.x, data.y, vary=vary, **options).best)
     return Row(
         "Sweep against scikit-learn",
-        f"tiny, to the best run: {own:.2f} s against {peer:.1f} s",
+        f"tiny, five folds, to the best run: {own:.2f} s against {peer:.1f} s",
         peer / own,
         100,
     )

@@ -41,3 +41,10 @@ def test_a_sheet_that_is_not_open_is_upgraded_too():
 def test_a_project_of_today_keeps_its_empty_ceiling(document):
     saved = project.encode(document.set("regression.ceiling", None))
     assert project.decode(saved).sheet.regression.ceiling is None
+
+
+def test_generated_points_are_known_again_so_that_more_noise_moves_them_and_adds_none():
+    document = project.load(Path(__file__).with_name("version-1.playground")).set("kind", "classes")
+    before, after = document.data, edits.with_recipe(document, "noise", 0.5).data
+    assert before.recipe and len(after) == len(before)
+    assert ((after.x == before.x).all(axis=1) == before.drawn).all() and not before.drawn.all()

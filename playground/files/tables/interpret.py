@@ -11,7 +11,7 @@ from playground.core.errors import InputError
 from playground.core.numbers import counted
 from playground.data.dataset import Array
 from playground.files.tables import gaps, numbers
-from playground.files.tables.layout import Body
+from playground.files.tables.body import Body
 from playground.files.tables.options import MARKS, Ambiguous, Progress, ReadOptions, quoted
 from playground.files.tables.parts import parts_of, rearranged
 from playground.files.tables.summaries import summary_rows

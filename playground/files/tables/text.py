@@ -9,9 +9,9 @@ from itertools import chain
 from typing import TextIO
 
 from playground.core.errors import InputError
+from playground.files.tables.body import Body, turned
 from playground.files.tables.layout import (
     HEAD_ROWS,
-    Body,
     Row,
     commonest,
     find_layout,
@@ -21,7 +21,6 @@ from playground.files.tables.layout import (
     layout_of_words,
     runs_across,
     sampled,
-    turned,
 )
 from playground.files.tables.options import SEPARATORS, ReadOptions
 

@@ -20,7 +20,8 @@ from python_calamine import (
 
 from playground.core import limits
 from playground.core.errors import InputError
-from playground.files.tables.layout import HEAD_ROWS, Body, Row, find_layout, runs_across, turned
+from playground.files.tables.body import Body, turned
+from playground.files.tables.layout import HEAD_ROWS, Row, find_layout, runs_across
 from playground.files.tables.options import Progress, ReadOptions, Unreadable, quoted
 from playground.files.tables.table import fold
 
