@@ -46,7 +46,7 @@ def _require_no_columns(options: Namespace) -> None:
 def are_pictures(model: "Model", files: list[str]) -> bool:
     from playground.data.images.reading import SUFFIXES
 
-    named = Path(files[0]).suffix.lower() in SUFFIXES
+    named = Path(files[0]).suffix.lower() in SUFFIXES or Path(files[0]).is_dir()
     if named and not model.data.raster:
         raise InputError("This project's model was not trained on pictures. Give it a table.")
     return named or (bool(model.data.raster) and len(files) > 1)
@@ -54,10 +54,11 @@ def are_pictures(model: "Model", files: list[str]) -> bool:
 
 def predict(model: "Model", files: list[str]) -> int:
     """A picture that cannot be read keeps its row, with no prediction."""
-    from playground.data.images.reading import read_pictures, unread
+    from playground.data.images.reading import files_in, read_pictures, unread
     from playground.files.spreadsheets import csv_text, prediction_columns, text_column
 
     assert model.data.raster is not None
+    files = files_in(files)
     x, faults = read_pictures(files, model.data.raster)
     if len(faults) == len(files):
         raise InputError(unread(files, faults))

@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "files",
         nargs="+",
         metavar="FILE",
-        help="a table with a column for each of the model's inputs, or pictures",
+        help="a table with a column for each of the model's inputs, or pictures, or folders of them",
     )
     tables.add_reading_arguments(parser)
 

@@ -225,6 +225,10 @@ def substance(document: Document) -> tuple[object, ...]:
     return (document.approximation, *map(_substance, document.sheets.values()))
 
 
+def pictures_in(substance: Any) -> Dataset:
+    return next(sheet[0] for sheet in substance[1:] if sheet[0].raster)
+
+
 def tables_in(substance: Any) -> set[str]:
     """Where the tables of that substance came from, as in "From decay.csv"."""
     points = (sheet[0] for sheet in substance[1:])

@@ -14,7 +14,9 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from playground.core.errors import InputError
+from playground.core.numbers import counted
 from playground.data.dataset import Array
+from playground.data.images.sets import own_gone
 from playground.labs.images.hand import Hand
 from playground.scene.theme import Theme
 from playground.session.document import Document
@@ -54,6 +56,8 @@ class Pointer:
     selection: Array = field(default_factory=lambda: np.empty(0, np.intp))
     dragging: bool = False
     hand: Hand = field(default_factory=Hand)
+    # The latest undo step when the pad was wiped, which tells when it is the wipe's turn to be undone.
+    wiped_after: object = None
     maximised: str = ""
     table_open: bool = False
     # "gallery", "author" or nothing.
@@ -112,6 +116,9 @@ class Context(QObject):
             self.pointer.selection = self.pointer.selection[:0]
         before = self.document.sheets[document.kind]
         news = [self.session.edit(document, label, gesture)]
+        if count := own_gone(before.data, document.data):
+            them = "it" if count == 1 else "them"
+            news.append(f"That closed {counted(count, 'picture')} of your own. Undo brings {them} back.")
         if before.pins and not document.sheet.pins and document.data is not before.data:
             news.append("Pinned results go with the data that they were fitted to. Undo brings both back.")
         if gesture is not None:
@@ -123,6 +130,29 @@ class Context(QObject):
         self.say(told)
         self._gesture, self._news = gesture, told
         return True
+
+    @property
+    def _last_step(self) -> object:
+        return self.session.done[-1] if self.session.done else None
+
+    @property
+    def just_wiped(self) -> bool:
+        pointer = self.pointer
+        return (
+            bool(pointer.hand.wiped and self.document.data.raster) and pointer.wiped_after is self._last_step
+        )
+
+    def wipe(self) -> None:
+        hand = self.pointer.hand
+        if hand.strokes or hand.picture is not None:
+            self.point(hand=Hand(centred=hand.centred, wiped=hand.strokes), wiped_after=self._last_step)
+
+    def undo(self) -> None:
+        """The pad is no part of the document, so a wipe is taken back here."""
+        if self.just_wiped:
+            self.point(hand=Hand(self.pointer.hand.wiped, centred=self.pointer.hand.centred))
+        else:
+            self.command(self.session.undo)
 
     def let_go(self) -> None:
         """End a drag whose widget has gone, and so will never hear of the release."""
@@ -231,6 +261,7 @@ class Context(QObject):
             pointer.label,
             pointer.level,
             pointer.folds,
+            self.just_wiped,
         )
         if self._bound.changed(
             self.document, self.allowed, pointer.maximised, pointer.table_open, pointer.panel, shared

@@ -120,6 +120,10 @@ def test_the_commands_train_save_predict_and_export(tmp_path, capsys):
     out, err = capsys.readouterr()
     assert [row[-1] for row in csv.reader(out.splitlines())] == ["predicted class", "1", "0", ""]
     assert "absent.png" in err
+    assert main(["predict", saved, str(tmp_path)]) == 0
+    assert capsys.readouterr().out.splitlines()[:3] == out.splitlines()[:3]
+    (empty := tmp_path / "empty").mkdir()
+    assert main(["predict", saved, str(empty)]) != 0 and "holds no pictures" in capsys.readouterr().err
     script = str(tmp_path / "model.py")
     assert main(["export", saved, "--to", "numpy", "-o", script]) == 0
     np.testing.assert_allclose(runpy.run_path(script)["predict"](pictures), result.predict(pictures))

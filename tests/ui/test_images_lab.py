@@ -8,6 +8,11 @@ from PySide6.QtWidgets import QApplication
 
 from playground.data.images import sets
 from playground.files import project
+from playground.files.exports import EXPORTS
+from playground.scene.marks import Dots, Label
+from playground.session import edits
+from playground.ui.labs.images import easel
+from playground.ui.plot import painting
 from tests.images.drawing import DIGITS, SHAPES, wobbled
 from tests.ui.driver import LEFT
 
@@ -160,3 +165,119 @@ def test_a_sweep_shows_each_runs_weights_and_a_run_can_be_filmed(digits):
     assert wall.fits.each.shape == (8, 90, 120)
     ui.click(wall, wall.boxes[2].center())
     assert ui.document.sheet.network.learning_rate == 0.003 and ui.lab.units.isVisible()
+
+
+@pytest.fixture
+def shapes(ui):
+    few = sets.shipped("digits-few").rows(slice(30))
+    ui.ctx.edit("open", edits.with_pictures, sets.blank().added(few.x, few.y % 3))
+    ui.settle()
+    return ui
+
+
+def test_drawings_stay_when_their_set_is_chosen_again_and_a_folder_tells_of_them(shapes, tmp_path):
+    ui = shapes
+    ui.choose("Set", "Draw your own")
+    assert len(ui.data) == 30
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        Image.fromarray(ui.data.x[0].reshape(28, 28)).save(tmp_path / name / "1.png")
+    ui.window.files.open(tmp_path)
+    ui.until(lambda: "2 pictures opened" in ui.status)
+    assert "30 pictures of your own" in ui.status
+
+
+def test_the_label_follows_its_name(shapes):
+    ui = shapes
+    ui.choose("Label", "star")
+    ui.type("Class names", "square, circle, cross, star")
+    assert ui.find("Label").currentText() == "star"
+    draw(ui, SHAPES["star"])
+    ui.click("Add as")
+    assert ui.data.classes[ui.data.labels[-1]] == "star"
+    ui.type("Class names", "star, square, circle, cross")
+    ui.press("Ctrl+Z")
+    assert ui.find("Label").currentText() == "star"
+
+
+def test_undo_brings_back_a_wiped_pad_in_its_turn(shapes):
+    ui = shapes
+    draw(ui, SHAPES["cross"])
+    strokes = ui.ctx.pointer.hand.strokes
+    ui.click("Wipe")
+    ui.type("Class names", "ring, cross, star")
+    ui.press("Ctrl+Z")
+    assert ui.data.classes[0] == "circle" and ui.lab.pad_card.pad.held is None
+    ui.press("Ctrl+Z")
+    assert ui.ctx.pointer.hand.strokes == strokes and ui.lab.pad_card.pad.held and len(ui.data) == 30
+
+
+def test_the_loss_chart_says_when_it_is_of_a_sample(digits):
+    ui = digits
+    ui.train(1)
+    assert ui.lab.loss.plot._names[1] == "E/N on a sample"
+    QApplication.sendEvent(ui.find("Rate").parent(), QEvent(QEvent.Type.Enter))
+    ui.click("Vary rate")
+    ui.until(lambda: ui.find("Losses against epoch")._names[1] == "train E/N on a sample")
+    ui.click("Pause")
+    ui.choose("Set", "500 digits")
+    ui.train(1)
+    assert ui.lab.loss.plot._names[1] == "E/N"
+
+
+def test_class_names_are_painted_whole(shapes, monkeypatch):
+    ui, written = shapes, []
+
+    class Noting(easel.QPainter):
+        def drawText(self, *arguments):
+            written.append(arguments[-1])
+
+    monkeypatch.setattr(easel, "QPainter", Noting)
+    ui.lab.units.grab()
+    assert set(SHAPES) <= set(written)
+    written.clear()
+    pictures = ui.find("Pictures")
+    pictures.grab()
+    reading = ui.data.classes[pictures.read.chances[pictures.rows[0]].argmax()]
+    assert written[1] == f"→ {reading}" and "…" not in "".join(written)
+    field = ui.find("Class names")
+    assert field.fontMetrics().horizontalAdvance(", ".join("0123456789")) < field.width() - 16
+
+
+def test_an_empty_cell_says_so_in_words(shapes):
+    ui, gallery = shapes, shapes.lab.inspector.pages["score"]
+    ui.train(100)
+    ui.click(gallery.matrix, gallery.matrix.cell(2, 0).center())
+    assert gallery.caption.value == "No pictures"
+    assert gallery.pictures.empty == "No picture is labelled star and read as circle."
+
+
+def test_names_in_the_hidden_space_leave_a_few_dots_in_sight(shapes, monkeypatch):
+    ui, boxes, draw_label = shapes, [], painting.draw_label
+    ui.train(100)
+    ui.click("Hidden")
+    monkeypatch.setattr(painting, "draw_label", lambda *each: boxes.append(draw_label(*each)) or boxes[-1])
+    plot = ui.find("Hidden space")
+    plot.grab()
+    marks = plot.layers["pictures"][1]
+    assert len(boxes) == sum(isinstance(mark, Label) for mark in marks) == 3
+    dots = [plot.pixel(*at) for m in marks if isinstance(m, Dots) for at in zip(m.x, m.y, strict=True)]
+    assert not any(box.contains(dot) for box in boxes for dot in dots)
+
+
+@pytest.mark.parametrize("name", ["Draw your own", "500 digits"])
+def test_exported_pictures_open_as_pictures(shapes, tmp_path, name):
+    ui = shapes
+    ui.choose("Set", name)
+    before = ui.data
+    (path := tmp_path / "points.csv").write_bytes(b"".join(EXPORTS["points"].content(ui.document)))
+    ui.window.files.open(path)
+    importer = ui.window.files.importer
+    ui.until(lambda: importer.preview.use.isEnabled())
+    ui.click(importer.preview.use)
+    assert ui.data is not before and ui.data.raster.shape == (28, 28)
+    np.testing.assert_array_equal(ui.data.x, before.x)
+    np.testing.assert_array_equal(ui.data.test, before.test)
+    np.testing.assert_array_equal(
+        np.take(ui.data.classes, ui.data.labels), np.take(before.classes, before.labels)
+    )

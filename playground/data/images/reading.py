@@ -97,6 +97,19 @@ def _text(name: object) -> str:
     return str(name).encode(errors="replace").decode()
 
 
+def files_in(names: Sequence[str]) -> list[str]:
+    """These files, with each folder replaced by those in it and in its subfolders."""
+    files: list[str] = []
+    for name in names:
+        if not Path(name).is_dir():
+            files.append(name)
+        elif inner := list(islice(_files(Path(name)), limits.PICTURES + 1)):
+            files += map(str, sorted(inner, key=lambda path: (path.parent, _natural(path))))
+        else:
+            raise InputError(f"{_text(name)} holds no pictures.")
+    return files
+
+
 def read_folder(folder: str | Path) -> Found:
     folder = Path(folder)
     try:
@@ -140,6 +153,7 @@ def pictures_like(data: Dataset, raster: Raster, x: Any) -> Array:
     """Files are prepared as drawings are. Pixels are taken as they come, in rows or as pictures."""
     paths = [x] if isinstance(x, str | Path) else x
     if isinstance(paths, list | tuple) and paths and all(isinstance(each, str | Path) for each in paths):
+        paths = files_in([*map(str, paths)])
         rows, faults = read_pictures(paths, raster)
         if faults:
             raise InputError(unread(paths, faults))

@@ -77,6 +77,15 @@ def is_unopened(data: Dataset) -> bool:
     return bool(data.raster and data.raster.shipped and not len(data))
 
 
+def own_gone(old: Dataset, new: Dataset) -> int:
+    """How many of a user's drawings and files went with their set. Removing some of them is no such loss."""
+    if old.raster is None or new is old:
+        return 0
+    drawn = old.ids[old.drawn]
+    files_stay = old.raster.shipped or (len(new) and new.source == old.source and not new.drawn.all())
+    return len(drawn) * (not new.includes(drawn)) + (0 if files_stay else len(old) - len(drawn))
+
+
 def usual_test_share(data: Dataset) -> float:
     return TEST_SHARE if data.raster and len(data) >= LEAST_TO_SPLIT else 0.0
 

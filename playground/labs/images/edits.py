@@ -1,11 +1,13 @@
 """Edits of pictures and their classes. Each takes a document and returns a new one."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from playground.core import limits
 from playground.core.errors import InputError
+from playground.data.choosing import chosen, whole
 from playground.data.dataset import Array, Dataset
 from playground.data.images import sets
 from playground.session import columns, edits
@@ -15,6 +17,8 @@ OWN = "own"
 
 
 def with_set(document: Document, name: str) -> Document:
+    if name == OWN and document.data.raster and len(document.data) and document.data.drawn.all():
+        return document
     return edits.with_pictures(document, sets.blank() if name == OWN else sets.shipped(name))
 
 
@@ -55,6 +59,19 @@ def picture_sizes(data: Dataset) -> list[tuple[int, int]]:
     count = len(columns.number_columns(data)) if data.is_table and len(data.names) > 24 else 0
     sizes = [(w, count // w) for w in range(5, count // 5 + 1) if not count % w and count <= limits.INPUTS]
     return sorted((size for size in sizes if max(size) <= 2 * min(size)), key=max)
+
+
+def with_table(document: Document, data: Dataset) -> Document:
+    """A table as points or, if its columns are those of exported pictures, as pictures again."""
+    like = sets.blank()
+    if set(data.names) - {"set"} == set(like.names):
+        # What makes no pictures, such as blank ones, is still a table.
+        with suppress(InputError):
+            pixels = chosen(whole(data), like.x_names, like.y_names, True, data.source)
+            if "test" in (parts := pixels.levels("set") if "set" in pixels.names else ()):
+                pixels = replace(pixels, test=pixels.values("set") == parts.index("test"))
+            data = sets.of_table(pixels, (28, 28))
+    return edits.with_data(document, data)
 
 
 def as_pictures(document: Document, size: tuple[int, int]) -> Document:

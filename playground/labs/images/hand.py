@@ -10,3 +10,5 @@ class Hand(NamedTuple):
     picture: int | None = None
     # Whether a drawing is cropped and centred.
     centred: bool = True
+    # The strokes that were wiped to leave the pad empty.
+    wiped: tuple[tuple[tuple[float, float], ...], ...] = ()

@@ -14,6 +14,7 @@ from playground.scene.marks import Dots, Label, Mark
 from playground.scene.theme import CLASS_SHAPES, Theme
 
 _CHUNK = 250
+_FEW = 200
 
 
 class Read(NamedTuple):
@@ -101,5 +102,10 @@ def hidden_space(network: Network, data: Dataset, layer: int, theme: Theme) -> t
         own = shown.labels == k
         dots.append(Dots(x[own], y[own], theme.classes[k], 6, CLASS_SHAPES[k]))
         middle = float(np.median(x[own])), float(np.median(y[own]))
-        names.append(Label(*middle, shown.classes[k], theme.ink, (0, 0), boxed=True))
+        if len(shown) > _FEW and y[own].std() > 0.1:
+            names.append(Label(*middle, shown.classes[k], theme.ink, (0, 0), boxed=True))
+        else:
+            # A few dots, or a tight knot, would vanish under a name. Towards the centre there is room.
+            edge, way = (y[own].min(), -1) if middle[1] > 0.2 else (y[own].max(), 1)
+            names.append(Label(middle[0], float(edge), shown.classes[k], theme.classes[k], (0, way)))
     return dots + names, max(float(np.ceil(4.2 * np.abs([x, y]).max())) / 4, 1.5)

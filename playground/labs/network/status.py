@@ -75,9 +75,7 @@ def picture_sentence(document: Document, progress: Progress, playing: bool, verd
     if verdict:
         return verdict
     if playing:
-        return (
-            "Training. Draw on the pad meanwhile. The loss curves are measured on a sample of the pictures."
-        )
+        return "Training. Draw on the pad meanwhile."
     if now.epoch or now.position:
         return "Draw on the pad, or click a picture in the gallery. Hover over a tile to see it larger."
     return f"Press Play or Space to train the network's {now.network.parameters:,} weights and biases."

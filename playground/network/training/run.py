@@ -38,6 +38,8 @@ class Progress:
     # The points that its scaling was made for, and the ids of all that it has ever been fitted to.
     data: Dataset | None = None
     fitted: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    # Whether the losses along the way are measured on a sample of the points. Not saved.
+    sampled: bool = False
 
     @classmethod
     def of(cls, network: Network) -> "Progress":
@@ -122,7 +124,9 @@ class Run:
         if self.status == "ready" and self._sampled:
             notes.append("Until the run ends, losses are measured on a sample of the points.")
         history, message = self._recorder.snapshot(), " ".join(notes).strip()
-        return Progress(checkpoint, history, self.status, message, self._batch, self.data, self._fitted)
+        return Progress(
+            checkpoint, history, self.status, message, self._batch, self.data, self._fitted, self._sampled
+        )
 
     def update(self, data: Dataset, settings: NetworkSettings, mark: str = "") -> None:
         """Change the points or the live settings, keeping the function that has been learnt."""

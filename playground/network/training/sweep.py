@@ -88,7 +88,8 @@ class Stack:
         now = Checkpoint(self.network(k), *place, train, test if len(self._evaluators) > 1 else None)
         fitted = self._data.training.ids[: None if self.epoch or self._position else 0]
         status: Status = "finished" if self.ended else "ready"
-        return Progress(now, History(self._epochs, *self._past[k]), status, data=self._data, fitted=fitted)
+        history, sampled = History(self._epochs, *self._past[k]), any(e.sampled for e in self._evaluators)
+        return Progress(now, history, status, data=self._data, fitted=fitted, sampled=sampled)
 
     def _measure(self) -> Array:
         if self._losses is None:

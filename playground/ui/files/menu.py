@@ -87,7 +87,8 @@ class Files:
         def opened(found: Found) -> None:
             self._return_to_own_work()
             self._ctx.edit("open folder", edits.with_pictures, found.data)
-            self._ctx.say(" ".join([f"{counted(len(found.data), 'picture')} opened.", *found.notes]))
+            news = f"{counted(len(found.data), 'picture')} opened.", self._ctx.message, *found.notes
+            self._ctx.say(" ".join(filter(None, news)))
 
         self._ctx.say(f"Reading the pictures in {path.name}…")
         self.projects.jobs.start(partial(read_folder, path), opened, partial(self._ctx.say, error=True))

@@ -10,9 +10,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 
 from playground.core.numbers import counted
+from playground.data.images.sets import own_gone
 from playground.files import project
 from playground.files.replacing import ChangedOnDisk, ProjectFile
-from playground.session.document import Document, substance, tables_in
+from playground.session.document import Document, pictures_in, substance, tables_in
 from playground.session.edits import first_document
 from playground.ui.context import Context
 from playground.ui.files.autosave import Autosave
@@ -232,17 +233,23 @@ class Projects:
             return self._save_as(workspace, then)
         write = partial(self._write, workspace, workspace.file, then)
         now = substance(self.workspaces.documents()[workspace])
-        if workspace.saved is None or not (gone := tables_in(workspace.saved) - tables_in(now)):
+        if workspace.saved is None:
             return write()
-        # Opening another table begins another job more often than it corrects the old one.
-        heading = f"{workspace.name} holds a table that is no longer open."
+        # Opening other data begins another job more often than it corrects the old one.
+        lost = {}
+        if gone := tables_in(workspace.saved) - tables_in(now):
+            lost["a table"] = f"{min(gone)}. Replacing the file loses it, with its fits and pins."
+        if count := own_gone(pictures_in(workspace.saved), pictures_in(now)):
+            lost["pictures"] = f"Replacing the file loses {counted(count, 'picture')} of your own."
+        if not lost:
+            return write()
+        verb = "are" if "pictures" in lost else "is"
+        heading = f"{workspace.name} holds {' and '.join(lost)} that {verb} no longer open."
         answers: Answers = {
             Button.Save: ("Save &as…", partial(self._save_as, workspace, then)),
             Button.Discard: ("&Replace", write),
         }
-        self._dialogs.ask(
-            heading, f"{min(gone)}. Replacing the file loses it, with its fits and pins.", answers
-        )
+        self._dialogs.ask(heading, "\n".join(lost.values()), answers)
 
     def _save_as(self, workspace: Workspace, then: Then) -> None:
         def chosen(path: Path) -> None:

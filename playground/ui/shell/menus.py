@@ -89,6 +89,9 @@ class Menus:
         for name, steps in (("undo", session.done), ("redo", session.undone)):
             self.actions[name].setEnabled(bool(steps))
             self.actions[name].setText(f"&{name.title()} {steps[-1].label if steps else ''}".strip())
+        if self.ctx.just_wiped:
+            self.actions["undo"].setEnabled(True)
+            self.actions["undo"].setText("&Undo wipe")
         for name in ("table", "fit", "hide"):
             self.actions[name].setEnabled(not self.ctx.document.data.raster)
         for action in self.menus["Run"].actions():
@@ -96,7 +99,7 @@ class Menus:
 
     def _edit_menu(self) -> None:
         ctx, edit = self.ctx, self.menus["Edit"]
-        self.add(edit, "undo", "&Undo", partial(ctx.command, ctx.session.undo), "Ctrl+Z")
+        self.add(edit, "undo", "&Undo", ctx.undo, "Ctrl+Z")
         self.add(edit, "redo", "&Redo", partial(ctx.command, ctx.session.redo), "Ctrl+Shift+Z", "Ctrl+Y")
         edit.addSeparator()
         self.add(edit, "clear", "C&lear points", partial(ctx.edit, "clear", edits.cleared))

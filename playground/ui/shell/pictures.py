@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
 from playground.data.images import sets
 from playground.labs.images import edits
 from playground.session.document import Document
-from playground.ui.widgets.basics import button
+from playground.ui.widgets.basics import button, column, label
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Entry
 
@@ -35,9 +37,12 @@ def fill(form: Form, trigger: Callable[[str], object]) -> None:
     )
     names = Entry(ctx, "Class names", lambda text: ctx.edit("classes", edits.with_class_names, text))
     hint = "The names of the classes, with commas between them. Add one to draw a new class."
-    form.line(
+    # Under its title, the field has the panel's whole width.
+    titled = QWidget()
+    column(label("Classes"), names, on=titled, gap=3)
+    form.add(
         Control("classes", "Classes", hint, shown=are_open),
-        names,
+        titled,
         refresh=lambda document: names.put(", ".join(document.data.classes)),
     )
     hint = "Take every column of numbers as a pixel, row after row, and the target as the picture's class."

@@ -9,9 +9,10 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
+from playground.core.numbers import counted
 from playground.files.tables import ReadOptions, Roles, Unreadable
 from playground.files.tables.draft import Draft, Reading, tally, with_roles, without_options
-from playground.session import edits
+from playground.labs.images.edits import with_table
 from playground.ui.context import Context
 from playground.ui.jobs import Jobs
 from playground.ui.tables.preview import Preview
@@ -105,11 +106,13 @@ class Importer(QObject):
         if not draft.table:
             self.ctx.say(draft.complaint, error=True)
         elif accepted and (chosen := draft.selection):
-            self.ctx.edit("open table", edits.with_data, chosen.data)
+            self.ctx.edit("open table", with_table, chosen.data)
             self.ctx.point(selection=self.ctx.selected()[:0])
-            self.ctx.say(
-                f"{draft.table.title}: {tally(chosen)} {without_options(' '.join(chosen.notes))}".strip()
-            )
+            if (data := self.ctx.document.data).raster:
+                news = f"{counted(len(data), 'picture')} opened. {self.ctx.message}"
+            else:
+                news = f"{tally(chosen)} {without_options(' '.join(chosen.notes))}"
+            self.ctx.say(f"{draft.table.title}: {news}".strip())
 
     def _end(self) -> None:
         """Let go of the table."""

@@ -3,7 +3,9 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
+from playground.data.images import sets
 from playground.files import datasets, project
+from playground.session import edits
 from tests.files.work import contents, full_document
 from tests.ui.driver import LEFT, PLAIN
 
@@ -190,6 +192,24 @@ def test_an_unexpected_error_in_a_save_is_told(ui, saved, monkeypatch):
     monkeypatch.setattr(project, "save", lambda *_: 1 / 0)
     ui.save()
     assert ui.question == "The work is not saved." and ui.files.projects.modified
+
+
+@pytest.mark.parametrize("drawn", [True, False])
+def test_own_pictures_do_not_go_unannounced(ui, tmp_path, drawn):
+    few = sets.shipped("digits-0-1").rows(slice(9))
+    own = sets.blank().added(few.x, few.y) if drawn else sets.of_bytes(few.x, few.labels, ("a", "b"), "Mine.")
+    ui.ctx.edit("open", edits.with_pictures, own)
+    ui.save(path := tmp_path / "own.playground")
+    ui.ctx.set("data", ui.data.rows(slice(8)))
+    ui.save()
+    assert not ui.question and len(project.load(path).data) == 8
+    ui.choose("Set", "500 digits")
+    assert "8 pictures of your own. Undo" in ui.status
+    ui.save()
+    assert "pictures that are no longer open" in ui.question
+    ui.answer("Cancel")
+    ui.press("Ctrl+Z")
+    assert len(ui.data) == len(project.load(path).data) == 8
 
 
 def test_another_table_does_not_silently_replace_the_saved_one(ui, tmp_path):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.core.numbers import counted
@@ -14,7 +14,7 @@ from playground.labs.images.tiles import inked
 from playground.ui.context import Context
 from playground.ui.labs.images.easel import RIGHT, Easel
 from playground.ui.labs.images.pad import take
-from playground.ui.style import colour
+from playground.ui.style import colour, font
 from playground.ui.widgets.basics import Readout, column, row, tip, tool
 from playground.ui.widgets.inputs import Segments
 
@@ -84,15 +84,27 @@ class Pictures(Easel):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         tip(self, "Under each picture is its reading, after its label if that differs. Click one to take it.")
 
+    def _caption(self) -> tuple[int, int]:
+        """Its width and its lines. Words need a line each, for the label and for the reading."""
+        px, names = self.theme.px, self.read.data.classes if self.read else ()
+        width = QFontMetrics(font(self.theme, 11, True, steady=False)).horizontalAdvance
+        longest = max(names, key=width, default="")
+        if width(f"{longest} → {longest}") <= px(44):
+            return px(44), 1
+        return min(width(f"→ {longest}") + 2, px(110)), 2
+
     @property
     def boxes(self) -> list[QRectF]:
-        px = self.theme.px
-        side = max(px(44), self.height() // 9)
-        columns, rows = max(self.width() // (side + px(4)), 1), max(round(self.height() / (side + px(17))), 1)
+        px, (words, lines) = self.theme.px, self._caption()
+        side, under = max(px(44), self.height() // 9), px(4 + 13 * lines)
+        columns = max(self.width() // (max(side, words) + px(4)), 1)
+        rows = max(round(self.height() / (side + under)), 1)
         across, down = self.width() / columns, self.height() / rows
-        side = int(min(across - px(4), down - px(17)))
+        side = int(min(across - px(4), down - under))
         return [
-            QRectF(round(k % columns * across) + 2, round(k // columns * down) + 2, side, side)
+            QRectF(
+                round(k % columns * across + (across - side) / 2), round(k // columns * down) + 2, side, side
+            )
             for k in range(columns * rows)
         ]
 
@@ -113,14 +125,18 @@ class Pictures(Easel):
         theme, data = self.theme, self.read.data
         assert data.raster is not None
         pixels = inked(data.raster.levels(data.x[self.rows]), theme)
+        words, lines = self._caption()
         for box, at, own in zip(self.boxes, self.rows, pixels, strict=False):
             true, read = data.labels[at], self.read.chances[at].argmax()
             shown = self.picture(painter, box, own, theme.line if true == read else theme.danger)
             if data.ids[at] == self.ctx.pointer.hand.picture:
                 self.outline(painter, shown, theme.accent, 2.5)
-            text = data.classes[read] if true == read else f"{data.classes[true]} → {data.classes[read]}"
-            under = QRectF(box.left() - 2, box.bottom(), box.width() + 4, theme.px(15))
-            self.write(painter, under, text, theme.muted if true == read else theme.danger, 11, bold=True)
+            parts = [data.classes[true]] + [f"→ {data.classes[read]}"] * int(true != read)
+            width, ink = max(box.width() + 4, words), theme.muted if true == read else theme.danger
+            for line, text in enumerate(parts if lines > 1 else [" ".join(parts)]):
+                top = box.bottom() + line * theme.px(13)
+                under = QRectF(box.center().x() - width / 2, top, width, theme.px(15))
+                self.write(painter, under, text, ink, 11, bold=True)
 
 
 class Gallery(QWidget):
@@ -164,6 +180,7 @@ class Gallery(QWidget):
         self.sets.put(read is self.survey.test)
         self.sets.buttons[True].setEnabled(tested)
         tip(self.sets.buttons[True], "The pictures that are held out." if tested else "None are held out.")
+        pictures.read = read
         rows, names, room = read.worst_first(cell), read.data.classes, len(pictures.boxes)
         last = max(len(rows) - 1, 0) // room
         self._page = min(max(self._page, 0), last)
@@ -171,14 +188,14 @@ class Gallery(QWidget):
         self.on.setEnabled(self._page < last)
         self.matrix.counts, self.matrix.names = counts, _ = read.confusion, names
         if cell:
-            text = f"{len(rows):,} × {names[cell[0]]} read as {names[cell[1]]}"
+            which = f"labelled {names[cell[0]]} and read as {names[cell[1]]}"
+            text = counted(len(rows), "picture") if len(rows) else "No pictures"
+            pictures.empty, hint = f"No picture is {which}.", f" {which}"
         else:
+            pictures.empty, hint = "Draw on the pad, choose a label, and add it.", ""
             text = counted(len(rows) - int(counts.trace()), "mistake")
         sample = f" in a sample of {len(read.data):,}" * (len(read.data) < read.total)
         self.caption.put(text + sample)
-        tip(self.caption, f"{text}{sample}. The worst come first.")
-        pictures.read, pictures.rows = read, rows[self._page * room :][:room]
-        pictures.empty = (
-            "No picture is in that cell." if cell else "Draw on the pad, choose a label, and add it."
-        )
+        tip(self.caption, f"{text}{hint}{sample}. The worst come first.")
+        pictures.rows = rows[self._page * room :][:room]
         self.update()

@@ -20,7 +20,7 @@ from playground.ui.widgets.inputs import Choice, Switch
 
 
 def take(ctx: Context, picture: int | None = None) -> None:
-    """Put one of the data's pictures in hand or, with none, wipe the pad."""
+    """Put one of the data's pictures in hand, or nothing."""
     ctx.point(hand=Hand(picture=picture, centred=ctx.pointer.hand.centred))
 
 
@@ -48,7 +48,7 @@ class Pad(Easel):
         if not self.paper.contains(event.position()):
             return
         if event.button() == Qt.MouseButton.RightButton:
-            take(self.ctx)
+            self.ctx.wipe()
         elif event.button() == Qt.MouseButton.LeftButton:
             self._drawing = True
             self.ctx.say("")
@@ -116,7 +116,8 @@ class PadCard(Card):
         self.label.setMinimumWidth(ctx.theme.px(76))
         self.add = button(ctx, "Add as", "", self._add, "plus")
         self.remove = button(ctx, "Remove", "Take this picture out of the data.", self._remove, "minus")
-        self.wipe = button(ctx, "Wipe", "", lambda: take(ctx), "erase", "quiet")
+        self.wipe = button(ctx, "Wipe", "", ctx.wipe, "erase", "quiet")
+        self._classes = ctx.document.data.classes
         body = QWidget()
         tools = row(self.centring, None, self.remove, self.add, self.label, margins=(6, 0, 4, 0), gap=4)
         column((self.pad, 1), tools, on=body, gap=4)
@@ -127,7 +128,7 @@ class PadCard(Card):
         ctx, classes = self.ctx, self.ctx.document.data.classes
         self.pad.put(held, chances, classes)
         taken = held is not None and held.label is not None
-        self.label.put(list(enumerate(classes)), self._label)
+        self.label.put(list(enumerate(classes)), self._label())
         self.centring.setChecked(ctx.pointer.hand.centred)
         for widget, usable, hint, reason in (
             (self.add, held, "Add the drawing to the training pictures, with this label.", "Draw first."),
@@ -145,13 +146,17 @@ class PadCard(Card):
         self.add.setVisible(not taken)
         self.label.setVisible(not taken)
 
-    @property
     def _label(self) -> int:
-        return min(self.ctx.pointer.label, self.ctx.document.data.outputs - 1)
+        """The choice follows its name when the classes change places."""
+        pointer, old, classes = self.ctx.pointer, self._classes, self.ctx.document.data.classes
+        if old and old != classes and (name := old[min(pointer.label, len(old) - 1)]) in classes:
+            self.ctx.point(label=classes.index(name))
+        self._classes = classes
+        return min(pointer.label, len(classes) - 1)
 
     def _add(self) -> None:
         if (held := self.pad.held) and self.ctx.edit(
-            "add picture", edits.with_picture, held.levels, self._label
+            "add picture", edits.with_picture, held.levels, self._label()
         ):
             take(self.ctx)
 

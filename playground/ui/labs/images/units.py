@@ -69,7 +69,8 @@ class Units(Easel):
             return
         later = network.sizes[2:]
         room = QRectF(self.rect()).adjusted(px(6), px(2), -px(6), -px(22))
-        wanted = [px(8 + 9 * -(-units // 32)) for units in later[:-1]] + [px(26)] * bool(later)
+        letters = min(max(map(len, self._classes)), 12)
+        wanted = [px(8 + 9 * -(-units // 32)) for units in later[:-1]] + [px(19 + 7 * letters)] * bool(later)
         widths = [width * min(0.4 * room.width() / sum(wanted), 1) for width in wanted]
         first = room.adjusted(0, 0, -sum(widths), 0)
         self._draw_tiles(painter, network, first)
@@ -131,10 +132,14 @@ class Units(Easel):
             at = box.topLeft() + QPointF((j % columns + 0.5) * across, (j // columns + 0.5) * down)
             painter.setPen(QColor(theme.edge))
             painter.setBrush(QColor(ink))
-            painter.drawEllipse(at, radius, radius)
             if last:
-                around = QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius)
-                self.write(painter, around, self._classes[j][:1], theme.card if shares[j] > 0.6 else "", 11)
+                # An output is as wide as its class's name.
+                half = min(radius, theme.px(10))
+                around = QRectF(box.left() + 0.7, at.y() - half, across - 1.4, 2 * half)
+                painter.drawRoundedRect(around, half, half)
+                self.write(painter, around, self._classes[j], theme.card if shares[j] > 0.6 else "", 11)
+            else:
+                painter.drawEllipse(at, radius, radius)
 
     def _draw_closeup(self, painter: QPainter, network: Network, unit: int) -> None:
         theme, px, tile = self.theme, self.theme.px, self.boxes[unit]

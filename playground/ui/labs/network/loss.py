@@ -154,6 +154,7 @@ class LossCard(Card):
         losses = np.concatenate([train, test, *(past.train for past in pasts)])
         log = document.view.log_loss
         highest = losses[np.isfinite(losses)].max(initial=0)
+        plot.name_axes("epoch", "E/N on a sample" if progress.sampled else "E/N")
         plot.frame(
             growing(last),
             decades(losses, latest=now.train_loss) if log else growing(highest, 0),

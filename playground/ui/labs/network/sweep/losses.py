@@ -106,7 +106,8 @@ class LossesCard(Card):
             words = f"Each line is the median of {seeds} seeds, and its band holds the middle half."
             self._legend.put(f" median of {seeds}, middle half" * (seeds > 1))
             tip(self._legend, words * (seeds > 1))
-            self.plot.name_axes("epoch", "test E/N" if test else "train E/N")
+        sample = " on a sample" * any(each.sampled for each in runs.each)
+        self.plot.name_axes("epoch", f"{'test' if test else 'train'} E/N{sample}")
 
     def _draw(self, found: Curves) -> None:
         self.curves, plot = found, self.plot
