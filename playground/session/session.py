@@ -231,7 +231,11 @@ class Session:
         if new is old:
             return ""
         ahead, now = self.run.ahead, self._now
-        if (now and now.has_seen(new.held_out)) or (ahead and new.held_out.includes(old.training.ids)):
+        # A drag holds out nothing new, and among many points could not wait for the search.
+        regrouped = new.test is not old.test or new.ids is not old.ids
+        if regrouped and (
+            (now and now.has_seen(new.held_out)) or (ahead and new.held_out.includes(old.training.ids))
+        ):
             return LEAKED
         return ELSEWHERE if now and len(now.fitted) and _are_apart(old, new) else ""
 
