@@ -198,6 +198,10 @@ class Dataset:
             x, y, test, ids = (column.take(rows, 0) for column in columns)
         return replace(self, x=x, y=y, test=test, ids=ids)
 
+    def is_split_like(self, other: "Dataset") -> bool:
+        """Whether only values can differ, as in a drag. Among many points, a search would hold that up."""
+        return self.test is other.test and self.ids is other.ids
+
     def includes(self, ids: Array) -> bool:
         """Whether any of those points is among these."""
         return bool(len(self) and len(ids) and np.isin(self.ids, ids).any())

@@ -179,9 +179,9 @@ def model_marks(
 
 def fitted_span(data: Dataset, frame: Frame, level: int | None = None) -> Span:
     """From the leftmost training point, of one group or all, to the rightmost; with none, the canvas."""
-    x = data.training.x[:, frame.across]
-    if level is not None:
-        x = x[data.training.values(frame.colour) == level]
+    # Not `data.training`, which would copy every column on the window's thread at each step of a drag.
+    rows = ~data.test if level is None else ~data.test & (data.values(frame.colour) == level)
+    x = data.x[:, frame.across].compress(rows)
     return (float(x.min()), float(x.max())) if len(x) else frame.x
 
 

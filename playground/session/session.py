@@ -231,9 +231,7 @@ class Session:
         if new is old:
             return ""
         ahead, now = self.run.ahead, self._now
-        # A drag holds out nothing new, and among many points could not wait for the search.
-        regrouped = new.test is not old.test or new.ids is not old.ids
-        if regrouped and (
+        if not new.is_split_like(old) and (
             (now and now.has_seen(new.held_out)) or (ahead and new.held_out.includes(old.training.ids))
         ):
             return LEAKED

@@ -131,7 +131,7 @@ class Run:
     def update(self, data: Dataset, settings: NetworkSettings, mark: str = "") -> None:
         """Change the points or the live settings, keeping the function that has been learnt."""
         changed = data is not self.data
-        if changed and data.held_out.includes(self._fitted):
+        if not data.is_split_like(self.data) and data.held_out.includes(self._fitted):
             return Run.__init__(self, data, settings)
         if changed or settings.off != self.settings.off:
             self._recorder.best = None
