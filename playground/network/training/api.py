@@ -135,6 +135,15 @@ def prepared(
     data: Dataset, test_share: float | None = None, test_last: bool = False, **options: Any
 ) -> tuple[Dataset, NetworkSettings]:
     """The points with their test share held out, and the defaults for them overridden by the options."""
+    settings = settings_for(data, options)
+    if test_share is None:
+        test_share = usual_test_share(data)
+    if not isinstance(test_share, int | float | np.number):
+        raise InputError(f"The test share must be a number, not {test_share!r}.")
+    return data.split(test_share, settings.seed, latest_first(data) if test_last else None), settings
+
+
+def settings_for(data: Dataset, options: dict[str, Any]) -> NetworkSettings:
     options = {name: value for name, value in options.items() if value is not None}
     known = ("hidden", "activation", "test_share", "test_last", *NetworkSettings.__struct_fields__)
     if unknown := [name for name in options if name not in known]:
@@ -152,10 +161,6 @@ def prepared(
         raise InputError("Only pictures can be shifted.")
     if data.raster and options.get("features"):
         raise InputError("A network is fed a picture's pixels as they are, so features cannot be chosen.")
-    if test_share is None:
-        test_share = usual_test_share(data)
-    if not isinstance(test_share, int | float | np.number):
-        raise InputError(f"The test share must be a number, not {test_share!r}.")
 
     base = defaults.for_data(data)
     hidden = options.pop("hidden", [layer.units for layer in base.layers])
@@ -169,7 +174,7 @@ def prepared(
         if data.raster:
             epochs = min(max(500_000 // max(len(data), 1), 10), 200)
         settings = replace(settings, epochs=epochs if settings.target_loss is None else 20 * epochs)
-    return data.split(test_share, settings.seed, latest_first(data) if test_last else None), settings
+    return settings
 
 
 def _spelt(name: Any) -> Any:

@@ -20,6 +20,7 @@ from playground.network.training.api import (
     points_given,
     prepared,
     result_of,
+    settings_for,
     threads_for,
     validated_choice,
 )
@@ -102,13 +103,13 @@ def sweep_on(
     data, base = prepared(data, **options)
     changes = [_as_options(each, [layer.units for layer in base.layers]) for each in varied]
     seed, notes = options.get("seed", 0), []
-    options.pop("test_share", None)
-    members = [prepared(data, **options | each)[1] for each in changes]
+    options = {name: value for name, value in options.items() if name not in ("test_share", "test_last")}
+    members = [settings_for(data, options | each) for each in changes]
     first: dict[str, Any] = {"hidden": [layer.units for layer in members[0].layers]} | options | changes[0]
     if validation := validated_choice(data, replace(members[0], seed=seed), first):
         chosen = validation.settings
         options |= {"l2": chosen.l2, "epochs": chosen.epochs}
-        members = [prepared(data, **options | each)[1] for each in changes]
+        members = [settings_for(data, options | each) for each in changes]
         notes.append(f"{restraint.choice_sentence(chosen)} Every run has that penalty and stop.")
     together = Sweep([(data, settings) for settings in members])
     with threads_for(data, *members):
