@@ -28,10 +28,10 @@ from playground.regression.questions import (
     Interval,
     Prediction,
     UnreachedError,
-    crossings,
+    calibrated,
     derived,
+    level_band,
     quantity,
-    stretches,
 )
 from playground.regression.settings import RegressionSettings, model_of
 from playground.regression.solvers.basis import peak_of
@@ -343,50 +343,17 @@ class Fit(Estimate):
         """
         if len(self.x_names) > 1:
             raise InputError("Finding x for a y needs a fit with one input.")
-        level, curve = self.level(y), self.function.predict
-        value, span = float(level(self.values)), float(np.ptp(self.probes))
+        level, k = self.level(y), t95(self._freedom)
         if level.names and not self.unique and self.derive(str(y))[str(y).strip()].standard_error is None:
             raise UnreachedError(f"{y} is not settled by these points.")
-        x = np.array(crossings(lambda x: curve(x[:, None]), value, self.probes))
-        if not len(x):
+        band = partial(level_band, self, self.values, level, k) if level.names else self._scatter_band
+        found = calibrated(self, float(level(self.values)), band, k, bool(self.model.transform))
+        if not found:
             raise UnreachedError(
                 f"There is no one {isolated(self.x_names[0])} at which the curve is "
                 f"{y if isinstance(y, str) else short(y, 6)}."
             )
-        band = partial(self._level_band, level) if level.names else self._scatter_band
-
-        def outside(places: Array) -> Array:
-            low, high = band(places[:, None])
-            return (value < low) | (value > high) | np.isnan(curve(places[:, None]))
-
-        answers, widths = [], np.ptp(band(x[:, None]), axis=0)
-        intervals = np.where(np.isnan(widths)[:, None], np.nan, stretches(outside, x, span or 1.0))
-        for place, width, (low, high) in zip(x.tolist(), widths, intervals.tolist(), strict=True):
-            step = 1e-6 * (min(span, abs(place) if self.model.transform else math.inf) or 1.0)
-            slope = np.ptp(curve(np.array([[place - step], [place + step]]))) / (2 * step)
-            reach = float(width / 2 / slope)
-            even = all(side / 2 - step <= reach <= 2 * side + step for side in (place - low, high - place))
-            error = reach / t95(self._freedom) if even and math.isfinite(reach) else None
-            beyond = not self.probes.min() <= place <= self.probes.max()
-            answers.append(Calibration(value, place, error, (low, high), beyond))
-        return answers
-
-    def _level_band(self, level: Node, x: Array) -> tuple[Array, Array]:
-        """The band of the curve less a level that moves with the parameters. No measurement adds to it."""
-        y, spread, step = self.function.predict(x), self.function.spread(), 1e-4
-        if spread is None:
-            return y * np.nan, y * np.nan
-
-        def gap(shift: Array) -> Array:
-            values = np.array([*self.values.values()])
-            values[: len(shift)] += shift
-            curve = self.function.evaluate(values[: len(self.coefficients)].tolist(), x)
-            curve = curve * (values[-1] / self.ceiling if self.ceiling else 1)
-            return curve - level(dict(zip(self.values, values, strict=True)))
-
-        moves = [(gap(step * shift) - gap(-step * shift)) / (2 * step) for shift in spread.T]
-        reach = t95(self._freedom) * np.hypot.reduce(moves, axis=0, initial=0)
-        return y - reach, y + reach
+        return found
 
     @property
     def headline(self) -> str:

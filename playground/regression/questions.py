@@ -13,7 +13,7 @@ from playground.data.dataset import Array
 from playground.data.formula.calculus import derivative, substituted
 from playground.data.formula.reader import among, read, spellings
 from playground.data.formula.tree import Node
-from playground.regression.models.base import Function
+from playground.regression.models.base import Estimate, Function
 
 # Low and high, at 95%. NaN if nothing says how large the noise is; infinite at an end that is open.
 Interval = tuple[float, float]
@@ -97,6 +97,52 @@ def derived(
             size = math.hypot(*(gradient[: len(spread)] @ spread))
         found[name] = Derived(value, size if math.isfinite(size + value) else None)
     return found
+
+
+def calibrated(
+    fit: Estimate, y: float, band: Callable[[Array], tuple[Array, Array]], k: float, logarithmic: bool
+) -> list[Calibration]:
+    """Each x at which the curve is y. The `band` reaches k standard errors to either side."""
+    curve, span = fit.function.predict, float(np.ptp(fit.probes))
+    x = np.array(crossings(lambda x: curve(x[:, None]), y, fit.probes))
+    if not len(x):
+        return []
+
+    def outside(places: Array) -> Array:
+        low, high = band(places[:, None])
+        return (y < low) | (y > high) | np.isnan(curve(places[:, None]))
+
+    answers, widths = [], np.ptp(band(x[:, None]), axis=0)
+    intervals = np.where(np.isnan(widths)[:, None], np.nan, stretches(outside, x, span or 1.0))
+    for place, width, (low, high) in zip(x.tolist(), widths, intervals.tolist(), strict=True):
+        step = 1e-6 * (min(span, abs(place) if logarithmic else math.inf) or 1.0)
+        slope = np.ptp(curve(np.array([[place - step], [place + step]]))) / (2 * step)
+        reach = float(width / 2 / slope)
+        even = all(side / 2 - step <= reach <= 2 * side + step for side in (place - low, high - place))
+        error = reach / k if even and math.isfinite(reach) else None
+        beyond = not fit.probes.min() <= place <= fit.probes.max()
+        answers.append(Calibration(y, place, error, (low, high), beyond))
+    return answers
+
+
+def level_band(
+    fit: Estimate, values: Mapping[str, float], level: Node, k: float, x: Array
+) -> tuple[Array, Array]:
+    """The band of the curve less a level that moves with the parameters. No measurement adds to it."""
+    y, spread, step = fit.function.predict(x), fit.function.spread(), 1e-4
+    if spread is None:
+        return y * np.nan, y * np.nan
+
+    def gap(shift: Array) -> Array:
+        moved = np.array([*values.values()])
+        moved[: len(shift)] += shift
+        curve = fit.function.evaluate((moved[:-1] if fit.ceiling else moved).tolist(), x)
+        curve = curve * (moved[-1] / fit.ceiling if fit.ceiling else 1)
+        return curve - level(dict(zip(values, moved, strict=True)))
+
+    moves = [(gap(step * shift) - gap(-step * shift)) / (2 * step) for shift in spread.T]
+    reach = k * np.hypot.reduce(moves, axis=0, initial=0)
+    return y - reach, y + reach
 
 
 def stretches(outside: Callable[[Array], Array], x: Array, span: float) -> Array:
