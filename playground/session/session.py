@@ -13,6 +13,7 @@ from playground.network.training.restraint import Validation
 from playground.network.training.run import Progress
 from playground.session import edits
 from playground.session.document import Document, effect
+from playground.session.labs import LABS
 from playground.session.queries import Dispatcher
 from playground.session.runs import RunHandle
 from playground.session.sweeps import Runs
@@ -101,6 +102,10 @@ class Session:
         return is_initial((*now.history.moments, now.checkpoint)[0].network, sheet.network, sheet.data)
 
     @property
+    def _trains(self) -> bool:
+        return LABS[self.document.lab].trains
+
+    @property
     def _now(self) -> Progress | None:
         return self.run.progress or self.document.sheet.start
 
@@ -176,7 +181,7 @@ class Session:
             self.done.append(self._swap(self.undone.pop()))
 
     def play(self) -> None:
-        if self.document.lab == "network":
+        if self._trains:
             self._branch()
             self.run.play()
 
@@ -281,7 +286,7 @@ class Session:
                 return
 
     def _go_to(self, document: Document, reload: bool) -> None:
-        if document.sheet.sweep and document.lab == "network" and document.view.mode:
+        if document.sheet.sweep and LABS[document.lab].trains and document.view.mode:
             # The ways to look inside are for one network.
             document = document.set("view.mode", "")
         if self.document.sheet.sweep and not document.sheet.sweep and not reload:
@@ -295,7 +300,7 @@ class Session:
     def _follow(self) -> None:
         """Bring the worker's run into line with the document. A hidden lab computes nothing."""
         sheet = self.document.sheet
-        if self.document.lab == "network":
+        if self._trains:
             # A hold must arrive before the new run does, and its release after.
             self.run.hold(self._validate() or self.run.held)
             self.run.set_pace(self.document.view.pace)
@@ -307,9 +312,9 @@ class Session:
     def _validate(self) -> bool:
         """An untrained network on a table has its restraint chosen, and one at rest is scored."""
         sheet, now = self.document.sheet, self._now
-        resting = self.ranks and self.document.lab == "network" and not self.run.playing
+        resting = self.ranks and self._trains and not self.run.playing
         self.ranker.follow(self.runs if resting else None)
-        if self.document.lab != "network" or not sheet.can_validate:
+        if not self._trains or not sheet.can_validate:
             self.validator.cancel()
             return False
         untrained = now is None or not (len(now.fitted) or now.history.marks)
