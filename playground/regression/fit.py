@@ -72,9 +72,8 @@ class Fit(Estimate):
     y_name: str
     # Which of the dataset's targets was fitted.
     target: int
-    # The points that were used; and which of the training points were struck out, out of range or without σ.
+    # The points that were used.
     points: Points
-    set_aside: Array
     # The points left out, and any rows that were missing a value.
     rows_skipped: int
     # If the points came from a Python caller, their columns with no rows: new inputs are read alike.
@@ -89,7 +88,7 @@ class Fit(Estimate):
 
     @property
     def rows_used(self) -> int:
-        return int((~self.left_out).sum())
+        return len(self.points.y)
 
     @property
     def title(self) -> str:

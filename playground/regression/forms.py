@@ -24,8 +24,8 @@ class Form(NamedTuple):
         names["x"] = bare if short else "x" if len(x_names) == 1 else "x1"
         return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), self.formula)
 
-    def thumbnail(self, count: int = 60) -> Array:
-        return understood(self.formula, ("x",)).evaluate(self.example, np.linspace(0, 1, count)[:, None])
+    def thumbnail(self) -> Array:
+        return understood(self.formula, ("x",)).evaluate(self.example, np.linspace(0, 1, 60)[:, None])
 
 
 FORMS = (

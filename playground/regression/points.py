@@ -48,7 +48,7 @@ def _uncertainties(
     return abs(sigma) if y_name in tree.names else sigma, tree
 
 
-def used_rows(data: Dataset, settings: RegressionSettings, target: int = 0) -> Array:
+def used_rows(data: Dataset, settings: RegressionSettings) -> Array:
     """Which of all the rows, test rows too, are neither struck out nor out of range. Targets share them."""
     return ~np.any([np.zeros(len(data), bool), *_excluded(data, settings).values()], axis=0)
 

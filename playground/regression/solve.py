@@ -36,7 +36,6 @@ def solve(
         y_name=data.y_names[target],
         target=target,
         points=points.rows(~found.left_out),
-        set_aside=aside,
         rows_skipped=int(left_out.sum()),
     )
 

@@ -148,8 +148,8 @@ def test_a_level_that_is_never_reached_holds_up_nothing():
 
 def test_used_rows_cover_test_rows_too():
     data = from_arrays(np.arange(8.0), np.arange(8.0))[0].split(0.5, 0)
-    assert used_rows(data, RegressionSettings(), 0).tolist() == [True] * 8
-    used = used_rows(data, RegressionSettings(struck=(3,), x_range=(6, 1)), 0)
+    assert used_rows(data, RegressionSettings()).tolist() == [True] * 8
+    used = used_rows(data, RegressionSettings(struck=(3,), x_range=(6, 1)))
     assert np.flatnonzero(used).tolist() == [1, 2, 4, 5, 6]
 
 

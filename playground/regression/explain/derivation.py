@@ -31,21 +31,22 @@ def straightened(fit: Fit, data: Dataset) -> Straightened | None:
     return straighten(transform, points.x[:, 0], points.y[:, fit.target], names, fit.ceiling)
 
 
-def linear_points(fit: Fit, data: Dataset) -> tuple[Array, Array]:
-    """The inputs and targets in which the model is linear: as they are, or straightened."""
-    kept = ~fit.set_aside
-    if straight := straightened(fit, data):
-        kept &= ~straight.outside
-        return straight.x[kept, None], straight.y[kept]
-    return fit.points.x, fit.points.y
+def linear_points(fit: Fit, data: Dataset) -> tuple[Array, Array, Array | None]:
+    """The inputs, targets and any σ in which the model is linear: as they are, or straightened."""
+    points, transform, straight = fit.points, fit.model.transform, straightened(fit, data)
+    if not (transform and straight):
+        return points.x, points.y, points.sigma
+    kept = ~fit.left_out & ~straight.outside
+    points = points.rows(kept[~fit.left_out])
+    return (
+        straight.x[kept, None],
+        straight.y[kept],
+        transform.sigma(points.sigma, points.y, fit.ceiling or 1.0),
+    )
 
 
-def weights_of(fit: Fit) -> Array:
-    """1/σ² for each point used, where σ is that of the straightened value if the fit is transformed."""
-    sigma, transform = fit.points.sigma, fit.model.transform
-    if transform and fit.transformed:
-        sigma = transform.sigma(sigma, fit.points.y, fit.ceiling or 1.0)
-    return np.ones(fit.rows_used) if sigma is None else sigma**-2
+def weights_of(sigma: Array | None, count: int) -> Array:
+    return np.ones(count) if sigma is None else sigma**-2
 
 
 @dataclass(frozen=True)
@@ -129,10 +130,10 @@ def normal_equations(fit: Fit, data: Dataset, centred: bool = False) -> NormalEq
     """`data` is what the fit was made from. Sums about a centre need far fewer digits."""
     if fit.model.direct or fit.solution is None:
         raise InputError("A direct fit has no linear normal equations: it is found by repeated steps.")
-    x, y = linear_points(fit, data)
     first, size = int(fit.uncentred), len(fit.coefficients)
     with np.errstate(all="ignore"):
-        w = weights_of(fit)
+        x, y, sigma = linear_points(fit, data)
+        w = weights_of(sigma, len(y))
         centre = centre_of(fit.probes) if centred else np.zeros(x.shape[1])
         tidy = fit.exact and all((np.round(values, _TIDY_DECIMALS) == values).all() for values in (x, y))
         if centre.any():

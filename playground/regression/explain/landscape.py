@@ -12,7 +12,7 @@ from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
 from playground.data.scaling import Scaling
 from playground.network.explain.race import steps
-from playground.regression.explain.derivation import linear_points, straightened
+from playground.regression.explain.derivation import linear_points
 from playground.regression.fit import Fit
 from playground.regression.solvers.floating import project
 from playground.regression.transforms import Transform
@@ -105,24 +105,14 @@ class Landscape:
             return self.transform.y(a + b * (self.transform.t(x) - self.centre), ceiling or 1.0)
 
 
-def _linear_sigma(fit: Fit, data: Dataset) -> Array | None:
-    """For each of the `linear_points`."""
-    sigma, transform, straight = fit.points.sigma, fit.model.transform, straightened(fit, data)
-    if sigma is None or not transform or not straight:
-        return sigma
-    kept = fit.points.rows(~straight.outside[~fit.left_out])
-    return transform.sigma(kept.sigma, kept.y, fit.ceiling or 1.0)
-
-
 @np.errstate(all="ignore")
 def landscape(fit: Fit, data: Dataset, centred: bool = False) -> Landscape:
     """Plain least squares on the points that the fit was made from, whatever its ridge or `direct`."""
     if len(fit.coefficients) != 2 or fit.uncentred or fit.solution is None:
         raise InputError("The map of F needs a model with two parameters: an intercept and a slope.")
-    x, y = linear_points(fit, data)
+    x, y, sigma = linear_points(fit, data)
     if not len(y):
         raise InputError("No point can be straightened, so there is no map of F.")
-    sigma = _linear_sigma(fit, data)
     scaling, line = Scaling.standard(x), project(x, y, 1, True, sigma).solution(0)
     mean, deviation, count, unit = float(scaling.shift[0]), float(scaling.scale[0]), float(len(y)), line.unit
     if sigma is not None:

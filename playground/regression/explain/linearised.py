@@ -32,7 +32,7 @@ def curve_symbol(function: FormulaFunction) -> str:
 @np.errstate(all="ignore")
 def formula_equations(fit: Fit, function: FormulaFunction) -> NormalEquations:
     form, typed, points = function.form, function.typed, fit.points
-    guess, w = list(guess_of(fit, function).values()), weights_of(fit)
+    guess, w = list(guess_of(fit, function).values()), weights_of(points.sigma, len(points.y))
     slopes, left = function.slopes(guess, points.x), points.y - function.evaluate(guess, points.x)
     matrix, right = (slopes * w) @ slopes.T, (slopes * w) @ left
     if form.others:
