@@ -105,14 +105,12 @@ class Label:
 Mark = Line | Segments | Bars | Band | Boxes | Picture | Dots | Label
 
 
-def vertical(x: float, colour: str, width: float = 1.0, alpha: float = 1.0, dashed: bool = False) -> Segments:
-    return Segments([[x, -np.inf, x, np.inf]], colour, width, alpha, dashed)
+def vertical(x: float, colour: str, width: float = 1.0, dashed: bool = False) -> Segments:
+    return Segments([[x, -np.inf, x, np.inf]], colour, width, dashed=dashed)
 
 
-def horizontal(
-    y: float, colour: str, width: float = 1.0, alpha: float = 1.0, dashed: bool = False
-) -> Segments:
-    return Segments([[-np.inf, y, np.inf, y]], colour, width, alpha, dashed)
+def horizontal(y: float, colour: str, width: float = 1.0, dashed: bool = False) -> Segments:
+    return Segments([[-np.inf, y, np.inf, y]], colour, width, dashed=dashed)
 
 
 def contour(field: Array, x: Span, y: Span) -> Array:

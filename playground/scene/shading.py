@@ -32,9 +32,9 @@ def diverging(levels: Array, theme: Theme, strength: float = 1.0) -> Array:
     return _scale(theme, strength).take(steps.astype(np.intp))
 
 
-def shade(level: float, theme: Theme, strength: float = 1.0) -> str:
+def shade(level: float, theme: Theme) -> str:
     """One colour of the diverging scale."""
-    return f"#{diverging(np.array([level], float), theme, strength)[0] & 0xFFFFFF:06x}"
+    return f"#{diverging(np.array([level], float), theme)[0] & 0xFFFFFF:06x}"
 
 
 @cache
