@@ -59,26 +59,19 @@ class Player:
             run is not None and run.status == "ready" and not self._held and (self._playing or self._owed > 0)
         )
 
-    def load(
-        self,
-        load: int,
-        data: Dataset,
-        settings: NetworkSettings,
-        start: Progress | None,
-        sheet: Sheet | None = None,
-    ) -> None:
+    def load(self, load: int, sheet: Sheet) -> None:
         self._run, self._fan, self._load, self._rushing = None, None, load, False
         self._owed *= self._held
-        self._follows = settings.optimizer == "lm"
-        self._run = Run(data, settings, start)
+        self._follows = sheet.network.optimizer == "lm"
+        self._run = Run(sheet.data, sheet.network, sheet.start)
         self.vary(load, sheet)
 
-    def vary(self, load: int, sheet: Sheet | None) -> None:
+    def vary(self, load: int, sheet: Sheet) -> None:
         """Play the sheet's sweep, if it has one, while the run waits."""
         if load != self._load:
             return
         now, self._fan = self._fan.runs() if self._fan else None, None
-        if sheet and sheet.sweep:
+        if sheet.sweep:
             goes_on = now and now.is_of(sheet.sweep, sheet.data, sheet.network)
             self._fan = Fan(sheet, sheet.sweep, now if goes_on else sheet.current(sheet.runs))
         self._restart_clock()

@@ -47,17 +47,11 @@ class RunHandle:
         self.progress, self.runs, self.loaded = None, None, False
         self._loads += 1
 
-    def follow(
-        self,
-        data: Dataset,
-        settings: NetworkSettings,
-        start: Progress | None = None,
-        sheet: Sheet | None = None,
-    ) -> None:
-        """Begin at `start` or, once loaded, go on with these points and settings. A `sheet` may vary them."""
-        plan = sheet.sweep if sheet else None
+    def follow(self, sheet: Sheet) -> None:
+        """Begin at the sheet's start or, once loaded, go on with its points, settings and plan."""
+        data, settings, plan = sheet.data, sheet.network, sheet.sweep
         if not self.loaded:
-            self._command(partial(self._player.load, self._loads, data, settings, start, sheet), "load")
+            self._command(partial(self._player.load, self._loads, sheet), "load")
         else:
             if changed := data is not self.data or settings != self.settings:
                 mark = change_mark(self.settings, settings) or "points" * (data is not self.data)

@@ -304,7 +304,7 @@ class Session:
             # A hold must arrive before the new run does, and its release after.
             self.run.hold(self._validate() or self.run.held)
             self.run.set_pace(self.document.view.pace)
-            self.run.follow(sheet.data, sheet.network, sheet.start, sheet)
+            self.run.follow(sheet)
         elif self.run.playing:
             self.pause()
         self.run.hold(self._validate())

@@ -116,7 +116,7 @@ def test_pins_are_described_by_what_differs():
 def test_several_runs_train_at_once_and_each_keeps_to_its_own_points(work):
     other = work.document.sheets["classes"]
     run, settings = RunHandle(work.worker), replace(other.network, epochs=20)
-    run.follow(other.data, settings)
+    run.follow(replace(other, network=settings))
     run.play()
     work.step()
     assert rest(work).epoch == 1
