@@ -34,7 +34,7 @@ def load(options: Namespace) -> Selection | None:
         return replace(table, data=sets.of_table(table.data, options.image))
     else:
         return None
-    return Selection(data, skipped, notes, {}, np.ones(len(data), bool))
+    return Selection(data, skipped, notes, np.ones(len(data), bool))
 
 
 def _require_no_columns(options: Namespace) -> None:

@@ -85,7 +85,7 @@ def load(options: argparse.Namespace, classify: bool = False, every_input: bool 
         if options.dataset is not None:
             return _shipped(options, classify, every_input)
         table, saved = read(options, [*options.x, *options.y]), bool(getattr(options, "save", None))
-        return select(table, options.x, options.y, classify, every_input, None, options.column, saved)
+        return select(table, options.x, options.y, classify, every_input, options.column, saved)
 
 
 def _shipped(options: argparse.Namespace, classify: bool, every_input: bool) -> Selection:
@@ -104,7 +104,7 @@ def _shipped(options: argparse.Namespace, classify: bool, every_input: bool) -> 
     targets = [column.name for name in y for column in table.named(name)]
     x = options.x or [name for name in usual.x_names if name not in targets]
     classify = classify or (bool(usual.classes) and tuple(targets) == usual.y_names and "classify" in options)
-    chosen = select(table, x, y, classify, every_input, columns=options.column)
+    chosen = select(table, x, y, classify, every_input, options.column)
     return replace(chosen, data=replace(chosen.data, source=usual.source))
 
 

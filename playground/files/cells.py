@@ -11,14 +11,13 @@ from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.numbers import counted
 from playground.data.calculating import made_from, settled
-from playground.data.columns import Category
+from playground.data.columns import Category, fold
 from playground.data.dataset import Array, Dataset
 from playground.data.origins import COUNTS
 from playground.files.spreadsheets import LIKE_A_FORMULA
 from playground.files.tables import Column, ReadOptions, number, read_text
 from playground.files.tables.numbers import is_missing, is_number
 from playground.files.tables.options import quoted
-from playground.files.tables.table import fold
 from playground.session.document import Document
 
 _PREVIEW = "Paste it onto the canvas instead, to choose how it is read."

@@ -3,7 +3,7 @@
 from playground.files.tables.numbers import number
 from playground.files.tables.options import CHOICES, Ambiguous, ReadOptions, Unreadable
 from playground.files.tables.reader import read_table, read_text
-from playground.files.tables.selection import Roles, Selection, read_inputs, select, suggest
+from playground.files.tables.selection import Roles, Selection, select, suggest
 from playground.files.tables.table import Column, Table
 
 __all__ = [
@@ -16,7 +16,6 @@ __all__ = [
     "Table",
     "Unreadable",
     "number",
-    "read_inputs",
     "read_table",
     "read_text",
     "select",

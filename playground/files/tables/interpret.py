@@ -9,7 +9,6 @@ import numpy as np
 
 from playground.core.errors import InputError
 from playground.core.numbers import counted
-from playground.data.dataset import Array
 from playground.files.tables import gaps, numbers
 from playground.files.tables.body import Body
 from playground.files.tables.options import MARKS, Ambiguous, Progress, ReadOptions, quoted
@@ -22,12 +21,12 @@ def interpret(
     title: str, body: Body, sheets: tuple[str, ...], options: ReadOptions, progress: Progress
 ) -> Table:
     read = partial(_table, title, body, sheets, options, progress)
-    table = read(_columns(body, options), np.concatenate(body.lines))
+    table = read(_columns(body, options))
     if not (parts := parts_of(table)):
         if options.part not in (None, 0, 1):
             raise InputError(f"There is no part {options.part}: the table has one header.")
         return table
-    table = read(*rearranged(_columns(body, options), table.lines, parts, options.part))
+    table = read(rearranged(_columns(body, options), parts, options.part))
     note = f"The header changes in row {parts[1].line}; each column is found by its name."
     if options.part:
         note = f"Read only part {options.part} of the table, since its header changes."
@@ -41,7 +40,6 @@ def _table(
     options: ReadOptions,
     progress: Progress,
     columns: list[Column],
-    lines: Array,
 ) -> Table:
     doubts = [body.layout.doubt or column.doubt for column in columns]
     ticks, total = 0, len(columns) * len(body.lines)
@@ -53,14 +51,14 @@ def _table(
 
     for column in columns:
         progress(0)
-        column.find_kind(options, lines)
-    decimal = _read_numbers([c for c in columns if c.kind == "number"], options, lines, tick)
-    order = _read_dates([c for c in columns if c.kind == "date"], options.date_order, lines, tick)
+        column.find_kind(options)
+    decimal = _read_numbers([c for c in columns if c.kind == "number"], options, tick)
+    order = _read_dates([c for c in columns if c.kind == "date"], options.date_order, tick)
     for column, doubt in zip(columns, doubts, strict=True):
         if column.kind == "text":
             column.read_labels(tick)
         elif column.kind == "empty":
-            column.values = np.full(len(lines), np.nan)
+            column.values = np.full(len(column.lines), np.nan)
         elif column.kind == "date":
             column.run_on()
         column.doubt = doubt or column.doubt
@@ -69,9 +67,9 @@ def _table(
     rows = summary_rows(columns)
     for column in columns:
         column.values[rows] = np.nan
-        column.settle_bare(options.bare_numbers, lines)
+        column.settle_bare(options.bare_numbers)
         column.count_from_heading()
-    summaries = lines[rows].tolist()
+    summaries = columns[0].lines[rows].tolist()
     if len(rows) == 1:
         notes.append(f"Left out row {summaries[0]}, which is a total or another summary.")
     elif rows:
@@ -80,25 +78,23 @@ def _table(
         notes.insert(0, f"Read the sheet {quoted(options.sheet or '')}, one of {len(sheets)}.")
     detected = replace(options, decimal=decimal, date_order=order, header_row=body.layout.header_line)
     detected = replace(detected, missing=codes, transpose=body.across)
-    return Table(title, tuple(columns), lines, sheets, detected, tuple(notes), (*body.misfits, *summaries))
+    return Table(title, tuple(columns), sheets, detected, tuple(notes), (*body.misfits, *summaries))
 
 
 def _columns(body: Body, options: ReadOptions) -> list[Column]:
     """Named columns, without the empty margins on either side."""
     names = [*body.layout.names, *[("",)] * len(body.blocks)]
     used = [j for j, blocks in enumerate(body.blocks) if names[j][0] or any(map(str.strip, blocks))]
-    columns = []
+    columns, lines = [], np.concatenate(body.lines)
     for position, j in enumerate(range(used[0], used[-1] + 1) if used else range(1), 1):
         name, *others = names[j]
         aliases = tuple(filter(None, [re.sub(r" ?[(\[].*", "", name), *others]))
-        name_or_place = name or f"column {position}"
-        columns.append(Column(name_or_place, body.blocks[j], bool(name), aliases, missing=options.missing))
+        shown = name or f"column {position}"
+        columns.append(Column(shown, body.blocks[j], lines, bool(name), aliases, missing=options.missing))
     return columns
 
 
-def _read_numbers(
-    columns: list[Column], options: ReadOptions, lines: Array, tick: Callable[[], None]
-) -> str | None:
+def _read_numbers(columns: list[Column], options: ReadOptions, tick: Callable[[], None]) -> str | None:
     """Settle what 1,234 means in each column: by the option, the column itself, or else the other columns."""
     proofs = [_proved(column, workbook=options.sheet is not None) for column in columns]
     shared = "".join(set("".join(proofs)))
@@ -110,9 +106,9 @@ def _read_numbers(
             column.read_numbers(".,".replace(decimal, ""), tick)
             continue
         column.read_numbers("", tick)
-        column.doubt = _doubt(column, lines, ",")
+        column.doubt = _doubt(column, ",")
         if weak or "," in proof or _points_may_group(column, options.separator):
-            column.doubt = column.doubt or _doubt(column, lines, ".")
+            column.doubt = column.doubt or _doubt(column, ".")
     return options.decimal or {mark: name for name, mark in MARKS.items()}.get(shared)
 
 
@@ -136,30 +132,28 @@ def _points_may_group(column: Column, separator: str | None) -> bool:
     return dotted and any(re.fullmatch(r"-?\d{3}", cell) for cell in column.sample())
 
 
-def _doubt(column: Column, lines: Array, mark: str) -> Ambiguous | None:
+def _doubt(column: Column, mark: str) -> Ambiguous | None:
     found = numbers.first_doubtful("\n".join(column.plain), mark)
     if not found:
         return None
     row, cell = found
     meanings = {name: cell.replace(mark, "." if sign == mark else "") for name, sign in MARKS.items()}
     return Ambiguous(
-        f"{column.place(lines[row], cell)} could be {' or '.join(meanings.values())}.",
+        f"{column.place(row, cell)} could be {' or '.join(meanings.values())}.",
         "decimal",
         {name: f"{cell} is {meaning}" for name, meaning in meanings.items()},
     )
 
 
-def _read_dates(
-    columns: list[Column], order: str | None, lines: Array, tick: Callable[[], None]
-) -> str | None:
-    proved = {column.read_dates(order, lines, tick) for column in columns} - {None}
+def _read_dates(columns: list[Column], order: str | None, tick: Callable[[], None]) -> str | None:
+    proved = {column.read_dates(order, tick) for column in columns} - {None}
     if len(proved) != 1:
         return order
     order = proved.pop()
     for column in columns:
         if column.doubt and order in column.doubt.choices and column.plain == column.blocks:
             column.doubt = None
-            column.read_dates(order, lines, tick)
+            column.read_dates(order, tick)
     return order
 
 

@@ -13,9 +13,9 @@ from playground.files.tables import dates
 from playground.files.tables.table import MOST_LABELS, Column, Table
 
 
-def origins_of(columns: Sequence[Column], given: Origins) -> Origins:
+def origins_of(columns: Sequence[Column]) -> Origins:
     return {
-        column.name: given.get(column.name) or column.origin or dates.moment(np.nanmin(column.values))
+        column.name: column.origin or dates.moment(np.nanmin(column.values))
         for column in columns
         if column.kind == "date" and not np.isnan(column.values).all()
     }
@@ -34,9 +34,7 @@ def named_apart(table: Table) -> Table:
 
 def kept_column(column: Column, origins: Origins, as_labels: bool = False) -> kept.Column:
     values, labels = column.values, column.labels
-    if column.kind == "empty":
-        values = np.full(sum(block.count("\n") + 1 for block in column.blocks), np.nan)
-    elif column.kind == "date" and as_labels:
+    if column.kind == "date" and as_labels:
         found = np.unique(values[values == values])
         labels = tuple(written(dates.moment(float(value))) for value in found[:MOST_LABELS])
         values = np.where(values == values, found.searchsorted(values).clip(max=MOST_LABELS - 1), np.nan)
@@ -66,6 +64,6 @@ def calculating(table: Table, definitions: Sequence[str], origins: Origins) -> T
                 raise column.doubt.with_traceback(None)
         parts = tuple(replace(kept_column(column, origins), formula="") for column in used)
         whole = with_calculated(kept.WholeTable.of(parts, len(table)), text)
-        new = Column(name, [], kind="number", values=whole.named[name].values, formula=formula)
+        new = Column(name, [], table.lines, kind="number", values=whole.named[name].values, formula=formula)
         table = replace(table, columns=(*table.columns, new))
     return table

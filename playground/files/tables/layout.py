@@ -9,12 +9,12 @@ from itertools import pairwise
 
 from playground.core import limits
 from playground.core.errors import InputError
+from playground.data.columns import fold
 from playground.files.tables.dates import is_date
 from playground.files.tables.names import compose, is_units, split_unit
 from playground.files.tables.numbers import is_missing, is_no_number, is_number, read_number
 from playground.files.tables.options import Ambiguous, ReadOptions
 from playground.files.tables.spelling import DRESSED, FLAGGED
-from playground.files.tables.table import fold
 
 # A line number, counted from 1, and the line's cells without outer spaces.
 Row = tuple[int, list[str]]

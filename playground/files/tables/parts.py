@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.core.errors import InputError
-from playground.data.dataset import Array
 from playground.files.tables.layout import holds_value
 from playground.files.tables.names import compose, is_units, split_unit
 from playground.files.tables.numbers import is_no_number
@@ -72,9 +71,7 @@ def _matched(table: Table, names: list[str]) -> tuple[tuple[str, ...], list[int]
     return tuple(table.names[j] if j in places else names[at] for j, at in enumerate(order)), order
 
 
-def rearranged(
-    columns: list[Column], lines: Array, parts: list[Part], part: int | None
-) -> tuple[list[Column], Array]:
+def rearranged(columns: list[Column], parts: list[Part], part: int | None) -> list[Column]:
     """Unread columns with each part's cells in their places: of all parts, or of those with one header."""
     headers = {each.names: each.line for each in reversed(parts)}
     kinds = sorted(headers, key=headers.__getitem__)
@@ -85,10 +82,12 @@ def rearranged(
     cells = [list(column.cells()) for column in columns]
     choices = {k: f"the rows under row {headers[names]}" for k, names in enumerate(kinds, 1)}
     choices = dict(list(choices.items())[:4]) | {0: "all as one table"}
+    lines = np.concatenate([columns[0].lines[each.rows.start : each.rows.stop] for each in parts])
     result = []
     for j, column in enumerate(columns):
         own = [cell for each in parts for cell in cells[each.places[j]][each.rows.start : each.rows.stop]]
-        column = replace(column, blocks=["\n".join(own[i : i + _BLOCK]) for i in range(0, len(own), _BLOCK)])
+        blocks = ["\n".join(own[i : i + _BLOCK]) for i in range(0, len(own), _BLOCK)]
+        column = replace(column, blocks=blocks, lines=lines)
         other = next((names for names in kinds if names[j] != kinds[0][j]), None)
         if other and part is None:
             change = (
@@ -98,4 +97,4 @@ def rearranged(
         elif part and (name := parts[0].names[j]) != kinds[0][j]:
             column = replace(column, name=name or f"column {j + 1}", named=bool(name), aliases=())
         result.append(column)
-    return result, np.concatenate([lines[each.rows.start : each.rows.stop] for each in parts])
+    return result

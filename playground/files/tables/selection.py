@@ -14,6 +14,7 @@ from playground.core.numbers import counted
 from playground.data import choosing
 from playground.data import columns as kept
 from playground.data.calculating import made_from, sources
+from playground.data.columns import fold
 from playground.data.dataset import Array, Dataset
 from playground.data.formula import calculated
 from playground.data.origins import Origins, counting, date_origins
@@ -21,7 +22,7 @@ from playground.files.tables import gaps
 from playground.files.tables.keeping import calculating, kept_column, named_apart, origins_of
 from playground.files.tables.names import split_unit
 from playground.files.tables.options import quoted
-from playground.files.tables.table import MOST_LABELS, Column, Table, fold
+from playground.files.tables.table import MOST_LABELS, Column, Table
 
 # Each column is a name, or a position from 1.
 Columns = Sequence[str | int]
@@ -33,8 +34,6 @@ class Selection:
     data: Dataset
     rows_skipped: int
     notes: tuple[str, ...]
-    # What each date column counts from, by name.
-    origins: Origins
     # For each row of the table, whether it became a point.
     kept: Array
     # Values that may be undeclared codes for "missing".
@@ -55,7 +54,6 @@ def select(
     y: Columns = (),
     classify: bool = False,
     every_input: bool = False,
-    origins: Origins | None = None,
     columns: Sequence[str] = (),
     long_text: bool = True,
 ) -> Selection:
@@ -65,7 +63,7 @@ def select(
     without `long_text`, all but those with a thousand different words, which are slow to keep.
     """
     apart = named_apart(table)
-    since = origins_of(apart.columns, origins or {})
+    since = origins_of(apart.columns)
     apart = calculating(apart, columns, since)
     table = replace(table, columns=table.columns + apart.columns[len(table.columns) :])
     own = dict(zip(table.columns, apart.columns, strict=True))
@@ -112,7 +110,7 @@ def select(
     measured = [column for column in (inputs if classify else chosen) if column.kind == "number"]
     suspects = {code: c.name for c in reversed(measured[:50]) if (code := gaps.suspect(c.values[whole]))}
     notes += [gaps.warning(name, code) for code, name in list(suspects.items())[-3:]]
-    return Selection(data, skipped, tuple(notes), used, whole, tuple(suspects)[-3:])
+    return Selection(data, skipped, tuple(notes), whole, tuple(suspects)[-3:])
 
 
 def _holds_quantities(column: Column) -> bool:
@@ -156,14 +154,7 @@ def model_inputs(table: Table, data: Dataset, notes: list[str]) -> Array:
     return choosing.encoded_like(data, [found[name] for name in data.input_columns], notes)
 
 
-def read_inputs(table: Table, names: Sequence[str], origins: Origins) -> Array:
-    """A model's inputs for every row, in order, with NaN where a cell has no value."""
-    return np.column_stack([column.values for column in _matched(table, names, origins)])
-
-
-def _matched(
-    table: Table, names: Sequence[str], origins: Origins, texts: Sequence[str] = ()
-) -> list[kept.Column]:
+def _matched(table: Table, names: Sequence[str], origins: Origins, texts: Sequence[str]) -> list[kept.Column]:
     if (
         not any(map(table.named, names))
         and not table.detected.header_row

@@ -13,8 +13,7 @@ from typing import Literal
 import numpy as np
 
 from playground.core.errors import InputError
-from playground.data.columns import fold as fold
-from playground.data.columns import label_key
+from playground.data.columns import fold, label_key
 from playground.data.dataset import Array
 from playground.data.origins import ZERO, from_heading
 from playground.files.tables import dates, numbers
@@ -33,6 +32,8 @@ class Column:
     name: str
     # Runs of cells, one to a line.
     blocks: list[str] = field(repr=False)
+    # The row of the file that each cell came from, counted from 1.
+    lines: Array = field(repr=False)
     # False if the table gave it no name.
     named: bool = True
     aliases: tuple[str, ...] = ()
@@ -65,8 +66,8 @@ class Column:
     def cell(self, row: int) -> str:
         return next(self.cells(row))
 
-    def place(self, line: int, cell: str) -> str:
-        return f"In column {quoted(self.name)}, row {line}, {quoted(cell)}"
+    def place(self, row: int, cell: str) -> str:
+        return f"In column {quoted(self.name)}, row {self.lines[row]}, {quoted(cell)}"
 
     def sample(self) -> list[str]:
         """Some filled cells from all through the column."""
@@ -80,7 +81,7 @@ class Column:
         spellings = (cell for block in filled for cell in dict.fromkeys(block.split("\n")))
         return list(islice((cell for cell in spellings if not numbers.is_missing(cell)), 40))
 
-    def find_kind(self, options: ReadOptions, lines: Array) -> None:
+    def find_kind(self, options: ReadOptions) -> None:
         sample = self.sample()
         known = [
             cell for cell in sample if not numbers.is_no_number(cell) and cell not in (self.missing or ())
@@ -99,7 +100,7 @@ class Column:
             self.kind, spelling = "text", Spelling()
         self._respell(spelling)
         if spelling.choices:
-            self._doubt_order(lines, list(self.cells()).index(sample[0]), spelling.choices, spelling.option)
+            self._doubt_order(list(self.cells()).index(sample[0]), spelling.choices, spelling.option)
 
     def _respell(self, spelling: Spelling) -> None:
         self.plain = [spelling.rewrite(block) for block in self.blocks]
@@ -115,10 +116,8 @@ class Column:
             self.suffix = "" if stated else spelling.unit
             self.name, self.aliases = with_unit(self.name, spelling.unit), (self.name, *self.aliases)
 
-    def _doubt_order(
-        self, lines: Array, row: int, choices: dict[str, str], option: str = "date_order"
-    ) -> None:
-        place = self.place(lines[row], self.cell(row))
+    def _doubt_order(self, row: int, choices: dict[str, str], option: str = "date_order") -> None:
+        place = self.place(row, self.cell(row))
         self.doubt = Ambiguous(f"{place} could be {' or '.join(choices.values())}.", option, choices)
 
     def read(self, convert: Callable[[str], Array], tick: Callable[[], None]) -> Array:
@@ -138,7 +137,7 @@ class Column:
             self.notes.append(f"In {quoted(self.name)}, 50% is read as 0.5.")
             self.suffix = "%"
 
-    def settle_bare(self, way: str | None, lines: Array) -> None:
+    def settle_bare(self, way: str | None) -> None:
         """A number without the unit or % of the other cells may have lost it, or be in another unit."""
         if not self.suffix or not any(re.search(r"(?m)\d$", block) for block in self.blocks):
             return
@@ -151,7 +150,7 @@ class Column:
         choices |= {"plain": f"{cell} is just {cell}"} if self.suffix == "%" else {}
         choices["missing"] = "leave such cells out"
         if way is None:
-            place = f"{self.place(lines[row], cell)} lacks the {quoted(self.suffix)} of other cells."
+            place = f"{self.place(row, cell)} lacks the {quoted(self.suffix)} of other cells."
             self.doubt = self.doubt or Ambiguous(place, "bare_numbers", choices)
         elif way == "missing":
             self.values[bare] = np.nan
@@ -182,7 +181,7 @@ class Column:
         elif self.plain != self.blocks and not clock and latest < 1096 * dates.DAY:
             dates.running_on(self.values, (365 + (latest > 365 * dates.DAY)) * dates.DAY)
 
-    def read_dates(self, order: str | None, lines: Array, tick: Callable[[], None]) -> str | None:
+    def read_dates(self, order: str | None, tick: Callable[[], None]) -> str | None:
         """Returns the order of day and month, if the column proves one."""
         sample = replace(self, blocks=self.plain).sample()
         if not self.origin and all(re.fullmatch(r"\d+:\d\d(:\d\d)?", cell) for cell in sample):
@@ -208,7 +207,7 @@ class Column:
         if differs.any():
             row = int(differs.argmax())
             meanings = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-            self._doubt_order(lines, row, {way: meanings[way] for way in (first, *others)})
+            self._doubt_order(row, {way: meanings[way] for way in (first, *others)})
         return None
 
     def read_labels(self, tick: Callable[[], None]) -> None:
@@ -270,8 +269,6 @@ class Table:
     # The file's name, or "Pasted table".
     title: str
     columns: tuple[Column, ...]
-    # The row of the file that each row of the table came from, counted from 1.
-    lines: Array
     sheets: tuple[str, ...]
     # The options that were given or found. None where the table did not raise the question.
     detected: ReadOptions
@@ -281,6 +278,10 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def lines(self) -> Array:
+        return self.columns[0].lines
 
     @property
     def names(self) -> tuple[str, ...]:

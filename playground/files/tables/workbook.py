@@ -20,10 +20,10 @@ from python_calamine import (
 
 from playground.core import limits
 from playground.core.errors import InputError
+from playground.data.columns import fold
 from playground.files.tables.body import Body, turned
 from playground.files.tables.layout import HEAD_ROWS, Row, find_layout, runs_across
 from playground.files.tables.options import Progress, ReadOptions, Unreadable, quoted
-from playground.files.tables.table import fold
 
 DAMAGED = "This is not a readable xlsx, xls or ods workbook; it may be damaged."
 # More than a full sheet within the size limit holds.

@@ -10,12 +10,12 @@ from playground.core.errors import InputError
 from playground.files.tables import (
     Ambiguous,
     ReadOptions,
-    read_inputs,
     read_table,
     read_text,
     select,
     suggest,
 )
+from playground.files.tables.selection import model_inputs
 
 
 def read(text, **options):
@@ -219,9 +219,12 @@ def test_a_table_of_words():
 
 @pytest.mark.parametrize("text", ["mass (kg),n | 1,2", "mass,n | kg,s | 1,2", "mass,n | 1 kg,2 | 2 kg,3"])
 def test_a_model_keeps_its_unit(text):
-    assert read_inputs(read(text), ["mass [kg]"], {})[0] == read_inputs(read("mass | 1"), ["mass (kg)"], {})
+    def inputs(text, name):
+        return model_inputs(read(text), select(read(f"{name},y | 5,6")).data, [])
+
+    assert inputs(text, "mass [kg]")[0] == inputs("mass | 1", "mass (kg)")
     with pytest.raises(InputError, match="Convert"):
-        read_inputs(read(text), ["mass (g)"], {})
+        inputs(text, "mass (g)")
 
 
 @pytest.mark.parametrize(

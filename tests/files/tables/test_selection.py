@@ -5,7 +5,8 @@ import pytest
 
 from playground.core.errors import InputError
 from playground.data.origins import date_origins
-from playground.files.tables import read_inputs, read_text, select, suggest
+from playground.files.tables import read_text, select, suggest
+from playground.files.tables.selection import model_inputs
 
 BIRDS = read_text("kind,Wing (cm),mass,eggs\ntern,1,2,3\nGull,4,5,1\ngull ,7,NA,3\ntern,2,2,1\nNA,3,3,1\n")
 
@@ -63,19 +64,18 @@ def test_too_many_classes():
 
 def test_another_table_counts_from_the_same_day():
     chosen = select(read_text("day,y\n2020-01-03,1\n2020-01-01 06:00,2\n"))
-    assert chosen.origins == date_origins(chosen.data) == {"day": datetime(2020, 1, 1, 6)}
+    assert date_origins(chosen.data) == {"day": datetime(2020, 1, 1, 6)}
     assert "since 2020-01-01 06:00" in chosen.notes[0]
     later = read_text("y,Day\n1,2020-01-11\n2,NA\n3,2020-01-01\n")
-    assert np.array_equal(
-        read_inputs(later, ["day"], chosen.origins), [[9.75], [np.nan], [-0.25]], equal_nan=True
-    )
-    assert select(later, ["day"], ["y"], origins={"Day": datetime(2020, 1, 2)}).data.x[0] == 9
+    assert np.array_equal(model_inputs(later, chosen.data, []), [[9.75], [np.nan], [-0.25]], equal_nan=True)
+    assert model_inputs(later, select(read_text("Day,y\n2020-01-02,1\n")).data, [])[0] == 9
     with pytest.raises(InputError, match="holds dates"):
-        read_inputs(later, ["day"], {})
+        model_inputs(later, select(read_text("day,y\n1,2\n")).data, [])
 
 
 def test_inputs_without_a_header_go_by_order():
-    assert read_inputs(read_text("1,2\n3,4\n"), ["a", "b"], {}).tolist() == [[1, 2], [3, 4]]
+    data = select(read_text("a,b,y\n5,6,7\n"), ["a", "b"], ["y"]).data
+    assert model_inputs(read_text("1,2\n3,4\n"), data, []).tolist() == [[1, 2], [3, 4]]
 
 
 @pytest.mark.parametrize(
