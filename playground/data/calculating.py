@@ -10,8 +10,7 @@ from playground.core import limits
 from playground.core.errors import InputError
 from playground.data.columns import Column, WholeTable
 from playground.data.dataset import Array, Dataset
-from playground.data.formula import calculated
-from playground.data.formula.reader import among, read, spellings, without_unit
+from playground.data.formula import calculated, of_columns
 
 
 def definition(text: str) -> tuple[str, str]:
@@ -24,10 +23,7 @@ def definition(text: str) -> tuple[str, str]:
 
 def sources(formula: str, names: Iterable[str]) -> tuple[str, ...]:
     """Which of these columns a formula uses."""
-    names = list(names)
-    return tuple(
-        read(formula, spellings(names), what=among("numeric column", map(without_unit, names))).names
-    )
+    return of_columns(formula, list(names)).names
 
 
 def with_calculated(table: WholeTable, text: str) -> WholeTable:

@@ -1,6 +1,6 @@
 """Typed formulas: of x, to make points, or of a table's columns."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -37,8 +37,13 @@ def parse(text: str) -> Formula:
     return Formula(text.strip(), 1 if set(tree.names) <= {"x"} else 2, tree)
 
 
+def of_columns(text: str, names: Collection[str]) -> Node:
+    """A formula of columns, named with or without their units."""
+    return read(text, spellings(names), what=among("numeric column", map(without_unit, names)))
+
+
 def calculated(text: str, columns: Mapping[str, Array]) -> Array:
-    """A formula of columns, named with or without their units. NaN where it is undefined."""
-    tree = read(text, spellings(columns), what=among("numeric column", map(without_unit, columns)))
+    """NaN where the formula is undefined."""
+    tree = of_columns(text, columns)
     rows = max(map(len, columns.values()), default=1)
     return np.full(rows, tree({name: np.asarray(columns[name], float) for name in tree.names}))
