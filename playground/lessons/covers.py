@@ -6,10 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from playground.data.frame import Frame, span_of
-from playground.lessons.actions import perform
 from playground.lessons.library import shipped
-from playground.lessons.measures import State
-from playground.lessons.playing import opening
+from playground.lessons.measures.state import State
+from playground.lessons.playing import opening, solved
 from playground.scene.marks import Dots, Line, Mark
 from playground.scene.pictures import Model, model_marks, point_marks
 from playground.scene.theme import Theme
@@ -19,7 +18,8 @@ from playground.scene.theme import Theme
 def cover(name: str, theme: Theme) -> tuple[str, Frame, list[Mark]]:
     lesson = shipped()[name]
     place = min(lesson.cover, len(lesson.step)) - 1
-    start = opening(lesson, place).document
+    opened = opening(lesson, place)
+    start = opened.document
     if start.lab == "approximation":
         # Unsolved, since many pieces would look like the target itself.
         built = State(start).built
@@ -27,7 +27,7 @@ def cover(name: str, theme: Theme) -> tuple[str, Frame, list[Mark]]:
         y = built.target.function(x)
         lines: list[Mark] = [Line(x, y, theme.point, 1.4), Line(x, built.predict(x)[:, 0], theme.accent, 2)]
         return name, Frame(x=span_of(x), y=span_of(y, 0.15)), lines
-    state = State(perform(start, lesson.step[place].solution))
+    state = State(solved(opened))
     data, frame = state.data, state.document.sheet.frame
     model: Model = state.fit if state.document.lab == "regression" else state.network
     under, over = model_marks(model, data, frame, theme, frozenset(), fine=False)

@@ -8,19 +8,53 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 import tomli_w
+from msgspec.structs import replace
 
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.resources import resource
 from playground.files.atomic import write_atomically
+from playground.lessons.locks import LOCKS
 
-VERSION = 1
+VERSION = 2
+MOST_STEPS = 100
 # Levels of tables and lists, such as `then` within `then`.
 MOST_DEPTH = 50
 _LONG_KEY = re.compile(rf"""(?:\.[ \t]*+["']?[\w-]++["']?[ \t]*+){{{MOST_DEPTH}}}""")
 Title = Annotated[str, msgspec.Meta(max_length=200)]
 Prose = Annotated[str, msgspec.Meta(max_length=4000)]
 Conditions = Annotated[tuple[Title, ...], msgspec.Meta(max_length=20)]
+# Each is a table of actions.
+Routes = Annotated[tuple[dict[str, Any], ...], msgspec.Meta(max_length=20)]
+
+
+class Choice(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    text: Prose
+    # It is right always, or `when` these conditions hold of the screen.
+    right: bool = False
+    when: Conditions = ()
+    # Said to whoever picks it while it is wrong.
+    reply: Prose = ""
+
+
+class Question(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """It asks for a `number`, for a `choice` or, with neither, for a sentence."""
+
+    question: Prose
+    # As the right side of a condition: a measure, a number, or a multiple of a measure.
+    number: Title = ""
+    within: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.01
+    choice: Annotated[tuple[Choice, ...], msgspec.Meta(max_length=8)] = ()
+    # A sentence needs a word, or the beginning of one, from each of these groups.
+    words: Annotated[tuple[Conditions, ...], msgspec.Meta(max_length=20)] = ()
+    # A sentence that would do.
+    example: Prose = ""
+    # Plausible answers that must be refused.
+    wrong: Conditions = ()
+
+    def __post_init__(self) -> None:
+        if bool(self.number) + bool(self.choice) + bool(self.words or self.example) > 1:
+            raise ValueError("A question asks for just one of a number, a choice and a sentence")
 
 
 class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -28,27 +62,46 @@ class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     text: Prose = ""
     # The names of the controls to show; None shows them all.
     controls: tuple[str, ...] | None = None
+    # What must stay as it is; None is the points, if there is a task.
+    locked: tuple[Literal[*LOCKS], ...] | None = None  # type: ignore[valid-type]
     # The drawing tool to begin with. With a list of controls, the default only moves points.
     tool: Literal["", "point", "brush", "curve", "move", "erase", "pan"] = ""
-    # The title of a panel that fills the stage.
+    # The titles of the panels that share the stage, and of one that fills it at first.
+    panels: Annotated[tuple[Title, ...], msgspec.Meta(max_length=4)] = ()
     maximise: Title = ""
     # What the text asserts about the step as it opens.
     claim: Conditions = ()
     challenge: Prose = ""
     goal: Conditions = ()
-    # Shown when the goal is met; `outcome` is what it asserts.
+    # Asked once the goal, if there is one, is met.
+    ask: Question | None = None
+    hint: Prose = ""
+    # Shown when the task is done; `outcome` is what it asserts.
     success: Prose = ""
     outcome: Conditions = ()
     # A saved project to start from, in place of the first screen.
     project: str = ""
     setup: dict[str, Any] = {}
+    # The way to the goal, as actions or as the project that it ends in.
     solution: dict[str, Any] = {}
+    solved: str = ""
+    # Other ways that must meet the goal, and plausible ones that must not.
+    also: Routes = ()
+    wrong: Routes = ()
+
+    @property
+    def has_task(self) -> bool:
+        return bool(self.goal or self.ask)
+
+    @property
+    def locks(self) -> tuple[str, ...]:
+        return ("points",) * self.has_task if self.locked is None else self.locked
 
 
 class Lesson(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     format: int
     title: Title
-    step: Annotated[tuple[Step, ...], msgspec.Meta(min_length=1, max_length=100)]
+    step: Annotated[tuple[Step, ...], msgspec.Meta(min_length=1, max_length=MOST_STEPS)]
     course: Title = ""
     number: int = 0
     summary: Title = ""
@@ -56,6 +109,17 @@ class Lesson(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     cover: Annotated[int, msgspec.Meta(ge=1)] = 1
     # Done before each step's own setup.
     setup: dict[str, Any] = {}
+    # Shown once the last step is done.
+    ending: Prose = ""
+    # Whether students are offered "Show me".
+    reveals: bool = True
+
+
+def _upgraded(lesson: Lesson) -> Lesson:
+    """Version 1 locked nothing."""
+    if lesson.format > 1:
+        return lesson
+    return replace(lesson, step=tuple(replace(step, locked=step.locked or ()) for step in lesson.step))
 
 
 def read(path: Path) -> Lesson:
@@ -71,7 +135,7 @@ def read(path: Path) -> Lesson:
             raise InputError(f"{path.name} was made by a newer Playground. Update to open it.")
         if _too_deep(fields):
             raise RecursionError
-        return msgspec.convert(fields, Lesson)
+        return _upgraded(msgspec.convert(fields, Lesson))
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:

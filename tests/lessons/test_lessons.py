@@ -10,10 +10,12 @@ from playground.core.errors import InputError
 from playground.core.resources import resource
 from playground.files.project import encode
 from playground.lessons.actions import ACTIONS, perform
+from playground.lessons.conditions import holds
 from playground.lessons.formulas import formula_faults, paragraphs
 from playground.lessons.library import Step, append, read, shipped
-from playground.lessons.measures import MEASURES, State
-from playground.lessons.playing import filled, holds, opening
+from playground.lessons.measures import MEASURES
+from playground.lessons.measures.state import State
+from playground.lessons.playing import filled, opening
 from playground.session import edits
 
 LESSON = """format = 1
@@ -84,7 +86,7 @@ def test_a_step_is_added_with_its_weights_and_the_rest_of_the_file_stays(tmp_pat
 
 
 def test_a_newer_lesson_is_named_as_such(tmp_path):
-    (path := tmp_path / "new.toml").write_text("format = 2\nslides = 3")
+    (path := tmp_path / "new.toml").write_text("format = 3\nslides = 3")
     with pytest.raises(InputError, match="newer"):
         read(path)
 

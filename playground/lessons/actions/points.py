@@ -1,0 +1,85 @@
+"""What a lesson can do to the points, and to the view of them."""
+
+from dataclasses import replace as replace_data
+from typing import Literal
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.core.errors import InputError
+from playground.data.arrays import from_arrays
+from playground.data.dataset import Array
+from playground.data.frame import Span, usable
+from playground.data.kinds import KINDS
+from playground.data.presets import PRESETS
+from playground.files import datasets
+from playground.lessons.actions.action import Action
+from playground.session import edits
+from playground.session.document import Document
+from playground.session.labs import LABS
+
+
+def _preset(document: Document, name: str) -> Document:
+    if name not in PRESETS:
+        raise InputError(f"The presets are {', '.join(PRESETS)}.")
+    return edits.with_preset(document, name)
+
+
+def _table(rows: list[list[float]]) -> Array:
+    if len({*map(len, rows)}) != 1 or len(rows[0]) < 2 or not np.isfinite(rows).all():
+        raise InputError("Every point needs its inputs and then its target, as finite numbers.")
+    return np.array(rows)
+
+
+def _points(document: Document, rows: list[list[float]], classify: bool = False) -> Document:
+    table = _table(rows)
+    data, _ = from_arrays(table[:, :-1], table[:, -1], classify)
+    # They are there to be played with, as drawn points are.
+    return edits.with_data(document, replace_data(data, ids=-1 - data.ids))
+
+
+def _add(document: Document, rows: list[list[float]]) -> Document:
+    data, new = document.data, _table(rows)
+    labels = new[:, -1]
+    if new.shape[1] != data.inputs + data.y.shape[1] or (
+        data.classes and not np.isin(labels, range(data.outputs)).all()
+    ):
+        raise InputError("These points do not match the open ones.")
+    return document.set("data", data.added(new[:, : data.inputs], new[:, data.inputs :]))
+
+
+def _move(document: Document, moves: list[tuple[int, list[float]]]) -> Document:
+    data = document.data
+    for number, values in moves:
+        if not 1 <= number <= len(data) or len(values) != data.inputs + 1 or data.classes:
+            raise InputError(f"Point {number} cannot be moved to {values}.")
+        data = data.moved(number - 1, _table([values])[0, :-1], values[-1])
+    return document.set("data", data)
+
+
+def _range(document: Document, spans: tuple[Span, Span]) -> Document:
+    if not np.isfinite(spans).all():
+        raise InputError("A range needs finite ends.")
+    return document.set("frame", replace(document.sheet.frame, x=usable(*spans[0]), y=usable(*spans[1])))
+
+
+def _overlays(document: Document, names: list[str], shown: bool) -> Document:
+    for name in names:
+        document = edits.with_overlay(document, name, shown)
+    return document
+
+
+ACTIONS: dict[str, Action] = {
+    "lab": Action(Literal[tuple(LABS)], lambda document, lab: replace(document, lab=lab)),
+    "kind": Action(Literal[tuple(KINDS)], edits.with_kind),
+    "preset": Action(str, _preset),
+    "dataset": Action(str, datasets.opened),
+    "points": Action(list[list[float]], _points),
+    "class_points": Action(list[list[float]], lambda document, rows: _points(document, rows, classify=True)),
+    "test_share": Action(float, edits.with_test_share),
+    "add": Action(list[list[float]], _add),
+    "move": Action(list[tuple[int, list[float]]], _move),
+    "range": Action(tuple[Span, Span], _range),
+    "show": Action(list[str], lambda document, names: _overlays(document, names, True)),
+    "hide": Action(list[str], lambda document, names: _overlays(document, names, False)),
+}

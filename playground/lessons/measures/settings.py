@@ -1,0 +1,26 @@
+"""The settings that make sense as goals, in the screen's words."""
+
+TITLES = {
+    "network.optimizer": "Optimiser",
+    "network.learning_rate": "Rate",
+    "network.batch_size": "Batch",
+    "network.l1": "L1 penalty",
+    "network.l2": "L2 penalty",
+    "network.dropout": "Dropout",
+    "network.output": "Output",
+    "network.scaling": "Standardise",
+    "network.init": "Starting weights",
+    "network.init_scale": "Scale of the starting weights",
+    "network.seed": "Seed",
+    "regression.model": "Model",
+    "regression.degree": "Degree",
+    "regression.ridge": "Ridge λ",
+    "regression.intercept": "Intercept",
+    "regression.direct": "Direct fit",
+    "approximation.method": "Method",
+    "approximation.pieces": "Pieces",
+    "explore.centred": "Centre x",
+    "explore.rate": "Rate of descent",
+    "walk.stage": "Step of the pass",
+    "walk.inspect": "Close-up of a",
+}

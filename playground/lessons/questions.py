@@ -1,0 +1,87 @@
+"""A student's answer to a question, checked against the state on screen."""
+
+import re
+from math import isclose, isfinite
+
+from playground.core.errors import InputError
+from playground.data.formula.reader import read
+from playground.lessons.conditions import holds, quantity
+from playground.lessons.library import Choice, Question
+from playground.lessons.measures.state import State
+from playground.lessons.playing import filled
+
+LEAST_WORDS = 3
+
+
+def objection(ask: Question, answer: str, state: State) -> str:
+    """What is wrong with an answer, or nothing. A choice is answered by its text, as the lesson has it."""
+    if ask.number:
+        return _about_number(ask, answer, state)
+    if ask.choice:
+        chosen = next((choice for choice in ask.choice if choice.text == answer), None)
+        if chosen and is_right(chosen, state):
+            return ""
+        return filled(chosen.reply, state) if chosen and chosen.reply else "Not that one. Look again."
+    if len(re.findall(r"\w+", answer)) < LEAST_WORDS:
+        return "Write a whole sentence."
+    found = [
+        any(re.search(rf"(?<!\w){re.escape(filled(word, state))}", answer, re.IGNORECASE) for word in group)
+        for group in ask.words
+    ]
+    if all(found):
+        return ""
+    return "That is part of it. What else?" if any(found) else "That is not the idea that this step is after."
+
+
+def is_right(choice: Choice, state: State) -> bool:
+    return all(holds(condition, state) for condition in choice.when) if choice.when else choice.right
+
+
+def model_answer(ask: Question, state: State) -> str:
+    if ask.number:
+        wanted = _wanted(ask, state)
+        digits = (f"{wanted:.{count}g}" for count in range(4, 18))
+        return next((text for text in digits if not _about_number(ask, text, state)), "") if wanted else "0"
+    if ask.choice:
+        return next((choice.text for choice in ask.choice if is_right(choice, state)), "")
+    return filled(ask.example, state)
+
+
+def _wanted(ask: Question, state: State) -> float | None:
+    wanted = quantity(ask.number, state)
+    if wanted is not None and not isinstance(wanted, int | float):
+        raise InputError(f"A question asks for '{ask.number}', which is not a number.")
+    return wanted
+
+
+def _about_number(ask: Question, answer: str, state: State) -> str:
+    wanted = _wanted(ask, state)
+    if wanted is None:
+        return "There is no such number on screen just now."
+    if not (readings := _readings(answer)):
+        return "Type a number, such as 0.25, 25% or 1/4."
+    # A count is right or wrong.
+    within = 0 if isinstance(wanted, int) else ask.within
+
+    def near(value: float, share: float) -> bool:
+        return any(isclose(each, value, rel_tol=share + 1e-12, abs_tol=1e-12) for each in readings)
+
+    if near(wanted, within):
+        return ""
+    if near(-wanted, within):
+        return "The size is right. Check the sign."
+    if within and near(wanted, 0.05 + within):
+        return "Close. Work it out to more digits."
+    return "That is not it. Try again."
+
+
+def _readings(answer: str) -> list[float]:
+    """1,250 is a thousand and more to some, and little more than one to others. Either may be meant."""
+    text, readings = answer.rpartition("=")[2].strip(), []
+    for each in {text.replace(",", "."), re.sub(r"(?<=\d)[, ](?=\d{3}(?!\d))", "", text)}:
+        try:
+            value = float(read(each.removesuffix("%"), {}, what="pi, e")({}))
+        except InputError:
+            continue
+        readings += [value / 100 if each.endswith("%") else value] * isfinite(value)
+    return readings
