@@ -64,7 +64,10 @@ def from_arrays(x: ArrayLike, y: ArrayLike, classify: bool = False) -> tuple[Dat
     numbers = [in_days(column, origins.get(name)) for name, column in columns.items()]
     points = as_columns(x, "x") if _is_plain(x) else _stacked(numbers[: len(inputs)])
     numbers = numbers[len(inputs) :]
-    whole: Any = np.isfinite(points).all(axis=1) & np.isfinite(numbers).all(axis=0)
+    finite = np.isfinite(points)
+    # Looking along each short row is slow, and seldom needed.
+    whole: Any = np.ones(len(points), bool) if finite.all() else finite.all(axis=1)
+    whole &= np.isfinite(numbers).all(axis=0)
     classes: tuple[str, ...] = ()
     if classify:
         classes, indices = _numbered(targets[0], whole)

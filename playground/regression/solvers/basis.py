@@ -44,6 +44,11 @@ def peak_of(values: Array) -> float:
     return float(max(values.max(initial=0), -values.min(initial=0)))
 
 
+def _largest(values: Array) -> int:
+    """The first place of the largest size, found without an array of sizes."""
+    return int(max(sorted([values.argmin(), values.argmax()]), key=lambda place: abs(values[place])))
+
+
 def decimals(values: Array) -> Array:
     """The same array as Decimals, whose range holds any power of any float."""
     return np.array([Decimal(value) for value in values.ravel().tolist()], object).reshape(values.shape)
@@ -66,11 +71,12 @@ class NewtonBasis:
     def of(cls, points: Array, degree: int, intercept: bool, root: Array | None) -> "NewtonBasis":
         x = points[:, 0]
         column = np.ones(len(x)) if root is None else root.copy()
-        node = float(x[np.argmax(np.abs(x) if root is None else root)]) if intercept else 0.0
+        node = float(x[_largest(x if root is None else root)]) if intercept else 0.0
         nodes, units, rank = [], [], int(intercept)
         for _ in range(degree):
-            column *= x - node
-            pivot = np.abs(column).argmax()
+            for rows in chunks(len(x)):
+                column[rows] *= x[rows] - node
+            pivot = _largest(column)
             unit = unit_of(float(column[pivot] or peak_of(x)))
             nodes.append(node)
             units.append(unit)
@@ -90,7 +96,8 @@ class NewtonBasis:
         values[0] = 1
         for k, (node, unit) in enumerate(zip(self.nodes, self.units, strict=True)):
             np.multiply(values[k], x[:, 0] - node, out=values[k + 1])
-            values[k + 1] /= unit
+            if unit != 1:
+                values[k + 1] /= unit
         return values[not self.intercept :]
 
     def expansion(self, centre: Array) -> Array:

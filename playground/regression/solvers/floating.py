@@ -157,30 +157,36 @@ def project(
         unit, weights, kept = unit_of(peak_of(y)), np.zeros(basis.size), basis.kept
         # Starting from one of the y values makes the slope of level data exactly 0.
         weights[:intercept] = y[0] / unit
-        # Each round solves for what is still unexplained, so the second repairs the first's rounding.
-        for _ in range(2):
-            sums = _sums(x, y, basis, weights, unit, root)
-            if not np.isfinite(sums).all():
-                raise InputError(_OUT_OF_RANGE)
-            lengths = np.sqrt(sums[kept, kept])
-            try:
-                lower = np.linalg.cholesky(sums[np.ix_(kept, kept)] / np.outer(lengths, lengths))
-            except np.linalg.LinAlgError:
-                raise InputError(_OUT_OF_RANGE) from None
-            explained = np.linalg.solve(lower, sums[kept, -1] / lengths)
-            weights[kept] += np.linalg.solve(lower.T, explained) / lengths
+        sums = _sums(x, y, basis, weights, unit, root, pairs=True)
+        lengths = np.sqrt(sums[kept, kept])
+        try:
+            lower = np.linalg.cholesky(sums[np.ix_(kept, kept)] / np.outer(lengths, lengths))
+        except np.linalg.LinAlgError:
+            raise InputError(_OUT_OF_RANGE) from None
+        weights[kept] += np.linalg.solve(lower.T, np.linalg.solve(lower, sums[kept, -1] / lengths)) / lengths
+        # Solving again for what is still unexplained repairs the rounding.
+        sums = _sums(x, y, basis, weights, unit, root, pairs=False)
+        explained = np.linalg.solve(lower, sums[kept, -1] / lengths)
+        weights[kept] += np.linalg.solve(lower.T, explained) / lengths
         sse = max(float(sums[-1, -1] - explained @ explained), 0.0)
         return Projection(basis, lower.T * lengths, weights, unit, sse, len(x), noise)
 
 
-def _sums(x: Array, y: Array, basis: Basis, weights: Array, unit: float, root: Array | None) -> Array:
-    """The products of every pair among the columns and the residual, summed over the points."""
+def _sums(
+    x: Array, y: Array, basis: Basis, weights: Array, unit: float, root: Array | None, pairs: bool
+) -> Array:
+    """Summed products of the columns with the residual, which is last, and perhaps with each other."""
     sums = np.zeros((basis.size + 1, basis.size + 1))
     for rows in chunks(len(x)):
         columns = basis.columns(x[rows])
-        block = np.vstack([columns, y[rows] / unit - weights @ columns])
+        left = y[rows] / unit - weights @ columns
         if root is not None:
-            block *= root[rows]
-        # The matrix product is slow to start on a handful of rows.
-        sums += np.vecdot(block[:, None], block) if len(block) < 6 else block @ block.T
+            columns, left = columns * root[rows], left * root[rows]
+        sums[:-1, -1] += np.vecdot(columns, left)
+        sums[-1, -1] += left @ left
+        if pairs:
+            # The matrix product is slow to start on a handful of rows.
+            sums[:-1, :-1] += np.vecdot(columns[:, None], columns) if basis.size < 6 else columns @ columns.T
+    if not np.isfinite(sums).all():
+        raise InputError(_OUT_OF_RANGE)
     return sums
