@@ -256,3 +256,13 @@ def test_settings_of_other_models_are_ignored(solved):
 def test_refusals(data, settings, cause):
     with pytest.raises(InputError, match=cause):
         solve(data[0], RegressionSettings(**settings))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_many_nearly_equal_inputs_are_told_apart(seed):
+    rng = np.random.default_rng(seed)
+    x = 100 + rng.normal(size=(40, 1)) + 1e-8 * rng.normal(size=(40, 10))
+    y = x.sum(axis=1) + rng.normal(size=40)
+    settings = RegressionSettings(model="multilinear", intercept=False)
+    fit = solve(from_arrays(x, y)[0], settings, quick=True)
+    assert fit.unique and fit.coefficients == approx(np.linalg.lstsq(x, y)[0], rel=1e-2)

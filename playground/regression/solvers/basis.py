@@ -198,9 +198,11 @@ def _orthogonalise(
     kept, dependent = list(range(intercept)), {}
     for j in range(intercept, len(triangle)):
         recipe, earlier = mixing[:, j], mixing[:, :j] if len(kept) == j else mixing[:, kept]
-        for _ in range(2):
+        before, left = np.inf, lengths[j]
+        # A round that removes most of a column leaves rounding, which the next removes.
+        while left < before / 2:
             recipe -= earlier @ (triangle @ recipe @ triangle @ earlier)
-        left = np.linalg.norm(triangle @ recipe)
+            before, left = left, np.linalg.norm(triangle @ recipe)
         if left > min(np.abs(recipe) @ noise, 1e-6 * lengths[j]):
             recipe /= left
             kept.append(j)
