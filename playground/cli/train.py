@@ -35,10 +35,6 @@ def _units(text: str) -> list[int]:
         raise ArgumentTypeError(f"give the units of each layer, such as 8,8, not '{text}'") from None
 
 
-def _names(text: str) -> list[str]:
-    return text.split(",")
-
-
 def add_arguments(parser: ArgumentParser, saved: str = "the run") -> None:
     add_table_arguments(parser, several_targets=True)
     parser.add_argument("--classify", action="store_true", help="the target column holds class labels")
@@ -51,7 +47,7 @@ def add_arguments(parser: ArgumentParser, saved: str = "the run") -> None:
     names = ", ".join(CHOICES["activation"])
     add(
         "--activation",
-        type=_names,
+        type=lambda text: text.split(","),
         metavar="F[,F]",
         help=f"one, or one per layer, of {names} (default tanh; relu for pictures)",
     )

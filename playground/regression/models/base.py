@@ -62,9 +62,6 @@ class Function(ABC):
         """As precisely as they are known."""
 
     @abstractmethod
-    def standard_errors(self) -> Sequence[float | None]: ...
-
-    @abstractmethod
     def evaluate(self, coefficients: Sequence[float], x: Array) -> Array:
         """The same model with other coefficients."""
 
@@ -89,7 +86,14 @@ class Function(ABC):
 
     def settles(self, gradient: Array) -> bool:
         """Whether the points determine a quantity that has these slopes in the coefficients."""
-        return all(e is not None or not g for e, g in zip(self.standard_errors(), gradient, strict=False))
+        return True
+
+    def standard_errors(self) -> Sequence[float | None]:
+        spread, units = self.spread(), np.eye(len(self.coefficients()))
+        return [
+            math.hypot(*spread[k]) if spread is not None and self.settles(unit) else None
+            for k, unit in enumerate(units)
+        ]
 
     def scales(self, probes: Array, height: float) -> Array | float:
         """For each coefficient, a size that moves the curve by about this height."""

@@ -48,12 +48,8 @@ class Curve(Function):
         a, b = self.line.expanded(np.zeros(1))
         return a if self.transform.bounded else a.exp(PRECISE).copy_sign(Decimal(self.factor)), b
 
-    def standard_errors(self) -> list[float | None]:
-        errors = self.line.errors(np.zeros(1))
-        if errors and not self.transform.bounded:
-            # da = a·d(ln a).
-            errors[0] = PRECISE.multiply(errors[0], self.coefficients()[0].copy_abs())
-        return [float(errors[k]) if errors and k in self.line.basis.kept else None for k in range(2)]
+    def settles(self, gradient: Array) -> bool:
+        return not np.delete(gradient[:2], self.line.basis.kept).any()
 
     def evaluate(self, coefficients: Sequence[float], x: Array) -> Array:
         return self.transform.curve(coefficients, self.factor, x)
@@ -63,6 +59,7 @@ class Curve(Function):
         if rows is None:
             return None
         if not self.transform.bounded:
+            # da = a·d(ln a).
             rows[0] = [PRECISE.multiply(entry, self.coefficients()[0]) for entry in rows[0]]
             return rows.astype(float)
         ceiling = np.zeros(rows.shape[1]) if self.factor_spread is None else self.factor * self.factor_spread

@@ -136,13 +136,8 @@ class FormulaFunction(Function):
         return bool((abs(gradient @ self.loose) <= 1e-6 * (abs(gradient) @ abs(self.loose))).all())
 
     def standard_errors(self) -> list[float | None]:
-        units = np.eye(len(self.values))
-        return [
-            math.hypot(*self.root[k])
-            if self.root is not None and name in self.form.free and self.settles(units[k])
-            else None
-            for k, name in enumerate(self.names())
-        ]
+        errors = zip(self.names(), super().standard_errors(), strict=True)
+        return [error if name in self.form.free else None for name, error in errors]
 
     def evaluate(self, coefficients: Sequence[float], x: Array) -> Array:
         return self.typed.evaluate(coefficients, x)

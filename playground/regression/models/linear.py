@@ -114,13 +114,8 @@ class LinearFunction(Function):
         values = self.exact.coefficients if self.exact else self.solution.expanded(np.zeros(self.inputs))
         return values[not self.model.intercept :]
 
-    def standard_errors(self) -> list[float | None]:
-        errors = self.solution.errors(np.zeros(self.inputs)) or []
-        known = range(len(errors)) if self.model.ridge else self.solution.basis.kept
-        return [
-            float(errors[k + (not self.model.intercept)]) if errors and k in known else None
-            for k in range(self.solution.basis.size)
-        ]
+    def settles(self, gradient: Array) -> bool:
+        return bool(self.model.ridge) or not np.delete(gradient, self.solution.basis.kept).any()
 
     def evaluate(self, coefficients: Sequence[float], x: Array) -> Array:
         return self.model.evaluate(coefficients, x)
