@@ -8,7 +8,7 @@ from playground.core.errors import InputError
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="a table, a folder of pictures, a project or a lesson"
+        "file", nargs="?", metavar="FILE", help="a table, a folder of pictures, a project, a lesson or answers"
     )
     add_lesson_arguments(parser)
 

@@ -6,7 +6,7 @@ from playground.core.errors import InputError
 from playground.lessons.actions import perform
 from playground.lessons.conditions import holds, parts
 from playground.lessons.formulas import formula_faults
-from playground.lessons.judging import first_met, meets
+from playground.lessons.judging import epoch_of, first_met, meets
 from playground.lessons.library import Lesson, Question
 from playground.lessons.locks import broken
 from playground.lessons.measures import measured
@@ -44,7 +44,7 @@ def _faults(opened: Opening) -> Iterator[str]:
         )
     for number, route in enumerate(step.wrong, 1):
         if met := first_met(opened, perform(start, route), start):
-            epoch = met.sheet.start.checkpoint.epoch if met.sheet.start else 0
+            epoch = epoch_of(met)
             yield f"wrong route {number} meets the goal" + f", at epoch {epoch:,}" * bool(epoch)
     for text in (opened.text, opened.challenge, opened.hint, filled(step.success, State(start))):
         yield from formula_faults(text)

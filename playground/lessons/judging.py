@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 from math import inf
-from typing import NamedTuple
 
-from playground.lessons.conditions import Gauge, gauge, holds
+from playground.lessons.conditions import holds
 from playground.lessons.locks import broken
 from playground.lessons.measures.state import State
 from playground.lessons.playing import Opening
@@ -16,13 +15,11 @@ from playground.session.document import Document
 _PARTS = 16
 
 
-class Verdict(NamedTuple):
-    document: Document
-    gauges: tuple[Gauge, ...]
-    # The title of a lock that does not hold.
-    breach: str
-    # The state that met the goal, which training may have left behind already.
-    met: Document | None
+def epoch_of(document: Document) -> int:
+    sheet = document.sheet
+    if sheet.sweep:
+        return sheet.runs.epoch if sheet.runs else 0
+    return sheet.start.checkpoint.epoch if sheet.start and document.lab == "network" else 0
 
 
 def meets(opened: Opening, document: Document) -> bool:
@@ -31,27 +28,19 @@ def meets(opened: Opening, document: Document) -> bool:
     return kept and all(holds(condition, state) for condition in opened.step.goal)
 
 
-def verdict(opened: Opening, document: Document, before: Document | None = None) -> Verdict:
-    """`before` was judged last, in vain. The epochs since then were too quick for the screen to show."""
-    state = State(document)
-    gauges = tuple(gauge(condition, state) for condition in opened.step.goal)
-    breach = broken(opened.step.locks, opened.document, document)
-    if breach or not all(each.met for each in gauges):
-        return Verdict(document, gauges, breach, None)
-    return Verdict(document, gauges, "", (before and first_met(opened, document, before)) or document)
-
-
 def first_met(opened: Opening, document: Document, before: Document) -> Document | None:
     """The earliest state to meet the goal, on the way that training took from `before`."""
     now, then = document.sheet.start, before.sheet.start
-    if now is None or document.sheet.sweep or document.lab != "network" or not opened.step.goal:
+    trained = now and not document.sheet.sweep and document.lab == "network" and opened.step.goal
+    # A run that has been rewound came here by the timeline.
+    if now is None or not trained or now.checkpoint.epoch < now.history.epochs.max(initial=0):
         return document if meets(opened, document) else None
 
     def at(progress: Progress) -> Document:
         return document.with_sheet(start=progress)
 
     floor, way = now.history.since, []
-    if then and then.history.moments[:1] == now.history.moments[:1] and then.checkpoint.epoch >= floor:
+    if then and before.sheet.run == document.sheet.run and then.checkpoint.epoch >= floor:
         floor, way = then.checkpoint.epoch + 1, [then.checkpoint]
     way += [moment for moment in now.history.moments if moment.epoch >= floor]
     low = None

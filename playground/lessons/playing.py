@@ -35,7 +35,8 @@ def opening(lesson: Lesson, index: int) -> Opening:
     step = lesson.step[index]
     try:
         document = decode(step.project.encode()) if step.project else perform(first_document(), lesson.setup)
-        state = State(perform(document, step.setup))
+        # A lesson's words are about the settings that it gives, so none are chosen afterwards.
+        state = State(perform(document, step.setup).with_sheet(automatic=""))
         # A mistake in a goal should show now, and not in front of a class.
         for condition in step.goal:
             holds(condition, state)
@@ -49,6 +50,12 @@ def solved(opened: Opening) -> Document:
     """Where the step's own solution leads."""
     step = opened.step
     return perform(decode(step.solved.encode()) if step.solved else opened.document, step.solution)
+
+
+def taken_up(now: Document, state: Document) -> Document:
+    """That state as an edit of the present one: with its own weights, and at the present pace."""
+    sheet = state.sheet
+    return state.restarted(sheet.start).with_sheet(runs=sheet.runs).set("view.pace", now.view.pace)
 
 
 def filled(text: str, state: State) -> str:

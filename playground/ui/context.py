@@ -59,6 +59,8 @@ class Pointer:
     # The latest undo step when the pad was wiped, which tells when it is the wipe's turn to be undone.
     wiped_after: object = None
     maximised: str = ""
+    # The panels that a lesson's step gives the stage to; all of them if there are none.
+    staged: tuple[str, ...] = ()
     table_open: bool = False
     # "gallery", "author" or nothing.
     panel: str = ""
@@ -75,6 +77,11 @@ class Context(QObject):
         self.presenting = False
         # In a lesson, the names of the controls to show.
         self.allowed: frozenset[str] | None = None
+        # The controls that a lesson's step has locked, and why it would refuse an edit, if it would.
+        self.locked: frozenset[str] = frozenset()
+        self.refusal: Callable[[Document], str] = lambda _: ""
+        # While a lecturer has brought in every control.
+        self.improvising = False
         self.message, self.message_is_error = "", False
         # Until the first thing that a new user does.
         self.welcoming = False
@@ -108,6 +115,8 @@ class Context(QObject):
         """Apply `change(document, *arguments)` as one undo step. Bad input goes to the status line."""
         try:
             document = change(self.document, *arguments)
+            if reason := self.refusal(document):
+                raise InputError(reason)
         except InputError as error:
             self.say(str(error), error=True)
             self.rebind()
@@ -188,8 +197,15 @@ class Context(QObject):
         self.wake()
 
     def offers(self, name: str, essential: bool = False) -> bool:
+        return self.lists(name, essential) and name not in self.locked
+
+    def lists(self, name: str, essential: bool = False) -> bool:
         """Whether a control is on show: a lesson names its own, and a presentation keeps the essentials."""
-        return name in self.allowed if self.allowed is not None else essential or not self.presenting
+        return name in self.allowed if self.allowed is not None else essential or not self.pared
+
+    @property
+    def pared(self) -> bool:
+        return self.presenting and not self.improvising
 
     def query(self, deliver: Callable[[Any], None], refused: Callable[[str], None] | None = None) -> Query:
         return Query(self.session.dispatcher, deliver, refused)
@@ -261,6 +277,7 @@ class Context(QObject):
             pointer.label,
             pointer.level,
             pointer.folds,
+            pointer.staged,
             self.just_wiped,
         )
         if self._bound.changed(

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from playground.session.labs import LABS
 from playground.ui.context import Context
+from playground.ui.lessons.authoring.controller import Authoring
 from playground.ui.lessons.controller import Lessons
 from playground.ui.shell.data_panel import DataPanel
 from playground.ui.shell.labs import Labs
@@ -18,10 +19,12 @@ WELCOME = "New here?  Press Play to train this network, click the canvas to add 
 
 
 class Page(QWidget):
-    def __init__(self, ctx: Context, trigger: Callable[[str], object], lessons: Lessons) -> None:
+    def __init__(
+        self, ctx: Context, trigger: Callable[[str], object], lessons: Lessons, authoring: Authoring
+    ) -> None:
         """`trigger` runs a menu action by its name."""
         super().__init__()
-        self.ctx, self._lessons = ctx, lessons
+        self.ctx, self._lessons, self._authoring, self._trigger = ctx, lessons, authoring, trigger
         self.setObjectName("page")
         # Panels that are loaded and built when they are first needed.
         self.panels: dict[str, QWidget] = {}
@@ -43,21 +46,26 @@ class Page(QWidget):
 
     def _show_panels(self) -> None:
         ctx, lessons, px = self.ctx, self._lessons, self.ctx.theme.px
-        gallery, authoring = ctx.pointer.panel == "gallery", ctx.pointer.panel == "author"
-        guiding, table = lessons.lesson is not None, ctx.pointer.table_open and not ctx.document.data.raster
-        data = not table and self.data_panel.form.filled
+        gallery, writing = ctx.pointer.panel == "gallery", self._authoring.shown()
+        guiding, authoring = lessons.lesson is not None and not ctx.improvising, writing["author"]
+        table = ctx.pointer.table_open and not ctx.document.data.raster
+        data = not table and self.data_panel.form.filled and writing.get("data", not authoring)
+        # A step's words come first, and locked points have nothing to set.
+        data &= not (guiding and ctx.allowed is None and "presets" in ctx.locked and "tools" in ctx.locked)
         self._panel("gallery", gallery, self._body, 1)
         self._panel("table", table, self._lefts, 1)
         self._panel("guide", guiding, self._lefts, 1)
-        self._panel("author", authoring, self._lefts, 0)
+        self._panel("author", authoring, self._lefts, 1)
+        self._panel("strip", writing["strip"] and not gallery, self._body, 0)
         self.data_panel.setVisible(data)
         self._lefts.setStretchFactor(self.data_panel, not guiding or ctx.allowed is None)
         width = self.window().width()
-        left = data or guiding or table or authoring
+        wordy = guiding or table or authoring
+        left = data or wordy
         # The lab's controls join the left column if a lesson keeps only a few, or there is no room for two.
-        joined = ctx.allowed is not None or (left and width < px(1220 if guiding or table else 1100))
-        wide = 360 if guiding and width >= px(1700) else 296
-        self._left.setFixedWidth(px(wide if guiding or table else 244 if joined else 226))
+        joined = ctx.allowed is not None or (left and width < px(1220 if wordy else 1100))
+        wide = 360 if guiding and width >= px(1100 if ctx.presenting and joined else 1600) else 296
+        self._left.setFixedWidth(px(wide if wordy else 244 if joined else 226))
         for lab in self.labs.built.values():
             home = self._lefts if joined else self._rights
             if home.indexOf(lab.side) < 0:
@@ -74,11 +82,15 @@ class Page(QWidget):
             from playground.ui.tables.points import PointsTable
 
             return PointsTable(self.ctx)
-        from playground.ui.lessons import author, gallery, guide
+        if name == "gallery":
+            from playground.ui.lessons.gallery import Gallery
 
-        return {"gallery": gallery.Gallery, "guide": guide.Guide, "author": author.Author}[name](
-            self._lessons
-        )
+            return Gallery(self._lessons, self._trigger)
+        if name == "guide":
+            from playground.ui.lessons.guide import Guide
+
+            return Guide(self._lessons, self._trigger)
+        return self._authoring.build(name)
 
     def _panel(self, name: str, shown: bool, place: QBoxLayout, stretch: int) -> None:
         if shown and name not in self.panels:
@@ -95,6 +107,10 @@ class Page(QWidget):
         text, error = ctx.message, ctx.message_is_error
         if ctx.welcoming and not ctx.pointer.panel and LABS[ctx.document.lab].trains:
             text = WELCOME
+        elif not text and ctx.improvising and not ctx.session.run.playing:
+            text = "Every control is on show. Esc " + (
+                "returns to the step." if self._lessons.lesson else "hides them."
+            )
         elif not text and lab is not None and lab.isVisible():
             text, error = lab.sentence()
             # A lesson gives its own advice, and may have hidden the controls that the lab's would name.

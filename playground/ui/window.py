@@ -23,7 +23,9 @@ from playground.session.session import Session
 from playground.ui import style
 from playground.ui.context import Context
 from playground.ui.files.menu import Files
+from playground.ui.lessons.authoring.controller import Authoring
 from playground.ui.lessons.controller import Lessons
+from playground.ui.lessons.hall import Hall
 from playground.ui.page import Page
 from playground.ui.shell import screen
 from playground.ui.shell.menus import Menus, is_for_text
@@ -67,7 +69,9 @@ class Window(QMainWindow):
         self.files = Files(
             self.menus, settings, lambda path: self.lessons.open(path), lambda: self.lessons.leave()
         )
-        self.lessons: Lessons = Lessons(self.menus, self.files)
+        self.lessons: Lessons = Lessons(self.menus, self.files, settings)
+        self.hall = Hall(self.menus, self.lessons)
+        self.authoring = Authoring(self.menus, self.files, self.lessons)
         self._closed = False
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(resource("icons", "playground.svg"))))
@@ -91,7 +95,7 @@ class Window(QMainWindow):
 
     def _add_actions(self) -> None:
         add = self.menus.add
-        add("View", "present", "&Presentation mode", self._toggle_presenting, "F5")
+        add("View", "present", "&Presentation mode", self._toggle_presenting, "F5", "Shift+F5")
         add("View", "theme", "&Dark or light theme", self._toggle_theme, "Ctrl+D")
         add("View", "larger", "&Larger text", partial(self._change_zoom, 1), "Ctrl++", "Ctrl+=")
         add("View", "smaller", "&Smaller text", partial(self._change_zoom, -1), "Ctrl+-")
@@ -109,9 +113,11 @@ class Window(QMainWindow):
         self.setStyleSheet(style.style_sheet(ctx.theme))
         self.setFont(style.font(ctx.theme, steady=False))
         self.menuBar().setVisible(not ctx.presenting)
-        self.page = Page(ctx, self.menus.trigger, self.lessons)
+        self.page = Page(ctx, self.menus.trigger, self.lessons, self.authoring)
         self.setCentralWidget(self.page)
         ctx.bind(self.menus.refresh)
+        ctx.bind(self.hall.refresh)
+        self.lessons.attach()
         ctx.watch(self, self.files.projects.follow)
         self.files.projects.follow()
         ctx.frame()
@@ -131,13 +137,16 @@ class Window(QMainWindow):
         self._build()
 
     def _toggle_presenting(self) -> None:
+        self.hall.return_to_step(restore=False)
         self.ctx.presenting = not self.ctx.presenting
         state, full = self.windowState(), Qt.WindowState.WindowFullScreen
         self.setWindowState(state | full if self.ctx.presenting else state & ~full)
         self._build()
 
     def _back_out(self) -> None:
-        if self.ctx.pointer.maximised:
+        if self.ctx.improvising:
+            self.hall.return_to_step()
+        elif self.ctx.pointer.maximised:
             self.ctx.point(maximised="")
         elif self.ctx.document.view.mode:
             self.ctx.set("view.mode", "")

@@ -1,6 +1,7 @@
 """The dialogs for files. None of them blocks: each calls back with its answer."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,11 @@ from playground.ui.widgets.basics import set_role
 Button = QMessageBox.StandardButton
 # The text of each button, and what it does.
 Answers = dict[Button, tuple[str, Callable[[], object]]]
+
+
+def file_name(title: str) -> str:
+    """A title may hold what a file's name cannot."""
+    return re.sub(r'[\\/:*?"<>|]', "", title)
 
 
 class Dialogs:

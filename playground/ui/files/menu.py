@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _TABLES = "*.csv *.tsv *.txt *.dat *.xlsx *.xls *.ods"
 KINDS = [
-    f"Tables, projects and lessons (*{project.SUFFIX} {_TABLES} *.toml)",
+    f"Tables, projects and lessons (*{project.SUFFIX} {_TABLES} *.toml *.answers)",
     f"Projects (*{project.SUFFIX})",
     f"Tables ({_TABLES})",
     "All files (*)",
@@ -74,7 +74,7 @@ class Files:
             self._open_folder(path)
         elif project.is_project(path):
             self.projects.open(path)
-        elif path.suffix.lower() == ".toml":
+        elif path.suffix.lower() in (".toml", ".answers"):
             self._open_lesson(path)
         else:
             self._return_to_own_work()
@@ -127,7 +127,7 @@ class Files:
         recent.clear()
         restore.clear()
         for path in self.projects.recent():
-            recent.addAction(plain(f"{path.name}  ({path.parent})"), partial(self.projects.open, path))
+            recent.addAction(plain(f"{path.name}  ({path.parent})"), partial(self.open, path))
         recent.setEnabled(not recent.isEmpty())
         found = self.projects.left_behind()
         for written, path, step in found:

@@ -1,6 +1,5 @@
 """The project in the window: which file it is, whether it is saved, and going from one to another."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,7 @@ from playground.session.document import Document, pictures_in, substance, tables
 from playground.session.edits import first_document
 from playground.ui.context import Context
 from playground.ui.files.autosave import Autosave
-from playground.ui.files.dialogs import Answers, Button, Dialogs
+from playground.ui.files.dialogs import Answers, Button, Dialogs, file_name
 from playground.ui.files.workspaces import Workspace, Workspaces
 from playground.ui.jobs import Jobs
 from playground.ui.tables.unfinished import Unfinished
@@ -44,8 +43,9 @@ class Projects:
 
     @property
     def modified(self) -> bool:
-        now = self._ctx.session.recorded()
-        return bool(self._unfinished.count(now)) or substance(now) != self.workspaces.shown.saved
+        shown = self.workspaces.shown
+        unsaved = any(each.is_with(shown) for each in self.workspaces.unsaved())
+        return unsaved or bool(self._unfinished.count(self._ctx.session.recorded()))
 
     def follow(self) -> None:
         """Bring the title and the autosave into line with the work."""
@@ -88,7 +88,7 @@ class Projects:
 
         def opened(document: Document) -> None:
             self._show(document, file)
-            self._note_recent(file.path)
+            self.note_recent(file.path)
 
         def read(document: Document) -> None:
             own, saved = self.workspaces.own, self.workspaces.own.saved
@@ -103,7 +103,7 @@ class Projects:
         """The window was made with this project's document."""
         self.workspaces.shown.file = file = ProjectFile(path.absolute())
         self.jobs.start(file.note_contents, lambda _: None, self._complain)
-        self._note_recent(file.path)
+        self.note_recent(file.path)
         self.follow()
 
     def save(self) -> None:
@@ -183,7 +183,8 @@ class Projects:
             return
         # Training on would make new changes behind the question.
         self._ctx.command(self._ctx.session.pause)
-        workspace, *rest = workspaces
+        workspace = workspaces[0]
+        rest = [other for other in workspaces if not other.is_with(workspace)]
         answers: Answers = {Button.Discard: ("&Discard", partial(self._confirm, go_on, rest))}
         if workspace in unsaved:
             heading, detail = f"Save the changes to {workspace.name}?", _FOR_GOOD
@@ -195,8 +196,8 @@ class Projects:
             heading = f"Discard {counted(gaps[workspace], 'row')} with a gap from {workspace.name}?"
             detail = "A project holds only whole points. To keep such a row, fill it in the table (Ctrl+T)."
         if rest:
-            names = "".join(f"\n{other.name}" for other in rest[:8]) + "\n…" * (len(rest) > 8)
-            detail += f"\n\nAlso unsaved:{names}"
+            names = [*dict.fromkeys(other.name for other in rest)]
+            detail += "\n".join(["\n\nAlso unsaved:", *names[:8], *"…" * (len(names) > 8)])
             answers[Button.NoToAll] = "Discard &all", go_on
         self._dialogs.ask(heading, detail, answers)
 
@@ -229,6 +230,8 @@ class Projects:
         self.follow()
 
     def _save(self, workspace: Workspace, then: Then) -> None:
+        if workspace.binder:
+            return workspace.binder.save(then, choose=False)
         if workspace.file is None:
             return self._save_as(workspace, then)
         write = partial(self._write, workspace, workspace.file, then)
@@ -252,14 +255,16 @@ class Projects:
         self._dialogs.ask(heading, "\n".join(lost.values()), answers)
 
     def _save_as(self, workspace: Workspace, then: Then) -> None:
+        if workspace.binder:
+            return workspace.binder.save(then, choose=True)
+
         def chosen(path: Path) -> None:
             if workspace.file and workspace.file.is_at(path):
                 self._write(workspace, workspace.file, then)
             else:
                 self._write(workspace, ProjectFile(path), then, replacing=True)
 
-        # A lesson's title may hold what a file's name cannot.
-        name = str(workspace.file.path) if workspace.file else re.sub(r'[\\/:*?"<>|]', "", workspace.name)
+        name = str(workspace.file.path) if workspace.file else file_name(workspace.name)
         kinds = {project.SUFFIX: "Playground project"}
         self._dialogs.ask_to_save("Save as", name.removesuffix(project.SUFFIX), kinds, chosen)
 
@@ -282,7 +287,7 @@ class Projects:
                 if still_open:
                     self._keep_both(workspace, file, then, change)
                 return
-            self._note_recent(file.path)
+            self.note_recent(file.path)
             gaps = self._unfinished.count(document)
             but = f", without {counted(gaps, 'row')} with a gap. Fill the gaps and save again" if gaps else ""
             self._ctx.say(f"Saved {name}{but}.", error=bool(gaps))
@@ -291,15 +296,15 @@ class Projects:
                 self.follow()
                 then()
 
-        def refused(reason: str) -> None:
-            self._complain(reason)
-            self._dialogs.ask("The work is not saved.", f"{reason} Choose another place with Save as.", {})
-
         if self.workspaces.others_at(workspace, file):
-            refused(f"{name} is the file of other work that is open in this window.")
+            self.not_saved(f"{name} is the file of other work that is open in this window.")
         else:
             self._ctx.say(f"Saving {name}…")
-            self.jobs.start(write, written, refused)
+            self.jobs.start(write, written, self.not_saved)
+
+    def not_saved(self, reason: str) -> None:
+        self._complain(reason)
+        self._dialogs.ask("The work is not saved.", f"{reason} Choose another place with Save as.", {})
 
     def _keep_both(self, workspace: Workspace, file: ProjectFile, then: Then, change: str) -> None:
         copy = ProjectFile(file.free_name())
@@ -307,7 +312,7 @@ class Projects:
         keep = partial(self._write, workspace, copy, then)
         self._dialogs.ask(change, detail, {Button.Save: ("&Keep both", keep)})
 
-    def _note_recent(self, path: Path) -> None:
+    def note_recent(self, path: Path) -> None:
         if self._settings is not None:
             for place, each in enumerate(list(dict.fromkeys([path, *self.recent()]))[:MOST_RECENT]):
                 self._settings.setValue(f"recent/{place}", str(each))

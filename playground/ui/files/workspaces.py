@@ -1,10 +1,22 @@
 """The workspaces that a window holds: the user's own, and one for each step of a lesson."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from playground.files.replacing import ProjectFile
 from playground.session.document import Document, substance
 from playground.session.session import Session, Work
+
+
+class Binder(Protocol):
+    """Workspaces that are saved together in one file, as the steps of a lesson are."""
+
+    @property
+    def name(self) -> str: ...
+
+    def save(self, then: Callable[[], object], choose: bool) -> None:
+        """With `choose`, ask where even if there is a file already."""
 
 
 @dataclass(eq=False)
@@ -14,10 +26,19 @@ class Workspace:
     file: ProjectFile | None = None
     # Which step of which lesson this is; empty for the user's own work.
     step: str = ""
+    binder: Binder | None = None
+    # Whether it is only a try-out, which nobody would want to save.
+    passing: bool = False
 
     @property
     def name(self) -> str:
+        if self.binder:
+            return self.binder.name
         return self.file.path.name if self.file else self.step or "Untitled"
+
+    def is_with(self, other: "Workspace") -> bool:
+        """Whether one file takes both."""
+        return (self.binder or self) is (other.binder or other)
 
 
 class Workspaces:
@@ -33,9 +54,8 @@ class Workspaces:
         return {self.shown: self._session.recorded(), self.own: self._session.own_work(), **shelved}
 
     def unsaved(self) -> dict[Workspace, Document]:
-        return {
-            workspace: now for workspace, now in self.documents().items() if substance(now) != workspace.saved
-        }
+        kept = (each for each in self.documents().items() if not each[0].passing)
+        return {workspace: now for workspace, now in kept if substance(now) != workspace.saved}
 
     def others_at(self, workspace: Workspace, file: ProjectFile) -> list[Workspace]:
         others = (other for other in self.documents() if other is not workspace)
@@ -63,5 +83,5 @@ class Workspaces:
         self.shown = self.own
 
     def _shelve(self) -> None:
-        if self.shown is not self.own:
+        if self.shown is not self.own and not self.shown.passing:
             self._shelf[self.shown] = self._session.work()

@@ -1,79 +1,128 @@
-"""Which lesson and step is open. It outlives the page, which a new theme replaces."""
+"""Which lesson and step is open. It outlives the page, which a new theme replaces.
 
-from dataclasses import dataclass
-from functools import partial
+Lessons bring in every lab's mathematics, which the launch can do without, so they are imported on first use.
+"""
+
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
+from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu
 
 from playground.core.errors import InputError
 from playground.lessons.library import Lesson, find, shipped
+from playground.lessons.locks import LOCKS, broken
 from playground.session.document import Document, substance
+from playground.ui.files.dialogs import Button
+from playground.ui.files.drafts import data_folder
 from playground.ui.files.menu import Files
 from playground.ui.files.workspaces import Workspace
 from playground.ui.shell.menus import Menus
 
 if TYPE_CHECKING:
+    from playground.files.replacing import ProjectFile
+    from playground.lessons.answers import Answers
     from playground.lessons.playing import Opening
-
-
-@dataclass
-class Visit:
-    """A step that has been opened. It keeps its work for as long as the window is open."""
-
-    opening: "Opening"
-    workspace: Workspace
-    success: str | None = None
-
-    def is_of(self, lesson: Lesson, index: int) -> bool:
-        """A lesson's file may have gained steps since, or had this one rewritten."""
-        before, place = self.opening.lesson, self.opening.place
-        same = (place, before.title, before.setup) == (index, lesson.title, lesson.setup)
-        return same and before.step[place] == lesson.step[place]
+    from playground.lessons.progress import Ticks
+    from playground.ui.lessons.study import Study, Visit
+    from playground.ui.lessons.tutor import Tutor
 
 
 class Lessons:
-    def __init__(self, menus: Menus, files: Files) -> None:
-        self._window, self.ctx, self.dialogs = menus.window, menus.ctx, files.dialogs
-        self.lesson: Lesson | None = None
-        self.index = 0
-        self.draft = {"title": "", "text": "", "challenge": "", "goal": "", "path": ""}
+    def __init__(self, menus: Menus, files: Files, settings: QSettings | None) -> None:
+        self._window, self.ctx, self._files, self._settings = menus.window, menus.ctx, files, settings
         self._projects, self._workspaces = files.projects, files.projects.workspaces
-        self._projects.at_stake.append(self._draft_at_stake)
-        self._visits: list[Visit] = []
+        self.studies: list[Study] = []
+        self.study: Study | None = None
         self.visit: Visit | None = None
-        self._loading = self.ctx.query(self._take_opening, partial(self.ctx.say, error=True))
+        # Whether the lesson's ending stands in the place of its last step's words.
+        self.ended = False
+        self._tutor: Tutor | None = None
+        self._complain = partial(self.ctx.say, error=True)
+        self._loading = self.ctx.query(self._take_opening, self._complain)
         menu = menus.menus["Lessons"] = QMenu("&Lessons", self._window.menuBar())
         self._window.menuBar().insertMenu(menus.menus["Help"].menuAction(), menu)
         menus.add(menu, "lessons", "&Gallery", partial(self.toggle, "gallery"), "Ctrl+L")
-        menus.add(menu, "next step", "&Next step", partial(self.turn, 1), "PgDown")
-        menus.add(menu, "previous step", "&Previous step", partial(self.turn, -1), "PgUp")
-        menus.add(menu, "leave lesson", "&Leave the lesson", self.leave)
-        menus.add(menu, "keep step", "Leave, and &keep this state", self.keep)
-        menu.addSeparator()
-        menus.add(menu, "author", "&Write your own lesson", partial(self.toggle, "author"))
         self._actions = [
-            menus.actions[name] for name in ("next step", "previous step", "leave lesson", "keep step")
+            menus.add(menu, "start over", "&Start the lesson over…", self._ask_to_start_over),
+            menus.add(menu, "leave lesson", "&Leave the lesson", self.leave),
+            menus.add(menu, "keep step", "Leave, and &keep this state", self.keep),
         ]
 
-    def _draft_at_stake(self) -> tuple[str, str] | None:
-        if not any(self.draft[name].strip() for name in self.draft.keys() - {"path"}):
-            return None
-        detail = "Add this state, in the panel for writing a lesson, puts it into the lesson's file."
-        return "Discard the text of the step that you are writing?", detail
+    @property
+    def lesson(self) -> Lesson | None:
+        return self.study.lesson if self.study else None
+
+    @property
+    def index(self) -> int:
+        return self.visit.opening.place if self.visit else 0
 
     @property
     def success(self) -> str | None:
-        """What the step says once its goal is met."""
-        return self.visit.success if self.visit else None
+        """What the step says once its task is done."""
+        return self.visit.standing.success if self.visit and self.visit.standing else None
+
+    @property
+    def latest(self) -> str:
+        """The name of the shipped lesson that was open last, on any day."""
+        return str(self._settings.value("lesson", "")) if self._settings else ""
+
+    @cached_property
+    def ticks(self) -> "Ticks":
+        from playground.lessons.progress import Ticks
+
+        later = partial(self._projects.jobs.start, done=lambda _: None, refused=self._complain)
+        return Ticks(data_folder() / "lessons" if self._settings else None, later)
+
+    @property
+    def tutor(self) -> "Tutor":
+        from playground.ui.lessons.tutor import Tutor
+
+        self._tutor = self._tutor or Tutor(self.ctx, self._judged)
+        return self._tutor
+
+    def attach(self) -> None:
+        """To a new page, which has cleared all that watched and waited."""
+        self._tutor = None
+        self._loading.cancel()
+        self.ctx.watch(self._window, lambda: self.tutor.refresh() if self.visit else None)
 
     def open(self, name: str | Path, step: int = 0) -> None:
+        """A lesson, or a student's saved work on one."""
+        from playground.lessons.answers import SUFFIX
+        from playground.ui.lessons.study import read
+
+        if Path(name).suffix.lower() == SUFFIX:
+            self._projects.jobs.start(partial(read, Path(name)), self._take_answers, self._complain)
+            return
         try:
-            self._go_to(find(name), step)
+            self.play(find(name), step)
         except InputError as error:
-            self.ctx.say(str(error), error=True)
+            self._complain(str(error))
+
+    def resume(self, name: str) -> None:
+        """At the first step that is not done. A lecture begins at the beginning."""
+        done = self.ticks.of(shipped()[name])
+        self.open(name, 0 if all(done) or self.ctx.presenting else done.index(False))
+
+    def play(self, lesson: Lesson, index: int, afresh: bool = False, rehearsal: bool = False) -> None:
+        """A `rehearsal` keeps no progress, and nothing of it is saved."""
+        from playground.ui.lessons.study import Study
+
+        if not 0 <= index < len(lesson.step):
+            raise InputError(f"The lesson has steps 1 to {len(lesson.step)}.")
+        study = None if rehearsal or afresh else next((s for s in self.studies if s.is_of(lesson)), None)
+        if study is None:
+            study = Study(self.ctx, self._files, lesson, None if rehearsal else self.ticks)
+            self.studies[:0] = [] if rehearsal else [study]
+        study.lesson = lesson
+        self._go_to(study, index)
+
+    def go_to(self, index: int) -> None:
+        if self.study:
+            self._go_to(self.study, index)
 
     def toggle(self, panel: str) -> None:
         self.ctx.session.pause()
@@ -81,26 +130,50 @@ class Lessons:
             self.leave()
         self.ctx.point(panel="" if self.ctx.pointer.panel == panel else panel)
 
+    def neighbour(self, by: int) -> Lesson | None:
+        """The lesson before or after this one in its course."""
+        course = [each for each in shipped().values() if self.lesson and each.course == self.lesson.course]
+        if self.lesson not in course or self.study not in self.studies:
+            return None
+        place = course.index(self.lesson) + by
+        return course[place] if 0 <= place < len(course) else None
+
     def turn(self, by: int) -> None:
-        if self.lesson and 0 <= self.index + by < len(self.lesson.step):
-            self._go_to(self.lesson, self.index + by)
-        elif self.lesson and by > 0:
-            # A clicker goes on through the course.
-            course = [each for each in shipped().values() if each.course == self.lesson.course]
-            if self.lesson in course[:-1]:
-                self._go_to(course[course.index(self.lesson) + 1], 0)
-            else:
-                self.ctx.point(panel="gallery")
+        if (lesson := self.lesson) is None:
+            return
+        if self.ended and by < 0:
+            self.ended = False
+        elif not self.ended and 0 <= self.index + by < len(lesson.step):
+            self.go_to(self.index + by)
+        elif not self.ended and by > 0:
+            self.ctx.command(self.ctx.session.pause)
+            self.ended = True
+        elif other := self.neighbour(by):
+            self.play(other, 0 if by > 0 else len(other.step) - 1)
+        elif by > 0 and self.study in self.studies:
+            self.ctx.point(panel="gallery")
+        self.ctx.wake()
 
     def restart(self) -> None:
-        if self.lesson:
-            self._go_to(self.lesson, self.index, afresh=True)
+        """An edit like any other, so that undo brings the work back."""
+        from playground.lessons.answers import Attempt
+        from playground.lessons.playing import taken_up
+
+        if (visit := self.visit) and self._projects.finish_typing():
+            self.ctx.command(self.ctx.session.pause)
+            self.ctx.edit("restart of the step", taken_up, visit.opening.document)
+            visit.attempt, visit.standing = Attempt(shown=visit.attempt.shown), None
+            visit.objection = visit.shown = ""
+            if self.study and self.study.file is None:
+                visit.workspace.saved = substance(self.ctx.session.recorded())
+            self.set_stage()
 
     def leave(self) -> None:
         self._loading.cancel()
         self._projects.finish_typing()
         worked = self._workspaces.shown is not self._workspaces.own and self._projects.modified
         self.ctx.command(self._workspaces.leave)
+        self.follow_session()
         if worked:
             self.ctx.say("The lesson's steps keep your work while this window is open.")
 
@@ -117,61 +190,96 @@ class Lessons:
         self.ctx.edit("state from the lesson", adopted)
 
     def follow_session(self) -> None:
-        """Leaving, or opening a project, ends the lesson."""
-        if self.ctx.session.aside is None and self.lesson is not None:
-            self.lesson = self.visit = self.ctx.allowed = None
-            self.ctx.pointer.maximised, self.ctx.pointer.tool = "", "point"
+        """Leaving, or opening other work, ends the lesson."""
+        if self.visit and self._workspaces.shown is not self.visit.workspace:
+            self.study = self.visit = None
+            self.ctx.improvising = False
+            self.set_stage()
         for action in self._actions:
-            action.setEnabled(self.lesson is not None)
+            action.setEnabled(self.visit is not None)
 
-    def _go_to(self, lesson: Lesson, index: int, afresh: bool = False) -> None:
-        # This brings in every lab's mathematics, which the launch can do without.
-        from playground.lessons.playing import opening
+    def set_stage(self) -> None:
+        """The controls, locks and panels of the step, or all of them if there is none or it is set aside."""
+        ctx, step = self.ctx, self.visit.opening.step if self.visit and not self.ctx.improvising else None
+        ctx.allowed = None if step is None or step.controls is None else frozenset(step.controls)
+        ctx.locked = frozenset(name for lock in (step.locks if step else ()) for name in LOCKS[lock].controls)
+        ctx.refusal = self._refusal
+        ctx.point(
+            maximised=step.maximise if step else "",
+            staged=step.panels if step else (),
+            tool=(step.tool if step else "") or ("point" if ctx.allowed is None else "move"),
+        )
+        ctx.rebind()
 
-        if not 0 <= index < len(lesson.step):
-            raise InputError(f"The lesson has steps 1 to {len(lesson.step)}.")
+    def _judged(self) -> "tuple[Study, Visit] | None":
+        on_show = self.visit and self._workspaces.shown is self.visit.workspace and not self.ctx.improvising
+        return (self.study, self.visit) if on_show and self.study and self.visit else None
+
+    def _refusal(self, document: Document) -> str:
+        if (found := self._judged()) is None:
+            return ""
+        locks, start = found[1].opening.step.locks, found[1].opening.document
+        # What is broken already, as after an improvisation, may be mended.
+        lock = broken(locks, start, document) and broken(locks, self.ctx.document, document)
+        return lock and f"{lock}: locked in this step. Lessons > Leave, and keep this state frees everything."
+
+    def _ask_to_start_over(self) -> None:
+        def start_over() -> None:
+            if lesson := self.lesson:
+                self.ticks.forget(lesson)
+                self.play(lesson, 0, afresh=True, rehearsal=self.study not in self.studies)
+
+        detail = "Its ticks are cleared, and every step begins afresh."
+        self._files.dialogs.ask("Start the lesson over?", detail, {Button.Yes: ("&Start over", start_over)})
+
+    def _take_answers(self, found: "tuple[Answers, ProjectFile]") -> None:
+        from playground.ui.lessons.study import Study
+
+        (lesson, attempts, place), file = found
+        study = Study(self.ctx, self._files, lesson, None)
+        study.file, study.stored = file, dict(enumerate(attempts))
+        self.studies.insert(0, study)
+        self._projects.note_recent(file.path)
+        self._go_to(study, place)
+
+    def _go_to(self, study: "Study", index: int) -> None:
         if not self._projects.finish_typing():
             return
         self._loading.cancel()
-        if (visit := self._visit_of(lesson, index)) and not afresh:
-            self._show_step(visit, visit.opening._replace(lesson=lesson))
+        if index in study.visits:
+            self._show_step(study, study.visits[index])
         else:
-            self._loading.ask(opening, lesson, index)
+            self._loading.ask(_opened, study, study.lesson, index)
             self.ctx.wake()
 
-    def _visit_of(self, lesson: Lesson, index: int) -> Visit | None:
-        return next((visit for visit in self._visits if visit.is_of(lesson, index)), None)
+    def _take_opening(self, found: "tuple[Study, Opening]") -> None:
+        from playground.lessons.answers import Attempt
+        from playground.ui.lessons.study import Visit
 
-    def _take_opening(self, opened: "Opening") -> None:
-        if visit := self._visit_of(opened.lesson, opened.place):
-            if visit is not self.visit:
-                return
-            # A restart is an edit like any other, so that undo brings the work back.
-            self.ctx.command(self.ctx.session.pause)
-            self.ctx.edit("restart of the step", lambda _: opened.document)
-            visit.success = None
-            if visit.workspace.file is None:
-                visit.workspace.saved = substance(self.ctx.session.recorded())
-        else:
-            name = f"{opened.lesson.title}, step {opened.place + 1}"
-            visit = Visit(opened, Workspace(substance(opened.document), step=name))
-            self._visits.append(visit)
-        self._show_step(visit, opened)
+        study, opened = found
+        attempt, kept = study.stored.pop(opened.place, Attempt()), study in self.studies
+        start = attempt.state or opened.document
+        name = f"{opened.lesson.title}, step {opened.place + 1}"
+        workspace = Workspace(substance(start), step=name, binder=study if kept else None, passing=not kept)
+        visit = Visit(opened, workspace, attempt._replace(state=None))
+        study.visits |= {opened.place: visit} if kept else {}
+        self._show_step(study, visit, start)
 
-    def _show_step(self, visit: Visit, opened: "Opening") -> None:
-        self.visit, visit.opening = visit, opened
-        self.lesson, self.index = opened.lesson, opened.place
-        step = self.lesson.step[self.index]
-        self.ctx.allowed = None if step.controls is None else frozenset(step.controls)
+    def _show_step(self, study: "Study", visit: "Visit", start: Document | None = None) -> None:
+        self.study, self.visit, self.ended, self.ctx.improvising = study, visit, False, False
+        study.place = visit.opening.place
         if visit.workspace is not self._workspaces.shown:
-            self._workspaces.visit(visit.workspace, opened.document)
-        self.ctx.point(
-            panel="",
-            maximised=step.maximise,
-            table_open=False,
-            tool=step.tool or ("point" if step.controls is None else "move"),
-            selection=self.ctx.pointer.selection[:0],
-        )
+            self._workspaces.visit(visit.workspace, start or visit.opening.document)
+        name = next((name for name, each in shipped().items() if each is study.lesson), None)
+        if name and self._settings is not None:
+            self._settings.setValue("lesson", name)
+        self.ctx.point(panel="", table_open=False, selection=self.ctx.pointer.selection[:0])
+        self.set_stage()
         self.ctx.say("")
-        self.ctx.rebind()
         self._window.setFocus()
+
+
+def _opened(study: "Study", lesson: Lesson, index: int) -> "tuple[Study, Opening]":
+    from playground.lessons.playing import opening
+
+    return study, opening(lesson, index)

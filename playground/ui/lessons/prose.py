@@ -4,23 +4,29 @@ import re
 from html import escape
 from math import ceil
 
-from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTextDocument
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QUrl
+from PySide6.QtGui import QHelpEvent, QImage, QPainter, QPaintEvent, QResizeEvent, QTextDocument
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
+from playground.core.glossary import meaning, terms_in
 from playground.lessons.formulas import TexSpan, paragraphs
 from playground.scene.theme import Theme
 from playground.ui.style import font
+from playground.ui.widgets.basics import tooltip
 from playground.ui.widgets.typeset import typeset
 
 _SHARPNESS = 3
 
 
 class Prose(QWidget):
-    def __init__(self, theme: Theme, name: str) -> None:
+    def __init__(self, theme: Theme, name: str, ink: str = "", glossary: bool = True) -> None:
         super().__init__()
         self.text = ""
-        self._theme, self._em = theme, 0
+        self._theme, self._ink, self._em = theme, ink or theme.ink, 0
+        self._glossary = glossary
+        # The meanings of the terms that are marked already, and the width that formulas were fitted to.
+        self._marked: set[str] = set()
+        self._room = theme.px(250)
         self._document = QTextDocument(self)
         self._document.setDocumentMargin(0)
         self.setAccessibleName(name)
@@ -42,6 +48,7 @@ class Prose(QWidget):
     def _set(self, text: str) -> None:
         self.text = text
         self._document.clear()
+        self._marked.clear()
         self._document.setHtml(
             "".join(self._paragraph(each, first=not k) for k, each in enumerate(paragraphs(text)))
         )
@@ -50,23 +57,49 @@ class Prose(QWidget):
         self.update()
 
     def _paragraph(self, parts: list[str | TexSpan], first: bool) -> str:
-        html = "".join(escape(part) if isinstance(part, str) else self._formula(part) for part in parts)
+        html = "".join(self._words(part) if isinstance(part, str) else self._formula(part) for part in parts)
         html = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", html, flags=re.DOTALL)
         html = html.replace(" = ", "&nbsp;=&nbsp;")
-        style = f"color: {self._theme.ink}; margin: {0 if first else self._theme.px(6)}px 0 0 0"
+        style = f"color: {self._ink}; margin: {0 if first else self._theme.px(6)}px 0 0 0"
         opening = next(filter(None, parts), "")
         align = "center" if isinstance(opening, TexSpan) and not opening.inline else "left"
         return f'<p align="{align}" style="{style}; line-height: 104%">{html}</p>'
+
+    def _words(self, text: str) -> str:
+        """With a term's first use marked, as one that explains itself."""
+        html, end = "", 0
+        for term in terms_in(text) if self._glossary else ():
+            line = "none" if meaning(term[0]) in self._marked else "underline"
+            self._marked.add(meaning(term[0]))
+            mark = f"text-decoration: {line}; text-decoration-color: {self._theme.faint}; color: {self._ink}"
+            html += f'{escape(text[end : term.start()])}<a href="{term[0]}" style="{mark}">{term[0]}</a>'
+            end = term.end()
+        return html + escape(text[end:])
+
+    def meaning_at(self, at: QPoint) -> str:
+        return meaning(self._document.documentLayout().anchorAt(at))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tooltip(self.meaning_at(event.pos())), self)
+            return True
+        return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.width() != self._room and "$" in self.text:
+            self._room = self.width()
+            self._set(self.text)
+        self._room = self.width()
 
     def _formula(self, written: TexSpan) -> str:
         if written.fault:
             return escape(written.source)
         try:
-            formula = typeset(written.latex, self._theme.ink, written.inline)
+            formula = typeset(written.latex, self._ink, written.inline)
         except Exception:
             # The typesetter has no error class of its own, and an author should see the source of a slip.
             return escape(written.source)
-        em = min(self._em, self._theme.px(250) / max(formula.width, 1))
+        em = min(self._em, (self._room - 2) / max(formula.width, 1))
         # Qt can only centre a picture on the line, so pad it evenly about the middle of an x.
         middle = 0.2 * em
         half = max(formula.ascent * em - middle, (formula.height - formula.ascent) * em + middle, 1)
@@ -87,7 +120,7 @@ class Prose(QWidget):
 
     def heightForWidth(self, width: int) -> int:
         self._document.setTextWidth(width)
-        return ceil(self._document.size().height())
+        return ceil(self._document.size().height()) if self.text else 0
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._document.setTextWidth(self.width())

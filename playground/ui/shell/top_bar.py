@@ -11,7 +11,7 @@ from playground.session.pace import PACE_NAMES
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.style import icon
-from playground.ui.widgets.basics import Readout, button, label, row, tip, tool
+from playground.ui.widgets.basics import Readout, Term, button, label, row, tip, tool
 from playground.ui.widgets.inputs import Segments, Slider
 
 
@@ -44,7 +44,7 @@ class TopBar(QFrame):
         self._pace_name.setFixedWidth(px(104))
         self._pace, self._transport = QWidget(), QWidget()
         row(label("Pace", "muted"), self.pace, self._pace_name, on=self._pace, gap=8)
-        parts = (self.reset, self.play, self.step, label("  Epoch", "muted"), self.epoch, self._pace)
+        parts = (self.reset, self.play, self.step, Term("  Epoch", "muted"), self.epoch, self._pace)
         row(*parts, on=self._transport, gap=6)
         self.lessons = button(
             ctx, "Lessons", "Guided lessons for two courses.", partial(trigger, "lessons"), "lessons"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from html import escape
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -13,9 +13,11 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QToolButton,
+    QToolTip,
     QWidget,
 )
 
+from playground.core.glossary import explained
 from playground.ui.context import Context
 from playground.ui.style import icon
 
@@ -80,6 +82,21 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
         # A long word must not widen the panel.
         result.setMinimumWidth(1)
     return result
+
+
+class Term(QLabel):
+    """A label that explains its words on hover. If it has no term, the tooltip behind it shows."""
+
+    def __init__(self, text: str, role: str = "") -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (words := explained(self.text())):
+            QToolTip.showText(event.globalPos(), tooltip(words), self)
+            return True
+        return super().event(event)
 
 
 def set_role(widget: QWidget, role: str) -> None:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
 
+from playground.core.glossary import explained
 from playground.scene.theme import Theme
 from playground.ui.style import font
+from playground.ui.widgets.basics import tooltip
 
 
 class Figures(QWidget):
@@ -26,6 +28,15 @@ class Figures(QWidget):
             self.rows = rows
             self.setAccessibleDescription("; ".join(map(" ".join, rows)))
             self.update()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            place = (event.y() - self._theme.px(6)) // self._theme.px(22)
+            cells = self.rows[place] if 0 <= place < len(self.rows) else ()
+            words = " ".join(explained(cell) for cell in (cells[:1] if place else cells[1:]))
+            QToolTip.showText(event.globalPos(), tooltip(words.strip()), self)
+            return True
+        return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, line, margin = self._theme, self._theme.px(22), 12

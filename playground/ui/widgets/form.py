@@ -1,5 +1,6 @@
 """A column of controls, each tied to a value in the document."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -13,11 +14,13 @@ from playground.session.document import Document
 from playground.session.variation import SETTINGS
 from playground.ui.context import Context
 from playground.ui.style import icon
-from playground.ui.widgets.basics import Item, button, column, label, row, tip
+from playground.ui.widgets.basics import Item, Term, button, column, label, row, tip
 from playground.ui.widgets.inputs import Choice, Entry, Options, Slider, Switch, typed_number
 from playground.ui.widgets.vary import VaryButton
 
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.]\d{3})+")
 W = TypeVar("W", bound=QWidget)
+_LOCKED = "This is locked in this step of the lesson."
 _VARIED = "This setting is being varied. Its values are above the runs."
 
 
@@ -73,7 +76,7 @@ class Form(QWidget):
         holder = QWidget()
         layout = row(*items, on=holder, gap=4)
         if control.text:
-            title = label(control.text)
+            title = Term(control.text)
             title.setFixedWidth(self._label_width)
             layout.insertWidget(0, title)
             if control.name in SETTINGS:
@@ -171,12 +174,13 @@ class Form(QWidget):
     def _refresh(self) -> None:
         ctx, document, anything = self.ctx, self.ctx.document, False
         for control, widget, refresh in self._rows:
-            offered = self._always or ctx.offers(control.name, control.essential)
+            offered = self._always or ctx.lists(control.name, control.essential)
             shown = offered and bool(not control.shown or control.shown(document))
             widget.setVisible(shown)
             if shown:
                 anything = True
-                reason = control.barred and control.barred(document)
+                locked = _LOCKED * (control.name in ctx.locked)
+                reason = locked or (control.barred and control.barred(document))
                 widget.setEnabled(not reason)
                 plan = document.sheet.sweep
                 varied = plan and control.name in plan.settings and document.lab == "network"
@@ -187,7 +191,7 @@ class Form(QWidget):
             inner._refresh()
             filled = inner.filled
             # A lesson or a presentation has already chosen what to show.
-            folding = bool(fold) and ctx.allowed is None and not ctx.presenting
+            folding = bool(fold) and ctx.allowed is None and not ctx.pared
             opened = not folding or fold in ctx.pointer.folds
             head.setVisible(filled and (folding or not fold))
             inner.setVisible(filled and opened)
@@ -198,7 +202,8 @@ class Form(QWidget):
 
 
 def _read(text: str, whole: bool, percent: bool = False) -> float:
-    value = typed_number(text)
+    # Where only whole numbers will do, 1,000 can mean just one thing.
+    value = typed_number(re.sub("[,.]", "", text) if whole and _THOUSANDS.fullmatch(text) else text)
     if whole and value != int(value):
         raise InputError(f"A whole number is needed here, not {text}.")
     if whole and abs(value) > 2**53:

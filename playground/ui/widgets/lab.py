@@ -71,7 +71,12 @@ class Lab(View):
         for name in ("top", mode):
             cast(QBoxLayout, self._rows[name][0].layout()).setDirection(ways[mode not in self._upright])
         shown = [card for name in ("top", mode) for card in self._rows[name][1] if self.wanted(card)]
-        shown = [card for card in shown if card.name == self.ctx.pointer.maximised] or shown
+        pointer = self.ctx.pointer
+        staged = [card for card in shown if card.name in pointer.staged]
+        if staged and mode and not set(staged) & set(self._rows[mode][1]):
+            # A mode that the step did not foresee must still be seen.
+            staged = [card for card in shown if card in staged or card in self._rows[mode][1]]
+        shown = [card for card in shown if card.name == pointer.maximised] or staged or shown
         for holder, cards in self._rows.values():
             for card in cards:
                 card.setVisible(card in shown)

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit
 from playground.core.errors import InputError
 from playground.files.project import encode
 from playground.lessons.library import Step, append
-from playground.lessons.measures import State
-from playground.lessons.playing import filled, verdict
+from playground.lessons.measures.state import State
+from playground.lessons.playing import filled
 from playground.session.document import Document
 from playground.ui.lessons.controller import Lessons
 from playground.ui.widgets.basics import Readout, button, column, label, row, tip, tool

@@ -1,0 +1,97 @@
+"""How a student stands in a step: the distance to its goal, its question, and what it says at the end."""
+
+from typing import NamedTuple
+
+from playground.core.numbers import counted
+from playground.lessons.answers import Attempt
+from playground.lessons.conditions import Gauge, gauge, written
+from playground.lessons.judging import epoch_of, first_met, meets
+from playground.lessons.library import Step
+from playground.lessons.locks import broken
+from playground.lessons.measures.settings import TITLES
+from playground.lessons.measures.state import State
+from playground.lessons.playing import Opening, filled, solved
+from playground.lessons.questions import model_answer, objection
+from playground.session.document import Document
+from playground.session.phrases import shape_words
+
+
+class Standing(NamedTuple):
+    attempt: Attempt
+    # The state that was judged.
+    document: Document
+    gauges: tuple[Gauge, ...] = ()
+    # The title of a lock that does not hold.
+    breach: str = ""
+    # Once the goal is met: the question and then its choices.
+    asked: tuple[str, ...] = ()
+    # Once all is done: the step's last words, and the epoch that they are about.
+    success: str | None = None
+    epoch: int = 0
+
+
+def is_done(step: Step, attempt: Attempt) -> bool:
+    return bool(attempt.answered if step.ask else attempt.met)
+
+
+def standing(opened: Opening, attempt: Attempt, document: Document, before: Document) -> Standing:
+    """A goal stays met. Its numbers follow edits, but not further training."""
+    step, met = opened.step, attempt.met
+    if met is None or met.sheet.run != document.sheet.run:
+        met = (meets(opened, document) and first_met(opened, document, before)) or met
+    elif met != document and epoch_of(met) == epoch_of(document) and meets(opened, document):
+        met = document
+    if met is None:
+        state = State(document)
+        gauges = tuple(gauge(condition, state) for condition in step.goal)
+        return Standing(attempt, document, gauges, broken(step.locks, opened.document, document))
+    if not step.goal:
+        # Nothing was waited for, so the question is about the screen as it is.
+        met = attempt.answered or document
+    attempt, state = attempt if met == attempt.met else attempt._replace(met=met), State(met)
+    texts = (step.ask.question, *(choice.text for choice in step.ask.choice)) if step.ask else ()
+    asked = tuple(filled(text, state) for text in texts)
+    if not is_done(step, attempt):
+        return Standing(attempt, document, asked=asked)
+    end = attempt.answered or met
+    trained = bool(step.goal) and epoch_of(met) != epoch_of(opened.document)
+    success = filled(step.success, state if end == met else State(end))
+    return Standing(attempt, document, asked=asked, success=success, epoch=epoch_of(end) * trained)
+
+
+def answered(opened: Opening, attempt: Attempt, document: Document, answer: str) -> tuple[Attempt, str]:
+    """With what is wrong. It may be right of the screen now, or of the moment that met the goal."""
+    ask, attempt = opened.step.ask, attempt._replace(answer=answer)
+    assert ask is not None and attempt.met is not None
+    states = [
+        each for each in (attempt.met, document) if not broken(opened.step.locks, opened.document, each)
+    ]
+    objections = [objection(ask, answer, State(each)) for each in states]
+    if "" in objections:
+        return attempt._replace(answered=states[objections.index("")]), ""
+    return attempt, objections[-1]
+
+
+def shown_answer(opened: Opening, attempt: Attempt, document: Document) -> tuple[Attempt, str]:
+    ask = opened.step.ask
+    assert ask is not None and attempt.met is not None
+    answer = model_answer(ask, State(document)) or model_answer(ask, State(attempt.met))
+    return answered(opened, attempt._replace(shown=True), document, answer)
+
+
+def shown_solution(opened: Opening) -> tuple[Document, str]:
+    """Where the solution leads, and what it changed."""
+    start, end = opened.document, solved(opened)
+    old, new = start.sheet.network, end.sheet.network
+    told = []
+    if broken(["points"], start, end):
+        told.append(f"the points changed, {len(end.data):,} in all")
+    if shape_words(old) != shape_words(new):
+        told.append(shape_words(new))
+    if new.layers and old.activation_titles != new.activation_titles:
+        told.append(new.activation_titles)
+    changed = (path for path in TITLES if start.get(path) != end.get(path) and not path.startswith("walk"))
+    told += [f"{TITLES[path]}: {written(end.get(path))}" for path in changed]
+    if epoch_of(end) > epoch_of(start) or (epoch_of(end) and old.blueprint != new.blueprint):
+        told.append(f"trained to {counted(epoch_of(end), 'epoch')}")
+    return end, "; ".join(told)

@@ -1,0 +1,1 @@
+"""Writing a lesson in the window, and marking the work that comes back."""

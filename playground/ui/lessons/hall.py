@@ -1,0 +1,140 @@
+"""The lecturer's keys: a clicker's, and those that leave a step to improvise and come back to it."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from playground.network.explain import order
+from playground.session.document import Document, substance
+from playground.ui.lessons.controller import Lessons
+from playground.ui.shell.menus import Menus
+
+
+class Blank(QWidget):
+    """Covers the window in black, until any key or click. That key does nothing else."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.setAccessibleName("Blank screen")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setCursor(Qt.CursorShape.BlankCursor)
+        self.setGeometry(window.rect().united(window.screen().geometry().translated(-window.pos())))
+        self.show()
+        self.setFocus()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.KeyPress, QEvent.Type.MouseButtonPress):
+            self.window().setFocus()
+            self.close()
+        elif event.type() != QEvent.Type.ShortcutOverride:
+            return super().event(event)
+        event.accept()
+        return True
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), Qt.GlobalColor.black)
+
+
+class Hall:
+    def __init__(self, menus: Menus, lessons: Lessons) -> None:
+        self._menus, self.ctx, self._lessons = menus, menus.ctx, lessons
+        # The step as it was left, and its maximised panel.
+        self._left: tuple[Document, str] | None = None
+        add, menu = menus.add, menus.menus["Lessons"]
+        menu.insertActions(
+            menus.actions["start over"],
+            [
+                add(None, "next step", "&Next step", partial(self.click, 1), "PgDown"),
+                add(None, "previous step", "&Previous step", partial(self.click, -1), "PgUp"),
+                add(None, "improvise", "Bring in &all controls", self.improvise, "A"),
+            ],
+        )
+        add("View", "blank", "&Blank the screen", lambda: Blank(menus.window), ".")
+        self._brush = menus.actions["brush"].shortcuts()
+
+    def refresh(self) -> None:
+        ctx, actions, guided = self.ctx, self._menus.actions, self._lessons.lesson is not None
+        for name in ("next step", "previous step"):
+            actions[name].setEnabled(guided or ctx.document.view.mode == "steps")
+        actions["improvise"].setEnabled(guided or ctx.presenting)
+        # A clicker's blank key sends a full stop or a B.
+        actions["blank"].setEnabled(ctx.presenting)
+        actions["blank"].setShortcuts([QKeySequence("."), *self._brush * ctx.presenting])
+        actions["brush"].setShortcuts(self._brush * (not ctx.presenting))
+
+    def click(self, by: int) -> None:
+        """A clicker walks through a pass of backpropagation before it turns the page."""
+        if self.ctx.improvising and self._lessons.lesson:
+            if not self._walk(by):
+                self.return_to_step()
+        elif self._lessons.ended or self._pass_is_over(by) or not self._walk(by):
+            self._lessons.turn(by)
+
+    def improvise(self) -> None:
+        ctx = self.ctx
+        if ctx.improvising:
+            self.return_to_step()
+            return
+        ctx.session.poll()
+        self._left = (ctx.session.recorded(), ctx.pointer.maximised) if self._lessons.lesson else None
+        ctx.improvising = True
+        self._lessons.set_stage()
+        ctx.say("")
+
+    def return_to_step(self, restore: bool = True) -> None:
+        """To the state in which it was left. Undo brings the improvisation back."""
+        ctx, left = self.ctx, self._left
+        if not ctx.improvising or (left and not restore):
+            return
+        if left:
+            from playground.lessons.playing import taken_up
+
+            ctx.command(ctx.session.pause)
+            ctx.session.run.poll(wait=True)
+            if substance(ctx.session.recorded()) == substance(left[0]):
+                ctx.edit("return to the step", lambda _: left[0])
+            else:
+                ctx.edit("return to the step", taken_up, left[0])
+        ctx.improvising, self._left = False, None
+        self._lessons.set_stage()
+        if left:
+            ctx.point(maximised=left[1], table_open=False, panel="")
+
+    def _pass_is_over(self, by: int) -> bool:
+        """For this step: forwards, once its goal is met; backwards, where it began."""
+        visit, now = self._lessons.visit, self.ctx.session.recorded()
+        if visit is None or now.sheet.start is None:
+            return False
+        if by > 0:
+            from playground.lessons.judging import meets
+
+            step = visit.opening.step
+            walked = any(condition.lstrip().startswith("walk.") for condition in step.goal)
+            return meets(visit.opening, now) if walked else step.has_task
+        network, start = now.sheet.start.checkpoint.network, visit.opening.document.walk
+        return not now.data.raster and order.position(now.walk, network) <= order.position(start, network)
+
+    def _walk(self, by: int) -> bool:
+        """False if there is no pass on show, or it ends here."""
+        now = self.ctx.session.recorded()
+        if now.lab != "network" or now.view.mode != "steps" or now.sheet.start is None:
+            return False
+        if now.data.raster:
+            return self._walk_picture(by)
+        network = now.sheet.start.checkpoint.network
+        place = order.position(now.walk, network) + by
+        if not 0 <= place < len(order.steps(network)):
+            return False
+        return self.ctx.set("walk", order.at_position(now.walk, network, place))
+
+    def _walk_picture(self, by: int) -> bool:
+        from playground.ui.labs.images.steps import StepsCard
+
+        card = self._menus.window.findChild(StepsCard)
+        if card is None or not (way := card.on if by > 0 else card.back).isEnabled():
+            return False
+        way.click()
+        return True

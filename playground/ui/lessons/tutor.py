@@ -1,0 +1,108 @@
+"""Follows the open step: judges its goal, checks answers, and shows the solution."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from playground.lessons.answers import Attempt
+from playground.lessons.playing import taken_up
+from playground.lessons.standing import Standing, answered, is_done, shown_answer, shown_solution, standing
+from playground.session.document import Document
+from playground.session.queries import Memo
+from playground.ui.context import Context
+from playground.ui.lessons.study import Study, Visit
+
+
+def _about(visit: Visit, attempt: Attempt, work: Callable[..., Any], *arguments: Any) -> tuple[Any, ...]:
+    """An answer says what it is about, since the page may have been turned before it arrives."""
+    return visit, attempt, work(*arguments)
+
+
+class Tutor:
+    """Its queries go with the page, so each page has its own."""
+
+    def __init__(self, ctx: Context, current: Callable[[], tuple[Study, Visit] | None]) -> None:
+        self.ctx, self._current = ctx, current
+        complain = partial(ctx.say, error=True)
+        self._judging = ctx.query(partial(self._if_wanted, self._take_standing), complain)
+        self._checking = ctx.query(partial(self._if_wanted, self._take_answer), complain)
+        self._solving = ctx.query(partial(self._if_wanted, self._take_solution), complain)
+        self._judged = Memo()
+
+    def refresh(self) -> None:
+        if (found := self._current()) is None:
+            return
+        visit, session = found[1], self.ctx.session
+        news = (
+            visit,
+            visit.standing is None,
+            visit.attempt,
+            session.document,
+            session.run.progress,
+            session.runs,
+        )
+        if self._judged.changed(*news):
+            before = visit.standing.document if visit.standing else visit.opening.document
+            self._judging.ask(
+                _about,
+                visit,
+                visit.attempt,
+                standing,
+                visit.opening,
+                visit.attempt,
+                session.recorded(),
+                before,
+            )
+
+    def answer(self, text: str) -> None:
+        self._check(answered, text)
+
+    def show(self) -> None:
+        """The way to the goal or, once that is met, the answer."""
+        if (found := self._current()) is None:
+            return
+        visit = found[1]
+        if visit.attempt.met:
+            self._check(shown_answer)
+        else:
+            self.ctx.command(self.ctx.session.pause)
+            self._solving.cancel()
+            self._solving.ask(_about, visit, visit.attempt, shown_solution, visit.opening)
+
+    def _check(self, work: Callable[..., Any], *arguments: str) -> None:
+        if (found := self._current()) and found[1].attempt.met:
+            visit, now = found[1], self.ctx.session.recorded()
+            self._checking.cancel()
+            self._checking.ask(
+                _about, visit, visit.attempt, work, visit.opening, visit.attempt, now, *arguments
+            )
+            self.ctx.wake()
+
+    def _if_wanted(self, take: Callable[[Study, Visit, Any], None], result: tuple[Any, ...]) -> None:
+        visit, attempt, value = result
+        found = self._current()
+        # Training moves `met` on in a step with no goal, which must not cost an answer.
+        if found and found[1] is visit and (visit.attempt is attempt or take != self._take_standing):
+            take(*found, value)
+
+    def _take_standing(self, study: Study, visit: Visit, now: Standing) -> None:
+        step, was = visit.opening.step, visit.standing
+        if now.attempt.met and not visit.attempt.met and step.goal and step.ask:
+            # The question is about numbers that should stand still.
+            self.ctx.command(self.ctx.session.pause)
+        if is_done(step, now.attempt) and not (was and was.success is not None) and study.ticks:
+            study.ticks.add(study.lesson, visit.opening.place, now.attempt)
+        visit.standing, visit.attempt = now, now.attempt
+        if was is None or was[2:] != now[2:]:
+            self.ctx.wake()
+
+    def _take_answer(self, study: Study, visit: Visit, result: tuple[Attempt, str]) -> None:
+        visit.attempt, visit.objection = result
+        # An answer is work to save, though it is no part of the document.
+        visit.workspace.saved = None
+        self.ctx.wake()
+
+    def _take_solution(self, study: Study, visit: Visit, result: tuple[Document, str]) -> None:
+        end, visit.shown = result
+        visit.attempt = visit.attempt._replace(shown=True)
+        self.ctx.edit("Show me", taken_up, end)
