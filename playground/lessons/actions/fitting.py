@@ -23,8 +23,15 @@ def _example(document: Document, name: str) -> Document:
     return approximating.with_example(document, name)
 
 
+def _strike(document: Document, numbers: list[int]) -> Document:
+    if not all(1 <= number <= len(document.data) for number in numbers):
+        raise InputError(f"The points are counted from 1 to {len(document.data):,}.")
+    return fitting.with_struck(document, (document.data.ids[number - 1] for number in numbers))
+
+
 ACTIONS: dict[str, Action] = {
     "pin": Action(bool, _pin),
+    "strike": Action(list[int], _strike),
     "example": Action(str, _example),
     "trainable": Action(bool, lambda document, _: made_trainable(document)),
     "neuron": Action(bool, lambda document, _: fitting.with_neuron(document, fitting.fit_of(document))),

@@ -14,7 +14,7 @@ from playground.data.kinds import KINDS
 from playground.data.presets import PRESETS
 from playground.files import datasets
 from playground.lessons.actions.action import Action
-from playground.session import edits
+from playground.session import columns, edits
 from playground.session.document import Document
 from playground.session.labs import LABS
 
@@ -63,6 +63,18 @@ def _range(document: Document, spans: tuple[Span, Span]) -> Document:
     return document.set("frame", replace(document.sheet.frame, x=usable(*spans[0]), y=usable(*spans[1])))
 
 
+def _known(document: Document, names: list[str]) -> list[str]:
+    if not set(names) <= set(document.data.names):
+        raise InputError(f"The columns are {', '.join(document.data.names)}.")
+    return names
+
+
+def _inputs(document: Document, names: list[str]) -> Document:
+    if set(names) & set(document.data.y_names) or len(set(names)) < len(names):
+        raise InputError("A column can be an input only once, and not while it is the target.")
+    return columns.with_inputs(document, _known(document, names))
+
+
 def _overlays(document: Document, names: list[str], shown: bool) -> Document:
     for name in names:
         document = edits.with_overlay(document, name, shown)
@@ -77,6 +89,12 @@ ACTIONS: dict[str, Action] = {
     "points": Action(list[list[float]], _points),
     "class_points": Action(list[list[float]], lambda document, rows: _points(document, rows, classify=True)),
     "test_share": Action(float, edits.with_test_share),
+    "test_last": Action(float, lambda document, share: edits.with_test_share(document, share, last=True)),
+    # So that nothing can be chosen by them.
+    "drop_test": Action(bool, lambda document, _: document.set("data", document.data.training)),
+    "target": Action(str, lambda document, name: columns.with_target(document, *_known(document, [name]))),
+    "inputs": Action(list[str], _inputs),
+    "colour": Action(str, lambda document, name: document.set("frame.colour", *_known(document, [name]))),
     "add": Action(list[list[float]], _add),
     "move": Action(list[tuple[int, list[float]]], _move),
     "range": Action(tuple[Span, Span], _range),

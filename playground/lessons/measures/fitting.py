@@ -1,17 +1,68 @@
 """Measures of a regression, and of a network that is built by hand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
+from playground.core.numbers import signed
 from playground.data import metrics
+from playground.data.dataset import Array
+from playground.labs.regression.derivation import number
 from playground.lessons.measures.state import Measure, State
+from playground.regression.explain.derivation import normal_equations
 from playground.regression.explain.manual import ManualFit
 from playground.regression.explain.resampling import errors_by_degree
+from playground.regression.statistics import t95
 
 
-def _coefficient(place: int) -> Callable[[State], Any]:
-    return lambda s: s.fit.coefficients[place] if place < len(s.fit.coefficients) else None
+def _nth(part: str, place: int) -> Callable[[State], Any]:
+    return lambda s: next(islice(getattr(s.fit, part), place, None), None)
+
+
+def _latest(question: Callable[[State], Iterable[Any]], part: Callable[[Any], Any]) -> Callable[[State], Any]:
+    """Of the answer that heads its column in the Ask tab."""
+    return lambda s: next(map(part, reversed([*question(s)])), None)
+
+
+def _sigma(pick: Callable[[Array], Any]) -> Callable[[State], float | None]:
+    return lambda s: None if s.fit.points.sigma is None else float(pick(s.fit.points.sigma))
+
+
+def _chi_ratio(state: State) -> float | None:
+    total, freedom = state.fit.chi_squared, state.fit.degrees_of_freedom
+    return total / freedom if total is not None and freedom else None
+
+
+def _leave_one_out(state: State) -> float | None:
+    """A point's residual from the fit without it is r/(1 − h), and the band's width tells its leverage h."""
+    fit = state.fit
+    if (
+        fit.solution is None
+        or fit.model.transform
+        or fit.weighted
+        or fit.settings.ridge
+        or not fit.residual_sd
+    ):
+        return None
+    low, high = fit.function.band(fit.points.x)
+    slack = 1 - ((high - low) / (2 * t95(fit.degrees_of_freedom) * fit.residual_sd)) ** 2
+    return float(np.sqrt(np.mean((fit.residuals / slack) ** 2))) if (slack > 1e-7).all() else None
+
+
+def _system(state: State) -> str | None:
+    """The normal equations with the points' sums, one to a line."""
+    fit = state.fit
+    if len(fit.coefficients) > 3:
+        return None
+    equations, lines = normal_equations(fit, state.data), []
+    names = "ab" if fit.parameters == ("a", "b") and not fit.model.transform else ("a_0", "a_1", "a_2")
+    for j, (row, right) in enumerate(zip(equations.matrix, equations.right, strict=True)):
+        sums = [cell + equations.penalty[j] * (j == k) for k, cell in enumerate(row)]
+        terms = (rf"{number(cell)}\,{name}" for cell, name in zip(sums, names, strict=False))
+        lines.append(signed(f"{' + '.join(terms)} = {number(right)}"))
+    return r"\begin{array}{r}" + r" \\ ".join(lines) + r"\end{array}"
 
 
 def _descent_steps(state: State) -> int | None:
@@ -24,6 +75,13 @@ def _descent_steps(state: State) -> int | None:
     return next((k for k, step in enumerate(islice(path, 20_000)) if step.loss <= 1.01 * land.floor), None)
 
 
+def _start_sse(state: State) -> float | None:
+    if (start := state.document.explore.start) is None:
+        return None
+    (a, b), land = start, state.landscape
+    return float(land.sse(a + b * land.centre, b))
+
+
 def _regression_test_error(state: State) -> float | None:
     test = state.data.held_out
     return metrics.rmse(test.y[:, state.fit.target], state.fit.predict(test.x))
@@ -31,16 +89,45 @@ def _regression_test_error(state: State) -> float | None:
 
 REGRESSION = {
     "equation": Measure("Equation", lambda s: s.fit.equation, quoted=True),
-    "a": Measure("First coefficient, a", _coefficient(0)),
-    "b": Measure("Second coefficient, b", _coefficient(1)),
-    "c": Measure("Third coefficient, c", _coefficient(2)),
+    "a": Measure("First coefficient, a", _nth("coefficients", 0)),
+    "b": Measure("Second coefficient, b", _nth("coefficients", 1)),
+    "c": Measure("Third coefficient, c", _nth("coefficients", 2)),
+    "d": Measure("Fourth coefficient, d", _nth("coefficients", 3)),
+    "b_error": Measure("Standard error of b", _nth("standard_errors", 1)),
+    "coefficients": Measure("Coefficients", lambda s: len(s.fit.coefficients)),
+    "held": Measure("Locked parameters", lambda s: len(s.fit.settings.fix)),
+    "direct": Measure("Direct fit", lambda s: s.fit.settings.direct),
+    "fit_inputs": Measure(
+        "Inputs", lambda s: ", ".join(n for n in s.data.names if n in s.data.input_columns)
+    ),
+    "fit_input_count": Measure("Inputs ticked", lambda s: len(s.data.input_columns)),
+    "normal_equations": Measure("Normal equations", _system, quoted=True),
     "F": Measure("F", lambda s: s.fit.sse),
     "r_squared": Measure("R²", lambda s: s.fit.r_squared),
+    "straight_r_squared": Measure("R², straight", lambda s: s.fit.transformed_r_squared),
+    "chi_ratio": Measure("χ²/ν", _chi_ratio),
+    "least_sigma": Measure("Smallest σ", _sigma(np.min)),
+    "largest_sigma": Measure("Largest σ", _sigma(np.max)),
     "unique": Measure("Unique fit", lambda s: s.fit.unique),
     "left_out": Measure("Points left out", lambda s: int(s.fit.left_out.sum())),
     "ceiling": Measure("Ceiling Y", lambda s: s.fit.ceiling),
     "rmse": Measure("RMSE", lambda s: s.fit.rmse),
     "test_rmse": Measure("Test RMSE", _regression_test_error),
+    "validation_rmse": Measure("Validation RMSE", _leave_one_out),
+    "predicted_at": Measure("Prediction at x", _latest(lambda s: s.fit.settings.at, lambda x: x[0])),
+    "predicted": Measure("Prediction", _latest(lambda s: s.fit.predictions, lambda found: found.y)),
+    "curve_high": Measure(
+        "Top of the 95% for the curve",
+        _latest(lambda s: s.fit.predictions, lambda found: found.confidence[1]),
+    ),
+    "new_point_high": Measure(
+        "Top of the 95% for a new point",
+        _latest(lambda s: s.fit.predictions, lambda found: found.prediction[1]),
+    ),
+    "derived": Measure("Your quantity", _latest(lambda s: s.fit.derived.values(), lambda found: found.value)),
+    "derived_error": Measure(
+        "Its standard error", _latest(lambda s: s.fit.derived.values(), lambda found: found.standard_error)
+    ),
     "regression_loss": Measure("The regression's loss", lambda s: s.fit.sse / (2 * s.fit.rows_used)),
     "best_degree": Measure(
         "Best degree",
@@ -50,10 +137,12 @@ REGRESSION = {
     ),
     "hand_F": Measure("Your F", lambda s: ManualFit.of(s.fit, s.document.explore.hand).sse(s.data)),
     "critical_rate": Measure("Rate at which descent diverges", lambda s: s.landscape.critical_rate),
+    "start_F": Measure("F at the start", _start_sse),
     "descent_steps": Measure("Steps of descent", _descent_steps),
 }
 APPROXIMATION = {
     "area_error": Measure("Area between the curves", lambda s: s.built.area_error),
     "max_error": Measure("Largest difference", lambda s: s.built.max_error),
+    "built_depth": Measure("Hidden layers", lambda s: len(s.built.network.sizes) - 2),
     "built_units": Measure("Hidden units", lambda s: sum(s.built.network.sizes[1:-1])),
 }
