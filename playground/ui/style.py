@@ -9,17 +9,17 @@ from string import Template
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
 
 from playground.core.resources import resource
 from playground.scene.theme import Theme
 
-_FAMILIES = ("Inter", "Segoe UI", ".AppleSystemUIFont", "Noto Sans", "Ubuntu", "Liberation Sans")
-
 
 @cache
 def _family() -> str:
-    return next(filter(QFontDatabase.hasFamily, _FAMILIES), QApplication.font().family())
+    """The shipped font, so that every system lays the window out alike."""
+    for path in sorted(resource("fonts").glob("*.otf")):
+        QFontDatabase.addApplicationFont(str(path))
+    return "Inter"
 
 
 @cache

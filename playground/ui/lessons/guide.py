@@ -26,8 +26,10 @@ class Guide(QFrame):
         ctx, px = self.ctx, self.ctx.theme.px
         self.setObjectName("side")
         self._lesson, self._title = label("", "note", wrap=True), label("", "lead", wrap=True)
-        names = ("Lesson text", "Challenge", "Hint", "Success")
-        self.text, self.challenge, self.hint, self.success = (Prose(ctx.theme, name) for name in names)
+        self.text = Prose(ctx.theme, "Lesson text", marks=True)
+        self.challenge, self.hint, self.success = (
+            Prose(ctx.theme, n) for n in ("Challenge", "Hint", "Success")
+        )
         self.gauges, self._breach = Gauges(ctx.theme), label("", "error", wrap=True)
         self.asking = Asking(ctx, lambda text: lessons.tutor.answer(text))
         self._task = Box("TRY IT", "task", self.challenge, self.gauges, self._breach)

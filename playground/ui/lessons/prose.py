@@ -19,11 +19,11 @@ _SHARPNESS = 3
 
 
 class Prose(QWidget):
-    def __init__(self, theme: Theme, name: str, ink: str = "", glossary: bool = True) -> None:
+    def __init__(self, theme: Theme, name: str, ink: str = "", marks: bool = False) -> None:
         super().__init__()
         self.text = ""
         self._theme, self._ink, self._em = theme, ink or theme.ink, 0
-        self._glossary = glossary
+        self._marks = marks
         # The meanings of the terms that are marked already, and the width that formulas were fitted to.
         self._marked: set[str] = set()
         self._room = theme.px(250)
@@ -58,7 +58,7 @@ class Prose(QWidget):
 
     def _paragraph(self, parts: list[str | TexSpan], first: bool) -> str:
         html = "".join(self._words(part) if isinstance(part, str) else self._formula(part) for part in parts)
-        html = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", html, flags=re.DOTALL)
+        html = re.sub(r"\*\*(.+?)\*\*", r'<span style="font-weight: 600">\1</span>', html, flags=re.DOTALL)
         html = html.replace(" = ", "&nbsp;=&nbsp;")
         style = f"color: {self._ink}; margin: {0 if first else self._theme.px(6)}px 0 0 0"
         opening = next(filter(None, parts), "")
@@ -66,12 +66,12 @@ class Prose(QWidget):
         return f'<p align="{align}" style="{style}; line-height: 104%">{html}</p>'
 
     def _words(self, text: str) -> str:
-        """With a term's first use marked, as one that explains itself."""
+        """Every term explains itself. With `marks`, its first use is underlined to say so."""
         html, end = "", 0
-        for term in terms_in(text) if self._glossary else ():
-            line = "none" if meaning(term[0]) in self._marked else "underline"
+        for term in terms_in(text):
+            line = "underline" if self._marks and meaning(term[0]) not in self._marked else "none"
             self._marked.add(meaning(term[0]))
-            mark = f"text-decoration: {line}; text-decoration-color: {self._theme.faint}; color: {self._ink}"
+            mark = f"text-decoration: {line}; text-decoration-color: {self._theme.edge}; color: {self._ink}"
             html += f'{escape(text[end : term.start()])}<a href="{term[0]}" style="{mark}">{term[0]}</a>'
             end = term.end()
         return html + escape(text[end:])

@@ -70,7 +70,7 @@ class ChoiceButton(QPushButton):
 
     def __init__(self, theme: Theme, text: str) -> None:
         super().__init__()
-        self.prose = Prose(theme, "", glossary=False)
+        self.prose = Prose(theme, "")
         self.prose.put(text)
         self.prose.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setAccessibleName(text)
