@@ -1,0 +1,1 @@
+"""Writing a lesson: the draft and its edits, its goals in the screen's words, and its file."""

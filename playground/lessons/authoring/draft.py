@@ -1,0 +1,145 @@
+"""A lesson that is being written: a frozen value, with pure edits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Any, Literal
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from playground.core import limits
+from playground.files.project import encode
+from playground.lessons.library import MOST_STEPS, VERSION, Choice, Lesson, Question, Step
+from playground.lessons.playing import opening
+from playground.session.document import Document
+
+Kind = Literal["", "number", "choice", "sentence"]
+_keys = count()
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The playground as its author left it. It is encoded only when a lesson is made, and then once."""
+
+    document: Document
+
+    @cached_property
+    def project(self) -> str:
+        return encode(self.document).decode()
+
+
+class Slot(Struct, frozen=True):
+    """A step, with a key that follows it through every edit."""
+
+    step: Step
+    solution: Snapshot | None = None
+    # Questions of the other kinds, so that trying another kind loses nothing.
+    spares: tuple[Question, ...] = ()
+    key: int = field(default_factory=lambda: next(_keys))
+
+    @property
+    def is_solved(self) -> bool:
+        return bool(self.solution or self.step.solved or self.step.solution)
+
+
+def kind_of(ask: Question | None) -> Kind:
+    return "" if ask is None else "number" if ask.number else "choice" if ask.choice else "sentence"
+
+
+class Draft(Struct, frozen=True):
+    # All of the lesson but its steps.
+    heading: Lesson
+    slots: tuple[Slot, ...]
+    # By key, for steps whose start was set on the playground. That has its own undo.
+    starts: Mapping[int, Snapshot] = {}
+
+    @classmethod
+    def new(cls, start: Document) -> "Draft":
+        slot = Slot(Step(""))
+        return cls(Lesson(VERSION, "", ()), (slot,)).started(slot.key, start)
+
+    @classmethod
+    def of(cls, lesson: Lesson) -> "Draft":
+        return cls(replace(lesson, format=VERSION, step=()), tuple(map(Slot, lesson.step)))
+
+    @classmethod
+    def copy_of(cls, lesson: Lesson) -> "Draft":
+        """It belongs to no shipped course, and is not mistaken for its original."""
+        return cls.of(replace(lesson, title=f"{lesson.title} (copy)", course="", number=0))
+
+    def place(self, key: int) -> int:
+        return [slot.key for slot in self.slots].index(key)
+
+    def slot(self, key: int) -> Slot:
+        return self.slots[self.place(key)]
+
+    def headed(self, **changes: Any) -> "Draft":
+        return replace(self, heading=replace(self.heading, **changes))
+
+    def edited(self, key: int, **changes: Any) -> "Draft":
+        return self._with(key, step=replace(self.slot(key).step, **changes))
+
+    def started(self, key: int, document: Document) -> "Draft":
+        return replace(self, starts={**self.starts, key: Snapshot(document)})
+
+    def solved(self, key: int, end: Document) -> "Draft":
+        return self._with(key, solution=Snapshot(end)).edited(key, solution={}, solved="")
+
+    def asking(self, key: int, kind: Kind) -> "Draft":
+        slot = self.slot(key)
+        known = {kind_of(each): each for each in (*slot.spares, slot.step.ask) if each}
+        words = next(filter(None, (slot.step.ask, *slot.spares)), Question("")).question
+        blank = {"number": Question("", "0"), "choice": Question("", choice=(Choice("", True), Choice("")))}
+        ask = replace(known.get(kind) or blank.get(kind) or Question(""), question=words) if kind else None
+        spares = tuple(replace(each, question=words) for each in known.values())
+        return self._with(key, spares=spares).edited(key, ask=ask)
+
+    def added(self, after: int, start: Document) -> "Draft":
+        limits.require_at_most(len(self.slots) + 1, MOST_STEPS, "steps")
+        place, slot = self.place(after) + 1, Slot(Step(""))
+        return self._arranged(*self.slots[:place], slot, *self.slots[place:]).started(slot.key, start)
+
+    def moved(self, key: int, place: int) -> "Draft":
+        others = [slot for slot in self.slots if slot.key != key]
+        others.insert(max(place, 0), self.slot(key))
+        return self._arranged(*others)
+
+    def without(self, key: int) -> "Draft":
+        return self._arranged(*(slot for slot in self.slots if slot.key != key))
+
+    def lesson(self) -> Lesson:
+        return replace(self.heading, title=self.title, step=tuple(map(self._step, self.slots)))
+
+    def alone(self, key: int) -> Lesson:
+        """A lesson of this one step, which spares encoding the others."""
+        return replace(self.heading, step=(self._step(self.slot(key)),))
+
+    def start(self, key: int) -> Document:
+        """Mistakes in a step's goal or text must not keep its author from opening it."""
+        if key in self.starts:
+            return self.starts[key].document
+        step = self.slot(key).step
+        bare = Step("", project=step.project, setup=step.setup)
+        return opening(replace(self.heading, step=(bare,)), 0).document
+
+    @property
+    def title(self) -> str:
+        return self.heading.title.strip() or "My lesson"
+
+    def _step(self, slot: Slot) -> Step:
+        step = replace(slot.step, title=slot.step.title.strip() or f"Step {self.place(slot.key) + 1}")
+        if start := self.starts.get(slot.key):
+            step = replace(step, project=start.project, setup={})
+        return replace(step, solved=slot.solution.project) if slot.solution else step
+
+    def _with(self, key: int, **changes: Any) -> "Draft":
+        slots = (replace(slot, **changes) if slot.key == key else slot for slot in self.slots)
+        return replace(self, slots=tuple(slots))
+
+    def _arranged(self, *slots: Slot) -> "Draft":
+        """A chosen cover follows its step."""
+        chosen = self.slots[self.heading.cover - 1 :][: self.heading.cover > 1]
+        cover = next((number for number, slot in enumerate(slots, 1) if slot in chosen), 1)
+        return replace(self, slots=slots).headed(cover=cover)

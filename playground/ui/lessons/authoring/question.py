@@ -1,0 +1,149 @@
+"""The page for a step's question."""
+
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from playground.core.errors import InputError
+from playground.lessons.authoring import vocabulary
+from playground.lessons.authoring.draft import Kind, kind_of
+from playground.lessons.library import Choice, Question
+from playground.ui.lessons.authoring import fields
+from playground.ui.lessons.authoring.editor import Editor
+from playground.ui.lessons.authoring.page import Page
+from playground.ui.widgets.basics import button, column, label, row, tip
+from playground.ui.widgets.inputs import Segments
+
+MOST_CHOICES = 8
+_KINDS = [
+    ("", "None", "Ask nothing."),
+    ("number", "Number", "Checked against the playground, or against a value that you give."),
+    ("choice", "Choice", "Students pick one of your answers."),
+    ("sentence", "Sentence", "Students answer in their own words."),
+]
+
+
+class QuestionPage(Page):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        kinds, kind = Segments(self.ctx, _KINDS, self._ask_for), kind_of(self.step.ask)
+        kinds.put(kind)
+        self.heading("Ask for")
+        self.add(kinds)
+        if not kind:
+            self.note("A question is asked once the goal, if there is one, is met.")
+            return
+        typed = partial(self._typed, "question")
+        self.prose("The question", self.ask.question, "What students are asked.", typed)
+        {"number": self._number, "choice": self._choices, "sentence": self._sentence}[kind]()
+        if self.ask.wrong:
+            remove = self.remover("the wrong answers", partial(self._change, wrong=()))
+            self.add((label(f"Must be refused: {'; '.join(self.ask.wrong)}", "note", wrap=True), 1), remove)
+
+    @property
+    def ask(self) -> Question:
+        return self.step.ask or Question("")
+
+    def _number(self) -> None:
+        factor, measure = vocabulary.multiple(self.ask.number)
+        numbers = {
+            name: title for name, title in self.measures().items() if not vocabulary.values(name, self.state)
+        }
+        options = {"": "A fixed value", **numbers}
+        self.heading("The right answer")
+        self.add(self.picker("Right answer", options, measure, lambda name: self._change(number=name or "0")))
+        mistake = label("", "error", wrap=True)
+        if not measure or factor != "1":
+
+            def typed(text: str) -> None:
+                self._typed("number", text + f" * {measure}" * bool(measure))
+
+            value = fields.number("Fixed value", factor.strip("'"), False, mistake, typed)
+            self.add((label("Times" if measure else "Value"), 1), (value, 1))
+        if measure:
+            self.add((self.present("Present answer", measure), 1))
+        within = fields.number("Tolerance", str(self.ask.within), True, mistake, self._tolerate)
+        tip(within, "How far an answer may be from the right one. A count must be exact.")
+        self.add((label("Accept within"), 1), (within, 1))
+        self.add(mistake)
+
+    def _tolerate(self, share: str) -> None:
+        if not 0 <= float(share) <= 1:
+            raise InputError("Give a tolerance from 0% to 100%.")
+        self._typed("within", float(share))
+
+    def _choices(self) -> None:
+        self.heading("Choices: tick what is right")
+        for place, choice in enumerate(self.ask.choice):
+            number, box, amend = place + 1, fields.well(), partial(self._amend, place)
+            right = fields.Tick(
+                self.theme, "", choice.right, partial(self._mark, place), "This one is right."
+            )
+            right.setAccessibleName(f"Choice {number} is right")
+            text = fields.line(f"Choice {number}", choice.text, f"Choice {number}", partial(amend, "text"))
+            remove = self.remover(f"choice {number}", partial(self._drop, place))
+            if len(self.ask.choice) <= 2:
+                remove.setEnabled(False)
+                tip(remove, "A question needs two choices.")
+            layout = column(row(right, (text, 1), remove, gap=4), on=box, gap=3, margins=(6, 5, 3, 5))
+            if not choice.right:
+                reply = fields.line(
+                    f"Reply {number}", choice.reply, "Why not (optional)", partial(amend, "reply")
+                )
+                layout.addLayout(
+                    row(reply, margins=(right.sizeHint().width() + 4, 0, remove.sizeHint().width() + 4, 0))
+                )
+            for condition in choice.when:
+                layout.addWidget(
+                    label(f"Right when {vocabulary.in_words(condition, self.state)}", "note", wrap=True)
+                )
+            self.add(box)
+        if len(self.ask.choice) < MOST_CHOICES:
+            add = button(
+                self.ctx,
+                "Add a choice",
+                "",
+                lambda: self._change(choice=(*self.ask.choice, Choice(""))),
+                "plus",
+            )
+            self.add(add, None)
+
+    def _sentence(self) -> None:
+        def typed(text: str) -> None:
+            groups = (tuple(filter(None, map(str.strip, each.split(",")))) for each in text.splitlines())
+            self._typed("words", tuple(filter(None, groups)))
+
+        ideas = "\n".join(map(", ".join, self.ask.words))
+        self.heading("It must mention")
+        self.add(fields.Text(self.theme, "It must mention", ideas, "noise, random", 2, typed))
+        self.note(
+            "One idea on each line, with commas between the words that would do. "
+            "With none, any sentence passes, for you to read when you mark."
+        )
+        self.prose(
+            "A model answer", self.ask.example, "A sentence that would do.", partial(self._typed, "example")
+        )
+
+    def _ask_for(self, kind: Kind) -> None:
+        self.editor.change("kind of question", lambda draft: draft.asking(self.editor.key, kind))
+
+    def _change(self, gesture: str | None = None, **changes: Any) -> None:
+        self.editor.edit("typing" if gesture else "question", gesture, ask=replace(self.ask, **changes))
+
+    def _typed(self, field: str, value: Any) -> None:
+        self._change(field, **{field: value})
+
+    def _with(self, place: int, **changes: Any) -> tuple[Choice, ...]:
+        return tuple(
+            replace(each, **changes) if k == place else each for k, each in enumerate(self.ask.choice)
+        )
+
+    def _amend(self, place: int, field: str, text: str) -> None:
+        self._change(f"{field} {place}", choice=self._with(place, **{field: text}))
+
+    def _mark(self, place: int, right: bool) -> None:
+        self._change(choice=self._with(place, right=right, when=()))
+
+    def _drop(self, place: int) -> None:
+        self._change(choice=self.ask.choice[:place] + self.ask.choice[place + 1 :])
