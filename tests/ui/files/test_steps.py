@@ -3,6 +3,7 @@
 import pytest
 
 from playground.files import project
+from playground.lessons import answers
 from tests.files.work import contents
 
 
@@ -33,18 +34,15 @@ def test_save_writes_the_step_and_never_over_the_work_that_is_aside(ui, lesson, 
     enter(ui, lesson)
     ui.draw((0, 3))
     ui.draw((-2, 3))
-    assert ui.title == "Own, step 1* – Playground"
+    assert ui.title == "Own* – Playground"
     ui.save(tmp_path / "week 1.2")
-    ui.answer("Yes")
-    assert ui.question == "The work is not saved."
-    ui.answer("Ok")
-    ui.save(step := tmp_path / "step.playground")
-    assert contents(project.load(step)) == contents(ui.session.recorded()) and len(ui.data) == 82
-    assert own.read_bytes() == before and ui.title == "step.playground – Playground"
+    step = tmp_path / "week 1.2.answers"
+    assert contents(answers.load(step).attempts[0].state) == contents(ui.session.recorded())
+    assert own.read_bytes() == before and ui.title == "week 1.2.answers – Playground"
     ui.click("Leave the lesson")
     assert ui.title == "week 1.2.playground* – Playground"
     ui.save()
-    assert [len(project.load(path).data) for path in (own, step)] == [81, 82]
+    assert [len(project.load(own).data), len(answers.load(step).attempts[0].state.data)] == [81, 82]
 
 
 @pytest.mark.parametrize("way", ["turn", "leave", "new"])
@@ -57,7 +55,8 @@ def test_a_step_keeps_its_weights_and_its_undo(ui, lesson, way):
         ui.click("Leave the lesson")
     else:
         ui.press("PgDown" if way == "turn" else "Ctrl+N")
-    assert len(ui.data) == 80 and "*" not in ui.title
+    # One file takes every step of a lesson.
+    assert len(ui.data) == 80 and ("*" in ui.title) == (way == "turn")
     ui.press("PgUp") if way == "turn" else enter(ui, lesson)
     assert contents(ui.session.recorded()) == before
     ui.press("Ctrl+Z")
@@ -75,7 +74,7 @@ def test_restarting_a_step_can_be_undone(ui, lesson):
     assert len(ui.data) == 81 and ui.now.network.flat().tolist() == before
 
 
-def test_quitting_asks_about_every_step_with_work(ui, lesson, tmp_path):
+def test_quitting_asks_once_about_all_the_steps_of_a_lesson(ui, lesson, tmp_path):
     ui.draw((0, 3))
     enter(ui, lesson)
     for x in (0, -2):
@@ -86,14 +85,15 @@ def test_quitting_asks_about_every_step_with_work(ui, lesson, tmp_path):
     ui.press("Ctrl+Q")
     assert ui.question == "Save the changes to Untitled?"
     ui.answer("Discard")
-    assert ui.question == "Save the changes to Own, step 1?"
+    assert ui.question == "Save the changes to Own?"
+    ui.answer("Cancel")
+    assert len(ui.data) == 81
+    ui.press("Ctrl+Q")
+    ui.answer("Discard")
     ui.answer("Save")
     ui.name_file(tmp_path / "first")
-    assert ui.question == "Save the changes to Own, step 2?"
-    ui.answer("Cancel")
-    assert len(project.load(tmp_path / "first.playground").data) == 82 and len(ui.data) == 81
-    ui.press("Ctrl+Q")
-    ui.answer("NoToAll")
+    first, second = (attempt.state for attempt in answers.load(tmp_path / "first.answers").attempts)
+    assert len(first.data) == 82 and second.sheet.start.checkpoint.epoch == 1
     assert not ui.window.isVisible() and not list(tmp_path.glob("data/unsaved/*"))
 
 

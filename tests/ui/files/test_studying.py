@@ -1,0 +1,254 @@
+"""A student alone with a lesson, and a lecturer in front of a class."""
+
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QEvent, QPoint
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+
+from playground.cli import main
+from playground.core.glossary import meaning
+from playground.lessons import answers
+from playground.lessons.library import shipped
+from playground.network.explain import order
+from playground.ui.widgets.basics import Term
+from playground.ui.widgets.cards import Card
+from tests.files.work import contents
+from tests.lessons.test_judging import first_epoch_below
+
+EXERCISE = Path(__file__).with_name("exercise.toml")
+
+
+def enter(ui, step=0):
+    ui.window.lessons.open(EXERCISE, step)
+    ui.settle()
+    return ui.window.page.panels["guide"]
+
+
+def guide(ui):
+    return ui.window.page.panels["guide"]
+
+
+def cards(ui):
+    return {card.name for card in ui.window.findChildren(Card) if card.isVisible()}
+
+
+def shows(ui, name):
+    return any(each.accessibleName() == name and each.isVisible() for each in ui.window.findChildren(QWidget))
+
+
+def test_done_names_the_epoch_that_met_the_goal_and_stays_on_its_own_step(ui):
+    panel, first = enter(ui), first_epoch_below(0.23)
+    assert panel.gauges.accessibleDescription() == "Training loss 6.812, wanted below 0.23"
+    ui.train(3000)
+    assert panel.success.text == f"It took {first} epochs." and panel.done.heading.text().endswith(
+        f" {first}"
+    )
+    ui.wheel(ui.board, QPoint(200, 100), 1)
+    assert panel.success.text == f"It took {first} epochs."
+    ui.click("Restart the step")
+    assert not panel.done.isVisible() and ui.now.epoch == 0
+    # The page is turned while the verdict is on its way.
+    ui.session.play()
+    ui.until(lambda: ui.session.run.poll() and ui.now.epoch > first)
+    ui.window.lessons.tutor.refresh()
+    ui.window.lessons.go_to(2)
+    ui.settle()
+    assert not panel.done.isVisible() and not panel.asking.isVisible()
+
+
+def test_help_comes_as_a_hint_and_then_as_the_solution_which_can_be_undone(ui):
+    panel = enter(ui)
+    assert not panel.hint.isVisible() and not shows(ui, "Show me")
+    ui.click("Hint")
+    assert panel.hint.isVisible() and panel.hint.text == "Press Play."
+    ui.click("Show me")
+    assert ui.now.epoch == 500 and panel.done.heading.text().startswith("✓ SHOWN")
+    assert panel.success.text.startswith(f"It took {first_epoch_below(0.23, 0.04)} epochs.")
+    assert "Rate: 0.04; trained to 500 epochs" in panel.success.text
+    ui.press("Ctrl+Z")
+    assert ui.now.epoch == 0 and ui.document.sheet.network.learning_rate == 0.05
+
+
+def test_a_number_and_a_choice_are_checked_against_the_network_on_screen(ui):
+    panel = enter(ui, 1)
+    ui.type("Your answer", "0.882")
+    assert "sign" in panel.asking.objection.text and not panel.done.isVisible()
+    ui.type("Your answer", "-0.882")
+    assert panel.done.isVisible() and not panel.asking.objection.isVisible()
+    ui.click("Next")
+    assert not panel.asking.isVisible()
+    ui.click("Add a hidden layer")
+    ui.click("Two")
+    assert panel.asking.objection.text == "Count again."
+    ui.click("One")
+    assert panel.success.text == "Right." and panel.ticks.done == [False, True, True, False]
+
+
+def test_what_is_locked_cannot_be_changed_by_any_route(ui):
+    enter(ui, 2)
+    data = ui.data
+    assert not ui.find("Optimiser").isEnabled() and not shows(ui, "Bump")
+    ui.draw((3, 5))
+    ui.window.menus.trigger("clear")
+    ui.settle()
+    assert ui.data is data and "locked" in ui.status
+    ui.click("Leave the lesson")
+    ui.window.menus.trigger("clear")
+    assert not len(ui.data)
+
+
+def test_ticks_are_kept_and_their_proof_goes_into_a_later_days_file(ui, start, tmp_path, capsys):
+    enter(ui, 1)
+    ui.type("Your answer", "-0.882")
+    ui.finish()
+    ui.window.leave()
+    later = start()
+    assert enter(later).ticks.done == [False, True, False, False]
+    later.train(200)
+    later.save(path := tmp_path / "mine.answers")
+    assert "2 of 4 tasks" in later.status and "*" not in later.title
+    assert main(["lessons", "--mark", str(EXERCISE), str(path)]) == 0
+    assert capsys.readouterr().out.splitlines()[1].endswith(",done,done: -0.882,not opened,not opened")
+    later.window.menus.trigger("start over")
+    later.answer("Yes")
+    assert guide(later).ticks.done == [False] * 4 and later.now.epoch == 0
+    assert enter(start()).ticks.done == [False] * 4
+
+
+def test_saved_work_opens_at_its_step_with_its_answers_and_states(ui, launch, tmp_path):
+    enter(ui)
+    ui.train(200)
+    trained = contents(ui.session.recorded())
+    ui.click("Next")
+    ui.type("Your answer", "3")
+    assert "*" in ui.title
+    ui.save(path := tmp_path / "mine.answers")
+    other = type(ui)(launch().window)
+    other.files.open(path)
+    other.finish()
+    assert guide(other).asking.entry.text() == "3" and other.title == "mine.answers – Playground"
+    other.save()
+    assert contents(answers.load(path).attempts[0].state) == trained
+    other.press("PgUp")
+    assert contents(other.session.recorded()) == trained and guide(other).done.isVisible()
+    # The first window's version is no longer the one on disk.
+    other.train(1)
+    other.save()
+    ui.save()
+    assert ui.question == "The work is not saved."
+
+
+def test_the_gallery_resumes_where_the_student_left_off(ui, start):
+    name, lesson = next(iter(shipped().items()))
+    ui.click("Lessons")
+    assert not shows(ui, "Continue")
+    ui.click(lesson.title)
+    while ui.window.lessons.success is None:
+        ui.click("Hint" if shows(ui, "Hint") and not guide(ui).hint.isVisible() else "Show me")
+    ui.finish()
+    later = start()
+    later.click("Lessons")
+    assert later.window.page.panels["gallery"].tiles[name].done[:2] == (True, False)
+    later.click("Continue")
+    assert later.window.lessons.index == 1
+
+
+def test_a_lesson_ends_with_its_summary_and_what_is_still_open(ui):
+    panel = enter(ui, 3)
+    ui.click("Show me")
+    ui.click("Next")
+    assert panel.text.text == "A rate is a compromise." and "Still open: 1, 2, 3." in panel.success.text
+    ui.click(panel.ticks, QPoint(3, 5))
+    assert ui.window.lessons.index == 0 and panel.challenge.isVisible()
+
+
+def told(widget, at):
+    QApplication.sendEvent(widget, QHelpEvent(QEvent.Type.ToolTip, at, widget.mapToGlobal(at)))
+    return QToolTip.text()
+
+
+def test_terms_explain_themselves_in_a_text_beside_a_control_and_among_the_results(ui):
+    text = enter(ui).text
+    found = {text.meaning_at(QPoint(x, 8)) for x in range(text.width())}
+    assert found == {"", meaning("epoch"), meaning("loss")}
+    rate = next(each for each in ui.window.findChildren(Term) if each.text() == "Rate" and each.isVisible())
+    assert "overshoots" in told(rate, QPoint(3, 3))
+    assert "variation" in told(ui.lab.figures, QPoint(20, 6 + 2 * 22 + 9))
+
+
+@pytest.mark.parametrize("typed", ["1,000", "1.000", "1 000"])
+def test_a_whole_number_may_be_typed_with_its_thousands_marked(ui, typed):
+    enter(ui)
+    ui.type("Stop at", typed)
+    assert ui.document.sheet.network.epochs == 1000
+
+
+def test_one_key_brings_in_every_control_and_another_returns_to_the_step(ui):
+    panel = enter(ui)
+    ui.press("F5")
+    ui.press("S")
+    before = contents(ui.session.recorded())
+    assert cards(ui) == {"Canvas", "Loss"} and not shows(ui, "Optimiser")
+    ui.press("A")
+    assert len(cards(ui)) == 4 and shows(ui, "Optimiser") and not guide(ui).isVisible()
+    ui.press("Space")
+    ui.until(lambda: ui.now.epoch > first_epoch_below(0.23))
+    ui.click("Bump")
+    ui.press("Esc")
+    panel = guide(ui)
+    assert ui.ctx.presenting and cards(ui) == {"Canvas", "Loss"} and panel.isVisible()
+    assert contents(ui.session.recorded()) == before and not panel.done.isVisible()
+    ui.press("Ctrl+Z")
+    assert ui.data.recipe.preset == "bump" and not panel.done.isVisible()
+    ui.click("Restart the step")
+    assert len(ui.data) == 8
+
+
+def test_a_clicker_walks_through_the_pass_before_it_turns_the_page(ui):
+    enter(ui, 3)
+    stages = []
+    while not ui.window.lessons.ended:
+        stages.append(ui.document.walk.stage)
+        ui.press("PgDown")
+    assert stages == ["scale", "sum", "activate", "sum", "activate", "loss"]
+    for _ in stages:
+        ui.press("PgUp")
+    assert ui.window.lessons.index == 3 and ui.document.walk.stage == "scale"
+    ui.press("PgUp")
+    assert ui.window.lessons.index == 2
+
+
+def test_a_clicker_walks_a_pass_outside_a_lesson_and_back_into_the_previous_lesson(ui):
+    ui.click("Step through backpropagation")
+    ui.press("PgDown")
+    assert order.position(ui.document.walk, ui.now.network) == 1
+    first, second = list(shipped())[:2]
+    ui.window.lessons.open(second)
+    ui.settle()
+    ui.press("PgUp")
+    assert (ui.window.lessons.lesson, ui.window.lessons.index + 1) == (
+        shipped()[first],
+        len(shipped()[first].step),
+    )
+
+
+@pytest.mark.parametrize("key", [".", "B"])
+def test_a_clickers_blank_key_blanks_the_screen_and_changes_nothing(ui, key):
+    enter(ui)
+    ui.press("F5")
+    before, tool = ui.document, ui.ctx.pointer.tool
+
+    def black():
+        image = ui.window.grab().toImage()
+        return {image.pixelColor(x, y).name() for x in (5, 400, image.width() - 1) for y in (5, 300)} == {
+            "#000000"
+        }
+
+    ui.press(key)
+    assert black()
+    ui.press("PgDown")
+    assert (
+        not black() and ui.document is before and (ui.ctx.pointer.tool, ui.window.lessons.index) == (tool, 0)
+    )
