@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import groupby
+from math import ceil
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QResizeEvent, QShowEvent
@@ -32,8 +33,7 @@ class Tile(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-        self.setMinimumHeight(theme.px(80))
-        self.setMaximumHeight(theme.px(140))
+        self.setFixedHeight(theme.px(80))
         tip(self, f"{len(lesson.step)} steps. Your own work waits until you leave the lesson.")
 
     def put(self, done: tuple[bool, ...]) -> None:
@@ -139,8 +139,13 @@ class Gallery(View):
         self.ctx.wake()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        across = 2 if self.width() >= self.theme.px(1240) else 1
+        px = self.theme.px
+        across = 2 if self.width() >= px(1160) else 1
+        rows = max(ceil(len(tiles) / across) for _, tiles in self._courses)
+        # One height for both courses: all in sight if that leaves room for their words.
+        height = min(max((self.height() - px(84)) // rows - 8, px(80)), px(120))
         for grid, tiles in self._courses:
             for place, tile in enumerate(tiles):
+                tile.setFixedHeight(height)
                 grid.removeWidget(tile)
                 grid.addWidget(tile, *divmod(place, across))

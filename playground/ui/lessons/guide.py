@@ -156,6 +156,7 @@ class Guide(QFrame):
         for size in _PRESENTING if self.ctx.presenting else _SIZES[0 if roomy else -1 :]:
             for prose in (self.text, self.challenge, self.hint, self.success, *self.asking.proses):
                 prose.resize_text(size)
+            self._title.setStyleSheet(f"font-size: {self.ctx.theme.px(size + 3)}px")
             layout.activate()
             if layout.totalHeightForWidth(room.width()) <= room.height():
                 return

@@ -136,6 +136,7 @@ def test_saved_work_opens_at_its_step_with_its_answers_and_states(ui, launch, tm
     # The first window's version is no longer the one on disk.
     other.train(1)
     other.save()
+    ui.finish()
     ui.save()
     assert ui.question == "The work is not saved."
 
