@@ -15,6 +15,7 @@ from playground.network.training.scores import scores
 from playground.scene.marks import Dots, Label, Line, Mark
 from playground.scene.pictures import affordable, marker_size
 from playground.scene.theme import Theme
+from playground.session.document import Document
 
 _MOST_DOTS, _MOST_RINGS = 1500, 600
 _steady = partial(short, digits=3, steady=True)
@@ -34,12 +35,23 @@ class Report(NamedTuple):
     classes: tuple[str, ...] = ()
 
 
+def held_out_name(document: Document) -> str:
+    """Points by which a setting is chosen are no longer a test, and a lesson can say so."""
+    return "validation" if "validation" in document.view.overlays else "test"
+
+
 def _share(r_squared: float | None) -> str:
     return _steady(r_squared) if r_squared is None or r_squared < -9 else fixed(r_squared, 3)
 
 
 def report(
-    now: Checkpoint, data: Dataset, axes: Frame, theme: Theme, fine: bool, validation: Validation | None
+    now: Checkpoint,
+    data: Dataset,
+    axes: Frame,
+    theme: Theme,
+    fine: bool,
+    validation: Validation | None,
+    held: str = "test",
 ) -> Report:
     """Of `axes`, only the choice of columns matters."""
     result = scores(now.network, data, max(affordable(now.network, 1e8 if fine else 1e7), 400), axes.target)
@@ -53,14 +65,14 @@ def report(
         else [(f"RMSE y{subscript(axes.target + 1)}" if several else "RMSE", *map(_steady, result.rmse))]
     )
     title = "Result ≈" if result.sampled else "Result"
-    figures: list[tuple[str, ...]] = [(title, "train", "test"), loss, (name, text(train), text(test)), *rmse]
+    figures: list[tuple[str, ...]] = [(title, "train", held), loss, (name, text(train), text(test)), *rmse]
     if data.is_table and (data.test_count or data.training_count >= LEAST_ROWS):
         # On measurements, what counts is the score on new rows, and whether it beats a linear model.
         linear = validation.linear if validation else Baseline(None, None, None)
         if not data.test_count:
             test = validation.score if validation and validation.epochs == now.epoch else None
         figures = [
-            (title, "test" if data.test_count else "validation", "train"),
+            (title, held if data.test_count else "validation", "train"),
             (name, text(test), text(train)),
             ("Linear", text(linear.test if data.test_count else linear.validation), text(linear.train)),
             *((row[0], row[2], row[1]) for row in (loss, *rmse)),
@@ -69,7 +81,10 @@ def report(
     if data.classes:
         tables = {
             title: metrics.confusion(points.labels[rows], predicted[rows], data.outputs).tolist()
-            for title, rows in (("Training points", ~points.test), ("Test points", points.test))
+            for title, rows in (
+                ("Training points", ~points.test),
+                (f"{held.capitalize()} points", points.test),
+            )
             if rows.any()
         }
         wrong = np.flatnonzero(predicted.argmax(axis=1) != points.labels)

@@ -23,6 +23,7 @@ _CAUSES = {
 }
 _MODES = {
     "steps": "← and → walk through the pass. Click a point to follow it, or a unit or weight to inspect it.",
+    "activations": "Point at either chart to read f and f′ there. This network's activations are in bold.",
     "collapse": "Linear layers add parameters but no new shapes. Press Play: the two networks stay equal.",
 }
 

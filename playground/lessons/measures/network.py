@@ -1,7 +1,21 @@
 """Measures of a network, its run, and the point in the step-through."""
 
+from collections.abc import Callable
+from math import ceil
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.core.errors import InputError
+from playground.core.notation import Latex
+from playground.data import metrics, presets
+from playground.data.dataset import Array, Dataset
+from playground.labs.network.portraits import ailments
 from playground.lessons.measures.state import Measure, State
+from playground.lessons.measures.sweeps import SWEEPS, runs_of
 from playground.network.model import gradient_sizes
+
+FRESH_POINTS = 2_000
 
 
 def _gradient_ratio(state: State) -> float | None:
@@ -31,12 +45,112 @@ def _best_pin_loss(state: State) -> float | None:
     return min((loss for loss in losses if loss is not None), default=None)
 
 
-NETWORK = {
+def _epoch(state: State) -> int:
+    if state.document.sheet.sweep:
+        return runs.epoch if (runs := runs_of(state)) else 0
+    return state.progress.checkpoint.epoch
+
+
+def _updates(state: State) -> int:
+    settings = state.settings
+    return 1 if settings.optimizer == "lm" else ceil(state.data.training_count / settings.batch_size)
+
+
+def _ailing(title: str, kind: str) -> Measure:
+    def count(state: State) -> int:
+        us, _ = state.network.layer_outputs(state.data.training.thinned(20_000).x)
+        layers = zip(us, state.network.activations, strict=True)
+        return sum(int((ailments(u, name) == kind).sum()) for u, name in layers)
+
+    return Measure(title, count)
+
+
+def fresh_points(state: State) -> Dataset:
+    """Made as the open ones were. They are nowhere on screen, so nothing can have been chosen by them."""
+    recipe = state.data.recipe
+    if recipe is None or (recipe.preset in presets.PRESETS and presets.PRESETS[recipe.preset].fixed):
+        raise InputError("Only generated points can be made afresh.")
+    return presets.generate(replace(recipe, count=FRESH_POINTS, seed=recipe.seed ^ 2**30))
+
+
+def _loss(points: Dataset, y: Array) -> float:
+    """E/N of these outputs."""
+    if points.classes:
+        return float(-np.log(np.maximum((points.d * y).sum(axis=1), 1e-300)).mean())
+    return float(np.square(y - points.d).sum(axis=1).mean() / 2)
+
+
+def _fresh_loss(state: State) -> float:
+    points = fresh_points(state)
+    return _loss(points, state.network.predict(points.x))
+
+
+def _fresh_score(state: State) -> float | None:
+    points = fresh_points(state)
+    return metrics.score(points.d, state.network.predict(points.x), bool(points.classes))
+
+
+def _noise_loss(state: State) -> float | None:
+    points = fresh_points(state)
+    truth = presets.truth(points.recipe) if points.recipe else None
+    return _loss(points, truth(points.x)[:, None]) if truth else None
+
+
+def _moved_score(state: State) -> float | None:
+    """On training pictures, each moved two pixels in each of the four directions."""
+    if (raster := state.data.raster) is None:
+        return None
+    some = state.data.training.thinned(400)
+    pictures = some.x.reshape(-1, *raster.shape)
+    padded = np.pad(pictures, ((0, 0), (2, 2), (2, 2)), constant_values=raster.paper)
+    height, width = raster.shape
+    moved = [padded[:, i : i + height, j : j + width] for i, j in ((0, 2), (4, 2), (2, 0), (2, 4))]
+    x = np.concatenate(moved).reshape(-1, some.inputs)
+    return metrics.accuracy(np.tile(some.labels, 4), state.network.predict(x))
+
+
+def _matrix(title: str, get: Callable[[State], Array]) -> Measure:
+    def latex(state: State) -> str | None:
+        values = get(state)
+        if max(values.shape) > 8:
+            return None
+        rows = r" \\ ".join(" & ".join(map(Latex(3).number, row)) for row in values.tolist())
+        return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
+
+    return Measure(title, latex, quoted=True)
+
+
+def _leaving(state: State) -> Array:
+    if not state.settings.layers:
+        raise InputError("There is no hidden unit.")
+    return state.network.weights[1][:, :1].T
+
+
+def _second(values: Array) -> float | None:
+    return float(values[1]) if len(values) > 1 else None
+
+
+NETWORK = SWEEPS | {
     "train_loss": Measure("Training loss", lambda s: s.progress.checkpoint.train_loss),
     "test_loss": Measure("Test loss", lambda s: s.progress.checkpoint.test_loss),
     "train_score": _score("Training", 0),
     "test_score": _score("Test", 1),
-    "epoch": Measure("Epoch", lambda s: s.progress.checkpoint.epoch),
+    # The held-out points again, by the name that they earn once something is chosen by them.
+    "validation_loss": Measure("Validation loss", lambda s: s.progress.checkpoint.test_loss),
+    "validation_score": _score("Validation", 1),
+    "fresh_loss": Measure("Loss on fresh points", _fresh_loss),
+    "fresh_score": Measure("Score on fresh points", _fresh_score, lambda s: bool(s.data.classes)),
+    "noise_loss": Measure("The true function's loss on fresh points", _noise_loss),
+    "epoch": Measure("Epoch", _epoch),
+    "moved_score": Measure("Accuracy on moved pictures", _moved_score, lambda _: True),
+    "updates": Measure("Updates in an epoch", _updates),
+    "restrained": Measure("Restrain by validation", lambda s: s.document.sheet.is_restrained),
+    "racing": Measure("Race started", lambda s: s.document.walk.launch is not None),
+    "dead_units": _ailing("Dead units", "dead"),
+    "saturated_units": _ailing("Saturated units", "saturated"),
+    "gradient_size": Measure(
+        "Size of the gradient", lambda s: float(gradient_sizes(s.network, s.data).max())
+    ),
     "depth": Measure("Hidden layers", lambda s: len(s.settings.layers)),
     "units": Measure("Hidden units", lambda s: sum(layer.units for layer in s.settings.layers)),
     "activation": Measure("Activation", _activation),
@@ -47,7 +161,15 @@ NETWORK = {
     "best_pin_loss": Measure("Lowest pinned loss", _best_pin_loss),
     "gradient_ratio": Measure("First layer's gradient over the last's", _gradient_ratio),
     "first_weight": Measure("First weight", lambda s: float(s.network.weights[0][0, 0])),
+    "first_bias": Measure("First bias", lambda s: float(s.network.biases[0][0])),
     "first_threshold": Measure("First threshold θ", lambda s: -float(s.network.biases[0][0])),
+    "first_weights": _matrix("The first layer's weights", lambda s: s.network.weights[0]),
+    "first_biases": _matrix("The first layer's biases", lambda s: s.network.biases[0][:, None]),
+    "leaving_weights": _matrix("The weights that leave the first unit", _leaving),
+    "point_slope": Measure("The first unit's f′", lambda s: float(s.traced.slope(1)[0])),
+    "point_sum": Measure("The first unit's u", lambda s: float(s.traced.u(1)[0])),
+    "point_second_sum": Measure("The second unit's u", lambda s: _second(s.traced.u(1))),
+    "point_hidden_delta": Measure("The first unit's δ", lambda s: float(s.traced.delta(1)[0])),
     "point_loss": Measure("The point's loss", lambda s: s.traced.trace.loss),
     "point_output": Measure("The point's first output", lambda s: float(s.traced.trace.z[-1][0])),
     "point_delta": Measure("The first output's δ", lambda s: float(s.traced.trace.deltas[-1][0])),

@@ -57,16 +57,20 @@ def fill(form: Form) -> None:
     _shape(form.section("Network"))
     _training(form.section("Training"))
     _features(form.section("Inputs and output", folded=True))
-    _details(form)
+    layers = _details(form)
+    hint = "Logistic, tanh, ReLU and this network's own, each beside its derivative."
+    _mode(layers, Control("activations", "Compare activations", hint))
     _inside(form.section("Look inside"))
 
 
-def _details(form: Form) -> None:
+def _details(form: Form) -> Form:
+    """Returns the fold of the layers."""
     layers = form.section("Each layer", folded=True)
     for index in range(limits.HIDDEN_LAYERS):
         _one_layer(layers, index)
     _penalties(form.section("Against overfitting", folded=True))
     _start_and_stop(form.section("Start and stop", folded=True))
+    return layers
 
 
 def fill_for_pictures(form: Form) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground.data.frame import Frame
 from playground.labs.network import overlays, status
-from playground.labs.network.report import Report, report
+from playground.labs.network.report import Report, held_out_name, report
 from playground.network.model import Network
 from playground.network.training.run import Progress
 from playground.session.document import Document
@@ -36,6 +36,7 @@ OVERLAYS = (
     Overlay("boundary", "Borders between classes", _has_classes),
     Overlay("hard", "Hard class regions", _has_classes),
     Overlay("mistakes", "Rings on misclassified points", _has_classes),
+    Overlay("validation", "Held-out points named as validation", lambda d: d.data.test_count),
     Overlay(
         "contributions", "Each last-layer unit's contribution", lambda d: not d.sheet.frame.is_map(d.data)
     ),
@@ -69,7 +70,12 @@ class NetworkLab(TrainingLab):
             [(self.network_card, 44), (self.canvas, 56)],
             [(self.loss, 44), (self.inspector, 56)],
             self.figures,
-            {"steps": self._step_cards, "collapse": self._collapse_cards, "landscape": self._landscape_cards},
+            {
+                "steps": self._step_cards,
+                "collapse": self._collapse_cards,
+                "landscape": self._landscape_cards,
+                "activations": self._activation_cards,
+            },
             upright=["landscape"],
         )
         board = self.canvas.board
@@ -99,6 +105,12 @@ class NetworkLab(TrainingLab):
 
         self.landscape = Landscape(self.ctx, self.run, self, self.canvas, self.diagram, self._visit)
         return [(self.landscape.card, 70), (self.landscape.race_card, 30)]
+
+    def _activation_cards(self) -> Row:
+        from playground.ui.labs.network.activations import Activations
+
+        self.activations = Activations(self.ctx)
+        return [(card, 50) for card in self.activations.cards]
 
     def _visit(self, network: Network | None) -> None:
         if network is not self._visited:
@@ -143,7 +155,7 @@ class NetworkLab(TrainingLab):
             self.diagram.present(self._network(progress), data, frame)
             axes = Frame(frame.across, frame.up, frame.target)
             still, validation = self._is_still(progress), self.ctx.session.validation
-            self._scoring.ask(report, now, data, axes, self.theme, still, validation)
+            self._scoring.ask(report, now, data, axes, self.theme, still, validation, held_out_name(document))
             self._show_report()
 
     def _is_still(self, progress: Progress) -> bool:

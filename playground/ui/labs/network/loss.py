@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.core.numbers import short
 from playground.data.dataset import Array
+from playground.labs.network.report import held_out_name
 from playground.network.training.history import Checkpoint
 from playground.network.training.run import Progress
 from playground.scene.marks import Boxes, Dots, Label, Mark, horizontal, vertical
@@ -174,7 +175,9 @@ class LossCard(Card):
         if self._ghosts.changed(pins, width, plot.x_axis):
             plot.draw("ghosts", ghost_losses(pins, theme, width), CACHED)
         self.timeline.put(now.epoch, int(epochs.max(initial=0)))
-        plot.key = [("train", theme.accent)] + [("test", theme.muted)] * (now.test_loss is not None)
+        plot.key = [("train", theme.accent)] + [(held_out_name(document), theme.muted)] * (
+            now.test_loss is not None
+        )
         self._legend.put(plot.key)
         self.best.setEnabled(history.best is not None)
         why_not = "" if history.best else " It needs test points and some training."
@@ -204,5 +207,5 @@ class LossCard(Card):
         theme, at = self.ctx.theme, int(abs(epochs - self._hover).argmin())
         text = f"epoch {epochs[at]:,.0f}\ntrain {short(train[at])}"
         if np.isfinite(test[at]):
-            text += f"\ntest {short(test[at])}"
+            text += f"\n{held_out_name(self.ctx.document)} {short(test[at])}"
         return [vertical(epochs[at], theme.muted), Label(epochs[at], train[at], text, theme.ink, boxed=True)]
