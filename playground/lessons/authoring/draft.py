@@ -16,6 +16,7 @@ from playground.lessons.playing import opening
 from playground.session.document import Document
 
 Kind = Literal["", "number", "choice", "sentence"]
+_BLANK = Step("", locked=("points",))
 _keys = count()
 
 
@@ -57,7 +58,7 @@ class Draft(Struct, frozen=True):
 
     @classmethod
     def new(cls, start: Document) -> "Draft":
-        slot = Slot(Step(""))
+        slot = Slot(_BLANK)
         return cls(Lesson(VERSION, "", ()), (slot,)).started(slot.key, start)
 
     @classmethod
@@ -98,7 +99,7 @@ class Draft(Struct, frozen=True):
 
     def added(self, after: int, start: Document) -> "Draft":
         limits.require_at_most(len(self.slots) + 1, MOST_STEPS, "steps")
-        place, slot = self.place(after) + 1, Slot(Step(""))
+        place, slot = self.place(after) + 1, Slot(_BLANK)
         return self._arranged(*self.slots[:place], slot, *self.slots[place:]).started(slot.key, start)
 
     def moved(self, key: int, place: int) -> "Draft":

@@ -10,21 +10,41 @@ from playground.lessons.conditions import SIGNS, holds, parts, quantity, written
 from playground.lessons.measures import BY_LAB, COMMON, measured, named
 from playground.lessons.measures.settings import TITLES
 from playground.lessons.measures.state import State
+from playground.lessons.measures.sweeps import SWEEPS
 from playground.lessons.playing import filled
 from playground.network.activations import ACTIVATIONS
 from playground.network.optimizers import OPTIMIZERS
 from playground.network.training.run import Status
 from playground.regression.models import MODELS
 from playground.session.labs import LABS
+from playground.session.variation import SETTINGS
 
+# What most goals and texts are about, with the likeliest first.
+USUAL = {
+    "regression": ["F", "r_squared", "rmse", "test_rmse", "a", "b", "equation"],
+    "network": [
+        "train_loss",
+        "test_loss",
+        "train_score",
+        "test_score",
+        "epoch",
+        "depth",
+        "units",
+        "activation",
+    ],
+    "approximation": ["area_error", "max_error", "built_units", "built_depth"],
+}
 # Whose lab each part of the settings is.
 _LABS = {"explore": "regression", "walk": "network"}
+# The signs that make sense of words.
+EITHER = ("==", "!=")
 _YES_OR_NO = {"1": "Yes", "0": "No"}
 _WORDS = {
     "lab": [*LABS],
     "status": get_args(Status),
     "activation": [name for name, each in ACTIVATIONS.items() if each.hidden],
     "regression.model": [*MODELS],
+    "varied": [each.title for each in SETTINGS.values()],
 }
 _RECORDS: dict[str, dict[str, Any]] = {
     "lab": LABS,
@@ -38,11 +58,19 @@ _RECORDS: dict[str, dict[str, Any]] = {
 def offered(state: State, quoted: bool = False) -> dict[str, dict[str, str]]:
     """The titles of the open lab's measures by their names, in groups. Only text can use `quoted` ones."""
     lab = state.document.lab
-    settings = [name for name in TITLES if _LABS.get(part := name.partition(".")[0], part) == lab]
-    groups = {"Results": [*BY_LAB[lab]], "Settings": settings, "Data": [*COMMON]}
+    rest = sorted(BY_LAB[lab].keys() - {*USUAL[lab]}, key=lambda name: title(name, state))
+    groups = {
+        "": USUAL[lab],
+        "Settings": [name for name in TITLES if _LABS.get(part := name.partition(".")[0], part) == lab],
+        "Data": [*COMMON],
+        "Step through": (walked := [name for name in rest if name.startswith("point_")]),
+        "Varied runs": [name for name in rest if name in SWEEPS],
+        "More": [name for name in rest if name not in (*walked, *SWEEPS)],
+    }
     return {
         group: {name: title(name, state) for name in names if quoted or not named(name, state).quoted}
         for group, names in groups.items()
+        if names
     }
 
 
@@ -53,20 +81,21 @@ def title(name: str, state: State) -> str:
         return name
 
 
-def values(name: str, state: State) -> dict[str, str]:
-    """For a measure that is no number: the title of each right side that a condition on it can have."""
+def values(name: str, state: State, right: str = "") -> dict[str, str]:
+    """For a measure that is no number: the title of each right side that a condition on it can have.
+
+    Only its value tells that a result is yes or no, so that is worked out if `right` could mean either.
+    """
+    if right in _YES_OR_NO and title(name, state) != name and isinstance(measured(name, state), bool):
+        return _YES_OR_NO
     part, _, setting = name.partition(".")
     words = _WORDS.get(name, ())
     if name in TITLES and not words:
         fields = inspect.type_info(type(state.document.get(part))).fields  # type: ignore[attr-defined]
         kind = next(each.type for each in fields if each.name == setting)
-        if isinstance(kind, inspect.BoolType):
-            return _YES_OR_NO
         words = kind.values if isinstance(kind, inspect.LiteralType) else ()
-    if name == "unique":
-        return _YES_OR_NO
     records = _RECORDS.get(name)
-    return {f"'{w}'": records[w].title if records else w.replace("_", " ").capitalize() for w in words}
+    return {f"'{w}'": records[w].title if records else w[0].upper() + w[1:].replace("_", " ") for w in words}
 
 
 def is_share(name: str, state: State) -> bool:
@@ -76,7 +105,7 @@ def is_share(name: str, state: State) -> bool:
 def proposed(name: str, state: State) -> str:
     """A first condition on a measure, which does not hold yet."""
     now = measured(name, state)
-    if words := values(name, state):
+    if words := values(name, state, "1"):
         return next(each for word in words if not holds(each := f"{name} == {word}", state))
     if isinstance(now, str):
         return f"{name} != '{now}'"
@@ -109,10 +138,12 @@ def in_words(condition: str, state: State) -> str:
     except InputError:
         return condition
     factor, other = multiple(right)
+    wanted: str | None
     if other:
         wanted = f"{factor} × " * (factor != "1") + title(other, state)
     else:
-        wanted = values(name, state).get(right) or written(quantity(right, state), is_share(name, state))
+        wanted = values(name, state, right * (sign in EITHER)).get(right)
+        wanted = wanted or written(quantity(right, state), is_share(name, state))
     return " ".join(filter(None, (title(name, state), "is", SIGNS[sign].words * (sign != "=="), wanted)))
 
 

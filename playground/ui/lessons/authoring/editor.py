@@ -18,7 +18,7 @@ from playground.session.session import Work
 from playground.ui.files.dialogs import Answers, Button, file_name
 from playground.ui.files.menu import Files
 from playground.ui.files.workspaces import Workspace
-from playground.ui.lessons.authoring.faults import Faults
+from playground.ui.lessons.authoring.background import Faults, Spare
 from playground.ui.lessons.authoring.history import History
 from playground.ui.lessons.controller import Lessons
 from playground.ui.shell.menus import Menus
@@ -43,11 +43,12 @@ class Editor:
     def __init__(self, menus: Menus, files: Files, lessons: Lessons) -> None:
         self.ctx, self.lessons, self.dialogs = menus.ctx, lessons, files.dialogs
         self._session, self._projects = menus.ctx.session, files.projects
-        self._workspaces, self._checks = files.projects.workspaces, files.exporting.jobs
-        self._workspace = Workspace(None, step="The lesson that you were writing", binder=self)
+        self._workspaces = files.projects.workspaces
+        self._workspace = Workspace(None, step="The playground of a step that you were writing", binder=self)
         self._complain = partial(self.ctx.say, error=True)
         self.history = History(menus, self._travel)
-        self.faults = Faults(self.ctx, self._checks)
+        self.faults = Faults(self.ctx, files.exporting.jobs)
+        self.spare = Spare(self.ctx, self._projects.jobs) if self._projects.autosave else None
         self.tab, self.objection = "Text", ""
         # It counts the changes that the fields on screen did not make themselves.
         self.revision = 0
@@ -57,11 +58,12 @@ class Editor:
         self.previewing = False
         # The user's own work and maximised panel, as they were when writing began.
         self._own, self._maximised = self._workspaces.own, ""
-        self._projects.at_stake.append(self._recording_at_stake)
+        self._projects.at_stake.append(self._at_stake)
         self._begin(Draft.new(self.own_sheet()))
 
     def _begin(self, draft: Draft, path: Path | None = None, known: Lesson | None = None) -> None:
-        self.draft = self._saved = draft
+        self.draft = draft
+        self._saved: Draft | None = draft
         # The lesson's file, and what that held when it was last read or written here.
         self.path, self._known = path, known
         self.key, self.ending = draft.slots[0].key, False
@@ -119,6 +121,8 @@ class Editor:
             ctx.point(panel="")
         if (now := self._workspaces.documents().get(self._workspace)) is not None:
             self._workspace.saved = None if self.modified else substance(now)
+        if self.spare:
+            self.spare.follow(self.draft if self.modified else None)
         self.history.follow(self._take if self.is_open else None)
 
     def open(self) -> None:
@@ -128,7 +132,8 @@ class Editor:
             self._workspaces.visit(self._workspace, self._session.recorded())
             self.lessons.follow_session()
         self.ctx.point(panel="author")
-        self.ctx.say("")
+        waiting = self.spare and not self.modified and self.spare.left_behind()
+        self.ctx.say("There is an unsaved lesson from before, under Open." if waiting else "")
         self._show(self._take if self._take and self._take.key == self.key else Take(self.key))
 
     def close(self) -> None:
@@ -231,14 +236,19 @@ class Editor:
     def copy(self, lesson: Lesson) -> None:
         self._replace(Draft.copy_of(lesson))
 
-    def load(self, path: Path) -> None:
+    def load(self, path: Path, unsaved: bool = False) -> None:
+        """A lesson's own file, or the spare copy of an `unsaved` one."""
+
         def found(lesson: Lesson) -> None:
             saved = self._saved
             # Saving at the prompt may rewrite the very file that was read.
-            self._confirm(lambda: take_up(lesson) if self._saved is saved else self.load(path))
+            self._confirm(lambda: take_up(lesson) if self._saved is saved else self.load(path, unsaved))
 
         def take_up(lesson: Lesson) -> None:
             self._begin(Draft.of(lesson), path.absolute(), lesson)
+            if unsaved and self.spare:
+                self.path = self._known = self._saved = None
+                self.spare.adopt(path, self.draft)
             self.open()
 
         self._projects.jobs.start(partial(read, path), found, self._complain)
@@ -291,7 +301,10 @@ class Editor:
         detail = "If you discard them, they cannot be brought back."
         self.dialogs.ask(f"Save the changes to {self.name}?", detail, answers)
 
-    def _recording_at_stake(self) -> tuple[str, str] | None:
+    def _at_stake(self) -> tuple[str, str] | None:
+        """Asked on quitting, when the lesson itself has been saved or let go already."""
+        if self.spare:
+            self.spare.remove()
         question = f"Discard the {self.recording} that you are recording?"
         return (question, "It joins the lesson when you press Keep.") if self.recording else None
 

@@ -14,8 +14,6 @@ from playground.ui.lessons.authoring.editor import Editor
 from playground.ui.lessons.authoring.page import Page
 from playground.ui.widgets.basics import Item, button, column, label, row, tip
 
-_FIRST = {"regression": "F", "network": "train_loss", "approximation": "area_error"}
-
 
 def _proposed(place: int, name: str, document: Document) -> tuple[int, str]:
     return place, vocabulary.proposed(name, State(document))
@@ -30,7 +28,7 @@ class GoalPage(Page):
         self.heading("Done when")
         for place, condition in enumerate(step.goal):
             self.add(self._condition(place, condition))
-        add = partial(self._propose, len(step.goal), _FIRST[ctx.document.lab])
+        add = partial(self._propose, len(step.goal), vocabulary.USUAL[ctx.document.lab][0])
         text = "Add another condition" if step.goal else "Add a goal"
         self.add(button(ctx, text, "All the conditions must hold at once.", add, "plus"), None)
         if step.goal:
@@ -50,13 +48,23 @@ class GoalPage(Page):
         except InputError:
             layout.addLayout(row((label(condition, "error", wrap=True), 1), remove))
             return box
-        words, (factor, other) = vocabulary.values(name, self.state), vocabulary.multiple(right)
-        signs = {each: f"is {SIGNS[each].words}" for each in (("==", "!=", sign) if words else SIGNS)}
+        words = vocabulary.values(name, self.state, right * (sign in vocabulary.EITHER))
+        factor, other = vocabulary.multiple(right)
+        signs = {
+            each: f"is {SIGNS[each].words}"
+            for each in ((*vocabulary.EITHER, sign) if words or "'" in right else SIGNS)
+        }
         mistake = label("", "error", wrap=True)
         value: Item
-        if words or right.startswith("'"):
+        mistake.hide()
+        if words:
             value = self.picker(f"Value {number}", words, right, partial(self._amend, place, 2))
-            mistake.hide()
+        elif right.startswith("'"):
+
+            def reworded(text: str) -> None:
+                self._amend(place, 2, "'" + text.replace("'", "") + "'", gesture=f"value {place}")
+
+            value = fields.line(f"Value {number}", right.strip("'"), "", reworded)
         else:
 
             def typed(text: str) -> None:
@@ -64,7 +72,7 @@ class GoalPage(Page):
 
             share = vocabulary.is_share(name, self.state) and not other
             value = fields.number(f"Value {number}", factor, share, mistake, typed)
-        measure = self.picker(f"Measure {number}", self.measures(), name, partial(self._propose, place))
+        measure = self.measure_picker(f"Measure {number}", name, partial(self._propose, place))
         compare = self.picker(f"Sign {number}", signs, sign, partial(self._amend, place, 1))
         layout.addLayout(row((measure, 1), remove, gap=2))
         layout.addLayout(

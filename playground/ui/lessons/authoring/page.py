@@ -16,12 +16,36 @@ from playground.ui.lessons.prose import Prose
 from playground.ui.widgets.basics import Item, Readout, button, column, label, plain, row, tool
 from playground.ui.widgets.inputs import Choice
 
+Groups = dict[str, dict[str, str]]
 Reading = Callable[[str, State], str]
 
 
 def _read(asked: list[tuple[Reading, str]], document: Document) -> list[str]:
     state = State(document)
     return [reading(subject, state) for reading, subject in asked]
+
+
+def _offer(groups: Groups, choose: Callable[[str], object], under: QWidget) -> None:
+    menu = QMenu(under)
+    menu.aboutToHide.connect(menu.deleteLater)
+    for group, titles in groups.items():
+        home = menu.addMenu(group) if group else menu
+        for name, title in titles.items():
+            home.addAction(plain(title), partial(choose, name))
+        if not group:
+            menu.addSeparator()
+    menu.popup(under.mapToGlobal(under.rect().bottomLeft()))
+
+
+class _MeasureBox(Choice):
+    """There are too many measures for one list, so it opens a menu of groups."""
+
+    def __init__(self, name: str, groups: Groups, choose: Callable[[str], object]) -> None:
+        super().__init__(name, choose)
+        self._groups, self._choose = groups, choose
+
+    def showPopup(self) -> None:
+        _offer(self._groups, self._choose, self)
 
 
 class Page(QWidget):
@@ -108,13 +132,16 @@ class Page(QWidget):
         self, name: str, options: dict[str, str], value: str, choose: Callable[[Any], object]
     ) -> Choice:
         box = Choice(name, choose)
-        box.put([*options.items()], value, vocabulary.title(value, self.state))
+        box.put([*options.items()], value, value.strip("'"))
         return box
 
-    def measures(self) -> dict[str, str]:
-        return {
-            name: title for group in vocabulary.offered(self.state).values() for name, title in group.items()
-        }
+    def measure_picker(
+        self, name: str, measure: str, choose: Callable[[str], object], groups: Groups | None = None
+    ) -> Choice:
+        groups = groups or vocabulary.offered(self.state)
+        box = _MeasureBox(name, groups, choose)
+        box.put([(measure, groups[""].get(measure) or vocabulary.title(measure, self.state))], measure)
+        return box
 
     def present(self, name: str, measure: str) -> Readout:
         now = Readout("note")
@@ -131,10 +158,4 @@ class Page(QWidget):
             field.insertPlainText(f"<<{name}{'%' * vocabulary.is_share(name, self.state)}>>")
             field.setFocus()
 
-        menu = QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
-        for place, (group, titles) in enumerate(vocabulary.offered(self.state, quoted=True).items()):
-            home = menu.addMenu(group) if place else menu
-            for name, title in titles.items():
-                home.addAction(plain(title), partial(insert, name))
-        menu.popup(under.mapToGlobal(under.rect().bottomLeft()))
+        _offer(vocabulary.offered(self.state, quoted=True), insert, under)

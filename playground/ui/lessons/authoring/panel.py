@@ -19,6 +19,7 @@ from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Segments
 
 MOST_PANELS, MOST_FAULTS = 2, 3
+_UNTASKED = "Students start from the playground as you leave it. A goal or a question sets them a task."
 _TABS = {
     "Start": "The data that the step starts with.",
     "Text": "What students read.",
@@ -123,9 +124,7 @@ class Panel(QFrame):
         column(self.faults, on=self._foot, margins=(9, 6))
         head = row((self._place, 1), self._tools, margins=(12, 0, 6, 0))
         tabs, foot = row(self._tabs, margins=(6, 0)), row(self._foot, margins=(7, 2, 7, 0))
-        self._column = column(
-            head, tabs, self._area, (self._data, 1), foot, on=self, gap=2, margins=(1, 8, 1, 8)
-        )
+        column(head, tabs, (self._area, 1), (self._data, 1), foot, on=self, gap=2, margins=(1, 8, 1, 8))
         self._built, self._opened = Memo(), Memo()
         ctx.watch(self, self._refresh)
 
@@ -186,8 +185,9 @@ class Panel(QFrame):
         self._holder.insertWidget(0, self.page)
         self.page.show()
         self._data.setVisible(tab == "Start")
-        self._column.setStretchFactor(self._area, tab != "Start")
-        if self._opened.changed(self.editor.key, tab):
+        snug = self.page.heightForWidth(self.width() - 26) + 12
+        self._area.setMaximumHeight(snug if tab == "Start" else self.maximumHeight())
+        if self._opened.changed(self.editor.key, tab, self.editor.recording):
             self._area.verticalScrollBar().setValue(0)
         elif name:
             # Whoever works by keyboard keeps their place.
@@ -200,11 +200,7 @@ class Panel(QFrame):
         faults = editor.faults.of(editor.key)
         lines = [f"• {fault}" for fault in faults or ()]
         more = [f"… and {len(lines) - MOST_FAULTS} more."] * (len(lines) > MOST_FAULTS)
-        fine = (
-            "✓ This step works."
-            if editor.slot.step.has_task
-            else "Students start from the playground as you leave it. Add a goal or a question to set them a task."
-        )
+        fine = "✓ This step works." if editor.slot.step.has_task else _UNTASKED
         self.faults.setText(
             "Checking the step…" if faults is None else "\n".join(lines[:MOST_FAULTS] + more) or fine
         )

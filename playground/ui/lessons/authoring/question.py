@@ -47,12 +47,17 @@ class QuestionPage(Page):
 
     def _number(self) -> None:
         factor, measure = vocabulary.multiple(self.ask.number)
-        numbers = {
-            name: title for name, title in self.measures().items() if not vocabulary.values(name, self.state)
+        groups = {
+            group: {name: title for name, title in titles.items() if not vocabulary.values(name, self.state)}
+            for group, titles in vocabulary.offered(self.state).items()
         }
-        options = {"": "A fixed value", **numbers}
+        groups[""] = {"": "A fixed value", **groups[""]}
         self.heading("The right answer")
-        self.add(self.picker("Right answer", options, measure, lambda name: self._change(number=name or "0")))
+        self.add(
+            self.measure_picker(
+                "Right answer", measure, lambda name: self._change(number=name or "0"), groups
+            )
+        )
         mistake = label("", "error", wrap=True)
         if not measure or factor != "1":
 

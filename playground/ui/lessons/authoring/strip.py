@@ -1,5 +1,6 @@
 """The strip above the stage: the lesson's title and steps or, for a while, a recording or a preview."""
 
+from datetime import datetime
 from functools import partial
 from itertools import groupby
 
@@ -147,6 +148,8 @@ class Strip(QFrame):
         menu.addAction("A new lesson", editor.new)
         kinds = [f"Lessons (*{SUFFIX})"]
         menu.addAction("One of your lesson files…", partial(editor.dialogs.ask_to_open, kinds, editor.load))
+        self._unsaved = menu.addMenu("An unsaved lesson")
+        menu.aboutToShow.connect(self._offer_unsaved)
         menu.addSeparator()
         for course, lessons in groupby(shipped().values(), lambda lesson: lesson.course):
             copies = menu.addMenu(plain(f"A copy from {course}"))
@@ -185,6 +188,15 @@ class Strip(QFrame):
             margins=(14, 0, 8, 0),
         )
         return holder
+
+    def _offer_unsaved(self) -> None:
+        self._unsaved.clear()
+        for written, path in self.editor.spare.left_behind() if self.editor.spare else ():
+            when = datetime.fromtimestamp(written)
+            self._unsaved.addAction(
+                f"From {when.day} {when:%B, %H:%M}", partial(self.editor.load, path, True)
+            )
+        self._unsaved.menuAction().setVisible(not self._unsaved.isEmpty())
 
     def drag_to(self, at: QPoint, gesture: object) -> None:
         self.editor.move(sum(chip.geometry().right() < at.x() for chip in self.chips), gesture)
@@ -227,7 +239,7 @@ class Strip(QFrame):
         editor, session = self.editor, self.ctx.session
         self._what.setText(f"● RECORDING A {editor.recording.upper()}")
         self._advice.setText(_ADVICE[editor.recording])
-        if self._state.changed(session.document, session.run.progress):
+        if self._state.changed(session.document, session.run.playing):
             editor.objection = ""
         self._judging.ask(_shortfall, editor.slot.step, editor.origin, session.recorded())
         self._show_verdict()
