@@ -8,6 +8,7 @@ from scipy import optimize, stats
 
 from playground.core.errors import InputError
 from playground.lessons.actions import perform
+from playground.lessons.conditions import gauge
 from playground.lessons.library import shipped
 from playground.lessons.measures import measured
 from playground.lessons.measures.state import State
@@ -95,6 +96,11 @@ def test_the_straight_r_squared_is_that_of_the_logarithms():
     found = State(solved(opened("power-laws", "Straighten it")))
     line = stats.linregress(np.log(found.data.x[:, 0]), np.log(found.data.y[:, 0]))
     assert measured("straight_r_squared", found) == pytest.approx(line.rvalue**2)
+
+
+def test_a_goal_calls_a_typed_parameter_by_its_name():
+    assert gauge("c ~ 40", state(shipped()["own-formula"].setup)).title == "Parameter B"
+    assert gauge("b < 0", state(EIGHT)).title == "Second coefficient, b"
 
 
 def test_the_last_points_can_be_held_out():

@@ -1,11 +1,13 @@
 """Measures of a regression, and of a network that is built by hand."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from playground.core.errors import InputError
 from playground.core.numbers import signed
 from playground.data import metrics
 from playground.data.dataset import Array
@@ -19,6 +21,16 @@ from playground.regression.statistics import t95
 
 def _nth(part: str, place: int) -> Callable[[State], Any]:
     return lambda s: next(islice(getattr(s.fit, part), place, None), None)
+
+
+def _coefficient(place: int, title: str) -> Measure:
+    def name(state: State) -> str:
+        with suppress(InputError, IndexError):
+            if state.document.sheet.regression.model == "formula":
+                return f"Parameter {state.fit.parameters[place]}"
+        return title
+
+    return Measure(name, _nth("coefficients", place))
 
 
 def _latest(question: Callable[[State], Iterable[Any]], part: Callable[[Any], Any]) -> Callable[[State], Any]:
@@ -89,13 +101,12 @@ def _regression_test_error(state: State) -> float | None:
 
 REGRESSION = {
     "equation": Measure("Equation", lambda s: s.fit.equation, quoted=True),
-    "a": Measure("First coefficient, a", _nth("coefficients", 0)),
-    "b": Measure("Second coefficient, b", _nth("coefficients", 1)),
-    "c": Measure("Third coefficient, c", _nth("coefficients", 2)),
-    "d": Measure("Fourth coefficient, d", _nth("coefficients", 3)),
+    "a": _coefficient(0, "First coefficient, a"),
+    "b": _coefficient(1, "Second coefficient, b"),
+    "c": _coefficient(2, "Third coefficient, c"),
+    "d": _coefficient(3, "Fourth coefficient, d"),
     "b_error": Measure("Standard error of b", _nth("standard_errors", 1)),
     "coefficients": Measure("Coefficients", lambda s: len(s.fit.coefficients)),
-    "held": Measure("Locked parameters", lambda s: len(s.fit.settings.fix)),
     "direct": Measure("Direct fit", lambda s: s.fit.settings.direct),
     "fit_inputs": Measure(
         "Inputs", lambda s: ", ".join(n for n in s.data.names if n in s.data.input_columns)
