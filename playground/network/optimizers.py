@@ -7,6 +7,7 @@ m and v are running sums of g and g², which start at 0. Textbooks keep running 
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import sqrt
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Optimizer:
     rate: float = 0.01
     sums: int = 0
     # A factor on the rate, by the number of the update.
-    correction: Callable[[int], float] | None = None
+    correction: Callable[[Any], Any] | None = None
     # For one that divides by the gradient's size, so that its rate is a distance: the distance that suits it,
     # in steps of plain descent. Adagrad's steps shrink from the first, and RMSProp's never do.
     stride: float | None = None
@@ -60,9 +61,9 @@ def adam(w: Array, g: Array, rate: Array, m: Array, v: Array) -> None:
     w -= m / (np.sqrt(v) + EPSILON / sqrt(1 - 0.999)) * rate
 
 
-def adam_correction(t: int) -> float:
+def adam_correction(t: Array) -> Array:
     """The sums start at 0, so early on they stand for more than their size."""
-    return (1 - 0.9) / (1 - 0.9**t) * sqrt((1 - 0.999**t) / (1 - 0.999))
+    return (1 - 0.9) / (1 - 0.9**t) * np.sqrt((1 - 0.999**t) / (1 - 0.999))
 
 
 OPTIMIZERS = {

@@ -11,12 +11,14 @@ from PIL import Image
 
 import playground
 from playground.cli import main
+from playground.data.arrays import from_arrays
 from playground.data.images import sets
 from playground.files import project
 from playground.labs.images import edits as picture_edits
 from playground.network.buffers import Buffers
 from playground.network.explain.pixels import pixel_gradient, pushed
 from playground.network.initial import initial_network
+from playground.network.settings import NetworkSettings
 from playground.network.training.api import prepared
 from playground.network.training.run import Run
 from playground.network.training.shifts import Shifts
@@ -35,13 +37,26 @@ def test_a_batch_holds_its_pictures_moved_by_every_shift_up_to_the_limit():
     net = Buffers(network.flat(), network.sizes, network.activations, len(data))
     shifts, moves = Shifts(data, network, [settings]), set()
     shifts.begin(0)
-    shifts.feeding(net)(np.arange(len(data)))
+    list(shifts.feeding(net)(np.arange(len(data)), 1))
     for own, got in zip(data.x, net.z_and_1[1][:-1].T, strict=True):
         padded, got = np.pad(own.reshape(28, 28) / 255, 3), got.reshape(28, 28)
         (move,) = (m for m in np.ndindex(7, 7) if abs(padded[m[0] :, m[1] :][:28, :28] - got).max() < 1e-12)
         moves.add(move)
     assert moves == {(1 + down, 1 + across) for down, across in np.ndindex(5, 5)}
     np.testing.assert_array_equal(net.d.T, data.d)
+
+
+@pytest.mark.parametrize("size", [(5, 3), (6, 1)])
+def test_batches_hold_pictures_of_any_shape_and_units(size):
+    x = np.asfortranarray(np.random.default_rng(0).uniform(-3, 9, (8, size[0] * size[1])))
+    data = sets.of_table(from_arrays(x, np.arange(8) % 2, True)[0], size)
+    network = initial_network(settings := NetworkSettings(), data)
+    net, order = Buffers(network.flat(), network.sizes, network.activations, 3), np.array([7, 0, 2, 5, 4, 1])
+    shifts = Shifts(data, network, [settings])
+    shifts.begin(0)
+    for _, rows in zip(shifts.feeding(net)(order, 2), order.reshape(2, 3), strict=True):
+        np.testing.assert_allclose(net.z_and_1[1][:-1].T, network.scaled_features(x[rows]), atol=1e-12)
+        np.testing.assert_array_equal(net.d.T, data.d[rows])
 
 
 def test_shifts_do_not_depend_on_slices_or_on_resuming():

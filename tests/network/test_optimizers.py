@@ -57,6 +57,24 @@ def test_adaptive_steps_with_l1_by_hand(optimizer, kept, new):
     assert trained(from_arrays([3], [1])[0], settings, start).flat() == pytest.approx(p, abs=1e-13)
 
 
+@pytest.mark.parametrize("pause", [100, 256, 601])
+def test_adam_with_decay_by_hand_over_many_updates_and_a_pause(pause):
+    p, m, v = np.array([2.0, 1.0]), 0, 0
+    start = Progress.of(Network.from_weights([[p[:1]]], [p[1:]], ["identity"]))
+    for t in range(1, 701):
+        g = (3 * p[0] + p[1] - 1) * np.array([3, 1])
+        m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
+        rate = 0.002 / (1 + 0.1 * ((t - 1) // 70))
+        p = p - rate * np.sqrt(1 - 0.999**t) / (1 - 0.9**t) * m / (np.sqrt(v) + 1e-8)
+    data = from_arrays([3] * 70, [1] * 70)[0]
+    settings = NetworkSettings(learning_rate=0.002, decay=0.1, batch_size=1, epochs=10)
+    first = Run(data, settings, start)
+    assert first.advance(np.inf, pause) == pause
+    second = Run(data, settings, first.progress())
+    second.advance(np.inf)
+    assert second.network().flat() == pytest.approx(p, abs=1e-12)
+
+
 def test_dropout_silences_its_share_of_units_and_enlarges_the_rest():
     weights = [np.ones((200, 1)), np.zeros((1, 200))]
     start = Network.from_weights(weights, [np.zeros(200), [0]], ["relu", "identity"])

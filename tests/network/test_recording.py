@@ -63,6 +63,67 @@ def test_a_stack_equals_its_networks_one_by_one(output, points):
         np.testing.assert_allclose(backprop.errors(together)[k], backprop.errors(alone), atol=1e-12)
 
 
+def decayed(a, b):
+    a[:] = 0.9 * a + b
+
+
+def read_again(a, b):
+    a[:] = 0.9 * a + a
+
+
+def read_in_between(a, b):
+    a[:] = 0.9 * b + np.square(a) * a
+
+
+def written_in_between(a, b):
+    t = 2 * b
+    a += 1
+    b[:] = a
+    a[:] = t - b
+
+
+def used_twice(a, b):
+    t = 2 * a
+    b[:] = t + 1
+    a[:] = t * t
+
+
+def overlapping(a, b):
+    a[1:] = 2 * b[1:] + a[:-1]
+
+
+def seen_through_a_view(a, b):
+    t = 2 * b
+    a[:] = t + t[::-1]
+
+
+def broadcast(a, b):
+    a[:] = np.square(b) - (2 * a)[:1]
+
+
+@pytest.mark.parametrize("size", [3, 60])
+@pytest.mark.parametrize(
+    "formula",
+    [
+        *(decayed, read_again, read_in_between, written_in_between),
+        *(used_twice, overlapping, seen_through_a_view, broadcast),
+    ],
+)
+def test_working_in_place_never_overwrites_what_is_still_needed(formula, size):
+    plain = np.random.default_rng(0).normal(size=(2, size, size))
+    recorded = plain.copy()
+    calls = record(formula, *recorded)
+    for _ in range(2):
+        formula(*plain)
+        replay(calls)
+    np.testing.assert_array_equal(recorded, plain)
+
+
+def test_a_running_sum_is_updated_without_a_temporary():
+    m, g = np.ones((2, 5))
+    assert [arguments[-1] is m for _, arguments in record(decayed, m, g)] == [True, True]
+
+
 def test_any_numpy_function_is_replayed_and_what_cannot_be_is_refused():
     def elu(u, z):
         z[:] = np.where(u >= 0, u, np.expm1(u))

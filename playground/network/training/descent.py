@@ -1,7 +1,8 @@
 """Mini-batch gradient descent: which points come next, and the calls that learn from them."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, count, islice, repeat
+from operator import setitem
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,17 @@ from playground.network.settings import NetworkSettings
 from playground.network.training.history import OptimizerState
 from playground.network.training.problem import Problem
 from playground.network.training.recording import Calls, record, replay
-from playground.network.training.shifts import Fill, Shifts
+from playground.network.training.shifts import Feed, Shifts
+
+# Updates in a round. Corrections of the rate are worked out, and denormals cleared, once in each.
+ROUND = 256
+
+
+def _corrections(correction: Callable[[Array], Any], updates: int) -> Iterator[float]:
+    """The factor on the rate for each update after this many."""
+    first, done = divmod(updates, ROUND)
+    rounds = (k * ROUND + np.arange(1.0, ROUND + 1) for k in count(first))
+    return islice(chain.from_iterable(np.full_like(t, correction(t)).tolist() for t in rounds), done, None)
 
 
 class Descent:
@@ -51,13 +62,13 @@ class Descent:
         # About a millisecond's work.
         work = self._size * (network.parameters + 100 * sum(network.sizes)) + 50 * network.parameters
         self._stride = max(min(8_000_000 // (work * -(-len(members) // 8)), 64), 1)
-        self._lanes: dict[tuple[int, bool], tuple[Fill, Calls]] = {}
+        self._lanes: dict[tuple[int, bool], tuple[Feed, Calls]] = {}
         self._summed, self._sum = 0, np.zeros_like(parameters)
-        self._block, self._orders = -1, np.zeros((0, 0), np.intp)
+        self._epoch, self._block, self._together = -1, -1, max(min(8192 // self._count, 64), 1)
         self._shifts = Shifts(problem.data.training, network, members) if problem.raster else None
         self._decays = any(member.decay for member in members)
-        # Plain SGD's rate over the size of the batch, by that size.
-        self._steps: dict[int, Array] = {}
+        correction = self._optimizer.correction
+        self._corrections = _corrections(correction, self._updates) if correction else None
         self._dropout = len(network.sizes) > 2 and any(member.dropout for member in members)
         if self._dropout:
             drawn = (epoch * self._count + position) * sum(units + 1 for units in network.sizes[1:-1])
@@ -74,72 +85,92 @@ class Descent:
 
     def advance(self, epoch: int, position: int, most: int) -> tuple[int, int]:
         """Go a short way on from `position` points into the epoch. Returns the updates and points done."""
-        order, left = self.order(epoch)[..., position:], self._count - position
+        if epoch != self._epoch:
+            self._begin(epoch)
+        left = self._count - position
         size = min(self._size, left)
-        if self._decays:
-            self._set_rates(self._each("learning_rate") / (1 + self._each("decay") * epoch))
-        if self._shifts:
-            self._shifts.begin(epoch)
         if size > self._widest:
-            return (1, size) if self._add_piece(order[..., :size]) else (0, 0)
-        updates = min(left // size, most, self._stride)
-        fill, calls = self._lane(size, True)
-        for columns in order[..., : updates * size].reshape(*order.shape[:-1], updates, size).swapaxes(0, -2):
-            fill(columns)
-            replay(calls)
+            return (1, size) if self._add_piece(self.order[..., position : position + size]) else (0, 0)
+        updates = min(left // size, most, self._stride, ROUND - self._updates % ROUND)
+        feed, calls = self._lane(size, True)
+        self._step(feed(self.order[..., position : position + updates * size], updates), calls, updates, size)
         return updates, updates * size
 
-    def _set_rates(self, rates: Any) -> None:
-        self._rates = self._rate[()] = rates
-        for points, step in self._steps.items():
-            step[()] = rates / points
+    def _step(self, batches: Iterable[object], calls: Calls, updates: int, points: int) -> None:
+        """Make the calls on each batch, at that update's rate."""
+        rate, corrections = self._rate, self._corrections
+        # With nothing to remember, the mean's 1/N can go into the rate.
+        rate[()] = rates = self._rates if self._optimizer.sums else self._rates / points
+        for _ in batches:
+            if corrections:
+                rate[()] = rates * next(corrections)
+            for call, arguments in calls:
+                call(*arguments)
+        self._updates += updates
+        if not self._updates % ROUND:
+            # A dead unit's numbers decay into denormals, on which some processors are 100 times slower.
+            for array in (self._sums, self._parameters):
+                array[np.abs(array) < 1e13 * np.finfo(array.dtype).tiny] = 0
 
-    def order(self, epoch: int) -> Array:
-        """The epoch's shuffle. Seeding is slow beside a small epoch, so several are drawn together."""
-        together = max(min(8192 // self._count, 64), 1)
-        block, within = divmod(epoch, together)
+    def _begin(self, epoch: int) -> None:
+        # Seeding is slow beside a small epoch, so several shuffles are drawn together.
+        block, within = divmod(epoch, self._together)
         if block != self._block:
-            orders = {member.seed: np.tile(np.arange(self._count), (together, 1)) for member in self._members}
+            seeds = {member.seed for member in self._members}
+            orders = {seed: np.tile(np.arange(self._count), (self._together, 1)) for seed in seeds}
             for seed, order in orders.items() if self._size < self._count else ():
                 np.random.default_rng([seed, 3, block]).permuted(order, axis=1, out=order)
             each = [orders[member.seed] for member in self._members]
             self._block, self._orders = block, each[0] if self._parameters.ndim == 1 else np.stack(each, 1)
-        return self._orders[within]
+        self._epoch, self.order = epoch, self._orders[within]
+        if self._decays:
+            self._rates = self._each("learning_rate") / (1 + self._each("decay") * epoch)
+        if self._shifts:
+            self._shifts.begin(epoch)
 
     def _add_piece(self, columns: Array) -> bool:
         piece = columns[..., self._summed : self._summed + self._widest]
-        fill, calls = self._lane(piece.shape[-1], False)
-        fill(piece)
-        replay(calls)
+        feed, calls = self._lane(piece.shape[-1], False)
+        for _ in feed(piece, 1):
+            replay(calls)
         self._sum += self._gradient
         self._summed += piece.shape[-1]
         if self._summed < columns.shape[-1]:
             return False
         self._gradient[:] = self._sum
-        replay(self._update(columns.shape[-1]))
+        self._step([None], self._update(columns.shape[-1]), 1, columns.shape[-1])
         self._summed = self._sum[:] = 0
         return True
 
-    def _lane(self, points: int, update: bool) -> tuple[Fill, Calls]:
-        """What puts this many points into the batch, and the calls to run on them."""
+    def _lane(self, points: int, update: bool) -> tuple[Feed, Calls]:
+        """What loads batches of this many points, and the calls to run on each."""
         if (points, update) not in self._lanes:
             network = self._problem.network
             shape = network.sizes, network.activations, points
             net = Buffers(self._parameters, *shape, network.off, self._dropout, self._gradient)
-            fill = self._shifts.feeding(net) if self._shifts else self._taking(net)
+            feed = self._shifts.feeding(net) if self._shifts else self._taking(net)
             calls = self._drop(net.masks) if self._dropout else []
             calls += [
                 *record(forward, net),
                 *record(backward, net),
                 *(self._update(points) if update else []),
             ]
-            self._lanes[points, update] = fill, calls
+            self._lanes[points, update] = feed, calls
         return self._lanes[points, update]
 
-    def _taking(self, net: Buffers) -> Fill:
+    def _taking(self, net: Buffers) -> Feed:
         take, batch = self._problem.train.take, net.batch.swapaxes(0, -2)
-        # "clip" lets NumPy write straight into the batch.
-        return lambda columns: take(columns, 1, batch, "clip")
+        shape, axes = (*batch.shape[:-1], -1, batch.shape[-1]), (1, 0, 2) if batch.ndim == 2 else (2, 0, 1, 3)
+
+        def feed(columns: Array, batches: int) -> Iterable[object]:
+            if batches == 1:
+                # "clip" lets NumPy write straight into the batch.
+                return [take(columns, 1, batch, "clip")]
+            # Many at once, so that the waits for a large table's memory overlap.
+            taken = take(columns, 1, None, "clip").reshape(shape).transpose(axes)
+            return map(setitem, repeat(batch), repeat(...), taken)  # type: ignore[arg-type]
+
+        return feed
 
     def _drop(self, mask: Array) -> Calls:
         """Silence units at random and enlarge the rest, so that predictions need no correction."""
@@ -151,7 +182,7 @@ class Descent:
             mask *= enlarged
 
         rows = chance.reshape(len(self._members), -1)
-        draws = [partial(random, None, float, row) for random, row in zip(self._randoms, rows, strict=True)]
+        draws = [(random, (None, float, row)) for random, row in zip(self._randoms, rows, strict=True)]
         return [*draws, *record(drop, mask, chance)]
 
     def _update(self, points: int) -> Calls:
@@ -167,21 +198,9 @@ class Descent:
                 g += np.sign(w) * l1
             if l2.any():
                 g += w * l2
+            if optimizer.sums:
+                g *= 1 / points
             assert optimizer.update is not None
-            if not optimizer.sums:
-                # With nothing to remember, the mean's 1/N can go into the rate.
-                step = self._steps.setdefault(points, np.array(self._rates / points, dtype))
-                return optimizer.update(w, g, step)
-            g *= 1 / points
             optimizer.update(w, g, self._rate, *sums)
 
-        return [self._count_update, *record(update, self._parameters, self._gradient, [*self._sums])]
-
-    def _count_update(self) -> None:
-        self._updates = t = self._updates + 1
-        if correction := self._optimizer.correction:
-            self._rate[()] = self._rates * correction(t)
-        if not t % 256:
-            # A dead unit's numbers decay into denormals, on which some processors are 100 times slower.
-            for array in (self._sums, self._parameters):
-                array[np.abs(array) < 1e13 * np.finfo(array.dtype).tiny] = 0
+        return record(update, self._parameters, self._gradient, [*self._sums])

@@ -9,7 +9,7 @@ from playground.network.settings import NetworkSettings
 from playground.network.training.history import OptimizerState
 from playground.network.training.levenberg import Iterate, NormalEquations, damped_step
 from playground.network.training.problem import Evaluator, Problem
-from playground.network.training.recording import Repeated
+from playground.network.training.recording import Calls, Repeated, replay
 
 # Per point. Random weights need short steps at first; trained ones, as after a drag, are near their goal.
 FIRST_DAMPING, TRAINED_DAMPING = 0.1, 1e-4
@@ -39,8 +39,13 @@ class GaussNewton:
         self._caution[-sizes[-1] * (sizes[-2] + 1) :] = LAST_CAUTION
         transposed = np.empty((len(parameters), sizes[-1] - evaluator.done.classifies, self._count))
         self._jacobian = transposed.reshape(len(parameters), -1).T
-        self._blocks = [
-            [(l, block.transpose(1, 2, 0)) for l, block in enumerate(matrices(output, sizes), 2)]
+        # For each output, the calls that make each point's δⱼzᵢ, not summed.
+        net = evaluator.done
+        self._products: list[Calls] = [
+            [
+                (np.multiply, (net.delta[l][:, None], net.z_and_1[l - 1], block.transpose(1, 2, 0)))
+                for l, block in enumerate(matrices(output, sizes), 2)
+            ]
             for output in transposed.transpose(1, 2, 0)
         ]
         self._propagate = Repeated(propagate, evaluator.done)
@@ -80,13 +85,10 @@ class GaussNewton:
     def jacobian(self) -> Array:
         """A J such that JᵀJ is the Gauss–Newton matrix: a row per point and output."""
         self._evaluator.gradient()
-        net = self._evaluator.done
-        for k, blocks in enumerate(self._blocks):
-            _output_alone(net, k)
+        for k, products in enumerate(self._products):
+            _output_alone(self._evaluator.done, k)
             self._propagate()
-            for l, block in blocks:
-                # Each point's δⱼzᵢ, not summed.
-                np.multiply(net.delta[l][:, None], net.z_and_1[l - 1], block)
+            replay(products)
         return self._jacobian
 
     def _cost_at(self, p: Array) -> float:

@@ -1,7 +1,9 @@
 """What a run remembers of its past, in bounded memory."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, field
+from operator import attrgetter
 from time import monotonic
 
 import numpy as np
@@ -15,6 +17,7 @@ MOST_MOMENTS = 160
 MOST_MOMENT_BYTES = 64_000_000
 # Marks of one kind that follow each other within this many seconds belong to one gesture.
 GESTURE = 0.5
+_EPOCH = attrgetter("epoch")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,7 @@ class Checkpoint:
     epoch: int = 0
     # How many points of the next epoch have been used.
     position: int = 0
-    optimizer: OptimizerState = field(default_factory=OptimizerState)
+    optimizer: OptimizerState = OptimizerState()
     train_loss: float | None = None
     test_loss: float | None = None
 
@@ -60,6 +63,9 @@ class History:
     since: int = 0
 
 
+NO_HISTORY = History()
+
+
 def is_due(age: int, per_doubling: int) -> bool:
     """True at every epoch at first, then this many times (a power of 2) as the run doubles in length."""
     return not age % (1 << (age // (2 * per_doubling)).bit_length())
@@ -82,13 +88,10 @@ class _Series:
     def _keep(self, rows: Array) -> None:
         self._store, self._length = np.empty((max(MOST_SAMPLES, len(rows) + 1), rows.shape[1])), len(rows)
         self._store[: len(rows)] = rows
+        self.last: float = rows.item(-1, 0) if len(rows) else -1
 
     def __len__(self) -> int:
         return self._length
-
-    @property
-    def last(self) -> float:
-        return self._store[self._length - 1, 0] if self._length else -1
 
     @property
     def rows(self) -> Array:
@@ -99,7 +102,7 @@ class _Series:
     def add(self, epoch: int, *values: float) -> None:
         if self.last >= epoch:
             self.cut(epoch - 1)
-        self._store[self._length] = epoch, *values
+        self._store[self._length], self.last = (epoch, *values), epoch
         self._length += 1
         if self._length == len(self._store):
             self._keep(self.rows[_thinned(self.rows[:, 0])])
@@ -124,7 +127,7 @@ class Recorder:
         return is_due(max(epoch - self.since, 0), per_doubling)
 
     def keep(self, moment: Checkpoint) -> None:
-        moments = (*(past for past in self.moments if past.epoch < moment.epoch), moment)
+        moments = (*self.moments[: bisect_left(self.moments, moment.epoch, key=_EPOCH)], moment)
         size = 8 * moment.network.parameters + moment.optimizer.memory.nbytes
         if len(moments) > max(min(MOST_MOMENT_BYTES // size, MOST_MOMENTS), 3):
             moments = tuple(moments[i] for i in _thinned(np.array([past.epoch for past in moments])))
@@ -167,8 +170,6 @@ class Recorder:
         return bool(len(early) and train[late].min() >= 0.999 * early.min())
 
     def snapshot(self) -> History:
-        epochs, train, test = self.losses.rows.T
-        sizes = self.gradients.rows
-        return History(
-            epochs, train, test, sizes[:, 0], sizes[:, 1:], self.marks, self.moments, self.best, self.since
-        )
+        losses, sizes = self.losses.rows, self.gradients.rows
+        columns = losses[:, 0], losses[:, 1], losses[:, 2], sizes[:, 0], sizes[:, 1:]
+        return History(*columns, self.marks, self.moments, self.best, self.since)

@@ -7,10 +7,9 @@ the same result, bit for bit, with nothing to allocate or look up.
 A formula may use NumPy's functions, operators, `@`, `.mT` and slices. It must not branch on values.
 """
 
-import operator
-from collections import deque
 from collections.abc import Callable
 from functools import partial
+from operator import setitem
 from typing import Any
 
 import numpy as np
@@ -19,13 +18,15 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from playground.data.dataset import Array
 from playground.network.buffers import Buffers
 
-Calls = list[Callable[[], object]]
-_drain = deque[object](maxlen=0).extend
+Call = tuple[Callable[..., object], tuple[Any, ...]]
+Calls = list[Call]
+# An array with fewer numbers than this costs less to compute than the call that does so.
+SMALL = 2_000
 
 
 def replay(calls: Calls) -> None:
-    # A deque of length 0 runs the loop in C.
-    _drain(map(operator.call, calls))
+    for call, arguments in calls:
+        call(*arguments)
 
 
 def record(formula: Callable[..., object], *arguments: Any) -> Calls:
@@ -33,11 +34,19 @@ def record(formula: Callable[..., object], *arguments: Any) -> Calls:
     tape = _Tape()
     with np.errstate(all="ignore"):
         formula(*map(tape.watched, arguments))
-    return [
-        # These two take their output only by name.
-        partial(call, *inputs, out=out) if call in (np.maximum, np.minimum) else partial(call, *inputs, out)
-        for call, inputs, out in tape.calls
-    ]
+    for last, temporary in sorted(tape.ends, key=lambda end: -end[0]):
+        tape.work_in_place(last, temporary)
+    return [_quickest(call, *inputs, out) for call, inputs, out in tape.calls]
+
+
+def _quickest(call: Any, *arrays: Any) -> Call:
+    if call is np.maximum or call is np.minimum:
+        # These take their output only by name.
+        return lambda a, b, out: call(a, b, out=out), (*arrays[:2], arrays[2:])
+    if call is np.matmul and arrays[-1].ndim <= 2 and arrays[-1].size < 4 * SMALL:
+        # `dot` is the same product and quicker to enter, but clears its output first.
+        return arrays[0].dot, arrays[1:]
+    return call, arrays
 
 
 class Repeated:
@@ -46,7 +55,7 @@ class Repeated:
     def __init__(self, formula: Callable[[Buffers], object], net: Buffers) -> None:
         self._formula, self._net = formula, net
         # On many points, temporaries cost more than recording does.
-        self._plain = 1 if net.batch.size > 2_000 else 32
+        self._plain = 1 if net.batch.size > SMALL else 24
         self._calls: Calls = []
 
     def __call__(self) -> None:
@@ -64,6 +73,8 @@ class _Tape:
         self.calls: list[tuple[Any, Any, Any]] = []
         # Temporaries that the formula has let go of. Using them again keeps a large pass in the cache.
         self.spare: dict[object, list[Array]] = {}
+        # Each of them, with the last call before it was let go.
+        self.ends: list[tuple[int, Array]] = []
 
     def watched(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
@@ -78,6 +89,29 @@ class _Tape:
         spare = self.spare.setdefault((like.shape, like.strides, like.dtype), [])
         self.calls.append((call, inputs, out := spare.pop() if spare else like))
         return _StandIn(self, out, spare)
+
+    def work_in_place(self, last: int, temporary: Array) -> None:
+        """Turns t = 0.9·m, m = t + g into m = 0.9·m, m = m + g, which moves less memory."""
+        reader, inputs, out = self.calls[last]
+        touched = [each for each in inputs if each is not temporary]
+        if len(touched) == len(inputs) or not _elementwise(reader):
+            return
+        if (out.shape, out.dtype) != (temporary.shape, temporary.dtype):
+            return
+        for k in reversed(range(last)):
+            call, sources, result = self.calls[k]
+            if not _elementwise(call):
+                return
+            if result is temporary:
+                if not any(np.may_share_memory(a, b) for a in touched for b in (out, temporary)):
+                    self.calls[k] = call, sources, out
+                    self.calls[last] = reader, [out if each is temporary else each for each in inputs], out
+                return
+            touched += [*sources, result]
+
+
+def _elementwise(call: object) -> bool:
+    return isinstance(call, np.ufunc) and call.signature is None
 
 
 class _Attributes:
@@ -100,6 +134,7 @@ class _StandIn(NDArrayOperatorsMixin):
     def __del__(self) -> None:
         if self._spare is not None:
             self._spare.append(self.array)
+            self._tape.ends.append((len(self._tape.calls) - 1, self.array))
 
     def __getattr__(self, name: str) -> Any:
         if name == "mT":
@@ -125,7 +160,8 @@ class _StandIn(NDArrayOperatorsMixin):
         return _StandIn(self._tape, self.array[index], base=self)
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        target, calls = self.array[index], self._tape.calls
+        # NumPy is slow to find that a view of all of an array does not partly overlap it.
+        target, calls = self.array if index == slice(None) else self.array[index], self._tape.calls
         source = value.array if isinstance(value, _StandIn) else value
         if source is self.array:
             return
@@ -136,7 +172,7 @@ class _StandIn(NDArrayOperatorsMixin):
             value._spare.append(source)
             value.array, value._spare = target, None
         else:
-            calls.append((target.__setitem__, (...,), source))
+            calls.append((setitem, (target, ...), source))
 
     def __array_ufunc__(
         self, ufunc: np.ufunc, method: str, *inputs: Any, out: Any = (), **options: Any
@@ -144,8 +180,7 @@ class _StandIn(NDArrayOperatorsMixin):
         arrays = [each.array if isinstance(each, _StandIn) else each for each in inputs]
         if method != "__call__":
             reduce = getattr(ufunc, method)
-            call = partial(reduce, *arrays, options["axis"], None)
-            return self._tape.note(call, (), reduce(*arrays, **options))
+            return self._tape.note(reduce, (*arrays, options["axis"], None), reduce(*arrays, **options))
         for k, each in enumerate(arrays):
             if not isinstance(each, np.ndarray):
                 # NumPy would convert a number at every call, and vectorises a maximum only of two arrays.
@@ -155,9 +190,11 @@ class _StandIn(NDArrayOperatorsMixin):
             self._tape.calls.append((ufunc, arrays, out[0].array))
             return out[0]
         result = ufunc(*arrays)
-        if ufunc is not np.matmul:
-            return self._tape.note(ufunc, arrays, result)
-        if result.ndim <= 2:
-            # `dot` is the same product, and quicker to enter.
-            return self._tape.note(arrays[0].dot, arrays[1:], result)
-        return self._tape.note(ufunc, arrays, result.swapaxes(0, 1).copy().swapaxes(0, 1))
+        if ufunc is np.matmul and result.ndim > 2:
+            result = result.swapaxes(0, 1).copy().swapaxes(0, 1)
+        elif _elementwise(ufunc) and 1 < arrays[-1].size < result.size < SMALL:
+            # A copy broadcasts with far less set-up than arithmetic does.
+            spread = np.empty_like(result, arrays[-1].dtype)
+            self._tape.calls.append((setitem, (spread, ...), arrays[-1]))
+            arrays[-1] = spread
+        return self._tape.note(ufunc, arrays, result)

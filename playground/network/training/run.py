@@ -15,7 +15,7 @@ from playground.network.model import Network
 from playground.network.settings import NetworkSettings
 from playground.network.training.descent import Descent
 from playground.network.training.gauss_newton import GaussNewton
-from playground.network.training.history import Checkpoint, History, OptimizerState, Recorder
+from playground.network.training.history import NO_HISTORY, Checkpoint, History, OptimizerState, Recorder
 from playground.network.training.levenberg import lm_refusal
 from playground.network.training.problem import Evaluator, Problem, gains_from_float32
 
@@ -30,7 +30,7 @@ LOSSES, MOMENTS, GRADIENTS = 32, 8, 4
 @dataclass(frozen=True, eq=False)
 class Progress:
     checkpoint: Checkpoint
-    history: History = field(default_factory=History)
+    history: History = NO_HISTORY
     status: Status = "ready"
     message: str = ""
     # The dataset's rows in the last update, if that was a single step.
@@ -99,7 +99,9 @@ class Run:
                 self._recorder.cut(self.epoch)
                 self._just_loaded = False
                 ids = self.data.training.ids
-                if ids is not self._fitted and not np.array_equal(ids, self._fitted):
+                if not len(self._fitted):
+                    self._fitted = ids
+                elif ids is not self._fitted and not np.array_equal(ids, self._fitted):
                     self._fitted = np.concatenate([self._fitted[~np.isin(self._fitted, ids)], ids])
             while self.status == "ready" and (done < most or self._stopping):
                 if self._stopping:
@@ -204,7 +206,7 @@ class Run:
         self._measure()
         self._judged_loss: float = self._scaled_loss
         if not self.epoch and not self._position and len(self._recorder.losses) == 1:
-            self._recorder = Recorder(History(), len(network.weights))
+            self._recorder = Recorder(NO_HISTORY, len(network.weights))
         if self._reason:
             self.status = "empty"
             return
@@ -233,9 +235,7 @@ class Run:
             if not updates:
                 return 0
             self._train_evaluator.forget()
-            self._batch = (
-                problem.rows[self._trainer.order(self.epoch)[position:][:points]] if single else None
-            )
+            self._batch = problem.rows[self._trainer.order[position:][:points]] if single else None
         elif self._trainer.advance():
             updates, points = 1, len(problem.rows)
             self._batch = problem.rows if single else None
