@@ -52,7 +52,7 @@ def _peers(size: int, epochs: int) -> Iterator[Row]:
         model = nn.Sequential(
             nn.Linear(784, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, 10)
         )
-        optimizer = torch.optim.Adam(model.parameters(), rate, weight_decay=settings.l2)
+        optimizer = torch.optim.Adam(model.parameters(), rate, weight_decay=settings.l2, fused=True)
         for _ in range(epochs):
             for rows in torch.randperm(len(x)).split(size):
                 optimizer.zero_grad()

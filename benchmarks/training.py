@@ -1,5 +1,6 @@
 """Epochs a second beside scikit-learn and PyTorch, with the same data, shape, batch and optimiser."""
 
+import os
 import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
@@ -184,6 +185,51 @@ def compare(work: Workload) -> Iterator[Row]:
         yield Row("Training, large", f"{work}: share of the matrix products' rate", share, 85, "%")
 
 
+def jax_from_scratch(work: Workload, data: Dataset) -> float:
+    """The loss after a regression with tanh and plain SGD, in one newly compiled scan over every update."""
+    import jax
+    from jax import numpy as jnp
+
+    x, d, rng = jnp.array(data.x), jnp.array(data.y), np.random.default_rng(0)
+
+    def loss(layers: Any, x: Any, d: Any) -> Any:
+        for w, b in layers[:-1]:
+            x = jnp.tanh(x @ w + b)
+        return 0.5 * jnp.mean((x @ layers[-1][0] + layers[-1][1] - d) ** 2)
+
+    def update(layers: Any, rows: Any) -> Any:
+        gradient = jax.grad(loss)(layers, x[rows], d[rows])
+        return jax.tree.map(lambda w, g: w - RATES["sgd"] * g, layers, gradient), None
+
+    @jax.jit
+    def train(layers: Any, batches: Any) -> Any:
+        return loss(jax.lax.scan(update, layers, batches)[0], x, d)
+
+    shapes = pairwise((2, *work.hidden, 1))
+    layers = [(rng.normal(0, np.sqrt(2 / sum(shape)), shape), np.zeros(shape[1])) for shape in shapes]
+    # NumPy shuffles far faster than JAX does on a processor.
+    orders = rng.permuted(np.tile(np.arange(len(data)), (work.epochs, 1)), axis=1)
+    return float(train(layers, orders.reshape(-1, work.batch)))
+
+
+def against_jax() -> Iterator[Row]:
+    """What a user waits for after adding a unit. JAX is warm, but must compile for the new shape."""
+    os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false"
+    jax_from_scratch(TINY._replace(hidden=(3,), epochs=1), TINY.data())
+    for base in (TINY, DEEP, MEDIUM._replace(batch=40), WORKLOADS[-2]):
+        data, seconds = base.data(), []
+        for more in range(3):
+            work = base._replace(epochs=1000, hidden=(base.hidden[0] + more, *base.hidden[1:]))
+            start = perf_counter()
+            peer = jax_from_scratch(work, data)
+            middle = perf_counter()
+            own = ours(work, data).progress().checkpoint.train_loss
+            seconds.append((middle - start, perf_counter() - middle))
+        theirs, mine = np.median(seconds, axis=0)
+        detail = f"{base}: {mine:.2f} s against {theirs:.2f} s; loss {own:.3f}, JAX {peer:.3f}"
+        yield Row("A new shape to epoch 1,000, against JAX", detail, theirs / mine, 1)
+
+
 def growth() -> Iterator[Row]:
     short = Workload("growth", 40, (4, 2), 10, 5_000, 0)
     long, data = short._replace(epochs=50_000), short.data()
@@ -215,6 +261,8 @@ def measure() -> Iterator[Row]:
             what="Loss reached, over the peers' highest", detail=f"worst case: {worst.detail}"
         )
         yield from growth()
+        if find_spec("jax"):
+            yield from against_jax()
 
 
 if __name__ == "__main__":
