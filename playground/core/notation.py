@@ -112,7 +112,11 @@ class Latex(Text):
     minus, times = "-", r"\,"
 
     def names(self, names: Sequence[str]) -> list[str]:
-        return [latex_name(name) for name in names]
+        # An indicator such as "species = Gentoo" is one factor, and no equation.
+        return [self.group(self.name(name)) if " = " in name else self.name(name) for name in names]
+
+    def name(self, name: str) -> str:
+        return latex_name(name)
 
     def exact(self, value: Number) -> str:
         if isinstance(value, Fraction) and value.denominator > 1:

@@ -47,6 +47,12 @@ LOCKS = {
     ),
     # Its points may be edited, but not swapped for others.
     "source": Lock("Choice of data", _SOURCES, _source),
+    # Its inputs may be chosen.
+    "table": Lock(
+        "Table and target",
+        (*_SOURCES, "target", "tools"),
+        lambda document: (document.data.source, document.data.y_names, document.data.classes),
+    ),
     "lab": _settings("Lab", "lab", controls=("neuron", "approximation.trainable")),
     "model": _settings(
         "Model", "regression.model", "regression.degree", "regression.formula", "approximation.method"

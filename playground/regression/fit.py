@@ -44,7 +44,10 @@ class _Symbols(Latex):
 
     def names(self, names: Sequence[str]) -> list[str]:
         bare = [without_unit(name) for name in names]
-        return [symbol(name) for name in (bare if len(set(bare)) == len(bare) else names)]
+        return super().names(bare if len(set(bare)) == len(bare) else names)
+
+    def name(self, name: str) -> str:
+        return symbol(name)
 
 
 class Term(NamedTuple):

@@ -1,12 +1,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import ziamath
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from playground import fit
 from playground.data.formula import parse
 from playground.regression.solve import solve
 
@@ -115,3 +117,8 @@ def test_the_terms_of_a_curve_far_from_the_origin(solved):
     near, far = (solved(x + shift, y, model="exponential")[0] for shift in (0, 2000))
     assert "(x − 2000)" in far.equation and far.terms[0].label == "a at x = 2000"
     assert np.array([t[1:] for t in far.terms]) == pytest.approx(np.array([t[1:] for t in near.terms]))
+
+
+def test_an_indicator_is_one_factor_in_typeset_equations():
+    found = fit(pd.DataFrame({"t": [1, 2, 3, 4, 6], "kind": [*"ababb"]}), [1, 5, 2, 7, 8])
+    assert all(r"\left(\text{kind = b}\right)" in each for each in (found.latex, found.headline))

@@ -47,10 +47,10 @@ def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
     return f"{text} Drag a point, and the fit follows.", False
 
 
-def notes(scene: Scene) -> list[str]:
+def notes(scene: Scene, as_neuron: bool = True) -> list[str]:
     """What is wrong with a formula is said beside it, and so not here."""
     fit = scene.solved.fit
-    if not fit or not fit.ceiling or "fit" not in scene.layers:
+    if not (fit and fit.ceiling and as_neuron) or "fit" not in scene.layers:
         return scene.notes[bool(fit and fit.function.names() and not fit.unique) :]
     a, b = fit.coefficients
     return [*scene.notes, f"As a neuron with output factor Y:\nw = −b = {short(-b)}, θ = a = {short(a)}"]

@@ -55,6 +55,8 @@ class Guide(QFrame):
         head = row((self._lesson, 1), self._back, self._next, leave, gap=1, margins=(13, 0, 6, 0))
         column(head, row(self.ticks, margins=(13, 0, 10, 0)), (self._area, 1), on=self, gap=2, margins=(1, 6))
         self._step, self._state, self._answer, self._stage = Memo(), Memo(), Memo(), Memo()
+        # The step whose met challenge has made room for what follows it.
+        self._crowded: Visit | None = None
         self._fitting = QTimer(self, singleShot=True, interval=0)
         self._fitting.timeout.connect(self._fit)
         ctx.watch(self, self._refresh)
@@ -93,7 +95,9 @@ class Guide(QFrame):
         self._title.setText(step.title)
         self.text.put(opened.text)
         self.challenge.put(opened.challenge)
-        self._task.setVisible(bool(opened.challenge or (step.goal and not attempt.met)))
+        self._task.setVisible(
+            bool(opened.challenge and visit is not self._crowded) or bool(step.goal and not attempt.met)
+        )
         self._task.heading.setText("✓ TRY IT" if step.goal and asked else "TRY IT")
         self._breach.setText(
             f"{now.breach}: not as the step gave them. Restart it." if now and now.breach else ""
@@ -160,8 +164,12 @@ class Guide(QFrame):
             layout.activate()
             if layout.totalHeightForWidth(room.width()) <= room.height():
                 return
-        newest = [each for each in (self.asking, self._hint, self.done) if not each.isHidden()]
         visit = self.lessons.visit
+        if visit and visit.opening.step.goal and visit.attempt.met:
+            # What is done already gives way first.
+            self._crowded = visit
+            self._task.hide()
+        newest = [each for each in (self.asking, self._hint, self.done) if not each.isHidden()]
         if newest and visit and (visit.opening.step.goal or newest[-1] is not self.asking or visit.objection):
             # Once the layout has made room for it.
             QTimer.singleShot(50, self, lambda: self._area.ensureWidgetVisible(newest[-1], 0, 0))

@@ -59,6 +59,8 @@ class Prose(QWidget):
     def _paragraph(self, parts: list[str | TexSpan], first: bool) -> str:
         html = "".join(self._words(part) if isinstance(part, str) else self._formula(part) for part in parts)
         html = re.sub(r"\*\*(.+?)\*\*", r'<span style="font-weight: 600">\1</span>', html, flags=re.DOTALL)
+        # Punctuation stays on the line of the formula before it.
+        html = re.sub(r'(?<=middle">)(?=[.,;:?!)])', "\N{WORD JOINER}", html)
         html = html.replace(" = ", "&nbsp;=&nbsp;")
         style = f"color: {self._ink}; margin: {0 if first else self._theme.px(6)}px 0 0 0"
         opening = next(filter(None, parts), "")
@@ -72,7 +74,7 @@ class Prose(QWidget):
             line = "underline" if self._marks and meaning(term[0]) not in self._marked else "none"
             self._marked.add(meaning(term[0]))
             mark = f"text-decoration: {line}; text-decoration-color: {self._theme.edge}; color: {self._ink}"
-            html += f'{escape(text[end : term.start()])}<a href="{term[0]}" style="{mark}">{term[0]}</a>'
+            html += f'{escape(text[end : term.start()])}<a href="{escape(term[0])}" style="{mark}">{escape(term[0])}</a>'
             end = term.end()
         return html + escape(text[end:])
 

@@ -19,6 +19,7 @@ class Lab(View):
         super().__init__(ctx)
         self.form = Form(ctx, margins=(12, 8, 12, 8))
         self._rows: dict[str, tuple[QWidget, list[Card]]] = {}
+        self._shares: dict[str, int] = {}
         self._modes: Mapping[str, Callable[[], Row]] = {}
         self.stage = column(gap=GAP)
 
@@ -76,7 +77,13 @@ class Lab(View):
         if staged and mode and not set(staged) & set(self._rows[mode][1]):
             # A mode that the step did not foresee must still be seen.
             staged = [card for card in shown if card in staged or card in self._rows[mode][1]]
+        elif pointer.staged and not (staged or mode):
+            staged = [card for card in shown if card in self._rows["top"][1]]
         shown = [card for card in shown if card.name == pointer.maximised] or staged or shown
+        for name, (holder, _) in self._rows.items():
+            share = self._shares.setdefault(name, self.stage.stretch(self.stage.indexOf(holder)))
+            # A step's two panels are equals.
+            self.stage.setStretchFactor(holder, 50 if staged and mode not in self._upright else share)
         for holder, cards in self._rows.values():
             for card in cards:
                 card.setVisible(card in shown)

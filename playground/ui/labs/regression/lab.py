@@ -181,7 +181,7 @@ class RegressionLab(Lab):
             return _is_curve(document) and controls.has("direct")(document)
         typed = controls.has("formula")(document)
         if card is self.formula:
-            return typed and self.ctx.offers("regression.formula", essential=True)
+            return typed and self.ctx.lists("regression.formula", essential=True)
         return card is not self.plane or (document.sheet.frame.up is not None and not typed)
 
     def sentence(self) -> tuple[str, bool]:
@@ -208,7 +208,7 @@ class RegressionLab(Lab):
         self.figures.put(
             shown.figures or [("Result", ""), ("F: sum of squares", "–"), ("R²", "–"), ("RMSE", "–")]
         )
-        self.notes.setText("\n\n".join(status.notes(shown)))
+        self.notes.setText("\n\n".join(status.notes(shown, self.ctx.lists("neuron", essential=True))))
         self.notes.setVisible(bool(self.notes.text()))
         self.results.put(shown)
         # Typesetting a long one in every frame would hold up a drag.
