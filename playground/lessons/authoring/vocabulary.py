@@ -5,7 +5,7 @@ from typing import Any, get_args
 from msgspec import inspect
 
 from playground.core.errors import InputError
-from playground.core.numbers import rounded
+from playground.core.numbers import counted, rounded
 from playground.lessons.conditions import SIGNS, holds, parts, quantity, written
 from playground.lessons.measures import BY_LAB, COMMON, measured, named
 from playground.lessons.measures.settings import TITLES
@@ -111,7 +111,7 @@ def proposed(name: str, state: State) -> str:
         return f"{name} != '{now}'"
     if name.endswith(("score", "r_squared")):
         return f"{name} > {0.95 if (now or 0) < 0.95 else rounded((1 + now) / 2, 4)!r}"
-    if isinstance(now, int):
+    if isinstance(now, int) or now == 0:
         return f"{name} > {now}"
     return f"{name} < {rounded(now - abs(now) / 2, 2) if now else 0.1!r}"
 
@@ -145,6 +145,17 @@ def in_words(condition: str, state: State) -> str:
         wanted = values(name, state, right * (sign in EITHER)).get(right)
         wanted = wanted or written(quantity(right, state), is_share(name, state))
     return " ".join(filter(None, (title(name, state), "is", SIGNS[sign].words * (sign != "=="), wanted)))
+
+
+def route_in_words(route: dict[str, Any], state: State) -> str:
+    """As an aside: those of its actions that the screen has words for."""
+    changes = [
+        f"{TITLES[name]} {values(name, state).get(repr(value)) or written(value)}"
+        for name, value in route.items()
+        if name in TITLES
+    ]
+    changes += [counted(route["train"], "epoch")] if isinstance(route.get("train"), int) else []
+    return f" ({', '.join(changes)})" * bool(changes)
 
 
 def as_read(text: str, state: State) -> str:

@@ -46,8 +46,6 @@ class Authoring:
 
         ctx, editor = self._menus.ctx, self.editor
         ctx.command(ctx.session.pause)
-        # The lessons at hand, each with a way to get it that can be taken off the window's thread.
+        # Not the lesson that is playing, which may have come from a student's file.
         own = {f"{editor.draft.title} (yours)": editor.captured().lesson} if editor else {}
-        if lesson := self._lessons.lesson:
-            own.setdefault(lesson.title, lambda: lesson)
         MarkSheet(self._menus.window, ctx, self._files, own).open()

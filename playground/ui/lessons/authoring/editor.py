@@ -59,7 +59,11 @@ class Editor:
         # The user's own work and maximised panel, as they were when writing began.
         self._own, self._maximised = self._workspaces.own, ""
         self._projects.at_stake.append(self._at_stake)
-        self._begin(Draft.new(self.own_sheet()))
+        self._begin(self._new_draft())
+
+    def _new_draft(self) -> Draft:
+        self._blank = Draft.new(self.own_sheet())
+        return self._blank
 
     def _begin(self, draft: Draft, path: Path | None = None, known: Lesson | None = None) -> None:
         self.draft = draft
@@ -128,6 +132,9 @@ class Editor:
     def open(self) -> None:
         if self._workspaces.shown is self._workspaces.own:
             self._own, self._maximised = self._workspaces.own, self.ctx.pointer.maximised
+            if self.captured() is self._blank and not self.path:
+                # Nothing has been written, and the user's own work may have moved on.
+                self._begin(self._new_draft())
         if not self.is_open:
             self._workspaces.visit(self._workspace, self._session.recorded())
             self.lessons.follow_session()
@@ -231,7 +238,7 @@ class Editor:
             self._projects.jobs.start(self.captured().lesson, play, self._complain)
 
     def new(self) -> None:
-        self._replace(Draft.new(self.own_sheet()))
+        self._replace(self._new_draft())
 
     def copy(self, lesson: Lesson) -> None:
         self._replace(Draft.copy_of(lesson))

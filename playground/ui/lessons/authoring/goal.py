@@ -31,7 +31,7 @@ class GoalPage(Page):
         add = partial(self._propose, len(step.goal), vocabulary.USUAL[ctx.document.lab][0])
         text = "Add another condition" if step.goal else "Add a goal"
         self.add(button(ctx, text, "All the conditions must hold at once.", add, "plus"), None)
-        if step.goal:
+        if step.goal or editor.slot.is_solved:
             self._recordings()
         self._checks()
 
@@ -103,9 +103,12 @@ class GoalPage(Page):
     def _checks(self) -> None:
         """Also those that only a file can set, since one that has gone stale must be got rid of."""
         step, said = self.step, partial(vocabulary.in_words, state=self.state)
+        told = partial(vocabulary.route_in_words, state=self.state)
         checks = {
-            "wrong": [f"Wrong route {place + 1} misses the goal" for place in range(len(step.wrong))],
-            "also": [f"Route {place + 1} from the file meets the goal" for place in range(len(step.also))],
+            "wrong": [f"Wrong route {k} misses the goal{told(each)}" for k, each in enumerate(step.wrong, 1)],
+            "also": [
+                f"Route {k} from the file meets the goal{told(each)}" for k, each in enumerate(step.also, 1)
+            ],
             "claim": [f"At the start: {said(each)}" for each in step.claim],
             "outcome": [f"Once solved: {said(each)}" for each in step.outcome],
         }

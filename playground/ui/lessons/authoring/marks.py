@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QHeaderView, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QWidget
 
 from playground.core.errors import InputError
 from playground.core.numbers import counted
@@ -86,7 +86,7 @@ class _Rows(QAbstractTableModel):
 
 class MarkSheet(QDialog):
     def __init__(self, window: QWidget, ctx: Context, files: Files, at_hand: Mapping[str, Source]) -> None:
-        """`at_hand` has the lessons that are open in the window, by their titles."""
+        """`at_hand` has the lesson that is being written, by its title."""
         super().__init__(window)
         self.setWindowTitle("Mark saved work")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -107,8 +107,7 @@ class MarkSheet(QDialog):
         self.table.verticalHeader().hide()
         self.table.setWordWrap(True)
         self.table.horizontalHeader().setMinimumSectionSize(ctx.theme.px(64))
-        self.table.horizontalHeader().setMaximumSectionSize(ctx.theme.px(280))
-        self.table.horizontalHeader().setStretchLastSection(True)
+        self._widest = ctx.theme.px(280)
         self.status, self._empty, card = Readout("muted"), label("", "muted", wrap=True), QFrame()
         self.status.setAccessibleName("Marking status")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -233,8 +232,7 @@ class MarkSheet(QDialog):
             "Save this table for a spreadsheet." if finished else "There are no marks to export yet.",
         )
         if finished or len(rows) == 1:
-            self.table.horizontalHeader().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
-            self.table.resizeRowsToContents()
+            self._fit_columns()
         if finished:
             self._say(
                 f"{counted(total - problems, 'file')} marked"
@@ -243,6 +241,16 @@ class MarkSheet(QDialog):
             )
         else:
             self._say(f"Marking file {len(rows) + 1} of {total}…" * bool(total))
+
+    def _fit_columns(self) -> None:
+        """Long answers wrap, and any room that is left is shared."""
+        table = self.table
+        table.resizeColumnsToContents()
+        widths = [min(table.columnWidth(place), self._widest) for place in range(self.rows.columnCount())]
+        spare = max(table.viewport().width() - sum(widths), 0) // len(widths)
+        for place, width in enumerate(widths):
+            table.setColumnWidth(place, width + spare)
+        table.resizeRowsToContents()
 
     def _ask_to_export(self) -> None:
         if (marker := self.rows.marker) is None:

@@ -164,8 +164,8 @@ class Strip(QFrame):
         close = tool(
             ctx, "close", "Stop writing", "Go back to your own work. The lesson waits.", editor.close, 14
         )
-        steps = row((self._area, 1000), add, self._ending, None, gap=5)
-        row((title, 1), (steps, 3), other, preview, self._save, close, on=holder, gap=8, margins=(7, 2))
+        steps = row((self._area, 1000), add, self._ending, None, gap=5, margins=(0, 0, 16, 0))
+        row((title, 1), (steps, 4), other, preview, self._save, close, on=holder, gap=8, margins=(7, 2))
         return holder
 
     def _build_recording(self) -> QWidget:
