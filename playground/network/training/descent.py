@@ -160,6 +160,10 @@ class Descent:
 
     def _taking(self, net: Buffers) -> Feed:
         take, batch = self._problem.train.take, net.batch.swapaxes(0, -2)
+        if batch.shape[-1] == self._count:
+            # A batch of every point is never shuffled, so it is loaded once.
+            net.batch[:] = self._problem.train
+            return lambda columns, batches: [None]
         shape, axes = (*batch.shape[:-1], -1, batch.shape[-1]), (1, 0, 2) if batch.ndim == 2 else (2, 0, 1, 3)
 
         def feed(columns: Array, batches: int) -> Iterable[object]:
