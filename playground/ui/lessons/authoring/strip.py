@@ -232,6 +232,7 @@ class Strip(QFrame):
             )
         if self._title.text() != editor.draft.heading.title:
             self._title.setText(editor.draft.heading.title)
+            self._title.setCursorPosition(0)
         self._ending.setChecked(editor.ending)
         set_role(self._save, "primary" * editor.modified)
 
