@@ -16,7 +16,7 @@ import playground
 from benchmarks.report import Row, report
 from benchmarks.window import opened, spin
 from playground.data.images import sets
-from playground.network.training.api import prepared
+from playground.network.training.api import set_up
 from playground.network.training.run import Run
 from playground.ui.app import application, calm_interpreter
 from tests.ui.driver import LEFT
@@ -39,7 +39,7 @@ def _peers(size: int, epochs: int) -> Iterator[Row]:
 
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    data, settings = prepared(sets.shipped("digits"), epochs=epochs, batch_size=size)
+    data, settings = set_up(sets.shipped("digits"), epochs=epochs, batch_size=size)
     x, labels = data.training.x.astype(np.float32) / 255, data.training.labels
     rate = settings.learning_rate
 

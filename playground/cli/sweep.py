@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from playground.cli import train
 from playground.core.errors import InputError
-from playground.network.training.sweep_api import Runs, sweep_on
+from playground.network.training.sweep_api import Trainings, sweep_on
 
 _WAYS = "such as rate=0.001,0.01, seed=0..9, layers=1,2,3, units=4,8 or hidden=4,8-8"
 
@@ -77,7 +77,7 @@ def run(options: Namespace) -> int:
     return int(all(each.status == "diverged" for each in found.runs))
 
 
-def _table(found: Runs, best: int | None) -> list[str]:
+def _table(found: Trainings, best: int | None) -> list[str]:
     score = "accuracy" if found.runs[0].classes else "R²"
     tested = ["test"] * bool(found.runs[0].data.test_count)
     names = [name.replace("_", "-") for name in found.varied[0]]

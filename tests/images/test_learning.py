@@ -19,7 +19,7 @@ from playground.network.buffers import Buffers
 from playground.network.explain.pixels import pixel_gradient, pushed
 from playground.network.initial import initial_network
 from playground.network.settings import NetworkSettings
-from playground.network.training.api import prepared
+from playground.network.training.api import set_up
 from playground.network.training.run import Run
 from playground.network.training.shifts import Shifts
 from playground.session import edits
@@ -32,7 +32,7 @@ def test_the_default_run_reads_97_in_100(trained):
 
 
 def test_a_batch_holds_its_pictures_moved_by_every_shift_up_to_the_limit():
-    data, settings = prepared(sets.shipped("digits-few"), test_share=0)
+    data, settings = set_up(sets.shipped("digits-few"), test_share=0)
     network = initial_network(settings, data)
     net = Buffers(network.flat(), network.sizes, network.activations, len(data))
     shifts, moves = Shifts(data, network, [settings]), set()
@@ -60,7 +60,7 @@ def test_batches_hold_pictures_of_any_shape_and_units(size):
 
 
 def test_shifts_do_not_depend_on_slices_or_on_resuming():
-    data, settings = prepared(sets.shipped("digits-few"), hidden=[8], epochs=3)
+    data, settings = set_up(sets.shipped("digits-few"), hidden=[8], epochs=3)
     whole, sliced = Run(data, settings), Run(data, settings)
     whole.advance(np.inf)
     while sliced.advance(np.inf, 5):

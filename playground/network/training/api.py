@@ -131,7 +131,7 @@ def points_given(x: Any, y: Any, classify: bool, options: dict[str, Any]) -> tup
     return found.data, found.rows_skipped
 
 
-def prepared(
+def set_up(
     data: Dataset, test_share: float | None = None, test_last: bool = False, **options: Any
 ) -> tuple[Dataset, NetworkSettings]:
     """The points with their test share held out, and the defaults for them overridden by the options."""
@@ -235,7 +235,7 @@ def train_on(
 ) -> Training:
     """Train until a stop rule holds. Ctrl+C gives the result so far."""
     started = perf_counter()
-    data, settings = prepared(data, **options)
+    data, settings = set_up(data, **options)
     if validation := validated_choice(data, settings, options):
         settings = validation.settings
     run = Run(data, settings)

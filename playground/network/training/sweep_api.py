@@ -18,8 +18,8 @@ from playground.network.training import restraint
 from playground.network.training.api import (
     Training,
     points_given,
-    prepared,
     result_of,
+    set_up,
     settings_for,
     threads_for,
     validated_choice,
@@ -40,7 +40,7 @@ _ALIASES = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Runs:
+class Trainings:
     """A result for each combination in `varied`, where the last setting changes fastest."""
 
     varied: list[dict[str, Any]]
@@ -74,7 +74,7 @@ class Runs:
         return self.leaders[0] if self.leaders else None
 
     def __repr__(self) -> str:
-        return f"Runs({len(self.runs)}, varying {', '.join(self.varied[0])})"
+        return f"Trainings({len(self.runs)}, varying {', '.join(self.varied[0])})"
 
 
 def sweep(
@@ -84,7 +84,7 @@ def sweep(
     vary: Mapping[str, Iterable[Any]],
     classify: bool = False,
     **options: Any,
-) -> Runs:
+) -> Trainings:
     """Train a network for each combination of the values in `vary`, with the options of `train`."""
     data, skipped = points_given(x, y, classify, options)
     return sweep_on(data, vary, options, skipped)
@@ -96,11 +96,11 @@ def sweep_on(
     options: dict[str, Any],
     rows_skipped: int = 0,
     watch: Callable[[int, int], None] = lambda epoch, last: None,
-) -> Runs:
+) -> Trainings:
     started, varied = perf_counter(), _combinations(vary)
     options = {name: value for name, value in options.items() if value is not None}
     # The split and the restraint follow the seed that is named, however the runs' own seeds vary.
-    data, base = prepared(data, **options)
+    data, base = set_up(data, **options)
     changes = [_as_options(each, [layer.units for layer in base.layers]) for each in varied]
     seed, notes = options.get("seed", 0), []
     options = {name: value for name, value in options.items() if name not in ("test_share", "test_last")}
@@ -124,7 +124,7 @@ def sweep_on(
         result_of(data, settings, end, end.status, seconds, rows_skipped)
         for settings, end in zip(members, ends, strict=True)
     ]
-    return Runs(varied, runs, notes, seed)
+    return Trainings(varied, runs, notes, seed)
 
 
 def _as_options(varied: dict[str, Any], hidden: list[int]) -> dict[str, Any]:
