@@ -74,7 +74,8 @@ class Prose(QWidget):
             line = "underline" if self._marks and meaning(term[0]) not in self._marked else "none"
             self._marked.add(meaning(term[0]))
             mark = f"text-decoration: {line}; text-decoration-color: {self._theme.edge}; color: {self._ink}"
-            html += f'{escape(text[end : term.start()])}<a href="{escape(term[0])}" style="{mark}">{escape(term[0])}</a>'
+            name = escape(term[0])
+            html += f'{escape(text[end : term.start()])}<a href="{name}" style="{mark}">{name}</a>'
             end = term.end()
         return html + escape(text[end:])
 
