@@ -14,7 +14,7 @@ from playground.lessons.measures.state import State
 from playground.lessons.playing import opening, solved
 from playground.network.explain.landscape import Slice
 from playground.network.training.restraint import finished
-from playground.scene.marks import Dots, Label, Line, Mark, Picture
+from playground.scene.marks import Dots, Line, Mark, Picture
 from playground.scene.pictures import Model, model_marks, point_marks
 from playground.scene.terrain import log_terrain
 from playground.scene.theme import Theme
@@ -56,5 +56,5 @@ def _landscape(state: State, theme: Theme) -> tuple[Frame, list[Mark]]:
     plane = Slice(state.progress, state.data, walk.pair if walk.plane == "weights" else None)
     a, b = plane.window(1.15, 1 / walk.zoom)
     terrain = log_terrain(finished(plane.grid(a, b, 48)), a, b, theme)
-    path = [mark for mark in path_marks(plane, theme) if not isinstance(mark, Label)]
+    path = [mark for mark in path_marks(plane, theme) if isinstance(mark, Line)]
     return Frame(x=a, y=b), [terrain.picture, *terrain.contours, *path]

@@ -114,7 +114,11 @@ def _matrix(title: str, get: Callable[[State], Array]) -> Measure:
         values = get(state)
         if max(values.shape) > 8:
             return None
-        rows = r" \\ ".join(" & ".join(map(Latex(3).number, row)) for row in values.tolist())
+        cells = [[*map(Latex(3).number, row)] for row in values.tolist()]
+        if len(cells) == 1:
+            return "(" + r",\, ".join(cells[0]) + ")"
+        # Without the gap, a negative entry reads as a subtraction.
+        rows = r" \\ ".join(r" & \;\; ".join(row) for row in cells)
         return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
 
     return Measure(title, latex, quoted=True)

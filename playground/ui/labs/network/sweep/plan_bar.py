@@ -65,7 +65,7 @@ class PlanBar(QFrame):
             entry.setMinimumWidth(px(50))
             tip(entry, _VALUES)
         tip(self.settings[1], "A second setting gives every combination of the two, and a heat map.")
-        self.repeats.setFixedWidth(px(84))
+        self.repeats.setFixedWidth(px(94))
         self.equal.setCheckable(True)
         self.overlay.setCheckable(True)
         first, second = (
