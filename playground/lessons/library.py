@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-import tomli_w
 from msgspec.structs import replace
 
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.resources import resource
-from playground.files.atomic import write_atomically
 from playground.lessons.locks import LOCKS
 
 VERSION = 2
@@ -149,30 +147,6 @@ def read(path: Path) -> Lesson:
 def _too_deep(value: object, depth: int = 0) -> bool:
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return depth > MOST_DEPTH or any(_too_deep(each, depth + 1) for each in inner)
-
-
-def append(path: Path, step: Step) -> int:
-    """Add a step to a lesson file, or start one. Returns its number of steps."""
-    try:
-        step = msgspec.convert(msgspec.to_builtins(step), Step)
-    except msgspec.ValidationError as error:
-        raise InputError(f"The step cannot be added: {error}.") from None
-    steps = read(path).step if path.exists() else ()
-    limits.require_at_most(len(steps) + 1, 100, "steps")
-    # Added as text, so that the author's comments and layout stay.
-    before = (
-        path.read_text(encoding="utf-8-sig")
-        if steps
-        else tomli_w.dumps({"format": VERSION, "title": path.stem})
-    )
-    text = f"{before.rstrip()}\n\n[[step]]\n{tomli_w.dumps(msgspec.to_builtins(step))}"
-    try:
-        tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        raise InputError(f"To add to {path.name}, write its steps as [[step]] tables.") from None
-    limits.require_at_most(len(text.encode()), limits.FILE_BYTES, "bytes in the lesson")
-    write_atomically(path, text.encode())
-    return len(steps) + 1
 
 
 @cache

@@ -55,7 +55,7 @@ class Page(QWidget):
         self._panel("gallery", gallery, self._body, 1)
         self._panel("table", table, self._lefts, 1)
         self._panel("guide", guiding, self._lefts, 1)
-        self._panel("author", authoring, self._lefts, 1)
+        self._panel("author", authoring, self._lefts, 4)
         self._panel("strip", writing["strip"] and not gallery, self._body, 0)
         self.data_panel.setVisible(data)
         self._lefts.setStretchFactor(self.data_panel, not guiding or ctx.allowed is None)

@@ -3,16 +3,16 @@ import re
 from functools import reduce
 
 import pytest
+import tomli_w
 from ziamath.tex import tex2mml
 
 from playground.cli import main
 from playground.core.errors import InputError
 from playground.core.resources import resource
-from playground.files.project import encode
 from playground.lessons.actions import ACTIONS, perform
-from playground.lessons.conditions import holds
 from playground.lessons.formulas import formula_faults, paragraphs
-from playground.lessons.library import Step, append, read, shipped
+from playground.lessons.library import read, shipped
+from playground.lessons.locks import LOCKS
 from playground.lessons.measures import MEASURES
 from playground.lessons.measures.state import State
 from playground.lessons.playing import filled, opening
@@ -36,18 +36,20 @@ def written(tmp_path, claim='"a == 0.75"', degree=3):
     return path
 
 
-def test_every_shipped_claim_holds_and_every_challenge_can_be_met(capsys):
-    assert main(["lessons", "--check"]) == 0, capsys.readouterr().out
-    assert capsys.readouterr().out.splitlines() == [f"ok {name}" for name in shipped()]
-    assert len(shipped()) == 18
-    assert all(
-        step.goal and step.challenge and step.success for each in shipped().values() for step in each.step
-    )
+@pytest.mark.parametrize("name", shipped())
+def test_every_shipped_claim_holds_and_every_task_can_be_done_and_failed(name, capsys):
+    assert main(["lessons", "--check", name]) == 0, capsys.readouterr().out
+    assert capsys.readouterr().out == f"ok {name}\n"
+    lesson = shipped()[name]
+    assert lesson.ending and any(step.ask for step in lesson.step)
+    for step in lesson.step:
+        assert step.has_task and step.success and step.hint and 1 <= len(step.panels) <= 2, step.title
+        assert not step.goal or (step.challenge and step.wrong), step.title
 
 
 def test_the_list_is_one_name_a_line(capsys):
     assert main(["lessons"]) == 0
-    assert capsys.readouterr().out.split() == list(shipped())
+    assert capsys.readouterr().out.split() == list(shipped()) and len(shipped()) >= 24
 
 
 @pytest.mark.parametrize(
@@ -75,14 +77,6 @@ def test_a_lesson_reaches_only_listed_measures_and_settings(name):
         filled(f"<<{name}>>", State(document))
     with pytest.raises(InputError):
         perform(document, {name: "1"})
-
-
-def test_a_step_is_added_with_its_weights_and_the_rest_of_the_file_stays(tmp_path):
-    path, document = written(tmp_path), perform(edits.first_document(), {"preset": "xor", "train": 7})
-    assert append(path, Step('"Two" <b>', "$\\delta$\n\n'''", project=encode(document).decode())) == 2
-    assert "# a comment to keep" in path.read_text()
-    opened = opening(read(path), 1)
-    assert opened.text == "$\\delta$\n\n'''" and holds("epoch == 7", State(opened.document))
 
 
 def test_a_newer_lesson_is_named_as_such(tmp_path):
@@ -113,7 +107,8 @@ def nested(pattern, depth):
     ids=["fraction", "brackets", "matrices", "arrows", "many", "space", "rule", "macro", "loop", "hidden"],
 )
 def test_a_formula_that_would_hang_the_window_opens_but_fails_the_check(tmp_path, capsys, key, text, cause):
-    append(path := tmp_path / "deep.toml", Step("Deep", **{key: f"${text}$"}))
+    fields = {"format": 1, "title": "Deep", "step": [{"title": "Deep", key: f"${text}$"}]}
+    (path := tmp_path / "deep.toml").write_text(tomli_w.dumps(fields), encoding="utf-8")
     opened = opening(read(path), 0)
     assert key == "success" or getattr(opened, key) == f"${text}$"
     assert main(["lessons", "--check", str(path)]) == 1
@@ -192,5 +187,5 @@ def test_a_mangled_lesson_opens_or_gives_a_message(tmp_path):
 
 
 def test_the_teachers_guide_lists_every_action_and_measure():
-    guide = (resource().parent / "docs" / "teaching.md").read_text("utf-8")
-    assert [name for name in (*ACTIONS, *MEASURES) if f"`{name}`" not in guide] == []
+    guide = (resource().parent / "docs" / "lesson-files.md").read_text("utf-8")
+    assert [name for name in (*ACTIONS, *MEASURES, *LOCKS) if f"`{name}`" not in guide] == []

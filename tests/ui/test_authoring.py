@@ -379,3 +379,15 @@ def test_saved_work_is_marked_in_a_table_and_exported(launch, tmp_path):
     name_file(ui, tmp_path / "marks.csv")
     table = csv.DictReader((tmp_path / "marks.csv").read_text().splitlines())
     assert [each["1. Fit"] for each in table] == ["done", "goal not met", ""]
+
+
+def test_a_table_opened_while_writing_goes_into_the_step(launch, tmp_path):
+    ui = launch()
+    own = ui.data
+    (path := tmp_path / "mine.csv").write_text("x,y\n1,2\n2,4\n3,5\n", encoding="utf-8")
+    write(ui).window.files.open(path)
+    importer = ui.window.files.importer
+    ui.until(lambda: not importer.busy)
+    if importer.preview:
+        ui.press("Return", importer.preview.role_grid)
+    assert len(ui.data) == 3 and ui.window.authoring.editor.is_open and ui.session.own_work().data is own

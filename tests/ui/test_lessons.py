@@ -1,10 +1,15 @@
 import numpy as np
 import pytest
 from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
+from playground.lessons.formulas import TexSpan, paragraphs
 from playground.lessons.library import shipped
-from playground.ui.widgets.typeset import typeset
+from playground.ui.lessons.prose import Prose
+from playground.ui.widgets.cards import Card
+
+# What these offer is no widget of that name.
+UNSEEN = {"tools", "approximation.borders", "regression.formula", "vary"}
 
 
 def guide(ui):
@@ -34,54 +39,39 @@ def test_a_lesson_notices_its_goal_and_gives_the_users_work_back(ui):
     assert len(ui.data) == len(data) - 1
 
 
-def test_a_goal_is_noticed_during_training(ui):
-    ui.window.lessons.open("softmax")
-    ui.settle()
-    ui.press("Space")
-    ui.until(lambda: ui.window.lessons.success is not None)
-    assert "are right" in ui.window.lessons.success
-
-
 @pytest.mark.parametrize("name", shipped())
-def test_each_step_shows_its_controls_and_typesets_its_formulas(ui, name):
-    ui.window.lessons.open(name)
+def test_each_step_shows_its_controls_and_panels_and_can_be_finished_with_show_me(ui, name):
+    lessons, lesson = ui.window.lessons, shipped()[name]
+    lessons.open(name)
     ui.settle()
-    for place, step in enumerate(shipped()[name].step):
-        assert ui.window.lessons.index == place and not ui.ctx.message_is_error
-        on_show = {each.objectName() for each in ui.window.findChildren(QWidget) if each.isVisible()}
-        assert set(step.controls) - {"tools", "approximation.borders"} <= on_show
-        for latex in filter(str.strip, step.text.replace("$$", "$").split("$")[1::2]):
-            assert typeset(latex, "#000000").renderer.isValid()
-        ui.press("PgDown")
-    last = name in ("area-and-maximum", "spirals")
-    assert (
-        ui.ctx.pointer.panel == "gallery"
-        if last
-        else ui.window.lessons.lesson.number == shipped()[name].number + 1
-    )
-
-
-def test_a_lecturer_writes_a_lesson_and_a_student_plays_it(ui, launch, tmp_path):
-    ui.click("Bump")
-    ui.train(5)
-    epoch, path = ui.now.epoch, tmp_path / "week 1.toml"
-    ui.window.menus.trigger("author")
-    ui.settle()
-    ui.type("Title", "<b>A bump</b>")
-    ui.type("Something to try", "Add a layer")
-    ui.type("Done when", "depth > 2")
-    ui.click("Add this state")
-    dialog = ui.window.findChild(QFileDialog)
-    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-    dialog.accept()
-    ui.until(path.exists)
-
-    student = launch()
-    student.window.files.open(path)
-    student.settle()
-    assert student.data.recipe.preset == "bump" and student.now.epoch == epoch
-    student.click("Add a hidden layer")
-    assert student.window.lessons.success is not None
+    for place, step in enumerate(lesson.step):
+        # Nested layouts each take a turn of the event loop.
+        ui.settle()
+        ui.settle()
+        assert lessons.index == place and not ui.ctx.message_is_error
+        visible = [each for each in ui.window.findChildren(QWidget) if each.isVisible()]
+        assert set(step.controls) - UNSEEN <= {each.objectName() for each in visible}, step.title
+        staged = {each.name for each in visible if isinstance(each, Card)}
+        assert staged and staged <= set(step.panels), step.title
+        assert guide(ui).findChild(QScrollArea).verticalScrollBar().maximum() == 0, step.title
+        ui.click("Hint")
+        for _ in range(bool(step.goal) + bool(step.ask)):
+            assert lessons.success is None, step.title
+            ui.click("Show me")
+        staged |= {each.name for each in ui.window.findChildren(Card) if each.isVisible()}
+        assert staged >= set(step.panels), step.title
+        assert guide(ui).done.isVisible() and not ui.ctx.message_is_error, step.title
+        for prose in guide(ui).findChildren(Prose):
+            formulas = [
+                part for parts in paragraphs(prose.text) for part in parts if isinstance(part, TexSpan)
+            ]
+            shown = prose.findChild(QTextDocument).toPlainText()
+            assert shown.count("\N{OBJECT REPLACEMENT CHARACTER}") == len(formulas) and "$" not in shown
+        ui.click("Next")
+    assert guide(ui).text.text == lesson.ending and all(guide(ui).ticks.done)
+    after = lessons.neighbour(1)
+    ui.press("PgDown")
+    assert lessons.lesson is after if after else ui.ctx.pointer.panel == "gallery"
 
 
 def test_a_broken_lesson_is_a_sentence_and_changes_nothing(ui, tmp_path):
@@ -103,7 +93,7 @@ def test_a_formula_past_the_limits_is_shown_as_source_beside_typeset_ones(ui, tm
     ui.window.files.open(path)
     ui.settle()
     shown = guide(ui).text.findChild(QTextDocument).toPlainText()
-    assert shown == f"Loop {endless}, deep {deep}, fine \N{OBJECT REPLACEMENT CHARACTER}."
+    assert shown == f"Loop {endless}, deep {deep}, fine \N{OBJECT REPLACEMENT CHARACTER}\N{WORD JOINER}."
 
 
 def test_the_first_lessons_sliders_are_in_sight_on_a_small_screen(launch):

@@ -126,8 +126,6 @@ class Lessons:
 
     def toggle(self, panel: str) -> None:
         self.ctx.session.pause()
-        if panel == "author":
-            self.leave()
         self.ctx.point(panel="" if self.ctx.pointer.panel == panel else panel)
 
     def neighbour(self, by: int) -> Lesson | None:
@@ -170,8 +168,10 @@ class Lessons:
 
     def leave(self) -> None:
         self._loading.cancel()
+        if self.visit is None:
+            return
         self._projects.finish_typing()
-        worked = self._workspaces.shown is not self._workspaces.own and self._projects.modified
+        worked = self._projects.modified
         self.ctx.command(self._workspaces.leave)
         self.follow_session()
         if worked:
