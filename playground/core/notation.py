@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 
+from playground.core import tex
 from playground.core.numbers import rounded, superscript
 
 Number = float | Fraction
@@ -142,6 +143,14 @@ class Latex(Text):
         return f"e^{{{inner}}}"
 
 
+class _Pasted(Latex):
+    """Its equations are for pdflatex and a page, where the others are for the screen."""
+
+    def equation(self, names: list[str], right: str) -> str:
+        comments, latex = tex.portable(super().equation(names, right))
+        return comments + tex.displayed(latex)
+
+
 class Python(Text):
     """A function `predict` of one argument per input."""
 
@@ -185,4 +194,4 @@ def latex_name(name: str) -> str:
     return rf"\text{{{text or '?'}}}"
 
 
-TEXT, COMPACT, LATEX, PYTHON = Text(), Compact(), Latex(), Python()
+TEXT, COMPACT, LATEX, PYTHON = Text(), Compact(), _Pasted(), Python()

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from playground.core import tex
 from playground.core.notation import latex_name
 from playground.core.working import (
     Algebra,
@@ -35,20 +36,6 @@ _WRITERS = {
     "gradient": backward.gradient,
     "update": backward.update,
 }
-_COMMANDS = {
-    "·": "cdot",
-    "≥": "ge",
-    "⊙": "odot",
-    "⊘": "oslash",
-    "←": "leftarrow",
-    "→": "to",
-    "∞": "infty",
-    "⋯": "cdots",
-    "⋮": "vdots",
-    "⋱": "ddots",
-    "½": "tfrac{1}{2}",
-}
-_SIGNS = str.maketrans({sign: f"\\{command} " for sign, command in _COMMANDS.items()} | {"−": "-"})
 
 
 @np.errstate(all="ignore")
@@ -72,7 +59,20 @@ def exercise(traced: TracedPoint, markup: Markup, digits: int | None = None) -> 
     blocks = [top.format("Backpropagation for one point"), about]
     for number, (name, lines) in enumerate(sections, 1):
         blocks += [heading.format(f"{number}. {name}"), *(_line(line, markup) for line in lines)]
-    return "\n\n".join(blocks) + "\n"
+    text = "\n\n".join(blocks) + "\n"
+    return text if markup == "markdown" else _for_a_page(text)
+
+
+def _for_a_page(latex: str) -> str:
+    comments, latex = tex.portable(latex)
+    latex = re.sub(r"(?<=\\\[\n).*", lambda found: tex.displayed(found[0]), latex)
+    latex = re.sub(
+        r"(?<!\\)\$((?:\\.|[^\\$])*)\$",
+        lambda found: " ".join(f"${piece.strip()}$" for piece in tex.pieces(found[1])),
+        latex,
+    )
+    # Prose that is full of formulas has too few spaces to be justified.
+    return f"{comments}\\begingroup\\raggedright\n\n{latex}\n\\endgroup\n"
 
 
 def _line(line: Line, markup: Markup) -> str:
@@ -105,4 +105,4 @@ def _latex(part: Part) -> str:
     text = re.sub(r"\b(tanh|exp|ln|max|sin|cos)\b", r"\\\1", text)
     text = re.sub(r"(?<=\d)e(−?\d+)", r" \\times 10^{\1}", text)
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: f"^{{{unicodedata.normalize('NFKC', power[0])}}}", text)
-    return text.translate(_SIGNS)
+    return tex.portable(text)[1]
