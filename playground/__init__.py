@@ -2,6 +2,7 @@
 
 from typing import Any
 
+__version__ = "0.2.0"
 __all__ = ["InputError", "Network", "approximate", "fit", "show", "sweep", "train"]
 
 

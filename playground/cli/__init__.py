@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
+from playground import __version__
 from playground.core.errors import InputError
 
 COMMANDS = {
@@ -44,10 +45,19 @@ def _load(name: str) -> ModuleType:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if arguments is None else arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Equations and column names need more than a legacy code page has.
-        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        return run(sys.argv[1:] if arguments is None else arguments)
+    except InputError as error:
+        print(f"playground: {error}", file=sys.stderr)
+        return 2
+
+
+def run(arguments: Sequence[str]) -> int:
+    words = list(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Equations and column names need more than a legacy code page has.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if words and words[0] in COMMANDS:
         name = words.pop(0)
         parser = argparse.ArgumentParser(prog=f"playground {name}", description=COMMANDS[name])
@@ -58,7 +68,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             description="Open the Playground window.",
             epilog="commands:\n" + "\n".join(f"  {key:9}{text}" for key, text in COMMANDS.items()),
             formatter_class=argparse.RawDescriptionHelpFormatter,
+            # There may be no console for argparse to complain on.
+            exit_on_error=False,
         )
+        parser.add_argument("--version", action="version", version=f"Playground {__version__}")
     try:
         command = _load(name)
         command.add_arguments(parser)
@@ -71,9 +84,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             )
             raise InputError(f"'{' '.join(extra)}' was not expected. {hint}.")
         return int(command.run(options))
-    except InputError as error:
-        print(f"playground: {error}", file=sys.stderr)
-        return 2
+    except argparse.ArgumentError as error:
+        raise InputError(f"{error}.") from None
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough; keep the final flush quiet too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

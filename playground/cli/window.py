@@ -3,12 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from playground.core.errors import InputError
+from playground.core.errors import InputError, cause
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="a table, a folder of pictures, a project, a lesson or answers"
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="a table, a folder of pictures, a project, a lesson or answers",
     )
     add_lesson_arguments(parser)
 
@@ -53,4 +56,4 @@ def _require_readable(file: Path) -> None:
         file.open("rb").close()
     except OSError as error:
         commands = "" if file.suffix else " `playground --help` lists the commands."
-        raise InputError(f"{file} could not be read: {error.strerror}.{commands}") from None
+        raise InputError(f"{file} could not be read: {cause(error, file)}.{commands}") from None

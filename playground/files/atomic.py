@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from playground.core.errors import InputError
+from playground.core.errors import InputError, cause
 
 
 def write_atomically(path: str | Path, data: bytes | Iterable[bytes]) -> None:
@@ -23,7 +23,7 @@ def write_atomically(path: str | Path, data: bytes | Iterable[bytes]) -> None:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f"{path} could not be written: {error.strerror or error}.") from None
+        raise InputError(f"{path} could not be written: {cause(error, path)}.") from None
 
 
 def require_writable(path: str | Path, source: str | Path | None) -> None:
@@ -41,7 +41,7 @@ def require_writable(path: str | Path, source: str | Path | None) -> None:
             with _beside(Path(os.path.realpath(path)), [b"\n"]):
                 pass
     except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
+        raise InputError(f"{path} cannot be written: {cause(error, path)}.") from None
 
 
 def _is_device(path: Path) -> bool:

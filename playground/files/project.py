@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from playground.core.errors import InputError
+from playground.core.errors import InputError, cause
 from playground.files import schema
 from playground.files.atomic import write_atomically
 from playground.files.migrations import upgraded
@@ -44,8 +44,8 @@ def decode(data: bytes, name: str = "This file") -> Document:
         project = msgspec.json.decode(data, type=schema.Project)
         return upgraded(document_from(project), project)
     except (msgspec.DecodeError, UnicodeError, InputError) as error:
-        cause = str(error).replace("`", "").replace(" - at $.", ", at ").rstrip(".")
-        raise InputError(f"{name} is damaged. {cause[:300]}.") from None
+        fault = str(error).replace("`", "").replace(" - at $.", ", at ").rstrip(".")
+        raise InputError(f"{name} is damaged. {fault[:300]}.") from None
 
 
 def load(path: str | Path) -> Document:
@@ -57,7 +57,7 @@ def load(path: str | Path) -> Document:
             _check_size(Path(path).stat().st_size, str(path))
             data = file.read()
     except OSError as error:
-        raise InputError(f"{path} could not be read: {error.strerror or error}.") from None
+        raise InputError(f"{path} could not be read: {cause(error, path)}.") from None
     return decode(data.removeprefix(BOM_UTF8), str(path))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from playground.core.errors import InputError
+from playground.core.errors import InputError, cause
 from playground.files import project
 from playground.session.document import Document
 
@@ -82,4 +82,4 @@ def _digest(path: Path) -> bytes:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest().encode()
     except OSError as error:
-        raise InputError(f"{path} could not be read: {error.strerror or error}.") from None
+        raise InputError(f"{path} could not be read: {cause(error, path)}.") from None

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
-from playground.core.errors import InputError
+from playground.core.errors import InputError, cause
 from playground.files import project
 from playground.lessons.library import MOST_STEPS, Lesson, Prose
 from playground.session.document import Document
@@ -73,7 +73,7 @@ def load(path: Path) -> Answers:
             raise InputError(f"{path.name} is larger than the limit of {project.MOST_BYTES // 10**9} GB.")
         data = path.read_bytes()
     except OSError as error:
-        raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
+        raise InputError(f"{path.name} cannot be read: {cause(error, path)}.") from None
     if FORMAT.encode() not in data[:100]:
         raise InputError(f"{path.name} is not work saved in a lesson.")
     try:

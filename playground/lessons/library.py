@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from playground.core import limits
-from playground.core.errors import InputError
+from playground.core.errors import InputError, cause
 from playground.core.resources import resource
 from playground.lessons.locks import LOCKS
 
@@ -45,6 +45,8 @@ class Question(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     choice: Annotated[tuple[Choice, ...], msgspec.Meta(max_length=8)] = ()
     # A sentence needs a word, or the beginning of one, from each of these groups.
     words: Annotated[tuple[Conditions, ...], msgspec.Meta(max_length=20)] = ()
+    # In place of the step's, once the question is asked.
+    hint: Prose = ""
     # A sentence that would do.
     example: Prose = ""
     # Plausible answers that must be refused.
@@ -135,7 +137,7 @@ def read(path: Path) -> Lesson:
             raise RecursionError
         return _upgraded(msgspec.convert(fields, Lesson))
     except OSError as error:
-        raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
+        raise InputError(f"{path.name} cannot be read: {cause(error, path)}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8, which TOML requires.") from None
     except RecursionError:

@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import os
 import signal
 import socket
 import sys
@@ -14,7 +13,7 @@ from pathlib import Path
 from types import TracebackType
 
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QEvent, QEventLoop, QSettings, QSize, QSocketNotifier, Qt, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QEventLoop, QSize, QSocketNotifier, Qt
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
@@ -23,38 +22,13 @@ from playground.data.arrays import from_arrays
 from playground.files.project import is_project
 from playground.session import edits
 from playground.session.document import Document
-from playground.ui.files.drafts import data_folder
+from playground.ui.files.drafts import data_folder, user_settings
 from playground.ui.files.pictures import pixels, png
+from playground.ui.startup import application, require_display
 from playground.ui.window import Window
 
 # A lesson's name or file, and a step counted from 0.
 LessonStep = tuple[str, int]
-
-
-def application() -> QApplication:
-    app = QApplication.instance() or QApplication(["playground"])
-    assert isinstance(app, QApplication)
-    app.setOrganizationName("backprop-playground")
-    app.setApplicationName("Playground")
-    app.setStyle("Fusion")
-    return app
-
-
-def _require_display() -> None:
-    """Qt aborts the process if no platform starts, so it gets one to fall back on, and is asked if it did."""
-    if sys.platform != "linux" or QApplication.instance():
-        return
-    usual = "wayland;xcb" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-    wanted = os.environ.get("QT_QPA_PLATFORM") or usual
-    said: list[str] = []
-    before = qInstallMessageHandler(lambda kind, context, text: said.append(text))
-    app = QApplication(["playground", "-platform", f"{wanted};minimal"])
-    qInstallMessageHandler(before)
-    if app.platformName() == "minimal":
-        app.shutdown()
-        named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
-        cause = f" (Qt says: {said[0].strip()})" if named and said else ""
-        raise InputError(f"There is no display to open the window on{cause}. `playground render` needs none.")
 
 
 def show(x: ArrayLike, y: ArrayLike, classify: bool = False) -> None:
@@ -111,9 +85,9 @@ def render(document: Document, size: tuple[int, int], theme: str, lesson: Lesson
 
 
 def run_window(document: Document, begin: Callable[[Window], object]) -> int:
-    _require_display()
+    require_display()
     room = application().primaryScreen().availableSize()
-    window = Window(document, QSettings(), room=room)
+    window = Window(document, user_settings(), room=room)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     loop = QEventLoop()
     window.destroyed.connect(loop.quit)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from playground.core.errors import InputError
+from playground.core.keys import own_keys
 from playground.core.numbers import counted
 from playground.data.dataset import Array
 from playground.data.images.sets import own_gone
@@ -193,7 +194,7 @@ class Context(QObject):
 
     def say(self, message: str, error: bool = False) -> None:
         """Show a sentence in the status line until the next edit."""
-        self.message, self.message_is_error, self.welcoming, self._news = message, error, False, ""
+        self.message, self.message_is_error, self.welcoming, self._news = own_keys(message), error, False, ""
         self.wake()
 
     def offers(self, name: str, essential: bool = False) -> bool:

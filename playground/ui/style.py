@@ -4,6 +4,8 @@ import re
 import tomllib
 from dataclasses import asdict
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import QByteArray, Qt
@@ -17,8 +19,15 @@ from playground.scene.theme import Theme
 @cache
 def _family() -> str:
     """The shipped font, so that every system lays the window out alike."""
-    for path in sorted(resource("fonts").glob("*.otf")):
+    # Inter lacks a few signs, such as ᵀ and ⊙. The typesetter, which is slow to import, has a font with all.
+    typesetter = find_spec("ziafont")
+    assert typesetter and typesetter.origin
+    for path in (
+        *sorted(resource("fonts").glob("*.otf")),
+        *Path(typesetter.origin).parent.glob("fonts/*.ttf"),
+    ):
         QFontDatabase.addApplicationFont(str(path))
+    QFont.insertSubstitution("Inter", "DejaVu Sans")
     return "Inter"
 
 

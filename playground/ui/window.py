@@ -31,6 +31,8 @@ from playground.ui.shell import screen
 from playground.ui.shell.menus import Menus, is_for_text
 
 ZOOMS = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
+# A laptop hides its function keys behind Fn, and a clicker sends nothing else.
+_PRESENT = "Ctrl+Shift+P", "F5", "Shift+F5"
 
 
 def _drop_unreadable(settings: QSettings) -> None:
@@ -95,7 +97,7 @@ class Window(QMainWindow):
 
     def _add_actions(self) -> None:
         add = self.menus.add
-        add("View", "present", "&Presentation mode", self._toggle_presenting, "F5", "Shift+F5")
+        add("View", "present", "&Presentation mode", self._toggle_presenting, *_PRESENT)
         add("View", "theme", "&Dark or light theme", self._toggle_theme, "Ctrl+D")
         add("View", "larger", "&Larger text", partial(self._change_zoom, 1), "Ctrl++", "Ctrl+=")
         add("View", "smaller", "&Smaller text", partial(self._change_zoom, -1), "Ctrl+-")

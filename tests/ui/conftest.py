@@ -7,16 +7,14 @@ from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
 from playground.session.edits import first_document
-from playground.ui.app import application
+from playground.ui.startup import application
 from playground.ui.window import Window
 from tests.ui.driver import Driver
 
 
 @pytest.fixture
-def launch(qtbot, tmp_path, monkeypatch):
+def launch(qtbot):
     """Opens windows, and fails the test if one leaves a thread behind."""
-    for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME"):
-        monkeypatch.setenv(name, str(tmp_path / "home"))
     application()
     threads, windows = set(threading.enumerate()), []
 

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from playground.core import limits
-from playground.core.errors import InputError
+from playground.core.errors import InputError, cause
 from playground.core.numbers import counted
 from playground.data.arrays import from_arrays, inputs_like
 from playground.data.dataset import Array, Dataset
@@ -44,7 +44,8 @@ def read_ink(path: str | Path) -> Array:
     except InputError:
         raise
     except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise InputError(f"{getattr(error, 'strerror', None) or 'It is damaged, or no picture'}.") from None
+        why = cause(error, path) if isinstance(error, OSError) and error.strerror else ""
+        raise InputError(f"{why[:1].upper() + why[1:] or 'It is damaged, or no picture'}.") from None
 
 
 def _ink(picture: Image.Image) -> Array:

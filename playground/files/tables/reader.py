@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from playground.core import limits
-from playground.core.errors import InputError
+from playground.core.errors import InputError, cause
 from playground.files.tables.interpret import interpret
 from playground.files.tables.options import AUTOMATIC, Progress, ReadOptions, Unreadable
 from playground.files.tables.table import Table
@@ -41,7 +41,7 @@ def read_table(
         error.args = (f"{path.name}: {error}",)
         raise
     except OSError as error:
-        raise Unreadable(f"Cannot read {path}: {error.strerror}.") from None
+        raise Unreadable(f"Cannot read {path}: {cause(error, path)}.") from None
 
 
 def _read_file(

@@ -10,7 +10,7 @@ import msgspec
 import tomli_w
 
 from playground.core import limits
-from playground.core.errors import InputError
+from playground.core.errors import InputError, cause
 from playground.files.atomic import write_atomically
 from playground.lessons.library import Lesson, Step
 
@@ -43,7 +43,7 @@ def save(lesson: Lesson, path: Path, known: Lesson | None = None) -> Path | None
     try:
         old = path.read_bytes() if path.is_file() else b""
     except OSError as error:
-        raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
+        raise InputError(f"{path.name} cannot be read: {cause(error, path)}.") from None
     if old not in (b"", data, known and dumps(known).encode()):
         names = (f"{path.stem} (original{f' {number}' * (number > 1)}){path.suffix}" for number in count(1))
         copy = next(each for each in map(path.with_name, names) if not each.exists())

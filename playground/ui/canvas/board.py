@@ -2,14 +2,18 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
 
 from playground.scene.marks import Boxes, Dots, Mark
 from playground.ui.canvas.tools import BRUSH_RADIUS, REACH, TOOLS, Pan, Stroke, within
 from playground.ui.context import Context
 from playground.ui.plot.plot import TOP, Drag, Plot, arrow
+from playground.ui.widgets.basics import turned
 
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+_NOTCH_ZOOM = 0.887
+# With this, the canvas keeps pace with the fingers on a trackpad.
+_NOTCH_PIXELS = 60
 
 
 class Board(Plot):
@@ -70,7 +74,25 @@ class Board(Plot):
             self.ctx.point(place=None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._zoom(0.999 ** event.angleDelta().y(), self.inside(event.position()))
+        sideways, upwards = turned(event)
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            # A mouse's way to scroll sideways.
+            sideways, upwards = sideways + upwards, 0
+        if sideways:
+            share = -sideways * _NOTCH_PIXELS / self.area.width()
+            self.ctx.set("frame", self.ctx.document.sheet.frame.panned(share, 0))
+        elif upwards:
+            self._zoom(_NOTCH_ZOOM**upwards, self.inside(event.position()))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """A pinch. Windows sends its own as Ctrl and the wheel."""
+        if not isinstance(event, QNativeGestureEvent):
+            return super().viewportEvent(event)
+        if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture and event.value():
+            at = self.viewport().mapFromGlobal(event.globalPosition())
+            self._zoom(1 / max(1 + event.value(), 0.1), self.inside(at))
+        event.accept()
+        return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, ctx, (right, down) = event.key(), self.ctx, arrow(event)

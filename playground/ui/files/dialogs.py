@@ -10,6 +10,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QWidget
 
+from playground.core.keys import own_keys
 from playground.ui.widgets.basics import set_role
 
 Button = QMessageBox.StandardButton
@@ -74,7 +75,7 @@ class Dialogs:
         box.setWindowTitle("Playground")
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setText(heading)
-        box.setInformativeText(detail)
+        box.setInformativeText(own_keys(detail))
         for button, (text, _) in answers.items():
             box.addButton(button).setText(text)
         way_out = Button.Cancel if answers else Button.Ok

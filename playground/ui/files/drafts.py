@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
-from PySide6.QtCore import QLockFile, QStandardPaths
+from PySide6.QtCore import QLockFile, QSettings, QStandardPaths
 
 from playground.core.errors import InputError
 from playground.files import project
@@ -13,10 +13,20 @@ from playground.files.atomic import write_atomically
 from playground.files.replacing import ProjectFile
 from playground.session.document import Document
 
+# Names one folder for all that is remembered, in place of the user's profile.
+HOME = "PLAYGROUND_HOME"
+
 
 def data_folder() -> Path:
-    """Where the log and autosaved work go."""
-    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+    """Where the log, autosaved work and progress in lessons go."""
+    usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    return Path(os.environ.get(HOME) or usual).absolute()
+
+
+def user_settings() -> QSettings:
+    if os.environ.get(HOME):
+        return QSettings(str(data_folder() / "settings.ini"), QSettings.Format.IniFormat)
+    return QSettings()
 
 
 class Draft:

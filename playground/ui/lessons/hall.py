@@ -47,8 +47,8 @@ class Hall:
         menu.insertActions(
             menus.actions["start over"],
             [
-                add(None, "next step", "&Next step", partial(self.click, 1), "PgDown"),
-                add(None, "previous step", "&Previous step", partial(self.click, -1), "PgUp"),
+                add(None, "next step", "&Next step", partial(self.click, 1), "Ctrl+Right", "PgDown"),
+                add(None, "previous step", "&Previous step", partial(self.click, -1), "Ctrl+Left", "PgUp"),
                 add(None, "improvise", "Bring in &all controls", self.improvise, "A"),
             ],
         )

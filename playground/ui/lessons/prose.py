@@ -9,6 +9,7 @@ from PySide6.QtGui import QHelpEvent, QImage, QPainter, QPaintEvent, QResizeEven
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from playground.core.glossary import meaning, terms_in
+from playground.core.keys import own_keys
 from playground.lessons.formulas import TexSpan, paragraphs
 from playground.scene.theme import Theme
 from playground.ui.style import font
@@ -69,7 +70,7 @@ class Prose(QWidget):
 
     def _words(self, text: str) -> str:
         """Every term explains itself. With `marks`, its first use is underlined to say so."""
-        html, end = "", 0
+        text, html, end = own_keys(text), "", 0
         for term in terms_in(text):
             line = "underline" if self._marks and meaning(term[0]) not in self._marked else "none"
             self._marked.add(meaning(term[0]))

@@ -15,6 +15,7 @@ from playground.session.variation import SETTINGS
 from playground.ui.canvas.card import fit_to_data
 from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context
+from playground.ui.shell.about import show_about
 from playground.ui.widgets.basics import button, label
 from playground.ui.widgets.vary import vary
 
@@ -67,7 +68,8 @@ class Menus:
         self._edit_menu()
         self._view_menu()
         self._run_menu()
-        self.add("Help", "shortcuts", "&Keyboard shortcuts", self._show_shortcuts, "F1")
+        self.add("Help", "shortcuts", "&Keyboard shortcuts", self._show_shortcuts, "Ctrl+/", "F1")
+        self.add("Help", "about", "&About Playground", partial(show_about, window, ctx))
 
     def add(
         self, menu: str | QMenu | None, name: str, text: str, run: Callable[[], object], *keys: str

@@ -49,14 +49,12 @@ class TopBar(QFrame):
         self.lessons = button(
             ctx, "Lessons", "Guided lessons for two courses.", partial(trigger, "lessons"), "lessons"
         )
-        hint = (
-            "Leave presentation mode (F5 or Esc)." if ctx.presenting else "Full screen, with large type (F5)."
-        )
+        hint = "Leave presentation mode" if ctx.presenting else "Full screen, with large type"
         self.present = tool(
             ctx,
             "close" if ctx.presenting else "present",
             "Presentation mode",
-            hint,
+            f"{hint} (Ctrl+Shift+P).",
             partial(trigger, "present"),
             20,
         )

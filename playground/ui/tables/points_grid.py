@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from playground.core import limits
+from playground.core.keys import own_keys
 from playground.core.numbers import counted
 from playground.data.dataset import Array
 from playground.files import cells
@@ -256,7 +257,7 @@ class _Typing(Cells):
             choose = editor.addAction(
                 icon("down", self.theme.muted), QLineEdit.ActionPosition.TrailingPosition
             )
-            choose.setToolTip("Choose a class (Alt+Down).")
+            choose.setToolTip(own_keys("Choose a class (Alt+Down)."))
             choose.triggered.connect(lambda: self._offer(editor))
         else:
             editor.setAlignment(RIGHT)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from html import escape
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from playground.core.glossary import explained
+from playground.core.keys import own_keys
 from playground.ui.context import Context
 from playground.ui.style import icon
 
@@ -64,7 +65,13 @@ def tooltip(text: str | None) -> str:
 
 
 def tip(widget: QWidget, text: str) -> None:
-    widget.setToolTip(tooltip(text))
+    widget.setToolTip(tooltip(own_keys(text or "")))
+
+
+def turned(event: QWheelEvent) -> tuple[float, float]:
+    """Notches sideways and upwards. Fingers never go straight, so only the larger of the two counts."""
+    x, y = event.angleDelta().x() / 120, event.angleDelta().y() / 120
+    return (x, 0) if abs(x) > abs(y) else (0, y)
 
 
 def plain(text: str) -> str:

@@ -15,7 +15,7 @@ from playground.ui.context import Context
 from playground.ui.labs.images.easel import RIGHT, Easel
 from playground.ui.labs.images.pad import take
 from playground.ui.style import colour, font
-from playground.ui.widgets.basics import Readout, column, row, tip, tool
+from playground.ui.widgets.basics import Readout, column, row, tip, tool, turned
 from playground.ui.widgets.inputs import Segments
 
 Cell = tuple[int, int]
@@ -81,6 +81,7 @@ class Pictures(Easel):
         self.rows: Array = np.zeros(0, np.intp)
         self.empty = ""
         self._turn, self._resized = turn, resized
+        self._scrolled = 0.0
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         tip(self, "Under each picture is its reading, after its label if that differs. Click one to take it.")
 
@@ -112,7 +113,11 @@ class Pictures(Easel):
         self._resized()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._turn(-int(np.sign(event.angleDelta().y())))
+        # A trackpad sends many small turns, which must add up to a notch.
+        self._scrolled -= sum(turned(event))
+        if pages := int(self._scrolled):
+            self._scrolled -= pages
+            self._turn(pages)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for box, at in zip(self.boxes, self.rows, strict=False):

@@ -25,7 +25,7 @@ from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.layout import Layout
 from playground.ui.diagram.names import Names
 from playground.ui.plot.painting import draw_label
-from playground.ui.widgets.basics import label, tool
+from playground.ui.widgets.basics import label, tool, turned
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Entry, typed_number
 
@@ -126,9 +126,15 @@ class LiveDiagram(Diagram):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.mouseMoveEvent(event)  # type: ignore[arg-type]
-        if isinstance(self.target, Weight) and not self._borrower and (progress := self._current()):
+        _, notches = turned(event)
+        if (
+            notches
+            and isinstance(self.target, Weight)
+            and not self._borrower
+            and (progress := self._current())
+        ):
             value = parameter(progress.checkpoint.network, *self.target)
-            step = event.angleDelta().y() / 120 * max(0.1, abs(value) / 20)
+            step = notches * max(0.1, abs(value) / 20)
             self._set_weight(self.target, value + step, gesture=self.target)
 
     def _current(self) -> Progress | None:
