@@ -71,7 +71,11 @@ def _question_faults(ask: Question, state: State) -> Iterator[str]:
     yield from (
         f"the wrong answer '{each}' is accepted" for each in ask.wrong if not objection(ask, each, state)
     )
-    for text in (ask.question, *(text for choice in ask.choice for text in (choice.text, choice.reply))):
+    for text in (
+        ask.question,
+        ask.hint,
+        *(text for choice in ask.choice for text in (choice.text, choice.reply)),
+    ):
         yield from formula_faults(filled(text, state))
 
 

@@ -28,6 +28,8 @@ class Standing(NamedTuple):
     # Once all is done: the step's last words, and the epoch that they are about.
     success: str | None = None
     epoch: int = 0
+    # The question's own.
+    hint: str = ""
 
 
 def is_done(step: Step, attempt: Attempt) -> bool:
@@ -52,7 +54,7 @@ def standing(opened: Opening, attempt: Attempt, document: Document, before: Docu
     texts = (step.ask.question, *(choice.text for choice in step.ask.choice)) if step.ask else ()
     asked = tuple(filled(text, state) for text in texts)
     if not is_done(step, attempt):
-        return Standing(attempt, document, asked=asked)
+        return Standing(attempt, document, asked=asked, hint=filled(step.ask.hint, state) if step.ask else "")
     end = attempt.answered or met
     trained = bool(step.goal) and epoch_of(met) != epoch_of(opened.document)
     success = filled(step.success, state if end == met else State(end))

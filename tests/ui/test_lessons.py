@@ -54,8 +54,9 @@ def test_each_step_shows_its_controls_and_panels_and_can_be_finished_with_show_m
         staged = {each.name for each in visible if isinstance(each, Card)}
         assert staged and staged <= set(step.panels), step.title
         assert guide(ui).findChild(QScrollArea).verticalScrollBar().maximum() == 0, step.title
-        ui.click("Hint")
-        for _ in range(bool(step.goal) + bool(step.ask)):
+        for turn in range(bool(step.goal) + bool(step.ask)):
+            if not turn or step.ask.hint:
+                ui.click("Hint")
             assert lessons.success is None, step.title
             ui.click("Show me")
         staged |= {each.name for each in ui.window.findChildren(Card) if each.isVisible()}

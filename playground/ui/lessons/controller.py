@@ -12,6 +12,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu
 
 from playground.core.errors import InputError
+from playground.labs.images.hand import Hand
 from playground.lessons.library import Lesson, find, shipped
 from playground.lessons.locks import LOCKS, broken
 from playground.session.document import Document, substance
@@ -161,7 +162,7 @@ class Lessons:
             self.ctx.command(self.ctx.session.pause)
             self.ctx.edit("restart of the step", taken_up, visit.opening.document)
             visit.attempt, visit.standing = Attempt(shown=visit.attempt.shown), None
-            visit.objection = visit.shown = ""
+            visit.objection = visit.shown = visit.hinted = ""
             if self.study and self.study.file is None:
                 visit.workspace.saved = substance(self.ctx.session.recorded())
             self.set_stage()
@@ -273,7 +274,7 @@ class Lessons:
         name = next((name for name, each in shipped().items() if each is study.lesson), None)
         if name and self._settings is not None:
             self._settings.setValue("lesson", name)
-        self.ctx.point(panel="", table_open=False, selection=self.ctx.pointer.selection[:0])
+        self.ctx.point(panel="", table_open=False, selection=self.ctx.pointer.selection[:0], hand=Hand())
         self.set_stage()
         self.ctx.say("")
         self._window.setFocus()

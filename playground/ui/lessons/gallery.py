@@ -18,7 +18,7 @@ from playground.scene.theme import Theme
 from playground.ui.lessons.controller import Lessons
 from playground.ui.lessons.ticks import draw_ticks
 from playground.ui.plot.painting import Painter, pen
-from playground.ui.style import font
+from playground.ui.style import font, icon
 from playground.ui.widgets.basics import View, button, column, label, plain, row, scrolling, tip
 
 
@@ -48,7 +48,7 @@ class Tile(QAbstractButton):
         theme, px = self._theme, self._theme.px
         box = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
         picture = QRectF(px(7), px(7), (box.height() - px(13)) * 1.15, box.height() - px(13))
-        title = f"{self._number}. {self._lesson.title}" + "  ✓" * (bool(self.done) and all(self.done))
+        title = f"{self._number}. {self._lesson.title}"
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(pen(theme.accent if self.underMouse() or self.hasFocus() else theme.line))
@@ -65,7 +65,10 @@ class Tile(QAbstractButton):
                 words.setTop(painter.boundingRect(words, Qt.TextFlag.TextWordWrap, text).bottom() + px(3))
             if any(self.done):
                 bar = QRectF(words.left(), box.bottom() - px(14), words.width() - px(2), px(8))
-                draw_ticks(painter, theme, bar, self.done)
+                draw_ticks(painter, theme, bar.adjusted(0, 0, -px(18), 0), self.done)
+                if all(self.done):
+                    corner = QRectF(bar.right() - px(16), bar.center().y() - px(9), px(16), px(16))
+                    icon("check", theme.success).paint(painter, corner.toRect())
             window = QPainterPath()
             window.addRoundedRect(picture, 6, 6)
             painter.fillPath(window, QColor(theme.well))

@@ -107,8 +107,8 @@ class Guide(QFrame):
         if step.ask and asked:
             self.asking.pose(step.ask, asked)
             self.asking.put(attempt.answer, visit.objection, bool(attempt.answered))
-        self.hint.put(opened.hint)
-        self._hint.setVisible(visit.hinted and not finished)
+        self.hint.put(visit.hinted)
+        self._hint.setVisible(bool(visit.hinted) and visit.hinted == visit.hint and not finished)
         shown = f"\n\nWhat changed: {visit.shown}." if visit.shown else ""
         self.success.put((success or "") + shown)
         self.done.setVisible(finished and step.has_task)
@@ -123,7 +123,7 @@ class Guide(QFrame):
 
     def _offer(self, study: Study, visit: Visit) -> str:
         step, ask = visit.opening.step, visit.opening.step.ask
-        if visit.opening.hint and not visit.hinted:
+        if visit.hint != visit.hinted:
             return "Hint"
         if visit.attempt.met:
             known = bool(ask and (ask.number or ask.choice or ask.example))
@@ -133,8 +133,8 @@ class Guide(QFrame):
 
     def _give_help(self) -> None:
         if visit := self.lessons.visit:
-            if visit.opening.hint and not visit.hinted:
-                visit.hinted = True
+            if visit.hint != visit.hinted:
+                visit.hinted = visit.hint
             else:
                 self.lessons.tutor.show()
             self.ctx.wake()

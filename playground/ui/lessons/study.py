@@ -29,10 +29,15 @@ class Visit:
     attempt: Attempt = field(default_factory=Attempt)
     # None until it has been judged.
     standing: Standing | None = None
-    hinted: bool = False
+    # The hint that was last asked for.
+    hinted: str = ""
     # What is wrong with the last answer, and what "Show me" changed.
     objection: str = ""
     shown: str = ""
+
+    @property
+    def hint(self) -> str:
+        return (self.standing and self.standing.hint) or self.opening.hint
 
 
 class Study:
