@@ -1,6 +1,7 @@
 """Lines of mathematics: typeset formulas mixed with live numbers and matrices."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.core.working import Algebra, Cell, Heading, Line, Matrix, Name, Part, Result, Words
 from playground.scene.theme import Theme
+from playground.session.queries import Memo
 from playground.ui.plot.painting import pen
 from playground.ui.style import font
 from playground.ui.widgets.basics import column, scrolling
@@ -32,8 +34,11 @@ class Maths(QWidget):
     # (key, row, column) of the cell under the cursor, or None.
     hovered = Signal(object)
 
-    def __init__(self, theme: Theme, name: str, em: float = 16) -> None:
+    def __init__(self, theme: Theme, name: str, em: float = 16, grows: bool = False) -> None:
+        """If it `grows`, the type is as large as lets all of it show, up to twice the usual size."""
         super().__init__()
+        self._usual, self._grows = (theme, em), grows
+        self._growth, self._grown_for = 1.0, Memo()
         self.lines: Sequence[Line] = ()
         # Where each cell of a keyed matrix was last drawn.
         self.cells: dict[Cell, QRectF] = {}
@@ -50,6 +55,20 @@ class Maths(QWidget):
             self._lay_out()
 
     def _lay_out(self) -> None:
+        (theme, em), room = self._usual, (self.parentWidget() or self).size()
+        # While only the numbers change, the type does not grow again, or it would flicker with them.
+        if self._grows and self._grown_for.changed(room, self.lines[:1], len(self.lines)):
+            self._growth = min(room.width() / theme.px(440), room.height() / theme.px(150), 2)
+        for growth in (*(each for each in (2, 1.75, 1.5, 1.3, 1.15) if each <= self._growth), 1):
+            self._theme, self._em = replace(theme, zoom=theme.zoom * growth), em * theme.zoom * growth
+            width, height = self._place()
+            if width <= room.width() and height <= room.height():
+                break
+        self._growth = growth
+        self.setMinimumSize(width, height)
+        self.update()
+
+    def _place(self) -> tuple[int, int]:
         px = self._theme.px
         margin, gap = px(8), px(5)
         # The scroll area's width, since this widget's own grows to hold the widest part.
@@ -70,8 +89,7 @@ class Maths(QWidget):
                 self._placed += [(box, QPointF(left, middle)) for box, left in piece]
                 top = middle + max(box.below for box, _ in piece) + px(3)
             top += px(4)
-        self.setMinimumSize(round(widest) + 2, round(top))
-        self.update()
+        return round(widest) + 2, round(top)
 
     def _boxes(self, part: Part) -> Iterator[_Box]:
         theme = self._theme
@@ -164,7 +182,7 @@ class Maths(QWidget):
                     box.draw(painter, at)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if event.size().width() != event.oldSize().width():
+        if self._grows or event.size().width() != event.oldSize().width():
             self._lay_out()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -186,7 +204,7 @@ class Worked(QWidget):
     def __init__(self, theme: Theme, name: str, em: float = 17) -> None:
         super().__init__()
         self._theme = theme
-        self.maths = Maths(theme, name, em)
+        self.maths = Maths(theme, name, em, grows=True)
         self.put = self.maths.put
         self.area = scrolling(self.maths, sideways=True)
         column(self.area, on=self)
