@@ -88,7 +88,7 @@ def _letter(sign: str) -> str:
         return f"{_LETTERS[sign]}{{}}"
     if not sign.isprintable():
         return ""
-    base, *marks = unicodedata.normalize("NFD", sign)
+    base, *marks = list(unicodedata.normalize("NFD", sign))
     if marks and base.isascii() and base.isalpha():
         for mark in marks:
             base = rf"\{_ACCENTS[mark]}{{{base}}}" if mark in _ACCENTS else base

@@ -53,6 +53,8 @@ def export(ui, title, path, monkeypatch):
     monkeypatch.setattr(files.dialogs, "ask_to_save", lambda title, stem, kinds, chosen: chosen(path))
     files.exporting.fill(files.export_menu)
     ui.pick(files.export_menu, title)
+    if path.suffix == ".gif":
+        ui.click("Record…")
     ui.until(path.exists)
 
 

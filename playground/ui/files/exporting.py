@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from playground.files.atomic import write_atomically
 from playground.files.replacing import require_room_for_export
@@ -24,9 +24,16 @@ from playground.ui.widgets.cards import Card
 
 if TYPE_CHECKING:
     from playground.files.exports import Export
+    from playground.ui.files.figures.figure import Figure, Options
+    from playground.ui.files.figures.preview import FigurePreview
     from playground.ui.files.recording import Recording
 
 _KINDS = {".csv": "CSV table", ".py": "Python file", ".txt": "Text file"}
+
+
+def _open(dialog: QDialog) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.open()
 
 
 class Exporting:
@@ -34,6 +41,11 @@ class Exporting:
         self._window, self._ctx, self._dialogs, self._projects = window, ctx, dialogs, projects
         self.jobs = Jobs(window)
         self.recording: Recording | None = None
+        self.preview: FigurePreview | None = None
+        # The one on its way to the clipboard.
+        self.copying: Figure | None = None
+        # A set of figures is likely to be wanted alike.
+        self._options: Options | None = None
         unfinished = "Discard the GIF that is being recorded?", "It is written once its last frame is made."
         projects.at_stake.append(lambda: unfinished if self.recording and self.recording.running else None)
 
@@ -47,7 +59,7 @@ class Exporting:
         for old in menu.findChildren(QMenu):
             old.deleteLater()
         for card in self.cards():
-            self._offer_picture(menu.addMenu(card.name), card)
+            menu.addAction(f"{card.name} as a figure…", partial(self._preview, card))
         progress = self._ctx.session.run.progress if LABS[self._ctx.document.lab].trains else None
         runs = self._ctx.session.runs if progress else None
         trained = bool(runs.epoch if runs else progress and progress.checkpoint.epoch)
@@ -81,7 +93,8 @@ class Exporting:
             if bar is not None and bar.rect().contains(bar.mapFromGlobal(place)):
                 menu = QMenu(card)
                 menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-                self._offer_picture(menu, card)
+                menu.addAction("Export figure…", partial(self._preview, card))
+                menu.addAction("Copy figure", partial(self._copy, card))
                 menu.popup(place)
                 return True
         return False
@@ -89,29 +102,58 @@ class Exporting:
     def shut_down(self) -> None:
         if self.recording:
             self.recording.stop()
+        if self.preview:
+            self.preview.reject()
+        self._stop_copying()
         self.jobs.shut_down()
 
     def cards(self) -> list[Card]:
         return [card for card in self._window.findChildren(Card) if card.picture.isVisible()]
 
-    def _offer_picture(self, menu: QMenu, card: Card) -> None:
-        menu.addAction("Copy picture", partial(self._copy, card))
-        for suffix in pictures.KINDS:
-            menu.addAction(f"Save as {suffix[1:].upper()}…", partial(self._ask_for_picture, card, suffix))
+    def _preview(self, card: Card) -> None:
+        from playground.ui.files.figures.figure import Options
+        from playground.ui.files.figures.preview import FigurePreview
+
+        def closed() -> None:
+            self.preview, self._options = None, preview.options._replace(title=None)
+
+        # A run that went on behind the preview would no longer be the one in it.
+        self._ctx.command(self._ctx.session.pause)
+        self.preview = preview = FigurePreview(self._window, card, self._options or Options(), self._keep)
+        preview.finished.connect(closed)
+        _open(preview)
 
     def _copy(self, card: Card) -> None:
-        QGuiApplication.clipboard().setImage(pictures.card_pixels(card))
-        self._ctx.say("The picture is on the clipboard.")
+        from playground.ui.files.figures.figure import Figure, Options
 
-    def _ask_for_picture(self, card: Card, suffix: str) -> None:
+        ctx, options = self._ctx, self._options or Options()
+        self._stop_copying()
+        ctx.say("Drawing the figure…")
+        self.copying = Figure(ctx.session.recorded(), card.name, ctx.theme, options, self._keep, card)
+
+    def _stop_copying(self) -> None:
+        if self.copying:
+            self.copying.studio.stop()
+            self.copying = None
+
+    def _keep(self, figure: "Figure", suffix: str = "") -> None:
+        def finish() -> None:
+            self._stop_copying()
+            if self.preview:
+                self.preview.accept()
+
         def chosen(path: Path) -> None:
-            content = pictures.card_file(card, path.suffix.lower())
+            content = figure.file(path.suffix.lower())
+            finish()
             self._write(path, lambda: [content])
 
-        # A run that went on behind the dialog would no longer be the picture that was chosen.
-        self._ctx.command(self._ctx.session.pause)
-        kinds = {suffix: pictures.KINDS[suffix], **pictures.KINDS}
-        self._dialogs.ask_to_save("Export picture", card.name.lower(), kinds, chosen)
+        if suffix:
+            kinds = {suffix: pictures.KINDS[suffix], **pictures.KINDS}
+            self._dialogs.ask_to_save("Export figure", figure.card.name.lower(), kinds, chosen)
+        else:
+            QGuiApplication.clipboard().setImage(figure.image())
+            finish()
+            self._ctx.say("The figure is on the clipboard.")
 
     def _ask_for_export(self, export: "Export") -> None:
         if not self._projects.finish_typing():
@@ -130,13 +172,13 @@ class Exporting:
     def _ask_for_gif(self) -> None:
         # Imported here, as Pillow would slow every launch.
         from playground.files.animation import chosen_moments, gif
-        from playground.ui.files.recording import Recording, SweepRecording
+        from playground.ui.files.recording import Recording, SweepRecording, choose_panels
 
         document = self._ctx.session.recorded()
         if (progress := document.sheet.start) is None:
             return
 
-        def chosen(path: Path) -> None:
+        def chosen(panels: tuple[str, ...], path: Path) -> None:
             if self.recording:
                 self.recording.stop()
                 self.recording.deleteLater()
@@ -147,9 +189,15 @@ class Exporting:
                 document,
                 SweepRecording.epochs(runs.epoch) if runs else chosen_moments(progress),
                 lambda frames: self._write(path, lambda: [gif(frames)]),
+                panels,
             )
 
-        self._dialogs.ask_to_save("Export the run", "run", {".gif": "Animated GIF"}, chosen)
+        def ask_for_file(panels: tuple[str, ...]) -> None:
+            self._dialogs.ask_to_save(
+                "Export the run", "run", {".gif": "Animated GIF"}, partial(chosen, panels)
+            )
+
+        _open(choose_panels(self._window, self.cards(), ask_for_file))
 
     def _write(self, path: Path, content: Callable[[], Iterable[bytes]]) -> None:
         """`content` is called off the window's thread."""

@@ -1,23 +1,16 @@
-"""A card's picture as pixels or vectors, drawn by the code that draws the screen."""
+"""A widget as pixels or vectors, drawn by the code that draws the screen."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture, QRegion
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QToolButton, QWidget
-
-from playground.ui.plot.plot import Plot
-from playground.ui.widgets.cards import Card
+from PySide6.QtWidgets import QWidget
 
 KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
-# Pixels for each one on the screen, so that a picture stays sharp when it fills a slide.
-SHARPNESS = 2
 
 
-def pixels(widget: QWidget, background: str, scale: float = SHARPNESS) -> QImage:
+def pixels(widget: QWidget, background: str, scale: float) -> QImage:
     image = QImage(widget.size() * scale, QImage.Format.Format_RGB32)
     _paint(widget, background, image, scale)
     return image
@@ -29,44 +22,36 @@ def png(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def card_pixels(card: Card, scale: float = SHARPNESS) -> QImage:
-    with _for_a_slide(card.picture):
-        return pixels(card.picture, card.ctx.theme.card, scale)
-
-
-def card_file(card: Card, suffix: str) -> bytes:
-    if suffix == ".png":
-        return png(card_pixels(card))
-    widget, buffer = card.picture, QBuffer()
+def drawing(widget: QWidget, background: str, suffix: str, inches: float, title: str) -> bytes:
+    """An SVG or a PDF that is so many inches wide."""
+    buffer, size = QBuffer(), QSizeF(widget.size()) * (inches / widget.width())
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     device: QSvgGenerator | QPdfWriter
     if suffix == ".svg":
         # Version 1.1 has clipping.
         device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
         device.setOutputDevice(buffer)
-        device.setSize(widget.size())
+        device.setSize((size * widget.logicalDpiX()).toSize())
         device.setViewBox(QRect(QPoint(), widget.size()))
         device.setDescription("Exported from Playground")
     else:
         device = QPdfWriter(buffer)
-        inches = QSizeF(widget.size()) / widget.logicalDpiX()
-        device.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
+        device.setPageSize(QPageSize(size, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
         device.setPageMargins(QMarginsF())
-    device.setTitle(card.name)
+    device.setTitle("".join(filter(str.isprintable, title)))
     # At any other resolution, text and axes come out in the wrong places.
     device.setResolution(widget.logicalDpiX())
-    with _for_a_slide(widget):
-        if suffix == ".pdf":
-            _paint(widget, card.ctx.theme.card, device)
-            return bytes(buffer.data().data())
-        with QPainter(device) as painter:
-            painter.fillRect(widget.rect(), QColor(card.ctx.theme.card))
-            _play(widget, painter)
-    # A viewer that lacks the font would fall back on one with serifs.
-    return re.sub(rb'(font-family="[^"]*)', rb"\1, sans-serif", buffer.data().data())
+    if suffix == ".pdf":
+        _paint(widget, background, device, inches * widget.logicalDpiX() / widget.width())
+        return bytes(buffer.data().data())
+    with QPainter(device) as painter:
+        painter.fillRect(widget.rect(), QColor(background))
+        _play(widget, painter)
+    # A viewer that lacks the font would fall back on one with serifs, or one too wide for the layout.
+    return re.sub(rb'(<[^<>]*font-family="[^"]*)', rb"\1, Helvetica, Arial, sans-serif", buffer.data().data())
 
 
-def _paint(widget: QWidget, background: str, device: QPaintDevice, scale: float = 1) -> None:
+def _paint(widget: QWidget, background: str, device: QPaintDevice, scale: float) -> None:
     with QPainter(device) as painter:
         painter.scale(scale, scale)
         painter.fillRect(widget.rect().adjusted(0, 0, 1, 1), QColor(background))
@@ -82,26 +67,8 @@ def _play(widget: QWidget, painter: QPainter) -> None:
     painter.setClipRect(widget.rect(), Qt.ClipOperation.IntersectClip)
     painter.drawPicture(0, 0, recording)
     for child in widget.children():
-        if isinstance(child, QWidget) and child.isVisible() and not child.isWindow():
+        if isinstance(child, QWidget) and child.isVisible() and child.width() and not child.isWindow():
             painter.save()
             painter.translate(child.pos())
             _play(child, painter)
             painter.restore()
-
-
-@contextmanager
-def _for_a_slide(picture: QWidget) -> Iterator[None]:
-    """Buttons that float over a picture, like the diagram's plus and minus, mean nothing on a slide."""
-    floating = picture.findChildren(QToolButton, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    hidden = [each for each in floating if each.isVisible() and picture.layout() is None]
-    for each in hidden:
-        each.hide()
-    if isinstance(picture, Plot):
-        picture.exporting = True
-    try:
-        yield
-    finally:
-        if isinstance(picture, Plot):
-            picture.exporting = False
-        for each in hidden:
-            each.show()

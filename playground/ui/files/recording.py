@@ -1,30 +1,59 @@
-"""Replays a run in a lab of its own, off the screen, and keeps a picture of each moment."""
+"""Replays a run in a studio, and keeps a picture of the chosen panels at each moment."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from PIL import Image
-from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtWidgets import QDialog, QProgressDialog, QWidget
 
 from playground.core.numbers import short
-from playground.labs.images.hand import Hand
-from playground.labs.images.held import first_picture
+from playground.labs.network.report import held_out_name
 from playground.scene.theme import Theme
 from playground.session.document import Document
 from playground.session.pace import FULL_PACE
-from playground.session.session import Session
 from playground.ui import style
-from playground.ui.context import Context
-from playground.ui.files.pictures import card_pixels, pixels
-from playground.ui.labs.images.lab import ImagesLab
-from playground.ui.labs.network.lab import NetworkLab
-from playground.ui.widgets.basics import column
+from playground.ui.files.figures.captions import legend
+from playground.ui.files.pictures import pixels
+from playground.ui.files.studio import Studio, tidy, visible
+from playground.ui.widgets.basics import button, column, label, row, tip
+from playground.ui.widgets.cards import Card, Inspector
+from playground.ui.widgets.inputs import Switch
+from playground.ui.widgets.legend import Legend
 
-# The lab's size, and how much its pictures are enlarged.
-SIZE, SCALE = QSize(928, 640), 1.25
+# The lab's size for one panel and for several, and the GIF's width.
+ALONE, TOGETHER, WIDTH = QSize(720, 480), QSize(928, 620), 1160
+# The height of the line that tells the epoch.
+_BAND = 30
+
+
+def _usual(cards: Sequence[Card]) -> tuple[str, ...]:
+    return tuple(card.name for card in cards if len(cards) == 1 or not isinstance(card, Inspector))
+
+
+def choose_panels(
+    window: QWidget, cards: Sequence[Card], chosen: Callable[[tuple[str, ...]], object]
+) -> QDialog:
+    def ticked() -> tuple[str, ...]:
+        return tuple(switch.text() for switch in switches if switch.isChecked())
+
+    def check(_: bool) -> None:
+        record.setEnabled(bool(ticked()))
+        tip(record, "" if ticked() else "Choose at least one panel.")
+
+    dialog, ctx = QDialog(window), cards[0].ctx
+    dialog.setWindowTitle("Animated GIF")
+    switches = [Switch(ctx, card.name, check) for card in cards]
+    for switch in switches:
+        switch.setChecked(switch.text() in _usual(cards))
+    record = button(ctx, "Record…", "", dialog.accept, role="primary")
+    record.setDefault(True)
+    ends = row(None, button(ctx, "Cancel", "", dialog.reject), record)
+    column(label("Panels to show", "heading"), *switches, ends, on=dialog, gap=10, margins=(16,))
+    dialog.setMinimumWidth(ctx.theme.px(280))
+    dialog.accepted.connect(lambda: chosen(ticked()))
+    return dialog
 
 
 class Recording(QProgressDialog):
@@ -35,91 +64,76 @@ class Recording(QProgressDialog):
         document: Document,
         moments: list[Any],
         done: Callable[[list[Image.Image]], object],
+        panels: tuple[str, ...] = (),
     ) -> None:
         super().__init__("Recording the run…", "Cancel", 0, len(moments), parent)
         self.setWindowTitle("Animated GIF")
-        self._moments, self._done = moments, done
-        self._frames: list[Image.Image] = []
-        theme = replace(theme, zoom=1.0)
-        self._studio = QWidget()
-        self._studio.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        self._studio.setStyleSheet(style.style_sheet(theme))
-        self._studio.setFont(style.font(theme, steady=False))
-        self._ctx = Context(Session(document.set("view.mode", "")), theme, self._studio)
-        # No controls are offered, which leaves the pictures all the room.
-        self._ctx.allowed = frozenset()
-        self._ctx.pointer.hand = Hand(picture=first_picture(document.data))
-        self._lab = ImagesLab(self._ctx) if document.data.raster else NetworkLab(self._ctx)
-        self._lab.filming = True
-        self._lab.side.setParent(self._studio)
-        self._lab.side.hide()
-        column(self._lab, on=self._studio)
-        self._studio.setFixedSize(SIZE)
+        self.running = True
+        self._studio = Studio(theme, document)
+        self._studio.setFixedSize(ALONE if len(panels) == 1 else TOGETHER)
         self._studio.show()
-        self._timer = QTimer(self, interval=5)
-        self._timer.timeout.connect(self._advance)
-        self._timer.start()
+        self._studio.direct(self._filming(moments, panels, done))
         self.canceled.connect(self.stop)
         self.rejected.connect(self.stop)
-        self._ask()
         self.show()
-
-    @property
-    def running(self) -> bool:
-        return self._timer.isActive()
 
     def stop(self) -> None:
         if self.running:
-            self._timer.stop()
-            self._frames = []
-            self._ctx.stop()
-            self._studio.deleteLater()
+            self.running = False
+            self._studio.stop()
             self.reset()
 
-    def _ask(self) -> None:
-        self._ctx.command(self._ctx.session.run.rewind, self._moments[len(self._frames)])
-
-    def _advance(self) -> None:
-        if not self._ctx.resting:
-            return
+    def _filming(
+        self, moments: list[Any], panels: tuple[str, ...], done: Callable[[list[Image.Image]], object]
+    ) -> Iterator[None]:
+        frames: list[Image.Image] = []
         try:
-            frames = self._frames = [*self._frames, self._frame()]
-        except Exception:
-            # The timer would raise it again and again.
+            self._studio.ctx.point(staged=panels or _usual(visible(self._studio, Card)))
+            yield
+            for card in visible(self._studio, Card):
+                tidy(card.picture)
+            for moment in moments:
+                self._go_to(moment, first=not frames)
+                yield
+                frames.append(self._frame(self._words(moment)))
+                self.setValue(len(frames) - 1)
+        finally:
             self.stop()
-            raise
-        if len(frames) < len(self._moments):
-            self.setValue(len(frames))
-            self._ask()
-        else:
-            self.stop()
-            self._done(frames)
+        done(frames)
 
-    def _frame(self) -> Image.Image:
-        lab, theme, now = self._lab, self._ctx.theme, self._moments[len(self._frames)]
-        cards = lab.film
-        corner = cards[1].mapTo(lab, cards[1].rect().topRight())
-        image = QImage(QSize(corner.x(), lab.height()) * SCALE, QImage.Format.Format_RGBX8888)
+    def _go_to(self, moment: Any, first: bool) -> None:
+        ctx = self._studio.ctx
+        ctx.command(ctx.session.run.rewind, moment)
+
+    def _words(self, moment: Any) -> tuple[str, str]:
+        losses = {"train": moment.train_loss, held_out_name(self._studio.ctx.document): moment.test_loss}
+        known = (
+            f"{name} loss {short(loss, 3, steady=True)}" for name, loss in losses.items() if loss is not None
+        )
+        return f"Epoch {moment.epoch:,}", "     ".join(known)
+
+    def _frame(self, words: tuple[str, str]) -> Image.Image:
+        """Each panel stands where it does in the lab, with its legend in the place of its header."""
+        studio, theme, scale = self._studio, self._studio.theme, WIDTH / self._studio.width()
+        cards = visible(studio, Card)
+        top = min(card.mapTo(studio, QPoint()).y() for card in cards) - _BAND
+        image = QImage(QSize(studio.width(), studio.height() - top) * scale, QImage.Format.Format_RGBX8888)
         image.fill(QColor(theme.card))
         with QPainter(image) as painter:
             for card in cards:
-                painter.drawImage(card.picture.mapTo(lab, QPoint()) * SCALE, card_pixels(card, SCALE))
-            painter.scale(SCALE, SCALE)
-            painter.setPen(QColor(theme.ink))
-            painter.setFont(style.font(theme, 15, bold=True))
-            painter.drawText(QRect(14, 6, 400, 24), Qt.AlignmentFlag.AlignVCenter, f"Epoch {now.epoch:,}")
-            painter.setFont(style.font(theme, 13))
-            left, top = 14, lab.loss.mapTo(lab, QPoint()).y() + 4
-            for name, loss, ink in (
-                ("train", now.train_loss, theme.accent),
-                ("test", now.test_loss, theme.muted),
+                corner, key = card.picture.mapTo(studio, QPoint(0, -top)), Legend(theme)
+                key.put(legend(card))
+                key.resize(card.picture.width(), 24)
+                painter.drawImage((corner - QPoint(0, 24)) * scale, pixels(key, theme.card, scale))
+                painter.drawImage(corner * scale, pixels(card.picture, theme.card, scale))
+            painter.scale(scale, scale)
+            for text, left, size, ink in zip(
+                words, (14, 170), (15, 13), (theme.ink, theme.muted), strict=True
             ):
-                if loss is not None:
-                    painter.setPen(QColor(ink))
-                    words = f"{name} loss {short(loss, 3, steady=True)}"
-                    painter.drawText(QRect(left, top, 170, 24), Qt.AlignmentFlag.AlignVCenter, words)
-                    left += 170
-        return _converted(image)
+                painter.setPen(QColor(ink))
+                painter.setFont(style.font(theme, size, bold=size > 13))
+                painter.drawText(QRect(left, 6, studio.width(), 24), Qt.AlignmentFlag.AlignVCenter, text)
+        return Image.frombytes("RGB", (image.width(), image.height()), image.constBits(), "raw", "RGBX")
 
 
 class SweepRecording(Recording):
@@ -129,28 +143,12 @@ class SweepRecording(Recording):
     def epochs(last: int) -> list[int]:
         return sorted({0, *(round(last ** (k / 48)) for k in range(49))})
 
-    def _ask(self) -> None:
-        session = self._ctx.session
-        if not self._frames:
-            session.ranks = False
+    def _go_to(self, moment: int, first: bool) -> None:
+        ctx, session = self._studio.ctx, self._studio.ctx.session
+        if first:
             session.open(session.document.restarted(automatic="").set("view.pace", FULL_PACE))
-        session.edit(session.document.set("network.epochs", self._moments[len(self._frames)]), "", self)
-        self._ctx.command(session.run.play)
+        session.edit(session.document.set("network.epochs", moment), "", self)
+        ctx.command(session.run.play)
 
-    def _frame(self) -> Image.Image:
-        theme, stage = self._ctx.theme, self._lab.sweep
-        assert stage is not None
-        image = QImage(SIZE * SCALE, QImage.Format.Format_RGBX8888)
-        with QPainter(image) as painter:
-            painter.drawImage(0, 0, pixels(self._studio, theme.page, SCALE))
-            painter.scale(SCALE, SCALE)
-            painter.fillRect(stage.bar.geometry(), QColor(theme.page))
-            painter.setPen(QColor(theme.ink))
-            painter.setFont(style.font(theme, 15, bold=True))
-            words = f"  Epoch {self._moments[len(self._frames)]:,}"
-            painter.drawText(stage.bar.geometry(), Qt.AlignmentFlag.AlignVCenter, words)
-        return _converted(image)
-
-
-def _converted(image: QImage) -> Image.Image:
-    return Image.frombytes("RGB", (image.width(), image.height()), image.constBits(), "raw", "RGBX")
+    def _words(self, moment: int) -> tuple[str, str]:
+        return f"Epoch {moment:,}", ""

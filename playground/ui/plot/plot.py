@@ -25,7 +25,7 @@ from playground.scene.mapping import Axis
 from playground.scene.marks import Label, Mark, horizontal
 from playground.session.queries import Memo, Query
 from playground.ui.context import Context
-from playground.ui.plot.painting import CachedPicture, Painter, draw_label, draw_segments, pen
+from playground.ui.plot.painting import CachedPicture, Painter, draw_segments, pen
 from playground.ui.style import font
 
 # Depths: pictures lie under the grid, which lies under everything else.
@@ -84,11 +84,16 @@ class Plot(pg.GraphicsView):
         self.area = QRectF(0, 0, 1, 1)
         self.layers: dict[str, tuple[int, Sequence[Mark]]] = {}
         self._spans = self.x_axis, self.y_axis, False
-        self._names = (x_name, y_name)
+        self.names = (x_name, y_name)
         self._notice = ""
-        # (text, colour) for a legend that is outside the plot. An export, which lacks that, draws it inside.
+        # (text, colour) for a legend that is outside the plot.
         self.key: Sequence[tuple[str, str]] = ()
-        self.exporting = False
+        # The texts of labels that are not drawn, since a figure's legend has them.
+        self.keyed: set[str] = set()
+        # The least room left of the area, and whether a plot below has the x axis for both.
+        self._margin, self._stacked = 0.0, False
+        # (value, text) in place of the usual ticks of y. Set it before `frame`.
+        self.y_ticks: list[tuple[float, str]] = []
         # No ticks, grid or border. Set it before `frame` or `name_axes`.
         self.bare = False
         # What can be dragged. Each gives a Drag if a pixel is on it.
@@ -123,7 +128,7 @@ class Plot(pg.GraphicsView):
         self._lay_out()
 
     def name_axes(self, x_name: str, y_name: str) -> None:
-        self._names = (x_name, y_name)
+        self.names = (x_name, y_name)
         self._lay_out()
 
     def draw(self, layer: str, marks: Sequence[Mark], depth: int = MIDDLE) -> None:
@@ -131,6 +136,19 @@ class Plot(pg.GraphicsView):
         if marks or self.layers.get(layer, (0, ()))[1]:
             self.layers[layer] = depth, marks
             self._repaint_area()
+
+    def marks(self, *layers: str) -> list[Mark]:
+        return [mark for name in layers for mark in self.layers.get(name, (0, ()))[1]]
+
+    def stand_on(self, below: "Plot | None") -> None:
+        """Line up with a plot that has the same x axis, and leave the labels of that axis to it."""
+        plots = [self, below] if below else [self]
+        self._stacked = bool(below)
+        for shared in (False, True):
+            margin = max(plot.area.left() for plot in plots) * shared
+            for plot in plots:
+                plot._margin = margin
+                plot._lay_out()
 
     def notice(self, text: str) -> None:
         """A sentence across the plot, for when there is nothing to draw."""
@@ -171,7 +189,8 @@ class Plot(pg.GraphicsView):
         return axis
 
     def _lay_out(self) -> None:
-        if not self._laid_out.changed(self._spans, self._names, self.bare, self.width(), self.height()):
+        stack = self._margin, self._stacked
+        if not self._laid_out.changed(self._spans, self.names, self.bare, stack, self.width(), self.height()):
             return
         px, (x, y, whole_x) = self.theme.px, self._spans
         for item in self._axes:
@@ -180,13 +199,14 @@ class Plot(pg.GraphicsView):
             self.x_axis, self.y_axis = x._replace(end=self.width()), y._replace(start=self.height(), end=0)
             self.area, self._grid = QRectF(self.rect()), np.empty((0, 4))
             return self.viewport().update()
-        below = px(20) + px(15) * bool(self._names[0])
+        below = px(6) if self._stacked else px(20) + px(15) * bool(self.names[0])
         self.y_axis = y._replace(start=max(self.height() - below, px(8) + 1), end=px(8))
-        y_ticks = self.y_axis.ticks(px(26 if self.height() < px(220) else 42))
+        y_ticks = self.y_ticks or self.y_axis.ticks(px(26 if self.height() < px(220) else 42))
         metrics = QFontMetricsF(font(self.theme, 11.5))
         widest = max((metrics.horizontalAdvance(text) for _, text in y_ticks), default=0)
         # In coarse steps, so that the plot does not shift with every new label.
-        start = px(14) * (int(widest / px(14)) + 1) + px(6) + px(16) * bool(self._names[1])
+        start = px(14) * (int(widest / px(14)) + 1) + px(6) + px(16) * bool(self.names[1])
+        start = max(start, round(self._margin))
         self.x_axis = x._replace(start=start, end=max(self.width() - px(12), start + 1))
         x_ticks = self.x_axis.ticks(px(52), whole_x)
         widest = max((metrics.horizontalAdvance(text) for _, text in x_ticks), default=0)
@@ -198,6 +218,7 @@ class Plot(pg.GraphicsView):
         ).reshape(-1, 4)
         half = widest / 2
         x_ticks = [tick for tick in x_ticks if self.x_axis.pixels(tick[0]) + half < self.width() + 1]
+        x_ticks *= not self._stacked
         places = (QRectF(start, area.bottom(), area.width(), below), QRectF(0, px(8), start, area.height()))
         for item, axis, ticks, place in zip(
             self._axes, (self.x_axis, self.y_axis), (x_ticks, y_ticks), places, strict=True
@@ -229,9 +250,6 @@ class Plot(pg.GraphicsView):
         self._draw_cached(painter, POINTS)
         # Points would make a label unreadable.
         marks.draw(self._at(FRONT) + [mark for mark in middle if isinstance(mark, Label)] + self._at(TOP))
-        for place, (text, ink) in enumerate(self.key if self.exporting else ()):
-            at = self.area.topRight() + QPointF(0, place * self.theme.px(18))
-            draw_label(painter, self.theme, Label(0, 0, text, ink, (-1, -1)), at, self.area)
         if self._notice:
             painter.setFont(font(self.theme, steady=False))
             painter.setPen(QColor(self.theme.muted))
@@ -240,7 +258,8 @@ class Plot(pg.GraphicsView):
         painter.restore()
 
     def _at(self, depth: int) -> list[Mark]:
-        return [mark for level, marks in self.layers.values() if level == depth for mark in marks]
+        found = (mark for level, marks in self.layers.values() if level == depth for mark in marks)
+        return [mark for mark in found if not (isinstance(mark, Label) and mark.text in self.keyed)]
 
     def _draw_cached(self, painter: QPainter, depth: int) -> None:
         def paint(inner: QPainter) -> None:
@@ -254,18 +273,21 @@ class Plot(pg.GraphicsView):
         painter.setFont(font(self.theme, 12, steady=False))
         painter.setPen(QColor(self.theme.muted))
         metrics, line, area = QFontMetricsF(painter.font()), self.theme.px(17), self.area
-        x_name, y_name = self._names
+        x_name, y_name = self.names
 
         def write(place: QRectF, name: str) -> None:
             text = metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideRight, place.width())
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
 
-        write(QRectF(area.left(), self.height() - line, area.width(), line), x_name)
+        write(QRectF(area.left(), self.height() - line, area.width(), line), x_name * (not self._stacked))
         if len(y_name) <= 2 and metrics.horizontalAdvance(y_name) <= line + 2:
             write(QRectF(0, area.top(), line + 2, area.height()), y_name)
         else:
             painter.rotate(-90)
-            write(QRectF(-self.height(), 0, self.height(), line), y_name)
+            # Beside the middle of the area, if it fits there.
+            length = area.height() + 2 * area.top()
+            length = length if metrics.horizontalAdvance(y_name) < length else self.height()
+            write(QRectF(-length, 0, length, line), y_name)
         painter.restore()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:

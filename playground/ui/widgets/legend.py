@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from playground.scene.shading import diverging
 from playground.scene.theme import Theme
-from playground.ui.plot.painting import pen
+from playground.ui.plot.painting import image, pen
 from playground.ui.plot.shapes import draw_marker
-from playground.ui.style import font
+from playground.ui.style import colour, font
 from playground.ui.widgets.basics import tip
 
 
@@ -18,9 +20,37 @@ class LegendEntry(NamedTuple):
     text: str
     # With none, the entry is only text.
     colour: str = ""
-    # That of a marker, "line" or "dashes".
+    # That of a marker, "line", "dashes", "bar" for an error bar, "band", the fainter "wash", or "scale".
     look: str = "line"
     shape: str = "circle"
+
+
+def sample_width(theme: Theme, entry: LegendEntry) -> int:
+    return theme.px({"dashes": 22, "scale": 46}.get(entry.look, 16)) if entry.colour else 0
+
+
+def draw_sample(painter: QPainter, theme: Theme, entry: LegendEntry, at: QPointF) -> None:
+    """`at` is the middle of its left end."""
+    px, (_, ink, look, shape), left, y = theme.px, entry, at.x(), at.y()
+    box = QRectF(left, y - px(5), sample_width(theme, entry) - px(4), px(10))
+    if look == "dashes":
+        painter.setPen(pen(ink, 2 * theme.zoom, 0.5, dashed=True))
+        painter.drawLine(QLineF(left, y, left + px(19), y))
+    elif look in ("band", "wash"):
+        painter.fillRect(box, colour(ink, 0.24 if look == "band" else 0.1))
+    elif look == "scale":
+        painter.drawImage(box, image(diverging(np.linspace(-1, 1, 42)[None], theme)))
+    elif look == "bar":
+        painter.setPen(pen(ink, 1.2 * theme.zoom))
+        painter.drawLine(QLineF(left + px(6), box.top(), left + px(6), box.bottom()))
+        painter.drawLines([QLineF(left + px(3), end, left + px(9), end) for end in (box.top(), box.bottom())])
+    elif look != "line":
+        draw_marker(
+            painter, theme, QPointF(left + px(6), y), ink, px(13 if look == "ring" else 9), shape, look
+        )
+    elif ink:
+        painter.setPen(pen(ink, 2.5 * theme.zoom))
+        painter.drawLine(QLineF(left, y, left + px(10), y))
 
 
 class Legend(QWidget):
@@ -38,11 +68,8 @@ class Legend(QWidget):
             tip(self, ", ".join(entry.text for entry in full))
             self.update()
 
-    def _sample_width(self, entry: LegendEntry) -> int:
-        return self._theme.px(22 if entry.look == "dashes" else 16) if entry.colour else 0
-
     def _width(self, entry: LegendEntry) -> int:
-        return self._sample_width(entry) + QFontMetrics(self._font).horizontalAdvance(entry.text)
+        return sample_width(self._theme, entry) + QFontMetrics(self._font).horizontalAdvance(entry.text)
 
     def needed(self) -> int:
         return sum(self._theme.px(8) + self._width(entry) for entry in self.entries)
@@ -61,17 +88,7 @@ class Legend(QWidget):
                 left += self._width(entry) + px(8)
 
     def _draw(self, painter: QPainter, entry: LegendEntry, left: int) -> None:
-        theme, px, y = self._theme, self._theme.px, self.height() / 2
-        text, ink, look, shape = entry
-        if look == "dashes":
-            painter.setPen(pen(ink, 2 * theme.zoom, 0.5, dashed=True))
-            painter.drawLine(QLineF(left, y, left + px(19), y))
-        elif look != "line":
-            size = px(13 if look == "ring" else 9)
-            draw_marker(painter, theme, QPointF(left + px(6), y), ink, size, shape, look)
-        elif ink:
-            painter.setPen(pen(ink, 2.5 * theme.zoom))
-            painter.drawLine(QLineF(left, y, left + px(10), y))
-        painter.setPen(QColor(theme.muted))
-        box = QRectF(left + self._sample_width(entry), 0, self.width(), self.height())
-        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
+        draw_sample(painter, self._theme, entry, QPointF(left, self.height() / 2))
+        painter.setPen(QColor(self._theme.muted))
+        box = QRectF(left + sample_width(self._theme, entry), 0, self.width(), self.height())
+        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, entry.text)

@@ -3,16 +3,15 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PIL import Image, ImageSequence
-from PySide6.QtCore import QLocale, QPoint, Qt
-from PySide6.QtGui import QContextMenuEvent, QImage, QPainter
-from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication, QPushButton, QWidget
+from PIL import Image, ImageColor, ImageSequence
+from PySide6.QtCore import QLocale
+from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
 from playground.files.animation import chosen_moments
 from playground.files.tables import read_table, select
+from playground.scene.theme import LIGHT
 from playground.session import edits
-from playground.ui.files.pictures import card_file
+from playground.ui.files.pictures import drawing
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.cards import Card
 from tests.files.work import contents, small, trained
@@ -23,36 +22,11 @@ def ui(start):
     return start(trained(small("moons", 40), 12))
 
 
-def reduced(image, size):
-    """Small enough that the way in which edges are smoothed does not count."""
-    smooth = Qt.TransformationMode.SmoothTransformation
-    image = image.scaled(size / 4, mode=smooth).convertToFormat(QImage.Format.Format_RGB32)
-    return np.array(image.constBits(), float)
-
-
 def export(ui, path, *entries):
     ui.file_menu("&Export", *entries)
+    if "GIF" in entries[0]:
+        ui.click("Record…")
     ui.name_file(path)
-
-
-@pytest.mark.parametrize("name", ["Canvas", "Network", "Loss", "Inspector"])
-def test_pictures_match_the_screen(ui, tmp_path, name):
-    picture = next(card for card in ui.files.exporting.cards() if card.name == name).picture
-    size, screen = picture.size(), picture.grab().toImage()
-    for kind in ("PNG", "SVG", "PDF"):
-        export(ui, tmp_path / "out", name, f"Save as {kind}…")
-    drawn = QImage(size, QImage.Format.Format_RGB32)
-    with QPainter(drawn) as painter:
-        QSvgRenderer(str(tmp_path / "out.svg")).render(painter)
-    png = QImage(str(tmp_path / "out.png"))
-    assert png.size() == size * 2
-    blank = QImage(size, QImage.Format.Format_RGB32)
-    blank.fill("white")
-    miss = lambda image: np.abs(reduced(image, size) - reduced(screen, size)).mean()  # noqa: E731
-    assert max(miss(png), miss(drawn)) < miss(blank) / 2.5
-    assert len(ElementTree.parse(tmp_path / "out.svg").findall(".//{*}text")) > 3
-    assert (tmp_path / "out.pdf").read_bytes().startswith(b"%PDF")
-    assert picture.grab().toImage() == screen
 
 
 def test_a_plot_within_a_card_takes_its_clipping_along_in_an_svg(ui):
@@ -65,19 +39,9 @@ def test_a_plot_within_a_card_takes_its_clipping_along_in_an_svg(ui):
     card.resize(400, 300)
     card.show()
     ui.settle()
-    clips = ElementTree.fromstring(card_file(card, ".svg")).findall(".//{*}clipPath/{*}path")
+    clips = ElementTree.fromstring(drawing(body, "white", ".svg", 4, "")).findall(".//{*}clipPath/{*}path")
     corner = f"M{100 + plot.area.left():g},{50 + plot.area.top():g} "
     assert any(clip.get("d").startswith(corner) for clip in clips)
-
-
-def test_a_cards_header_offers_its_picture(ui):
-    card = ui.lab.loss
-    for at, opens in ((card.rect().center(), False), (QPoint(40, 14), True)):
-        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, card.mapToGlobal(at))
-        QApplication.sendEvent(card, event)
-        assert bool(QApplication.activePopupWidget()) == opens
-    ui.pick(QApplication.activePopupWidget(), "Copy picture")
-    assert QApplication.clipboard().image().size() == card.picture.size() * 2
 
 
 def test_a_script_has_the_weights_on_screen(ui, tmp_path):
@@ -115,12 +79,30 @@ def test_a_cancelled_gif_writes_nothing(start, tmp_path):
     assert not (recording.running or recording.isVisible() or list(tmp_path.glob("*run*")))
 
 
-@pytest.mark.parametrize(
-    ("entries", "suffix"), [(["Points as CSV…"], ".csv"), (["Canvas", "Save as SVG…"], ".svg")]
-)
-def test_a_dot_in_a_name_is_no_suffix(ui, tmp_path, entries, suffix):
-    export(ui, tmp_path / "Lecture 3.1", *entries)
-    assert [path.name for path in tmp_path.glob("Lecture*")] == [f"Lecture 3.1{suffix}"]
+def test_a_gif_shows_the_chosen_panels(ui, tmp_path):
+    ui.file_menu("&Export", "Run as animated GIF…")
+    dialog = ui.dialog(QDialog)
+    for name in ("Network", "Canvas", "Loss"):
+        ui.click(ui.find(name, dialog))
+    assert not ui.find("Record…").isEnabled() and "at least one" in ui.find("Record…").toolTip()
+    ui.click(ui.find("Canvas", dialog))
+    ui.click("Record…")
+    ui.name_file(tmp_path / "run")
+    ui.until((tmp_path / "run.gif").exists)
+    with Image.open(tmp_path / "run.gif") as film:
+        film.seek(film.n_frames - 1)
+        pixels = np.asarray(film.convert("RGB"))
+
+    # Only the canvas has the classes' own colours, and only the loss has the accent.
+    def columns_with(ink):
+        return np.flatnonzero((abs(pixels - np.array(ImageColor.getrgb(ink))) < 12).all(axis=2).any(axis=0))
+
+    assert columns_with(LIGHT.classes[1]).size > 100 and not columns_with(LIGHT.accent).size
+
+
+def test_a_dot_in_a_name_is_no_suffix(ui, tmp_path):
+    export(ui, tmp_path / "Lecture 3.1", "Points as CSV…")
+    assert [path.name for path in tmp_path.glob("Lecture*")] == ["Lecture 3.1.csv"]
 
 
 def test_the_table_that_the_points_came_from_is_not_replaced(start, tmp_path):

@@ -1,0 +1,1 @@
+"""A panel as a figure for a page or a slide."""

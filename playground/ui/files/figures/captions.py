@@ -1,0 +1,242 @@
+"""The words round a panel: its title, its equation, and what each of its marks means."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.core.notation import GREEK, isolated
+from playground.core.numbers import counted, plus_minus, short, superscript
+from playground.data.formula.reader import without_unit
+from playground.data.formula.writing import symbol
+from playground.labs.network.report import held_out_name
+from playground.labs.network.sweep_fits import coloured_by, value_inks
+from playground.labs.regression.headline import Headline, headline, headline_of
+from playground.regression.fit import Fit
+from playground.regression.models.formula import FormulaFunction
+from playground.scene.marks import Dots, Label
+from playground.scene.pictures import pin_colour
+from playground.scene.theme import CLASS_SHAPES
+from playground.session.document import Document
+from playground.session.phrases import phrases, pin_names
+from playground.session.variation import SETTINGS, value_name
+from playground.ui.canvas.card import Canvas
+from playground.ui.files.studio import visible
+from playground.ui.labs.network.loss import LossCard
+from playground.ui.labs.network.sweep.losses import LossesCard
+from playground.ui.plot.plot import Plot
+from playground.ui.widgets.basics import Readout
+from playground.ui.widgets.cards import Card, Inspector
+from playground.ui.widgets.legend import Legend, LegendEntry
+
+_LETTERS = dict(zip(GREEK, "αβγδεζηθκλμνξρστφχψωΓΔΘΛΣΦΨΩ", strict=True))
+# Those whose own name says too little away from the window.
+_TITLES = {
+    "Loss": "Loss in training",
+    "Losses": "Loss in training",
+    "Landscape": "The loss landscape",
+    "Optimisers": "Optimisers in a race",
+    "Score": "Where the network is wrong",
+    "Gradients": "Size of the gradient in each layer",
+    "Hidden": "The points as a hidden layer sees them",
+    "Map of F": "Gradient descent on the sum of squares",
+    "Errors": "Standard errors and residuals",
+}
+
+
+class Captions(NamedTuple):
+    title: str
+    # Small print under the title.
+    about: str
+    legend: list[LegendEntry]
+    equation: Headline | None = None
+    # The equation's parameters with their errors, and then its scores.
+    numbers: tuple[str, ...] = ()
+
+
+def captions(card: Card, fit: Fit | None) -> Captions:
+    shown = (each for each in visible(card, Readout) if not card.picture.isAncestorOf(each))
+    # The wall's note begins with the count of its runs.
+    notes = [
+        re.sub(r"^\d+(, |$)", "", each.value.strip()) for each in shown if each.property("role") == "note"
+    ]
+    about = " · ".join(filter(None, [*_model(card, fit), *notes]))
+    found = Captions(_title(card), about, legend(card))
+    if fit and isinstance(card, Canvas) and card.shows("fit"):
+        return found._replace(equation=_equation(fit, card.ctx.theme.ink), numbers=_numbers(fit))
+    return found
+
+
+def _title(card: Card) -> str:
+    document = card.ctx.document
+    data, sheet = document.data, document.sheet
+    if isinstance(card, Canvas):
+        across, up = (isolated(without_unit(name)) for name in sheet.frame.names(data))
+        if not sheet.frame.is_map(data):
+            return f"{up} against {across}"
+        shown = "Classes" if data.classes else isolated(without_unit(data.y_names[sheet.frame.target]))
+        return f"{shown} by {across} and {up}"
+    if document.lab == "approximation" and card.name == "Canvas":
+        return "A function and its approximation"
+    name = card.name
+    if isinstance(card, Inspector):
+        name = next(each.text() for each in card.tabs.buttons.values() if each.isChecked())
+    if sheet.sweep and document.lab == "network":
+        varied = " and ".join(SETTINGS[each].title.lower() for each in sheet.sweep.settings)
+        return f"{'Loss' if name == 'Heat map' else _TITLES.get(name, name)}, by {varied}"
+    return _TITLES.get(name, name)
+
+
+def _model(card: Card, fit: Fit | None) -> list[str]:
+    document, session = card.ctx.document, card.ctx.session
+    if document.lab == "regression":
+        return [fit.title, counted(fit.rows_used, "point")] if fit else []
+    if document.lab != "network" or not session.run.progress:
+        return []
+    if session.runs:
+        return [counted(len(session.runs.each), "run"), f"epoch {session.runs.epoch:,}"]
+    said = phrases(document.sheet.network)
+    network = ", ".join(filter(None, [said["shape"], said["activation"]]))
+    training = ", ".join(filter(None, [said["optimizer"], said["rate"]]))
+    return [network[:1].upper() + network[1:], training, f"epoch {session.run.progress.checkpoint.epoch:,}"]
+
+
+def _equation(fit: Fit, ink: str) -> Headline:
+    """In its parameters' letters where it has some, since the values stand beside it with their errors."""
+    names, target = [*fit.x_names, fit.y_name], symbol(without_unit(fit.y_name))
+    if isinstance(fit.function, FormulaFunction):
+        typed = fit.function.typed
+        return headline(f"{fit.y_name} = {typed.text()}", ink, f"{target} = {typed.latex()}", names)
+    if fit.model.letters and not (fit.written.labels or fit.uncentred):
+        x = symbol(without_unit(fit.x_names[0]))
+        symbols = {"x": rf"\,{{{x}}}", "y": target}
+        latex = re.sub(r"(\\,)?([xy])", lambda found: symbols[found[2]], fit.model.form)
+        if not {x, target} & {*fit.model.letters, "Y", "e"}:
+            return headline(fit.headline_text, ink, latex, names)
+    return headline_of(fit, ink)
+
+
+def _numbers(fit: Fit) -> tuple[str, ...]:
+    def powers(text: str) -> str:
+        return re.sub(r"e(−?)(\d+)", lambda e: f" × 10{'⁻' * bool(e[1])}{superscript(int(e[2]))}", text)
+
+    lettered = fit.function.names() or not (fit.written.labels or len(fit.x_names) > 1)
+    numbers = [
+        f"{_LETTERS.get(label, label)}{' =' if lettered else ':'} {powers(plus_minus(value, error))}"
+        for label, value, error in fit.terms
+    ]
+    if fit.ceiling and fit.ceiling_source == "given":
+        numbers.append(f"Y = {powers(short(fit.ceiling, 6))}")
+    if fit.chi_squared is not None and fit.degrees_of_freedom:
+        numbers.append(f"χ²/ν = {powers(short(fit.chi_squared / fit.degrees_of_freedom, 3))}")
+    elif fit.r_squared is not None:
+        numbers.append(f"R²{', uncentred' * fit.uncentred} = {powers(short(fit.r_squared, 4))}")
+    return tuple(numbers)
+
+
+def legend(card: Card) -> list[LegendEntry]:
+    """What the card's own legends say, with the rest that a reader of the window knows from its controls."""
+    own = [entry for each in visible(card, Legend) for entry in each.entries]
+    if isinstance(card, Canvas):
+        own = _on_canvas(card, own)
+    elif isinstance(card, LossCard):
+        own = _of_losses(card)
+    elif isinstance(card, LossesCard):
+        own = _runs(card) + own
+        if any(isinstance(mark, Dots) for mark in card.plot.marks("curves")):
+            own.append(LegendEntry("a run diverged", card.ctx.theme.danger, "solid", "cross"))
+    return list({entry.text: entry for entry in own}.values())
+
+
+def _runs(card: Card) -> list[LegendEntry]:
+    if not (runs := card.ctx.session.runs):
+        return []
+    setting, inks = runs.plan.settings[coloured_by(runs.plan) or 0], value_inks(runs.plan, card.ctx.theme)
+    return [LegendEntry(value_name(runs.plan, setting, value), ink) for value, ink in inks.items()]
+
+
+def _own_name(document: Document) -> str:
+    """The open model, by what tells it from the pinned ones."""
+    sheet = document.sheet
+    own = sheet.regression if document.lab == "regression" else sheet.network
+    return pin_names([*(pin.settings for pin in sheet.shown_pins), own], sheet.network, sheet.regression)[-1]
+
+
+def _pins(card: Card, plot: Plot, look: str) -> list[LegendEntry]:
+    """Their labels come off the plot."""
+    document = card.ctx.document
+    pins = document.sheet.shown_pins if "pins" in document.view.overlays else ()
+    plot.keyed |= {pin.label for pin in pins}
+    twins = len({pin.name for pin in pins} | {_own_name(document)}) <= len(pins)
+    return [
+        LegendEntry(f"pin {pin.label}" if twins else pin.name, pin_colour(pin, plot.theme), look)
+        for pin in pins
+    ]
+
+
+def _of_losses(card: LossCard) -> list[LegendEntry]:
+    document, theme = card.ctx.document, card.ctx.theme
+    pins = [each._replace(text=f"{each.text}: train") for each in _pins(card, card.plot, "line")]
+    name = f"{_own_name(document)}: " * bool(pins)
+    entries = [LegendEntry(name + text, ink) for text, ink in card.plot.key]
+    if any(isinstance(mark, Dots) for mark in card.plot.marks("events")):
+        entries.append(LegendEntry(f"lowest {held_out_name(document)} loss", theme.muted, "hollow"))
+    return entries + pins
+
+
+def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
+    document, theme, board = card.ctx.document, card.ctx.theme, card.board
+    data, frame, held = document.data, document.sheet.frame, held_out_name(document)
+    entries: list[LegendEntry] = []
+    if data.classes:
+        looks = zip(data.classes, theme.classes, CLASS_SHAPES, strict=False)
+        entries += [LegendEntry(name, ink, "solid", shape) for name, ink, shape in looks]
+        entries += [LegendEntry(f"{held} points", theme.point, "hollow")] * bool(data.test_count)
+    elif frame.is_map(data):
+        low, high = (short(value, 3) for value in frame.colours)
+        entries.append(LegendEntry(f"{data.y_names[frame.target]} from {low} to {high}", theme.ink, "scale"))
+        entries += [LegendEntry(f"{held} points", theme.point, "hollow", "diamond")] * bool(data.test_count)
+    points = "training points" if data.test_count else "data"
+    fuller = {"training": points, "training points": points, held: f"{held} points"}
+    own = [
+        each._replace(text=fuller.get(each.text, each.text)) if each.colour == theme.point else each
+        for each in own
+    ]
+    entries += [each for each in own if each.look in ("solid", "hollow")]
+    entries = entries or [LegendEntry(points, theme.point, "solid")] * bool(len(data))
+    pins = _pins(card, board, "dashes")
+    name = _own_name(document) if pins else "fit" if document.lab == "regression" else "network"
+    direct = document.sheet.regression.direct
+    names = ["transformed fit", "direct fit"] if board.marks("direct") else [name, name]
+    fitted = (
+        LegendEntry(f"border, {name}" if pins else "border between classes", theme.muted)
+        if data.classes
+        else LegendEntry(names[direct], theme.accent)
+    )
+    if frame.lines(data):
+        fitted = LegendEntry(f"{name}, for each group", theme.muted)
+    for layer, entry in (
+        ("fit", fitted),
+        ("extrapolation", LegendEntry("extrapolated", fitted.colour, "dashes")),
+        ("direct", LegendEntry(names[not direct], theme.success)),
+        ("bars", LegendEntry("uncertainty", theme.point, "bar")),
+        ("hand", LegendEntry("made by hand", theme.negative)),
+        ("left out", LegendEntry("left out of the fit", theme.danger, "solid", "cross")),
+        ("mistakes", LegendEntry("misclassified", theme.danger, "ring")),
+        ("samples", LegendEntry("fits to fresh samples; dashed, their mean", theme.positive)),
+    ):
+        if any(not isinstance(mark, Dots) or np.size(mark.x) for mark in board.marks(layer)):
+            entries.append(entry)
+    board.keyed |= {mark.text for mark in board.marks("direct", "samples") if isinstance(mark, Label)}
+    for overlay, text, look in (
+        ("band", "95% confidence", "band"),
+        ("prediction", "95% of new points", "wash"),
+    ):
+        if board.marks("band") and card.shows(overlay):
+            entries.append(LegendEntry(text, theme.accent, look))
+    if card.shows("truth"):
+        board.keyed |= {"true function"}
+        pins.append(LegendEntry("true function", theme.muted, "dashes"))
+    if board.marks("runs"):
+        entries += _runs(card)
+    return entries + pins + [each for each in own if each not in entries]

@@ -1,0 +1,205 @@
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtGui import QContextMenuEvent, QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication
+
+from playground.cli import main
+from playground.data.dataset import Dataset
+from playground.files import project
+from playground.scene.marks import Dots
+from playground.scene.theme import DARK
+from playground.session import edits
+from playground.session.sweeps import OPTIMIZER, Plan, Varied
+from playground.ui.files.figures.figure import Figure, Options
+from tests.files.work import small, trained
+
+X = np.arange(12.0)
+Y = 2 + 0.5 * X + np.random.default_rng(0).normal(0, 0.3, 12)
+
+
+def line(x=X[:, None], names=("t (s)",), target="CO₂ (ppm)"):
+    data = Dataset(x, Y[:, None], np.zeros(12, bool), names, (target,))
+    return edits.with_data(edits.first_document(), data).set("lab", "regression")
+
+
+def drawn(ui):
+    preview = ui.files.exporting.preview
+    ui.until(lambda: not preview.figure.studio.busy)
+    return preview.figure
+
+
+def preview(ui, name):
+    ui.file_menu("&Export", f"{name} as a figure…")
+    return drawn(ui)
+
+
+def words(figure):
+    return [text for text, _ in figure.sheet.words]
+
+
+def assert_tidy(figure):
+    """No words lie on the panel, on each other or off the sheet."""
+    boxes = [box.adjusted(1, 1, -1, -1) for _, box in figure.sheet.words]
+    boxes += [QRectF(each.geometry()) for each in (figure.picture, figure.strip) if each.isVisible()]
+    for k, box in enumerate(boxes):
+        assert QRectF(figure.sheet.rect()).contains(box) and not any(map(box.intersects, boxes[:k]))
+
+
+def test_a_regression_has_its_equation_errors_and_residuals(start):
+    figure = preview(start(line()), "Canvas")
+    (b, a), covariance = np.polyfit(X, Y, 1, cov=True)
+    assert words(figure)[0] == "CO₂ against t" and {"data", "fit"} <= set(words(figure))
+    assert any(text.startswith(r"\text{CO₂} = a + b") for text in words(figure))
+    assert f"a = {a:.2f} ± {covariance[1, 1] ** 0.5:.2f}" in words(figure)
+    assert f"b = {b:.3f} ± {covariance[0, 0] ** 0.5:.3f}" in words(figure)
+    (dots,) = (mark for mark in figure.strip.marks("residuals") if isinstance(mark, Dots))
+    np.testing.assert_allclose(dots.y, Y - a - b * X, atol=1e-12)
+    np.testing.assert_array_equal(figure.strip.x_axis.pixels(X), figure.picture.x_axis.pixels(X))
+    at = (figure.strip.pixel(X[3], dots.y[3]) + figure.strip.pos()) * (1890 / figure.sheet.width())
+    assert figure.image().pixelColor(at.toPoint()).name() == figure.studio.theme.point
+    assert_tidy(figure)
+
+
+def test_a_networks_residuals_tell_test_points_apart(start):
+    ui = start(trained(small("wave", 40), 12))
+    marks = [mark for mark in preview(ui, "Canvas").strip.marks("residuals") if isinstance(mark, Dots)]
+    misses = (ui.data.y - ui.now.network.predict(ui.data.x))[:, 0]
+    for mark, look, rows in zip(marks, ("solid", "hollow"), (~ui.data.test, ui.data.test), strict=True):
+        assert mark.look == look
+        np.testing.assert_allclose(mark.y, misses[rows])
+
+
+def test_the_choices_change_the_file_and_a_title_stays_text(start, tmp_path):
+    ui = start(line())
+    preview(ui, "Canvas")
+    dialog, title = ui.files.exporting.preview, '<b>$x$ & "y"</b>'
+    dialog.title.selectAll()
+    QTest.keyClicks(dialog.title, title)
+    for name in ("Slide", "Equation", "Residuals"):
+        ui.click(ui.find(name, dialog))
+        drawn(ui)
+    ui.click("Save SVG…")
+    ui.name_file(tmp_path / "Lecture 3.1")
+    svg = ElementTree.parse(tmp_path / "Lecture 3.1.svg")
+    text = "".join(each.text for each in svg.findall(".//{*}text"))
+    assert title in text and "fit" in text and "±" not in text and "residual" not in text
+    assert svg.getroot().get("viewBox") == "0 0 720 405" and ui.files.exporting.preview is None
+    again = preview(ui, "Canvas")
+    assert again.options == Options("slide", None, False, True, False)
+
+
+def test_adam_against_sgd_is_named_so(start):
+    document = trained(small("wave", 40).set("network.optimizer", "sgd"), 12)
+    document = edits.pinned(document, document.sheet.network, document.sheet.start, None)
+    ui = start(trained(document.set("network.optimizer", "adam").restarted(), 12))
+    figure = preview(ui, "Loss")
+    assert {"Adam: train", "Adam: test", "SGD: train"} <= set(words(figure))
+    assert b"1: SGD" not in figure.file(".svg")
+    ui.click("Close")
+    assert {"Adam", "SGD", "training points", "test points"} <= set(words(preview(ui, "Canvas")))
+
+
+def test_a_sweeps_curves_are_named(start):
+    ui = start(small("wave", 40).with_sheet(sweep=Plan((Varied(OPTIMIZER, ("sgd", "adam")),))))
+    said = words(preview(ui, "Losses"))
+    assert said[0] == "Loss in training, by optimiser"
+    assert [text.split(",")[0] for text in said[-2:]] == ["SGD", "Adam"]
+
+
+def test_what_is_chosen_within_a_panel_is_kept(start):
+    ui = start(trained(small("wave", 40), 3).set("view.tab", "hidden"))
+    ui.choose("Layer", "hidden 1")
+    ui.choose("Across", "unit 5")
+    assert preview(ui, "Inspector").picture.names == ui.lab.inspector.pages["hidden"].plot.names
+
+
+def reduced(image):
+    """Small enough that the way in which edges are smoothed does not count."""
+    image = image.scaled(90, 70, mode=Qt.TransformationMode.SmoothTransformation)
+    image = image.convertToFormat(QImage.Format.Format_RGB32)
+    return np.array(image.constBits(), float)
+
+
+STAGES = {
+    "network": lambda: trained(small("moons", 40), 12),
+    **{
+        mode: lambda mode=mode: trained(small("wave", 20), 3).set("view.mode", mode)
+        for mode in ("steps", "collapse", "landscape", "activations")
+    },
+    "regression": lambda: line().set("regression.model", "exponential"),
+    "plane": lambda: edits.with_kind(edits.first_document(), "surface").set("lab", "regression"),
+    "approximation": lambda: edits.first_document().set("lab", "approximation"),
+}
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_every_panel_makes_a_page_and_a_slide(start, stage):
+    ui = start(STAGES[stage]())
+    cards = ui.files.exporting.cards()
+    for card in cards[-2:] if ui.document.view.mode else cards:
+        for medium, points, ground in (("page", 454, "#ffffff"), ("slide", 960, DARK.card)):
+            figure = Figure(ui.session.recorded(), card.name, DARK, Options(medium), lambda _: None, card)
+            ui.until(lambda figure=figure: not figure.studio.busy)
+            image, vectors = figure.image(), figure.image()
+            assert_tidy(figure)
+            assert image.pixelColor(1, 1).name() == ground
+            assert medium == "page" or abs(image.height() - 1080) <= 2
+            box = re.search(rb"MediaBox \[0 0 (\d+)", figure.file(".pdf"))
+            assert abs(int(box[1]) - points) <= 1
+            with QPainter(vectors) as painter:
+                # Qt reads no list of fonts.
+                QSvgRenderer(figure.file(".svg").replace(b", Helvetica, Arial, sans-serif", b"")).render(
+                    painter
+                )
+            blank = QImage(image)
+            blank.fill(ground)
+            misses = [abs(reduced(each) - reduced(image)).mean() for each in (vectors, blank)]
+            assert misses[0] < misses[1] / 2, card.name
+            areas = figure.picture.findChildren(QAbstractScrollArea)
+            assert medium == "slide" or not any(area.verticalScrollBar().isVisible() for area in areas)
+            figure.studio.stop()
+
+
+@pytest.mark.parametrize("medium", ["Page", "Slide"])
+def test_many_long_names_leave_room_for_the_plot(start, medium):
+    names = tuple(f"温度 {k} " + "long " * 9 for k in range(9))
+    document = line(np.random.default_rng(1).normal(size=(12, 9)), names, "W" * 150)
+    ui = start(document.set("regression.model", "multilinear"))
+    preview(ui, "Canvas")
+    ui.click(medium)
+    figure = drawn(ui)
+    assert_tidy(figure)
+    assert figure.picture.height() > 110
+
+
+def test_a_cards_header_offers_its_figure(start):
+    ui = start(trained(small("moons", 40), 12))
+    card = ui.lab.loss
+    for at, opens in ((card.rect().center(), False), (QPoint(40, 14), True)):
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, card.mapToGlobal(at))
+        QApplication.sendEvent(card, event)
+        assert bool(QApplication.activePopupWidget()) == opens
+    ui.pick(QApplication.activePopupWidget(), "Copy figure")
+    ui.until(lambda: not ui.files.exporting.copying)
+    ui.settle()
+    assert QApplication.clipboard().image().width() == 1890 and "clipboard" in ui.status
+
+
+def test_the_command_line_gives_the_windows_figure(start, tmp_path, capsys):
+    ui, saved = start(line()), tmp_path / "line.playground"
+    saved.write_bytes(project.encode(line()))
+    preview(ui, "Canvas")
+    ui.click("Save PNG…")
+    ui.name_file(tmp_path / "window")
+    assert main(["render", str(saved), "--panel", "canvas", "-o", str(tmp_path / "command.png")]) == 0
+    with Image.open(tmp_path / "window.png") as one, Image.open(tmp_path / "command.png") as other:
+        assert one.tobytes() == other.tobytes() and round(one.info["dpi"][0]) == 300
+    assert main(["render", str(saved), "--panel", "loss", "-o", str(tmp_path / "none.pdf")]) != 0
+    assert "canvas and inspector" in capsys.readouterr().err
