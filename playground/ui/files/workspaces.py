@@ -82,6 +82,11 @@ class Workspaces:
         self._session.give_back()
         self.shown = self.own
 
+    def forget(self, workspace: Workspace) -> None:
+        """Let its work go: now or, if it is on screen, when it is left."""
+        workspace.passing = True
+        self._shelf.pop(workspace, None)
+
     def _shelve(self) -> None:
         if self.shown is not self.own and not self.shown.passing:
             self._shelf[self.shown] = self._session.work()

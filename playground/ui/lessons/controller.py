@@ -226,17 +226,29 @@ class Lessons:
 
     def _ask_to_start_over(self) -> None:
         def start_over() -> None:
-            if lesson := self.lesson:
-                self.ticks.forget(lesson)
-                self.play(lesson, 0, afresh=True, rehearsal=self.study not in self.studies)
+            if study := self.study:
+                rehearsal = study not in self.studies
+                self._forget(study)
+                if study.ticks:
+                    study.ticks.forget(study.lesson)
+                self.play(study.lesson, 0, afresh=True, rehearsal=rehearsal)
 
-        detail = "Its ticks are cleared, and every step begins afresh."
+        detail = "Its ticks and any unsaved work in its steps are discarded."
         self._files.dialogs.ask("Start the lesson over?", detail, {Button.Yes: ("&Start over", start_over)})
+
+    def _forget(self, study: "Study") -> None:
+        self.studies = [each for each in self.studies if each is not study]
+        for visit in study.visits.values():
+            self._workspaces.forget(visit.workspace)
 
     def _take_answers(self, found: "tuple[Answers, ProjectFile]") -> None:
         from playground.ui.lessons.study import Study
 
         (lesson, attempts, place), file = found
+        unsaved = [workspace.binder for workspace in self._workspaces.unsaved()]
+        for old in self.studies:
+            if old.file and old.file.is_at(file.path) and old not in unsaved:
+                self._forget(old)
         study = Study(self.ctx, self._files, lesson, None)
         study.file, study.stored = file, dict(enumerate(attempts))
         self.studies.insert(0, study)

@@ -114,7 +114,7 @@ def test_ticks_are_kept_and_their_proof_goes_into_a_later_days_file(ui, start, t
     later.window.menus.trigger("start over")
     later.answer("Yes")
     assert guide(later).ticks.done == [False] * 4 and later.now.epoch == 0
-    assert enter(start()).ticks.done == [False] * 4
+    assert enter(start()).ticks.done == [False] * 4 and not later.files.projects.workspaces.unsaved()
 
 
 def test_saved_work_opens_at_its_step_with_its_answers_and_states(ui, launch, tmp_path):
