@@ -149,7 +149,8 @@ class HeatMap(Picker):
         self.write(painter, QRectF(left, top, width, px(18)), words, theme.muted, 11, LEFT)
         bar = QRectF(left + width + px(2), top + px(5), px(60), px(8))
         ramp = QLinearGradient(bar.topLeft(), bar.topRight())
-        ramp.setStops([(0.0, colour(theme.accent, 0.06)), (1.0, QColor(theme.accent))])
+        # Opaque, since a PDF loses a gradient's transparency.
+        ramp.setStops([(0.0, QColor(theme.card)), (1.0, QColor(theme.accent))])
         painter.fillRect(bar, ramp)
         rest = QRectF(bar.right() + px(5), top, self.width() - bar.right() - px(11), px(18))
         self.write(painter, rest, short(low, 2, steady=True), theme.muted, 11, LEFT)
