@@ -149,7 +149,8 @@ class Exporting:
 
         if suffix:
             kinds = {suffix: pictures.KINDS[suffix], **pictures.KINDS}
-            self._dialogs.ask_to_save("Export figure", figure.card.name.lower(), kinds, chosen)
+            dialogs = Dialogs(self.preview or self._window, getattr(self._window, "settings", None))
+            dialogs.ask_to_save("Export figure", figure.card.name.lower(), kinds, chosen)
         else:
             QGuiApplication.clipboard().setImage(figure.image())
             finish()

@@ -67,7 +67,7 @@ def _play(widget: QWidget, painter: QPainter) -> None:
     painter.setClipRect(widget.rect(), Qt.ClipOperation.IntersectClip)
     painter.drawPicture(0, 0, recording)
     for child in widget.children():
-        if isinstance(child, QWidget) and child.isVisible() and child.width() and not child.isWindow():
+        if isinstance(child, QWidget) and child.isVisible() and child.height() and not child.isWindow():
             painter.save()
             painter.translate(child.pos())
             _play(child, painter)

@@ -33,7 +33,8 @@ def tidy(picture: QWidget) -> None:
         for each in picture.findChildren(kind):
             if not isinstance(each.parent(), Segments):
                 # Its view would show it again if it were only hidden.
-                each.setFixedSize(0, 0)
+                each.setFixedHeight(0)
+                each.hide()
     for plot in picture.findChildren(Plot):
         plot.name_axes(plot.names[0].removesuffix(" (click to choose)"), plot.names[1])
 

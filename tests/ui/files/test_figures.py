@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 from playground.cli import main
 from playground.data.dataset import Dataset
 from playground.files import project
+from playground.network.settings import Layer
 from playground.scene.marks import Dots
 from playground.scene.theme import DARK
 from playground.session import edits
@@ -67,6 +68,14 @@ def test_a_regression_has_its_equation_errors_and_residuals(start):
     assert_tidy(figure)
 
 
+@pytest.mark.parametrize(("intercept", "first"), [(True, "a_{0} + a_{1}"), (False, "a_{1}")])
+def test_a_polynomials_letters_are_those_of_its_numbers(start, intercept, first):
+    document = line(target="y").set("regression.model", "polynomial").set("regression.degree", 2)
+    said = words(preview(start(document.set("regression.intercept", intercept)), "Canvas"))
+    assert rf"y = {first}\,t + a_{{2}}\,t^{{2}}" in said
+    assert [text[:2] for text in said if "±" in text] == ["a₀", "a₁", "a₂"][not intercept :]
+
+
 def test_a_networks_residuals_tell_test_points_apart(start):
     ui = start(trained(small("wave", 40), 12))
     marks = [mark for mark in preview(ui, "Canvas").strip.marks("residuals") if isinstance(mark, Dots)]
@@ -118,6 +127,12 @@ def test_what_is_chosen_within_a_panel_is_kept(start):
     ui.choose("Layer", "hidden 1")
     ui.choose("Across", "unit 5")
     assert preview(ui, "Inspector").picture.names == ui.lab.inspector.pages["hidden"].plot.names
+
+
+def test_a_panel_loses_its_buttons_and_keeps_its_picture(start):
+    document = edits.with_layers(small("wave", 20), [Layer(3, "identity")] * 2)
+    figure = preview(start(document.set("view.mode", "collapse")), "Smaller network")
+    assert figure.card.diagram.height() > 80 and b"Regression line" not in figure.file(".svg")
 
 
 def reduced(image):

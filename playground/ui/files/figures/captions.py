@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.core.notation import GREEK, isolated
+from playground.core.notation import GREEK, LATEX, isolated
 from playground.core.numbers import counted, plus_minus, short, superscript
 from playground.data.formula.reader import without_unit
 from playground.data.formula.writing import symbol
@@ -14,7 +14,7 @@ from playground.labs.network.sweep_fits import coloured_by, value_inks
 from playground.labs.regression.headline import Headline, headline, headline_of
 from playground.regression.fit import Fit
 from playground.regression.models.formula import FormulaFunction
-from playground.scene.marks import Dots, Label
+from playground.scene.marks import Dots, Label, Line
 from playground.scene.pictures import pin_colour
 from playground.scene.theme import CLASS_SHAPES
 from playground.session.document import Document
@@ -29,6 +29,7 @@ from playground.ui.widgets.basics import Readout
 from playground.ui.widgets.cards import Card, Inspector
 from playground.ui.widgets.legend import Legend, LegendEntry
 
+_DOTS = r"\cdots"
 _LETTERS = dict(zip(GREEK, "αβγδεζηθκλμνξρστφχψωΓΔΘΛΣΦΨΩ", strict=True))
 # Those whose own name says too little away from the window.
 _TITLES = {
@@ -56,15 +57,23 @@ class Captions(NamedTuple):
 
 def captions(card: Card, fit: Fit | None) -> Captions:
     shown = (each for each in visible(card, Readout) if not card.picture.isAncestorOf(each))
-    # The wall's note begins with the count of its runs.
+    # The wall's note begins with the count of its runs, and the plane's is for the mouse.
     notes = [
-        re.sub(r"^\d+(, |$)", "", each.value.strip()) for each in shown if each.property("role") == "note"
+        re.sub(r"^\d+(, |$)|^drag .*", "", each.value.strip())
+        for each in shown
+        if each.property("role") == "note"
     ]
     about = " · ".join(filter(None, [*_model(card, fit), *notes]))
     found = Captions(_title(card), about, legend(card))
     if fit and isinstance(card, Canvas) and card.shows("fit"):
         return found._replace(equation=_equation(fit, card.ctx.theme.ink), numbers=_numbers(fit))
     return found
+
+
+def _name(card: Card) -> str:
+    if isinstance(card, Inspector):
+        return next(each.text() for each in card.tabs.buttons.values() if each.isChecked())
+    return card.name
 
 
 def _title(card: Card) -> str:
@@ -78,9 +87,7 @@ def _title(card: Card) -> str:
         return f"{shown} by {across} and {up}"
     if document.lab == "approximation" and card.name == "Canvas":
         return "A function and its approximation"
-    name = card.name
-    if isinstance(card, Inspector):
-        name = next(each.text() for each in card.tabs.buttons.values() if each.isChecked())
+    name = _name(card)
     if sheet.sweep and document.lab == "network":
         varied = " and ".join(SETTINGS[each].title.lower() for each in sheet.sweep.settings)
         return f"{'Loss' if name == 'Heat map' else _TITLES.get(name, name)}, by {varied}"
@@ -107,12 +114,18 @@ def _equation(fit: Fit, ink: str) -> Headline:
     if isinstance(fit.function, FormulaFunction):
         typed = fit.function.typed
         return headline(f"{fit.y_name} = {typed.text()}", ink, f"{target} = {typed.latex()}", names)
-    if fit.model.letters and not (fit.written.labels or fit.uncentred):
-        x = symbol(without_unit(fit.x_names[0]))
+    x, degree = symbol(without_unit(fit.x_names[0])), len(fit.terms) - 1 + fit.uncentred
+    if len(fit.x_names) > 1 or fit.written.labels or {x, target} & {*"abYe"}:
+        return headline_of(fit, ink)
+    if fit.model.letters and not fit.uncentred:
         symbols = {"x": rf"\,{{{x}}}", "y": target}
         latex = re.sub(r"(\\,)?([xy])", lambda found: symbols[found[2]], fit.model.form)
-        if not {x, target} & {*fit.model.letters, "Y", "e"}:
-            return headline(fit.headline_text, ink, latex, names)
+        return headline(fit.headline_text, ink, latex, names)
+    if fit.model.title == "Polynomial":
+        terms = [f"a_{{{k}}}" + rf"\,{LATEX.power(x, k)}" * bool(k) for k in range(fit.uncentred, degree + 1)]
+        latex = f"{target} = {' + '.join(terms if degree < 6 else [*terms[:3], _DOTS, terms[-1]])}"
+        # The text is for names that cannot be typeset.
+        return headline("", ink, latex, names)._replace(text=fit.headline_text)
     return headline_of(fit, ink)
 
 
@@ -136,9 +149,13 @@ def _numbers(fit: Fit) -> tuple[str, ...]:
 
 def legend(card: Card) -> list[LegendEntry]:
     """What the card's own legends say, with the rest that a reader of the window knows from its controls."""
-    own = [entry for each in visible(card, Legend) for entry in each.entries]
+    # The race's panel names the trails on the landscape.
+    within = card.parentWidget() if card.name == "Landscape" else None
+    own = [entry for each in visible(within or card, Legend) for entry in each.entries]
     if isinstance(card, Canvas):
         own = _on_canvas(card, own)
+    elif not own and _name(card) in ("Score", "Hidden") and visible(card, Plot):
+        own = _points(card)
     elif isinstance(card, LossCard):
         own = _of_losses(card)
     elif isinstance(card, LossesCard):
@@ -184,26 +201,27 @@ def _of_losses(card: LossCard) -> list[LegendEntry]:
     return entries + pins
 
 
+def _points(card: Card) -> list[LegendEntry]:
+    """As `point_marks` draws them."""
+    document, theme = card.ctx.document, card.ctx.theme
+    data, frame = document.data, document.sheet.frame
+    held = [LegendEntry(f"{held_out_name(document)} points", theme.point, "hollow")] * bool(data.test_count)
+    if (groups := frame.groups(data)) or data.classes:
+        looks = zip(groups.levels if groups else data.classes, theme.classes, CLASS_SHAPES, strict=False)
+        return [LegendEntry(name, ink, "solid", shape) for name, ink, shape in looks] + held
+    if frame.is_map(data):
+        low, high = (short(value, 3) for value in frame.colours)
+        scale = LegendEntry(f"{data.y_names[frame.target]} from {low} to {high}", theme.ink, "scale")
+        return [scale, *(each._replace(shape="diamond") for each in held)]
+    return (
+        [LegendEntry("training points" if held else "data", theme.point, "solid"), *held] if len(data) else []
+    )
+
+
 def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
     document, theme, board = card.ctx.document, card.ctx.theme, card.board
-    data, frame, held = document.data, document.sheet.frame, held_out_name(document)
-    entries: list[LegendEntry] = []
-    if data.classes:
-        looks = zip(data.classes, theme.classes, CLASS_SHAPES, strict=False)
-        entries += [LegendEntry(name, ink, "solid", shape) for name, ink, shape in looks]
-        entries += [LegendEntry(f"{held} points", theme.point, "hollow")] * bool(data.test_count)
-    elif frame.is_map(data):
-        low, high = (short(value, 3) for value in frame.colours)
-        entries.append(LegendEntry(f"{data.y_names[frame.target]} from {low} to {high}", theme.ink, "scale"))
-        entries += [LegendEntry(f"{held} points", theme.point, "hollow", "diamond")] * bool(data.test_count)
-    points = "training points" if data.test_count else "data"
-    fuller = {"training": points, "training points": points, held: f"{held} points"}
-    own = [
-        each._replace(text=fuller.get(each.text, each.text)) if each.colour == theme.point else each
-        for each in own
-    ]
-    entries += [each for each in own if each.look in ("solid", "hollow")]
-    entries = entries or [LegendEntry(points, theme.point, "solid")] * bool(len(data))
+    data, frame, entries = document.data, document.sheet.frame, _points(card)
+    own = [each for each in own if each.look not in ("solid", "hollow") or each.text == "not given"]
     pins = _pins(card, board, "dashes")
     name = _own_name(document) if pins else "fit" if document.lab == "regression" else "network"
     direct = document.sheet.regression.direct
@@ -217,7 +235,6 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
         fitted = LegendEntry(f"{name}, for each group", theme.muted)
     for layer, entry in (
         ("fit", fitted),
-        ("extrapolation", LegendEntry("extrapolated", fitted.colour, "dashes")),
         ("direct", LegendEntry(names[not direct], theme.success)),
         ("bars", LegendEntry("uncertainty", theme.point, "bar")),
         ("hand", LegendEntry("made by hand", theme.negative)),
@@ -227,6 +244,8 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
     ):
         if any(not isinstance(mark, Dots) or np.size(mark.x) for mark in board.marks(layer)):
             entries.append(entry)
+    if any(isinstance(mark, Line) and mark.dashed for mark in board.marks("fit", "extrapolation")):
+        entries.append(LegendEntry("extrapolated", fitted.colour, "dashes"))
     board.keyed |= {mark.text for mark in board.marks("direct", "samples") if isinstance(mark, Label)}
     for overlay, text, look in (
         ("band", "95% confidence", "band"),

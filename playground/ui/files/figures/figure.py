@@ -16,6 +16,7 @@ from playground.scene.theme import LIGHT, Theme
 from playground.session.document import Document
 from playground.session.labs import LABS
 from playground.ui.canvas.card import Canvas
+from playground.ui.diagram.diagram import Diagram
 from playground.ui.files import pictures
 from playground.ui.files.figures.captions import Captions, captions
 from playground.ui.files.figures.residuals import Residuals, finer, residuals
@@ -78,7 +79,8 @@ class Figure:
             raise InputError(f"There is no panel '{panel}' on show. There are {listed(list(cards))}.")
         self.card = cards[panel.lower()]
         self.picture = self.card.picture
-        studio.ctx.point(maximised=self.card.name)
+        # Hidden panels compute nothing, but those of a mode draw on each other.
+        studio.ctx.point(maximised="" if document.view.mode else self.card.name)
         chosen = _chosen(original) if original else []
         self._choices = [(type(each), each.accessibleName(), value) for each, value in chosen]
         self._placed = False
@@ -144,6 +146,7 @@ class Figure:
     def _arranging(self) -> Iterator[None]:
         name, picture = self.options.medium, self.picture
         medium, plots = MEDIA[name], len(visible(picture, Plot)) + isinstance(picture, Plot)
+        stretches = plots or isinstance(picture, Diagram) or visible(picture, Diagram)
         size = QSize(medium.width, medium.height)
         if plots > 1:
             size = size * 1.35 if name == "slide" else QSize(round(1.65 * medium.width), medium.height)
@@ -157,7 +160,7 @@ class Figure:
             wider, taller = _lacking(picture)
             if name == "slide":
                 grown = size * max(1 + wider / place.width(), 1 + taller / place.height())
-            elif wider or taller or plots or attempt:
+            elif wider or taller or stretches or attempt:
                 grown = size + QSize(wider, taller * (not wider))
             else:
                 grown = size - QSize(0, _blank(pictures.pixels(picture, self.studio.theme.card, 1)))
@@ -170,7 +173,7 @@ class Figure:
     def _place(self, place: QRect) -> None:
         picture, strip = self.picture, self.strip
         found = self.residuals if self.options.residuals else None
-        height = round(_STRIP * place.height()) if found else 0
+        height = max(round(_STRIP * place.height()), 84) if found else 0
         picture.setGeometry(place.adjusted(0, 0, 0, -height))
         strip.setGeometry(place.adjusted(0, place.height() - height, 0, 0))
         strip.setVisible(bool(found))
