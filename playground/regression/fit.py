@@ -1,7 +1,7 @@
 """A finished regression, and all that can be asked of it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.core.errors import InputError
-from playground.core.notation import LATEX, PYTHON, TEXT, Latex, Text, isolated
-from playground.core.numbers import plus_minus, short
+from playground.core.notation import LATEX, PYTHON, TEXT, Latex, Number, Text, isolated
+from playground.core.numbers import plus_minus, rounded, short
+from playground.data import metrics
 from playground.data.arrays import as_columns, inputs_like
 from playground.data.dataset import Array, Dataset
 from playground.data.formula.reader import without_unit
@@ -20,6 +21,7 @@ from playground.data.formula.tree import Node, number
 from playground.data.formula.writing import symbol
 from playground.data.scaling import Scaling
 from playground.network.model import Network
+from playground.regression.digits import fewest_digits
 from playground.regression.equation import TOLERANCE, Equation
 from playground.regression.models.base import Estimate, Model, Points
 from playground.regression.questions import (
@@ -39,7 +41,16 @@ from playground.regression.solvers.exact import to_float
 from playground.regression.statistics import chi_squared_verdict, is_patterned, p_value, t95
 
 
-class _Symbols(Latex):
+class _Brief(Text):
+    def __init__(self, digits: int, shorter: Mapping[float, float]) -> None:
+        super().__init__(digits)
+        self._shorter = shorter
+
+    def size(self, value: Number) -> str:
+        return super().size(self._shorter.get(value, value) if isinstance(value, float) else value)
+
+
+class _Symbols(_Brief, Latex):
     """Names as a formula has them: without their units, and tau as τ."""
 
     def names(self, names: Sequence[str]) -> list[str]:
@@ -57,6 +68,14 @@ class Term(NamedTuple):
 
     def __str__(self) -> str:
         return plus_minus(self.value, self.error)
+
+
+class LeaveOneOut(NamedTuple):
+    """How well each point is predicted by the fit to all the others."""
+
+    sse: float
+    r_squared: float | None
+    rmse: float
 
 
 class Significance(NamedTuple):
@@ -229,6 +248,29 @@ class Fit(Estimate):
         return self.points.y - self.function.predict(self.points.x)
 
     @property
+    def can_leave_one_out(self) -> bool:
+        """Only plain or weighted least squares on a line, plane or polynomial needs no refitting for it."""
+        return not (self.solution is None or self.model.transform or self.settings.ridge)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def leave_one_out(self) -> LeaveOneOut | None:
+        """None, too, if there is a point without which the fit would not be unique.
+
+        A point's residual from the fit without it is r/(1 − h), and the band's width tells its leverage h.
+        """
+        (x, y), sigma = self.points[:2], self.points.sigma
+        if not (self.can_leave_one_out and self.residual_sd):
+            return None
+        low, high = self.function.band(x)
+        reach = t95(self._freedom) * (self.residual_sd if sigma is None else sigma)
+        slack = 1 - ((high - low) / (2 * reach)) ** 2
+        guessed = y - self.residuals / slack
+        if not (slack > 1e-7).all() or (rmse := metrics.rmse(y, guessed)) is None:
+            return None
+        return LeaveOneOut(rmse * rmse * len(y), metrics.r_squared(y, guessed), rmse)
+
+    @property
     @np.errstate(all="ignore")
     def normalised_residuals(self) -> Array:
         """In units of σ or, without it, of the residual standard deviation."""
@@ -359,12 +401,22 @@ class Fit(Estimate):
 
     @property
     def headline(self) -> str:
-        """LaTeX, with the few digits that give the curve to about a thousandth of its rise."""
-        return self._written(_Symbols(max(self.written.digits - 3, 4)))
+        """LaTeX, with the few digits that give the curve to within a line's width."""
+        return self._written(_Symbols(*self._brevity))
 
     @property
     def headline_text(self) -> str:
-        return self._written(Text(max(self.written.digits - 3, 4)))
+        return self._written(_Brief(*self._brevity))
+
+    @cached_property
+    def _brevity(self) -> tuple[int, dict[float, float]]:
+        """The digits of a headline's numbers, and those of a long polynomial that can do with fewer."""
+        written = self.written
+        digits = max(written.digits - 3, 4)
+        if (self.model.degree or 0) < 4 or written.labels:
+            return digits, {}
+        values = [rounded(value, written.digits) for value in self.coefficients]
+        return digits, fewest_digits(self.function, values, self.probes, digits)
 
     @property
     def equation(self) -> str:

@@ -43,6 +43,9 @@ def point_marks(
         groups = np.zeros(len(data), np.intp)
     marks: list[Mark] = []
     size = marker_size(len(data))
+    if not (data.classes or frame.up is None):
+        # A point that fits has the colour of the surface under it, and so needs a clearing to show in.
+        marks.append(Dots(x, y, theme.card, 1.5 * size))
     for test in (False, True):
         for group in sorted(set(groups[data.test == test].tolist())):
             rows = (groups == group) & (data.test == test)
@@ -55,7 +58,7 @@ def point_marks(
                 # Here the fill is the value, so a test point is told by its shape. A middling fill is the
                 # card's own colour, so the rim alone must show the point.
                 fill, shape = shading.shade(group / _VALUE_STEPS, theme), "diamond" if test else "circle"
-                marks.append(Dots(x[rows], y[rows], fill, size, shape, rim=theme.muted))
+                marks.append(Dots(x[rows], y[rows], fill, size, shape, rim=theme.ink))
     return marks + _added_marks(data, x, y, theme)
 
 
@@ -209,7 +212,10 @@ def _is_jagged(values: Array) -> bool:
 def ghost_marks(ghosts: Sequence[tuple[str, Model, str]], data: Dataset, frame: Frame) -> list[Mark]:
     """Dashed outlines of other models, each (label, model, colour): a curve, class borders or level lines."""
     marks: list[Mark] = []
-    for place, (text, model, ink) in enumerate(ghosts):
+    few = data.thinned(600)
+    # What a name must not cover, in shares of the canvas.
+    taken = _shares(frame, *frame.places(few))
+    for text, model, ink in ghosts:
         count = min(resolution(model, data, frame, fine=True), 90 if frame.is_map(data) else 400)
         if not frame.is_map(data):
             for level in line_levels(data, frame):
@@ -231,10 +237,35 @@ def ghost_marks(ghosts: Sequence[tuple[str, Model, str]], data: Dataset, frame: 
             x, y = ends[:, 0], ends[:, 1]
         seen = np.flatnonzero((y > frame.y[0]) & (y < frame.y[1]))
         if len(seen):
-            # Each label at its own place along the outline, so that close ghosts stay readable.
-            at = seen[int(len(seen) * (0.88 - 0.13 * (place % 7)))]
-            marks.append(Label(x[at], y[at], text, ink, (0, 1 if place % 2 == 0 else -1)))
+            seen = seen[:: len(seen) // 60 + 1]
+            name, covered = _name(text, ink, x[seen], y[seen], frame, taken)
+            marks.append(name)
+            taken = np.vstack([taken, covered])
     return marks
+
+
+def _shares(frame: Frame, x: Array, y: Array) -> Array:
+    return np.column_stack([frame.shares("x", x), frame.shares("y", y)])
+
+
+@np.errstate(all="ignore")
+def _name(text: str, ink: str, x: Array, y: Array, frame: Frame, taken: Array) -> tuple[Label, Array]:
+    """A label at the emptiest place beside an outline, and places that it covers on a small canvas."""
+    half, outline = np.array([min(0.009 * len(text) + 0.02, 0.45), 0.045]), _shares(frame, x, y)
+    sides = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1), (0, -1)])
+    wanted = (outline[:, None] + sides * half).reshape(-1, 2)
+    centres = wanted.clip(half, 1 - half)
+
+    def within(places: Array, reach: float) -> Array:
+        across, up = (abs(centres[:, None, k] - places[:, k]) < reach * half[k] for k in (0, 1))
+        return (across & up).sum(axis=1)
+
+    pushed = abs(centres - wanted).sum(axis=1)
+    cost = 10 * within(taken, 1.1) + 0.3 * within(taken, 1.8) + within(outline, 0.85) + 30 * pushed
+    best = int(np.argmin(cost - 0.1 * centres[:, 0]))
+    at, side = divmod(best, len(sides))
+    covered = centres[best] + half * np.mgrid[-1:1:7j, -1:1:3j].reshape(2, -1).T
+    return Label(x[at], y[at], text, ink, tuple(sides[side].tolist())), covered
 
 
 def pin_colour(pin: Pin, theme: Theme) -> str:

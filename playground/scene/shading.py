@@ -37,6 +37,12 @@ def shade(level: float, theme: Theme) -> str:
     return f"#{diverging(np.array([level], float), theme)[0] & 0xFFFFFF:06x}"
 
 
+def paled(colour: str, strength: float, theme: Theme) -> str:
+    """Between the card's colour at 0 and this one at 1."""
+    card = rgb(theme.card)
+    return f"#{_packed(card + (rgb(colour) - card) * strength) & 0xFFFFFF:06x}"
+
+
 @cache
 def _tints(colours: tuple[str, ...], theme: Theme, strength: float) -> Array:
     card = rgb(theme.card)

@@ -82,16 +82,20 @@ class Validator(_Sliced[Validation]):
 
 
 def pin_validation(pin: Pin, data: Dataset) -> float | None:
-    """A network's came with it. A regression is quickly fitted again, unless the table is large."""
+    """A network's came with it. A regression leaves one out or, if it cannot, uses a network's splits."""
     settings, target = pin.settings, pin.target or 0
     if pin.progress.data is not data:
         return None
     if not isinstance(settings, RegressionSettings):
         return pin.validation
     data = data.rows(used_rows(data, settings))
-    if data.training_count < restraint.LEAST_ROWS or data.x.size * data.inputs > 2e5:
+    if data.training_count < restraint.LEAST_ROWS:
         return None
     try:
+        if left_out := solve(data, settings, target, quick=True).leave_one_out:
+            return left_out.r_squared
+        if data.x.size * data.inputs > 2e5:
+            return None
         return restraint.cross_validated(
             data, lambda split: solve(split, settings, target, quick=True), target
         )

@@ -53,8 +53,8 @@ def test_a_pin_has_no_test_score_on_rows_that_it_was_fitted_to(launch):
 
 def test_predictions_off_the_scale_are_marked(launch):
     x = np.arange(10.0)
-    document = edits.with_data(edits.first_document(), from_arrays(x, x)[0])
-    steep = Progress.of(Network.from_weights([[[2]]], [[0]], ["identity"]))
+    document = edits.with_data(edits.first_document(), from_arrays(np.c_[x, x % 3], x)[0])
+    steep = Progress.of(Network.from_weights([[[2, 0]]], [[0]], ["identity"]))
     ui = launch(document.restarted(steep, network=NetworkSettings(layers=(), scaling=False)))
     marks = ui.lab.inspector.pages["score"].plot.layers["points"][1]
     assert [mark.text for mark in marks if isinstance(mark, Label)] == ["◆ 5 predictions off the scale"]

@@ -112,8 +112,8 @@ def test_tiles_are_the_weights_and_classes_draw_apart(digits):
     before = spread()
     ui.train(5)
     assert spread() > before + 0.15
-    ui.click("Remove the last hidden layer")
-    ui.click("Remove the last hidden layer")
+    ui.press("Left", ui.find("Layers"))
+    ui.press("Left", ui.find("Layers"))
     ui.train(2)
     units, weights = ui.lab.units, ui.now.network.weights[0][0]
     assert len(units.boxes) == 10

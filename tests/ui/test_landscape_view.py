@@ -110,7 +110,7 @@ def test_the_map_follows_training_new_shapes_and_no_points(land):
     land.click("Race")
     land.train(30)
     assert mode.survey.plane.network is land.now.network
-    land.click("Remove the last hidden layer")
+    land.press("Left", land.find("Layers"))
     assert mode.survey.plane.network.sizes == (1, 6, 1) and "Press Play" in mode.caption.text()
     land.click("Clear points")
     assert mode.survey is None and not mode.view.trails

@@ -108,8 +108,9 @@ def test_bad_numbers_are_refused_in_words(ui):
 def test_undoing_a_new_unit_brings_the_trained_network_back(ui):
     ui.train(30)
     trained, epoch = ui.now.network.flat(), ui.now.epoch
+    ui.hover(ui.lab.diagram, ui.lab.diagram.plan.columns[2].box.center())
     ui.click("Add a unit to hidden layer 2")
-    ui.click("Add a hidden layer")
+    ui.press("Right", ui.find("Layers"))
     assert ui.now.network.sizes == (1, 6, 5, 5, 1) and ui.now.epoch == 0
     ui.press("Ctrl+Z")
     ui.press("Ctrl+Z")

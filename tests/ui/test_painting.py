@@ -183,7 +183,9 @@ def test_a_surface_is_coloured_by_the_scale_above_it(show):
 def test_the_diagram_has_signed_edges_tiles_biases_and_their_numbers(show):
     ui = show(BENDS)
     shot, plan = Shot(ui.lab.diagram), ui.lab.diagram.plan
-    assert shot.inked(on_edge(ui, 1, 0, 0), INK.positive) and shot.inked(on_edge(ui, 1, 1, 0), INK.negative)
+    for i, ink in enumerate((INK.positive, INK.negative)):
+        start, end = middle(ui, 1, i) + QPointF(20, 0), middle(ui, 2, 0) - QPointF(20, 0)
+        assert shot.inked(0.85 * start + 0.15 * end, ink, reach=2)
     assert not shot.inked(on_edge(ui, 1, 0, 0) - QPointF(0, 30), INK.positive)
     tile = plan.tile(Unit(1, 0))
     # This ReLU is 0 over the first 5/13 of the view, and largest at its right end.
@@ -200,8 +202,8 @@ def test_the_diagram_has_signed_edges_tiles_biases_and_their_numbers(show):
 def test_wide_layers_are_joined_by_a_picture_of_their_weights(show):
     ui = show(EIGHT, layers=[20], weights=[[[1, 1]] * 10 + [[-1, -1]] * 10, [[0] * 21]])
     shot, box = Shot(ui.lab.diagram), ui.lab.diagram.plan.matrix(0)
-    assert shot.has(box.center() - QPointF(0, box.height() / 4), INK.positive, 0.4)
-    assert shot.has(box.center() + QPointF(0, box.height() / 4), INK.negative, 0.4)
+    assert shot.has(box.center() - QPointF(0, box.height() / 4), INK.positive)
+    assert shot.has(box.center() + QPointF(0, box.height() / 4), INK.negative)
 
 
 def test_the_diagrams_scaling_and_weights_put_the_kink_where_it_is_drawn(launch):
@@ -235,14 +237,14 @@ def test_backward_steps_show_deltas_and_gradients_under_their_own_names(show):
     setup = {"points": [[-1, 0.5]], "layers": [], "network.scaling": False, "weights": [[[-2, -3]]]}
     ui = show(setup, view={"mode": "steps"}, walk={"stage": "delta", "layer": 1})
     # y = 2 − 3, so δ = −1.5 and ∂E/∂w = δ·x = 1.5, while w is negative.
-    shot, output, beside = Shot(ui.lab.diagram), middle(ui, 1, 0), on_edge(ui, 0, 0, 0) - QPointF(12, 0)
-    assert near(shot.find("−1.50", 12.5, steady=False), output, 3)
+    shot, output, beside = Shot(ui.lab.diagram), middle(ui, 1, 0), on_edge(ui, 0, 0, 0) - QPointF(40, 0)
+    assert near(shot.find("−1.50", 13, steady=False), output, 3)
     assert near(shot.find("δ", 12.5, steady=False), output + QPointF(34, 0), 8)
-    assert not shot.find("y", 12.5, steady=False) and shot.find("−2", 11)
+    assert not shot.find("y", 12.5, steady=False) and shot.find("−2", 15.4)
     ui.press("Right")
     shot = Shot(ui.lab.diagram)
     assert shot.inked(beside, INK.positive) and not shot.inked(beside, INK.negative)
-    assert shot.find("1.5", 11) and shot.find("∂/∂b −1.5", 11) and not shot.find("−2", 11)
+    assert shot.find("1.5", 15.4) and shot.find("∂/∂b −1.5", 15.4) and not shot.find("−2", 15.4)
     assert shot.find("∂Eₙ/∂w", 11.5, steady=False)
     assert Shot(ui.lab.steps.card).find("gradients", 11.5, steady=False)
 
@@ -339,17 +341,22 @@ def test_the_construction_writes_its_thresholds_and_lights_the_units_that_fire(s
     assert lit == [True, True, False, False]
 
 
-def test_mathematics_is_typeset_beside_its_numbers(show):
+@pytest.mark.parametrize(("size", "growth"), [((1366, 768), 1.15), ((1920, 1080), 2)])
+def test_mathematics_is_typeset_beside_its_numbers_as_large_as_its_card_allows(show, size, growth):
     weights = [[[1, 1], [2, 0]], [[3, -1, 0.25]]]
     ui = show(BENDS, activation="identity", weights=weights, view={"mode": "collapse"})
+    ui.window.resize(*size)
+    ui.settle()
+    em, area = 17 * growth, ui.lab.matrices.working.area
+    assert not area.verticalScrollBar().maximum() and not area.horizontalScrollBar().maximum()
     shot, formula = Shot(ui.lab.matrices.working.maths), typeset("A_{13} = A_{23}A_{12}", INK.ink)
 
     def paint(painter, shift):
-        formula.draw(painter, shift, formula.ascent * 17 + shift, 17)
+        formula.draw(painter, shift, formula.ascent * em + shift, em)
 
-    product = shot.match(paint, formula.width * 17, formula.height * 17 + 1, 0.8)
-    assert product and shot.find("3.25", 13).y() > product.y()
-    assert shot.find("linear,", 13).y() < product.y()
+    product = shot.match(paint, formula.width * em, formula.height * em + 1, 0.8)
+    assert product and shot.find("3.25", 13 * growth).y() > product.y()
+    assert shot.find("linear,", 13 * growth).y() < product.y()
 
 
 def test_a_label_wider_than_its_plot_is_wrapped_whole(show):
@@ -366,7 +373,7 @@ def test_a_pins_label_keeps_clear_of_a_hovered_units_caption(show):
     shot = Shot(ui.board)
     caption = shot.find("This unit's output, from 0 to 8", 12, bold=True)
     pin = shot.find(ui.document.sheet.shown_pins[0].label, 12, bold=True)
-    assert caption and pin and pin.y() > caption.y() + 12
+    assert caption and pin and abs(pin.y() - caption.y()) > 12
 
 
 def test_a_middling_surface_point_shows_in_the_dark(launch):

@@ -160,7 +160,7 @@ def test_with_no_points_it_says_so_and_a_click_places_one(ui):
 def test_it_follows_a_change_of_shape_data_and_theme(ui):
     ui.click(STEPS)
     click_on(ui, Unit(2, 3))
-    ui.click("Remove the last hidden layer")
+    ui.press("Left", ui.find("Layers"))
     assert "layer 3" in ui.lab.steps.card.title.value
     ui.click("Classes")
     ui.press("Ctrl+D")

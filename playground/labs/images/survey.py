@@ -65,6 +65,7 @@ def survey(now: Checkpoint, data: Dataset, fine: bool) -> Survey:
         ("Accuracy", percent(test.accuracy), percent(train.accuracy)),
         ("Loss", *(short(loss, 3, steady=True) for loss in reversed(losses))),
     ]
+    figures = figures if data.test_count else [row[::2] for row in figures]
     return Survey(data, train, test, figures, verdict(train.accuracy, test.accuracy, data))
 
 

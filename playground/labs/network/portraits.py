@@ -70,7 +70,7 @@ def portraits(
             which = np.arange(len(level))[:, None].repeat(len(grid), 1)
             picture = shading.tinted(which, level, theme.classes, theme, 0.9)
         else:
-            picture = shading.diverging(level, theme, 0.9 if is_map else 0.38)
+            picture = shading.diverging(level, theme, (0.9 if len(z) <= 16 else 0.65) if is_map else 0.38)
         pixels.append(picture.reshape(len(z), -1, count)[:, ::-1])
         if not is_map:
             one_sided = ACTIVATIONS[name].bounds[0] == 0
@@ -99,4 +99,5 @@ def _confirmed(network: Network, data: Dataset, sick: list[Array]) -> list[Array
 def matrix_picture(w: Array, b: Array, theme: Theme, room: tuple[int, int]) -> Array:
     down, across = -(-len(w) // max(room[1], 16)), -(-w.shape[1] // max(room[0], 16))
     shown = np.column_stack([w[::down, ::across], b[::down]])
-    return shading.diverging(shown / max(2.5 * float(abs(shown).mean()), 1e-30), theme)
+    # Against the largest, so that the few which matter stand out from the rest.
+    return shading.diverging(shown / max(float(abs(shown).max()), 1e-30), theme)

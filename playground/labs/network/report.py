@@ -12,12 +12,14 @@ from playground.data.frame import Frame, Span, span_of
 from playground.network.training.history import Checkpoint
 from playground.network.training.restraint import LEAST_ROWS, Baseline, Validation, verdict
 from playground.network.training.scores import scores
-from playground.scene.marks import Dots, Label, Line, Mark
+from playground.scene.mapping import round_up
+from playground.scene.marks import Dots, Label, Line, Mark, horizontal
 from playground.scene.pictures import affordable, marker_size
+from playground.scene.shading import paled
 from playground.scene.theme import Theme
 from playground.session.document import Document
 
-_MOST_DOTS, _MOST_RINGS = 1500, 600
+_MOST_DOTS, _FEW_RINGS, _MOST_RINGS = 1500, 15, 600
 _steady = partial(short, digits=3, steady=True)
 
 
@@ -28,10 +30,10 @@ class Report(NamedTuple):
     # For classes: confusion matrices by their titles, and rings for the canvas.
     tables: dict[str, list[list[int]]]
     mistakes: list[Mark]
-    # Otherwise: predicted against observed.
+    # Otherwise: a curve's residuals, or predicted against observed, with its axes.
     scatter: list[Mark]
-    span: Span = (0.0, 1.0)
-    target: str = ""
+    spans: tuple[Span, Span] = (0.0, 1.0), (0.0, 1.0)
+    names: tuple[str, str] = "", ""
     classes: tuple[str, ...] = ()
 
 
@@ -44,6 +46,7 @@ def _share(r_squared: float | None) -> str:
     return _steady(r_squared) if r_squared is None or r_squared < -9 else fixed(r_squared, 3)
 
 
+@np.errstate(all="ignore")
 def report(
     now: Checkpoint,
     data: Dataset,
@@ -77,6 +80,8 @@ def report(
             ("Linear", text(linear.test if data.test_count else linear.validation), text(linear.train)),
             *((row[0], row[2], row[1]) for row in (loss, *rmse)),
         ]
+    elif not data.test_count:
+        figures = [row[:2] for row in figures]
     words = verdict(train, test, data)
     if data.classes:
         tables = {
@@ -91,29 +96,42 @@ def report(
         # Before any training, or in a crowd, rings would only hide the points.
         wrong = wrong if now.epoch and len(wrong) <= _MOST_RINGS and not result.sampled else wrong[:0]
         x, y = axes.places(points)
-        rings = Dots(x[wrong], y[wrong], theme.danger, marker_size(len(data)) + 8, look="ring")
+        # A few mistakes should catch the eye, and many should not be all that it sees.
+        ink = paled(theme.danger, max(min(1, (_FEW_RINGS / max(len(wrong), 1)) ** 0.6), 0.35), theme)
+        rings = Dots(x[wrong], y[wrong], ink, marker_size(len(data)) + 8, look="ring")
         return Report(figures, words, tables, [rings], [], classes=data.classes)
-    scatter, span = _scatter(points.y[:, axes.target], predicted[:, axes.target], points.test, theme)
-    return Report(figures, words, {}, [], scatter, span, data.y_names[axes.target])
+    observed, guessed, target = points.y[:, axes.target], predicted[:, axes.target], data.y_names[axes.target]
+    if data.inputs == 1:
+        # The canvas already sets the prediction against the points. What is left over is too small to see.
+        x, y = points.x[:, 0], observed - guessed
+        reach = 1.1 * round_up(float(abs(y[np.isfinite(y)]).max(initial=0)) or 1.0)
+        spans, names = (span_of(x, 0.05), (-reach, reach)), (data.x_names[0], f"residual in {target}")
+        guide: Mark = horizontal(0, theme.accent, 1.5)
+        misses = abs(y)
+    else:
+        x, y, span = observed, guessed, span_of(observed, 0.1)
+        spans, names = (span, span), (f"observed {target}", "predicted")
+        guide = Line(np.array(span), np.array(span), theme.faint, 1)
+        misses = abs(guessed - observed)
+    marks = [guide, *_scatter(x, y, misses, points.test, spans[1], theme)]
+    return Report(figures, words, {}, [], marks, spans, names)
 
 
-def _scatter(observed: Array, guessed: Array, test: Array, theme: Theme) -> tuple[list[Mark], Span]:
-    """Predicted against observed. A prediction off the scale is marked at the edge that it passes."""
-    low, high = span = span_of(observed, 0.1)
-    size, edge = 7 if len(observed) < 300 else 4.5, 0.03 * (high - low)
-    beyond = (guessed < low) | (guessed > high)
+def _scatter(x: Array, y: Array, misses: Array, test: Array, span: Span, theme: Theme) -> list[Mark]:
+    """A prediction off the scale is marked at the edge that it passes."""
+    low, high = span
+    size, edge = 7 if len(x) < 300 else 4.5, 0.03 * (high - low)
+    beyond = (y < low) | (y > high)
     # In a crowd only some are drawn, but always the worst.
-    drawn = np.arange(len(observed)) % (len(observed) // _MOST_DOTS + 1) == 0
-    with np.errstate(all="ignore"):
-        drawn[np.argsort(-np.abs(guessed - observed))[: _MOST_DOTS // 10]] = True
+    drawn = np.arange(len(x)) % (len(x) // _MOST_DOTS + 1) == 0
+    drawn[np.argsort(-misses)[: _MOST_DOTS // 10]] = True
     train, test, out = drawn & ~beyond & ~test, drawn & ~beyond & test, drawn & beyond
     marks: list[Mark] = [
-        Line(np.array(span), np.array(span), theme.faint, 1),
-        Dots(observed[train], guessed[train], theme.point, size),
-        Dots(observed[test], guessed[test], theme.point, size, look="hollow"),
-        Dots(observed[out], np.clip(guessed[out], low + edge, high - edge), theme.danger, 8, "diamond"),
+        Dots(x[train], y[train], theme.point, size),
+        Dots(x[test], y[test], theme.point, size, look="hollow"),
+        Dots(x[out], np.clip(y[out], low + edge, high - edge), theme.danger, 8, "diamond"),
     ]
     if beyond.any():
         text = f"◆ {counted(int(beyond.sum()), 'prediction')} off the scale"
         marks.append(Label(-np.inf, high - 2 * edge, text, theme.danger, (1, -1)))
-    return marks, span
+    return marks

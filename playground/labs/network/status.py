@@ -82,14 +82,16 @@ def picture_sentence(document: Document, progress: Progress, playing: bool, verd
     return f"Press Play or Space to train the network's {now.network.parameters:,} weights and biases."
 
 
-def sweep_sentence(runs: Runs, playing: bool, ranking: Ranking | None, pointed: int | None) -> str:
+def sweep_sentence(
+    runs: Runs, playing: bool, ranking: Ranking | None, pointed: int | None, held: str = "test"
+) -> str:
     if runs.status == "empty":
         return runs.refusal or "There are no training points to learn from."
     if pointed is not None and pointed < len(runs.each):
         own, name = runs.each[pointed], f"{run_name(runs, pointed)} ({size_note(runs, pointed)})"
         if runs.failed(pointed):
             return f"{name}: {own.message}"
-        test = f", test {short(own.checkpoint.test_loss, 3)}" * (own.checkpoint.test_loss is not None)
+        test = f", {held} {short(own.checkpoint.test_loss, 3)}" * (own.checkpoint.test_loss is not None)
         return f"{name}: train loss {short(own.checkpoint.train_loss, 3)}{test}. Click to go on with it."
     count, lost = counted(len(runs.each), "run"), sum(each.status == "diverged" for each in runs.each)
     note, reason = f" {lost:,} diverged." * bool(lost), why_unranked(runs)

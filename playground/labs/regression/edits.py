@@ -15,7 +15,7 @@ from playground.network.training.run import Progress
 from playground.regression.explain.manual import ManualFit
 from playground.regression.fit import Fit
 from playground.regression.models.formula import require_target, understood
-from playground.regression.neuron import neuron_settings
+from playground.regression.neuron import neuron_settings, neurons
 from playground.regression.points import uncertainties
 from playground.regression.settings import QUESTIONS, RegressionSettings, applied
 from playground.regression.solve import solve
@@ -184,15 +184,14 @@ def with_fit_pinned(document: Document, fit: Fit) -> Document:
 
 
 def with_neuron(document: Document, fit: Fit) -> Document:
-    """In the network lab, as the one unit that equals the fit, with the fit pinned over it."""
-    if document.data.outputs > 1:
-        raise InputError("One neuron predicts one target, and these points have several. Open just one.")
-    network = fit.to_network()
-    curve = network.predict(fit.probes)
+    """In the network lab, as one unit for each target that equals its fit, with this fit pinned over it."""
+    data = document.data
+    fits = [fit if k == fit.target else solve(data, fit.settings, k) for k in range(data.outputs)]
+    network, curve = neurons(fits), fit.to_network().predict(fit.probes)
     if not any(
         pin.settings == fit.settings and (pin.progress.checkpoint.network.predict(fit.probes) == curve).all()
         for pin in document.sheet.shown_pins
     ):
         document = with_fit_pinned(document, fit)
-    document = document.restarted(Progress.of(network), network=neuron_settings(fit, document.data))
+    document = document.restarted(Progress.of(network), network=neuron_settings(fits, data))
     return replace(edits.with_overlay(document, "pins", True), lab="network")

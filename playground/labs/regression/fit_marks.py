@@ -1,5 +1,6 @@
 """All that must keep up with a dragged point, as one job for the worker. No Qt here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from dataclasses import replace as replace_data
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from playground.data.frame import Frame, Span
 from playground.labs.regression.edits import FitCache, Solved
 from playground.labs.regression.headline import Headline, headline_of
 from playground.labs.regression.uncertainty import ErrorBars, error_bars, range_marks
+from playground.network.training.restraint import LEAST_ROWS
 from playground.regression.explain.manual import ManualFit
 from playground.regression.explain.resampling import fresh_fits
 from playground.regression.fit import Fit
@@ -37,6 +39,7 @@ class SceneOptions(NamedTuple):
     # The plot's height over its width, which keeps squares square.
     aspect: float
     dragging: bool
+    held_out: str = "test"
 
 
 @dataclass(eq=False)
@@ -69,7 +72,7 @@ def scene(
     hand = result.hand = None if look.hand is None else ManualFit.of(fit, look.hand)
     used = data.training.rows(~fit.left_out) if fit.rows_skipped else data.training
     yours = (hand.chi_squared if fit.weighted else hand.sse(data)) if hand else None
-    result.figures = _figures(fit, data, yours)
+    result.figures = _figures(fit, data, yours, look)
     if "fit" in overlays:
         # A formula that the points do not settle must not look like an answer.
         sure = fit.unique or not fit.function.names()
@@ -113,23 +116,33 @@ def scene(
     return result
 
 
-def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ...]]:
-    def steady(*values: float | None) -> list[str]:
-        return [short(value, steady=True) for value in values[: 1 + bool(len(test))]]
+def _on_new_points(fit: Fit, data: Dataset, look: SceneOptions) -> tuple[str, Sequence[float | None]]:
+    """A heading with F, R² and RMSE: of the test points or, on a table with none, by leaving one out."""
+    if data.test_count:
+        test = data.held_out
+        observed, predicted = test.y[:, fit.target], fit.predict(test.x)
+        # As in the fit, points where the curve is undefined do not count.
+        known = ~np.isnan(predicted)
+        observed, predicted = observed[known], predicted[known]
+        rmse = metrics.rmse(observed, predicted)
+        sse = None if rmse is None else rmse * rmse * len(observed)
+        return look.held_out, (sse, metrics.r_squared(observed, predicted), rmse)
+    if data.is_table and fit.rows_used >= LEAST_ROWS and fit.can_leave_one_out:
+        slow = look.dragging and fit.points.x.size > 20_000
+        return "validation", (not slow and fit.leave_one_out) or (None,) * 3
+    return "", (None,) * 3
 
-    test = data.held_out
-    observed, predicted = test.y[:, fit.target], fit.predict(test.x)
-    # As in the fit, points where the curve is undefined do not count.
-    known = ~np.isnan(predicted)
-    observed, predicted = observed[known], predicted[known]
-    rmse = metrics.rmse(observed, predicted)
-    blank = [""] * bool(len(test))
+
+def _figures(fit: Fit, data: Dataset, yours: float | None, look: SceneOptions) -> list[tuple[str, ...]]:
+    held, (sse, r_squared, rmse) = _on_new_points(fit, data, look)
+
+    def steady(*values: float | None) -> list[str]:
+        return [short(value, steady=True) for value in values[: 1 + bool(held)]]
+
+    blank = [""] * bool(held)
     rows = [
-        ("Result", "train", "test") if len(test) else ("Result", ""),
-        (
-            "F: squares, in y" if fit.transformed else "F: sum of squares",
-            *steady(fit.sse, None if rmse is None else rmse * rmse * len(observed)),
-        ),
+        ("Result", "train", held) if held else ("Result", ""),
+        ("F: squares, in y" if fit.transformed else "F: sum of squares", *steady(fit.sse, sse)),
     ]
     if fit.chi_squared is not None:
         ratio = fit.chi_squared / fit.degrees_of_freedom if fit.degrees_of_freedom else None
@@ -139,10 +152,12 @@ def _figures(fit: Fit, data: Dataset, yours: float | None) -> list[tuple[str, ..
     if fit.uncentred:
         rows.append(("R², uncentred", *steady(fit.r_squared), *blank))
     else:
-        rows.append(("R²", *steady(fit.r_squared, metrics.r_squared(observed, predicted))))
+        rows.append(("R²", *steady(fit.r_squared, r_squared)))
     if fit.transformed_r_squared is not None:
         rows.append(("R², straight", *steady(fit.transformed_r_squared), *blank))
-    return [*rows, ("RMSE", *steady(fit.rmse, rmse))]
+    rows.append(("RMSE", *steady(fit.rmse, rmse)))
+    # As for a network: on a table, the score on new rows comes first.
+    return [(name, *values[::-1]) for name, *values in rows] if data.is_table else rows
 
 
 def _left_out(solved: Solved, frame: Frame, theme: Theme) -> list[Mark]:

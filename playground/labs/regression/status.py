@@ -56,7 +56,7 @@ def notes(scene: Scene, as_neuron: bool = True) -> list[str]:
     return [*scene.notes, f"As a neuron with output factor Y:\nw = −b = {short(-b)}, θ = a = {short(a)}"]
 
 
-def neuron(fit: Fit) -> str:
+def neuron(fit: Fit, targets: int) -> str:
     network, transform = fit.to_network(), fit.model.transform
     inputs = len(network.weights[0][0])
     if fit.ceiling:
@@ -69,6 +69,8 @@ def neuron(fit: Fit) -> str:
         unit = f"One unit that takes e to the power of its sum, on {'ln x' if transform.log_x else 'x'},"
     else:
         unit = f"One identity unit on {counted(inputs, 'input')}, with the coefficients as its weights,"
+    if targets > 1:
+        unit = f"Each of the {targets} targets has its own unit. That for {fit.y_name}"
     if fit.transformed:
         return f"{unit} lies on the dashed fit. Press Play, and it moves to the direct fit."
     if fit.settings.ridge:

@@ -16,7 +16,6 @@ from playground.lessons.measures.state import Measure, State
 from playground.regression.explain.derivation import normal_equations
 from playground.regression.explain.manual import ManualFit
 from playground.regression.explain.resampling import errors_by_degree
-from playground.regression.statistics import t95
 
 
 def _nth(part: str, place: int) -> Callable[[State], Any]:
@@ -45,22 +44,6 @@ def _sigma(pick: Callable[[Array], Any]) -> Callable[[State], float | None]:
 def _chi_ratio(state: State) -> float | None:
     total, freedom = state.fit.chi_squared, state.fit.degrees_of_freedom
     return total / freedom if total is not None and freedom else None
-
-
-def _leave_one_out(state: State) -> float | None:
-    """A point's residual from the fit without it is r/(1 − h), and the band's width tells its leverage h."""
-    fit = state.fit
-    if (
-        fit.solution is None
-        or fit.model.transform
-        or fit.weighted
-        or fit.settings.ridge
-        or not fit.residual_sd
-    ):
-        return None
-    low, high = fit.function.band(fit.points.x)
-    slack = 1 - ((high - low) / (2 * t95(fit.degrees_of_freedom) * fit.residual_sd)) ** 2
-    return float(np.sqrt(np.mean((fit.residuals / slack) ** 2))) if (slack > 1e-7).all() else None
 
 
 def _system(state: State) -> str | None:
@@ -124,7 +107,7 @@ REGRESSION = {
     "ceiling": Measure("Ceiling Y", lambda s: s.fit.ceiling),
     "rmse": Measure("RMSE", lambda s: s.fit.rmse),
     "test_rmse": Measure("Test RMSE", _regression_test_error),
-    "validation_rmse": Measure("Validation RMSE", _leave_one_out),
+    "validation_rmse": Measure("Validation RMSE", lambda s: s.fit.leave_one_out and s.fit.leave_one_out.rmse),
     "predicted_at": Measure("Prediction at x", _latest(lambda s: s.fit.settings.at, lambda x: x[0])),
     "predicted": Measure("Prediction", _latest(lambda s: s.fit.predictions, lambda found: found.y)),
     "curve_high": Measure(

@@ -13,6 +13,7 @@ from playground.core.numbers import short
 from playground.data import presets
 from playground.data.dataset import Array, Dataset, Recipe
 from playground.data.frame import Frame
+from playground.labs.network.report import held_out_name
 from playground.scene import pictures
 from playground.scene.marks import Dots, Label, Line, Mark
 from playground.scene.theme import CLASS_SHAPES, Theme
@@ -24,7 +25,7 @@ from playground.ui.canvas.board import Board
 from playground.ui.canvas.palette import ClassPalette, ColourBar
 from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context
-from playground.ui.plot.plot import CACHED, FRONT, MIDDLE, POINTS, TOP, UNDER
+from playground.ui.plot.plot import CACHED, FRONT, MIDDLE, POINTS, UNDER
 from playground.ui.widgets.basics import button, column, row, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.legend import Legend, LegendEntry
@@ -38,6 +39,9 @@ class Overlay(NamedTuple):
     applies: Callable[[Document], object] = lambda _: True
 
 
+# A share of the width. Every view has a margin round its points, and dashes there need no word.
+_MARGIN = 0.12
+_CROWD = 100
 _FIT = Overlay("fit", "The fit")
 _COMMON = (
     Overlay("pins", "Pinned results", lambda d: d.sheet.shown_pins),
@@ -59,7 +63,7 @@ class _Truth:
 
 def _key(document: Document, theme: Theme) -> list[tuple[str, str]]:
     data, frame = document.data, document.sheet.frame
-    held_out = [("hollow: test points", theme.muted)] * bool(data.test_count)
+    held_out = [(f"hollow: {held_out_name(document)} points", theme.muted)] * bool(data.test_count)
     if data.classes or frame.up is None:
         groups = frame.groups(data)
         return [*zip(groups.levels if groups else data.classes, theme.classes, strict=False), *held_out]
@@ -67,25 +71,26 @@ def _key(document: Document, theme: Theme) -> list[tuple[str, str]]:
     return [(f"{data.y_names[frame.target]} = {short(value, 3)}", ink) for value, ink in ends]
 
 
-def _looks(data: Dataset, frame: Frame, notes: list[LegendEntry], theme: Theme) -> list[LegendEntry]:
+def _looks(document: Document, notes: list[LegendEntry], theme: Theme) -> list[LegendEntry]:
+    data, frame, held = document.data, document.sheet.frame, held_out_name(document)
     if groups := frame.groups(data):
         looks = zip(groups.levels, theme.classes, CLASS_SHAPES, strict=False)
         return [
             *(LegendEntry(level, ink, "solid", shape) for level, ink, shape in looks),
             *[LegendEntry("not given", theme.point, "solid")] * bool(np.isnan(groups.values).any()),
-            *[LegendEntry("test", theme.point, "hollow")] * bool(data.test_count),
+            *[LegendEntry(held, theme.point, "hollow")] * bool(data.test_count),
         ]
     if not data.test_count:
         return [] if notes else [LegendEntry("training points", theme.point, "solid")]
-    return [LegendEntry("training", theme.point, "solid"), LegendEntry("test", theme.point, "hollow")]
+    return [LegendEntry("training", theme.point, "solid"), LegendEntry(held, theme.point, "hollow")]
 
 
 def _notes(data: Dataset, frame: Frame, curves: bool, theme: Theme) -> list[LegendEntry]:
     """What on the canvas is not what it might be taken for, and what is missing from it."""
     added = len(pictures.added_rows(data))
     notes = [LegendEntry("added by hand", theme.success, "ring", "square")] * bool(added)
-    low, high = pictures.fitted_span(data, frame)
-    if curves and not frame.is_map(data) and (frame.x[0] < low or high < frame.x[1]):
+    low, high = frame.shares("x", np.array(pictures.fitted_span(data, frame)))
+    if curves and not frame.is_map(data) and max(low, 1 - high) > _MARGIN:
         notes.append(
             LegendEntry("extrapolated", theme.muted if frame.lines(data) else theme.accent, "dashes")
         )
@@ -172,14 +177,16 @@ class Canvas(Card):
 
     def _draw_model(self, marks: tuple[list[Mark], list[Mark]]) -> None:
         self.board.draw("field", marks[0], UNDER)
-        depth = FRONT if len(self.ctx.document.data) > 100 else MIDDLE
+        depth = FRONT if len(self.ctx.document.data) > _CROWD else MIDDLE
         faint = [mark for mark in marks[1][1:] if isinstance(mark, Line) and mark.alpha < 1]
         self.board.draw("fit", [mark for mark in marks[1] if mark not in faint], depth)
         self.board.draw("extrapolation", faint, depth)
 
     def _draw_ghosts(self, marks: list[Mark]) -> None:
         self.board.draw("ghosts", [mark for mark in marks if not isinstance(mark, Label)], CACHED)
-        self.board.draw("ghost labels", [mark for mark in marks if isinstance(mark, Label)], TOP)
+        # In a crowd there may be no free place for a name, and then the points lie over it.
+        depth = CACHED if len(self.ctx.document.data) > _CROWD else MIDDLE
+        self.board.draw("ghost labels", [mark for mark in marks if isinstance(mark, Label)], depth)
 
     def _fill_axes_menu(self) -> None:
         if self.axes_menu.isEmpty():
@@ -222,11 +229,11 @@ class Canvas(Card):
         self.classes.put(data.classes)
         self.value.setVisible(not data.classes and frame.up is not None)
         curves = self.shows("fit") or self.shows("pins")
-        if self._keyed.changed(data, frame, curves):
+        if self._keyed.changed(data, frame, curves, held_out_name(document)):
             theme = self.ctx.theme
             notes = _notes(data, frame, curves, theme)
             self.board.key = _key(document, theme) + [(text, ink or theme.muted) for text, ink, *_ in notes]
-            self.legend.put(([] if frame.is_map(data) else _looks(data, frame, notes, theme)) + notes)
+            self.legend.put(([] if frame.is_map(data) else _looks(document, notes, theme)) + notes)
             self.legend.setVisible(bool(self.legend.entries))
 
     def _refresh(self) -> None:
@@ -258,7 +265,7 @@ class Canvas(Card):
         x, y = self.ctx.document.sheet.frame.places(data)
         size = pictures.marker_size(len(data)) + 11
         self.board.draw(
-            layer, [Dots(x[rows], y[rows], colour, size, look="ring")] if len(rows) else [], FRONT
+            layer, [Dots(x[rows], y[rows], colour, size, look="ring")] if len(rows) else [], MIDDLE
         )
 
     def _ask_for_ghosts(self, document: Document) -> None:
@@ -269,8 +276,9 @@ class Canvas(Card):
                 ghosts.append((pin.label, pin.model, pictures.pin_colour(pin, theme)))
         if data.recipe and self.shows("truth"):
             ghosts.append(("true function", _Truth(data.recipe), theme.muted))
-        # The points matter only through their range, and the means of inputs that are not shown.
+        # Until a drag ends and the names make way, the points matter only through their range and means.
         frame = document.sheet.frame
-        points = ghosts and (data if frame.hidden_inputs(data) else pictures.fitted_span(data, frame))
+        ranged = self.ctx.pointer.dragging and not frame.hidden_inputs(data)
+        points = ghosts and (pictures.fitted_span(data, frame) if ranged else data)
         if self._ghosted.changed(ghosts, document.kind, frame, points):
             self._ghosts.ask(pictures.ghost_marks, ghosts, data, frame)

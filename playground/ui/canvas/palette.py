@@ -20,6 +20,11 @@ from playground.ui.style import font
 from playground.ui.widgets.basics import plain, row, tip, tool
 
 
+def _draws(ctx: Context) -> bool:
+    """Where a lesson allows no drawing, a palette is only a legend."""
+    return ctx.offers("tools", essential=True)
+
+
 def class_icon(theme: Theme, label: int) -> QIcon:
     look = theme.classes[label], 35, CLASS_SHAPES[label], "solid"
     return QIcon(
@@ -37,7 +42,7 @@ class ClassPalette(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def put(self, classes: tuple[str, ...]) -> None:
-        ctx = self.ctx
+        ctx, draws = self.ctx, _draws(self.ctx)
         for label in range(len(self.buttons), len(classes)):
             each = tool(ctx, "", "", "", partial(ctx.point, label=label), 14)
             each.setIcon(class_icon(ctx.theme, label))
@@ -54,9 +59,10 @@ class ClassPalette(QWidget):
                 each.setText(plain(classes[label]))
                 each.setToolButtonStyle(style)
                 each.setAccessibleName(f"Draw class {classes[label]}")
-                each.setChecked(label == min(ctx.pointer.label, len(classes) - 1))
+                each.setChecked(draws and label == min(ctx.pointer.label, len(classes) - 1))
+                each.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not draws)
                 tip(each, f"Draw points of class {classes[label]} (key {(label + 1) % 10}).")
-        self.more.setVisible(len(classes) < limits.CLASSES and ctx.offers("tools", essential=True))
+        self.more.setVisible(len(classes) < limits.CLASSES and draws)
 
     def _add(self) -> None:
         if self.ctx.edit("add class", edits.with_new_class):
@@ -71,17 +77,21 @@ class ColourBar(QWidget):
         self.ctx = ctx
         self.setAccessibleName("Value to paint")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setMaximumWidth(ctx.theme.px(320))
         self.setFixedHeight(ctx.theme.px(24))
-        tip(self, "The colour scale. Click it to choose the value that new points get.")
-        ctx.bind(self.update)
+        ctx.bind(self._show_state)
+
+    def _show_state(self) -> None:
+        draws = _draws(self.ctx)
+        self.setEnabled(draws)
+        tip(self, "The colour scale." + " Click it to choose the value that new points get." * draws)
+        self.update()
 
     def _bar(self) -> QRectF:
         px = self.ctx.theme.px
         metrics = QFontMetricsF(font(self.ctx.theme, 11.5))
         ends = (metrics.horizontalAdvance(short(end, 3)) for end in self.ctx.document.sheet.frame.colours)
         side = max(*ends, px(34)) + px(10)
-        return QRectF(side, self.height() / 2 - px(5), max(self.width() - 2 * side, 10), px(10))
+        return QRectF(side, self.height() / 2 - px(5), max(min(self.width(), px(320)) - 2 * side, 10), px(10))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, bar, level = self.ctx.theme, self._bar(), self.ctx.pointer.level
@@ -99,9 +109,11 @@ class ColourBar(QWidget):
             left = QRectF(0, 0, bar.left() - theme.px(8), self.height())
             painter.drawText(left, middle | Qt.AlignmentFlag.AlignRight, short(low, 3))
             painter.drawText(left.translated(bar.right() + theme.px(8), 0), middle, short(high, 3))
-            painter.setPen(pen(theme.accent if self.hasFocus() else theme.ink, 1.6))
-            painter.setBrush(QColor(shading.shade(level, theme)))
-            painter.drawEllipse(bar.center() + QPointF(level * bar.width() / 2, 0), theme.px(7), theme.px(7))
+            if self.isEnabled():
+                painter.setPen(pen(theme.accent if self.hasFocus() else theme.ink, 1.6))
+                painter.setBrush(QColor(shading.shade(level, theme)))
+                knob = bar.center() + QPointF(level * bar.width() / 2, 0)
+                painter.drawEllipse(knob, theme.px(7), theme.px(7))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         bar = self._bar()

@@ -16,7 +16,8 @@ from playground.ui.context import Context
 from playground.ui.diagram import tiles
 from playground.ui.diagram.edges import Edges
 from playground.ui.diagram.layout import Layout
-from playground.ui.diagram.names import Names, draw_names, draw_values, names_for
+from playground.ui.diagram.names import Names, draw_names, names_for
+from playground.ui.diagram.tags import draw_values
 from playground.ui.plot.painting import CachedPicture, draw_label, pen
 from playground.ui.plot.plot import arrow
 

@@ -70,7 +70,8 @@ class Edges:
             ink = theme.faint if step == 0 else theme.positive if step > 0 else theme.negative
             # Qt has a much quicker way to draw lines of one pixel.
             width = boldest * size if boldest * size > 1.25 else 1.0
-            stroke = QPen(colour(ink, 0.16 + 0.72 * size**0.8), width)
+            # However weak, an edge that carries a number must be there to follow.
+            stroke = QPen(colour(ink, max(0.16 + 0.72 * size**0.8, 0.6 * self._layout.numbered)), width)
             stroke.setCapStyle(Qt.PenCapStyle.FlatCap)
             painter.setPen(stroke)
             for index in np.flatnonzero(steps == step).tolist():

@@ -1,8 +1,9 @@
 """Where each unit and weight of a network goes in the diagram, and what lies under the cursor."""
 
 from functools import cached_property
+from itertools import pairwise, product
 from math import ceil, sqrt
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -12,7 +13,9 @@ from playground.data.dataset import Array
 from playground.labs.network.portraits import ALWAYS_TILES
 from playground.labs.network.unit_names import Unit, Weight
 
-T = TypeVar("T", float, Array)
+# The room for a written weight and bias, and the least gap and tile that go with them.
+_WEIGHT, _BIAS, _LINE = 50, 74, 15
+_LEAST_GAP, _LEAST_TILE = 72, 26
 
 
 class Column(NamedTuple):
@@ -36,15 +39,25 @@ class Layout:
     def __init__(self, sizes: tuple[int, ...], area: QRectF, zoom: float) -> None:
         self.area, self.zoom = area, zoom
         largest = min(area.width() / (2.1 * len(sizes) - 1.1), (40 + area.height() / 28) * zoom)
+        tiny = max(sizes) <= 3 and all(a * b <= 6 for a, b in pairwise(sizes))
+        spare = (area.width() - _LEAST_GAP * zoom * (len(sizes) - 1)) / len(sizes)
+        # A tiny network spreads out, to have every weight and bias written on it.
+        self.numbered = tiny and min(spare, area.height() / max(sizes) - 24 * zoom) >= _LEAST_TILE * zoom
+        if self.numbered:
+            tall = area.height() / max(sizes) - 24 * zoom
+            largest = min(largest, tall, spare, max(spare - 25 * zoom, 36 * zoom))
         narrow = [units <= max(area.height() / (17 * zoom), ALWAYS_TILES) and units <= 16 for units in sizes]
         tallest = max((units for units, fits in zip(sizes, narrow, strict=True) if fits), default=1)
         side = max(int(min(largest, area.height() / tallest * 0.84)), 2)
         # From the middle of one layer to that of the next.
         self.pitch = (area.width() - largest) / (len(sizes) - 1)
+        # How much larger than usual the numbers are.
+        self.growth = min(max(int((self.pitch - side) / zoom / 12) / 10, 1), 1.4) if side > 44 * zoom else 1
         self.columns: list[Column] = []
         for layer, units in enumerate(sizes):
             if narrow[layer]:
                 widest = max(side * 1.6, (42 if layer == len(sizes) - 1 else 32) * zoom)
+                widest = max(side * 2.6, 104 * zoom) if self.numbered else widest
                 across, cell, pitch = 1, float(side), min(area.height() / units, widest)
             else:
                 across = max(round(sqrt(units * largest / area.height())), 1)
@@ -61,6 +74,51 @@ class Layout:
         """Of each layer that is not a mosaic."""
         return [[] if c.wide else [c.tile(j) for j in range(c.units)] for c in self.columns]
 
+    @cached_property
+    def slots(self) -> dict[Weight, QRectF]:
+        """Where each weight and bias is written: all of them, apart from each other, or else none."""
+        if not self.numbered:
+            return {}
+        scale, slots = self.zoom * self.growth, {}
+        for layer, tiles in enumerate(self.tiles[1:]):
+            for j, tile in enumerate(tiles):
+                width = min(_BIAS * scale, self.pitch - 12 * scale)
+                box = QRectF(tile.center().x() - width / 2, tile.bottom() + 3, width, _LINE * scale)
+                slots[Weight(layer, j, None)] = box
+        for layer, (before, after) in enumerate(pairwise(self.tiles)):
+            edges = [Weight(layer, j, i) for j, i in product(range(len(after)), range(len(before)))]
+            # A level edge has the fewest places to choose from, so it chooses first.
+            for edge in sorted(edges, key=lambda each: abs(after[each.j].y() - before[each.i or 0].y())):
+                taken = [*before, *after, *slots.values()]
+                if (box := self._slot(edge, [each for each in edges if each != edge], taken)) is None:
+                    return {}
+                slots[edge] = box
+        return slots
+
+    def _slot(self, edge: Weight, others: list[Weight], taken: list[QRectF]) -> QRectF | None:
+        """The free place on an edge that is farthest from the other edges."""
+        half = np.array([_WEIGHT, _LINE + 1]) * self.zoom * self.growth / 2
+        t = np.linspace(0.1, 0.9, 41)
+        places = self._along(edge, t)
+        rest = np.vstack([[1e9, 1e9], *(self._along(each, np.linspace(0, 1, 80)) for each in others)])
+        clear = (abs(places[:, None] - rest) / half).max(axis=2).min(axis=1)
+        for x, y in places[np.argsort(abs(t - 0.5) - 4 * np.minimum(clear, 1.5), kind="stable")]:
+            box = QRectF(x - half[0], y - half[1], *2 * half)
+            if not any(map(box.intersects, taken)):
+                return box
+        return None
+
+    def _shape(self, t: Array) -> tuple[Array, Array]:
+        """An edge's shares of the way across and down: a Bézier curve with both controls half-way across.
+
+        Such curves bunch in the middle, so edges that carry numbers are straight.
+        """
+        return (t, t) if self.numbered else (1.5 * t * (1 - t) + t**3, t * t * (3 - 2 * t))
+
+    def _along(self, edge: Weight, t: Array) -> Array:
+        start, end = (np.array([each.x(), each.y()]) for each in self.ends(edge))
+        return start + np.column_stack(self._shape(t)) * (end - start)
+
     def tile(self, unit: Unit) -> QRectF:
         return self.columns[unit.layer].tile(unit.j)
 
@@ -76,10 +134,10 @@ class Layout:
             return None
         gap = self.gap(layer)
         cell = 14 * self.zoom
-        width = min(gap.width() * 0.78, (before.units + 1) * cell)
-        height = min(max(after.box.height(), cell), after.units * cell)
-        # In a narrow gap, a picture as tall as the layers could not be told from them.
-        box = QRectF(0, 0, width, height if gap.width() > 3 * cell else min(height, 5 * width))
+        width = min(gap.width() * 0.72, (before.units + 1) * cell)
+        # About the shape of the matrix: a picture as tall as the layers could not be told from them.
+        height = min(width * after.units / (before.units + 1), 2.5 * width, after.box.height())
+        box = QRectF(0, 0, width, max(height, 0.7 * cell))
         box.moveCenter(gap.center())
         return box
 
@@ -97,7 +155,10 @@ class Layout:
         start, end = self.ends(weight)
         middle = (start.x() + end.x()) / 2
         path = QPainterPath(start)
-        path.cubicTo(QPointF(middle, start.y()), QPointF(middle, end.y()), end)
+        if self.numbered:
+            path.lineTo(end)
+        else:
+            path.cubicTo(QPointF(middle, start.y()), QPointF(middle, end.y()), end)
         return path
 
     def place(self, target: Unit | Weight) -> QPointF:
@@ -111,12 +172,10 @@ class Layout:
             )
         if target.i is None:
             return self.bias(Unit(target.layer + 1, target.j)).center()
-        start, end = self.ends(target)
+        if target in self.slots:
+            return self.slots[target].center()
         # Off the middle, where many edges cross.
-        t = 0.63
-        return QPointF(
-            start.x() + _across(t) * (end.x() - start.x()), start.y() + _down(t) * (end.y() - start.y())
-        )
+        return QPointF(*self._along(target, np.array([0.63]))[0])
 
     def target_at(self, at: QPointF) -> Unit | Weight | None:
         for layer, column in enumerate(self.columns):
@@ -127,6 +186,9 @@ class Layout:
                         return Weight(layer - 1, j, None)
                     if column.tile(j).contains(at):
                         return Unit(layer, j)
+        for weight, slot in self.slots.items():
+            if slot.contains(at):
+                return weight
         for layer in range(len(self.columns) - 1):
             if self.gap(layer).contains(at):
                 return self._weight_at(layer, at)
@@ -140,18 +202,9 @@ class Layout:
             i = int((at.x() - box.left()) / box.width() * (before.units + 1))
             j = min(int((at.y() - box.top()) / box.height() * after.units), after.units - 1)
             return Weight(layer, j, i if i < before.units else None)
-        gap, t = self.gap(layer), np.linspace(0, 1, 200)
+        gap, (across, down) = self.gap(layer), self._shape(np.linspace(0, 1, 200))
         starts, ends = (np.array([c.tile(k).center().y() for k in range(c.units)]) for c in (before, after))
-        y = starts[None, :, None] + (ends[:, None] - starts)[..., None] * _down(t)
-        distances = np.hypot(gap.left() + gap.width() * _across(t) - at.x(), y - at.y()).min(axis=-1)
+        y = starts[None, :, None] + (ends[:, None] - starts)[..., None] * down
+        distances = np.hypot(gap.left() + gap.width() * across - at.x(), y - at.y()).min(axis=-1)
         row, column = np.unravel_index(distances.argmin(), distances.shape)
         return Weight(layer, int(row), int(column)) if distances.min() < 6 * self.zoom else None
-
-
-# An edge is a cubic Bézier curve with both control points half-way across. These are its two coordinates.
-def _across(t: T) -> T:
-    return 1.5 * t * (1 - t) + t**3
-
-
-def _down(t: T) -> T:
-    return t * t * (3 - 2 * t)

@@ -1,21 +1,19 @@
-"""The writing on the diagram: inputs and outputs with their scaling, activations, and weights."""
+"""The writing on the diagram: inputs and outputs with their scaling, and activations."""
 
 from collections.abc import Sequence
 from itertools import groupby
-from math import inf
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
-from playground.core.numbers import short
 from playground.labs.network import unit_names
 from playground.labs.network.portraits import ALWAYS_TILES, Portraits
 from playground.network.model import Network
 from playground.scene.theme import Theme
 from playground.ui.diagram.layout import Layout
 from playground.ui.plot.painting import pen
-from playground.ui.style import colour, font
+from playground.ui.style import font
 
 _LINE = 13
 
@@ -145,41 +143,3 @@ def _draw_activations(titles: list[str], plan: Layout, theme: Theme, size: QSize
         painter.setPen(QColor(theme.muted))
         painter.drawText(QPointF(left, size.height() - px(5)), title)
         right = left + width + px(4)
-
-
-def draw_values(
-    network: Network, layers: range, plan: Layout, theme: Theme, painter: QPainter, gradients: bool = False
-) -> None:
-    """In a tiny network there is room to write every weight and bias."""
-    if max(w.size for w in network.weights) > 6 or max(network.sizes) > 3 or plan.pitch < theme.px(80):
-        return
-    painter.setFont(font(theme, 11))
-    ink, bias = (theme.accent, "∂/∂b") if gradients else (theme.ink, "b")
-
-    for layer in layers:
-        weights, biases = network.weights[layer], network.biases[layer]
-        for j, (row, tile) in enumerate(zip(weights.tolist(), plan.tiles[layer + 1], strict=True)):
-            for i, weight in enumerate(row):
-                draw_tag(painter, theme, short(weight, 3), plan.place(unit_names.Weight(layer, j, i)), ink)
-            under = QPointF(tile.center().x() + 3, tile.bottom() + theme.px(9))
-            draw_tag(painter, theme, f"{bias} {short(biases[j], 3)}", under, ink)
-
-
-def draw_tag(
-    painter: QPainter,
-    theme: Theme,
-    text: str,
-    at: QPointF,
-    ink: str = "",
-    before: float = 0.5,
-    edge: float = inf,
-) -> None:
-    """Text on a veil that hides the edges. `before` is the share of it that is left of `at`."""
-    box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 6, theme.px(14))
-    box.moveCenter(at + QPointF((0.5 - before) * box.width(), 0))
-    box.moveRight(min(box.right(), edge))
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour(theme.card, 0.88))
-    painter.drawRoundedRect(box, 3, 3)
-    painter.setPen(QColor(ink or theme.ink))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

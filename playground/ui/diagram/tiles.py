@@ -2,16 +2,20 @@
 
 import numpy as np
 from pyqtgraph import arrayToQPath
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
 from playground.data.dataset import Array
 from playground.labs.network.portraits import Portraits
 from playground.labs.network.unit_names import Unit
 from playground.scene import shading
 from playground.scene.theme import Theme
-from playground.ui.diagram.layout import Layout
+from playground.ui.diagram.layout import Column, Layout
 from playground.ui.plot.painting import image, pen
+from playground.ui.style import font
+
+# A cell of a mosaic that is smaller has no room for its curve.
+_LEAST_CURVE = 9
 
 
 def mosaic(pixels: Array, across: int) -> QImage:
@@ -27,7 +31,8 @@ def draw_pictures(shown: Portraits, plan: Layout, painter: QPainter) -> None:
         if layer and (box := plan.matrix(layer - 1)):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
             painter.drawImage(box, image(shown.matrices[layer - 1]))
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        # Smoothing would run a mosaic's units into each other.
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not column.wide)
         if column.wide:
             painter.drawImage(column.box, mosaic(pixels, column.across))
             continue
@@ -42,19 +47,50 @@ def draw_frames(plan: Layout, theme: Theme, painter: QPainter) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for layer, column in enumerate(plan.columns):
         if layer and (box := plan.matrix(layer - 1)):
-            painter.setPen(pen(theme.edge))
-            painter.drawRect(box)
+            _draw_bundle(plan.columns[layer - 1], column, box, theme, painter)
+        if column.wide:
+            _draw_gutters(column, theme, painter)
         painter.setPen(pen(theme.faint))
-        for tile in plan.tiles[layer] or [column.box]:
+        for tile in plan.tiles[layer]:
             painter.drawRoundedRect(tile.adjusted(-0.5, -0.5, 0.5, 0.5), 2, 2)
+
+
+def _draw_bundle(before: Column, after: Column, matrix: QRectF, theme: Theme, painter: QPainter) -> None:
+    """A band in place of all the edges, round the picture of their weights and its shape."""
+    left, right = before.box.right() + 1, after.box.left() - 1
+    middle, band = (left + right) / 2, QPainterPath(QPointF(left, before.box.top()))
+    band.cubicTo(middle, before.box.top(), middle, after.box.top(), right, after.box.top())
+    band.lineTo(right, after.box.bottom())
+    band.cubicTo(middle, after.box.bottom(), middle, before.box.bottom(), left, before.box.bottom())
+    hole = QPainterPath()
+    hole.addRect(matrix)
+    painter.fillPath(band.subtracted(hole), QColor(theme.well))
+    painter.setPen(pen(theme.faint))
+    painter.drawRect(matrix)
+    painter.setFont(font(theme, 10.5, steady=False))
+    shape = f"{after.units}×{before.units}"
+    if painter.fontMetrics().horizontalAdvance(shape) < right - left:
+        painter.setPen(QColor(theme.muted))
+        under = QRectF(left, matrix.bottom(), right - left, theme.px(18))
+        painter.drawText(under, Qt.AlignmentFlag.AlignCenter, shape)
+
+
+def _draw_gutters(column: Column, theme: Theme, painter: QPainter) -> None:
+    """They part a mosaic into its units."""
+    box, side = column.box, column.side
+    painter.setPen(pen(theme.card, min(side / 6, 2.4 * theme.zoom)))
+    for x in box.left() + side * np.arange(column.across + 1):
+        painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
+    for y in box.top() + side * np.arange(round(box.height() / side) + 1):
+        painter.drawLine(QLineF(box.left(), y, box.right(), y))
 
 
 def draw_details(shown: Portraits, plan: Layout, theme: Theme, painter: QPainter) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for tiles, curves in zip(plan.tiles, shown.curves, strict=False):
-        if tiles:
-            _draw_curves(tiles, curves, theme, painter)
+    for column, curves in zip(plan.columns, shown.curves, strict=False):
+        if not column.wide or column.side >= _LEAST_CURVE:
+            _draw_curves(column, curves, theme, painter)
     for layer, biases in enumerate(shown.network.biases, 1):
         draw_biases(plan, layer, np.tanh(biases), theme, painter)
     painter.setBrush(QColor(theme.danger))
@@ -78,10 +114,12 @@ def draw_biases(plan: Layout, layer: int, levels: Array, theme: Theme, painter: 
         painter.drawEllipse(plan.bias(Unit(layer, j)))
 
 
-def _draw_curves(tiles: list[QRectF], curves: Array, theme: Theme, painter: QPainter) -> None:
-    side, count = tiles[0].width(), curves.shape[1]
-    x = np.tile(tiles[0].left() + np.linspace(1, side - 1, count), len(tiles))
-    y = np.array([tile.center().y() for tile in tiles])[:, None] - curves * side * 0.38
+def _draw_curves(column: Column, curves: Array, theme: Theme, painter: QPainter) -> None:
+    side, inset = column.side, column.side / 7 if column.wide else 1
+    curves = curves[:, :: 3 if column.wide and side < 20 else 1]
+    count, (down, right) = curves.shape[1], np.divmod(np.arange(column.units)[:, None], column.across)
+    x = (column.box.left() + right * side + np.linspace(inset, side - inset, count)).ravel()
+    y = column.box.top() + down * column.pitch + side / 2 - curves * side * (0.3 if column.wide else 0.38)
     joined = np.arange(1, len(x) + 1) % count != 0
     painter.setPen(pen(theme.ink, 1.5 if side > 30 else 1.0))
     painter.drawPath(arrayToQPath(x, y.ravel(), connect=joined))

@@ -105,7 +105,9 @@ class Presets(QWidget):
                 self.buttons[preset.name] = each = tool(ctx, "", preset.title, "", choose)
                 each.setProperty("role", "thumb")
                 each.setCheckable(True)
-                wide = QFontMetrics(font(ctx.theme, 10.5)).horizontalAdvance(preset.title) > ctx.theme.px(54)
+                # A third of the panel, less margins and a scroll bar that do not follow the zoom.
+                room = ctx.theme.px(75) - 19
+                wide = QFontMetrics(font(ctx.theme, 10.5)).horizontalAdvance(preset.title) > room
                 each.setText(preset.title.replace(" ", "\n") if wide else preset.title)
                 each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
                 each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
@@ -193,7 +195,8 @@ class DataPanel(QFrame):
         dice = tool(
             ctx, "dice", "New sample", "Generate a fresh sample.", lambda: ctx.edit("sample", _reseeded)
         )
-        form.number(_of_recipe("seed", "Seed", "The same seed gives the same points."), dice, whole=True)
+        hint = "Which random sample this is. The same number gives the same points."
+        form.number(_of_recipe("seed", "Sample", hint), dice, whole=True)
 
     def _own_data(self, form: Form, trigger: Callable[[str], object]) -> None:
         ctx = form.ctx

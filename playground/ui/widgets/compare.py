@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from playground.core.numbers import fixed, percent, short
 from playground.data.dataset import Dataset
+from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_fits import run_inks
 from playground.network.settings import NetworkSettings
 from playground.network.training.run import Progress
@@ -33,10 +34,9 @@ Figures = dict[int, list[str]]
 
 def _headings(data: Dataset, runs: Runs | None) -> list[str]:
     """As under Result: on a table, the score on new rows comes first."""
-    names = ["test", "train"] if data.is_table else ["train", "test"]
-    if (runs and not why_unranked(runs)) or (data.is_table and not data.test_count):
-        return ["validation", *(name for name in names if name == "train" or data.test_count)]
-    return names
+    names = ["train"] if not data.test_count else ["test", "train"] if data.is_table else ["train", "test"]
+    validated = (runs and not why_unranked(runs)) or (data.is_table and not data.test_count)
+    return ["validation", *names] if validated else names
 
 
 def _figure(score: float | None, classes: bool) -> str:
@@ -111,7 +111,8 @@ class Compare(View):
         )
         now = sheet.regression if ctx.document.lab == "regression" else sheet.network
         rows = runs and (runs.plan, runs.settings.seed, len(runs.each))
-        if self._built.changed(sheet.pins, _headings(sheet.data, runs), sheet.pins and now, rows):
+        titles = _headings(sheet.data, runs), held_out_name(ctx.document)
+        if self._built.changed(sheet.pins, titles, sheet.pins and now, rows):
             others = [settings for _, settings in runs.members] if runs and sheet.pins else []
             self._build(sheet.pins, differences([*(pin.settings for pin in sheet.pins), *others, now]), runs)
         ranking = ctx.session.ranking if runs else None
@@ -128,7 +129,11 @@ class Compare(View):
         grid.setColumnStretch(1, 1)
         self._figures, self._names, headings = {}, {}, _headings(data, runs)
         if pins or runs:
-            for place, text in enumerate(headings, 2):
+            # Two columns cannot both be called validation.
+            held = "held out" if "validation" in headings else "validation"
+            held = "test" if held_out_name(ctx.document) == "test" else held
+            for place, heading in enumerate(headings, 2):
+                text = held if heading == "test" else heading
                 grid.addWidget(label(text, "note"), 0, place, Qt.AlignmentFlag.AlignRight)
         else:
             text = "Pin a result, change something, and see both: the pinned one stays as a dashed ghost."
@@ -186,7 +191,7 @@ class Compare(View):
 
     def _show_scores(self, figures: Figures) -> None:
         seen = any("seen" in texts for texts in figures.values())
-        self._hint.setText(self._note + " “Seen”: it was fitted to some of the test points." * seen)
+        self._hint.setText(self._note + " “Seen”: it was fitted to some of the held-out points." * seen)
         for key, texts in figures.items():
             for readout, text in zip(self._figures.get(key, ()), texts, strict=False):
                 readout.put(text)

@@ -41,8 +41,6 @@ class Figures(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, line, margin = self._theme, self._theme.px(22), 12
         with QPainter(self) as painter:
-            painter.setPen(QColor(theme.line))
-            painter.drawLine(0, 0, self.width(), 0)
             for place, (name, *values) in enumerate(self.rows):
                 title, _, gloss = name.partition(": ")
                 box = QRectF(margin, theme.px(6) + place * line, self.width() - 2 * margin, line)

@@ -111,7 +111,13 @@ class Form(QWidget):
         self.line(control, (box, 1), refresh=refresh)
         return box
 
-    def slider(self, control: Control, values: Sequence[float], percent: bool = False) -> Slider:
+    def slider(
+        self,
+        control: Control,
+        values: Sequence[float],
+        percent: bool = False,
+        written: Callable[[Document], str] | None = None,
+    ) -> Slider:
         """A slider over round values, beside a number that takes any value typed."""
         whole = all(isinstance(value, int) for value in values)
         slider = Slider(
@@ -130,9 +136,11 @@ class Form(QWidget):
         def refresh(document: Document) -> None:
             value = control.value(document)
             slider.put(min(range(len(values)), key=lambda position: abs(values[position] - value)))
-            entry.put(
-                numbers.percent(value, 0) if percent else str(value) if whole else numbers.short(value, 3)
-            )
+            text = numbers.percent(value, 0) if percent else str(value) if whole else numbers.short(value, 3)
+            if written:
+                text, px = written(document), self.ctx.theme.px
+                entry.setFixedWidth(max(px(50), entry.fontMetrics().horizontalAdvance(text) + px(14)))
+            entry.put(text)
 
         self.line(control, (slider, 1), entry, refresh=refresh)
         return slider

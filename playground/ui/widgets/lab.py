@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
-from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from playground.ui.context import Context
-from playground.ui.widgets.basics import View, column, row, scrolling
+from playground.ui.widgets.basics import View, column, row
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.form import Form
+from playground.ui.widgets.side import Side
 
 GAP = 8
 Row = Sequence[tuple[Card, int]]
@@ -38,11 +39,7 @@ class Lab(View):
         self._modes, self._upright = modes, upright
         self._add_row("top", top, 62)
         self._add_row("", bottom, 38)
-        self.side = side = QFrame()
-        side.setObjectName("side")
-        controls = QWidget()
-        column(self.form, None, on=controls)
-        column((scrolling(controls), 1), result, on=side, gap=0, margins=(1, 5, 1, 5))
+        self.side = Side(self.ctx, self.form, result)
         row((self.stage, 1), on=self)
         self.ctx.bind(self._show_cards)
 

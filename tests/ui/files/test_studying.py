@@ -79,7 +79,7 @@ def test_a_number_and_a_choice_are_checked_against_the_network_on_screen(ui):
     assert panel.done.isVisible() and not panel.asking.objection.isVisible()
     ui.click("Next")
     assert not panel.asking.isVisible()
-    ui.click("Add a hidden layer")
+    ui.press("Right", ui.find("Layers"))
     ui.click("Two")
     assert panel.asking.objection.text == "Count again."
     ui.click("One")

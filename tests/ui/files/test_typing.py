@@ -84,7 +84,7 @@ def test_rows_with_gaps_stay_with_their_points(ui, change):
     keys(ui, "7↓")
     ui.press("Ctrl+T")
     ui.draw((0, 3))
-    ui.click("Add a hidden layer")
+    ui.press("Right", ui.find("Layers"))
     ui.window.menus.trigger("clear") if change == "clear" else ui.click(change)
     ui.press("Ctrl+T")
     assert gaps(ui) == 0

@@ -1,5 +1,6 @@
 """The side panel of the approximation lab."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -25,9 +26,10 @@ _METHODS = (
 )
 
 
-def fill(form: Form) -> None:
+def fill(form: Form, problem: Callable[[], str]) -> None:
+    """`problem` tells why there is no network, if there is none."""
     _target(form.section("Target"))
-    _construction(form.section("Construction"))
+    _construction(form.section("Construction"), problem)
 
 
 def _target(form: Form) -> None:
@@ -99,7 +101,7 @@ def _examples(form: Form) -> None:
     form.add(Control("approximation.examples", essential=True), holder, refresh)
 
 
-def _construction(form: Form) -> None:
+def _construction(form: Form, problem: Callable[[], str]) -> None:
     ctx = form.ctx
 
     def carry_over() -> None:
@@ -142,6 +144,7 @@ def _construction(form: Form) -> None:
             "Make it trainable",
             "Take this network to the network lab, with logistic units for steps. Samples of a formula or a "
             "drawing replace the points there. Undo brings everything back.",
+            barred=lambda _: problem() and f"There is no network to train. {problem()}",
             essential=True,
         ),
         carry_over,

@@ -17,7 +17,7 @@ from playground.network.model import Network
 from playground.ui.context import Context
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.layout import Layout
-from playground.ui.diagram.names import draw_tag
+from playground.ui.diagram.tags import draw_tag
 from playground.ui.plot.painting import pen
 from playground.ui.style import colour, font
 

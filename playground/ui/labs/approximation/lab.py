@@ -40,7 +40,7 @@ class ApproximationLab(Lab):
         )
         self.inspector = Inspector(ctx, [Tab(*tab, partial(self._page, *tab[:2])) for tab in tabs])
         self.figures = Figures(ctx.theme)
-        controls.fill(self.form)
+        controls.fill(self.form, self._problem)
         self.arrange(
             [(Card(ctx, "Network", self.diagram, (self.caption, 1)), 44), (self.canvas, 56)],
             [(self.chart, 44), (self.inspector, 56)],
@@ -51,7 +51,7 @@ class ApproximationLab(Lab):
         self._probe: Probe | None = None
 
     def _page(self, name: str, title: str) -> QWidget:
-        self.maths[name] = Maths(self.theme, title, em=16)
+        self.maths[name] = Maths(self.theme, title, em=16, grows=True)
         return scrolling(self.maths[name], sideways=True)
 
     def refresh(self) -> None:
@@ -61,7 +61,12 @@ class ApproximationLab(Lab):
             self._query.ask(scene_of, document, self.theme)
         self._show()
 
+    def _problem(self) -> str:
+        return self.scene.problem if self.scene else ""
+
     def _take(self, scene: ConstructionScene) -> None:
+        if scene.problem != self._problem():
+            self.ctx.rebind()
         self.scene = scene
         self._show()
 

@@ -18,9 +18,8 @@ from playground.ui.labs.images.steps import StepsCard
 from playground.ui.labs.images.units import Units
 from playground.ui.labs.network import controls
 from playground.ui.labs.network.gradients import gradients_tab
-from playground.ui.labs.network.live_diagram import DepthCard
 from playground.ui.labs.network.training_lab import TrainingLab
-from playground.ui.widgets.cards import Inspector, Tab
+from playground.ui.widgets.cards import Card, Inspector, Tab
 from playground.ui.widgets.compare import compare_tab
 from playground.ui.widgets.lab import Row
 
@@ -32,7 +31,7 @@ class ImagesLab(TrainingLab):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
         self.units, self.pad_card = Units(ctx), PadCard(ctx)
-        self.network_card = DepthCard(ctx, self.units)
+        self.network_card = Card(ctx, "Network", self.units)
         self.film = self.network_card, self.pad_card, self.loss
         tabs = [
             Tab("score", "Gallery", "The pictures and their readings, worst first.", partial(Gallery, ctx)),

@@ -101,6 +101,12 @@ def _with_shifts(document: Document, on: bool) -> Document:
     return document.set("network.shift", max(raster.usual_shift, 1) if on and raster else 0)
 
 
+def _widths(document: Document) -> str:
+    """From the narrowest layer to the widest."""
+    units = [layer.units for layer in document.sheet.network.layers] or [0]
+    return "–".join(map(str, sorted({min(units), max(units)})))
+
+
 def _shape(form: Form) -> None:
     form.slider(
         Control(
@@ -117,13 +123,14 @@ def _shape(form: Form) -> None:
         Control(
             "units",
             "Units",
-            "Units in every hidden layer. Plus and minus in the diagram change one layer.",
+            "Units in every hidden layer. To change just one, point at it in the diagram.",
             get=lambda d: max((layer.units for layer in d.sheet.network.layers), default=0),
             set=lambda d, units: edits.with_every_layer(d, units=units),
             barred=_no_hidden_layer,
             essential=True,
         ),
         _UNITS,
+        written=_widths,
     )
     form.choice(
         Control(
@@ -180,6 +187,10 @@ def _training(form: Form) -> None:
         ),
         (1, 2, 4, 8, 10, 16, 32, 64, 128, 256, 512, 1024, 4096),
     )
+    hint = "Start again from other weights (N)."
+    dice = tool(ctx, "dice", "New seed", hint, lambda: ctx.edit("seed", edits.reseeded))
+    hint = "Fixes the starting weights and the order of the batches. The same seed replays the same run."
+    form.number(Control("network.seed", "Seed", hint), dice, whole=True)
     form.slider(Control("network.l2", "L2 penalty", _L2, shown=_l2_in_front), _PENALTIES)
     form.switch(
         Control(
@@ -339,7 +350,6 @@ def _penalties(form: Form) -> None:
 
 
 def _start_and_stop(form: Form) -> None:
-    ctx = form.ctx
     form.choice(
         Control(
             "network.init",
@@ -357,10 +367,6 @@ def _start_and_stop(form: Form) -> None:
         ),
         (0.01, 0.03, 0.1, 0.3, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0),
     )
-    dice = tool(
-        ctx, "dice", "New seed", "Start again from other weights.", lambda: ctx.edit("seed", edits.reseeded)
-    )
-    form.number(Control("network.seed", "Seed", "The same seed replays the same run."), dice, whole=True)
     form.number(
         Control("network.epochs", "Stop at", "The epoch at which to pause."), whole=True, blank="no epoch"
     )

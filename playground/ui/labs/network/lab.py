@@ -16,11 +16,11 @@ from playground.ui.context import Context
 from playground.ui.labs.network import controls
 from playground.ui.labs.network.gradients import gradients_tab
 from playground.ui.labs.network.hidden_space import HiddenSpace
-from playground.ui.labs.network.live_diagram import DiagramCard
+from playground.ui.labs.network.live_diagram import LiveDiagram
 from playground.ui.labs.network.score import ScoreView
 from playground.ui.labs.network.training_lab import TrainingLab
-from playground.ui.plot.plot import FRONT, TOP, Layer
-from playground.ui.widgets.cards import Inspector, Tab
+from playground.ui.plot.plot import MIDDLE, TOP, Layer
+from playground.ui.widgets.cards import Card, Inspector, Tab
 from playground.ui.widgets.compare import compare_tab
 from playground.ui.widgets.lab import Row
 
@@ -48,13 +48,15 @@ class NetworkLab(TrainingLab):
         super().__init__(ctx)
         run = self.run
         self._visited: Network | None = None
-        self.canvas, self.network_card = Canvas(ctx, OVERLAYS), DiagramCard(ctx)
+        self.canvas, self.diagram = Canvas(ctx, OVERLAYS), LiveDiagram(ctx)
+        self.network_card = Card(ctx, "Network", self.diagram)
         self.film = self.network_card, self.canvas, self.loss
-        self.diagram = self.network_card.diagram
         self.inspector = Inspector(
             ctx,
             [
-                Tab("score", "Score", "Predictions against the truth.", partial(ScoreView, ctx)),
+                Tab(
+                    "score", "Score", "Where the network is wrong, and by how much.", partial(ScoreView, ctx)
+                ),
                 gradients_tab(ctx, run),
                 Tab(
                     "hidden",
@@ -171,7 +173,7 @@ class NetworkLab(TrainingLab):
         scored = page and page.isVisible()
         if result is not None and self._shown.changed(result, ringed, scored):
             self.figures.put(result.figures)
-            self.canvas.board.draw("mistakes", result.mistakes if ringed else [], FRONT)
+            self.canvas.board.draw("mistakes", result.mistakes if ringed else [], MIDDLE)
             if scored and isinstance(page, ScoreView):
                 page.put(result)
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
-from PySide6.QtCore import QRect, QRectF
-from PySide6.QtGui import QPainter, QWheelEvent
-from PySide6.QtWidgets import QLabel, QToolButton, QWidget
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QLabel, QToolButton
 
 from playground.core import limits
 from playground.core.numbers import counted, short
@@ -26,7 +26,6 @@ from playground.ui.diagram.layout import Layout
 from playground.ui.diagram.names import Names
 from playground.ui.plot.painting import draw_label
 from playground.ui.widgets.basics import label, tool, turned
-from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Entry, typed_number
 
 # The heights of a layer's minus, count and plus: in a row and, with no room for that, stacked.
@@ -65,6 +64,8 @@ class LiveDiagram(Diagram):
         self.editor.left.connect(self.editor.hide)
         self._edited, self._placed = Weight(0, 0, None), Memo()
         self._borrower: Borrower | None = None
+        # The layer that the cursor is over. Its minus and plus are the only ones on show.
+        self._pointed: int | None = None
         # While the landscape is open, a click on a weight picks it as an axis.
         self._pick: Callable[[Weight], object] | None = None
         self._picked: dict[Weight, str] = {}
@@ -124,6 +125,28 @@ class LiveDiagram(Diagram):
             return f"{text}\nClick to switch it {'on' if off else 'off'}"
         return text
 
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if plan := self.plan:
+            self._pointed = round((event.position().x() - plan.columns[0].box.center().x()) / plan.pitch)
+            self._place_steppers()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._pointed = None
+        self._place_steppers()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        change, unit = {"+": 1, "-": -1}.get(event.text()), self.target
+        if change and isinstance(unit, Unit) and unit.layer and self._resizes:
+            self.ctx.edit("units", _resized, unit.layer - 1, change)
+        else:
+            super().keyPressEvent(event)
+
+    @property
+    def _resizes(self) -> bool:
+        return not self._borrower and self.ctx.offers("units", essential=True)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.mouseMoveEvent(event)  # type: ignore[arg-type]
         _, notches = turned(event)
@@ -173,7 +196,8 @@ class LiveDiagram(Diagram):
             self.ctx.edit("edit weight", edits.with_weights, progress, network, "weight", gesture=gesture)
 
     def _place_steppers(self) -> None:
-        if self.plan is None or not self._placed.changed(self.plan, self.ctx.allowed, bool(self._borrower)):
+        state = self.plan, self._resizes, bool(self._borrower), self._pointed
+        if self.plan is None or not self._placed.changed(*state):
             return
         ctx, px, columns = self.ctx, self.theme.px, self.plan.columns
         if self.sender() is self:
@@ -194,17 +218,18 @@ class LiveDiagram(Diagram):
             self.steppers.append((less, label("", "note"), more))
             for part in self.steppers[-1]:
                 part.setParent(self)
+                part.setFocusPolicy(Qt.FocusPolicy.NoFocus)
                 part.setStyleSheet("padding: 0")
         stacked = self.plan.area.top() > px(_STACK)
         for index, (less, count, more) in enumerate(self.steppers):
             shown = index < len(columns) - 2 and not self._borrower
             for part in (less, more):
-                part.setVisible(shown and ctx.offers("units", essential=True))
+                part.setVisible(shown and self._resizes and self._pointed == index + 1)
             count.setVisible(shown)
             if not shown:
                 continue
             column = columns[index + 1]
-            count.setText(str(column.units))
+            count.setText(counted(column.units, "unit") if self.plan.pitch > px(74) else str(column.units))
             count.setStyleSheet(f"font-size: {px(10)}px" if self.plan.pitch < px(28) else "")
             count.adjustSize()
             more.setEnabled(column.units < limits.UNITS)
@@ -217,31 +242,3 @@ class LiveDiagram(Diagram):
                 more.setGeometry(centre - side // 2, 0, side, px(16))
                 count.move(centre - half, px(23) - count.height() // 2)
                 less.setGeometry(centre - side // 2, px(30), side, px(16))
-
-
-class DepthCard(Card):
-    """A picture of the network, under the buttons that add and remove layers."""
-
-    def __init__(self, ctx: Context, diagram: QWidget) -> None:
-        self._depth = label("", "muted")
-        self.fewer = tool(ctx, "minus", "Remove the last hidden layer", "", partial(self._deepen, -1), 14)
-        self.more = tool(ctx, "plus", "Add a hidden layer", "", partial(self._deepen, 1), 14)
-        super().__init__(ctx, "Network", diagram, None, self.fewer, self._depth, self.more, None)
-        ctx.bind(self._show_depth)
-
-    def _deepen(self, change: int) -> None:
-        self.ctx.edit("layers", lambda d: edits.with_depth(d, max(len(d.sheet.network.layers) + change, 0)))
-
-    def _show_depth(self) -> None:
-        depth = len(self.ctx.document.sheet.network.layers)
-        self._depth.setText(counted(depth, "hidden layer"))
-        self.fewer.setEnabled(depth > 0)
-        self.more.setEnabled(depth < limits.HIDDEN_LAYERS)
-        for each in (self.fewer, self.more):
-            each.setVisible(self.ctx.offers("depth", essential=True))
-
-
-class DiagramCard(DepthCard):
-    def __init__(self, ctx: Context) -> None:
-        self.diagram = LiveDiagram(ctx)
-        super().__init__(ctx, self.diagram)

@@ -176,7 +176,7 @@ class LossCard(Card):
             plot.draw("ghosts", ghost_losses(pins, theme, width), CACHED)
         self.timeline.put(now.epoch, int(epochs.max(initial=0)))
         plot.key = [("train", theme.accent)] + [(held_out_name(document), theme.muted)] * (
-            now.test_loss is not None
+            bool(np.isfinite(test).any())
         )
         self._legend.put(plot.key)
         self.best.setEnabled(history.best is not None)

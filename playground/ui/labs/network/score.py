@@ -1,4 +1,4 @@
-"""The Score tab: a confusion matrix for classes, and predicted against observed otherwise."""
+"""The Score tab: a confusion matrix for classes, residuals for a curve, or predicted against observed."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
@@ -85,7 +85,7 @@ class ScoreView(View):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
         self.confusion = Confusion(ctx.theme)
-        self.plot = Plot(ctx, "Predicted against observed", "observed", "predicted")
+        self.plot = Plot(ctx, "Score chart", "observed", "predicted")
         self.confusion.hide()
         row(self.confusion, self.plot, on=self)
 
@@ -93,6 +93,6 @@ class ScoreView(View):
         self.confusion.setVisible(not report.scatter)
         self.plot.setVisible(bool(report.scatter))
         self.confusion.put(report.tables, report.classes)
-        self.plot.frame(report.span, report.span)
-        self.plot.name_axes(f"observed {report.target}", "predicted")
+        self.plot.frame(*report.spans)
+        self.plot.name_axes(*report.names)
         self.plot.draw("points", report.scatter)

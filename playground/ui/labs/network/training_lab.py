@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from playground.labs.network import status
+from playground.labs.network.report import held_out_name
 from playground.session import edits
 from playground.ui.context import Context
 from playground.ui.labs.network.loss import LossCard
@@ -54,7 +55,9 @@ class TrainingLab(Lab):
         if session.validator.choosing:
             return status.CHOOSING, False
         if runs := session.runs:
-            text = status.sweep_sentence(runs, self.run.playing, session.ranking, self.ctx.pointer.run)
+            text = status.sweep_sentence(
+                runs, self.run.playing, session.ranking, self.ctx.pointer.run, held_out_name(session.document)
+            )
             return text, bool(runs.refusal)
         if session.document.sheet.sweep:
             return "Setting up the runs…", False

@@ -62,7 +62,10 @@ class Equation(QWidget):
             return False
         formula, zoom = typeset(line.latex, line.colour), self._ctx.theme.zoom
         across = (box.width() - 2) / formula.width
-        em = min(self._largest * zoom, across, 0.92 * box.height() / formula.height)
+        # It keeps a margin for as long as the type is of a good size.
+        em = min(
+            self._largest * zoom, across, max(0.88 * across, 16 * zoom), 0.92 * box.height() / formula.height
+        )
         if self._ctx.pointer.dragging:
             em = min(em, self._ems.get(place, em))
         self._ems[place] = em

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from playground.labs.network.report import held_out_name
 from playground.labs.regression import edits as fitting
 from playground.labs.regression import status
 from playground.labs.regression.answers import answer_marks, hover_marks, report
@@ -141,6 +142,7 @@ class RegressionLab(Lab):
             explore.hand if fitting.is_trying(document) else None,
             area.height() / area.width(),
             self.ctx.pointer.dragging,
+            held_out_name(document),
         )
         self._scene.ask(scene, self._caches, sheet.data, sheet.regression, look)
         if {"samples", "fit"} <= look.overlays and canvas.isVisible():
@@ -233,7 +235,7 @@ class RegressionLab(Lab):
     def _to_neuron(self) -> None:
         fit = self.fit
         if self._edit_with_fit("turn into a neuron", fitting.with_neuron) and fit:
-            self.ctx.say(status.neuron(fit))
+            self.ctx.say(status.neuron(fit, self.ctx.document.data.outputs))
 
     def _edit_with_fit(self, name: str, change: Callable[[Document, Fit], Document]) -> bool:
         if self.fit:

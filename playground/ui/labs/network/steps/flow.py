@@ -14,7 +14,7 @@ from playground.scene import shading
 from playground.scene.theme import Theme
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.layout import Layout
-from playground.ui.diagram.names import draw_values
+from playground.ui.diagram.tags import draw_values
 from playground.ui.diagram.tiles import draw_biases, mosaic
 from playground.ui.plot.painting import image, pen
 from playground.ui.style import colour, font
@@ -60,7 +60,7 @@ def draw_flow(painter: QPainter, diagram: Diagram, worked: WorkedStep, travelled
     for layer in gradients:
         painter.fillRect(plan.gap(layer), QColor(theme.card))
         _draw_weights(painter, theme, plan, worked, (layer, None, None), None)
-    painter.fillRect(veil, colour(theme.card, 0.62))
+    painter.fillRect(veil, colour(theme.card, 0.4 if plan.numbered else 0.62))
     if lit:
         _draw_weights(painter, theme, plan, worked, lit, travelled)
     if worked.walk.inspect == "weight":
@@ -177,7 +177,7 @@ def _draw_units(
                 column.box if chosen is None else plan.tile(Unit(layer, chosen)).adjusted(-1, -1, 1, 1)
             )
         return
-    painter.setFont(font(theme, 12.5 if column.side > theme.px(42) else 11, steady=False))
+    painter.setFont(font(theme, min(max(int(0.28 * column.side / theme.zoom), 11), 17), steady=False))
     texts = [_brief(value) if numbered else "" for value in values.tolist()]
     spare = max(max(map(painter.fontMetrics().horizontalAdvance, texts)) + 4 - column.side, 0) / 2
     # The outer layers grow inwards, away from their names.

@@ -8,12 +8,21 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 
 from playground.core.numbers import short
 from playground.data.dataset import Array
+from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_losses import cell_losses, median_run
 from playground.session.queries import Memo
 from playground.session.sweeps import Runs
 from playground.session.variation import SETTINGS
 from playground.ui.context import Context
-from playground.ui.labs.network.sweep.picker import CENTRE, LEFT, RIGHT, Picker, pointed, shows_test
+from playground.ui.labs.network.sweep.picker import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    Picker,
+    losses_name,
+    pointed,
+    shows_test,
+)
 from playground.ui.labs.network.sweep.wall import Wall
 from playground.ui.style import colour
 from playground.ui.widgets.vary import Steadied
@@ -67,7 +76,7 @@ class HeatMap(Picker):
 
     def _rows(self, runs: Runs) -> list[str]:
         if len(runs.plan.varied) == 1:
-            return ["train", "test"][: len(self._tests)]
+            return ["train", held_out_name(self.ctx.document)][: len(self._tests)]
         second = runs.plan.varied[1]
         return [*map(SETTINGS[second.setting].name, second.values)]
 
@@ -143,7 +152,7 @@ class HeatMap(Picker):
     def _draw_key(self, painter: QPainter, runs: Runs, low: float, high: float, wild: bool) -> None:
         theme, px, plan = self.theme, self.theme.px, runs.plan
         top, left = self.boxes[-1].bottom() + px(4), self.boxes[0].left()
-        which = "" if len(plan.varied) == 1 else "test " if shows_test(self.ctx) else "train "
+        which = "" if len(plan.varied) == 1 else f"{losses_name(self.ctx)} "
         words = f"{'median ' * (plan.repeats > 1)}{which}loss  {short(high, 2, steady=True)}"
         width = self.width_of([words], 11)
         self.write(painter, QRectF(left, top, width, px(18)), words, theme.muted, 11, LEFT)

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
+from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_fits import coloured_by, value_inks
 from playground.labs.network.sweep_losses import Curves, curves, seed_groups
 from playground.scene.marks import Label
@@ -16,7 +17,7 @@ from playground.session.sweeps import Runs
 from playground.session.variation import value_name
 from playground.ui.context import Context
 from playground.ui.labs.network.loss import ghost_losses
-from playground.ui.labs.network.sweep.picker import point_at, pointed, shows_test
+from playground.ui.labs.network.sweep.picker import losses_name, point_at, pointed, shows_test
 from playground.ui.plot.plot import CACHED, Plot
 from playground.ui.widgets.basics import Readout, button, column, tip
 from playground.ui.widgets.cards import Card
@@ -42,7 +43,7 @@ class LossesCard(Card):
         self.test = button(
             ctx,
             "test",
-            "",
+            "Show the loss on the held-out points.",
             lambda: ctx.edit("", edits.with_overlay, "test losses", not shows_test(ctx)),
             role="quiet",
         )
@@ -78,8 +79,8 @@ class LossesCard(Card):
         held = bool(ctx.document.data.test_count)
         self.log.setChecked(view.log_loss)
         self.test.setChecked(test)
-        self.test.setEnabled(held)
-        tip(self.test, "Show the loss on the test points." if held else "There are no test points.")
+        self.test.setVisible(held)
+        self.test.setText(held_out_name(ctx.document))
         if runs is None:
             return
         if not runs.each:
@@ -92,7 +93,7 @@ class LossesCard(Card):
         pins = sheet.shown_pins if "pins" in view.overlays and not test else ()
         if self._pinned.changed(pins, runs.members):
             self._pins = _named(pins, sheet, runs)
-        if self._keyed.changed(runs.plan, test, self._pins):
+        if self._keyed.changed(runs.plan, losses_name(ctx), self._pins):
             name = runs.plan.settings[coloured_by(runs.plan) or 0]
             pinned = [(f"pin {pin.label}", pin_colour(pin, ctx.theme)) for pin in self._pins]
             self.pin_key.put(pinned)
@@ -107,7 +108,7 @@ class LossesCard(Card):
             self._legend.put(f" median of {seeds}, middle half" * (seeds > 1))
             tip(self._legend, words * (seeds > 1))
         sample = " on a sample" * any(each.sampled for each in runs.each)
-        self.plot.name_axes("epoch", f"{'test' if test else 'train'} E/N{sample}")
+        self.plot.name_axes("epoch", f"{losses_name(self.ctx)} E/N{sample}")
 
     def _draw(self, found: Curves) -> None:
         self.curves, plot = found, self.plot

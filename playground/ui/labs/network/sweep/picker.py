@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 
+from playground.labs.network.report import held_out_name
 from playground.session.sweeps import Runs
 from playground.ui.context import Context
 from playground.ui.plot.painting import pen
@@ -14,6 +15,11 @@ from playground.ui.widgets.vary import go_on_with
 CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def losses_name(ctx: Context) -> str:
+    """Of the points whose losses are on show."""
+    return held_out_name(ctx.document) if shows_test(ctx) else "train"
 
 
 def shows_test(ctx: Context) -> bool:

@@ -13,7 +13,7 @@ from playground.ui.canvas.card import Canvas
 from playground.ui.context import Context
 from playground.ui.labs.network.sweep.heat_map import HeatMap
 from playground.ui.labs.network.sweep.losses import LossesCard
-from playground.ui.labs.network.sweep.picker import pointed, shows_test
+from playground.ui.labs.network.sweep.picker import losses_name, pointed
 from playground.ui.labs.network.sweep.plan_bar import PlanBar
 from playground.ui.labs.network.sweep.wall import Wall
 from playground.ui.plot.plot import UNDER
@@ -54,7 +54,7 @@ class SweepStage(Lab):
         ctx, runs, frame = self.ctx, self.ctx.session.runs, self.ctx.document.sheet.frame
         if runs is None:
             return
-        figures = f"{'median ' * (runs.plan.repeats > 1)}{'test' if shows_test(ctx) else 'train'} loss"
+        figures = f"{'median ' * (runs.plan.repeats > 1)}{losses_name(ctx)} loss"
         varied = set(runs.plan.settings)
         notes = [f" {len(runs.each)}", *[f"with the {figures} at the right"] * bool(self.wall.figures)]
         if OPTIMIZER in varied and RATE not in varied:

@@ -1,0 +1,25 @@
+import re
+
+import numpy as np
+import pytest
+
+from playground.core.numbers import superscript
+from playground.regression.api import fit
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("degree", [4, 5, 7, 9])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_headline_has_few_digits_and_still_gives_the_curve(seed, degree, intercept):
+    random = np.random.default_rng(seed)
+    x = random.uniform(-5, 5, 60)
+    y = 3 * np.sin(x) + random.normal(0, 0.2, 60)
+    text = fit(x, y, degree=degree, intercept=intercept).headline_text.removeprefix("y = ")
+    numbers = re.findall(r"(?<![e\d.-])\d[\d.]*", text)
+    assert np.mean([len(each.replace(".", "").strip("0")) for each in numbers]) < 3.5
+    for k in range(2, degree + 1):
+        text = text.replace(superscript(k), f"**{k}")
+    design = np.vander(x, degree + 1)[:, : degree + intercept]
+    curve = design @ np.linalg.lstsq(design, y)[0]
+    read = eval(text.replace("−", "-").replace("·", "*"), {"x": x})
+    assert abs(read - curve).max() <= 0.004 * np.ptp(curve)
