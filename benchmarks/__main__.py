@@ -20,6 +20,7 @@ NAMES = (
     "tables",
     "columns",
     "projects",
+    "figures",
     "window",
     "wall",
     "formula_lab",

@@ -8,6 +8,7 @@ import sys
 import threading
 import warnings
 from argparse import ArgumentParser
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -55,6 +56,8 @@ def endure(actions: int, minutes: int, seed: int, folder: Path) -> None:
 
     for done in range(1, actions + 1):
         faulthandler.dump_traceback_later(60, exit=True)
+        # Users do not wait for a validation to end. Now and then the monkey does, to see that it will.
+        ui.patience = 0.05 if done % 100 else inf
         before, playing = perf_counter(), window.ctx.session.run.training
         try:
             monkey.act()
@@ -64,7 +67,7 @@ def endure(actions: int, minutes: int, seed: int, folder: Path) -> None:
             raise
         training += (perf_counter() - before) * playing
         if done % max(actions // 20, 1) == 0:
-            note(f"{done:,} actions, {training:.0f} s of them in training")
+            note(f"{done:,} actions, {training:.0f} s in training, {monkey.checks_at_rest:,} at rest")
     window.lessons.leave()
     ui.session.open(perform(first_document(), {"preset": "spirals", "view.pace": FULL_PACE}))
     ui.ctx.point(panel="", maximised="")

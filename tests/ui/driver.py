@@ -1,5 +1,7 @@
 """Uses the window as a person would: through mouse and key events."""
 
+from functools import partial
+from math import inf
 from time import monotonic
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
@@ -11,6 +13,9 @@ LEFT, NONE, PLAIN = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, Qt.Keybo
 
 
 class Driver:
+    # After this many seconds, it acts on while the worker is still busy.
+    patience = inf
+
     def __init__(self, window):
         self.window, self.ctx, self.session = window, window.ctx, window.ctx.session
 
@@ -51,12 +56,11 @@ class Driver:
         # A second round takes in what the first one's layout asked for; in training the next frame does.
         for _ in range(1 if self.session.run.playing else 2):
             QApplication.processEvents()
-            frames = self.ctx.frames
-            self.until(
-                lambda frames=frames: (
-                    self.ctx.resting or (self.session.run.playing and self.ctx.frames > frames)
-                )
-            )
+            self.until(partial(self._settled, self.ctx.frames, monotonic() + self.patience))
+
+    def _settled(self, frames, deadline):
+        going_on = self.session.run.playing or monotonic() > deadline
+        return self.ctx.resting or (going_on and self.ctx.frames > frames)
 
     def find(self, name, within=None):
         """The visible widget with this accessible name."""

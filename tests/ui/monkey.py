@@ -1,6 +1,7 @@
 """A seeded monkey at the real window: random clicks, drags, keys, loads and saves while training runs."""
 
 import random
+from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -24,8 +25,10 @@ from PySide6.QtWidgets import (
 )
 
 from playground.data.arrays import from_arrays
+from playground.files.replacing import ProjectFile
+from playground.lessons.actions import perform
 from playground.lessons.library import shipped
-from playground.scene.pictures import MOST_MARKERS, fitted_span
+from playground.scene.pictures import MOST_MARKERS, fitted_span, line_levels
 from playground.session import edits, variation
 from playground.ui.canvas.board import Board
 from playground.ui.diagram.diagram import Diagram
@@ -82,7 +85,9 @@ KEYS = [
     "2",
     "3",
     ".",
-    ",",
+    "A",
+    "Ctrl+Up",
+    "Ctrl+Down",
     "Esc",
     "Ctrl+Z",
     "Ctrl+Z",
@@ -119,6 +124,17 @@ RARE_KEYS = [
     "Ctrl+O",
     "Ctrl+V",
 ]
+MODES = [
+    *({"lab": "network", "view.mode": mode} for mode in ("steps", "collapse", "landscape", "activations")),
+    {"lab": "network", "kind": "images"},
+    {"lab": "network", "dataset": "penguins"},
+    {"lab": "regression", "dataset": "penguins"},
+    {
+        "lab": "regression",
+        "kind": "curve",
+        "regression": {"model": "formula", "formula": "A*exp(-x/tau) + B"},
+    },
+]
 TABLES = [
     "x,y\n1,2\n2,4\n3,5\n",
     "a;b;k\n1,5;2;u\n2,5;1;v\n3;3;u\n",
@@ -135,7 +151,7 @@ def _has_menu(widget):
 class Monkey:
     def __init__(self, ui, seed, folder: Path):
         self.ui, self.random, self.folder = ui, random.Random(seed), folder
-        self.log = []
+        self.log, self.checks_at_rest = [], 0
         self._actions = {
             self.use_a_control: 40,
             self.use_the_mouse: 24,
@@ -147,6 +163,9 @@ class Monkey:
             self.open_or_leave_a_lesson: 1.5,
             self.keep_training: 9,
             self.vary_a_setting: 2,
+            self.enter_a_mode: 2,
+            self.write_or_mark_a_lesson: 0.4,
+            self.export: 0.1,
         }
 
     def act(self):
@@ -265,11 +284,10 @@ class Monkey:
     def save_or_load(self):
         path, projects = self.folder / f"{self.random.randrange(3)}.playground", self.ui.window.files.projects
         self.ui.window.setFocus()
-        if self.ui.window.lessons.lesson is not None and not (path.exists() and self.random.random() < 0.5):
-            # A step may not be saved over the file of other open work.
-            path = self.folder / f"step {self.random.getrandbits(32)}.playground"
+        if projects.workspaces.shown.binder and not (path.exists() and self.random.random() < 0.5):
+            return self._save_or_load_answers()
         gaps = False
-        if path.exists() and (self.random.random() < 0.6 or self.ui.window.lessons.lesson is not None):
+        if path.exists() and (self.random.random() < 0.6 or projects.workspaces.shown.binder):
             projects.open(path)
             self.ui.until(lambda: not self.ui.ctx.message.startswith("Opening"))
         else:
@@ -280,11 +298,44 @@ class Monkey:
         assert self.ui.ctx.message_is_error == gaps, self.ui.ctx.message
         return path.name
 
+    def _save_or_load_answers(self):
+        lessons, jobs, path = (
+            self.ui.window.lessons,
+            self.ui.window.files.projects.jobs,
+            self.folder / "my.answers",
+        )
+        if lessons.study not in lessons.studies:
+            return None
+        lessons.study._write(ProjectFile(path), lambda: None)
+        self.ui.until(lambda: not jobs.busy)
+        if self.random.random() < 0.5:
+            lessons.open(path)
+            self.ui.until(lambda: not jobs.busy)
+        assert not self.ui.ctx.message_is_error, self.ui.ctx.message
+        return path.name
+
+    def enter_a_mode(self):
+        self.ui.ctx.edit("mode", perform, mode := self.random.choice(MODES))
+        return mode
+
+    def write_or_mark_a_lesson(self):
+        self.ui.window.menus.trigger(name := self.random.choice(["author", "author", "author", "mark"]))
+        return name
+
+    def export(self):
+        self.ui.window.files.exporting.fill(menu := self.ui.window.files.export_menu)
+        action = self.random.choice([a for a in menu.actions() if a.text()])
+        action = self.random.choice(action.menu().actions() or [action]) if action.menu() else action
+        name = action.text()
+        action.trigger()
+        return name
+
     def open_or_leave_a_lesson(self):
         lessons = self.ui.window.lessons
         if lessons.lesson is not None:
             return self.random.choice([lessons.leave, lessons.keep])()
-        lessons.open(name := self.random.choice(list(shipped())), self.random.randrange(2))
+        name = self.random.choice(list(shipped()))
+        lessons.open(name, self.random.randrange(len(shipped()[name].step)))
         return name
 
     def keep_training(self):
@@ -299,15 +350,17 @@ class Monkey:
         return name
 
     def _answer_dialogs(self):
-        for _ in range(5):
+        for _ in range(50):
             dialogs = [w for w in QApplication.topLevelWidgets() if isinstance(w, QDialog) and w.isVisible()]
             if not dialogs:
                 break
-            dialog = dialogs[0]
+            dialog = QApplication.activeModalWidget() or dialogs[0]
             if isinstance(dialog, QMessageBox):
                 self.ui.click(self.random.choice(dialog.buttons()))
             elif isinstance(dialog, QFileDialog) or self.random.random() < 0.3:
                 dialog.reject()
+            elif self.random.random() < 0.5:
+                self.use_a_control(dialog)
             else:
                 QTest.keyClick(dialog, QKeySequence("Return")[0].key())
                 dialog.isVisible() and dialog.reject()
@@ -318,7 +371,9 @@ class Monkey:
     def check(self):
         """Canvas, table, document and fit agree."""
         ui = self.ui
-        ui.until(lambda: ui.session.run.playing or ui.ctx.resting)
+        if ui.patience == inf:
+            ui.until(lambda: ui.session.run.playing or ui.ctx.resting)
+        self.checks_at_rest += ui.ctx.resting
         document, lab = ui.document, ui.lab
         data, frame = document.data, document.sheet.frame
         assert np.isfinite(data.x).all() and np.isfinite(data.y).all()
@@ -353,13 +408,17 @@ class Monkey:
 
     def _check_curve(self, lines, model, data, frame):
         """Every sample is the model's. The curve's two parts meet between samples, at the data's ends."""
-        low, high = fitted_span(data, frame)
-        for line, beyond in zip(lines, (False, True), strict=False):
+        levels = line_levels(data, frame)
+        for line in lines:
+            (level,) = [k for k in levels if k is None or self.ui.ctx.theme.classes[k] == line.colour]
             x = np.asarray(line.x)
-            own = (x < low) | (high < x) if beyond else (x != low) & (x != high)
+            own = ~np.isin(x, fitted_span(data, frame, level))
+            if line.alpha < 1:
+                low, high = fitted_span(data, frame, level)
+                own &= (x < low) | (high < x)
             if own.any():
                 with np.errstate(all="ignore"):
-                    y = model.predict(frame.inputs_at(data, x)).reshape(len(x), -1)
+                    y = model.predict(frame.inputs_at(data, x, level=level)).reshape(len(x), -1)
                     y = y[:, min(frame.target, y.shape[1] - 1)]
                     np.testing.assert_allclose(np.asarray(line.y)[own], y[own], rtol=1e-9)
 
