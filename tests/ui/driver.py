@@ -59,8 +59,11 @@ class Driver:
             self.until(partial(self._settled, self.ctx.frames, monotonic() + self.patience))
 
     def _settled(self, frames, deadline):
-        going_on = self.session.run.playing or monotonic() > deadline
-        return self.ctx.resting or (going_on and self.ctx.frames > frames)
+        return (
+            self.ctx.resting
+            or (self.session.run.playing and self.ctx.frames > frames)
+            or monotonic() > deadline
+        )
 
     def find(self, name, within=None):
         """The visible widget with this accessible name."""
