@@ -395,8 +395,9 @@ class Monkey:
             return
         assert (ui.board.x_axis.span, ui.board.y_axis.span) == (frame.x, frame.y)
         if len(data) <= MOST_MARKERS:
-            # A point that was added to a table has a ring too.
-            dots = [mark for mark in ui.board.layers.get("points", (0, []))[1] if mark.look != "ring"]
+            # A point that was added to a table has a ring too, and one on a surface has a clearing.
+            marks = ui.board.layers.get("points", (0, []))[1]
+            dots = [m for m in marks if m.look != "ring" and (m.rim or m.colour != ui.ctx.theme.card)]
             np.testing.assert_array_equal(
                 np.sort(np.concatenate([[], *(d.x for d in dots)])), np.sort(data.x[:, frame.across])
             )
