@@ -89,7 +89,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with TemporaryDirectory() as home:
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-        os.environ["XDG_DATA_HOME"] = home
+        os.environ["PLAYGROUND_HOME"] = home
         application()
         with calm_interpreter():
             endure(options.actions, options.minutes, options.seed, Path(home))

@@ -187,7 +187,7 @@ main([])
 
 def launching() -> Iterator[Row]:
     with TemporaryDirectory() as home:
-        environment = os.environ | {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
+        environment = os.environ | {"PLAYGROUND_HOME": home}
         ours, bare = (
             best_seconds(
                 lambda code=code: subprocess.run([sys.executable, "-c", code], env=environment, check=True), 7

@@ -38,8 +38,12 @@ def require_writable(path: str | Path, source: str | Path | None) -> None:
             raise InputError(f"Writing {path} would replace the file that is being read. Give another name.")
         if not _is_device(target):
             # Only trying tells of permissions, read-only mounts and full disks.
-            with _beside(Path(os.path.realpath(path)), [b"\n"]):
-                pass
+            real = Path(os.path.realpath(path))
+            with _beside(real, [b"\n"]):
+                # And, on Windows, of a name that is too long or has a character such as *.
+                if not real.exists():
+                    real.touch(exist_ok=False)
+                    real.unlink()
     except OSError as error:
         raise InputError(f"{path} cannot be written: {cause(error, path)}.") from None
 

@@ -66,7 +66,10 @@ def test_a_project_is_never_saved_over_another_table(tmp_path, capsys):
     for name in ("one.csv", "other.csv"):
         (tmp_path / name).write_text("x,y\n1,2\n2,3\n")
     assert main(["fit", str(tmp_path / "one.csv"), "--save", str(tmp_path / "other.csv")]) == 2
-    assert "other.playground" in capsys.readouterr().err and (tmp_path / "other.csv").read_text()[0] == "x"
+    assert (
+        "other.playground" in capsys.readouterr().err
+        and (tmp_path / "other.csv").read_text(encoding="utf-8")[0] == "x"
+    )
 
 
 def test_a_logistic_curve_with_no_ceiling_reports_y_with_its_error(fit):

@@ -95,7 +95,7 @@ windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows lets 
 
 @windows
 @pytest.mark.parametrize(
-    "command", ["t.csv", "fit t.csv", "fit t.xlsx", "export t.playground --to numpy", "--lesson t.toml"]
+    "command", ["t.csv", "fit t.csv", "fit t.xlsx", "predict t.playground t.csv", "--lesson t.toml"]
 )
 def test_a_held_file_says_so_on_opening(tmp_path, monkeypatch, capsys, command):
     monkeypatch.chdir(tmp_path)

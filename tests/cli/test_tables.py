@@ -87,10 +87,10 @@ def test_predict_matches_a_level_in_any_case_and_passes_over_an_unknown_one(run)
 def test_exported_points_are_every_row_and_can_be_predicted(run, tmp_path, times):
     run("fit t --x t --y y --save p", t="t,y | {},1 | {}, | {},5 | ,7".format(*times))
     run("export p --to points -o out.csv")
-    rows = list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))[1:]
+    rows = list(csv.reader((tmp_path / "out.csv").read_text(encoding="utf-8").splitlines()))[1:]
     assert [row[1:] for row in rows] == [["1.0", "train"], ["", ""], ["5.0", "train"], ["7.0", ""]]
     assert predicted(run("predict p out.csv").out) == [1, 3, 5, ""]
     run("export p --to csv -o all.csv")
-    assert predicted((tmp_path / "all.csv").read_text()) == [1, 3, 5, ""]
+    assert predicted((tmp_path / "all.csv").read_text(encoding="utf-8")) == [1, 3, 5, ""]
     run("fit out.csv --x t --y y --save q")
     assert predicted(run("predict q t").out) == [1, 3, 5, ""]

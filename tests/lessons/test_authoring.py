@@ -58,12 +58,12 @@ def test_saving_over_a_file_that_holds_anything_more_keeps_a_copy(tmp_path):
     path, by_hand = tmp_path / "mine.toml", 'format = 1\ntitle = "Mine"  # week 3\n[[step]]\ntitle = "A"\n'
     path.write_text(by_hand)
     first = Draft.of(read(path)).lesson()
-    assert saving.save(first, path, read(path)).read_text() == by_hand
+    assert saving.save(first, path, read(path)).read_text(encoding="utf-8") == by_hand
     second = replace(first, title="Renamed")
     assert saving.save(second, path, first) is None
-    path.write_text(meanwhile := path.read_text() + "# added in an editor\n")
-    assert saving.save(first, path, second).read_text() == meanwhile
-    assert (tmp_path / "mine (original).toml").read_text() == by_hand
+    path.write_text(meanwhile := path.read_text(encoding="utf-8") + "# added in an editor\n")
+    assert saving.save(first, path, second).read_text(encoding="utf-8") == meanwhile
+    assert (tmp_path / "mine (original).toml").read_text(encoding="utf-8") == by_hand
     assert read(path) == first
 
 

@@ -333,7 +333,7 @@ def test_a_file_written_by_hand_keeps_its_comments_and_all_that_the_panel_cannot
     assert read(path) == replace(
         before, format=2, step=(replace(before.step[0], hint="Try 7."), before.step[1])
     )
-    assert (tmp_path / "hand (original).toml").read_text() == BY_HAND
+    assert (tmp_path / "hand (original).toml").read_text(encoding="utf-8") == BY_HAND
     assert "hand (original).toml" in ui.status
 
 
@@ -377,7 +377,7 @@ def test_saved_work_is_marked_in_a_table_and_exported(launch, tmp_path):
     assert ui.find("Marking status").value == "2 files marked; 1 could not be."
     ui.click("Export CSV…")
     name_file(ui, tmp_path / "marks.csv")
-    table = csv.DictReader((tmp_path / "marks.csv").read_text().splitlines())
+    table = csv.DictReader((tmp_path / "marks.csv").read_text(encoding="utf-8").splitlines())
     assert [each["1. Fit"] for each in table] == ["done", "goal not met", ""]
 
 

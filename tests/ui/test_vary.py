@@ -222,7 +222,7 @@ def test_a_sweep_is_saved_and_exported(ui, launch, tmp_path, monkeypatch):
         (str(each[1].batch_size), pytest.approx(alone(*each).test_loss)) for each in runs.members
     ]
     export(ui, "Loss history as CSV…", tmp_path / "losses.csv", monkeypatch)
-    assert (tmp_path / "losses.csv").read_text().splitlines()[-1].startswith("32,0,4,")
+    assert (tmp_path / "losses.csv").read_text(encoding="utf-8").splitlines()[-1].startswith("32,0,4,")
     export(ui, "Run as animated GIF…", tmp_path / "runs.gif", monkeypatch)
     with Image.open(tmp_path / "runs.gif") as film:
         assert film.n_frames == 5

@@ -119,7 +119,7 @@ def test_an_unexpected_error_is_named_and_logged_and_the_work_stays(ui):
         ui.ctx.wake()
         ui.settle()
     assert "your work is kept" in ui.status and ui.data is data
-    assert "ZeroDivisionError" in (data_folder() / "errors.log").read_text()
+    assert "ZeroDivisionError" in (data_folder() / "errors.log").read_text(encoding="utf-8")
     ui.train(2)
     assert ui.now.epoch >= 2
 

@@ -77,11 +77,12 @@ class Drafts:
 
     def hold(self, draft: Draft) -> None:
         """Call this before each write, since the folder may have gone, or have been out of reach so far."""
+        # With no folder there is nothing to lock, and the write will say why.
         with suppress(OSError):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not os.path.lexists(draft.path.with_suffix(".lock")):
-            self.release(draft)
-            self._lock(draft.path)
+            if not os.path.lexists(draft.path.with_suffix(".lock")):
+                self.release(draft)
+                self._lock(draft.path)
 
     def left_behind(self) -> list[tuple[float, Path, str]]:
         """When each was written, where, and in which step of a lesson, newest first."""

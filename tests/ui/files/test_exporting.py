@@ -110,7 +110,7 @@ def test_the_table_that_the_points_came_from_is_not_replaced(start, tmp_path):
     ui = start(edits.with_data(edits.first_document(), select(read_table(path)).data))
     export(ui, tmp_path / "week 3.1", "Points as CSV…")
     ui.answer("Yes")
-    assert "points came from" in ui.status and path.read_text() == text
+    assert "points came from" in ui.status and path.read_text(encoding="utf-8") == text
 
 
 def test_csv_follows_the_systems_decimal_comma(start, tmp_path, monkeypatch):
@@ -119,4 +119,4 @@ def test_csv_follows_the_systems_decimal_comma(start, tmp_path, monkeypatch):
     ui = start(edits.with_data(edits.first_document(), select(read_table(path)).data))
     export(ui, tmp_path / "out", "Points as CSV…")
     expected = 'x;y;note;set\n1,234;2e-07;v1.5;train\n3,0;-5,5;"a;b";train\n'
-    assert (tmp_path / "out.csv").read_text() == expected
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8") == expected

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -9,10 +11,13 @@ from playground.session import edits
 from tests.files.work import contents, full_document
 from tests.ui.driver import LEFT, PLAIN
 
+# What Qt would take for a shortcut, and for its mark of changes. Windows allows no * in a name.
+NAME = "R&D" if sys.platform == "win32" else "R&D [*]"
+
 
 @pytest.fixture
 def saved(tmp_path):
-    project.save(full_document(), path := tmp_path / "R&D [*].playground")
+    project.save(full_document(), path := tmp_path / f"{NAME}.playground")
     return path
 
 
@@ -117,7 +122,7 @@ def test_a_dropped_project_opens_after_the_prompt(ui, saved):
     drop(ui, saved)
     ui.answer("Discard")
     assert len(ui.document.sheet.pins) == 2 and not ui.files.projects.modified
-    assert ui.window.windowHandle().title() == "R&D [*].playground – Playground"
+    assert ui.window.windowHandle().title() == f"{NAME}.playground – Playground"
 
 
 def test_reopening_the_open_file_shows_what_the_prompt_saved(ui, saved):
@@ -159,7 +164,7 @@ def test_a_save_never_replaces_what_another_window_saved(ui, start, saved):
     ui.answer("Save")
     ui.answer("Save")
     assert not ui.window.isVisible() and saved.read_bytes() == theirs
-    assert len(project.load(saved.with_name("R&D [*] (2).playground")).data) == 14
+    assert len(project.load(saved.with_name(f"{NAME} (2).playground")).data) == 14
 
 
 def test_neither_a_touched_file_nor_ones_own_saves_are_a_change_on_disk(ui, saved):
