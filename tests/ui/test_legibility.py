@@ -124,6 +124,7 @@ def test_one_layer_is_resized_where_it_is_pointed_at(ui):
     assert offered() == [False, False] and ui.find("Units value").text() == "4–6"
     ui.hover(diagram, diagram.plan.columns[1].box.center())
     assert offered() == [True, False]
+    assert diagram.childAt(diagram.steppers[0][1].geometry().center()) is None
     ui.click("Remove a unit from hidden layer 1")
     ui.press("Right", diagram)
     ui.press("-", diagram)

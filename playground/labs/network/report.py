@@ -78,7 +78,8 @@ def report(
             (title, held if data.test_count else "validation", "train"),
             (name, text(test), text(train)),
             ("Linear", text(linear.test if data.test_count else linear.validation), text(linear.train)),
-            *((row[0], row[2], row[1]) for row in (loss, *rmse)),
+            # Validation estimates the score alone.
+            *((row[0], row[2] if data.test_count else "", row[1]) for row in (loss, *rmse)),
         ]
     elif not data.test_count:
         figures = [row[:2] for row in figures]

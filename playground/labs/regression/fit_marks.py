@@ -226,7 +226,8 @@ def _residuals(model: Model, points: Dataset, look: SceneOptions, ink: str) -> l
 def _rings(x: Array, y: Array, residuals: Array, frame: Frame, theme: Theme) -> list[Mark]:
     """On a map, a ring round each point: wider for a larger residual, and coloured by its sign."""
     steps = np.nan_to_num(residuals / (frame.colours[1] - frame.colours[0]) * 16).clip(-8, 8).round()
-    size = marker_size(len(x)) + 4
+    # Outside the clearing round the point.
+    size = 1.8 * marker_size(len(x))
     return [
         Dots(x[steps == step], y[steps == step], ink, size + 2.5 * abs(step), look="ring")
         for step in np.unique(steps[steps != 0]).tolist()

@@ -263,7 +263,7 @@ class Canvas(Card):
         data = self.ctx.document.data
         rows = rows[rows < len(data)][:2000]
         x, y = self.ctx.document.sheet.frame.places(data)
-        size = pictures.marker_size(len(data)) + 11
+        size = pictures.marker_size(len(data)) + 13
         self.board.draw(
             layer, [Dots(x[rows], y[rows], colour, size, look="ring")] if len(rows) else [], MIDDLE
         )

@@ -52,7 +52,8 @@ class Layout:
         # From the middle of one layer to that of the next.
         self.pitch = (area.width() - largest) / (len(sizes) - 1)
         # How much larger than usual the numbers are.
-        self.growth = min(max(int((self.pitch - side) / zoom / 12) / 10, 1), 1.4) if side > 44 * zoom else 1
+        room = min((self.pitch - side) / 120, (area.height() / tallest - side) / 24) / zoom
+        self.growth = min(max(int(room * 10) / 10, 1), 1.4) if side > 44 * zoom else 1
         self.columns: list[Column] = []
         for layer, units in enumerate(sizes):
             if narrow[layer]:
@@ -90,9 +91,9 @@ class Layout:
             # A level edge has the fewest places to choose from, so it chooses first.
             for edge in sorted(edges, key=lambda each: abs(after[each.j].y() - before[each.i or 0].y())):
                 taken = [*before, *after, *slots.values()]
-                if (box := self._slot(edge, [each for each in edges if each != edge], taken)) is None:
+                if (free := self._slot(edge, [each for each in edges if each != edge], taken)) is None:
                     return {}
-                slots[edge] = box
+                slots[edge] = free
         return slots
 
     def _slot(self, edge: Weight, others: list[Weight], taken: list[QRectF]) -> QRectF | None:

@@ -49,7 +49,7 @@ def draw_frames(plan: Layout, theme: Theme, painter: QPainter) -> None:
         if layer and (box := plan.matrix(layer - 1)):
             _draw_bundle(plan.columns[layer - 1], column, box, theme, painter)
         if column.wide:
-            _draw_gutters(column, theme, painter)
+            draw_gutters(column, theme, painter)
         painter.setPen(pen(theme.faint))
         for tile in plan.tiles[layer]:
             painter.drawRoundedRect(tile.adjusted(-0.5, -0.5, 0.5, 0.5), 2, 2)
@@ -75,7 +75,7 @@ def _draw_bundle(before: Column, after: Column, matrix: QRectF, theme: Theme, pa
         painter.drawText(under, Qt.AlignmentFlag.AlignCenter, shape)
 
 
-def _draw_gutters(column: Column, theme: Theme, painter: QPainter) -> None:
+def draw_gutters(column: Column, theme: Theme, painter: QPainter) -> None:
     """They part a mosaic into its units."""
     box, side = column.box, column.side
     painter.setPen(pen(theme.card, min(side / 6, 2.4 * theme.zoom)))

@@ -56,8 +56,8 @@ class Maths(QWidget):
 
     def _lay_out(self) -> None:
         (theme, em), room = self._usual, (self.parentWidget() or self).size()
-        # While only the numbers change, the type does not grow again, or it would flicker with them.
-        if self._grows and self._grown_for.changed(room, self.lines[:1], len(self.lines)):
+        # Under the same first line the type does not grow again, or it would flicker as the rest changes.
+        if self._grows and self._grown_for.changed(room, self.lines[:1]):
             self._growth = min(room.width() / theme.px(440), room.height() / theme.px(150), 2)
         for growth in (*(each for each in (2, 1.75, 1.5, 1.3, 1.15) if each <= self._growth), 1):
             self._theme, self._em = replace(theme, zoom=theme.zoom * growth), em * theme.zoom * growth

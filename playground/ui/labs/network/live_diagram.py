@@ -216,6 +216,7 @@ class LiveDiagram(Diagram):
                 for glyph, verb, by in (("minus", "Remove a unit from", -1), ("plus", "Add a unit to", 1))
             )
             self.steppers.append((less, label("", "note"), more))
+            self.steppers[-1][1].setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
             for part in self.steppers[-1]:
                 part.setParent(self)
                 part.setFocusPolicy(Qt.FocusPolicy.NoFocus)

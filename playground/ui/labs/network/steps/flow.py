@@ -15,7 +15,7 @@ from playground.scene.theme import Theme
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.diagram.layout import Layout
 from playground.ui.diagram.tags import draw_values
-from playground.ui.diagram.tiles import draw_biases, mosaic
+from playground.ui.diagram.tiles import draw_biases, draw_gutters, mosaic
 from playground.ui.plot.painting import image, pen
 from playground.ui.style import colour, font
 
@@ -170,6 +170,7 @@ def _draw_units(
     if column.wide:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
         painter.drawImage(column.box, mosaic(pixels[:, None, None], column.across))
+        draw_gutters(column, theme, painter)
         painter.setPen(ring)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if chosen != -1:
