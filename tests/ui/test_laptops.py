@@ -49,7 +49,7 @@ def test_a_pinch_zooms_about_the_fingers(ui):
     pinch(ui, at, 0.25)
     frame = ui.document.sheet.frame
     assert (np.ptp(home.x) / np.ptp(frame.x), np.ptp(home.y) / np.ptp(frame.y)) == pytest.approx((1.25, 1.25))
-    assert ui.board.place(at) == pytest.approx(under, abs=0.1)
+    assert ui.board.place(at) == pytest.approx(under)
     pinch(ui, at, -0.2)
     assert np.ptp(ui.document.sheet.frame.x) == pytest.approx(np.ptp(home.x)) and not ui.session.done
 
@@ -60,6 +60,19 @@ def test_scrolling_sideways_pans_and_does_not_zoom(ui, turn):
     scroll(ui, ui.board, ui.board.area.center(), *turn)
     assert ui.document.sheet.frame.y == home.y
     assert (ui.board.pixel(0, 0) - before).toTuple() == pytest.approx((-60, 0), abs=0.01)
+
+
+def test_a_trackpads_small_scrolls_add_up_to_one_page_of_pictures(ui):
+    ui.click("Images")
+    pictures = ui.find("Pictures")
+    first = pictures.rows.tolist()
+    for _ in range(3):
+        scroll(ui, pictures, pictures.rect().center(), 0, -30)
+    assert pictures.rows.tolist() == first
+    scroll(ui, pictures, pictures.rect().center(), 0, -30)
+    assert pictures.rows.tolist() != first
+    ui.click("Previous pictures")
+    assert pictures.rows.tolist() == first
 
 
 def test_a_scroll_of_zero_is_no_edit(ui):

@@ -110,4 +110,10 @@ class Board(Plot):
         return len(self.ctx.document.data) < 100_000 and bool(len(within(self, at, REACH)))
 
     def _zoom(self, factor: float, about: QPointF) -> None:
-        self.ctx.set("frame", self.ctx.document.sheet.frame.zoomed(factor, *self.place(about)))
+        place, area = self.place(about), self.area
+        frame = self.ctx.document.sheet.frame.zoomed(factor, *place)
+        self.frame(frame.x, frame.y, frame.x_log, frame.y_log)
+        if self.area != area:
+            # Other labels on the axis have moved the plot, but the place must stay under the cursor.
+            frame = frame.panned((self.pixel(*place).x() - about.x()) / self.area.width(), 0)
+        self.ctx.set("frame", frame)
