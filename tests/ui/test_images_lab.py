@@ -215,14 +215,14 @@ def test_undo_brings_back_a_wiped_pad_in_its_turn(shapes):
 def test_the_loss_chart_says_when_it_is_of_a_sample(digits):
     ui = digits
     ui.train(1)
-    assert ui.lab.loss.plot._names[1] == "E/N on a sample"
+    assert ui.lab.loss.plot.names[1] == "E/N on a sample"
     QApplication.sendEvent(ui.find("Rate").parent(), QEvent(QEvent.Type.Enter))
     ui.click("Vary rate")
-    ui.until(lambda: ui.find("Losses against epoch")._names[1] == "train E/N on a sample")
+    ui.until(lambda: ui.find("Losses against epoch").names[1] == "train E/N on a sample")
     ui.click("Pause")
     ui.choose("Set", "500 digits")
     ui.train(1)
-    assert ui.lab.loss.plot._names[1] == "E/N"
+    assert ui.lab.loss.plot.names[1] == "E/N"
 
 
 def test_class_names_are_painted_whole(shapes, monkeypatch):

@@ -64,7 +64,7 @@ def test_the_worked_example_shows_its_values_step_by_step(ui):
     assert ui.lab.steps.card.title.value == "Gradients of layer 2  (10/11)"
     ui.click("Why?")
     assert "only through the one sum" in working(ui)
-    for entry, start in (("As Markdown", "# Back"), ("As LaTeX", r"\section")):
+    for entry, start in (("As Markdown", "# Back"), ("As LaTeX", r"\begingroup")):
         ui.pick(ui.lab.steps.card.copy_menu, entry)
         assert QGuiApplication.clipboard().text().startswith(start)
         assert "2.136204244" in QGuiApplication.clipboard().text()
