@@ -24,6 +24,8 @@ class Attempt(NamedTuple):
     answer: str = ""
     # Whether "Show me" was used.
     shown: bool = False
+    # How many answers were refused.
+    misses: int = 0
 
 
 class Answers(NamedTuple):
@@ -43,6 +45,7 @@ class _Attempt(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     states: tuple[int | None, int | None, int | None] = (None, None, None)
     answer: Prose = ""
     shown: bool = False
+    misses: Annotated[int, msgspec.Meta(ge=0)] = 0
 
 
 class _File(_Heading, forbid_unknown_fields=True):
@@ -60,7 +63,7 @@ def encode(answers: Answers) -> bytes:
         return None if state is None else projects.setdefault(project.encode(state), len(projects))
 
     attempts = [
-        _Attempt((place(each.state), place(each.met), place(each.answered)), each.answer, each.shown)
+        _Attempt((place(each.state), place(each.met), place(each.answered)), *each[3:])
         for each in answers.attempts
     ]
     stored = [*map(msgspec.Raw, projects)]
@@ -84,7 +87,7 @@ def load(path: Path) -> Answers:
         attempts = []
         for _, each in zip(file.lesson.step, file.attempts, strict=True):
             state, met, answered = (None if place is None else states[place] for place in each.states)
-            attempts.append(Attempt(state, met, answered, each.answer, each.shown))
+            attempts.append(Attempt(state, met, answered, each.answer, each.shown, each.misses))
         return Answers(file.lesson, tuple(attempts), range(len(attempts)).index(file.place))
     except InputError:
         raise

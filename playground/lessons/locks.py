@@ -27,7 +27,9 @@ def _source(document: Document) -> tuple[object, ...]:
 
 def _points(document: Document) -> tuple[object, ...]:
     target = attrgetter("target", "formula", "span", "drawn")(document.approximation)
-    return document.kind, document.data.x, document.data.y, document.data.test, *target
+    # To leave points out of a fit is to change them.
+    used = document.sheet.regression.struck, document.sheet.regression.x_range
+    return document.kind, document.data.x, document.data.y, document.data.test, *used, *target
 
 
 _SOURCES = (
@@ -39,7 +41,17 @@ _SOURCES = (
     "approximation.examples",
     "approximation.formula",
 )
-_POINTS = ("tools", "test_share", "test_last", "target", "inputs", "column", "classes", "pixels")
+_POINTS = (
+    "tools",
+    "regression.struck",
+    "test_share",
+    "test_last",
+    "target",
+    "inputs",
+    "column",
+    "classes",
+    "pixels",
+)
 _RECIPE = ("recipe.count", "recipe.noise", "recipe.seed", "recipe.classes")
 LOCKS = {
     "points": Lock(
@@ -50,12 +62,23 @@ LOCKS = {
     # Its inputs may be chosen.
     "table": Lock(
         "Table and target",
-        (*_SOURCES, "target", "tools"),
-        lambda document: (document.data.source, document.data.y_names, document.data.classes),
+        (*_SOURCES, "target", "tools", "regression.struck"),
+        attrgetter(
+            "data.source",
+            "data.y_names",
+            "data.classes",
+            "sheet.regression.struck",
+            "sheet.regression.x_range",
+        ),
     ),
     "lab": _settings("Lab", "lab", controls=("neuron", "approximation.trainable")),
     "model": _settings(
-        "Model", "regression.model", "regression.degree", "regression.formula", "approximation.method"
+        "Model",
+        "regression.model",
+        "regression.degree",
+        "regression.formula",
+        "regression.intercept",
+        "approximation.method",
     ),
     "layers": Lock(
         "Layers and units",

@@ -9,7 +9,7 @@ from playground.files.spreadsheets import Column, text_column
 from playground.lessons import answers
 from playground.lessons.answers import Attempt
 from playground.lessons.judging import meets
-from playground.lessons.library import Lesson
+from playground.lessons.library import Lesson, Step
 from playground.lessons.locks import broken
 from playground.lessons.measures.state import State
 from playground.lessons.playing import Opening, opening
@@ -52,20 +52,38 @@ class Marker:
             columns.append(text_column("problem", [row.problem for row in rows]))
         return columns
 
-    def _attempts(self, work: answers.Answers, path: Path) -> list[Attempt]:
-        """Steps are matched by title, since the lesson may have been reordered after it was handed out."""
-        left: dict[str, list[Attempt]] = {}
-        for step, attempt in zip(work.lesson.step, work.attempts, strict=True):
-            left.setdefault(step.title, []).append(attempt)
-        if work.lesson.title != self.lesson.title and not any(s.title in left for s in self.lesson.step):
+    def _attempts(self, work: answers.Answers, path: Path) -> list[Attempt | None]:
+        """By title or else by place, since the lesson may have been reordered or reworded."""
+        own, theirs = self.lesson.step, work.lesson.step
+        left = dict(enumerate(theirs))
+        places = []
+        for step in own:
+            places.append(place := next((k for k, each in left.items() if each.title == step.title), -1))
+            left.pop(place, None)
+        if work.lesson.title != self.lesson.title and len(left) == len(theirs):
             raise InputError(f"{path.name} is work on another lesson, {work.lesson.title}.")
-        return [left[step.title].pop(0) if left.get(step.title) else Attempt() for step in self.lesson.step]
+        places = [k if place < 0 and k in left else place for k, place in enumerate(places)]
+        return [
+            None if place < 0 else _in_own_words(work.attempts[place], theirs[place], step)
+            for step, place in zip(own, places, strict=True)
+        ]
 
 
-def _cell(opened: Opening, attempt: Attempt) -> str:
-    step, states = opened.step, [each for each in (attempt.answered, attempt.met, attempt.state) if each]
-    if not step.has_task:
+def _in_own_words(attempt: Attempt, theirs: Step, own: Step) -> Attempt:
+    """A choice that has been reworded is still the one in its place."""
+    before, after = ([each.text for each in step.ask.choice] if step.ask else [] for step in (theirs, own))
+    if attempt.answer in before and attempt.answer not in after and len(before) == len(after):
+        text = after[before.index(attempt.answer)]
+        return attempt if text in before else attempt._replace(answer=text)
+    return attempt
+
+
+def _cell(opened: Opening, attempt: Attempt | None) -> str:
+    if not (step := opened.step).has_task:
         return ""
+    if attempt is None:
+        return "not in their copy"
+    states = [each for each in (attempt.answered, attempt.met, attempt.state) if each]
     if not states:
         return "not opened"
     kept = [each for each in states if not broken(step.locks, opened.document, each)]
@@ -76,5 +94,7 @@ def _cell(opened: Opening, attempt: Attempt) -> str:
     if step.ask and not attempt.answer:
         return "not answered"
     if step.ask and all(objection(step.ask, attempt.answer, State(each)) for each in kept):
-        return f"wrong: {attempt.answer}"
-    return ("shown" if attempt.shown else "done") + f": {attempt.answer}" * bool(step.ask)
+        # Key words are too blunt to call a sentence wrong.
+        return f"{'wrong' if step.ask.number or step.ask.choice else 'to read'}: {attempt.answer}"
+    mark = "shown" if attempt.shown else "done" + f" at try {attempt.misses + 1}" * bool(attempt.misses)
+    return mark + f": {attempt.answer}" * bool(step.ask)

@@ -30,7 +30,11 @@ def objection(ask: Question, answer: str, state: State) -> str:
     ]
     if all(found):
         return ""
-    return "That is part of it. What else?" if any(found) else "That is not the idea that this step is after."
+    return (
+        "That is part of it. What else?"
+        if any(found)
+        else "The check looks for a key word, and finds none. Try it another way."
+    )
 
 
 def is_right(choice: Choice, state: State) -> bool:
@@ -41,7 +45,7 @@ def model_answer(ask: Question, state: State) -> str:
     if ask.number:
         wanted = _wanted(ask, state)
         digits = (f"{wanted:.{count}g}" for count in range(4, 18))
-        return next((text for text in digits if not _about_number(ask, text, state)), "") if wanted else "0"
+        return "" if wanted is None else next((t for t in digits if not _about_number(ask, t, state)), "")
     if ask.choice:
         return next((choice.text for choice in ask.choice if is_right(choice, state)), "")
     return filled(ask.example, state)
@@ -57,7 +61,7 @@ def _wanted(ask: Question, state: State) -> float | None:
 def _about_number(ask: Question, answer: str, state: State) -> str:
     wanted = _wanted(ask, state)
     if wanted is None:
-        return "There is no such number on screen just now."
+        return "There is no such number on screen just now. Undo, or restart the step."
     if not (readings := _readings(answer)):
         return "Type a number, such as 0.25, 25% or 1/4."
     # A count is right or wrong.

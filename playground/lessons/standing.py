@@ -71,7 +71,7 @@ def answered(opened: Opening, attempt: Attempt, document: Document, answer: str)
     objections = [objection(ask, answer, State(each)) for each in states]
     if "" in objections:
         return attempt._replace(answered=states[objections.index("")]), ""
-    return attempt, objections[-1]
+    return attempt._replace(misses=attempt.misses + 1), objections[-1]
 
 
 def shown_answer(opened: Opening, attempt: Attempt, document: Document) -> tuple[Attempt, str]:

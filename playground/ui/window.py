@@ -150,7 +150,7 @@ class Window(QMainWindow):
             self.hall.return_to_step()
         elif self.ctx.pointer.maximised:
             self.ctx.point(maximised="")
-        elif self.ctx.document.view.mode:
+        elif self.ctx.document.view.mode not in ("", self.lessons.mode):
             self.ctx.set("view.mode", "")
         elif self.ctx.presenting:
             self._toggle_presenting()

@@ -71,6 +71,13 @@ def test_an_easier_preset_does_not_meet_a_goal():
     assert standing(opened, Attempt(), now, opened.document)[3:6] == ("Points", (), None)
 
 
+@pytest.mark.parametrize("route", [{"strike": [2, 3, 6]}, {"regression.x_range": [3.5, 5.5]}])
+def test_leaving_points_out_of_a_fit_is_changing_them(route):
+    task = {"setup": {"lab": "regression"}, "goal": ["rmse < 0.4"], "wrong": [route]}
+    assert "wrong route" in " ".join(faults(lesson(**task, locked=[])))
+    assert "wrong route" not in " ".join(faults(lesson(**task)))
+
+
 def test_a_wrong_route_fails_the_check_even_if_it_meets_the_goal_only_on_its_way():
     goal = ["train_loss < 0.27", "train_loss > 0.24"]
     found = faults(lesson(goal=goal, solution={"train": 10}, wrong=[{"train": 3000}]))

@@ -12,6 +12,7 @@ from playground.lessons.actions import perform
 from playground.lessons.answers import Answers, Attempt
 from playground.lessons.library import read
 from playground.lessons.playing import opening
+from playground.lessons.standing import answered
 from tests.files.work import contents
 
 EXERCISE = """format = 2
@@ -79,6 +80,24 @@ def test_work_is_rechecked_against_the_lecturers_lesson(exercise, tmp_path, caps
         ["done", "done: 7/12", sentence],
         ["not opened"] * 3,
     ]
+
+
+def test_rewording_after_handing_out_changes_no_mark_and_guesses_are_counted(tmp_path, capsys):
+    def written(name, title, right, more=""):
+        choices = f'[{{ text = "No" }}, {{ text = "{right}", right = true }}]'
+        ask = f'ask = {{ question = "?", choice = {choices} }}'
+        text = f'format = 2\ntitle = "A"\n[[step]]\ntitle = "{title}"\n{ask}'
+        (path := tmp_path / name).write_text(text + more, encoding="utf-8")
+        return path
+
+    old = read(written("old.toml", "Enrgy", "Yse"))
+    opened = opening(old, 0)
+    attempt = Attempt(met=opened.document)
+    for answer in ("No", "Yse"):
+        attempt, _ = answered(opened, attempt, opened.document, answer)
+    (path := tmp_path / "a.answers").write_bytes(answers.encode(Answers(old, (attempt,))))
+    new = written("new.toml", "Energy", "Yes", '\n[[step]]\ntitle = "New"\ngoal = ["depth > 5"]')
+    assert marked(capsys, new, path)[1][1][1:] == ["done at try 2: Yes", "not in their copy"]
 
 
 def test_a_file_that_cannot_be_marked_is_named_and_the_others_are_marked(exercise, tmp_path, capsys):

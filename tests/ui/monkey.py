@@ -284,6 +284,9 @@ class Monkey:
     def save_or_load(self):
         path, projects = self.folder / f"{self.random.randrange(3)}.playground", self.ui.window.files.projects
         self.ui.window.setFocus()
+        if not projects.finish_typing():
+            return None
+        self.ui.ctx.say("")
         if projects.workspaces.shown.binder and not (path.exists() and self.random.random() < 0.5):
             return self._save_or_load_answers()
         gaps = False

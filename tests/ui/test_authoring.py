@@ -374,7 +374,10 @@ def test_saved_work_is_marked_in_a_table_and_exported(launch, tmp_path):
         ["b/w", "0 of 1", "goal not met"],
         ["junk", "junk.answers is not work saved in a lesson.", "–"],
     ]
-    assert ui.find("Marking status").value == "2 files marked; 1 could not be."
+    assert (
+        ui.find("Marking status").value
+        == "2 files marked; 1 could not be. Double-click a row to open that work."
+    )
     ui.click("Export CSV…")
     name_file(ui, tmp_path / "marks.csv")
     table = csv.DictReader((tmp_path / "marks.csv").read_text(encoding="utf-8").splitlines())

@@ -59,7 +59,8 @@ class Draft(Struct, frozen=True):
     @classmethod
     def new(cls, start: Document) -> "Draft":
         slot = Slot(_BLANK)
-        return cls(Lesson(VERSION, "", ()), (slot,)).started(slot.key, start)
+        # Work that will be marked should not come with its solutions, unless its author says so.
+        return cls(Lesson(VERSION, "", (), reveals=False), (slot,)).started(slot.key, start)
 
     @classmethod
     def of(cls, lesson: Lesson) -> "Draft":

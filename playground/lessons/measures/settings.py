@@ -22,5 +22,5 @@ TITLES = {
     "explore.centred": "Centre x",
     "explore.rate": "Rate of descent",
     "walk.stage": "Step of the pass",
-    "walk.inspect": "Close-up of a",
+    "walk.inspect": "Close-up",
 }

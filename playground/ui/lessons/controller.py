@@ -19,7 +19,7 @@ from playground.session.document import Document, substance
 from playground.ui.files.dialogs import Button
 from playground.ui.files.drafts import data_folder
 from playground.ui.files.menu import Files
-from playground.ui.files.workspaces import Workspace
+from playground.ui.files.workspaces import Binder, Workspace
 from playground.ui.shell.menus import Menus
 
 if TYPE_CHECKING:
@@ -59,6 +59,11 @@ class Lessons:
     @property
     def index(self) -> int:
         return self.visit.opening.place if self.visit else 0
+
+    @property
+    def mode(self) -> str:
+        """The way of looking inside that the step opens with, and so needs."""
+        return self.visit.opening.document.view.mode if self.visit else ""
 
     @property
     def success(self) -> str | None:
@@ -108,16 +113,17 @@ class Lessons:
         done = self.ticks.of(shipped()[name])
         self.open(name, 0 if all(done) or self.ctx.presenting else done.index(False))
 
-    def play(self, lesson: Lesson, index: int, afresh: bool = False, rehearsal: bool = False) -> None:
-        """A `rehearsal` keeps no progress, and nothing of it is saved."""
+    def play(self, lesson: Lesson, index: int, afresh: bool = False, author: Binder | None = None) -> None:
+        """For its `author` it is a try-out, which keeps no progress."""
         from playground.ui.lessons.study import Study
 
         if not 0 <= index < len(lesson.step):
             raise InputError(f"The lesson has steps 1 to {len(lesson.step)}.")
-        study = None if rehearsal or afresh else next((s for s in self.studies if s.is_of(lesson)), None)
+        study = None if author or afresh else next((s for s in self.studies if s.is_of(lesson)), None)
         if study is None:
-            study = Study(self.ctx, self._files, lesson, None if rehearsal else self.ticks)
-            self.studies[:0] = [] if rehearsal else [study]
+            study = Study(self.ctx, self._files, lesson, None if author else self.ticks)
+            study.author = author
+            self.studies[:0] = [] if author else [study]
         study.lesson = lesson
         self._go_to(study, index)
 
@@ -140,7 +146,9 @@ class Lessons:
     def turn(self, by: int) -> None:
         if (lesson := self.lesson) is None:
             return
-        if self.ended and by < 0:
+        if self.ctx.pointer.panel == "gallery":
+            self.ctx.point(panel="gallery" * (by > 0))
+        elif self.ended and by < 0:
             self.ended = False
         elif not self.ended and 0 <= self.index + by < len(lesson.step):
             self.go_to(self.index + by)
@@ -161,7 +169,10 @@ class Lessons:
         if (visit := self.visit) and self._projects.finish_typing():
             self.ctx.command(self.ctx.session.pause)
             self.ctx.edit("restart of the step", taken_up, visit.opening.document)
-            visit.attempt, visit.standing = Attempt(shown=visit.attempt.shown), None
+            visit.attempt, visit.standing = (
+                Attempt(shown=visit.attempt.shown, misses=visit.attempt.misses),
+                None,
+            )
             visit.objection = visit.shown = visit.hinted = ""
             if self.study and self.study.file is None:
                 visit.workspace.saved = substance(self.ctx.session.recorded())
@@ -227,11 +238,10 @@ class Lessons:
     def _ask_to_start_over(self) -> None:
         def start_over() -> None:
             if study := self.study:
-                rehearsal = study not in self.studies
                 self._forget(study)
                 if study.ticks:
                     study.ticks.forget(study.lesson)
-                self.play(study.lesson, 0, afresh=True, rehearsal=rehearsal)
+                self.play(study.lesson, 0, afresh=True, author=study.author)
 
         detail = "Its ticks and any unsaved work in its steps are discarded."
         self._files.dialogs.ask("Start the lesson over?", detail, {Button.Yes: ("&Start over", start_over)})
@@ -273,7 +283,7 @@ class Lessons:
         attempt, kept = study.stored.pop(opened.place, Attempt()), study in self.studies
         start = attempt.state or opened.document
         name = f"{opened.lesson.title}, step {opened.place + 1}"
-        workspace = Workspace(substance(start), step=name, binder=study if kept else None, passing=not kept)
+        workspace = Workspace(substance(start), step=name, binder=study.author or study, passing=not kept)
         visit = Visit(opened, workspace, attempt._replace(state=None))
         study.visits |= {opened.place: visit} if kept else {}
         self._show_step(study, visit, start)

@@ -146,7 +146,7 @@ class Gallery(View):
         across = 2 if self.width() >= px(1160) else 1
         rows = max(ceil(len(tiles) / across) for _, tiles in self._courses)
         # One height for both courses: all in sight if that leaves room for their words.
-        height = min(max((self.height() - px(84)) // rows - 8, px(80)), px(120))
+        height = min(max((self.height() - px(84)) // rows - 8, px(92 if across > 1 else 80)), px(120))
         for grid, tiles in self._courses:
             for place, tile in enumerate(tiles):
                 tile.setFixedHeight(height)

@@ -31,7 +31,9 @@ class Guide(QFrame):
             Prose(ctx.theme, n) for n in ("Challenge", "Hint", "Success")
         )
         self.gauges, self._breach = Gauges(ctx.theme), label("", "error", wrap=True)
-        self.asking = Asking(ctx, lambda text: lessons.tutor.answer(text))
+        self.asking = Asking(
+            ctx, lambda text: lessons.tutor.answer(text), lambda text: lessons.tutor.note(text)
+        )
         self._task = Box("TRY IT", "task", self.challenge, self.gauges, self._breach)
         self._hint, self.done = Box("HINT", "task", self.hint), Box("", "success", self.success)
         self._help = button(ctx, "Hint", "", self._give_help, role="quiet")
@@ -69,9 +71,8 @@ class Guide(QFrame):
         self.gauges.put(now.gauges if now else ())
         if self._step.changed(visit, ended):
             self._area.verticalScrollBar().setValue(0)
-        if self._answer.changed(visit, attempt.answer) and attempt.answer != self.asking.entry.text().strip():
-            self.asking.entry.setText(attempt.answer)
-            self.asking.entry.setCursorPosition(0)
+        if self._answer.changed(visit, attempt.answer) and attempt.answer != self.asking.entry.text():
+            self.asking.entry.setPlainText(attempt.answer)
         said = visit.hinted, visit.objection, visit.shown, attempt.answer, bool(attempt.answered)
         if self._state.changed(visit, ended, now and now[3:], said):
             done = study.done()

@@ -11,6 +11,8 @@ from playground.session.document import Document, substance
 from playground.ui.lessons.controller import Lessons
 from playground.ui.shell.menus import Menus
 
+_FORWARD = {"scale", "sum", "activate", "loss"}
+
 
 class Blank(QWidget):
     """Covers the window in black, until any key or click. That key does nothing else."""
@@ -70,7 +72,7 @@ class Hall:
         if self.ctx.improvising and self._lessons.lesson:
             if not self._walk(by):
                 self.return_to_step()
-        elif self._lessons.ended or self._pass_is_over(by) or not self._walk(by):
+        elif self._lessons.ended or self.ctx.pointer.panel or self._pass_is_over(by) or not self._walk(by):
             self._lessons.turn(by)
 
     def improvise(self) -> None:
@@ -104,18 +106,24 @@ class Hall:
             ctx.point(maximised=left[1], table_open=False, panel="")
 
     def _pass_is_over(self, by: int) -> bool:
-        """For this step: forwards, once its goal is met; backwards, where it began."""
+        """A step's share of it runs from where it opens to its goal, or else to the end of that phase."""
         visit, now = self._lessons.visit, self.ctx.session.recorded()
-        if visit is None or now.sheet.start is None:
+        if visit is None or now.sheet.start is None or now.data.raster:
             return False
-        if by > 0:
+        step, network, start = (
+            visit.opening.step,
+            now.sheet.start.checkpoint.network,
+            visit.opening.document.walk,
+        )
+        place = order.position(now.walk, network)
+        if by < 0:
+            return place <= order.position(start, network)
+        if any(condition.lstrip().startswith("walk.stage") for condition in step.goal):
             from playground.lessons.judging import meets
 
-            step = visit.opening.step
-            walked = any(condition.lstrip().startswith("walk.") for condition in step.goal)
-            return meets(visit.opening, now) if walked else step.has_task
-        network, start = now.sheet.start.checkpoint.network, visit.opening.document.walk
-        return not now.data.raster and order.position(now.walk, network) <= order.position(start, network)
+            return meets(visit.opening, now)
+        following = order.at_position(now.walk, network, place + 1).stage
+        return step.has_task and following != start.stage and not {following, start.stage} <= _FORWARD
 
     def _walk(self, by: int) -> bool:
         """False if there is no pass on show, or it ends here."""

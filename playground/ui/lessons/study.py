@@ -17,7 +17,7 @@ from playground.session.document import substance
 from playground.ui.context import Context
 from playground.ui.files.dialogs import file_name
 from playground.ui.files.menu import Files
-from playground.ui.files.workspaces import Workspace
+from playground.ui.files.workspaces import Binder, Workspace
 
 
 @dataclass(eq=False)
@@ -44,6 +44,8 @@ class Study:
     def __init__(self, ctx: Context, files: Files, lesson: Lesson, ticks: Ticks | None) -> None:
         """`ticks` has the student's earlier days, which a file's work and a try-out leave alone."""
         self.lesson, self.ticks, self.place = lesson, ticks, 0
+        # What Save means during a try-out: the lesson that is being written.
+        self.author: Binder | None = None
         self.visits: dict[int, Visit] = {}
         self.file: ProjectFile | None = None
         # From that file, for the steps that have not been opened since.
@@ -96,25 +98,26 @@ class Study:
                 return earlier._replace(state=attempt.state)
             return attempt
 
-        def write() -> int:
+        def write() -> list[bool]:
             (there := ProjectFile(file.path)).note_contents()
             if own and there.digest not in (file.digest, b""):
                 raise InputError(f"{file.path.name} has changed on disk since this work came from it.")
             work = Answers(lesson, tuple(map(best, range(len(lesson.step)))), place)
             write_atomically(file.path, answers.encode(work))
             file.note_contents()
-            return sum(
-                step.has_task and is_done(step, each)
-                for step, each in zip(lesson.step, work.attempts, strict=True)
-            )
+            pairs = zip(lesson.step, work.attempts, strict=True)
+            return [each.shown for step, each in pairs if step.has_task and is_done(step, each)]
 
-        def written(done: int) -> None:
+        def written(shown: list[bool]) -> None:
             self.file = file
             for index, attempt in attempts.items():
                 if (visit := self.visits.get(index)) and attempt.state:
                     visit.workspace.saved = substance(attempt.state)
             tasks = sum(step.has_task for step in lesson.step)
-            self._ctx.say(f"Saved {self.name}" + f", with {done} of {tasks} tasks done" * bool(tasks) + ".")
+            done = f", with {shown.count(False)} of {tasks} tasks done"
+            self._ctx.say(
+                f"Saved {self.name}" + done * bool(tasks) + f" and {sum(shown)} shown" * any(shown) + "."
+            )
             self._projects.note_recent(file.path)
             self._projects.follow()
             then()

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QWidget
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QPushButton, QWidget
 
 from playground.lessons.conditions import Gauge
 from playground.lessons.library import Question
@@ -14,6 +14,8 @@ from playground.ui.context import Context
 from playground.ui.lessons.prose import Prose
 from playground.ui.style import font
 from playground.ui.widgets.basics import Item, button, column, label, row
+
+MOST_CHARACTERS = 2000
 
 
 class Box(QFrame):
@@ -80,22 +82,45 @@ class ChoiceButton(QPushButton):
         column(self.prose, on=self, margins=(8, 4))
 
 
+class AnswerField(QPlainTextEdit):
+    """Its text wraps. Enter sends it."""
+
+    def __init__(self, send: Callable[[], object]) -> None:
+        super().__init__()
+        self._send = send
+        self.setAccessibleName("Your answer")
+        self.setTabChangesFocus(True)
+        self.setAcceptDrops(False)
+        self.document().setDocumentMargin(1)
+
+    def text(self) -> str:
+        return " ".join(self.toPlainText().split())[:MOST_CHARACTERS]
+
+    def set_lines(self, lines: int) -> None:
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 13)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._send()
+        else:
+            super().keyPressEvent(event)
+
+
 class Asking(Box):
-    def __init__(self, ctx: Context, answer: Callable[[str], object]) -> None:
+    def __init__(self, ctx: Context, answer: Callable[[str], object], typed: Callable[[str], object]) -> None:
         self.question, self.objection = (
             Prose(ctx.theme, "Question"),
             Prose(ctx.theme, "Reply", ctx.theme.danger),
         )
-        self.entry, self._typing, self._choosing = QLineEdit(), QWidget(), QWidget()
+        self.entry, self._typing, self._choosing = AnswerField(self._send), QWidget(), QWidget()
         super().__init__("QUESTION", "task", self.question, self._typing, self._choosing, self.objection)
         self._theme, self._answer = ctx.theme, answer
         self._choices: dict[ChoiceButton, str] = {}
         self._list = column(on=self._choosing, gap=4, margins=(0, 2, 0, 0))
-        self.entry.setAccessibleName("Your answer")
-        self.entry.setMaxLength(1000)
-        self.entry.returnPressed.connect(self._send)
+        self.entry.textChanged.connect(lambda: typed(self.entry.text()))
         self._check = button(ctx, "Check", "Check your answer (Enter).", self._send)
-        row((self.entry, 1), self._check, on=self._typing, gap=4, margins=(0, 2, 0, 0))
+        line = row((self.entry, 1), self._check, on=self._typing, gap=4, margins=(0, 2, 0, 0))
+        line.setAlignment(self._check, Qt.AlignmentFlag.AlignBottom)
 
     @property
     def proses(self) -> list[Prose]:
@@ -116,6 +141,7 @@ class Asking(Box):
             each.prose.put(text)
         self._typing.setVisible(not ask.choice)
         self._choosing.setVisible(bool(ask.choice))
+        self.entry.set_lines(1 if ask.number else 3)
         self.entry.setPlaceholderText("A number" if ask.number else "A sentence")
 
     def put(self, answer: str, objection: str, right: bool) -> None:
@@ -131,6 +157,5 @@ class Asking(Box):
             self.window().setFocus()
 
     def _send(self) -> None:
-        if self.entry.text().strip() and not self.entry.isReadOnly():
-            self.entry.setModified(False)
-            self._answer(self.entry.text().strip())
+        if self.entry.text() and not self.entry.isReadOnly():
+            self._answer(self.entry.text())

@@ -57,6 +57,11 @@ class Tutor:
     def answer(self, text: str) -> None:
         self._check(answered, text)
 
+    def note(self, text: str) -> None:
+        """What is being typed is kept, whether or not it is ever checked."""
+        if (found := self._current()) and text != (visit := found[1]).attempt.answer:
+            self._take_answer(*found, (visit.attempt._replace(answer=text), ""))
+
     def show(self) -> None:
         """The way to the goal or, once that is met, the answer."""
         if (found := self._current()) is None:

@@ -52,10 +52,9 @@ def is_for_text(event: QEvent, focus: QWidget | None) -> bool:
         return False
     kinds = ("Delete", "Backspace", "MoveTo", "Select")
     keys = [key for key in QKeySequence.StandardKey if key.name.startswith(kinds)]
-    # One line has no pages, so those keys still turn a lesson's.
-    return any(
-        event.matches(key) for key in keys if "Page" not in key.name or isinstance(focus, QPlainTextEdit)
-    )
+    # A short text has no pages, so those keys still turn a lesson's.
+    paged = isinstance(focus, QPlainTextEdit) and focus.verticalScrollBar().maximum() > 0
+    return any(event.matches(key) for key in keys if "Page" not in key.name or paged)
 
 
 class Menus:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QEvent, QPoint
 from PySide6.QtGui import QHelpEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from playground.cli import main
@@ -219,6 +220,29 @@ def test_a_clicker_walks_through_the_pass_before_it_turns_the_page(ui):
     assert ui.window.lessons.index == 3 and ui.document.walk.stage == "scale"
     ui.press("PgUp")
     assert ui.window.lessons.index == 2
+
+
+def test_a_clicker_shows_every_stage_of_the_lesson_on_backpropagation_and_esc_keeps_it_open(ui):
+    ui.window.lessons.open("backpropagation")
+    ui.settle()
+    seen = set()
+    while not ui.window.lessons.ended:
+        if ui.document.view.mode == "steps":
+            ui.press("Esc")
+            assert ui.document.view.mode == "steps"
+            seen.add((ui.document.walk.stage, ui.document.walk.layer))
+        ui.press("PgDown")
+    assert seen >= {("sum", 1), ("activate", 2), ("delta", 2), ("delta", 1), ("gradient", 1), ("update", 1)}
+
+
+def test_an_answer_that_is_being_typed_outlasts_a_turn_of_the_page_and_a_new_theme(ui):
+    enter(ui, 1).asking.entry.setFocus()
+    QTest.keyClicks(guide(ui).asking.entry, "0.1181 - ")
+    ui.press("PgUp")
+    assert ui.window.lessons.index == 0
+    ui.press("PgDown")
+    ui.press("Ctrl+D")
+    assert guide(ui).asking.entry.text() == "0.1181 -" and ui.window.lessons.visit.attempt.misses == 0
 
 
 def test_a_clicker_walks_a_pass_outside_a_lesson_and_back_into_the_previous_lesson(ui):

@@ -44,7 +44,11 @@ class Editor:
         self.ctx, self.lessons, self.dialogs = menus.ctx, lessons, files.dialogs
         self._session, self._projects = menus.ctx.session, files.projects
         self._workspaces = files.projects.workspaces
-        self._workspace = Workspace(None, step="The playground of a step that you were writing", binder=self)
+        self._workspace = Workspace(
+            None,
+            step="One step's playground (its lesson is under Lessons > Write your own lesson > Open)",
+            binder=self,
+        )
         self._complain = partial(self.ctx.say, error=True)
         self.history = History(menus, self._travel)
         self.faults = Faults(self.ctx, files.exporting.jobs)
@@ -231,7 +235,7 @@ class Editor:
         def play(lesson: Lesson) -> None:
             if self.is_open and place < len(lesson.step):
                 self._rehearsed = lesson
-                self.lessons.play(lesson, place, afresh=True, rehearsal=True)
+                self.lessons.play(lesson, place, author=self)
 
         if self._projects.finish_typing():
             place = len(self.draft.slots) - 1 if self.ending else self.draft.place(self.key)

@@ -74,7 +74,7 @@ class _Rows(QAbstractTableModel):
         text = (name, marks.problem or f"{marks.done} of {tasks}", *marks.cells)[place]
         ink = theme.danger if marks.problem and place else theme.ink
         if place > 1:
-            neutral = not text or text.startswith(("not", "shown"))
+            neutral = not text or text.startswith(("not", "shown", "to read"))
             ink = theme.success if text.startswith("done") else theme.muted if neutral else theme.danger
         answered: dict[int, Any] = {
             Role.DisplayRole: text or "–",
@@ -139,6 +139,8 @@ class MarkSheet(QDialog):
             gap=10,
             margins=(14,),
         )
+        self.table.doubleClicked.connect(self._look_at)
+        self._open = files.open
         self.finished.connect(self._stop)
         self._begin()
 
@@ -150,6 +152,11 @@ class MarkSheet(QDialog):
     def dropEvent(self, event: QDropEvent) -> None:
         self.dragEnterEvent(event)  # type: ignore[arg-type]
         self._add([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def _look_at(self, index: Index) -> None:
+        """The sheet gives way to the student's own screen."""
+        self._open(Path(self.rows.rows[index.row()].file))
+        self.close()
 
     def _ask_for_files(self) -> None:
         dialog = QFileDialog(self, "Students' work", "", f"Work on a lesson (*{answers.SUFFIX})")
@@ -237,7 +244,7 @@ class MarkSheet(QDialog):
             self._say(
                 f"{counted(total - problems, 'file')} marked"
                 + f"; {problems} could not be" * bool(problems)
-                + "."
+                + ". Double-click a row to open that work."
             )
         else:
             self._say(f"Marking file {len(rows) + 1} of {total}…" * bool(total))

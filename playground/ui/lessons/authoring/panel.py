@@ -96,7 +96,9 @@ def _ending(editor: Editor) -> Page:
     page.prose("Last words", heading.ending, example, partial(change, "ending"), 6, live=False)
     page.heading("In every step")
     page.add(fields.Tick(page.theme, "Students get Show me", heading.reveals, partial(change, "reveals")))
-    page.note("Show me gives your solution to a student who is stuck. Untick it for work that you will mark.")
+    page.note(
+        "Show me gives your solution to a student who is stuck. Leave it off for work that you will mark."
+    )
     return page
 
 
