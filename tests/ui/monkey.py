@@ -376,6 +376,8 @@ class Monkey:
         ui = self.ui
         if ui.patience == inf:
             ui.until(lambda: ui.session.run.playing or ui.ctx.resting)
+        elif not ui.ctx.resting:
+            ui.ctx.frame()
         self.checks_at_rest += ui.ctx.resting
         document, lab = ui.document, ui.lab
         data, frame = document.data, document.sheet.frame

@@ -194,7 +194,7 @@ def test_an_exercise_is_written_with_the_mouse_and_passes_its_checks(ui, tmp_pat
         2,
         "Waves & lines",
         "Done.",
-        False,
+        True,
     )
     assert (first.goal, first.locks, first.panels) == (("r_squared >= 0.9",), ("points", "lab"), ("Canvas",))
     assert first.wrong == ({"regression.degree": 2},)

@@ -43,9 +43,8 @@ class Projects:
 
     @property
     def modified(self) -> bool:
-        shown = self.workspaces.shown
-        unsaved = any(each.is_with(shown) for each in self.workspaces.unsaved())
-        return unsaved or bool(self._unfinished.count(self._ctx.session.recorded()))
+        shown, gaps = self.workspaces.shown, self._unfinished.count(self._ctx.session.recorded())
+        return bool(gaps) or any(each.is_with(shown) for each in self.workspaces.unsaved())
 
     def follow(self) -> None:
         """Bring the title and the autosave into line with the work."""

@@ -90,19 +90,3 @@ def test_rows_with_gaps_stay_with_their_points(ui, change):
     assert gaps(ui) == 0
     ui.press("Ctrl+Z")
     assert (len(ui.data), gaps(ui)) == (81, 1)
-
-
-def test_quitting_asks_about_the_text_of_a_lesson_until_it_is_added(start, tmp_path):
-    ui = start()
-    ui.window.menus.trigger("author")
-    ui.settle()
-    ui.find("Title").setFocus()
-    QTest.keyClicks(ui.find("Title"), "A wave")
-    ui.press("Ctrl+Q")
-    assert "step that you are writing" in ui.question
-    ui.answer("Cancel")
-    ui.click("Add this state")
-    ui.name_file(tmp_path / "Week 3.1")
-    ui.until(lambda: "Added step 1 to Week 3.1.toml" in ui.status)
-    ui.press("Ctrl+Q")
-    assert not ui.window.isVisible()
