@@ -49,7 +49,7 @@ def standing(opened: Opening, attempt: Attempt, document: Document, before: Docu
         return Standing(attempt, document, gauges, broken(step.locks, opened.document, document))
     if not step.goal:
         # Nothing was waited for, so the question is about the screen as it is.
-        met = attempt.answered or document
+        met = attempt.answered or (document if meets(opened, document) else met)
     attempt, state = attempt if met == attempt.met else attempt._replace(met=met), State(met)
     texts = (step.ask.question, *(choice.text for choice in step.ask.choice)) if step.ask else ()
     asked = tuple(filled(text, state) for text in texts)
@@ -69,6 +69,8 @@ def answered(opened: Opening, attempt: Attempt, document: Document, answer: str)
         each for each in (attempt.met, document) if not broken(opened.step.locks, opened.document, each)
     ]
     objections = [objection(ask, answer, State(each)) for each in states]
+    if not objections:
+        return attempt, "What the step locks has been changed. Restart the step."
     if "" in objections:
         return attempt._replace(answered=states[objections.index("")]), ""
     return attempt._replace(misses=attempt.misses + 1), objections[-1]

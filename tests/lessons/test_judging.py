@@ -158,6 +158,15 @@ def test_a_question_waits_for_the_goal_and_follows_the_students_own_network():
     assert not said and standing(opened, attempt, now, now).success == ""
 
 
+def test_a_question_stays_about_the_steps_points_when_others_are_brought_in():
+    opened = opening(lesson(ask={"question": "?", "number": "b"}), 0)
+    first = standing(opened, Attempt(), opened.document, opened.document).attempt
+    other = perform(opened.document, {"points": [[0, 0], [1, 5]]})
+    attempt = standing(opened, first, other, opened.document).attempt
+    assert answered(opened, attempt, other, "5")[1] and not answered(opened, attempt, other, "7/12")[1]
+    assert "Restart" in answered(opened, Attempt(met=other), other, "5")[1]
+
+
 @pytest.mark.parametrize(
     "path", sorted((Path(__file__).parent / "version-1").iterdir()), ids=lambda p: p.stem
 )
