@@ -11,6 +11,9 @@ from playground.lessons.measures.state import State
 from playground.lessons.playing import filled
 
 LEAST_WORDS = 3
+# The ± before an error, and a unit after a number.
+_AROUND = re.compile(r"^(?:±|\+/?-)|(?<=\d)\s*(?!(?:pi|e)$)[^\W\d]+\.?$")
+_COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 def objection(ask: Question, answer: str, state: State) -> str:
@@ -72,6 +75,9 @@ def _about_number(ask: Question, answer: str, state: State) -> str:
 
     if near(wanted, within):
         return ""
+    # A slip that the lesson foresees is no matter of digits.
+    if any(near(slip, within) for wrong in ask.wrong for slip in _readings(wrong) if slip * wanted > 0):
+        return "That is a common slip. Read the question again."
     if near(-wanted, within):
         return "The size is right. Check the sign."
     if within and near(wanted, 0.05 + within):
@@ -81,7 +87,8 @@ def _about_number(ask: Question, answer: str, state: State) -> str:
 
 def _readings(answer: str) -> list[float]:
     """1,250 is a thousand and more to some, and little more than one to others. Either may be meant."""
-    text, readings = answer.rpartition("=")[2].strip(), []
+    text, readings = _AROUND.sub("", answer.rpartition("=")[2].strip()), []
+    text = str(_COUNTS.index(text.lower())) if text.lower() in _COUNTS else text
     for each in {text.replace(",", "."), re.sub(r"(?<=\d)[, ](?=\d{3}(?!\d))", "", text)}:
         try:
             value = float(read(each.removesuffix("%"), {}, what="pi, e")({}))

@@ -38,9 +38,12 @@ def is_done(step: Step, attempt: Attempt) -> bool:
 
 def standing(opened: Opening, attempt: Attempt, document: Document, before: Document) -> Standing:
     """A goal stays met. Its numbers follow edits, but not further training."""
-    step, met = opened.step, attempt.met
+    step, met, now = opened.step, attempt.met, document.sheet.start
     if met is None or met.sheet.run != document.sheet.run:
         met = (meets(opened, document) and first_met(opened, document, before)) or met
+    elif now and now.status == "diverged" and not meets(opened, document):
+        # What a run passed on its way to blowing up is no achievement.
+        met, attempt = None, attempt._replace(met=None, answered=None)
     elif met != document and epoch_of(met) == epoch_of(document) and meets(opened, document):
         met = document
     if met is None:
@@ -88,8 +91,10 @@ def shown_solution(opened: Opening) -> tuple[Document, str]:
     start, end = opened.document, solved(opened)
     old, new = start.sheet.network, end.sheet.network
     told = []
-    if broken(["points"], start, end):
-        told.append(f"the points changed, {len(end.data):,} in all")
+    if start.data.x_names != end.data.x_names:
+        told.append(f"Inputs: {', '.join(end.data.input_columns)}")
+    elif broken(["points"], start, end):
+        told.append("the points")
     if shape_words(old) != shape_words(new):
         told.append(shape_words(new))
     if new.layers and old.activation_titles != new.activation_titles:

@@ -70,8 +70,8 @@ def render(document: Document, size: tuple[int, int], theme: str, lesson: Lesson
             window.show()
             if lesson:
                 window.lessons.open(*lesson)
-            # Twice, as laying out what the first answers bring asks for more.
-            for _ in range(2):
+            # Several times, as laying out what the first answers bring asks for more.
+            for _ in range(4):
                 QApplication.processEvents()
                 while not window.ctx.resting:
                     QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)

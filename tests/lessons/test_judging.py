@@ -16,6 +16,7 @@ from playground.lessons.measures.state import State
 from playground.lessons.playing import opening
 from playground.lessons.questions import model_answer, objection
 from playground.lessons.standing import answered, standing
+from playground.network.training.run import Run
 from playground.session.edits import first_document
 
 UNIT = {
@@ -51,6 +52,18 @@ def test_done_names_the_first_epoch_however_late_it_is_noticed(loss, rate, late)
     now = perform(opened.document, {"network.learning_rate": rate, "train": first + late})
     found = standing(opened, Attempt(), now, opened.document)
     assert (found.epoch, found.success) == (first, f"{first:,}")
+
+
+def test_a_goal_that_a_run_passes_on_its_way_to_diverging_is_taken_back():
+    opened = opening(lesson(goal=["train_loss < 7", "epoch > 0"]), 0)
+    start = opened.document.set("network.learning_rate", 0.0761)
+    run = Run(start.data, start.sheet.network)
+    run.advance(1, 1)
+    first = standing(opened, Attempt(), start.with_sheet(start=run.progress()), start)
+    while run.status == "ready":
+        run.advance(1)
+    last = standing(opened, first.attempt, start.with_sheet(start=run.progress()), first.document)
+    assert (first.success, run.status, last.success, last.attempt.met) == ("", "diverged", None, None)
 
 
 def test_the_distance_to_a_goal_is_in_the_screens_words():
@@ -120,6 +133,9 @@ def worked():
         ("δ₁ = -0.882", ""),
         ("0.1181 - 1", ""),
         ("-88%", ""),
+        ("-0.88 units", ""),
+        ("± -0.88", ""),
+        ("-0.86", "common slip"),
         ("0.88", "sign"),
         ("-0.9", "more digits"),
         ("0.118", "not it"),
@@ -129,7 +145,7 @@ def worked():
     ],
 )
 def test_a_number_is_checked_against_the_network(worked, answer, reply):
-    said = objection(Question("What is δ₁?", "point_delta"), answer, worked)
+    said = objection(Question("What is δ₁?", "point_delta", wrong=("-0.86",)), answer, worked)
     assert reply in said and bool(said) == bool(reply)
 
 
@@ -137,6 +153,7 @@ def test_a_count_is_exact_and_may_be_typed_with_a_separator():
     state, ask = State(perform(first_document(), {"layers": [111, 8]})), Question("?", "parameters")
     assert state.network.parameters == 2 * 111 + 112 * 8 + 9 == 1127
     assert [objection(ask, text, state) for text in ("1127", "1,127", "1 127")] == [""] * 3
+    assert not objection(Question("?", "depth"), "Two", state)
     assert objection(ask, "1126", state) and model_answer(ask, state) == "1127"
 
 

@@ -426,7 +426,10 @@ class Monkey:
                 with np.errstate(all="ignore"):
                     y = model.predict(frame.inputs_at(data, x, level=level)).reshape(len(x), -1)
                     y = y[:, min(frame.target, y.shape[1] - 1)]
-                    np.testing.assert_allclose(np.asarray(line.y)[own], y[own], rtol=1e-9)
+                    drawn = np.asarray(line.y)
+                    # At a pole the line is broken by an extra sample with no value.
+                    own &= ~(np.isnan(drawn) & (x == np.roll(x, -1)))
+                    np.testing.assert_allclose(drawn[own], y[own], rtol=1e-9)
 
     def _check_table(self, data):
         table = self.ui.window.page.panels.get("table")

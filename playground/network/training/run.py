@@ -309,7 +309,7 @@ class Run:
             if grew and not self._scaled_loss < np.inf and self._recorder.moments:
                 self._load(self._recorder.moments[-1], same_points=True)
         advice = "lower the learning rate" if grew else "remove extreme values"
-        advice = advice.capitalize() if self.settings.scaling else f"Turn scaling on, or {advice}"
+        advice = advice.capitalize() if self.settings.scaling else f"Standardise the data, or {advice}"
         cause = "grew without bound" if grew else "is too large to compute"
         self.status, self._stopping = "diverged", None
         self._reason = f"The loss {cause}, so training stopped at epoch {self.epoch:,}. {advice}, then reset."

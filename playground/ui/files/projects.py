@@ -186,7 +186,10 @@ class Projects:
         rest = [other for other in workspaces if not other.is_with(workspace)]
         answers: Answers = {Button.Discard: ("&Discard", partial(self._confirm, go_on, rest))}
         if workspace in unsaved:
-            heading, detail = f"Save the changes to {workspace.name}?", _FOR_GOOD
+            heading, detail = (
+                f"Save the changes to {workspace.name}?",
+                f"{_FOR_GOOD} {workspace.safe}".strip(),
+            )
             answers[Button.Save] = (
                 "&Save",
                 partial(self._save, workspace, partial(self._confirm, go_on, workspaces)),

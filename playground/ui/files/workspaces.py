@@ -29,6 +29,8 @@ class Workspace:
     binder: Binder | None = None
     # Whether it is only a try-out, which nobody would want to save.
     passing: bool = False
+    # What survives even if the work is discarded.
+    safe: str = ""
 
     @property
     def name(self) -> str:

@@ -284,6 +284,7 @@ class Lessons:
         start = attempt.state or opened.document
         name = f"{opened.lesson.title}, step {opened.place + 1}"
         workspace = Workspace(substance(start), step=name, binder=study.author or study, passing=not kept)
+        workspace.safe = "The ticks of the steps that you finished are kept." * bool(study.ticks)
         visit = Visit(opened, workspace, attempt._replace(state=None))
         study.visits |= {opened.place: visit} if kept else {}
         self._show_step(study, visit, start)

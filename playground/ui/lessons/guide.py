@@ -44,8 +44,11 @@ class Guide(QFrame):
         self._save = button(ctx, "Save my work…", saving, partial(trigger, "save"))
         self._content = QWidget()
         parts = self._title, self.text, self._task, self.asking, self._hint, self.done
-        links = row(self._help, None, self._again, gap=0)
-        column(*parts, links, self._onward, self._save, None, on=self._content, gap=px(6), margins=(13, 0))
+        column(*parts, None, on=self._content, gap=px(6), margins=(13, 0))
+        # Below what scrolls, so that the ways on are always in sight.
+        foot = column(
+            row(self._help, None, self._again, gap=0), self._onward, self._save, gap=4, margins=(10, 0)
+        )
         self._area = scrolling(self._content)
         back = "The previous step (Page Up)."
         self._back = tool(ctx, "left", "Previous step", back, partial(lessons.turn, -1), 14)
@@ -55,7 +58,15 @@ class Guide(QFrame):
         )
         self.ticks = TickBar(ctx.theme, lessons.go_to)
         head = row((self._lesson, 1), self._back, self._next, leave, gap=1, margins=(13, 0, 6, 0))
-        column(head, row(self.ticks, margins=(13, 0, 10, 0)), (self._area, 1), on=self, gap=2, margins=(1, 6))
+        column(
+            head,
+            row(self.ticks, margins=(13, 0, 10, 0)),
+            (self._area, 1),
+            foot,
+            on=self,
+            gap=2,
+            margins=(1, 6),
+        )
         self._step, self._state, self._answer, self._stage = Memo(), Memo(), Memo(), Memo()
         # The step whose met challenge has made room for what follows it.
         self._crowded: Visit | None = None

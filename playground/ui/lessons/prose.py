@@ -81,6 +81,8 @@ class Prose(QWidget):
         return html + escape(text[end:])
 
     def meaning_at(self, at: QPoint) -> str:
+        # A layout may have tried another width since the last paint.
+        self._document.setTextWidth(self.width())
         return meaning(self._document.documentLayout().anchorAt(at))
 
     def event(self, event: QEvent) -> bool:

@@ -93,13 +93,25 @@ class Tutor:
     def _take_standing(self, study: Study, visit: Visit, now: Standing) -> None:
         step, was = visit.opening.step, visit.standing
         if now.attempt.met and not visit.attempt.met and step.goal and step.ask:
-            # The question is about numbers that should stand still.
-            self.ctx.command(self.ctx.session.pause)
+            self._stop_at(now.attempt.met)
         if is_done(step, now.attempt) and not (was and was.success is not None) and study.ticks:
             study.ticks.add(study.lesson, visit.opening.place, now.attempt)
         visit.standing, visit.attempt = now, now.attempt
         if was is None or was[2:] != now[2:]:
             self.ctx.wake()
+
+    def _stop_at(self, met: Document) -> None:
+        """The question is about that moment, so training goes back to it."""
+        session, then = self.ctx.session, met.sheet.start
+        if (
+            session.run.playing
+            and then
+            and not met.sheet.sweep
+            and met.sheet.run == session.document.sheet.run
+        ):
+            self.ctx.command(session.run.rewind, then.checkpoint)
+        else:
+            self.ctx.command(session.pause)
 
     def _take_answer(self, study: Study, visit: Visit, result: tuple[Attempt, str]) -> None:
         visit.attempt, visit.objection = result

@@ -64,10 +64,6 @@ class Lab(View):
             mode = ""
         if mode not in self._rows:
             self._add_row(mode, self._modes[mode](), 84 if mode in self._upright else 52)
-        ways = QBoxLayout.Direction.TopToBottom, QBoxLayout.Direction.LeftToRight
-        self.stage.setDirection(ways[mode in self._upright])
-        for name in ("top", mode):
-            cast(QBoxLayout, self._rows[name][0].layout()).setDirection(ways[mode not in self._upright])
         shown = [card for name in ("top", mode) for card in self._rows[name][1] if self.wanted(card)]
         pointer = self.ctx.pointer
         staged = [card for card in shown if card.name in pointer.staged]
@@ -77,6 +73,15 @@ class Lab(View):
         elif pointer.staged and not (staged or mode):
             staged = [card for card in shown if card in self._rows["top"][1]]
         shown = [card for card in shown if card.name == pointer.maximised] or staged or shown
+        document = self.ctx.document
+        # Above a chart, a map would be squashed flat.
+        stacked = not mode and len(staged) == 2 and len(set(staged) & set(self._rows[mode][1])) == 1
+        squashed = stacked and document.sheet.frame.is_map(document.data) and "Canvas" in pointer.staged
+        upright = mode in self._upright or squashed
+        ways = QBoxLayout.Direction.TopToBottom, QBoxLayout.Direction.LeftToRight
+        self.stage.setDirection(ways[upright])
+        for name in ("top", mode):
+            cast(QBoxLayout, self._rows[name][0].layout()).setDirection(ways[not upright])
         for name, (holder, _) in self._rows.items():
             share = self._shares.setdefault(name, self.stage.stretch(self.stage.indexOf(holder)))
             # A step's two panels are equals.

@@ -189,4 +189,6 @@ class NetworkLab(TrainingLab):
                 verdict = status.CHANGED
             elif epoch and known and known.epochs == epoch and known.too_long:
                 verdict = status.TOO_LONG
-        return status.sentence(session.document, progress, self.run.playing, self.diagram.shown, verdict)
+        # A hidden diagram still holds the network that it last drew.
+        drawn = self.diagram.shown if self.diagram.isVisible() else None
+        return status.sentence(session.document, progress, self.run.playing, drawn, verdict)
