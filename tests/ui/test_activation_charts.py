@@ -53,4 +53,4 @@ def test_one_cursor_reads_both_charts_and_escape_leaves(compared):
 def test_held_out_points_can_be_named_as_validation(launch):
     user = launch(perform(first_document(), {"show": ["validation"]}))
     assert user.lab.figures.rows[0] == ("Result", "train", "validation")
-    assert [name for name, _ in user.lab.loss.plot.key] == ["train", "validation"]
+    assert [name for name, _ in user.lab.loss.key] == ["train", "validation"]

@@ -61,16 +61,6 @@ class _Truth:
         return function(x)
 
 
-def _key(document: Document, theme: Theme) -> list[tuple[str, str]]:
-    data, frame = document.data, document.sheet.frame
-    held_out = [(f"hollow: {held_out_name(document)} points", theme.muted)] * bool(data.test_count)
-    if data.classes or frame.up is None:
-        groups = frame.groups(data)
-        return [*zip(groups.levels if groups else data.classes, theme.classes, strict=False), *held_out]
-    ends = zip(frame.colours, (theme.negative, theme.positive), strict=True)
-    return [(f"{data.y_names[frame.target]} = {short(value, 3)}", ink) for value, ink in ends]
-
-
 def _looks(document: Document, notes: list[LegendEntry], theme: Theme) -> list[LegendEntry]:
     data, frame, held = document.data, document.sheet.frame, held_out_name(document)
     if groups := frame.groups(data):
@@ -232,7 +222,6 @@ class Canvas(Card):
         if self._keyed.changed(data, frame, curves, held_out_name(document)):
             theme = self.ctx.theme
             notes = _notes(data, frame, curves, theme)
-            self.board.key = _key(document, theme) + [(text, ink or theme.muted) for text, ink, *_ in notes]
             self.legend.put(([] if frame.is_map(data) else _looks(document, notes, theme)) + notes)
             self.legend.setVisible(bool(self.legend.entries))
 

@@ -86,8 +86,6 @@ class Plot(pg.GraphicsView):
         self._spans = self.x_axis, self.y_axis, False
         self.names = (x_name, y_name)
         self._notice = ""
-        # (text, colour) for a legend that is outside the plot.
-        self.key: Sequence[tuple[str, str]] = ()
         # The texts of labels that are not drawn, since a figure's legend has them.
         self.keyed: set[str] = set()
         # The least room left of the area, and whether a plot below has the x axis for both.

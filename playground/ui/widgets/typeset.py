@@ -34,7 +34,7 @@ def _digestible(latex: str) -> str:
         return re.sub(rf"{_ESCAPED}|[<>]", lambda s: f"&#{ord(_SPELLED.get(s[1]) or s[2] or s[0])};", text[0])
 
     latex = re.sub(rf"(?<=\\text\{{)(?:{_ESCAPED}|[^\\}}])*+", entities, latex)
-    return re.sub(r"(\\left\(|= )-", r"\1\\text{−}", latex)
+    return re.sub(r"(\\left\(|= |,\\, )-", r"\1\\text{−}", latex)
 
 
 @lru_cache(maxsize=512)

@@ -195,7 +195,7 @@ def _of_losses(card: LossCard) -> list[LegendEntry]:
     document, theme = card.ctx.document, card.ctx.theme
     pins = [each._replace(text=f"{each.text}: train") for each in _pins(card, card.plot, "line")]
     name = f"{_own_name(document)}: " * bool(pins)
-    entries = [LegendEntry(name + text, ink) for text, ink in card.plot.key]
+    entries = [LegendEntry(name + text, ink) for text, ink in card.key]
     if any(isinstance(mark, Dots) for mark in card.plot.marks("events")):
         entries.append(LegendEntry(f"lowest {held_out_name(document)} loss", theme.muted, "hollow"))
     return entries + pins

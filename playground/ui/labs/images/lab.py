@@ -32,7 +32,6 @@ class ImagesLab(TrainingLab):
         super().__init__(ctx)
         self.units, self.pad_card = Units(ctx), PadCard(ctx)
         self.network_card = Card(ctx, "Network", self.units)
-        self.film = self.network_card, self.pad_card, self.loss
         tabs = [
             Tab("score", "Gallery", "The pictures and their readings, worst first.", partial(Gallery, ctx)),
             Tab(

@@ -44,5 +44,4 @@ class Activations:
                 shown = chart(settings, slopes, self._at, self.ctx.theme)
                 card.plot.frame(U, shown.y)
                 card.plot.draw("curves", shown.marks)
-                card.plot.key = shown.legend
                 card.legend.put(shown.legend)

@@ -56,7 +56,6 @@ class GradientsView(View):
         if layers > 1:
             entries[0], entries[-1] = (f"{names[0]} first", inks[0]), (f"{names[-1]} output", inks[-1])
         entries = entries if layers <= 4 else [entries[0], ("…", ""), entries[-1]]
-        self.plot.key = [entry for entry in entries if entry[1]]
         self._legend.put([*entries, ("weights only, no biases", "")])
 
 

@@ -50,7 +50,6 @@ class NetworkLab(TrainingLab):
         self._visited: Network | None = None
         self.canvas, self.diagram = Canvas(ctx, OVERLAYS), LiveDiagram(ctx)
         self.network_card = Card(ctx, "Network", self.diagram)
-        self.film = self.network_card, self.canvas, self.loss
         self.inspector = Inspector(
             ctx,
             [

@@ -1,5 +1,7 @@
 """The loss curves, with the timeline that goes back to earlier weights."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
@@ -98,6 +100,9 @@ class Timeline(QWidget):
 
 
 class LossCard(Card):
+    # The name and colour of each line.
+    key: Sequence[tuple[str, str]] = ()
+
     def __init__(self, ctx: Context, run: RunHandle) -> None:
         self._run = run
         self.plot = Plot(ctx, "Loss against epoch", "epoch", "E/N")
@@ -175,10 +180,10 @@ class LossCard(Card):
         if self._ghosts.changed(pins, width, plot.x_axis):
             plot.draw("ghosts", ghost_losses(pins, theme, width), CACHED)
         self.timeline.put(now.epoch, int(epochs.max(initial=0)))
-        plot.key = [("train", theme.accent)] + [(held_out_name(document), theme.muted)] * (
+        self.key = [("train", theme.accent)] + [(held_out_name(document), theme.muted)] * (
             bool(np.isfinite(test).any())
         )
-        self._legend.put(plot.key)
+        self._legend.put(self.key)
         self.best.setEnabled(history.best is not None)
         why_not = "" if history.best else " It needs test points and some training."
         tip(self.best, f"Go back to the epoch with the lowest held-out loss.{why_not}")

@@ -17,19 +17,16 @@ if TYPE_CHECKING:
 
 class TrainingLab(Lab):
     inspector: Inspector
-    # What an animation of the run shows: the two cards of the top row, and the loss.
-    film: tuple[Card, Card, Card]
 
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
         self.run = ctx.session.run
         self.loss, self.figures = LossCard(ctx, self.run), Figures(ctx.theme)
         self.sweep: SweepStage | None = None
-        self.filming = False
         ctx.bind(self._show_sweep)
 
     def wanted(self, card: Card) -> bool:
-        return self.ctx.document.sheet.sweep is None and (card in self.film or not self.filming)
+        return self.ctx.document.sheet.sweep is None
 
     def _show_sweep(self) -> None:
         varying = self.ctx.document.sheet.sweep is not None

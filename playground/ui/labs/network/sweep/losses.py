@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
 from playground.labs.network.report import held_out_name
-from playground.labs.network.sweep_fits import coloured_by, value_inks
 from playground.labs.network.sweep_losses import Curves, curves, seed_groups
 from playground.scene.marks import Label
 from playground.scene.pictures import pin_colour
@@ -14,7 +13,6 @@ from playground.session.document import Pin, Sheet
 from playground.session.phrases import pin_names
 from playground.session.queries import Memo
 from playground.session.sweeps import Runs
-from playground.session.variation import value_name
 from playground.ui.context import Context
 from playground.ui.labs.network.loss import ghost_losses
 from playground.ui.labs.network.sweep.picker import losses_name, point_at, pointed, shows_test
@@ -94,15 +92,10 @@ class LossesCard(Card):
         if self._pinned.changed(pins, runs.members):
             self._pins = _named(pins, sheet, runs)
         if self._keyed.changed(runs.plan, losses_name(ctx), self._pins):
-            name = runs.plan.settings[coloured_by(runs.plan) or 0]
             pinned = [(f"pin {pin.label}", pin_colour(pin, ctx.theme)) for pin in self._pins]
             self.pin_key.put(pinned)
             self.pin_key.setVisible(bool(pinned))
             self._draw_ghosts()
-            self.plot.key = [
-                (value_name(runs.plan, name, value), ink)
-                for value, ink in value_inks(runs.plan, ctx.theme).items()
-            ][:12] + pinned
             seeds = seed_groups(runs).shape[1]
             words = f"Each line is the median of {seeds} seeds, and its band holds the middle half."
             self._legend.put(f" median of {seeds}, middle half" * (seeds > 1))
