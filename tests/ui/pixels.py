@@ -61,8 +61,11 @@ class Shot:
 
     def match(self, paint, width, height, least):
         """The middle of the place that correlates best with a drawing, if it does so by `least`."""
-        seen, best = self.pixels.sum(axis=2), (least, None)
-        for shift in (0, 0.25, 0.5, 0.75):
+        seen, best = self.pixels.sum(axis=2), (0, None)
+        # Each letter snaps to a quarter of a pixel by itself, so a near miss is tried in finer steps.
+        for tried, shift in enumerate(sorted(np.arange(16) / 16, key=lambda shift: shift % 0.25)):
+            if tried >= 4 and not 0.9 < best[0] <= least:
+                break
             image = QImage(int(width), int(height), QImage.Format.Format_ARGB32_Premultiplied)
             image.fill(Qt.GlobalColor.white)
             with QPainter(image) as painter:
@@ -78,7 +81,7 @@ class Shot:
             top, left = np.unravel_index(scores.argmax(), scores.shape)
             if scores.max() > best[0]:
                 best = scores.max(), QPointF(left + sought.shape[1] / 2, top + len(sought) / 2)
-        return best[1]
+        return best[1] if best[0] > least else None
 
 
 def near(found, at, pixels):
