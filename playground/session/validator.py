@@ -81,8 +81,8 @@ class Validator(_Sliced[Validation]):
             self._start(partial(restraint.estimated, data, settings, epoch))
 
 
-def pin_validation(pin: Pin, data: Dataset) -> float | None:
-    """A network's came with it. A regression leaves one out or, if it cannot, uses a network's splits."""
+def pin_validation(pin: Pin, data: Dataset, beside_networks: bool = True) -> float | None:
+    """A network's came with it. A regression uses the same splits or, among its own kind, leaves one out."""
     settings, target = pin.settings, pin.target or 0
     if pin.progress.data is not data:
         return None
@@ -92,7 +92,7 @@ def pin_validation(pin: Pin, data: Dataset) -> float | None:
     if data.training_count < restraint.LEAST_ROWS:
         return None
     try:
-        if left_out := solve(data, settings, target, quick=True).leave_one_out:
+        if not beside_networks and (left_out := solve(data, settings, target, quick=True).leave_one_out):
             return left_out.r_squared
         if data.x.size * data.inputs > 2e5:
             return None

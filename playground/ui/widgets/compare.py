@@ -18,6 +18,7 @@ from playground.regression.settings import RegressionSettings
 from playground.scene.pictures import Model, affordable, pin_colour
 from playground.session import edits, variation
 from playground.session.document import Pin
+from playground.session.labs import LABS
 from playground.session.phrases import differences
 from playground.session.queries import Memo
 from playground.session.sweeps import Runs
@@ -55,11 +56,11 @@ def _texts(
 
 
 def _scored(
-    pins: tuple[Pin, ...], runs: Runs | None, ranking: Ranking | None, data: Dataset, shown: int
+    pins: tuple[Pin, ...], runs: Runs | None, ranking: Ranking | None, data: Dataset, shown: int, trains: bool
 ) -> Figures:
-    found = {}
+    found, networks = {}, trains or any(isinstance(pin.settings, NetworkSettings) for pin in pins)
     for pin in pins:
-        validation = pin_validation(pin, data)
+        validation = pin_validation(pin, data, networks)
         own = (
             data.rows(used_rows(data, pin.settings)) if isinstance(pin.settings, RegressionSettings) else data
         )
@@ -119,7 +120,8 @@ class Compare(View):
         if runs and self._named.changed(self._names, ranking):
             for k, name in self._names.items():
                 name.put(variation.run_name(runs, k) + "  (best)" * bool(ranking and ranking.best == k))
-        self._query.ask(_scored, sheet.pins, runs, ranking, sheet.data, sheet.frame.target)
+        trains = LABS[ctx.document.lab].trains
+        self._query.ask(_scored, sheet.pins, runs, ranking, sheet.data, sheet.frame.target, trains)
 
     def _build(self, pins: tuple[Pin, ...], described: list[str], runs: Runs | None) -> None:
         ctx, table, data = self.ctx, QWidget(), self.ctx.document.data
