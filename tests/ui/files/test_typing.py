@@ -1,7 +1,6 @@
 """What is typed, but is not yet part of the document."""
 
 import pytest
-from PySide6.QtTest import QTest
 
 from playground.files import project
 from tests.ui.tables.test_points import keys
