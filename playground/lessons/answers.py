@@ -7,7 +7,7 @@ import msgspec
 
 from playground.core.errors import InputError, cause
 from playground.files import project
-from playground.lessons.library import MOST_STEPS, Lesson, Prose
+from playground.lessons.library import MOST_STEPS, Lesson, Prose, too_deep
 from playground.session.document import Document
 
 SUFFIX = ".answers"
@@ -83,6 +83,8 @@ def load(path: Path) -> Answers:
         if msgspec.json.decode(data, type=_Heading).version > VERSION:
             raise InputError(f"{path.name} was saved by a newer version of Playground. Upgrade to open it.")
         file = msgspec.json.decode(data, type=_File)
+        if too_deep(msgspec.to_builtins(file.lesson)):
+            raise RecursionError
         states = {place: project.decode(bytes(raw), path.name) for place, raw in enumerate(file.projects)}
         attempts = []
         for _, each in zip(file.lesson.step, file.attempts, strict=True):

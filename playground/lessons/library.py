@@ -133,7 +133,7 @@ def read(path: Path) -> Lesson:
         fields = tomllib.loads(text)
         if isinstance(version := fields.get("format"), int) and version > VERSION:
             raise InputError(f"{path.name} was made by a newer Playground. Update to open it.")
-        if _too_deep(fields):
+        if too_deep(fields):
             raise RecursionError
         return _upgraded(msgspec.convert(fields, Lesson))
     except OSError as error:
@@ -146,9 +146,9 @@ def read(path: Path) -> Lesson:
         raise InputError(f"{path.name} is not a lesson: {error}.") from None
 
 
-def _too_deep(value: object, depth: int = 0) -> bool:
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return depth > MOST_DEPTH or any(_too_deep(each, depth + 1) for each in inner)
+def too_deep(value: object, depth: int = 0) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+    return depth > MOST_DEPTH or any(too_deep(each, depth + 1) for each in inner)
 
 
 @cache

@@ -1,6 +1,7 @@
 import csv
 import io
 import random
+from functools import reduce
 
 import pytest
 from msgspec.structs import replace
@@ -136,3 +137,11 @@ def test_mangled_work_opens_or_gives_a_message(exercise, tmp_path):
         except InputError:
             outcomes.add(False)
     assert outcomes == {True, False}
+
+
+def test_a_lesson_inside_saved_work_has_the_limits_of_any_other(exercise, tmp_path):
+    deep = reduce(lambda inner, _: {"then": inner}, range(60), {})
+    lesson = replace(read(exercise), setup=deep)
+    (path := tmp_path / "deep.answers").write_bytes(answers.encode(Answers(lesson, (Attempt(),) * 4)))
+    with pytest.raises(InputError, match="damaged"):
+        answers.load(path)

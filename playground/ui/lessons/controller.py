@@ -169,12 +169,12 @@ class Lessons:
         if (visit := self.visit) and self._projects.finish_typing():
             self.ctx.command(self.ctx.session.pause)
             self.ctx.edit("restart of the step", taken_up, visit.opening.document)
-            visit.attempt, visit.standing = (
-                Attempt(shown=visit.attempt.shown, misses=visit.attempt.misses),
-                None,
-            )
+            ask, old = visit.opening.step.ask, visit.attempt
+            # Undo cannot bring an answer back, and a sentence is too much to lose.
+            sentence = old.answer if ask and not (ask.number or ask.choice) else ""
+            visit.attempt, visit.standing = Attempt(answer=sentence, shown=old.shown, misses=old.misses), None
             visit.objection = visit.shown = visit.hinted = ""
-            if self.study and self.study.file is None:
+            if self.study and self.study.file is None and not sentence:
                 visit.workspace.saved = substance(self.ctx.session.recorded())
             self.set_stage()
 

@@ -277,3 +277,13 @@ def test_a_clickers_blank_key_blanks_the_screen_and_changes_nothing(ui, key):
     assert (
         not black() and ui.document is before and (ui.ctx.pointer.tool, ui.window.lessons.index) == (tool, 0)
     )
+
+
+def test_restarting_a_step_keeps_a_sentence(ui, tmp_path):
+    text = 'format = 2\ntitle = "A"\n[[step]]\ntitle = "B"\nask = { question = "Why?" }'
+    (path := tmp_path / "why.toml").write_text(text, encoding="utf-8")
+    ui.files.open(path)
+    ui.settle()
+    ui.type("Your answer", "Because it bends")
+    ui.click("Restart the step")
+    assert guide(ui).asking.entry.text() == "Because it bends" and not guide(ui).done.isVisible()
