@@ -184,6 +184,9 @@ def regenerated(data: Dataset, recipe: Recipe) -> Dataset:
     if np.array_equal(old.ids, new.ids) and np.array_equal(old.test, new.test) and old.classes == new.classes:
         x, y = (np.where(generated[:, None], a[at], b) for a, b in ((new.x, data.x), (new.y, data.y)))
         return replace(data, x=x, y=y, recipe=recipe)
+    if old.classes == new.classes:
+        # Classes that the user has added stay too.
+        new = replace(new, classes=data.classes)
     own = data.rows(~generated & (data.labels < new.outputs if data.classes else True))
     return replace(new.rows(~np.isin(new.ids, own.ids)).joined(own), table=data.table)
 

@@ -182,3 +182,12 @@ def test_an_optimiser_has_its_colour_of_the_race_and_is_named_with_its_rate():
     inks = sweep_fits.run_inks(runs.plan, LIGHT)
     assert inks == [racer_look(name, LIGHT)[0] for name in ("adam", "sgd", "lm")] and len(set(inks)) == 3
     assert [variation.run_name(runs, k) for k in range(3)] == ["Adam, rate 0.01", "SGD, rate 0.05", "LM"]
+
+
+def test_an_added_class_and_its_points_stay_when_the_number_of_points_changes_or_is_varied():
+    document = edits.with_new_class(edits.with_preset(edits.first_document(), "circles"))
+    document = document.set("data", document.data.added(np.array([[1.0, 2.0]]), np.array([[2.0]])))
+    more = edits.with_recipe(document, "count", 333).data
+    assert more.classes == ("A", "B", "C") and more.x[more.labels == 2].tolist() == [[1, 2]]
+    sheet = variation.toggled(document, "recipe.count").sheet
+    assert {data.classes for data, _ in variation.members(sheet, sheet.sweep)} == {more.classes}
