@@ -136,10 +136,13 @@ def curve_of(
     return np.insert(x, poles, x[poles]), np.insert(y, poles, np.nan)
 
 
-def line_levels(data: Dataset, frame: Frame) -> Sequence[int | None]:
-    """For each curve of a model, its group."""
-    category = frame.lines(data)
-    return range(len(category.levels)) if category else [None]
+def line_levels(model: Model, data: Dataset, frame: Frame) -> Sequence[int | None]:
+    """For each curve of a model, its group. A model that ignores the groups has one curve for all."""
+    if (category := frame.lines(data)) is None:
+        return [None]
+    levels, x = range(len(category.levels)), np.linspace(*fitted_span(data, frame), 7)
+    first, *others = (model.predict(frame.inputs_at(data, x, level=level)) for level in levels)
+    return [None] if all(np.array_equal(first, other, equal_nan=True) for other in others) else levels
 
 
 def sample(model: Model, data: Dataset, frame: Frame, count: int) -> Array:
@@ -164,7 +167,7 @@ def model_marks(
     count = resolution(model, data, frame, fine)
     if not frame.is_map(data):
         curves: list[Mark] = []
-        for level in line_levels(data, frame):
+        for level in line_levels(model, data, frame):
             x, y = curve_of(model, data, frame, count, level)
             line = Line(
                 x, y, theme.accent if level is None else theme.classes[level], 3, jagged=_is_jagged(y)
@@ -218,7 +221,7 @@ def ghost_marks(ghosts: Sequence[tuple[str, Model, str]], data: Dataset, frame: 
     for text, model, ink in ghosts:
         count = min(resolution(model, data, frame, fine=True), 90 if frame.is_map(data) else 400)
         if not frame.is_map(data):
-            for level in line_levels(data, frame):
+            for level in line_levels(model, data, frame):
                 x, y = curve_of(model, data, frame, count, level)
                 # A true function is as good beyond the points as among them.
                 span = fitted_span(data, frame, level) if isinstance(model, Network | Rebuilt) else frame.x

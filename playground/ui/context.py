@@ -89,6 +89,8 @@ class Context(QObject):
         self.frames = 0
         # Called last in each frame, when the views have had their answers.
         self.after_views: Callable[[], None] = lambda: None
+        # Each tells of a mistake on screen, behind which the results are those of earlier text.
+        self.mistakes: list[Callable[[], str]] = []
         self._bindings: list[Callable[[], object]] = []
         self._views: list[tuple[QWidget, Callable[[], None], bool]] = []
         self._bound = Memo()
@@ -197,6 +199,12 @@ class Context(QObject):
         self.message, self.message_is_error, self.welcoming, self._news = own_keys(message), error, False, ""
         self.wake()
 
+    def is_sound(self) -> bool:
+        """Whether results may leave the window. If not, it says why."""
+        if mistake := next(filter(None, (each() for each in self.mistakes)), ""):
+            self.say(mistake, error=True)
+        return not mistake
+
     def offers(self, name: str, essential: bool = False) -> bool:
         return self.lists(name, essential) and name not in self.locked
 
@@ -230,6 +238,7 @@ class Context(QObject):
 
     def forget_widgets(self) -> None:
         self.let_go()
+        self.mistakes.clear()
         self._bindings.clear()
         self._views.clear()
         self.session.dispatcher.queries.clear()

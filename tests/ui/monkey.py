@@ -414,7 +414,7 @@ class Monkey:
 
     def _check_curve(self, lines, model, data, frame):
         """Every sample is the model's. The curve's two parts meet between samples, at the data's ends."""
-        levels = line_levels(data, frame)
+        levels = line_levels(model, data, frame)
         for line in lines:
             (level,) = [k for k in levels if k is None or self.ui.ctx.theme.classes[k] == line.colour]
             x = np.asarray(line.x)

@@ -15,6 +15,7 @@ from playground.core.numbers import plus_minus
 from playground.core.working import Algebra
 from playground.data.arrays import from_arrays
 from playground.files import datasets, project
+from playground.lessons.actions import perform
 from playground.regression.explain.landscape import landscape
 from playground.regression.forms import FORMS
 from playground.regression.models.formula import understood
@@ -411,3 +412,25 @@ def test_a_try_by_hand_ends_with_its_table(decay):
     decay.ctx.edit("open", edits.with_data, from_arrays(T, T)[0])
     decay.settle()
     assert not decay.find("Try it yourself").isChecked() and not marks(decay.board, "hand")
+
+
+def test_results_from_before_a_typing_mistake_are_neither_copied_nor_exported(decay):
+    QApplication.clipboard().setText("before")
+    decay.type("Model formula", "A*exp(-t/tau))+B")
+    decay.pick(decay.lab.strip.menu, "Copy as text")
+    assert QApplication.clipboard().text() == "before" and "mend the formula" in decay.status
+    exporting = decay.window.files.exporting
+    exporting.fill(menu := decay.window.files.export_menu)
+    decay.pick(menu, "Canvas as a figure…")
+    assert exporting.preview is None
+
+
+@pytest.mark.parametrize("formula", ["a + b*x1", ""])
+def test_a_formula_that_ignores_the_groups_is_one_curve_for_all(launch, formula):
+    setup = {"dataset": "penguin-bills", "lab": "regression", "colour": "species"}
+    setup |= {"inputs": ["bill length (mm)", "species"]}
+    setup |= {"regression": {"model": "formula", "formula": formula}} if formula else {}
+    ui = launch(perform(edits.first_document(), setup))
+    inks = {mark.colour for mark in ui.board.marks("fit")}
+    assert inks == ({LIGHT.accent} if formula else set(LIGHT.classes[:3]))
+    assert ("own line" in ui.status) == (not formula)

@@ -34,7 +34,7 @@ def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
         return f"{text} Drag a point or the end of an error bar, and the fit follows.", False
     if "sticks" in overlays and scene.frame.up is not None:
         return f"{text} A blue ring is a point above the plane, an orange one below; wider is further.", False
-    if category := scene.frame.lines(document.data):
+    if (category := scene.frame.lines(document.data)) and fit.settings.model != "formula":
         return (
             f"{text} Each {category.name} has its own line, shifted from that of {category.levels[0]}.",
             False,

@@ -117,6 +117,8 @@ class Exporting:
         def closed() -> None:
             self.preview, self._options = None, preview.options._replace(title=None)
 
+        if not self._ctx.is_sound():
+            return
         # A run that went on behind the preview would no longer be the one in it.
         self._ctx.command(self._ctx.session.pause)
         self.preview = preview = FigurePreview(self._window, card, self._options or Options(), self._keep)
@@ -126,6 +128,8 @@ class Exporting:
     def _copy(self, card: Card) -> None:
         from playground.ui.files.figures.figure import Figure, Options
 
+        if not self._ctx.is_sound():
+            return
         ctx, options = self._ctx, self._options or Options()
         self._stop_copying()
         ctx.say("Drawing the figure…")
@@ -157,7 +161,7 @@ class Exporting:
             self._ctx.say("The figure is on the clipboard.")
 
     def _ask_for_export(self, export: "Export") -> None:
-        if not self._projects.finish_typing():
+        if not (self._projects.finish_typing() and self._ctx.is_sound()):
             return
         from playground.files.spreadsheets import DECIMAL_COMMA
 

@@ -156,7 +156,7 @@ class Guide(QFrame):
         self._lesson.setText(lesson.title)
         self._title.setText("What you have seen" if lesson.ending else "The end of the lesson")
         self.text.put(lesson.ending)
-        left = ", ".join(str(place) for place, ticked in enumerate(done, 1) if not ticked)
+        left = ", ".join(f"step {place}" for place, ticked in enumerate(done, 1) if not ticked)
         self.done.heading.setText(f"{'' if left else '✓ '}{sum(done)} OF {len(done)} STEPS DONE")
         self.success.put(f"Still open: {left}. A click on the bar above goes back to one." if left else "")
         self.done.show()

@@ -161,7 +161,10 @@ def test_a_lesson_ends_with_its_summary_and_what_is_still_open(ui):
     panel = enter(ui, 3)
     ui.click("Show me")
     ui.click("Next")
-    assert panel.text.text == "A rate is a compromise." and "Still open: 1, 2, 3." in panel.success.text
+    assert (
+        panel.text.text == "A rate is a compromise."
+        and "Still open: step 1, step 2, step 3." in panel.success.text
+    )
     ui.click(panel.ticks, QPoint(3, 5))
     assert ui.window.lessons.index == 0 and panel.challenge.isVisible()
 

@@ -231,7 +231,7 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
         if data.classes
         else LegendEntry(names[direct], theme.accent)
     )
-    if frame.lines(data):
+    if frame.lines(data) and all(getattr(mark, "colour", "") != theme.accent for mark in board.marks("fit")):
         fitted = LegendEntry(f"{name}, for each group", theme.muted)
     for layer, entry in (
         ("fit", fitted),

@@ -40,6 +40,7 @@ from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Entry, Slider, typed_number
 
 _STEPS = 500
+_UNMENDED = "First mend the formula. The results on show are those of what was typed before its mistake."
 
 
 def _thumbnail(form: Form, theme: Theme, size: QSize) -> QIcon:
@@ -127,6 +128,7 @@ class FormulaView(View):
         # The settings before the typing began, and after its last key.
         self._typing: tuple[RegressionSettings, RegressionSettings] | None = None
         self.field = Field(ctx, "Model formula", self._typed, live=True)
+        ctx.mistakes.append(lambda: _UNMENDED * self.field.error.isVisible())
         self.field.entry.setFont(font(self.theme, 15, steady=False))
         tip(self.field.entry, "Any name that is no input is a parameter. No starting values are needed.")
         self.understood = Equation(ctx, "As understood", 19)

@@ -227,7 +227,7 @@ class RegressionLab(Lab):
             self.strip.equation.put(lines, prose=not shown.equations)
 
     def _copy(self, form: str) -> None:
-        if self.fit:
+        if self.fit and self.ctx.is_sound():
             self._copying.cancel()
             self._copying.ask(report if form == "report" else attrgetter(form), self.fit)
             self.ctx.say(f"Copied {'the equation ' * (form != 'report')}{FORMS[form]}.")
