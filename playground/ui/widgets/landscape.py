@@ -38,12 +38,11 @@ def look_switch(ctx: Context) -> Segments:
 
 
 def racer_key(trails: Trails, theme: Theme) -> list[LegendEntry]:
-    """A racer whose rate is not the slider's is named with its own."""
+    """Each racer with its rate."""
     key = []
     for name, rate in trails.rates.items() if isinstance(trails, Raced) else ():
-        optimizer, (ink, shape) = OPTIMIZERS[name], racer_look(name, theme)
-        own = f" {short(rounded(rate, 2), 2)}" if optimizer.stride else ""
-        key.append(LegendEntry(optimizer.title + own, ink, "solid", shape))
+        ink, shape = racer_look(name, theme)
+        key.append(LegendEntry(f"{OPTIMIZERS[name].title} {short(rounded(rate, 2), 2)}", ink, "solid", shape))
     return key
 
 

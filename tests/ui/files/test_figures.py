@@ -218,3 +218,14 @@ def test_the_command_line_gives_the_windows_figure(start, tmp_path, capsys):
         assert one.tobytes() == other.tobytes() and round(one.info["dpi"][0]) == 300
     assert main(["render", str(saved), "--panel", "loss", "-o", str(tmp_path / "none.pdf")]) != 0
     assert "canvas and inspector" in capsys.readouterr().err
+
+
+def test_the_landscape_names_the_run_and_every_racers_rate(start):
+    ui = start(trained(small("wave", 20), 12, learning_rate=0.003).set("view.mode", "landscape"))
+    run = "the run: Adam, rate 0.003"
+    assert [entry.text for entry in preview(ui, "Landscape").captions.legend] == [run]
+    ui.click("Close")
+    ui.click("Race")
+    figure = preview(ui, "Landscape")
+    assert {run, "SGD 0.1", "Momentum 0.1", "Nesterov 0.1", "Adam 0.05"} <= set(words(figure))
+    assert_tidy(figure)

@@ -27,6 +27,7 @@ from playground.ui.labs.network.sweep.losses import LossesCard
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.basics import Readout
 from playground.ui.widgets.cards import Card, Inspector
+from playground.ui.widgets.landscape import LandscapeView, racer_key
 from playground.ui.widgets.legend import Legend, LegendEntry
 
 _DOTS = r"\cdots"
@@ -149,11 +150,11 @@ def _numbers(fit: Fit) -> tuple[str, ...]:
 
 def legend(card: Card) -> list[LegendEntry]:
     """What the card's own legends say, with the rest that a reader of the window knows from its controls."""
-    # The race's panel names the trails on the landscape.
-    within = card.parentWidget() if card.name == "Landscape" else None
-    own = [entry for each in visible(within or card, Legend) for entry in each.entries]
+    own = [entry for each in visible(card, Legend) for entry in each.entries]
     if isinstance(card, Canvas):
         own = _on_canvas(card, own)
+    elif card.name == "Landscape":
+        own = _on_landscape(*visible(card, LandscapeView))
     elif not own and _name(card) in ("Score", "Hidden") and visible(card, Plot):
         own = _points(card)
     elif isinstance(card, LossCard):
@@ -163,6 +164,15 @@ def legend(card: Card) -> list[LegendEntry]:
         if any(isinstance(mark, Dots) for mark in card.plot.marks("curves")):
             own.append(LegendEntry("a run diverged", card.ctx.theme.danger, "solid", "cross"))
     return list({entry.text: entry for entry in own}.values())
+
+
+def _on_landscape(view: LandscapeView) -> list[LegendEntry]:
+    said = phrases(view.ctx.document.sheet.network)
+    training = ", ".join(filter(None, [said["optimizer"], said["rate"]]))
+    drawn = any(isinstance(mark, Line) for mark in view.marks)
+    return [LegendEntry(f"the run: {training}", view.theme.accent)] * drawn + racer_key(
+        view.trails, view.theme
+    )
 
 
 def _runs(card: Card) -> list[LegendEntry]:
