@@ -316,3 +316,13 @@ def test_class_points_on_the_tiles_are_no_specks_in_a_presentation(launch):
     shares = (rows.x[rows.labels == 0] - (frame.x[0], frame.y[0])) / np.ptp([frame.x, frame.y], axis=1)
     beside = [box.bottomLeft() + QPointF(x * box.width() + 2, -y * box.height()) for x, y in shares]
     assert np.mean([shot.inked(at, LIGHT.classes[0], 0) for at in beside]) > 0.6
+
+
+def test_the_rate_stands_aside_while_each_optimiser_brings_its_own(ui):
+    rate, value = ui.find("Rate"), ui.find("Rate value")
+    before = value.text()
+    fan_out(ui, "Optimiser")
+    assert not rate.isEnabled() and not value.isEnabled() and value.text() == "by run"
+    assert "vary Rate too" in rate.parentWidget().toolTip()
+    ui.click("Vary optimiser")
+    assert rate.isEnabled() and value.text() == before

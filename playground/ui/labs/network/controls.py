@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QPushButton
 
 from playground.core import limits
 from playground.core.errors import InputError
+from playground.core.numbers import short
 from playground.data.dataset import Dataset
 from playground.data.features import Feature, plain_features
 from playground.labs.network.unit_names import feature_labels
@@ -21,6 +22,7 @@ from playground.network.training.levenberg import lm_refusal
 from playground.session import edits
 from playground.session.document import Document
 from playground.session.queries import Memo
+from playground.session.sweeps import OPTIMIZER, RATE
 from playground.ui.widgets.basics import button, label, row, tip, tool
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Choice
@@ -36,6 +38,13 @@ def _not_for_lm(document: Document) -> str | None:
     if document.sheet.network.optimizer != "lm":
         return None
     return "Levenberg–Marquardt uses every point and chooses its own step, so this does not apply."
+
+
+def _own_rates(document: Document) -> str | None:
+    varied = document.sheet.sweep.settings if document.sheet.sweep else []
+    if OPTIMIZER not in varied or RATE in varied:
+        return None
+    return "Each optimiser runs at a rate that suits it. To choose the rates, vary Rate too, above the runs."
 
 
 def _no_hidden_layer(document: Document) -> str | None:
@@ -173,10 +182,11 @@ def _training(form: Form) -> None:
             "network.learning_rate",
             "Rate",
             "The size of each step. Too small crawls; too large overshoots and diverges.",
-            barred=_not_for_lm,
+            barred=lambda d: _own_rates(d) or _not_for_lm(d),
             essential=True,
         ),
         _RATES,
+        written=lambda d: "by run" if _own_rates(d) else short(d.sheet.network.learning_rate, 3),
     )
     form.slider(
         Control(
@@ -233,7 +243,7 @@ def _not_for_many(document: Document) -> str | None:
     return "Click one of the runs, to look inside it." if document.sheet.sweep else None
 
 
-def _mode(form: Form, control: Control, short: str = "") -> QPushButton:
+def _mode(form: Form, control: Control, brief: str = "") -> QPushButton:
     ctx, name = form.ctx, control.name
 
     def toggle() -> None:
@@ -241,7 +251,7 @@ def _mode(form: Form, control: Control, short: str = "") -> QPushButton:
 
     switch = button(ctx, control.text, control.hint, toggle, role="chip")
     switch.setCheckable(True)
-    switch.setText(short or control.text)
+    switch.setText(brief or control.text)
     control = replace(control, barred=_not_for_many)
     return form.add(control, switch, lambda document: switch.setChecked(document.view.mode == name))
 
