@@ -12,11 +12,19 @@ _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 # Typesetting takes twice as long with each level of nesting.
 _DEEPEST = 9
 _BRACKETS = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
+_SYMBOL = re.compile(rf"({'|'.join(GREEK)}|[A-Za-zΑ-ω])(?:([0-9]+)|_([A-Za-z0-9]+))?")
+_LETTERS = dict(zip(GREEK, "αβγδεζηθκλμνξρστφχψωΓΔΘΛΣΦΨΩ", strict=True))
+
+
+def letter_and_index(name: str) -> tuple[str, str]:
+    """As `symbol` sets them. Any other name is whole, with no index."""
+    parts = _SYMBOL.fullmatch(name)
+    return (_LETTERS.get(parts[1], parts[1]), parts[2] or parts[3] or "") if parts else (name, "")
 
 
 def symbol(name: str) -> str:
     """LaTeX for a typed name: tau is τ, and x0 and V_max have subscripts."""
-    parts = re.fullmatch(rf"({'|'.join(GREEK)}|[A-Za-zΑ-ω])(?:([0-9]+)|_([A-Za-z0-9]+))?", name)
+    parts = _SYMBOL.fullmatch(name)
     if not parts:
         return latex_name(name)
     letter, index = rf"{{\{parts[1]}}}" if parts[1] in GREEK else parts[1], parts[2] or parts[3]

@@ -229,3 +229,24 @@ def test_the_landscape_names_the_run_and_every_racers_rate(start):
     figure = preview(ui, "Landscape")
     assert {run, "SGD 0.1", "Momentum 0.1", "Nesterov 0.1", "Adam 0.05"} <= set(words(figure))
     assert_tidy(figure)
+
+
+def formula(text):
+    return line().set("regression.model", "formula").set("regression.formula", text)
+
+
+def lettering(figure):
+    """Each piece of text in the file, with the size of its type."""
+    texts = ElementTree.fromstring(figure.file(".svg")).findall(".//{*}text")
+    return [(each.text, float(each.get("font-size"))) for each in texts]
+
+
+@pytest.mark.parametrize("panel", ["Canvas", "Inspector"])
+def test_parameters_keep_their_subscripts(start, panel):
+    figure = preview(start(formula("R0 + V_max*t + tau_1*t^2").set("view.tab", "errors")), panel)
+    texts, sizes = zip(*lettering(figure), strict=True)
+    for letter, index in (("R", "0"), ("V", "max"), ("τ", "1")):
+        at = texts.index(letter)
+        assert texts[at + 1] == index and sizes[at + 1] < sizes[at]
+    assert not re.search("R0|_", " ".join(texts))
+    assert_tidy(figure)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.core.notation import GREEK, LATEX, isolated
+from playground.core.notation import LATEX, isolated
 from playground.core.numbers import counted, plus_minus, short, superscript
 from playground.data.formula.reader import without_unit
 from playground.data.formula.writing import symbol
@@ -31,7 +31,6 @@ from playground.ui.widgets.landscape import LandscapeView, racer_key
 from playground.ui.widgets.legend import Legend, LegendEntry
 
 _DOTS = r"\cdots"
-_LETTERS = dict(zip(GREEK, "αβγδεζηθκλμνξρστφχψωΓΔΘΛΣΦΨΩ", strict=True))
 # Those whose own name says too little away from the window.
 _TITLES = {
     "Loss": "Loss in training",
@@ -136,7 +135,7 @@ def _numbers(fit: Fit) -> tuple[str, ...]:
 
     lettered = fit.function.names() or not (fit.written.labels or len(fit.x_names) > 1)
     numbers = [
-        f"{_LETTERS.get(label, label)}{' =' if lettered else ':'} {powers(plus_minus(value, error))}"
+        f"{label}{' =' if lettered else ':'} {powers(plus_minus(value, error))}"
         for label, value, error in fit.terms
     ]
     if fit.ceiling and fit.ceiling_source == "given":

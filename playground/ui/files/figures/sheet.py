@@ -9,11 +9,13 @@ from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from playground.data.formula.writing import letter_and_index
 from playground.labs.regression.headline import Headline
 from playground.scene.theme import Theme
 from playground.ui.files.figures.captions import Captions
 from playground.ui.style import font
 from playground.ui.widgets.legend import LegendEntry, draw_sample, sample_width
+from playground.ui.widgets.symbols import draw_symbol, symbol_width
 from playground.ui.widgets.typeset import typeset
 
 
@@ -94,6 +96,18 @@ class Sheet(QWidget):
         self.words.append((text, box))
         self._drawings.append(draw)
 
+    def _symbol(self, name: str, box: QRectF) -> QRectF:
+        """A parameter as its equation has it. Returns the rest of the box."""
+        own = QRectF(box.left(), box.top(), symbol_width(self._type, name), box.height())
+
+        def draw(painter: QPainter) -> None:
+            painter.setPen(QColor(self.theme.ink))
+            draw_symbol(painter, self._type, name, own)
+
+        self.words.append((name, own))
+        self._drawings.append(draw)
+        return box.adjusted(own.width(), 0, 0, 0)
+
     def _equation(self, line: Headline, left: float, top: float, room: float) -> float:
         """Typeset or, where that would be too small to read, as text, which can wrap."""
         formula = typeset(line.latex, line.colour) if line.latex else None
@@ -138,6 +152,9 @@ class Sheet(QWidget):
                 text = " ".join(entry.text.split())
                 text = QFontMetricsF(self._type).elidedText(text, Qt.TextElideMode.ElideRight, room - sample)
                 box = QRectF(x + sample, y, min(self._width(entry), room) - sample, _LINE)
+                name, equals, _ = text.partition(" = ")
+                if equals and not entry.colour and letter_and_index(name) != (name, ""):
+                    box, text = self._symbol(name, box), text.removeprefix(name)
                 self._write(text, self._type, self.theme.ink, box, Qt.AlignmentFlag.AlignVCenter)
                 at = QPointF(x, y + _LINE / 2)
                 self._drawings.append(partial(draw_sample, theme=self.theme, entry=entry, at=at))

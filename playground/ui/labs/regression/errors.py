@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QStyledItemDelegate, QWidget
 
 from playground.core import limits
 from playground.core.notation import isolated
@@ -30,7 +30,7 @@ from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.labs.regression.controls import has
 from playground.ui.labs.regression.results import Results, revealed
-from playground.ui.labs.regression.table import Table
+from playground.ui.labs.regression.table import Symbols, Table
 from playground.ui.plot.plot import POINTS, UNDER, Plot
 from playground.ui.widgets.basics import View, column, label, row, tip
 from playground.ui.widgets.inputs import Switch
@@ -51,6 +51,8 @@ class _Diagnostics(NamedTuple):
     y_name: str = "residual"
     summary: str = ""
     pattern: str = ""
+    # Whether the rows are a formula's parameters, and not named after the user's columns.
+    lettered: bool = False
 
 
 _NOTHING = _Diagnostics([], [], (0, 1), (-1, 1), "")
@@ -86,9 +88,8 @@ def _diagnostics(fit: Fit, data: Dataset, theme: Theme, normalised: bool) -> _Di
     marks += point_marks(few, Frame(), theme, (x, residuals))
     name += f" ({len(few):,} of the points)" if len(few) < len(shown) else ""
     rows = [_row(fit, term) for term in fit.terms]
-    return _Diagnostics(
-        rows, marks, span_of(x), usable(-reach, reach), name, up, summary(fit), fit.pattern_note
-    )
+    words = name, up, summary(fit), fit.pattern_note
+    return _Diagnostics(rows, marks, span_of(x), usable(-reach, reach), *words, bool(fit.function.names()))
 
 
 def _with_normalised(document: Document, shown: bool) -> Document:
@@ -102,6 +103,7 @@ class Errors(View):
         self._judged = _NOTHING
         self.errors: DegreeErrors | None = None
         self.table = Table(self.theme, "Coefficients")
+        self._names = QStyledItemDelegate(self.table), Symbols(self.table)
         hint = "An error is how far a value would typically move with fresh noise. t is the value in errors, "
         tip(self.table, hint + "and p the chance of so large a t if the true value were 0.")
         self.summary, self.pattern = label("", "note", wrap=True), label("", "note", wrap=True)
@@ -174,6 +176,7 @@ class Errors(View):
         columns = self._columns()
         brief = len(columns) < len(_TITLES)
         titles, *rows = (tuple(each[k] for k in columns) for each in (_TITLES, *judged.coefficients))
+        self.table.setItemDelegateForColumn(0, self._names[judged.lettered])
         self.table.put(titles, len(rows), rows.__getitem__)
         if not self.ctx.pointer.dragging:
             most = self.width() * (2 if brief else 3) // 5

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from playground.scene.theme import Theme
+from playground.ui.widgets.symbols import draw_symbol, symbol_width
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
@@ -35,6 +36,20 @@ class _Cells(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         wanted = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
         return self.titles[section] if wanted else None
+
+
+class Symbols(QStyledItemDelegate):
+    """For a column of a formula's parameters."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        box = QRectF(option.rect).adjusted(3, 0, -4, 0)
+        if symbol_width(option.font, index.data()) > box.width():
+            return super().paint(painter, option, index)
+        super().paint(painter, option, _TOP)
+        painter.save()
+        painter.setPen(option.palette.text().color())
+        draw_symbol(painter, option.font, index.data(), box)
+        painter.restore()
 
 
 class Table(QTableView):
