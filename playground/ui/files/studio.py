@@ -31,10 +31,14 @@ def tidy(picture: QWidget) -> None:
     """Buttons and hints mean nothing on paper, and the legend goes outside."""
     for kind in (QToolButton, QPushButton, Legend):
         for each in picture.findChildren(kind):
-            if not isinstance(each.parent(), Segments):
+            if not (isinstance(each.parent(), Segments) and each.property("checked")):
                 # Its view would show it again if it were only hidden.
                 each.setFixedHeight(0)
                 each.hide()
+    for choice in picture.findChildren(Segments):
+        # What was chosen stays, as a plain heading.
+        plain = "background: transparent; border: none; padding: 0; color: palette(text)"
+        choice.setStyleSheet(f"#segments, QPushButton {{ {plain} }}")
     for plot in picture.findChildren(Plot):
         plot.name_axes(plot.names[0].removesuffix(" (click to choose)"), plot.names[1])
 

@@ -19,6 +19,7 @@ from playground.scene.theme import DARK
 from playground.session import edits
 from playground.session.sweeps import OPTIMIZER, Plan, Varied
 from playground.ui.files.figures.figure import Figure, Options
+from playground.ui.widgets.inputs import Segments
 from tests.files.work import small, trained
 
 X = np.arange(12.0)
@@ -250,3 +251,27 @@ def test_parameters_keep_their_subscripts(start, panel):
         assert texts[at + 1] == index and sizes[at + 1] < sizes[at]
     assert not re.search("R0|_", " ".join(texts))
     assert_tidy(figure)
+
+
+def test_no_figure_of_the_summary_is_parted_from_its_name(start):
+    figure = preview(start(formula("a + b*t").set("view.tab", "errors")), "Inspector")
+    pieces = figure.card.pages["errors"].summary.text().split(" ")
+    assert [piece.count("=") for piece in pieces if piece] == [1, 1, 1]
+
+
+def test_the_answers_on_the_canvas_are_in_the_legend(start):
+    figure = preview(start(line().set("regression.at", ((3.0,), (12.0,)))), "Canvas")
+    diamonds = {entry.colour: entry.text for entry in figure.captions.legend if entry.shape == "diamond"}
+    drawn = [mark.colour for mark in figure.picture.marks("answers") if isinstance(mark, Dots)]
+    assert [diamonds[ink] for ink in drawn] == ["reading, 95% interval", "extrapolated reading, 95% interval"]
+
+
+def test_a_gallery_names_its_pictures_and_has_no_buttons(start):
+    ui = start(edits.first_document().set("lab", "network"))
+    ui.click("Images")
+    figure = preview(ui, "Inspector")
+    texts = [text for text, _ in lettering(figure)]
+    assert "Test" in texts and "Training" not in texts
+    sets, image = figure.picture.findChild(Segments), figure.image()
+    at = sets.mapTo(figure.sheet, QPoint(sets.width() // 2, 1)) * (image.width() / figure.sheet.width())
+    assert image.pixelColor(at).name() == "#ffffff"

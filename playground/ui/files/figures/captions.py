@@ -255,6 +255,9 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
             entries.append(entry)
     if any(isinstance(mark, Line) and mark.dashed for mark in board.marks("fit", "extrapolation")):
         entries.append(LegendEntry("extrapolated", fitted.colour, "dashes"))
+    asked = {mark.colour for mark in board.marks("answers") if isinstance(mark, Dots)}
+    for text, ink in (("reading", theme.success), ("extrapolated reading", theme.negative)):
+        entries += [LegendEntry(f"{text}, 95% interval", ink, "solid", "diamond")] * (ink in asked)
     board.keyed |= {mark.text for mark in board.marks("direct", "samples") if isinstance(mark, Label)}
     for overlay, text, look in (
         ("band", "95% confidence", "band"),

@@ -1,5 +1,6 @@
 """Judging a fit: its standard errors, its residuals, and the error at every degree."""
 
+import re
 from functools import partial
 from typing import NamedTuple
 
@@ -181,7 +182,9 @@ class Errors(View):
         if not self.ctx.pointer.dragging:
             most = self.width() * (2 if brief else 3) // 5
             self.table.make_room([titles, *rows], self.theme.px(150), most)
-        self.summary.setText(judged.summary + ".  Maximise for the rest." * bool(brief and rows))
+        # A line may break only between figures.
+        figures = re.sub(r"(?<=[^, ]) ", "\u00a0", judged.summary)
+        self.summary.setText(figures + ".  Maximise for the rest." * bool(brief and rows))
         self.pattern.setText(judged.pattern)
         self.pattern.setVisible(bool(judged.pattern))
         self.residuals.notice("")
