@@ -36,6 +36,11 @@ def without_unit(name: str) -> str:
     return _UNIT.sub("", name).strip() or name
 
 
+def in_degrees(name: str) -> bool:
+    unit = _UNIT.search(name)
+    return bool(unit and unit[1].strip("()[]/ ").lower() in ("°", "º", "deg", "deg.", "degree", "degrees"))
+
+
 def spellings(names: Iterable[str]) -> dict[str, str]:
     """Each way to type these columns: whole, without the unit, or with _ for a space."""
     ways: dict[str, set[str]] = {}

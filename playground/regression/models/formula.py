@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import product
 
 import numpy as np
 
@@ -12,9 +13,17 @@ from playground.core.errors import InputError
 from playground.core.notation import LATEX, TEXT, Python, Text, isolated
 from playground.core.numbers import counted, listed, rounded
 from playground.data.dataset import Array
-from playground.data.formula.calculus import derivative, substituted
-from playground.data.formula.reader import left_side, read, require_apart, result_of, spellings, without_unit
-from playground.data.formula.tree import Node, Program, number
+from playground.data.formula.calculus import derivative, nodes, substituted
+from playground.data.formula.reader import (
+    in_degrees,
+    left_side,
+    read,
+    require_apart,
+    result_of,
+    spellings,
+    without_unit,
+)
+from playground.data.formula.tree import Node, Program, constant, number
 from playground.data.formula.writing import symbol, write
 from playground.regression.equation import DIGITS, TOLERANCE, Equation
 from playground.regression.models.base import Estimate, Function, Model, Points, probes_of, scores
@@ -25,6 +34,8 @@ from playground.regression.solvers.separable import Problem, Separated
 from playground.regression.statistics import t95
 
 MOST_PARAMETERS = 24
+_CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
+_KEYS = str.maketrans({"·": "*", "−": "-", "π": "pi"})
 Values = tuple[tuple[str, float], ...]
 
 
@@ -66,9 +77,23 @@ class Typed:
         symbols = [f"{{{each}}}_{index}" if index else each for each in symbols]
         return write(tree or self.tree, LATEX, dict(zip(self.inputs, symbols, strict=True)))
 
-    def text(self) -> str:
+    def text(self, tree: Node | None = None) -> str:
         names = TEXT.names([*map(without_unit, self.x_names), ""])
-        return write(self.tree, TEXT, dict(zip(self.inputs, names, strict=False)))
+        return write(tree or self.tree, TEXT, dict(zip(self.inputs, names, strict=False)))
+
+    @cached_property
+    def angle_note(self) -> str:
+        """For an input in degrees that reaches a sine or its kin with no factor that could convert it."""
+        angles = {key: name for key, name in zip(self.inputs, self.x_names, strict=True) if in_degrees(name)}
+        for call, key in product(nodes(self.tree), angles):
+            if call.kind in _CIRCULAR:
+                factor = derivative(call.arguments[0], key)
+                if not factor.names and abs(factor({})) >= 0.1:
+                    turned = Node("/", (Node("*", (*call.arguments, constant("pi"))), number(180)))
+                    way = self.text(Node(call.kind, (turned,))).translate(_KEYS)
+                    name = isolated(without_unit(angles[key]))
+                    return f"{call.kind} takes radians, but {name} is in degrees. Type {way}."
+        return ""
 
     def values(self, coefficients: Sequence[float], x: Array) -> dict[str, Array]:
         return dict(zip((*self.parameters, *self.inputs), (*np.array(coefficients), *x.T), strict=True))
@@ -222,7 +247,7 @@ class FormulaModel(Model):
         values = dict(self.fix) | dict(zip(form.free, p.tolist(), strict=True))
         function = FormulaFunction(typed, form, tuple(values[name] for name in typed.parameters))
         function, rank, doubts = _judged(function, problem, p, points.sigma)
-        remarks = list(doubts)
+        remarks = [*doubts, *filter(None, [typed.angle_note])]
         if len(points.y) == rank and not doubts and points.sigma is None:
             remarks.append("With as many parameters as points, none is left over to estimate the errors.")
         if count := int(outside.sum()):
