@@ -137,3 +137,11 @@ def test_names_keep_their_meaning():
         "% name 1: 温度\n",
         r"\text{name 1} = \text{\'{e}} + \text{name 1}",
     )
+
+
+@needs_tex
+def test_a_wide_network_takes_a_few_pages_and_a_small_one_is_whole(tmp_path):
+    small, wide = (exercise(tour_of("gelu", units=units), "latex") for units in (8, 32))
+    assert r"\vdots" not in small and "shown in part" not in small
+    assert r"\ddots" in wide and "shown in part" in wide
+    assert int(re.search(r"\((\d+) pages", compiled(tmp_path, wide))[1]) <= 9

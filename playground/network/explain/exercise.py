@@ -26,7 +26,8 @@ from playground.network.explain.order import PassStep, steps, title
 from playground.network.explain.traced import TracedPoint
 
 Markup = Literal["markdown", "latex"]
-_MOST = 32
+# Rows and columns of a matrix. One that is wider than a page takes several.
+_MOST = {"markdown": 32, "latex": 8}
 _WRITERS = {
     "scale": forward.scale,
     "sum": forward.weighted_sum,
@@ -47,14 +48,14 @@ def working(traced: TracedPoint, step: PassStep, unit: int | None, fmt: Formatte
 @np.errstate(all="ignore")
 def exercise(traced: TracedPoint, markup: Markup, digits: int | None = None) -> str:
     """The LaTeX goes in the body of a document that loads amsmath."""
-    fmt, network = Formatter.fitting(digits, most=_MOST), traced.network
+    fmt, network = Formatter.fitting(digits, most=_MOST[markup]), traced.network
     sections = [(title(step, network), working(traced, step, None, fmt)) for step in steps(network)]
     for layer in range(2, traced.last + 1):
         sections[-1][1].extend(backward.weight_changes(traced, layer, None, fmt))
     shape = "-".join(map(str, network.sizes))
     about = f"A {shape} network; layer 1 is the input. Numbers are rounded to {fmt.digits} digits."
     if any(is_cut(lines) for _, lines in sections):
-        about += f" Matrices with more than {_MOST} rows or columns are shown in part."
+        about += f" Matrices with more than {fmt.most} rows or columns are shown in part, with dots."
     top, heading = ("# {}", "## {}") if markup == "markdown" else (r"\section*{{{}}}", r"\subsection*{{{}}}")
     blocks = [top.format("Backpropagation for one point"), about]
     for number, (name, lines) in enumerate(sections, 1):
