@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QPainter
 
 from playground.core.working import Algebra, Matrix
+from playground.data.dataset import Dataset
 from playground.labs.network.unit_names import Unit, Weight
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
@@ -177,3 +178,22 @@ def test_the_largest_network_fits_the_card(launch, form):
     worked = ui.lab.steps.card.working
     assert worked.maths.minimumWidth() <= worked.width()
     assert working(ui).count("·") == 256 if form == "unit" else "⋱" in working(ui)
+
+
+def test_the_boxes_of_inputs_and_outputs_keep_off_the_matrices(launch, monkeypatch):
+    rng = np.random.default_rng(0)
+    names = ("CO₂", "T", "light", "C₃ wheat", "C₄ maize", "other plants")
+    data = Dataset(rng.normal(0.3, 1, (20, 6)), rng.normal(size=(20, 1)), np.zeros(20, bool), names, ("A",))
+    document = edits.with_data(edits.first_document(), data).with_sheet(automatic="")
+    ui = launch(edits.with_layers(document, [Layer(32, "gelu")] * 2).set("lab", "network"))
+    ui.click(STEPS)
+    diagram, boxes = ui.lab.diagram, []
+    for key in ("Home", "End"):
+        ui.press(key)
+        with monkeypatch.context() as patch:
+            patch.setattr(QPainter, "drawRoundedRect", lambda _, box, *radii: boxes.append(box))
+            diagram.grab()
+    plan = diagram.plan
+    assert max(box.width() for box in boxes) > plan.columns[0].side + 5
+    for layer in (0, 2):
+        assert plan.matrix(layer) and not [*filter(plan.gap(layer).adjusted(1, 0, -1, 0).intersects, boxes)]

@@ -61,6 +61,10 @@ class Diagram(QWidget):
         """The room to keep above the layers, when each has this many pixels across."""
         return 0
 
+    def box_width(self) -> int:
+        """That of the boxes with numbers that are drawn over the tiles, if any are."""
+        return 0
+
     def aim(self, target: Unit | Weight | None) -> None:
         if target != self.target or type(target) is not type(self.target):
             self.target = target
@@ -76,20 +80,32 @@ class Diagram(QWidget):
     def _plan(self) -> None:
         if self.shown is None:
             return
-        network, px = self.shown.network, self.theme.px
+        network, boxes = self.shown.network, self.box_width()
         data, scalings = self.shown.data, (network.input_scaling, network.output_scaling)
         words = data.x_names, data.y_names, data.classes, data.is_table
-        if self._named.changed(network.features, *scalings, words, self.size()):
-            self.names = names_for(self.shown, self.theme, self.size())
-        sizes, left, right = network.sizes, self.names.left, self.names.right
-        if self._planned.changed(sizes, self.width(), self.height(), left, right):
-            top = self.head_room((self.width() - left - right) / (len(sizes) - 0.5)) + 4
-            area = QRectF(self.rect()).adjusted(left, px(top), -right, -px(24))
-            area.setSize(area.size().expandedTo(QRectF(0, 0, 4 * len(sizes), 20).size()))
-            self.plan = Layout(sizes, area, self.theme.zoom)
+        sizes = network.sizes
+        if self._named.changed(network.features, *scalings, words, self.size(), sizes, boxes):
+            names = names_for(self.shown, self.theme, self.size())
+            if boxes and (taken := sum(self._overhangs(sizes, names, boxes))):
+                names = names_for(self.shown, self.theme, self.size(), taken)
+                left, right = self._overhangs(sizes, names, boxes)
+                names = names._replace(left=names.left + left, right=names.right + right, boxes=boxes)
+            self.names = names
+        if self._planned.changed(sizes, self.width(), self.height(), self.names.left, self.names.right):
+            self.plan = self._layout(sizes, self.names)
             self._edges = Edges(self.plan, self.theme)
             self.aim(None)
             self.arranged.emit()
+
+    def _layout(self, sizes: tuple[int, ...], names: Names) -> Layout:
+        top = self.head_room((self.width() - names.left - names.right) / (len(sizes) - 0.5)) + 4
+        area = QRectF(self.rect()).adjusted(names.left, self.theme.px(top), -names.right, -self.theme.px(24))
+        area.setSize(area.size().expandedTo(QRectF(0, 0, 4 * len(sizes), 20).size()))
+        return Layout(sizes, area, self.theme.zoom)
+
+    def _overhangs(self, sizes: tuple[int, ...], names: Names, boxes: int) -> list[int]:
+        plan = self._layout(sizes, names)
+        return [round(plan.overhang(layer, boxes)) for layer in (0, len(sizes) - 1)]
 
     def written_names(self) -> Names:
         return self.names

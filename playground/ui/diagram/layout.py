@@ -142,6 +142,12 @@ class Layout:
         box.moveCenter(gap.center())
         return box
 
+    def overhang(self, layer: int, width: float) -> float:
+        """How far boxes this wide reach outwards from the first or last layer, to keep off a matrix."""
+        column = self.columns[layer]
+        beside = not column.wide and self.matrix(max(layer - 1, 0))
+        return max(width - column.side, 0) if beside else 0
+
     def bias(self, unit: Unit) -> QRectF:
         """A small square on the tile's lower left corner."""
         tile = self.tile(unit)

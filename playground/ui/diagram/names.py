@@ -27,10 +27,15 @@ class Names(NamedTuple):
     right: int
     # False if a scaling had no room, and shows only under the cursor.
     complete: bool
+    # The width of boxes that stand in for the tiles, which the names keep clear of.
+    boxes: int = 0
 
 
-def names_for(shown: Portraits, theme: Theme, size: QSize, scaling: bool = True) -> Names:
-    """With the scaling where it fits: a fraction before each input, and a sum after each output."""
+def names_for(shown: Portraits, theme: Theme, size: QSize, taken: int = 0, scaling: bool = True) -> Names:
+    """With the scaling where it fits: a fraction before each input, and a sum after each output.
+
+    `taken` is the width that something else needs of the margins.
+    """
     network, labels = shown.network, unit_names.labels(shown.network, shown.data)
     inputs: list[tuple[str, ...]] = [(name,) for name in labels[0]]
     outputs: list[tuple[str, ...]] = [(name,) for name in labels[1]]
@@ -59,7 +64,7 @@ def names_for(shown: Portraits, theme: Theme, size: QSize, scaling: bool = True)
         )
     tallest = max(len(side) * (_LINE * max(map(len, side)) + 3) for side in (inputs, outputs))
     # Long names with their scaling would leave the units no room.
-    crowding = left + right > max(px(190), 0.45 * size.width())
+    crowding = left + right + taken > max(px(190), 0.45 * size.width())
     if (
         crowding
         or px(tallest + 44) > size.height()
@@ -76,9 +81,10 @@ def _font(theme: Theme, small: bool) -> QFont:
 def draw_names(
     network: Network, names: Names, plan: Layout, theme: Theme, size: QSize, painter: QPainter
 ) -> None:
+    before, after = (theme.px(5) + plan.overhang(k, names.boxes) for k in (0, len(plan.columns) - 1))
     for lines, tile in zip(names.inputs, plan.tiles[0], strict=False):
         painter.setFont(_font(theme, small=len(lines) > 1))
-        right = tile.left() - theme.px(5)
+        right = tile.left() - before
         width = min(max(map(painter.fontMetrics().horizontalAdvance, lines)) + 2, right)
         box = QRectF(right - width, tile.top(), width, tile.height())
         _write(lines, box, Qt.AlignmentFlag.AlignHCenter, theme, painter)
@@ -89,9 +95,7 @@ def draw_names(
             )
     for lines, tile in zip(names.outputs, plan.tiles[-1], strict=False):
         painter.setFont(_font(theme, small=len(lines) > 1))
-        box = QRectF(
-            tile.right() + theme.px(5), tile.top(), size.width() - tile.right() - theme.px(5), tile.height()
-        )
+        box = QRectF(tile.right() + after, tile.top(), size.width() - tile.right() - after, tile.height())
         _write(lines, box, Qt.AlignmentFlag.AlignLeft, theme, painter)
     hidden = network.input_scaling.changes_values and not names.complete
     titles = ["Scaled" if hidden else "Input", *map(unit_names.activation_title, network.activations)]

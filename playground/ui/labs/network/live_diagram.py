@@ -76,8 +76,12 @@ class LiveDiagram(Diagram):
     def head_room(self, layer_width: float) -> int:
         return _ROW if layer_width > self.theme.px(58) else _STACK
 
+    def box_width(self) -> int:
+        return self.theme.px(42) if self._borrower else 0
+
     def lend(self, borrower: Borrower | None) -> None:
         self._borrower = borrower
+        self._plan()
         self._place_steppers()
         self.update()
 

@@ -181,8 +181,9 @@ def _draw_units(
     painter.setFont(font(theme, min(max(int(0.28 * column.side / theme.zoom), 11), 17), steady=False))
     texts = [_brief(value) if numbered else "" for value in values.tolist()]
     spare = max(max(map(painter.fontMetrics().horizontalAdvance, texts)) + 4 - column.side, 0) / 2
-    # The outer layers grow inwards, away from their names.
+    # The outer layers grow inwards, away from their names, unless a matrix lies there.
     shift = spare * ((layer == 0) - (layer == len(plan.columns) - 1))
+    shift *= -1 if shift and plan.matrix(max(layer - 1, 0)) else 1
     for j, text in enumerate(texts):
         tile = column.tile(j).adjusted(shift - spare - 0.5, -0.5, shift + spare + 0.5, 0.5)
         painter.setPen(ring if chosen in (j, None) else pen(theme.faint))
