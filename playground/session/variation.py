@@ -18,6 +18,7 @@ from playground.data.presets import PRESETS, generate
 from playground.network.activations import ACTIVATIONS
 from playground.network.initial import initial_network
 from playground.network.optimizers import OPTIMIZERS
+from playground.network.training.defaults import rate_for
 from playground.network.training.history import Checkpoint
 from playground.network.training.run import Progress
 from playground.network.training.sweep import Member, require_room
@@ -192,18 +193,18 @@ def _resized(document: Document, model: Document) -> Document:
     return edits.with_every_layer(document, units=min(range(1, limits.UNITS + 1), key=miss))
 
 
-def value_name(plan: Plan, name: str, value: Any) -> str:
+def value_name(runs: Runs, name: str, value: Any) -> str:
     """An optimiser is named with the rate that it brings."""
     text = SETTINGS[name].name(value)
-    if name == OPTIMIZER and RATE not in plan.settings and value != "lm":
-        return f"{text}, {SETTINGS[RATE].name(OPTIMIZERS[value].rate)}"
+    if name == OPTIMIZER and RATE not in runs.plan.settings and value != "lm":
+        return f"{text}, {SETTINGS[RATE].name(rate_for(value, runs.data))}"
     return text
 
 
 def run_name(runs: Runs, k: int, seed: bool = True) -> str:
     """What sets a run apart from the others."""
     plan = runs.plan
-    words = [value_name(plan, name, value) for name, value in plan.cells[k // plan.repeats].items()]
+    words = [value_name(runs, name, value) for name, value in plan.cells[k // plan.repeats].items()]
     return ", ".join(words + [f"seed {runs.members[k][1].seed}"] * (seed and plan.repeats > 1))
 
 

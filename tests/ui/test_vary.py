@@ -326,3 +326,11 @@ def test_the_rate_stands_aside_while_each_optimiser_brings_its_own(ui):
     assert "vary Rate too" in rate.parentWidget().toolTip()
     ui.click("Vary optimiser")
     assert rate.isEnabled() and value.text() == before
+
+
+def test_runs_on_pictures_are_named_with_the_rates_that_they_use(ui):
+    ui.click("Images")
+    fan_out(ui, "Optimiser")
+    runs = ui.session.runs
+    named = [float(variation.run_name(runs, k).split()[-1]) for k in range(len(runs.members))]
+    assert named == [settings.learning_rate for _, settings in runs.members]

@@ -178,7 +178,7 @@ def _runs(card: Card) -> list[LegendEntry]:
     if not (runs := card.ctx.session.runs):
         return []
     setting, inks = runs.plan.settings[coloured_by(runs.plan) or 0], value_inks(runs.plan, card.ctx.theme)
-    return [LegendEntry(value_name(runs.plan, setting, value), ink) for value, ink in inks.items()]
+    return [LegendEntry(value_name(runs, setting, value), ink) for value, ink in inks.items()]
 
 
 def _own_name(document: Document) -> str:

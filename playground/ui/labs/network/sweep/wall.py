@@ -183,7 +183,7 @@ class Wall(Picker):
     def _in_table(self, runs: Runs, room: QRectF) -> list[QRectF]:
         """The first setting runs across, and the second down."""
         px, plan = self.theme.px, runs.plan
-        across, down = ([value_name(plan, each.setting, v) for v in each.values] for each in plan.varied)
+        across, down = ([value_name(runs, each.setting, v) for v in each.values] for each in plan.varied)
         left, head = self.width_of(down, 12) + px(8), px(20)
         grid = _grid(
             room.adjusted(left, head, 0, 0), len(across), len(down), px(3 if plan.repeats == 1 else 6)
