@@ -24,6 +24,7 @@ from playground.regression.solve import solve
 from playground.scene.theme import LIGHT
 from playground.session import edits
 from playground.ui.labs.regression.equation import _unbroken
+from playground.ui.labs.regression.formula import FormulaView
 from tests.ui.driver import LEFT
 from tests.ui.pixels import Shot
 from tests.ui.test_regression_lab import cells, equation, figures, marks, parts, show
@@ -56,6 +57,16 @@ def typed(ui, formula):
 @pytest.fixture
 def decay(launch):
     return typed(opened(launch, T, COUNTS), DECAY)
+
+
+def test_degrees_under_a_cosine_are_noted_beside_the_formula(launch):
+    angles = np.arange(0, 181, 10.0)
+    ui = typed(opened(launch, angles, 3 * np.cos(np.radians(angles)), ("u (°)",)), "a*cos(u)")
+    note = ui.window.findChild(FormulaView).note
+    assert note.isVisible() and note.text() == "cos takes radians, but u is in degrees. Type cos(u*pi/180)."
+    assert "radians" not in ui.lab.notes.text()
+    ui.type("Model formula", "a*cos(u*pi/180)")
+    assert not note.isVisible()
 
 
 def replies(ui, question):

@@ -4,6 +4,7 @@ from playground.core import limits
 from playground.core.numbers import counted, short
 from playground.labs.regression.fit_marks import MOST, Scene
 from playground.regression.fit import Fit
+from playground.regression.models.formula import FormulaFunction
 from playground.session.document import Document
 
 _F = "F, the sum of the squared residuals"
@@ -47,11 +48,18 @@ def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
     return f"{text} Drag a point, and the fit follows.", False
 
 
+def formula_doubt(fit: Fit) -> str:
+    """What is most wrong with a typed formula, if anything is."""
+    if not isinstance(fit.function, FormulaFunction):
+        return ""
+    return fit.function.typed.angle_note or ("" if fit.unique else fit.notes[0])
+
+
 def notes(scene: Scene, as_neuron: bool = True) -> list[str]:
     """What is wrong with a formula is said beside it, and so not here."""
     fit = scene.solved.fit
     if not (fit and fit.ceiling and as_neuron) or "fit" not in scene.layers:
-        return scene.notes[bool(fit and fit.function.names() and not fit.unique) :]
+        return [note for note in scene.notes if not fit or note != formula_doubt(fit)]
     a, b = fit.coefficients
     return [*scene.notes, f"As a neuron with output factor Y:\nw = −b = {short(-b)}, θ = a = {short(a)}"]
 

@@ -19,6 +19,7 @@ from playground.data.frame import span_of
 from playground.labs.regression import edits as fitting
 from playground.labs.regression.answers import result
 from playground.labs.regression.headline import Headline, headline
+from playground.labs.regression.status import formula_doubt
 from playground.regression.explain.manual import spans
 from playground.regression.fit import Term
 from playground.regression.forms import FORMS, Form
@@ -185,7 +186,7 @@ class FormulaView(View):
             self.understood.put([Headline("", self.theme.faint)])
         solved = scene.solved if scene and scene.solved.settings.model == "formula" else None
         fit = solved and solved.fit
-        doubt = fit.notes[0] if fit and not fit.unique else solved.refusal if solved else ""
+        doubt = formula_doubt(fit) if fit else solved.refusal if solved else ""
         self.note.setText(doubt)
         self.note.setVisible(bool(doubt) and not mistaken)
         self._show_parameters()
