@@ -31,7 +31,7 @@ class _DraftModel(QAbstractTableModel):
         return self.draft.table.columns if self.draft.table else ()
 
     def put(self, draft: Draft) -> None:
-        if draft.table is self.draft.table:
+        if draft.table is self.draft.table and self.rowCount() and self.columnCount():
             self.draft = draft
             self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
         else:
