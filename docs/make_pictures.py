@@ -77,6 +77,8 @@ if __name__ == "__main__":
         picture(render(perform(first_document(), setup), SIZE, theme)).save(
             FOLDER / f"{name}.png", optimize=True
         )
-    picture(render(first_document(), SIZE, "light", ("learning-rates", 2))).save(FOLDER / "lesson.png", optimize=True)
+    picture(render(first_document(), SIZE, "light", ("learning-rates", 2))).save(
+        FOLDER / "lesson.png", optimize=True
+    )
     picture(render(wall(), SIZE, "light")).save(FOLDER / "wall.png", optimize=True)
     animation()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QFocusEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -257,6 +257,10 @@ class Monkey:
         menu.popup(self.ui.window.pos())
         self.ui.settle()
         used = self.use_a_control(menu)
+        # With no display, a menu that closes leaves the focus in its field.
+        if field := menu.focusWidget():
+            field.clearFocus()
+            QApplication.sendEvent(field, QFocusEvent(QEvent.Type.FocusOut))
         menu.hide()
         return used
 
