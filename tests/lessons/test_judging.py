@@ -190,3 +190,10 @@ def test_a_question_stays_about_the_steps_points_when_others_are_brought_in():
 def test_a_lesson_of_version_1_still_plays_and_locks_nothing(path, capsys):
     assert main(["lessons", "--check", str(path)]) == 0, capsys.readouterr().out
     assert read(path).format == 1 and not any(step.locks for step in read(path).step)
+
+
+def test_a_lesson_that_version_1_wrote_in_the_window_opens_with_its_weights():
+    opened = opening(read(Path(__file__).with_name("version-1-from-the-window.toml")), 0)
+    assert (opened.text, opened.document.data.recipe.preset) == ("7", "xor")
+    trained = perform(opened.document, {"train": 20})
+    assert standing(opened, Attempt(), trained, opened.document).epoch == 10
