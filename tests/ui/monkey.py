@@ -301,7 +301,9 @@ class Monkey:
             projects.begin_with(path)
             projects.save()
             self.ui.until(lambda: not self.ui.ctx.message.startswith("Saving"))
-            gaps = bool(projects._unfinished.count(self.ui.document))
+            # A save that asks a question first has written nothing yet.
+            asks = any(box.isVisible() for box in self.ui.window.findChildren(QMessageBox))
+            gaps = not asks and bool(projects._unfinished.count(self.ui.document))
         assert self.ui.ctx.message_is_error == gaps, self.ui.ctx.message
         return path.name
 
