@@ -169,7 +169,9 @@ class PointsModel(QAbstractTableModel):
         if not np.array_equal(unfinished, self.unfinished, equal_nan=True):
             self._earlier = [*self._earlier[-19:], self.unfinished]
         self._kept.follow()
-        self._kept.below(self.ctx.document.data).cells = unfinished
+        below = self._kept.below(self.ctx.document.data)
+        # Clearing takes a table's other columns too, and so changes the width.
+        below.cells = unfinished if len(unfinished) else below.cells[:0]
         self.follow()
         self.ctx.wake()
 

@@ -9,6 +9,7 @@ from playground.data.arrays import from_arrays
 from playground.data.origins import date_origins
 from playground.files import cells
 from playground.files.tables import read_text, select
+from playground.lessons.actions import perform
 from playground.session import edits
 from playground.ui.tables.points_model import PointsModel
 from tests.ui.driver import LEFT
@@ -238,3 +239,15 @@ def test_typed_and_pasted_points_are_marked_as_drawn_and_corrected_ones_are_not(
     click(ui, grid, 0, 0)
     ui.press("Delete")
     assert ui.data.drawn.tolist() == [False, False, True, True]
+
+
+def test_a_cleared_table_with_other_columns_can_be_filled_and_copied(launch):
+    ui = launch(perform(edits.first_document(), {"dataset": "penguin-bills", "lab": "regression"}))
+    ui.press("Ctrl+T")
+    panel = ui.window.page.panels["table"]
+    ui.click(ui.find("Clear", panel))
+    click(ui, ui.find("Table of points"), 0, 0)
+    keys(ui, "3\t4\n")
+    ui.click(ui.find("Copy", panel))
+    assert (ui.data.x.tolist(), ui.data.y.tolist()) == ([[3]], [[4]])
+    assert ui.find("Table of points").rows.values(np.arange(1)).tolist() == [[3, 4, 0]]
