@@ -1,7 +1,6 @@
 """A finished regression, and all that can be asked of it."""
 
 import math
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -11,18 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.core.errors import InputError
-from playground.core.notation import LATEX, PYTHON, TEXT, Latex, Number, Text, isolated
-from playground.core.numbers import plus_minus, rounded, short
+from playground.core.notation import LATEX, PYTHON, TEXT, Text, isolated
+from playground.core.numbers import plus_minus, short
 from playground.data import metrics
 from playground.data.arrays import as_columns, inputs_like
 from playground.data.dataset import Array, Dataset
-from playground.data.formula.reader import without_unit
 from playground.data.formula.tree import Node, number
-from playground.data.formula.writing import symbol
 from playground.data.scaling import Scaling
 from playground.network.model import Network
-from playground.regression.digits import fewest_digits
 from playground.regression.equation import TOLERANCE, Equation
+from playground.regression.headline import Brief, Symbols, brevity
 from playground.regression.models.base import Estimate, Model, Points
 from playground.regression.questions import (
     Calibration,
@@ -39,26 +36,6 @@ from playground.regression.settings import RegressionSettings, model_of
 from playground.regression.solvers.basis import peak_of
 from playground.regression.solvers.exact import to_float
 from playground.regression.statistics import chi_squared_verdict, is_patterned, p_value, t95
-
-
-class _Brief(Text):
-    def __init__(self, digits: int, shorter: Mapping[float, float]) -> None:
-        super().__init__(digits)
-        self._shorter = shorter
-
-    def size(self, value: Number) -> str:
-        return super().size(self._shorter.get(value, value) if isinstance(value, float) else value)
-
-
-class _Symbols(_Brief, Latex):
-    """Names as a formula has them: without their units, and tau as τ."""
-
-    def names(self, names: Sequence[str]) -> list[str]:
-        bare = [without_unit(name) for name in names]
-        return super().names(bare if len(set(bare)) == len(bare) else names)
-
-    def name(self, name: str) -> str:
-        return symbol(name)
 
 
 class Term(NamedTuple):
@@ -402,21 +379,15 @@ class Fit(Estimate):
     @property
     def headline(self) -> str:
         """LaTeX, with the few digits that give the curve to within a line's width."""
-        return self._written(_Symbols(*self._brevity))
+        return self._written(Symbols(*self._brevity))
 
     @property
     def headline_text(self) -> str:
-        return self._written(_Brief(*self._brevity))
+        return self._written(Brief(*self._brevity))
 
     @cached_property
     def _brevity(self) -> tuple[int, dict[float, float]]:
-        """The digits of a headline's numbers, and those of a long polynomial that can do with fewer."""
-        written = self.written
-        digits = max(written.digits - 3, 4)
-        if (self.model.degree or 0) < 4 or written.labels:
-            return digits, {}
-        values = [rounded(value, written.digits) for value in self.coefficients]
-        return digits, fewest_digits(self.function, values, self.probes, digits)
+        return brevity(self, self.written, self.coefficients, self.model.degree)
 
     @property
     def equation(self) -> str:
