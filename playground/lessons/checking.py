@@ -6,7 +6,7 @@ from playground.core.errors import InputError
 from playground.lessons.actions import perform
 from playground.lessons.conditions import holds, parts
 from playground.lessons.formulas import formula_faults
-from playground.lessons.judging import epoch_of, first_met, meets
+from playground.lessons.judging import epochs_trained, first_met, meets
 from playground.lessons.library import Lesson, Question
 from playground.lessons.locks import broken
 from playground.lessons.measures import measured
@@ -32,7 +32,7 @@ def step_faults(lesson: Lesson, index: int) -> Iterator[str]:
 def _faults(opened: Opening) -> Iterator[str]:
     step, start = opened.step, opened.document
     yield from _untrue("the claim", step.claim, State(start))
-    if step.goal and meets(opened, start):
+    if step.goal and meets(opened, State(start)):
         yield "the goal is met before anything is done"
     if step.goal and not (step.solution or step.solved):
         yield "there is no solution to show that the goal can be met"
@@ -44,7 +44,7 @@ def _faults(opened: Opening) -> Iterator[str]:
         )
     for number, route in enumerate(step.wrong, 1):
         if met := first_met(opened, perform(start, route), start):
-            epoch = epoch_of(met)
+            epoch = epochs_trained(met)
             yield f"wrong route {number} meets the goal" + f", at epoch {epoch:,}" * bool(epoch)
     for text in (opened.text, opened.challenge, opened.hint, filled(step.success, State(start))):
         yield from formula_faults(text)

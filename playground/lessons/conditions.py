@@ -7,8 +7,8 @@ from math import isclose
 from typing import Any, NamedTuple
 
 from playground.core.errors import InputError
-from playground.core.numbers import percent, short
-from playground.lessons.measures import measured, named
+from playground.lessons.measures import MEASURES, measured, named
+from playground.lessons.measures.settings import STATEMENTS, worded, written
 from playground.lessons.measures.state import State
 
 
@@ -34,7 +34,7 @@ _CONDITION = re.compile(rf"\s*(?P<name>[\w.]+)\s*(?P<sign><=|>=|==|!=|<|>|~)(?P<
 
 
 class Gauge(NamedTuple):
-    """One condition of a goal, as a student reads it."""
+    """One condition of a goal, as a student reads it. A statement is all in its title."""
 
     title: str
     now: str
@@ -73,20 +73,27 @@ def holds(condition: str, state: State) -> bool:
         raise InputError(f"'{condition}' compares things of different kinds.") from None
 
 
-def written(value: Any, share: bool = False) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return percent(value, 1).replace(".0%", "%") if share else short(value, 4 if abs(value) > 1e-4 else 2)
-    return "–" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
-
-
 def gauge(condition: str, state: State) -> Gauge:
     name, sign, right = parts(condition)
     measure, found, wanted = named(name, state), measured(name, state), quantity(right, state)
-    if isinstance(found, int) and isinstance(wanted, float) and wanted.is_integer():
-        wanted = type(found)(wanted)
-    words = "" if sign == "==" else SIGNS[sign].words
-    share = measure.share(state)
-    aim = f"{words} {written(wanted, share)}".strip()
-    return Gauge(measure.name(state), written(found, share), aim, holds(condition, state))
+    title, met = measure.name(state), holds(condition, state)
+    if name in STATEMENTS or isinstance(found, bool) or isinstance(wanted, str):
+        return Gauge(_statement(name, title, SIGNS[sign], wanted), "", "", met)
+    share, words = measure.share(state), "" if sign == "==" else SIGNS[sign].words
+    if isinstance(wanted, float) and wanted.is_integer() and abs(wanted) < 1e9 and not share:
+        wanted = int(wanted)
+    aim = written(wanted, share).replace("-", "−")
+    if sign == "==" and right in MEASURES:
+        # Its value is what the student is to find.
+        aim = re.sub(r"^(?:The )?(\w)(?=[a-z])", lambda m: f"the {m[1].lower()}", MEASURES[right].name(state))
+    return Gauge(title, written(found, share), f"{words} {aim}".strip(), met)
+
+
+def _statement(name: str, title: str, sign: Sign, wanted: Any) -> str:
+    """A word or a switch has no distance to go. It is something to make true."""
+    text = STATEMENTS.get(name, title + " is {}")
+    if isinstance(wanted, str):
+        text, affirmed = text.format(worded(name, wanted)), sign is not SIGNS["!="]
+    else:
+        text, affirmed = text.format("on"), wanted is None or sign.test(True, wanted)
+    return text if affirmed else text.replace(" is ", " is not ", 1).replace(" not on", " off")

@@ -15,16 +15,15 @@ from playground.session.document import Document
 _PARTS = 16
 
 
-def epoch_of(document: Document) -> int:
+def epochs_trained(document: Document) -> int:
     sheet = document.sheet
     if sheet.sweep:
         return sheet.runs.epoch if sheet.runs else 0
     return sheet.start.checkpoint.epoch if sheet.start and document.lab == "network" else 0
 
 
-def meets(opened: Opening, document: Document) -> bool:
-    state = State(document)
-    kept = not broken(opened.step.locks, opened.document, document)
+def meets(opened: Opening, state: State) -> bool:
+    kept = not broken(opened.step.locks, opened.document, state.document)
     return kept and all(holds(condition, state) for condition in opened.step.goal)
 
 
@@ -34,10 +33,13 @@ def first_met(opened: Opening, document: Document, before: Document) -> Document
     trained = now and not document.sheet.sweep and document.lab == "network" and opened.step.goal
     # A run that has been rewound came here by the timeline.
     if now is None or not trained or now.checkpoint.epoch < now.history.epochs.max(initial=0):
-        return document if meets(opened, document) else None
+        return document if meets(opened, State(document)) else None
 
     def at(progress: Progress) -> Document:
         return document.with_sheet(start=progress)
+
+    def met(progress: Progress) -> bool:
+        return meets(opened, State(at(progress)))
 
     floor, way = now.history.since, []
     if then and before.sheet.run == document.sheet.run and then.checkpoint.epoch >= floor:
@@ -45,8 +47,8 @@ def first_met(opened: Opening, document: Document, before: Document) -> Document
     way += [moment for moment in now.history.moments if moment.epoch >= floor]
     low = None
     for high in (*(replace(now, checkpoint=c) for c in way if c.epoch < now.checkpoint.epoch), now):
-        if meets(opened, at(high)):
-            return at(_narrowed(document, low, high, lambda each: meets(opened, at(each))) if low else high)
+        if met(high):
+            return at(_narrowed(document, low, high, met) if low else high)
         low = high
     return None
 

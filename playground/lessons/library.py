@@ -16,6 +16,8 @@ from playground.lessons.locks import LOCKS
 
 VERSION = 2
 MOST_STEPS = 100
+# A question's `number` until its author gives one.
+UNSET = "?"
 # Levels of tables and lists, such as `then` within `then`.
 MOST_DEPTH = 50
 _LONG_KEY = re.compile(rf"""(?:\.[ \t]*+["']?[\w-]++["']?[ \t]*+){{{MOST_DEPTH}}}""")

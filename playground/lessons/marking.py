@@ -89,7 +89,7 @@ def _cell(opened: Opening, attempt: Attempt | None) -> str:
     kept = [each for each in states if not broken(step.locks, opened.document, each)]
     if not kept:
         return f"changed what is locked: {broken(step.locks, opened.document, states[0])}"
-    if not any(meets(opened, each) for each in kept):
+    if not any(meets(opened, State(each)) for each in kept):
         return "goal not met"
     if step.ask and not attempt.answer:
         return "not answered"

@@ -7,9 +7,10 @@ from playground.core.errors import InputError
 from playground.core.numbers import percent
 from playground.files.project import decode
 from playground.lessons.actions import perform
-from playground.lessons.conditions import holds, written
+from playground.lessons.conditions import holds
 from playground.lessons.library import Lesson, Step
 from playground.lessons.measures import measured
+from playground.lessons.measures.settings import written
 from playground.lessons.measures.state import State
 from playground.session.document import Document
 from playground.session.edits import first_document
@@ -46,10 +47,11 @@ def opening(lesson: Lesson, index: int) -> Opening:
         raise InputError(f"Step {index + 1} of the lesson cannot be opened. {error}") from None
 
 
-def solved(opened: Opening) -> Document:
-    """Where the step's own solution leads."""
+def solved(opened: Opening, train: bool = True) -> Document:
+    """Where the step's own solution leads or, without `train`, where its training begins."""
     step = opened.step
-    return perform(decode(step.solved.encode()) if step.solved else opened.document, step.solution)
+    actions = {key: value for key, value in step.solution.items() if train or key != "train"}
+    return perform(decode(step.solved.encode()) if step.solved else opened.document, actions)
 
 
 def taken_up(now: Document, state: Document) -> Document:

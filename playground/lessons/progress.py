@@ -37,11 +37,22 @@ class Ticks:
     def of(self, lesson: Lesson) -> tuple[bool, ...]:
         return tuple(_name(lesson, index) in self._names for index in range(len(lesson.step)))
 
-    def add(self, lesson: Lesson, index: int, attempt: Attempt) -> None:
-        self._names.add(name := _name(lesson, index))
+    def add(self, lesson: Lesson, index: int, attempt: Attempt) -> Callable[[], None]:
+        """Returns what takes it back, and leaves the tick and the proof that were there before."""
+        ticked = (name := _name(lesson, index)) in self._names
+        before: list[bytes] = []
+        self._names.add(name)
         if self._folder:
             alone = Answers(replace(lesson, step=(lesson.step[index],)), (attempt._replace(state=None),))
-            self._later(partial(_write, self._folder / name, alone))
+            self._later(partial(_write, self._folder / name, alone, before))
+
+        def take_back() -> None:
+            if not ticked:
+                self._remove(name)
+            elif self._folder:
+                self._later(partial(write_atomically, self._folder / name, before))
+
+        return take_back
 
     def attempt(self, lesson: Lesson, index: int) -> Attempt:
         """What was done in the step on an earlier day. It reads the disk."""
@@ -52,12 +63,17 @@ class Ticks:
 
     def forget(self, lesson: Lesson) -> None:
         for name in {_name(lesson, index) for index in range(len(lesson.step))} & self._names:
-            self._names.remove(name)
-            if self._folder:
-                self._later(partial((self._folder / name).unlink, missing_ok=True))
+            self._remove(name)
+
+    def _remove(self, name: str) -> None:
+        self._names.discard(name)
+        if self._folder:
+            self._later(partial((self._folder / name).unlink, missing_ok=True))
 
 
-def _write(path: Path, work: Answers) -> None:
+def _write(path: Path, work: Answers, before: list[bytes]) -> None:
+    """`before` receives what is overwritten."""
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
+        before.append(path.read_bytes())
     write_atomically(path, answers.encode(work))

@@ -6,7 +6,7 @@ from math import isclose, isfinite
 from playground.core.errors import InputError
 from playground.data.formula.reader import read
 from playground.lessons.conditions import holds, quantity
-from playground.lessons.library import Choice, Question
+from playground.lessons.library import UNSET, Choice, Question
 from playground.lessons.measures.state import State
 from playground.lessons.playing import filled
 
@@ -55,7 +55,7 @@ def model_answer(ask: Question, state: State) -> str:
 
 
 def _wanted(ask: Question, state: State) -> float | None:
-    wanted = quantity(ask.number, state)
+    wanted = None if ask.number == UNSET else quantity(ask.number, state)
     if wanted is not None and not isinstance(wanted, int | float):
         raise InputError(f"A question asks for '{ask.number}', which is not a number.")
     return wanted

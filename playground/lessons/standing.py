@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from playground.core.numbers import counted
 from playground.lessons.answers import Attempt
-from playground.lessons.conditions import Gauge, gauge, written
-from playground.lessons.judging import epoch_of, first_met, meets
+from playground.lessons.conditions import Gauge, gauge
+from playground.lessons.judging import epochs_trained, first_met, meets
 from playground.lessons.library import Step
 from playground.lessons.locks import broken
-from playground.lessons.measures.settings import TITLES
+from playground.lessons.measures.settings import TITLES, worded
 from playground.lessons.measures.state import State
 from playground.lessons.playing import Opening, filled, solved
 from playground.lessons.questions import model_answer, objection
@@ -36,32 +36,39 @@ def is_done(step: Step, attempt: Attempt) -> bool:
     return bool(attempt.answered if step.ask else attempt.met)
 
 
+def _blew_up(then: Document, now: Document) -> bool:
+    """With nothing changed since. To try a wild rate afterwards costs no tick."""
+    start = now.sheet.start
+    unchanged = then.data is now.data and then.sheet.network == now.sheet.network
+    return bool(unchanged and start and start.status == "diverged")
+
+
 def standing(opened: Opening, attempt: Attempt, document: Document, before: Document) -> Standing:
     """A goal stays met. Its numbers follow edits, but not further training."""
-    step, met, now = opened.step, attempt.met, document.sheet.start
+    step, met, state = opened.step, attempt.met, State(document)
     if met is None or met.sheet.run != document.sheet.run:
-        met = (meets(opened, document) and first_met(opened, document, before)) or met
-    elif now and now.status == "diverged" and not meets(opened, document):
+        met = (meets(opened, state) and first_met(opened, document, before)) or met
+    elif _blew_up(attempt.answered or met, document) and not meets(opened, state):
         # What a run passed on its way to blowing up is no achievement.
         met, attempt = None, attempt._replace(met=None, answered=None)
-    elif met != document and epoch_of(met) == epoch_of(document) and meets(opened, document):
+    elif met != document and epochs_trained(met) == epochs_trained(document) and meets(opened, state):
         met = document
     if met is None:
-        state = State(document)
         gauges = tuple(gauge(condition, state) for condition in step.goal)
         return Standing(attempt, document, gauges, broken(step.locks, opened.document, document))
     if not step.goal:
         # Nothing was waited for, so the question is about the screen as it is.
-        met = attempt.answered or (document if meets(opened, document) else met)
-    attempt, state = attempt if met == attempt.met else attempt._replace(met=met), State(met)
+        met = attempt.answered or (document if meets(opened, state) else met)
+    attempt = attempt if met == attempt.met else attempt._replace(met=met)
+    state = state if met is document else State(met)
     texts = (step.ask.question, *(choice.text for choice in step.ask.choice)) if step.ask else ()
     asked = tuple(filled(text, state) for text in texts)
     if not is_done(step, attempt):
         return Standing(attempt, document, asked=asked, hint=filled(step.ask.hint, state) if step.ask else "")
     end = attempt.answered or met
-    trained = bool(step.goal) and epoch_of(met) != epoch_of(opened.document)
+    trained = bool(step.goal) and epochs_trained(met) != epochs_trained(opened.document)
     success = filled(step.success, state if end == met else State(end))
-    return Standing(attempt, document, asked=asked, success=success, epoch=epoch_of(end) * trained)
+    return Standing(attempt, document, asked=asked, success=success, epoch=epochs_trained(end) * trained)
 
 
 def answered(opened: Opening, attempt: Attempt, document: Document, answer: str) -> tuple[Attempt, str]:
@@ -86,9 +93,16 @@ def shown_answer(opened: Opening, attempt: Attempt, document: Document) -> tuple
     return answered(opened, attempt._replace(shown=True), document, answer)
 
 
-def shown_solution(opened: Opening) -> tuple[Document, str]:
-    """Where the solution leads, and what it changed."""
-    start, end = opened.document, solved(opened)
+def trains(opened: Opening) -> bool:
+    """Whether the step's solution ends in training."""
+    if opened.step.solved and not opened.step.solution:
+        return epochs_trained(solved(opened)) not in (0, epochs_trained(opened.document))
+    return [*opened.step.solution][-1:] == ["train"]
+
+
+def shown_solution(opened: Opening, train: bool = True) -> tuple[Document, str, bool]:
+    """Where the solution leads, what it changed, and whether its training is left to be played."""
+    start, end = opened.document, solved(opened, train)
     old, new = start.sheet.network, end.sheet.network
     told = []
     if start.data.x_names != end.data.x_names:
@@ -100,7 +114,9 @@ def shown_solution(opened: Opening) -> tuple[Document, str]:
     if new.layers and old.activation_titles != new.activation_titles:
         told.append(new.activation_titles)
     changed = (path for path in TITLES if start.get(path) != end.get(path) and not path.startswith("walk"))
-    told += [f"{TITLES[path]}: {written(end.get(path))}" for path in changed]
-    if epoch_of(end) > epoch_of(start) or (epoch_of(end) and old.blueprint != new.blueprint):
-        told.append(f"trained to {counted(epoch_of(end), 'epoch')}")
-    return end, "; ".join(told)
+    told += [f"{TITLES[path]}: {worded(path, end.get(path))}" for path in changed]
+    if epochs_trained(end) > epochs_trained(start) or (
+        epochs_trained(end) and old.blueprint != new.blueprint
+    ):
+        told.append(f"trained to {counted(epochs_trained(end), 'epoch')}")
+    return end, "; ".join(told), not train

@@ -17,6 +17,7 @@ from playground.lessons.library import MOST_STEPS, Choice, Lesson, Question, Ste
 from playground.lessons.measures import BY_LAB, MEASURES
 from playground.lessons.measures.state import State
 from playground.lessons.playing import opening
+from playground.lessons.questions import objection
 from playground.session.edits import first_document
 
 OLD = sorted((Path(__file__).parent / "version-1").glob("*.toml"))
@@ -153,6 +154,14 @@ def test_faults_are_told_in_plain_words():
     assert review.faults(draft.edited(key, text="<<typo>>"), key) == [
         "This step cannot be opened. There is no measure or setting called 'typo'."
     ]
+
+
+def test_a_new_number_question_has_no_answer_until_its_author_gives_one():
+    draft, key = exercise(goal=(), ask=Question("How many?"))
+    draft = draft.asking(key, "number")
+    assert review.faults(draft, key) == ["Give the question a right answer."]
+    assert objection(draft.slot(key).step.ask, "0", State(LINE))
+    assert review.faults(draft.edited(key, ask=Question("How many?", "0")), key) == []
 
 
 def test_a_wrong_route_repeats_what_was_done_and_must_miss_the_goal():

@@ -10,9 +10,10 @@ from playground.cli import main
 from playground.lessons.actions import perform
 from playground.lessons.answers import Attempt
 from playground.lessons.checking import faults
-from playground.lessons.conditions import Gauge
+from playground.lessons.conditions import Gauge, gauge
 from playground.lessons.library import Lesson, Question, read
-from playground.lessons.measures.state import State
+from playground.lessons.measures import MEASURES, measured
+from playground.lessons.measures.state import Measure, State
 from playground.lessons.playing import opening
 from playground.lessons.questions import model_answer, objection
 from playground.lessons.standing import answered, standing
@@ -73,6 +74,51 @@ def test_the_distance_to_a_goal_is_in_the_screens_words():
         Gauge("Hidden layers", "0", "0", True),
         Gauge("Epoch", "0", "at least 1,000", False),
     )
+
+
+@pytest.mark.parametrize(
+    ("condition", "line"),
+    [
+        ("walk.inspect == 'weight'", ("The close-up is of a weight", "", "", False)),
+        ("walk.stage != 'scale'", ("The pass is not at the inputs", "", "", False)),
+        ("network.optimizer != 'sgd'", ("Optimiser is not SGD", "", "", False)),
+        ("activation == 'relu'", ("Activation is ReLU", "", "", False)),
+        ("lab == 'network'", ("The Network lab is open", "", "", True)),
+        ("network.scaling == 1", ("Standardise is on", "", "", False)),
+        ("network.scaling != 1", ("Standardise is off", "", "", True)),
+        ("unique == 0", ("The fit is not unique", "", "", False)),
+        ("b < -2", ("Slope b", "0.5833", "below −2", False)),
+        ("train_loss > 1000", ("Training loss", "6.812", "above 1,000", False)),
+        ("points == best_degree", ("Training points", "8", "the best degree", False)),
+    ],
+)
+def test_a_goal_reads_as_a_statement_or_a_distance_and_gives_no_answer_away(condition, line):
+    assert gauge(condition, State(opening(lesson(), 0).document)) == line
+
+
+def test_an_unmet_goal_is_measured_once(monkeypatch):
+    opened, calls = opening(lesson(goal=["depth > 0"]), 0), []
+    monkeypatch.setitem(MEASURES, "depth", Measure("Depth", lambda state: calls.append(state) or 0))
+    assert standing(opened, Attempt(), opened.document, opened.document).gauges[0].now == "0"
+    assert len(calls) == 1
+
+
+def test_a_line_with_no_intercept_has_a_slope():
+    state = State(perform(opening(lesson(), 0).document, {"regression.intercept": False}))
+    x, y = state.data.x[:, 0], state.data.y[:, 0]
+    b = x @ y / (x @ x)
+    error = np.sqrt(((y - b * x) ** 2).sum() / 7 / (x @ x))
+    assert [measured(name, state) for name in ("a", "b", "b_error")] == pytest.approx([0, b, error])
+    assert measured("c", state) is None and r"204\,b = 146" in measured("normal_equations", state)
+
+
+def test_a_wild_rate_that_is_tried_after_the_goal_does_not_take_it_back():
+    opened = opening(lesson(goal=["train_loss < 1"]), 0)
+    good = perform(opened.document, {"train": 5})
+    first = standing(opened, Attempt(), good, opened.document)
+    wild = good.with_sheet(start=perform(good, {"network.learning_rate": 5, "train": 999}).sheet.start)
+    last = standing(opened, first.attempt, wild.set("network.learning_rate", 5), good)
+    assert (wild.sheet.start.status, last.success) == ("diverged", "")
 
 
 def test_an_easier_preset_does_not_meet_a_goal():

@@ -66,7 +66,7 @@ def test_the_worked_pass_is_quoted_as_on_paper():
     document = made(worked_example=True)
     assert [value(name, document) for name in ("point_sum", "point_second_sum", "point_slope")] == [0, 1, 1]
     assert value("point_hidden_delta", document) == pytest.approx(-1.1191444580)
-    assert value("leaving_weights", document) == r"(1,\, -0.5,\, 0.25)"
+    assert value("leaving_weights", document) == r"(1,\, {-}0.5,\, 0.25)"
     assert value("first_biases", document) == r"\begin{bmatrix} 0 \\ -1 \end{bmatrix}"
     matrix = value("first_weights", document).replace(r"\;\; ", "")
     assert matrix == r"\begin{bmatrix} 0.5 & -0.25 \\ 1 & 0.5 \end{bmatrix}"

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from playground.lessons.formulas import TexSpan, paragraphs
 from playground.lessons.library import shipped
+from playground.lessons.playing import opening
 from playground.ui.lessons.prose import Prose
 from playground.ui.widgets.cards import Card
 
@@ -73,6 +75,39 @@ def test_each_step_shows_its_controls_and_panels_and_can_be_finished_with_show_m
     after = lessons.neighbour(1)
     ui.press("PgDown")
     assert lessons.lesson is after if after else ui.ctx.pointer.panel == "gallery"
+
+
+def test_the_digits_lesson_needs_a_drawing_in_a_corner_and_a_push(ui):
+    lessons = ui.window.lessons
+    lessons.open("digits", 2)
+    ui.settle()
+    pad = ui.find("Drawing pad")
+    seven = [
+        pad.paper.topLeft() + QPointF(*at) * pad.paper.width() for at in ((0.1, 0.1), (0.3, 0.1), (0.2, 0.4))
+    ]
+    for _ in range(2):
+        assert not guide(ui).asking.isVisible()
+        ui.drag(pad, *seven)
+        ui.click("Add as")
+        ui.click("Crop and centre")
+    assert guide(ui).asking.isVisible() and 0 < np.argwhere(pad.held.levels).max() < 14
+    lessons.go_to(4)
+    ui.settle()
+    pushed = ui.find("Pushed picture")
+    first = pushed.push.chances[0].argmax()
+    while (reading := pushed.push.chances[pushed.step].argmax()) == first:
+        ui.press("Right", ui.find("Push"))
+    ui.type("Your answer", str(first))
+    assert lessons.success is None
+    ui.type("Your answer", str(reading))
+    assert lessons.success
+
+
+def test_the_first_lesson_on_networks_shows_no_classes_and_no_validation():
+    lesson = shipped()["one-unit"]
+    for place in range(len(lesson.step)):
+        data = opening(lesson, place).document.data
+        assert not (data.classes or data.is_table or data.test_count)
 
 
 def test_a_broken_lesson_is_a_sentence_and_changes_nothing(ui, tmp_path):

@@ -1,22 +1,27 @@
 """What a lesson can do to the points, and to the view of them."""
 
 from dataclasses import replace as replace_data
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from msgspec import Meta
 from msgspec.structs import replace
 
 from playground.core.errors import InputError
 from playground.data.arrays import from_arrays
 from playground.data.dataset import Array
 from playground.data.frame import Span, usable
+from playground.data.images.preparing import drawn, prepared
 from playground.data.kinds import KINDS
 from playground.data.presets import PRESETS
 from playground.files import datasets
+from playground.labs.images.edits import with_picture
 from playground.lessons.actions.action import Action
 from playground.session import columns, edits
 from playground.session.document import Document
 from playground.session.labs import LABS
+
+Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 def _preset(document: Document, name: str) -> Document:
@@ -55,6 +60,13 @@ def _move(document: Document, moves: list[tuple[int, list[float]]]) -> Document:
             raise InputError(f"Point {number} cannot be moved to {values}.")
         data = data.moved(number - 1, _table([values])[0, :-1], values[-1])
     return document.set("data", data)
+
+
+def _draw(document: Document, drawing: tuple[int, list[list[tuple[Share, Share]]], bool]) -> Document:
+    (label, strokes, centred), data = drawing, document.data
+    if data.raster is None or label not in range(data.outputs) or not (strokes and all(strokes)):
+        raise InputError("A drawing needs open pictures, one of their classes, and strokes.")
+    return with_picture(document, prepared(drawn(strokes), data.raster, centred), label)
 
 
 def _range(document: Document, spans: tuple[Span, Span]) -> Document:
@@ -97,6 +109,7 @@ ACTIONS: dict[str, Action] = {
     "colour": Action(str, lambda document, name: document.set("frame.colour", *_known(document, [name]))),
     "add": Action(list[list[float]], _add),
     "move": Action(list[tuple[int, list[float]]], _move),
+    "draw": Action(tuple[int, list[list[tuple[Share, Share]]], bool], _draw),
     "range": Action(tuple[Span, Span], _range),
     "show": Action(list[str], lambda document, names: _overlays(document, names, True)),
     "hide": Action(list[str], lambda document, names: _overlays(document, names, False)),

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from playground.core import limits
 from playground.files.project import encode
-from playground.lessons.library import MOST_STEPS, VERSION, Choice, Lesson, Question, Step
+from playground.lessons.library import MOST_STEPS, UNSET, VERSION, Choice, Lesson, Question, Step
 from playground.lessons.playing import opening
 from playground.session.document import Document
 
@@ -93,7 +93,7 @@ class Draft(Struct, frozen=True):
         slot = self.slot(key)
         known = {kind_of(each): each for each in (*slot.spares, slot.step.ask) if each}
         words = next(filter(None, (slot.step.ask, *slot.spares)), Question("")).question
-        blank = {"number": Question("", "0"), "choice": Question("", choice=(Choice("", True), Choice("")))}
+        blank = {"number": Question("", UNSET), "choice": Question("", choice=(Choice("", True), Choice("")))}
         ask = replace(known.get(kind) or blank.get(kind) or Question(""), question=words) if kind else None
         spares = tuple(replace(each, question=words) for each in known.values())
         return self._with(key, spares=spares).edited(key, ask=ask)

@@ -13,7 +13,7 @@ from playground.lessons.authoring.saving import require_valid
 from playground.lessons.authoring.vocabulary import in_words, present
 from playground.lessons.checking import step_faults
 from playground.lessons.conditions import holds, parts
-from playground.lessons.judging import epoch_of, first_met
+from playground.lessons.judging import epochs_trained, first_met
 from playground.lessons.library import Step
 from playground.lessons.locks import broken
 from playground.lessons.measures.state import State
@@ -31,6 +31,7 @@ _PLAINER = {
     "there is no solution to show that the goal can be met": "Record your solution, to prove the goal",
     "the solution changes": "your solution changes",
     "the `example` is not accepted": "Give a model answer that has a word for each idea",
+    "the question has no right answer": "Give the question a right answer",
     "of `also`": "from the file",
     "Step 1 of the lesson": "This step",
 }
@@ -87,7 +88,7 @@ def wrong_route(draft: Draft, key: int, end: Document) -> dict[str, Any]:
         route |= {f"{part}.{name}": value for name, value in after.items() if value != before[name]}
     if broken(["points"], start, end) or None in route.values():
         raise InputError("A wrong route can only set controls to values and train. Leave the points alone.")
-    if (epochs := epoch_of(end) - epoch_of(perform(start, route))) > 0:
+    if (epochs := epochs_trained(end) - epochs_trained(perform(start, route))) > 0:
         route["train"] = epochs
     if not route:
         raise InputError("Nothing has been tried yet. Change a setting, or train.")

@@ -6,14 +6,13 @@ from msgspec import inspect
 
 from playground.core.errors import InputError
 from playground.core.numbers import counted, rounded
-from playground.lessons.conditions import SIGNS, holds, parts, quantity, written
+from playground.lessons.conditions import SIGNS, holds, parts, quantity
 from playground.lessons.measures import BY_LAB, COMMON, measured, named
-from playground.lessons.measures.settings import TITLES
+from playground.lessons.measures.settings import TITLES, worded, written
 from playground.lessons.measures.state import State
 from playground.lessons.measures.sweeps import SWEEPS
 from playground.lessons.playing import filled
 from playground.network.activations import ACTIVATIONS
-from playground.network.optimizers import OPTIMIZERS
 from playground.network.training.run import Status
 from playground.regression.models import MODELS
 from playground.session.labs import LABS
@@ -45,13 +44,6 @@ _WORDS = {
     "activation": [name for name, each in ACTIVATIONS.items() if each.hidden],
     "regression.model": [*MODELS],
     "varied": [each.title for each in SETTINGS.values()],
-}
-_RECORDS: dict[str, dict[str, Any]] = {
-    "lab": LABS,
-    "activation": ACTIVATIONS,
-    "network.output": ACTIVATIONS,
-    "network.optimizer": OPTIMIZERS,
-    "regression.model": MODELS,
 }
 
 
@@ -94,8 +86,8 @@ def values(name: str, state: State, right: str = "") -> dict[str, str]:
         fields = inspect.type_info(type(state.document.get(part))).fields  # type: ignore[attr-defined]
         kind = next(each.type for each in fields if each.name == setting)
         words = kind.values if isinstance(kind, inspect.LiteralType) else ()
-    records = _RECORDS.get(name)
-    return {f"'{w}'": records[w].title if records else w[0].upper() + w[1:].replace("_", " ") for w in words}
+    titles = {f"'{word}'": worded(name, word) for word in words}
+    return {right: each[0].upper() + each[1:] for right, each in titles.items()}
 
 
 def is_share(name: str, state: State) -> bool:

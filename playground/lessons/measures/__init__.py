@@ -1,5 +1,6 @@
 """The numbers that a lesson can quote and test, all computed from the state on screen."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -34,8 +35,8 @@ def named(name: str, state: State) -> Measure:
 
 def measured(name: str, state: State) -> Any:
     """None where it is undefined just now."""
-    measure = named(name, state)
-    try:
-        return measure.get(state)
-    except InputError:
-        return None
+    if name not in state.known:
+        measure, state.known[name] = named(name, state), None
+        with suppress(InputError):
+            state.known[name] = measure.get(state)
+    return state.known[name]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from playground.core.errors import InputError
-from playground.core.numbers import signed
+from playground.core.numbers import signed, subscript
 from playground.data import metrics
 from playground.data.dataset import Array
 from playground.labs.regression.derivation import number
@@ -16,18 +16,34 @@ from playground.lessons.measures.state import Measure, State
 from playground.regression.explain.derivation import normal_equations
 from playground.regression.explain.manual import ManualFit
 from playground.regression.explain.resampling import errors_by_degree
+from playground.regression.models.linear import LinearModel
+
+_ROLES = {("linear", "a"): "Intercept", ("linear", "b"): "Slope", ("power", "b"): "Exponent"}
 
 
 def _nth(part: str, place: int) -> Callable[[State], Any]:
-    return lambda s: next(islice(getattr(s.fit, part), place, None), None)
+    """With no intercept the constant is 0, so that b is still the slope."""
+
+    def get(state: State) -> Any:
+        values = (0.0,) * _lacks_constant(state) + getattr(state.fit, part)
+        return values[place] if place < len(values) else None
+
+    return get
 
 
-def _coefficient(place: int, title: str) -> Measure:
+def _lacks_constant(state: State) -> bool:
+    return state.fit.uncentred and isinstance(state.fit.model, LinearModel)
+
+
+def _coefficient(place: int) -> Measure:
     def name(state: State) -> str:
+        model, letter = state.document.sheet.regression.model, "abcd"[place]
         with suppress(InputError, IndexError):
-            if state.document.sheet.regression.model == "formula":
+            if model == "formula":
                 return f"Parameter {state.fit.parameters[place]}"
-        return title
+        if model == "polynomial":
+            letter = f"a{subscript(place)}"
+        return f"{_ROLES.get((model, letter), 'Coefficient')} {letter}"
 
     return Measure(name, _nth("coefficients", place))
 
@@ -52,7 +68,8 @@ def _system(state: State) -> str | None:
     if len(fit.coefficients) > 3:
         return None
     equations, lines = normal_equations(fit, state.data), []
-    names = "ab" if fit.parameters == ("a", "b") and not fit.model.transform else ("a_0", "a_1", "a_2")
+    line = fit.parameters in (("a", "b"), ("b",)) and not fit.model.transform
+    names = ("ab" if line else ("a_0", "a_1", "a_2", "a_3"))[_lacks_constant(state) :]
     for j, (row, right) in enumerate(zip(equations.matrix, equations.right, strict=True)):
         sums = [cell + equations.penalty[j] * (j == k) for k, cell in enumerate(row)]
         terms = (rf"{number(cell)}\,{name}" for cell, name in zip(sums, names, strict=False))
@@ -84,10 +101,7 @@ def _regression_test_error(state: State) -> float | None:
 
 REGRESSION = {
     "equation": Measure("Equation", lambda s: s.fit.equation, quoted=True),
-    "a": _coefficient(0, "First coefficient, a"),
-    "b": _coefficient(1, "Second coefficient, b"),
-    "c": _coefficient(2, "Third coefficient, c"),
-    "d": _coefficient(3, "Fourth coefficient, d"),
+    **{letter: _coefficient(place) for place, letter in enumerate("abcd")},
     "b_error": Measure("Standard error of b", _nth("standard_errors", 1)),
     "coefficients": Measure("Coefficients", lambda s: len(s.fit.coefficients)),
     "direct": Measure("Direct fit", lambda s: s.fit.settings.direct),

@@ -1,5 +1,6 @@
 """Measures of a network, its run, and the point in the step-through."""
 
+import re
 from collections.abc import Callable
 from math import ceil
 
@@ -10,6 +11,8 @@ from playground.core.errors import InputError
 from playground.core.notation import Latex
 from playground.data import metrics, presets
 from playground.data.dataset import Array, Dataset
+from playground.labs.images.hand import Hand
+from playground.labs.images.held import first_picture, held, push
 from playground.labs.network.portraits import ailments
 from playground.lessons.measures.state import Measure, State
 from playground.lessons.measures.sweeps import SWEEPS, runs_of
@@ -109,6 +112,24 @@ def _moved_score(state: State) -> float | None:
     return metrics.accuracy(np.tile(some.labels, 4), state.network.predict(x))
 
 
+def _off_centre(state: State) -> int | None:
+    """Drawings whose ink is centred more than a seventh of the picture from its middle."""
+    if (raster := state.data.raster) is None:
+        return None
+    places = np.indices(raster.shape).reshape(2, -1).T / raster.shape - 0.5
+    inks = (raster.levels(x).ravel() for x in state.data.x[state.data.drawn])
+    return sum(bool(np.linalg.norm(ink @ places) > ink.sum() / 7) for ink in inks)
+
+
+def _pushed_class(state: State) -> int | None:
+    """What Fool it first reads in place of the picture that it opens with."""
+    data = state.data
+    if data.raster is None or (picture := held(Hand(picture=first_picture(data)), data)) is None:
+        return None
+    readings = push(state.network, data, picture, None).chances.argmax(axis=1).tolist()
+    return next((each for each in readings if each != readings[0]), None)
+
+
 def _matrix(title: str, get: Callable[[State], Array]) -> Measure:
     def latex(state: State) -> str | None:
         values = get(state)
@@ -116,7 +137,7 @@ def _matrix(title: str, get: Callable[[State], Array]) -> Measure:
             return None
         cells = [[*map(Latex(3).number, row)] for row in values.tolist()]
         if len(cells) == 1:
-            return "(" + r",\, ".join(cells[0]) + ")"
+            return "(" + r",\, ".join(re.sub("^-", "{-}", cell) for cell in cells[0]) + ")"
         # Without the gap, a negative entry reads as a subtraction.
         rows = r" \\ ".join(r" & \;\; ".join(row) for row in cells)
         return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
@@ -147,6 +168,8 @@ NETWORK = SWEEPS | {
     "noise_loss": Measure("The true function's loss on fresh points", _noise_loss),
     "epoch": Measure("Epoch", _epoch),
     "moved_score": Measure("Accuracy on moved pictures", _moved_score, lambda _: True),
+    "off_centre": Measure("Off-centre drawings added", _off_centre),
+    "pushed_class": Measure("Class that Fool it leads to", _pushed_class),
     "updates": Measure("Updates in an epoch", _updates),
     "restrained": Measure("Restrain by validation", lambda s: s.document.sheet.is_restrained),
     "racing": Measure("Race started", lambda s: s.document.walk.launch is not None),

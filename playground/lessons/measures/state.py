@@ -22,6 +22,8 @@ class State:
 
     def __init__(self, document: Document) -> None:
         self.document, self.data, self.settings = document, document.data, document.sheet.network
+        # The measures that have been taken, by name.
+        self.known: dict[str, Any] = {}
 
     @cached_property
     def fit(self) -> Fit:

@@ -174,6 +174,7 @@ class Lessons:
             sentence = old.answer if ask and not (ask.number or ask.choice) else ""
             visit.attempt, visit.standing = Attempt(answer=sentence, shown=old.shown, misses=old.misses), None
             visit.objection = visit.shown = visit.hinted = ""
+            visit.clicked = frozenset()
             if self.study and self.study.file is None and not sentence:
                 visit.workspace.saved = substance(self.ctx.session.recorded())
             self.set_stage()

@@ -126,22 +126,13 @@ class Guide(QFrame):
         self.done.setVisible(finished and step.has_task)
         when = f" AT EPOCH {now.epoch:,}" if now and now.epoch else ""
         self.done.heading.setText(("✓ SHOWN" if attempt.shown else "✓ DONE") + when)
-        offer = "" if finished else self._offer(study, visit)
+        solution = "Show me" * (visit.can_be_shown and study.lesson.reveals)
+        offer = "" if finished else "Hint" if visit.hint != visit.hinted else solution
         self._help.setText(offer)
         self._help.setAccessibleName(offer)
         self._help.setVisible(bool(offer))
         self._again.show()
         set_role(self._next, "primary" if finished or not step.has_task else "")
-
-    def _offer(self, study: Study, visit: Visit) -> str:
-        step, ask = visit.opening.step, visit.opening.step.ask
-        if visit.hint != visit.hinted:
-            return "Hint"
-        if visit.attempt.met:
-            known = bool(ask and (ask.number or ask.choice or ask.example))
-        else:
-            known = bool(step.goal and (step.solution or step.solved))
-        return "Show me" * (known and study.lesson.reveals)
 
     def _give_help(self) -> None:
         if visit := self.lessons.visit:

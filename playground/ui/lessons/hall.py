@@ -68,11 +68,15 @@ class Hall:
         actions["brush"].setShortcuts(self._brush * (not ctx.presenting))
 
     def click(self, by: int) -> None:
-        """A clicker walks through a pass of backpropagation before it turns the page."""
+        """A clicker does a step's task, and walks through a pass, before it turns the page."""
         if self.ctx.improvising and self._lessons.lesson:
             if not self._walk(by):
                 self.return_to_step()
-        elif self._lessons.ended or self.ctx.pointer.panel or self._pass_is_over(by) or not self._walk(by):
+        elif self._lessons.ended or self.ctx.pointer.panel:
+            self._lessons.turn(by)
+        elif by > 0 and self.ctx.presenting and not self._walk_is_goal and self._lessons.tutor.advance():
+            self.ctx.wake()
+        elif self._pass_is_over(by) or not self._walk(by):
             self._lessons.turn(by)
 
     def improvise(self) -> None:
@@ -105,6 +109,12 @@ class Hall:
         if left:
             ctx.point(maximised=left[1], table_open=False, panel="")
 
+    @property
+    def _walk_is_goal(self) -> bool:
+        visit = self._lessons.visit
+        goal = visit.opening.step.goal if visit else ()
+        return any(condition.lstrip().startswith("walk.stage") for condition in goal)
+
     def _pass_is_over(self, by: int) -> bool:
         """A step's share of it runs from where it opens to its goal, or else to the end of that phase."""
         visit, now = self._lessons.visit, self.ctx.session.recorded()
@@ -118,10 +128,11 @@ class Hall:
         place = order.position(now.walk, network)
         if by < 0:
             return place <= order.position(start, network)
-        if any(condition.lstrip().startswith("walk.stage") for condition in step.goal):
+        if self._walk_is_goal:
             from playground.lessons.judging import meets
+            from playground.lessons.measures.state import State
 
-            return meets(visit.opening, now)
+            return meets(visit.opening, State(now))
         following = order.at_position(now.walk, network, place + 1).stage
         return step.has_task and following != start.stage and not {following, start.stage} <= _FORWARD
 
@@ -142,7 +153,7 @@ class Hall:
         from playground.ui.labs.images.steps import StepsCard
 
         card = self._menus.window.findChild(StepsCard)
-        if card is None or not (way := card.on if by > 0 else card.back).isEnabled():
+        if card is None or not card.isVisible() or not (way := card.on if by > 0 else card.back).isEnabled():
             return False
         way.click()
         return True

@@ -34,10 +34,22 @@ class Visit:
     # What is wrong with the last answer, and what "Show me" changed.
     objection: str = ""
     shown: str = ""
+    # Takes back the tick that this visit gave.
+    untick: Callable[[], None] | None = None
+    # What the clicker has set off: "train", "goal" and "answer".
+    clicked: frozenset[str] = frozenset()
 
     @property
     def hint(self) -> str:
         return (self.standing and self.standing.hint) or self.opening.hint
+
+    @property
+    def can_be_shown(self) -> bool:
+        """Whether the lesson knows the way through what is still open."""
+        step, ask = self.opening.step, self.opening.step.ask
+        if self.attempt.met:
+            return bool(ask and (ask.number or ask.choice or ask.example) and not self.attempt.answered)
+        return bool(step.goal and (step.solution or step.solved))
 
 
 class Study:

@@ -39,11 +39,14 @@ class Gauges(QWidget):
 
     def put(self, gauges: Sequence[Gauge]) -> None:
         if gauges != self.gauges:
-            if len(gauges) != len(self.gauges):
-                self.setFixedHeight(self._theme.px(33) * len(gauges))
             self.gauges = gauges
-            self.setAccessibleDescription("; ".join(f"{g.title} {g.now}, wanted {g.wanted}" for g in gauges))
+            self.setFixedHeight(sum(map(self._height, gauges)))
+            lines = (g.title + f" {g.now}, wanted {g.wanted}" * bool(g.now) for g in gauges)
+            self.setAccessibleDescription("; ".join(lines))
             self.update()
+
+    def _height(self, gauge: Gauge) -> int:
+        return self._theme.px(33 if gauge.now else 19)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, px = self._theme, self._theme.px
@@ -58,13 +61,15 @@ class Gauges(QWidget):
                 painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
                 return left + QFontMetrics(face).horizontalAdvance(text)
 
-            for place, each in enumerate(self.gauges):
-                top, ink = place * px(33) + px(2), theme.success if each.met else theme.muted
-                write("✓" if each.met else "○", 0, top, ink, True)
-                write(each.title, px(17), top, theme.muted)
-                left = write(each.now, px(17), top + px(15), theme.success if each.met else theme.ink, True)
-                if not each.met or each.now != each.wanted:
+            top = px(2)
+            for each in self.gauges:
+                ink = theme.success if each.met else theme.ink
+                write("✓" if each.met else "○", 0, top, ink if each.met else theme.muted, True)
+                write(each.title, px(17), top, theme.muted if each.now else ink)
+                left = write(each.now, px(17), top + px(15), ink, True)
+                if each.now != each.wanted or (each.now and not each.met):
                     write(f"   wanted: {each.wanted}", left, top + px(15), theme.muted)
+                top += self._height(each)
 
 
 class ChoiceButton(QPushButton):

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from playground.labs.images.hand import Hand
 from playground.lessons.answers import Attempt
 from playground.lessons.playing import taken_up
-from playground.lessons.standing import Standing, answered, is_done, shown_answer, shown_solution, standing
-from playground.session.document import Document
+from playground.lessons.standing import Standing, answered, shown_answer, shown_solution, standing, trains
+from playground.session.document import Document, substance
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.lessons.study import Study, Visit
@@ -70,9 +71,37 @@ class Tutor:
         if visit.attempt.met:
             self._check(shown_answer)
         else:
-            self.ctx.command(self.ctx.session.pause)
-            self._solving.cancel()
-            self._solving.ask(_about, visit, visit.attempt, shown_solution, visit.opening)
+            self._solve(visit, train=True)
+
+    def advance(self) -> bool:
+        """For a clicker: train, show the solution, and give the answer. False once nothing is left."""
+        if (found := self._current()) is None or (visit := found[1]).standing is None:
+            return False
+        opened, reveals = visit.opening, found[0].lesson.reveals
+        untouched = substance(self.ctx.session.recorded()) == substance(opened.document)
+        # What a lecturer has begun by hand is theirs.
+        open_goal = not visit.attempt.met and (untouched or bool(visit.clicked))
+        if open_goal and not visit.clicked and trains(opened):
+            stage = "train"
+        elif reveals and visit.can_be_shown and (open_goal or visit.attempt.met):
+            stage = "goal" if open_goal else "answer"
+        else:
+            return False
+        if stage in visit.clicked:
+            return False
+        visit.clicked |= {stage}
+        if stage != "train":
+            self.show()
+        elif reveals and opened.step.solution.keys() - {"train"}:
+            self._solve(visit, train=False)
+        else:
+            self.ctx.command(self.ctx.session.play)
+        return True
+
+    def _solve(self, visit: Visit, train: bool) -> None:
+        self.ctx.command(self.ctx.session.pause)
+        self._solving.cancel()
+        self._solving.ask(_about, visit, visit.attempt, shown_solution, visit.opening, train)
 
     def _check(self, work: Callable[..., Any], *arguments: str) -> None:
         if (found := self._current()) and found[1].attempt.met:
@@ -94,8 +123,11 @@ class Tutor:
         step, was = visit.opening.step, visit.standing
         if now.attempt.met and not visit.attempt.met and step.goal and step.ask:
             self._stop_at(now.attempt.met)
-        if is_done(step, now.attempt) and not (was and was.success is not None) and study.ticks:
-            study.ticks.add(study.lesson, visit.opening.place, now.attempt)
+        done, was_done = now.success is not None, was is not None and was.success is not None
+        if done and not was_done and study.ticks:
+            visit.untick = study.ticks.add(study.lesson, visit.opening.place, now.attempt)
+        elif was_done and not done and visit.untick:
+            visit.untick()
         visit.standing, visit.attempt = now, now.attempt
         if was is None or was[2:] != now[2:]:
             self.ctx.wake()
@@ -103,6 +135,9 @@ class Tutor:
     def _stop_at(self, met: Document) -> None:
         """The question is about that moment, so training goes back to it."""
         session, then = self.ctx.session, met.sheet.start
+        if met.data.raster and met.data.drawn.any():
+            # Adding a drawing has wiped it from the pad.
+            self.ctx.point(hand=Hand(picture=int(met.data.ids[met.data.drawn][-1])))
         if (
             session.run.playing
             and then
@@ -119,7 +154,8 @@ class Tutor:
         visit.workspace.saved = None
         self.ctx.wake()
 
-    def _take_solution(self, study: Study, visit: Visit, result: tuple[Document, str]) -> None:
-        end, visit.shown = result
+    def _take_solution(self, study: Study, visit: Visit, result: tuple[Document, str, bool]) -> None:
+        end, visit.shown, play = result
         visit.attempt = visit.attempt._replace(shown=True)
-        self.ctx.edit("Show me", taken_up, end)
+        if self.ctx.edit("Show me", taken_up, end) and play:
+            self.ctx.command(self.ctx.session.play)

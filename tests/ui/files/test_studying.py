@@ -118,6 +118,30 @@ def test_ticks_are_kept_and_their_proof_goes_into_a_later_days_file(ui, start, t
     assert enter(start()).ticks.done == [False] * 4 and not later.files.projects.workspaces.unsaved()
 
 
+@pytest.mark.parametrize("earned", [False, True])
+def test_a_goal_that_is_taken_back_leaves_the_ticks_and_proofs_as_they_were(ui, start, tmp_path, earned):
+    text = EXERCISE.read_text(encoding="utf-8").replace(
+        '"train_loss < 0.23"', '"train_loss < 7", "epoch > 0"'
+    )
+    (path := tmp_path / "brief.toml").write_text(text, encoding="utf-8")
+    lessons = ui.window.lessons
+    lessons.open(path)
+    ui.settle()
+    if earned:
+        ui.press("S")
+        ui.click("Restart the step")
+    ui.ctx.set("network.learning_rate", 0.0761)
+    ui.press("S")
+    assert guide(ui).ticks.done[0] and guide(ui).done.isVisible()
+    ui.train(10**6)
+    ui.finish()
+    assert ui.session.run.progress.status == "diverged" and not guide(ui).done.isVisible()
+    ticks = start().window.lessons.ticks
+    assert guide(ui).ticks.done[0] == ticks.of(lessons.lesson)[0] == earned
+    proof = ticks.attempt(lessons.lesson, 0).met
+    assert proof.sheet.network.learning_rate == 0.05 if earned else proof is None
+
+
 def test_saved_work_opens_at_its_step_with_its_answers_and_states(ui, launch, tmp_path):
     enter(ui)
     ui.train(200)
@@ -209,6 +233,44 @@ def test_one_key_brings_in_every_control_and_another_returns_to_the_step(ui):
     assert ui.data.recipe.preset == "bump" and not panel.done.isVisible()
     ui.click("Restart the step")
     assert len(ui.data) == 8
+
+
+def test_a_clicker_in_a_presentation_trains_solves_and_answers_before_it_turns_the_page(ui):
+    enter(ui)
+    ui.press("F5")
+    lessons = ui.window.lessons
+    ui.press("PgDown")
+    assert ui.session.run.playing and ui.document.sheet.network.learning_rate == 0.04
+    ui.until(lambda: lessons.success is not None)
+    assert lessons.success == f"It took {first_epoch_below(0.23, 0.04)} epochs."
+    ui.press("PgDown")
+    assert lessons.index == 1 and lessons.success is None
+    ui.press("PgDown")
+    assert guide(ui).asking.entry.text() == "-0.8819" and lessons.success == "Right."
+    lessons.go_to(2)
+    ui.settle()
+    seen = []
+    for _ in range(3):
+        ui.press("PgDown")
+        seen.append((lessons.index, guide(ui).asking.isVisible(), lessons.success))
+    assert seen == [(2, True, None), (2, True, "Right."), (3, False, None)]
+
+
+def test_a_clicker_trains_but_reveals_nothing_that_is_withheld_and_leaves_a_lecturers_own_try(ui, tmp_path):
+    (path := tmp_path / "shut.toml").write_text("reveals = false\n" + EXERCISE.read_text("utf-8"), "utf-8")
+    ui.window.lessons.open(path)
+    ui.settle()
+    ui.press("F5")
+    ui.press("PgDown")
+    assert ui.session.run.playing and ui.document.sheet.network.learning_rate == 0.05
+    ui.press("PgDown")
+    ui.press("PgDown")
+    assert ui.window.lessons.index == 1 and not guide(ui).asking.entry.text()
+    enter(ui)
+    ui.click("Restart the step")
+    ui.press("S")
+    ui.press("PgDown")
+    assert ui.window.lessons.index == 1
 
 
 def test_a_clicker_walks_through_the_pass_before_it_turns_the_page(ui):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from playground.core.errors import InputError
 from playground.lessons.authoring import vocabulary
 from playground.lessons.authoring.draft import Kind, kind_of
-from playground.lessons.library import Choice, Question
+from playground.lessons.library import UNSET, Choice, Question
 from playground.ui.lessons.authoring import fields
 from playground.ui.lessons.authoring.editor import Editor
 from playground.ui.lessons.authoring.page import Page
@@ -55,7 +55,7 @@ class QuestionPage(Page):
         self.heading("The right answer")
         self.add(
             self.measure_picker(
-                "Right answer", measure, lambda name: self._change(number=name or "0"), groups
+                "Right answer", measure, lambda name: self._change(number=name or UNSET), groups
             )
         )
         mistake = label("", "error", wrap=True)
@@ -64,7 +64,7 @@ class QuestionPage(Page):
             def typed(text: str) -> None:
                 self._typed("number", text + f" * {measure}" * bool(measure))
 
-            value = fields.number("Fixed value", factor.strip("'"), False, mistake, typed)
+            value = fields.number("Fixed value", factor.strip("'" + UNSET), False, mistake, typed)
             self.add((label("Times" if measure else "Value"), 1), (value, 1))
         if measure:
             self.add((self.present("Present answer", measure), 1))
