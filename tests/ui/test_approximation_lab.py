@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
-from playground.labs.network.unit_names import Unit
+from playground.labs.network.unit_names import Unit, Weight
 from playground.session.edits import first_document
+from tests.ui.pixels import Shot, near
 
 
 @pytest.fixture
@@ -31,6 +32,30 @@ def test_the_worked_values_are_on_screen(ui):
     ui.press("H")
     assert curve not in marks(ui, "curves")
     assert not marks(ui, "largest")
+
+
+@pytest.mark.parametrize(
+    "method, pieces, texts",
+    [
+        ("staircase", 4, ["θ=0.25", "0.391"]),
+        ("increments", 2, ["θ=0.5", "0.0625"]),
+        ("ramps", 11, ["θ=0.273", "θ=0.909"]),
+    ],
+)
+def test_no_edge_crosses_a_number_in_the_diagram(launch, method, pieces, texts):
+    document = first_document().set("lab", "approximation").set("approximation.method", method)
+    diagram = launch(document.set("approximation.pieces", pieces)).lab.diagram
+    plan, network, shot = diagram.plan, diagram.shown.network, Shot(diagram)
+    tags = diagram.tags(network, plan)
+    assert len(tags) == network.sizes[1] + pieces
+    for layer, weights in enumerate(network.weights):
+        for j, i in np.ndindex(weights.shape):
+            edge = plan.path(Weight(layer, j, i))
+            along = [edge.pointAtPercent(t) for t in np.linspace(0.01, 0.99, 50)]
+            assert not any(box.contains(at) for box, _ in tags for at in along)
+    for text in texts:
+        box = next(box for box, own in tags if own == text)
+        assert near(shot.find(text, 11, steady=False), box.center(), 3)
 
 
 def test_the_slider_and_the_chart_set_the_pieces(ui):

@@ -15,7 +15,7 @@ from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.diagram import tiles
 from playground.ui.diagram.edges import Edges
-from playground.ui.diagram.layout import Layout
+from playground.ui.diagram.layout import Lanes, Layout
 from playground.ui.diagram.names import Names, draw_names, names_for
 from playground.ui.diagram.tags import draw_values
 from playground.ui.plot.painting import CachedPicture, draw_label, pen
@@ -65,6 +65,9 @@ class Diagram(QWidget):
         """That of the boxes with numbers that are drawn over the tiles, if any are."""
         return 0
 
+    def lanes(self) -> Lanes:
+        return 0, 0
+
     def aim(self, target: Unit | Weight | None) -> None:
         if target != self.target or type(target) is not type(self.target):
             self.target = target
@@ -91,7 +94,7 @@ class Diagram(QWidget):
                 left, right = self._overhangs(sizes, names, boxes)
                 names = names._replace(left=names.left + left, right=names.right + right, boxes=boxes)
             self.names = names
-        if self._planned.changed(sizes, self.width(), self.height(), self.names.left, self.names.right):
+        if self._planned.changed(sizes, self.size(), self.names.left, self.names.right, self.lanes()):
             self.plan = self._layout(sizes, self.names)
             self._edges = Edges(self.plan, self.theme)
             self.aim(None)
@@ -101,7 +104,7 @@ class Diagram(QWidget):
         top = self.head_room((self.width() - names.left - names.right) / (len(sizes) - 0.5)) + 4
         area = QRectF(self.rect()).adjusted(names.left, self.theme.px(top), -names.right, -self.theme.px(24))
         area.setSize(area.size().expandedTo(QRectF(0, 0, 4 * len(sizes), 20).size()))
-        return Layout(sizes, area, self.theme.zoom)
+        return Layout(sizes, area, self.theme.zoom, self.lanes())
 
     def _overhangs(self, sizes: tuple[int, ...], names: Names, boxes: int) -> list[int]:
         plan = self._layout(sizes, names)

@@ -16,6 +16,8 @@ from playground.labs.network.unit_names import Unit, Weight
 # The room for a written weight and bias, and the least gap and tile that go with them.
 _WEIGHT, _BIAS, _LINE = 50, 74, 15
 _LEAST_GAP, _LEAST_TILE = 72, 26
+# Widths that edges leave free for numbers: before the first hidden layer, and after the last.
+Lanes = tuple[int, int]
 
 
 class Column(NamedTuple):
@@ -36,21 +38,28 @@ class Column(NamedTuple):
 
 
 class Layout:
-    def __init__(self, sizes: tuple[int, ...], area: QRectF, zoom: float) -> None:
+    def __init__(self, sizes: tuple[int, ...], area: QRectF, zoom: float, lanes: Lanes = (0, 0)) -> None:
         self.area, self.zoom = area, zoom
-        largest = min(area.width() / (2.1 * len(sizes) - 1.1), (40 + area.height() / 28) * zoom)
+        narrow = [units <= max(area.height() / (17 * zoom), ALWAYS_TILES) and units <= 16 for units in sizes]
+        legible = [
+            fits and area.height() / units >= 14 * zoom for units, fits in zip(sizes, narrow, strict=True)
+        ]
+        self.lanes = lanes[0] * legible[1], lanes[1] * legible[-2]
+        if (width := area.width() - sum(self.lanes)) < 24 * len(sizes):
+            width, self.lanes = area.width(), (0, 0)
+        largest = min(width / (2.1 * len(sizes) - 1.1), (40 + area.height() / 28) * zoom)
         tiny = max(sizes) <= 3 and all(a * b <= 6 for a, b in pairwise(sizes))
         spare = (area.width() - _LEAST_GAP * zoom * (len(sizes) - 1)) / len(sizes)
         # A tiny network spreads out, to have every weight and bias written on it.
+        tiny &= not any(lanes)
         self.numbered = tiny and min(spare, area.height() / max(sizes) - 24 * zoom) >= _LEAST_TILE * zoom
         if self.numbered:
             tall = area.height() / max(sizes) - 24 * zoom
             largest = min(largest, tall, spare, max(spare - 25 * zoom, 36 * zoom))
-        narrow = [units <= max(area.height() / (17 * zoom), ALWAYS_TILES) and units <= 16 for units in sizes]
         tallest = max((units for units, fits in zip(sizes, narrow, strict=True) if fits), default=1)
         side = max(int(min(largest, area.height() / tallest * 0.84)), 2)
         # From the middle of one layer to that of the next.
-        self.pitch = (area.width() - largest) / (len(sizes) - 1)
+        self.pitch = (width - largest) / (len(sizes) - 1)
         # How much larger than usual the numbers are.
         room = min((self.pitch - side) / 120, (area.height() / tallest - side) / 24) / zoom
         self.growth = min(max(int(room * 10) / 10, 1), 1.4) if side > 44 * zoom else 1
@@ -58,13 +67,14 @@ class Layout:
         for layer, units in enumerate(sizes):
             if narrow[layer]:
                 widest = max(side * 1.6, (42 if layer == len(sizes) - 1 else 32) * zoom)
-                widest = max(side * 2.6, 104 * zoom) if self.numbered else widest
+                widest = max(side * 2.6, 104 * zoom) if self.numbered or any(self.lanes) else widest
                 across, cell, pitch = 1, float(side), min(area.height() / units, widest)
             else:
                 across = max(round(sqrt(units * largest / area.height())), 1)
                 cell = pitch = min(largest / across, area.height() / ceil(units / across))
             box = QRectF(0, 0, across * cell, (ceil(units / across) - 1) * pitch + cell)
             centre = area.left() + largest / 2 + self.pitch * layer
+            centre += self.lanes[0] * (layer > 0) + self.lanes[1] * (layer == len(sizes) - 1)
             box.moveCenter(QPointF(centre, area.center().y()))
             box.moveTo(round(box.left()), round(box.top()))
             pitch = int(pitch) if narrow[layer] else pitch
@@ -125,7 +135,8 @@ class Layout:
 
     def gap(self, layer: int) -> QRectF:
         """The room for the weights of a computing layer."""
-        left, right = self.columns[layer].box.right(), self.columns[layer + 1].box.left()
+        left = self.columns[layer].box.right() + self.lanes[1] * (layer == len(self.columns) - 2)
+        right = self.columns[layer + 1].box.left() - self.lanes[0] * (layer == 0)
         return QRectF(left, self.area.top(), max(right - left, 1), self.area.height())
 
     def matrix(self, layer: int) -> QRectF | None:
@@ -156,7 +167,8 @@ class Layout:
 
     def ends(self, weight: Weight) -> tuple[QPointF, QPointF]:
         start, end = self.tile(Unit(weight.layer, weight.i or 0)), self.tile(Unit(weight.layer + 1, weight.j))
-        return QPointF(start.right(), start.center().y()), QPointF(end.left(), end.center().y())
+        gap = self.gap(weight.layer)
+        return QPointF(gap.left(), start.center().y()), QPointF(gap.right(), end.center().y())
 
     def path(self, weight: Weight) -> QPainterPath:
         start, end = self.ends(weight)

@@ -1,8 +1,6 @@
 """Numbers written on a tiny network: each weight on its own edge, and each bias under its unit."""
 
-from math import inf
-
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from playground.core.numbers import short
@@ -42,23 +40,3 @@ def _frame(painter: QPainter, theme: Theme, weight: Weight, value: float) -> Non
     ink = theme.positive if value > 0 else theme.negative if value < 0 else theme.faint
     painter.setPen(Qt.PenStyle.NoPen if weight.i is None else pen(ink, theme.zoom, 0.8))
     painter.setBrush(colour(theme.card, 0.8 if weight.i is None else 1))
-
-
-def draw_tag(
-    painter: QPainter,
-    theme: Theme,
-    text: str,
-    at: QPointF,
-    ink: str = "",
-    before: float = 0.5,
-    edge: float = inf,
-) -> None:
-    """Text on a veil that hides the edges. `before` is the share of it that is left of `at`."""
-    box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 6, theme.px(14))
-    box.moveCenter(at + QPointF((0.5 - before) * box.width(), 0))
-    box.moveRight(min(box.right(), edge))
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour(theme.card, 0.88))
-    painter.drawRoundedRect(box, 3, 3)
-    painter.setPen(QColor(ink or theme.ink))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

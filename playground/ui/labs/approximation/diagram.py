@@ -1,8 +1,8 @@
 """The constructed network, with its weights and thresholds written on it and its firing units lit."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 
 from playground.approximation.api import Approximation
 from playground.core.numbers import short
@@ -16,8 +16,7 @@ from playground.labs.network.unit_names import Unit, Weight
 from playground.network.model import Network
 from playground.ui.context import Context
 from playground.ui.diagram.diagram import Diagram
-from playground.ui.diagram.layout import Layout
-from playground.ui.diagram.tags import draw_tag
+from playground.ui.diagram.layout import Lanes, Layout
 from playground.ui.plot.painting import pen
 from playground.ui.style import colour, font
 
@@ -32,6 +31,12 @@ def threshold(network: Network, unit: Unit, digits: int = 3) -> str:
     if above and abs(theta) <= np.spacing(abs(network.biases[0]).max()):
         theta = 0.0
     return short(theta, digits) + "⁺" * above
+
+
+def _numbers(network: Network) -> tuple[list[str], list[str]]:
+    """The first layer's thresholds, and the output's weights."""
+    thresholds = [f"θ={threshold(network, Unit(1, j))}" for j in range(network.sizes[1])]
+    return thresholds, [short(weight, 3) for weight in without_rounding(network.weights[-1][0])]
 
 
 class ConstructionDiagram(Diagram):
@@ -107,30 +112,47 @@ class ConstructionDiagram(Diagram):
                 else:
                     self.outline(painter, plan, Unit(layer, j), theme.accent)
 
-    def draw_numbers(self, painter: QPainter, network: Network, plan: Layout) -> None:
+    def lanes(self) -> Lanes:
+        assert self.shown is not None
+        px, advance = self.theme.px, QFontMetrics(font(self.theme, 11, steady=False)).horizontalAdvance
+        # A least width, so that the layers keep still while a border is dragged.
+        before, after = (max(px(42), *map(advance, texts)) + px(11) for texts in _numbers(self.shown.network))
+        return before, after
+
+    def tags(self, network: Network, plan: Layout) -> list[tuple[QRectF, str]]:
         """Thresholds stand before their units and output weights after them, where there is room."""
+        px, tags = self.theme.px, []
+        lefts = plan.gap(0).right(), plan.columns[-2].box.right() + px(4)
+        columns = plan.columns[1], plan.columns[-2]
+        for left, width, column, texts in zip(lefts, plan.lanes, columns, _numbers(network), strict=True):
+            for j, text in enumerate(texts if width else ()):
+                tags.append((QRectF(left, column.tile(j).center().y() - px(7), width - px(4), px(14)), text))
+        return tags
+
+    def draw_numbers(self, painter: QPainter, network: Network, plan: Layout) -> None:
         self._light(painter, network, plan)
-        px, last = self.theme.px, len(network.weights) - 1
-        painter.setFont(font(self.theme, 11.5, steady=False))
-        weights = without_rounding(network.weights[-1][0])
-        first, hidden, output = plan.columns[1], plan.columns[last], plan.columns[-1]
-        if not first.wide and first.pitch >= px(13):
-            right = first.box.left() - px(6)
-            roomy = painter.fontMetrics().horizontalAdvance("θ=0.00") + px(6) < plan.gap(0).width()
-            for j in range(first.units):
-                theta = threshold(network, Unit(1, j))
-                self._write(painter, "θ=" * (roomy or not j) + theta, right, first.tile(j).center().y(), 1)
-        for j in range(0 if hidden.wide or hidden.pitch < px(13) else hidden.units):
-            tile = hidden.tile(j)
-            self._write(painter, short(weights[j], 3), tile.right() + px(5), tile.center().y(), 0)
+        theme, px, last = self.theme, self.theme.px, len(network.weights) - 1
+        hidden, output = plan.columns[-2].box, plan.columns[-1].box
+        painter.setFont(font(theme, 11, steady=False))
+        painter.setBrush(QColor(theme.well))
+        for box, text in self.tags(network, plan):
+            painter.setPen(pen(theme.edge))
+            painter.drawRoundedRect(box, px(7), px(7))
+            self._write(painter, text, box.center().x(), box.center().y(), theme.ink)
         names = ["1", "±1", "h"] if last == 2 else ["1", "Δm" if network.activations[0] == "relu" else "Δh"]
-        for layer, name in enumerate(names):
-            self._write(painter, f"w = {name}", plan.gap(layer).center().x(), px(8), 0.5, self.theme.muted)
-        if last == 2 and hidden.box.top() > px(30):
-            self._write(painter, "θ = 0.5", hidden.box.center().x(), hidden.box.top() - px(11), 0.5)
+        places = [plan.gap(layer).center().x() for layer in range(last + 1)]
+        if plan.lanes[1]:
+            places[-1] = hidden.right() + plan.lanes[1] / 2
+        for x, name in zip(places, names, strict=True):
+            self._write(painter, f"w = {name}", x, px(8), theme.muted)
+        if last == 2 and hidden.top() > px(30):
+            self._write(painter, "θ = 0.5", hidden.center().x(), hidden.top() - px(9), theme.ink)
         if network.biases[-1][0]:
             text = f"θ = {threshold(network, Unit(last + 1, 0))}"
-            self._write(painter, text, output.box.center().x(), output.box.bottom() + px(14), 0.5)
+            half = painter.fontMetrics().horizontalAdvance(text) / 2
+            x = min(max(output.center().x(), output.left() + half), self.width() - half)
+            self._write(painter, text, x, output.bottom() + px(14), theme.ink)
 
-    def _write(self, painter: QPainter, text: str, x: float, y: float, before: float, ink: str = "") -> None:
-        draw_tag(painter, self.theme, text, QPointF(x, y), ink, before, self.width())
+    def _write(self, painter: QPainter, text: str, x: float, y: float, ink: str) -> None:
+        painter.setPen(QColor(ink))
+        painter.drawText(QRectF(x, y, 0, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
