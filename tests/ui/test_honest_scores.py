@@ -18,22 +18,23 @@ def test_a_table_is_restrained_scored_on_new_rows_and_overfitted_on_request(laun
     ui = launch(edits.with_data(edits.first_document(), from_arrays(*load_diabetes(return_X_y=True))[0]))
     assert "Chosen on validation rows" in ui.status
     ui.train(10**6)
-    assert figures(ui)["Result"] == ["validation", "train"]
-    assert 0.44 < float(figures(ui)["R²"][0]) < 0.52 and 0.44 < float(figures(ui)["Linear"][0]) < 0.52
+    assert figures(ui)["Result"] == ["train", "validation"]
+    assert list(figures(ui)) == ["Result", "Loss", "R²", "Linear", "RMSE"]
+    assert 0.44 < float(figures(ui)["R²"][1]) < 0.52 and 0.44 < float(figures(ui)["Linear"][1]) < 0.52
 
     ui.click("Restrain by validation")
     ui.train(1500)
-    new, own = map(float, figures(ui)["R²"])
+    own, new = map(float, figures(ui)["R²"])
     assert new < 0.3 and own > 0.8 and "overfits" in ui.status
 
     ui.click("Compare")
     ui.click("Pin this result")
-    assert float(ui.lab.inspector.pages["compare"]._figures[1][0].value.replace("−", "-")) == approx(
+    assert float(ui.lab.inspector.pages["compare"]._figures[1][1].value.replace("−", "-")) == approx(
         new, abs=0.01
     )
     # The weights were not trained with this penalty, so its validation score is not theirs.
     ui.press("End", ui.find("L2 penalty"))
-    assert figures(ui)["R²"][0] == "–" and "changed on its way" in ui.status
+    assert figures(ui)["R²"][1] == "–" and "changed on its way" in ui.status
 
     epoch = ui.now.epoch
     ui.press("Right", ui.find("Test"))

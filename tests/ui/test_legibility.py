@@ -186,7 +186,7 @@ def test_a_table_has_its_leave_one_out_score_under_result_and_in_compare(show):
     score, shot = 1 - np.mean(np.square(misses)) / y.var(), Shot(ui.lab.figures)
     heading = shot.find("validation", 11.5)
     assert near(shot.find(f"{score:.4f}", 13, bold=True), heading + QPointF(0, 44), 8)
-    assert ui.lab.inspector.pages["compare"]._figures[1][0].value == f"{score:.3f}"
+    assert ui.lab.inspector.pages["compare"]._figures[1][1].value == f"{score:.3f}"
 
 
 def test_only_a_formula_that_gives_a_network_can_be_made_trainable(show):

@@ -59,13 +59,12 @@ def survey(now: Checkpoint, data: Dataset, fine: bool) -> Survey:
     train = _read(now.network, data.training, 14_000 if fine else 500)
     test = _read(now.network, data.held_out, 14_000 if fine else 2_000)
     sampled = len(train.data) + len(test.data) < len(data)
-    losses = [_loss(each) for each in (train, test)]
     figures: list[tuple[str, ...]] = [
-        ("Result ≈" if sampled else "Result", "test", "train"),
-        ("Accuracy", percent(test.accuracy), percent(train.accuracy)),
-        ("Loss", *(short(loss, 3, steady=True) for loss in reversed(losses))),
+        ("Result ≈" if sampled else "Result", "train", "test"),
+        ("Loss", *(short(_loss(each), 3, steady=True) for each in (train, test))),
+        ("Accuracy", percent(train.accuracy), percent(test.accuracy)),
     ]
-    figures = figures if data.test_count else [row[::2] for row in figures]
+    figures = figures if data.test_count else [row[:2] for row in figures]
     return Survey(data, train, test, figures, verdict(train.accuracy, test.accuracy, data))
 
 

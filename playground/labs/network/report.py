@@ -74,13 +74,11 @@ def report(
         linear = validation.linear if validation else Baseline(None, None, None)
         if not data.test_count:
             test = validation.score if validation and validation.epochs == now.epoch else None
-        figures = [
-            (title, held if data.test_count else "validation", "train"),
-            (name, text(test), text(train)),
-            ("Linear", text(linear.test if data.test_count else linear.validation), text(linear.train)),
             # Validation estimates the score alone.
-            *((row[0], row[2] if data.test_count else "", row[1]) for row in (loss, *rmse)),
-        ]
+            figures = [(*row[:2], "") for row in figures]
+            figures[0], figures[2] = (title, "train", "validation"), (name, text(train), text(test))
+        new = linear.test if data.test_count else linear.validation
+        figures.insert(3, ("Linear", text(linear.train), text(new)))
     elif not data.test_count:
         figures = [row[:2] for row in figures]
     words = verdict(train, test, data)

@@ -34,10 +34,8 @@ Figures = dict[int, list[str]]
 
 
 def _headings(data: Dataset, runs: Runs | None) -> list[str]:
-    """As under Result: on a table, the score on new rows comes first."""
-    names = ["train"] if not data.test_count else ["test", "train"] if data.is_table else ["train", "test"]
     validated = (runs and not why_unranked(runs)) or (data.is_table and not data.test_count)
-    return ["validation", *names] if validated else names
+    return ["train"] + ["validation"] * bool(validated) + ["test"] * bool(data.test_count)
 
 
 def _figure(score: float | None, classes: bool) -> str:
