@@ -1,5 +1,6 @@
 """The window fits its screen, no label is cut, and nothing squeezes the canvas."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QPushButton, QToolButton, QWidget
@@ -61,6 +62,15 @@ def test_every_lab_fits_the_screen_with_no_label_cut(launch, room):
                 )
                 cut |= dict.fromkeys(cut_labels(ui), (kind, lab, tab.text()))
     assert cut == {}
+
+
+@pytest.mark.parametrize("height, last", [(748, "Start and stop"), (704, "Loss landscape")])
+def test_a_tables_controls_fit_a_small_laptop(launch, height, last):
+    data = from_arrays(np.arange(40.0), np.arange(40.0) % 7)[0]
+    ui = launch(edits.with_data(edits.first_document(), data), (1366, height))
+    assert len(ui.lab.figures.rows) == 5
+    for button in map(ui.find, ("Step through backpropagation", "Loss landscape", last)):
+        assert button.visibleRegion().boundingRect() == button.rect()
 
 
 def test_a_narrow_window_gives_up_a_column_and_not_the_canvas(launch):

@@ -93,6 +93,9 @@ class Form(QWidget):
             head = button(
                 self.ctx, title, "", lambda: self.ctx.point(folds=pointer.folds ^ {title}), "right", "fold"
             )
+            # Folds stand close together, and apart from the section above them.
+            first = not any(fold for *_, fold in self._sections)
+            head.setStyleSheet(f"padding: 0; min-height: 0; margin-top: {self.ctx.theme.px(8 * first)}px")
         else:
             head.setContentsMargins(0, self.ctx.theme.px(8 if self._column.count() else 2), 0, 0)
         self._sections.append((head, inner, title if folded else ""))

@@ -65,11 +65,11 @@ def _with_optimizer(document: Document, name: str) -> Document:
 def fill(form: Form) -> None:
     _shape(form.section("Network"))
     _training(form.section("Training"))
+    _inside(form.section("Look inside"))
     _features(form.section("Inputs and output", folded=True))
     layers = _details(form)
     hint = "Logistic, tanh, ReLU and this network's own, each beside its derivative."
     _mode(layers, Control("activations", "Compare activations", hint))
-    _inside(form.section("Look inside"))
 
 
 def _details(form: Form) -> Form:
@@ -100,9 +100,9 @@ def fill_for_pictures(form: Form) -> None:
             essential=True,
         )
     )
-    _details(form)
     hint = "Follow the picture in hand forwards, and backwards to its pixels. Then fool the network."
     _mode(form.section("Look inside"), Control("steps", "Step through backpropagation", hint, essential=True))
+    _details(form)
 
 
 def _with_shifts(document: Document, on: bool) -> Document:
