@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication
 
 from playground.data.images import sets
@@ -15,6 +16,7 @@ from playground.ui.labs.images import easel
 from playground.ui.plot import painting
 from tests.images.drawing import DIGITS, SHAPES, wobbled
 from tests.ui.driver import LEFT
+from tests.ui.pixels import Shot
 
 
 @pytest.fixture
@@ -50,6 +52,40 @@ def test_a_stroke_is_read_and_painted_in_the_next_frame(digits):
     expected = ui.now.network.predict(255 * pad.held.levels.ravel())[0]
     np.testing.assert_allclose(pad.chances, expected, atol=1e-4)
     assert pad.grab().toImage().pixelColor(pad.paper.center().toPoint()).name() == ui.ctx.theme.ink
+
+
+def test_a_stroke_paints_nothing_twice(digits, monkeypatch):
+    ui, pad, painted = digits, digits.lab.pad_card.pad, []
+    start, end = pad.paper.center(), pad.paper.center() + QPointF(0, 60)
+    ui.drag(pad, start, end)
+    write, line = easel.Easel.write, QPainter.drawLine
+    monkeypatch.setattr(easel.Easel, "write", lambda *a, **k: (painted.append(a[0]), write(*a, **k)))
+    monkeypatch.setattr(QPainter, "drawLine", lambda *a: (painted.append("line"), line(*a)))
+    ui.click(pad, start + QPointF(60, 0))
+    assert set(painted) == {pad, ui.lab.units, "line"} and painted.count("line") == 1
+    assert all(Shot(pad).has(at, ui.ctx.theme.ink) for at in (start, end, start + QPointF(60, 0)))
+    draw(ui, [[(0.2, 0.2), (0.3, 0.2)]])
+    assert Shot(pad).has(end, ui.ctx.theme.well)
+
+
+def test_in_training_no_frame_waits_for_the_gallery(digits, monkeypatch):
+    ui, asked = digits, []
+    ui.click("Play")
+    ui.until(lambda: ui.now.epoch and ui.session.run.progress.status == "ready")
+    monkeypatch.setattr(ui.lab._surveying, "ask", lambda *question: asked.append(question))
+    ui.ctx.wake()
+    ui.ctx.frame()
+    assert not asked
+    ui.until(lambda: asked)
+
+
+def test_result_has_train_before_test(digits):
+    digits.train(1)
+    (_, *heading), (loss, *_), (_, train, test) = digits.lab.figures.rows
+    assert (heading, loss) == (["train", "test"], "Loss")
+    for text, data in ((train, digits.data.training), (test, digits.data.held_out)):
+        right = digits.now.network.predict(data.x).argmax(axis=1) == data.labels
+        assert float(text.rstrip("%")) == pytest.approx(100 * right.mean(), abs=0.1)
 
 
 def test_a_cell_of_the_matrix_shows_its_pictures_and_one_can_be_taken(digits):

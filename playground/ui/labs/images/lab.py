@@ -3,6 +3,8 @@
 from functools import partial
 from time import monotonic
 
+from PySide6.QtCore import QTimer
+
 from playground.labs.images.held import Held, first_picture, held, passes, push
 from playground.labs.images.survey import Survey, survey
 from playground.labs.network import status
@@ -58,7 +60,10 @@ class ImagesLab(TrainingLab):
         self._slow: Checkpoint | None = None
         self._slow_due = 0.0
         self._holding, self._lit, self._listed, self._stepping = Memo(), Memo(), Memo(), Memo()
-        self._surveying = ctx.query(self._take_survey)
+        self._surveying, self._marked = ctx.query(self._take_survey), Memo()
+        self._question: tuple[object, ...] = ()
+        self._after_frame = QTimer(self, singleShot=True)
+        self._after_frame.timeout.connect(self._ask_survey)
 
     def _step_cards(self) -> Row:
         self.steps, self.push = StepsCard(self.ctx), PushCard(self.ctx)
@@ -77,6 +82,7 @@ class ImagesLab(TrainingLab):
             take(ctx, first_picture(data))
         if self._holding.changed(ctx.pointer.hand, data):
             self.held = held(ctx.pointer.hand, data)
+        if self._marked.changed(ctx.pointer.hand.picture):
             self.inspector.update()
         if self._lit.changed(now.network, data, self.held, ctx.pointer.hand, ctx.pointer.label):
             # One picture is quicker to read than to send to the worker, and so shows in this frame.
@@ -87,7 +93,12 @@ class ImagesLab(TrainingLab):
         moving, slow = self.run.playing and progress.status == "ready", self._slow
         if not (moving and slow and slow.network.sizes == now.network.sizes and monotonic() < self._slow_due):
             self._slow, self._slow_due = now, monotonic() + _SLOW
-        self._surveying.ask(survey, self._slow, data, not moving)
+        self._question = self._slow, data, not moving
+        if moving:
+            # A frame waits for what is asked in it, and a stroke's reading would wait too.
+            self._after_frame.start()
+        else:
+            self._ask_survey()
         self._show_survey()
         if stepping:
             self._follow_picture()
@@ -106,6 +117,9 @@ class ImagesLab(TrainingLab):
         self._tracing.ask(passes, network, data, self.held)
         if self.push.isVisible():
             self._pushing.ask(push, network, data, self.held, self.push.target)
+
+    def _ask_survey(self) -> None:
+        self._surveying.ask(survey, *self._question)
 
     def _take_survey(self, found: Survey) -> None:
         self.survey = found

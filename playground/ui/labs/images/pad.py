@@ -1,8 +1,10 @@
 """The pad to draw on, beside what the network receives and what it reads."""
 
+from itertools import pairwise
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from playground.data.dataset import Array
@@ -11,9 +13,10 @@ from playground.labs.images import edits
 from playground.labs.images.hand import Hand
 from playground.labs.images.held import Held
 from playground.labs.images.tiles import inked
+from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.labs.images.easel import Easel
-from playground.ui.plot.painting import fitted, pen
+from playground.ui.plot.painting import density, fitted, pen, pixmap
 from playground.ui.widgets.basics import button, column, row, tip
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Choice, Switch
@@ -31,6 +34,9 @@ class Pad(Easel):
         self.chances: Array | None = None
         self.classes: tuple[str, ...] = ()
         self._drawing = False
+        # The strokes as a picture, with the lines that it holds.
+        self._ink, self._sized = QPixmap(), Memo()
+        self._inked: list[tuple[tuple[float, float], ...]] = []
         self.setMouseTracking(True)
 
     @property
@@ -70,6 +76,21 @@ class Pad(Easel):
             hand=Hand((*strokes[:-1], (*strokes[-1], (x, y))), None, self.ctx.pointer.hand.centred)
         )
 
+    def _strokes(self, scale: float) -> QPixmap:
+        """Only new lines are drawn, since a wide pen is slow."""
+        paper = self.paper
+        lines = [line for each in self.ctx.pointer.hand.strokes for line in pairwise((each[0], *each))]
+        if self._sized.changed(self.size(), scale) or lines[: len(self._inked)] != self._inked:
+            self._ink, self._inked = pixmap(self.size(), scale, lambda _: None), []
+        with QPainter(self._ink) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen(self.theme.ink, PEN * paper.width()))
+            for line in lines[len(self._inked) :]:
+                start, end = (paper.topLeft() + QPointF(*place) * paper.width() for place in line)
+                painter.drawLine(start, end + QPointF(0.01, 0))
+        self._inked = [*lines]
+        return self._ink
+
     def draw(self, painter: QPainter) -> None:
         theme, px, paper, held = self.theme, self.theme.px, self.paper, self.held
         painter.setPen(pen(theme.edge))
@@ -81,10 +102,7 @@ class Pad(Easel):
             self.picture(painter, paper.adjusted(px(8), px(8), -px(8), -px(8)), inked(held.levels, theme))
             box = QRectF(paper.left(), paper.bottom() - px(32), paper.width(), px(22))
             self.write(painter, box, f"labelled {self.classes[held.label]}", size=13)
-        painter.setPen(pen(theme.ink, PEN * paper.width()))
-        for stroke in self.ctx.pointer.hand.strokes:
-            places = [paper.topLeft() + QPointF(*place) * paper.width() for place in stroke]
-            painter.drawPolyline(QPolygonF([*places, places[-1] + QPointF(0.01, 0)]))
+        painter.drawPixmap(0, 0, self._strokes(density(painter)))
 
         side = QRectF(self.rect()).adjusted(paper.right() + px(14), 0, -px(6), -px(2))
         half = side.width() / 2
