@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 
 from playground.core.notation import TEXT, Number, Text
 from playground.core.numbers import rounded
 from playground.data.dataset import Array
+from playground.regression.headline import fewest_digits
 from playground.regression.solvers.basis import NewtonBasis, peak_of
 from playground.regression.solvers.exact import to_float
 from playground.regression.solvers.floating import PRECISE, Solution
@@ -75,7 +75,16 @@ def linear_writer(solution: Solution, fractions: Sequence[Fraction] | None, prob
     miss, numbers, digits, form = min(misses, key=lambda found: found[0])
     if miss > tolerance and abs(math.log10(solution.unit)) > 10:
         return _factored(solution, probes)
-    return Equation(partial(form.write, numbers), digits, form.labels, form.coefficients, form.errors)
+    long = len(raw) > 4 and isinstance(solution.basis, NewtonBasis) and isinstance(numbers[0], float)
+
+    def write(notation: Text, names: list[str]) -> str:
+        if long and notation.digits:
+            return form.write(
+                fewest_digits([*map(float, numbers)], form.values, notation.digits), notation, names
+            )
+        return form.write(numbers, notation, names)
+
+    return Equation(write, digits, form.labels, form.coefficients, form.errors)
 
 
 def curve_writer(transform: Transform, line: Solution, scale: float, probes: Array) -> Equation:

@@ -19,7 +19,7 @@ from playground.data.formula.tree import Node, number
 from playground.data.scaling import Scaling
 from playground.network.model import Network
 from playground.regression.equation import TOLERANCE, Equation
-from playground.regression.headline import Brief, Symbols, brevity
+from playground.regression.headline import Symbols
 from playground.regression.models.base import Estimate, Model, Points
 from playground.regression.questions import (
     Calibration,
@@ -379,15 +379,15 @@ class Fit(Estimate):
     @property
     def headline(self) -> str:
         """LaTeX, with the few digits that give the curve to within a line's width."""
-        return self._written(Symbols(*self._brevity))
+        return self._written(Symbols(self._few_digits))
 
     @property
     def headline_text(self) -> str:
-        return self._written(Brief(*self._brevity))
+        return self._written(Text(self._few_digits))
 
-    @cached_property
-    def _brevity(self) -> tuple[int, dict[float, float]]:
-        return brevity(self, self.written, self.coefficients, self.model.degree)
+    @property
+    def _few_digits(self) -> int:
+        return max(self.written.digits - 3, 4)
 
     @property
     def equation(self) -> str:

@@ -1,26 +1,20 @@
-"""The notations of a headline: an equation with few digits."""
+"""How a headline is written: with few digits, and with names as symbols."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from playground.core.notation import Latex, Number, Text
+import numpy as np
+
+from playground.core.notation import Latex
 from playground.core.numbers import rounded
+from playground.data.dataset import Array
 from playground.data.formula.reader import without_unit
 from playground.data.formula.writing import symbol
-from playground.regression.digits import fewest_digits
-from playground.regression.equation import Equation
-from playground.regression.models.base import Estimate
+
+# Of the curve's rise and fall: about a pixel, within the width of its line.
+TOLERANCE = 0.004
 
 
-class Brief(Text):
-    def __init__(self, digits: int, shorter: Mapping[float, float]) -> None:
-        super().__init__(digits)
-        self._shorter = shorter
-
-    def size(self, value: Number) -> str:
-        return super().size(self._shorter.get(value, value) if isinstance(value, float) else value)
-
-
-class Symbols(Brief, Latex):
+class Symbols(Latex):
     """Names as a formula has them: without their units, and tau as τ."""
 
     def names(self, names: Sequence[str]) -> list[str]:
@@ -31,12 +25,14 @@ class Symbols(Brief, Latex):
         return symbol(name)
 
 
-def brevity(
-    found: Estimate, written: Equation, coefficients: Sequence[float], degree: int | None
-) -> tuple[int, dict[float, float]]:
-    """The digits of a headline's numbers, and those of a long polynomial that can do with fewer."""
-    digits = max(written.digits - 3, 4)
-    if (degree or 0) < 4 or written.labels:
-        return digits, {}
-    values = [rounded(value, written.digits) for value in coefficients]
-    return digits, fewest_digits(found.function, values, found.probes, digits)
+@np.errstate(all="ignore")
+def fewest_digits(values: Sequence[float], terms: Array, most: int) -> list[float]:
+    """The coefficients of a sum of terms, each rounded as far as lets them keep to the curve together."""
+    curve, brief = values @ terms, [rounded(value, most) for value in values]
+    tolerance = TOLERANCE * np.ptp(curve)
+    for digits in range(most - 1, 1, -1):
+        for k, value in enumerate(values):
+            tried = [*brief[:k], rounded(value, digits), *brief[k + 1 :]]
+            if abs(tried @ terms - curve).max() <= tolerance:
+                brief = tried
+    return brief

@@ -23,3 +23,19 @@ def test_a_long_headline_has_few_digits_and_still_gives_the_curve(seed, degree, 
     curve = design @ np.linalg.lstsq(design, y)[0]
     read = eval(text.replace("−", "-").replace("·", "*"), {"x": x})
     assert abs(read - curve).max() <= 0.004 * np.ptp(curve)
+
+
+def test_a_headline_about_a_centre_has_few_digits_too():
+    random = np.random.default_rng(0)
+    x = random.uniform(1990, 2020, 60)
+    y = 3 * np.sin(x / 3) + random.normal(0, 0.2, 60)
+    text = fit(x, y, degree=7).headline_text.removeprefix("y = ").replace("(x − 2005)", "x")
+    assert (
+        np.mean([len(each.replace(".", "").strip("0")) for each in re.findall(r"(?<![e\d.-])\d[\d.]*", text)])
+        < 3.5
+    )
+    for k in range(2, 8):
+        text = text.replace(superscript(k), f"**{k}")
+    curve = np.polynomial.Polynomial.fit(x, y, 7)(x)
+    read = eval(text.replace("−", "-").replace("·", "*"), {"x": x - 2005})
+    assert abs(read - curve).max() <= 0.004 * np.ptp(curve)
