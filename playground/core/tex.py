@@ -251,8 +251,10 @@ def lines(latex: str) -> list[str]:
 
 
 def displayed(latex: str) -> str:
-    r"""To go between \[ and \]."""
-    first, *others = lines(latex)
+    r"""To go between \[ and \]. Each line of it starts a row."""
+    first, *others = (
+        r"\quad " * bool(k) + line for row in latex.split("\n") for k, line in enumerate(lines(row))
+    )
     if not others:
         return first
     displays, rows = [[f"&{first}"]], _rows(first)
@@ -260,7 +262,7 @@ def displayed(latex: str) -> str:
         if (rows := rows + _rows(line)) > _MOST_ROWS:
             displays.append([])
             rows = _rows(line)
-        displays[-1].append(rf"&\quad {line}")
+        displays[-1].append(f"&{line}")
     blocks = ("\\begin{aligned}\n" + " \\\\\n".join(each) + "\n\\end{aligned}" for each in displays)
     return "\n\\]\n\\[\n".join(blocks)
 

@@ -21,6 +21,8 @@ class Algebra:
 class Result:
     text: str
     size: float = 14
+    # A symbol that stands before it, on the same line.
+    latex: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Name:
     """Text that holds the user's own words, and so is never read as LaTeX."""
 
     text: str
+    # As for a result.
+    latex: str = ""
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,15 @@ from playground.core import tex
 from playground.core.notation import LATEX
 from playground.data.dataset import Dataset
 from playground.data.features import Feature
+from playground.labs.regression.stated import latex_with_errors
 from playground.network.activations import ACTIVATIONS
 from playground.network.explain.exercise import exercise
 from playground.network.explain.order import PassPosition
 from playground.network.explain.traced import TracedPoint
 from playground.network.initial import initial_network
 from playground.network.settings import Layer, NetworkSettings
+from playground.regression.settings import RegressionSettings
+from playground.regression.solve import solve
 from playground.session import edits
 from tests.network.test_inside import tour_of
 
@@ -41,12 +44,35 @@ def fitted(names, rows=40, **options):
     return LATEX.equation(spelled, found.written.write(LATEX, spelled))
 
 
+def with_errors():
+    rng = np.random.default_rng(1)
+    x = rng.uniform(1, 3, (40, len(NAMES)))
+    y = 3 + np.sin(3 * x[:, 0]) + rng.normal(0, 0.1, 40)
+    formulas = ("I_0*exp(-x/tau) + größe", "a*b*x", "ж*x + 温")
+    options = [
+        {"model": "polynomial", "degree": 20},
+        {"model": "logistic"},
+        {"sigma": "5%"},
+        {"intercept": False},
+    ]
+    cases = [
+        (named(x[:, :1], y * 1e-9, ["θ (°)", "масса"]), each)
+        for each in [*options, *({"model": "formula", "formula": f} for f in formulas)]
+    ]
+    cases += [
+        (named(x, y, [*NAMES, "y"]), {"model": "multilinear"}),
+        (named(x[:, :1] + 2000, y, ["year", "y"]), {"model": "polynomial", "degree": 6}),
+    ]
+    return [latex_with_errors(solve(data, RegressionSettings(**each))) for data, each in cases]
+
+
 @cache
 def equations():
     long = "+".join(f"{k}.123456789*x^{k}" for k in range(1, 9))
     formulas = [f"a*({long})/(b+{long})", f"a*exp(-({long})/1e9)", f"a*sqrt({long})+b*abs({long})^2"]
     formulas += [f"a*2^(({long})/1e9)", "a*" + "sin(1.23456789+" * 12 + "x" + ")" * 12, "Ω*sin(θ*x)+größe"]
     return [
+        *with_errors(),
         *(fitted([name, name + "2"], degree=2) for name in NAMES),
         *(fitted(["CO₂", "θ"], model=model) for model in ("power", "exponential", "logistic")),
         *(fitted(["time (s)", "y"], degree=degree) for degree in (3, 9, 20)),

@@ -1,5 +1,6 @@
 """Typed formulas, uncertainties, questions and log axes in the window, against SciPy and NumPy."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy import stats
 from scipy.optimize import curve_fit
 
 from playground.core.numbers import plus_minus
-from playground.core.working import Algebra
+from playground.core.working import Algebra, Matrix, Name, Result
 from playground.data.arrays import from_arrays
 from playground.files import datasets, project
 from playground.lessons.actions import perform
@@ -233,7 +234,7 @@ def test_the_questions_of_the_worked_line(launch):
     for line in ("q = 3*b", "q = 12*b"):
         ui.type("Derived quantity", line)
     assert [each.splitlines()[0] for each in replies(ui, "derive")] == ["q = 7.0 ± 1.4"]
-    ui.pick(ui.lab.strip.menu, "Copy all the results")
+    ui.pick(ui.lab.strip.menu, "Copy with errors, as text")
     assert "q = 7.0 ± 1.4" in QApplication.clipboard().text()
     ui.click("Remove q = 7.0 ± 1.4")
     assert not replies(ui, "derive")
@@ -445,3 +446,38 @@ def test_a_formula_that_ignores_the_groups_is_one_curve_for_all(launch, formula)
     inks = {mark.colour for mark in ui.board.marks("fit")}
     assert inks == ({LIGHT.accent} if formula else set(LIGHT.classes[:3]))
     assert ("own line" in ui.status) == (not formula)
+
+
+def test_a_parameter_is_a_symbol_in_the_derivation_and_in_answers(launch):
+    ui = typed(opened(launch, T, COUNTS), "I_0*exp(-t/tau) + B")
+    ui.click("Maximise Inspector")
+    cells = [cell for part in parts(ui, Matrix) for row in part.cells for cell in row]
+    assert Algebra(r"\Delta I_{\mathrm{0}}") in cells
+    said = [*parts(ui, Result), *parts(ui, Name)]
+    assert not re.search(
+        "_|tau", " ".join([*(each.text for each in said), *(c for c in cells if isinstance(c, str))])
+    )
+    (tau,) = (each.text for each in parts(ui, Result) if each.latex == r"{\tau}")
+    assert float(tau.removeprefix("=")) == approx(oracle()[0][1], rel=1e-4)
+    ui.click("Ask")
+    ui.type("Derived quantity", "t_half = tau*ln(2)")
+    assert replies(ui, "derive")[0].startswith("t<sub>half</sub> = ")
+
+
+def test_latex_with_errors_has_each_parameter_on_a_row(decay):
+    decay.pick(decay.lab.strip.menu, "Copy with errors, as LaTeX")
+    rows, (values, covariance) = QApplication.clipboard().text().splitlines(), oracle()
+    assert rows[1] == r"&\text{counts} = A\,\mathrm{exp}\left(-\frac{t}{{\tau}}\right) + B \\"
+    for row, name, *pair in zip(
+        rows[2:5], ("A", r"{\tau}", "B"), values, np.diag(covariance) ** 0.5, strict=True
+    ):
+        assert row == rf"&{name} = {plus_minus(*pair)} \\".replace("±", r"\pm")
+
+
+def test_copying_says_when_names_are_numbered(launch):
+    ui = opened(launch, T, COUNTS, ("время",), "温度")
+    for form in ("Copy as LaTeX", "Copy with errors, as LaTeX"):
+        ui.pick(ui.lab.strip.menu, form)
+        text = QApplication.clipboard().text()
+        assert text.startswith("% name 1: 温度\n% name 2: время\n") and r"\text{name 1} = " in text
+        assert "numbered" in ui.status

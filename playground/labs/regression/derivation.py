@@ -12,6 +12,7 @@ from playground.core.notation import TEXT, Number, isolated
 from playground.core.numbers import counted, rounded, short, signed, subscript
 from playground.core.working import Algebra, Cell, Line, Matrix, Name, Result, Shown, Words, elided, room_for
 from playground.data.dataset import Dataset
+from playground.data.formula.writing import symbol
 from playground.regression.explain.derivation import (
     NormalEquations,
     can_centre,
@@ -147,7 +148,8 @@ def _formula_steps(fit: Fit, function: FormulaFunction, most: int, hidden: list[
         )
     equations, shown = formula_equations(fit, function), room_for(len(free), most)
     symbols, digits = equations.symbols, (len(free) <= most and _digits_needed(equations)) or 5
-    names = free if linear else [f"Δ{name}" for name in free]
+    letters = [Algebra(symbol(name)) for name in free]
+    names = letters if linear else [Algebra(rf"\Delta {each.latex}") for each in letters]
     sums = [_system("sums", _symbolic(fit, equations), names, shown)]
     if len(free) > 2 and most <= 5:
         w = "W" * fit.weighted
@@ -159,13 +161,16 @@ def _formula_steps(fit: Fit, function: FormulaFunction, most: int, hidden: list[
     elif not function.form.offset.equals(0) or (len(free) > 2 and most <= 5):
         sums.append([Words("$r_i$ is $y_i$ less any part of the formula that has no free parameter.")])
     numbers = [_system("numbers", _numeric(equations, digits), names, shown)]
-    answer = [_assigned(free, [fit.values[name] for name in free])]
+    answer = [_assigned(letters, [fit.values[name] for name in free])]
     points = f"Put in the {counted(fit.rows_used, 'point')}"
     if linear:
         titles = ["Its slopes hold no parameter, so it is linear", "The normal equations", points, "Solve"]
     else:
         guess = guess_of(fit, function)
-        numbers.insert(0, [Name(", ".join(f"{name} = {TEXT.number(guess[name])}" for name in free))])
+        numbers.insert(
+            0,
+            [Name(f"= {TEXT.number(guess[name])}{',' * (name != free[-1])}", symbol(name)) for name in free],
+        )
         numbers, answer = (
             hidden or numbers,
             [_assigned(names, equations.solution), [Words("The steps end at"), *answer[0]]],
@@ -277,7 +282,9 @@ def _numeric(equations: NormalEquations, digits: int) -> list[list[str]]:
     return rows
 
 
-def _system(key: str, rows: Sequence[Sequence[str | Algebra]], names: list[str], shown: Shown) -> Line:
+def _system(
+    key: str, rows: Sequence[Sequence[str | Algebra]], names: Sequence[str | Algebra], shown: Shown
+) -> Line:
     return [
         Matrix(elided(lambda j, k: rows[j][k], shown, shown), key=(key, "matrix")),
         Matrix(elided(lambda j, _: names[j], shown, [0])),
@@ -286,11 +293,11 @@ def _system(key: str, rows: Sequence[Sequence[str | Algebra]], names: list[str],
     ]
 
 
-def _assigned(names: Sequence[str], values: Sequence[Number]) -> Line:
+def _assigned(names: Sequence[str | Algebra], values: Sequence[Number]) -> Line:
     size, digits = 16 if len(names) <= 2 else 14 if len(names) <= 4 else 12.5, _answer_digits(len(names))
     return [
-        Result(f"{name} = {_fraction(value, digits)}  ", size)
-        for name, value in zip(names, values, strict=True)
+        Result(text, size, name.latex) if isinstance(name, Algebra) else Result(f"{name} {text}", size)
+        for name, text in zip(names, (f"= {_fraction(value, digits)}  " for value in values), strict=True)
     ]
 
 

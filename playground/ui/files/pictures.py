@@ -1,9 +1,22 @@
 """A widget as pixels or vectors, drawn by the code that draws the screen."""
 
+import html
 import re
+from functools import partial
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture, QRegion
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QImage,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPainterPath,
+    QPdfWriter,
+    QPicture,
+    QRegion,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
@@ -47,8 +60,23 @@ def drawing(widget: QWidget, background: str, suffix: str, inches: float, title:
     with QPainter(device) as painter:
         painter.fillRect(widget.rect(), QColor(background))
         _play(widget, painter)
-    # A viewer that lacks the font would fall back on one with serifs, or one too wide for the layout.
-    return re.sub(rb'(<[^<>]*font-family="[^"]*)', rb"\1, Helvetica, Arial, sans-serif", buffer.data().data())
+    text = bytes(buffer.data().data()).decode()
+    return re.sub(r"<text ([^>]*)>([^<]*)</text>", partial(_outlined, widget.font()), text).encode()
+
+
+def _outlined(usual: QFont, text: re.Match[str]) -> str:
+    """Letters as shapes, since few programs but browsers would use a font that an SVG carried."""
+    said, face, path = dict(re.findall(r'([\w-]+)="([^"]*)"', text[1])), QFont(usual), QPainterPath()
+    face.setFamily(said["font-family"])
+    face.setPixelSize(round(float(said["font-size"])))
+    face.setWeight(QFont.Weight(int(said["font-weight"])))
+    face.setItalic(said["font-style"] == "italic")
+    path.addText(float(said["x"]), float(said["y"]), face, html.unescape(text[2]))
+    steps = map(path.elementAt, range(path.elementCount()))
+    # The types are a move, a line, a curve and the rest of that curve.
+    shape = "".join(f"{'MLC '[step.type.value]}{step.x:.2f},{step.y:.2f}" for step in steps)
+    ink = f'fill="{said["fill"]}" fill-opacity="{said["fill-opacity"]}" fill-rule="nonzero" stroke="none"'
+    return f'<path aria-label="{text[2]}" {ink} d="{shape}"/>'
 
 
 def _paint(widget: QWidget, background: str, device: QPaintDevice, scale: float) -> None:

@@ -99,18 +99,30 @@ class Maths(QWidget):
                 yield self._formula(latex.replace(r"\sum_", r"{\textstyle\sum}_"))
             case Matrix():
                 yield self._matrix(part)
-            case Result(text, size):
-                yield self._text(text, size, theme.accent, bold=True)
+            case Result(text, size, latex):
+                yield self._named(latex, self._text(text, size, theme.accent, bold=True), theme.accent)
             case Heading(number, text):
                 yield self._text(str(number), 12.5, theme.accent, bold=True)
                 yield from self._prose(text, 12.5)
             case Words(text):
                 for index, piece in enumerate(text.split("$")):
                     yield from [self._formula(piece, theme.muted)] if index % 2 else self._prose(piece, 13)
-            case Name(text):
-                yield self._text(" ".join(text.split()), self._size)
+            case Name(text, latex):
+                yield self._named(latex, self._text(" ".join(text.split()), self._size))
             case _:
                 yield self._text(part, self._size)
+
+    def _named(self, latex: str, rest: _Box, ink: str = "") -> _Box:
+        if not latex:
+            return rest
+        name = self._formula(latex, ink, inline=True)
+        left = name.width + self._theme.px(4)
+
+        def draw(painter: QPainter, at: QPointF) -> None:
+            name.draw(painter, at)
+            rest.draw(painter, at + QPointF(left, 0))
+
+        return _Box(left + rest.width, max(name.above, rest.above), max(name.below, rest.below), draw)
 
     def _prose(self, text: str, size: float) -> list[_Box]:
         """Word by word, so that it wraps."""

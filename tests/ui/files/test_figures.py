@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, QRectF, Qt
-from PySide6.QtGui import QContextMenuEvent, QImage, QPainter
+from PySide6.QtGui import QContextMenuEvent, QImage, QPainter, QTransform
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication
@@ -98,7 +98,7 @@ def test_the_choices_change_the_file_and_a_title_stays_text(start, tmp_path):
     ui.click("Save SVG…")
     ui.name_file(tmp_path / "Lecture 3.1")
     svg = ElementTree.parse(tmp_path / "Lecture 3.1.svg")
-    text = "".join(each.text for each in svg.findall(".//{*}text"))
+    text = "".join(each.get("aria-label", "") for each in svg.iter())
     assert title in text and "fit" in text and "±" not in text and "residual" not in text
     assert svg.getroot().get("viewBox") == "0 0 720 405" and ui.files.exporting.preview is None
     again = preview(ui, "Canvas")
@@ -170,10 +170,7 @@ def test_every_panel_makes_a_page_and_a_slide(start, stage):
             box = re.search(rb"MediaBox \[0 0 (\d+)", figure.file(".pdf"))
             assert abs(int(box[1]) - points) <= 1
             with QPainter(vectors) as painter:
-                # Qt reads no list of fonts.
-                QSvgRenderer(figure.file(".svg").replace(b", Helvetica, Arial, sans-serif", b"")).render(
-                    painter
-                )
+                QSvgRenderer(figure.file(".svg")).render(painter)
             blank = QImage(image)
             blank.fill(ground)
             misses = [abs(reduced(each) - reduced(image)).mean() for each in (vectors, blank)]
@@ -237,18 +234,70 @@ def formula(text):
 
 
 def lettering(figure):
-    """Each piece of text in the file, with the size of its type."""
-    texts = ElementTree.fromstring(figure.file(".svg")).findall(".//{*}text")
-    return [(each.text, float(each.get("font-size"))) for each in texts]
+    """Each piece of text in the file, with the box that its ink fills."""
+    found = []
+    for each in ElementTree.fromstring(figure.file(".svg")).findall(".//*[@aria-label]"):
+        points = np.reshape(re.findall(r"-?[\d.]+", each.get("d")) or [0, 0], (-1, 2)).astype(float)
+        found.append((each.get("aria-label"), QRectF(*points.min(axis=0), *np.ptp(points, axis=0))))
+    return found
+
+
+def test_an_svg_needs_no_font_and_has_the_letters_of_the_png(start):
+    figure = preview(start(line()), "Canvas")
+    content, image, vectors = figure.file(".svg"), figure.image(), figure.image()
+    assert not ElementTree.fromstring(content).findall(".//{*}text")
+    with QPainter(vectors) as painter:
+        QSvgRenderer(content).render(painter)
+    for text, box in figure.sheet.words:
+        place = QTransform.fromScale(*[1890 / figure.sheet.width()] * 2).mapRect(box).toRect()
+        inked = [
+            np.array(each.constBits()).reshape(each.height(), -1, 4)[..., 1] < 170
+            for each in (image, vectors)
+        ]
+        one, other = (
+            np.argwhere(each[place.top() : place.bottom(), place.left() : place.right()]) for each in inked
+        )
+        assert abs(one.min(axis=0) - other.min(axis=0)).max() <= 4, text
+        assert abs(one.max(axis=0) - other.max(axis=0)).max() <= 4, text
+
+
+@pytest.mark.parametrize(("preset", "repeats"), [("wave", 1), ("moons", 6)])
+def test_a_wall_of_runs_has_axes_and_a_key(start, preset, repeats):
+    plan = Plan((Varied(OPTIMIZER, ("sgd", "adam", "momentum", "nesterov", "rmsprop")),), repeats=repeats)
+    ui = start(small(preset, 40).with_sheet(sweep=plan))
+    figure, frame = preview(ui, "Runs"), ui.document.sheet.frame
+    found, wall = lettering(figure), figure.picture
+    assert {*frame.names(ui.data), *ui.data.classes, "test points"} <= {text for text, _ in found}
+    assert ("loss at the right" in figure.captions.about) == bool(wall.figures)
+    tiles = [box.translated(figure.axes.margins.left(), 0) for box in wall.boxes]
+    numbers = [(float(text.replace("−", "-")), box) for text, box in found if re.fullmatch(r"−?\d", text)]
+    tile = max((each for each in tiles if each.left() == tiles[0].left()), key=QRectF.top)
+    below = [
+        (v, box.center().x())
+        for v, box in numbers
+        if box.top() > tile.bottom() and tile.left() <= box.center().x() <= tile.right()
+    ]
+    beside = [
+        (v, box.center().y())
+        for v, box in numbers
+        if box.right() < tile.left() and box.center().y() <= tiles[0].bottom()
+    ]
+    for ticks, span, ends in (
+        (below, frame.x, (tile.left(), tile.right())),
+        (beside, frame.y, (tiles[0].bottom(), tiles[0].top())),
+    ):
+        values, pixels = np.transpose(ticks)
+        assert len(values) > 1
+        np.testing.assert_allclose(pixels, np.interp(values, span, ends), atol=1.5)
 
 
 @pytest.mark.parametrize("panel", ["Canvas", "Inspector"])
 def test_parameters_keep_their_subscripts(start, panel):
     figure = preview(start(formula("R0 + V_max*t + tau_1*t^2").set("view.tab", "errors")), panel)
-    texts, sizes = zip(*lettering(figure), strict=True)
+    texts, boxes = zip(*lettering(figure), strict=True)
     for letter, index in (("R", "0"), ("V", "max"), ("τ", "1")):
         at = texts.index(letter)
-        assert texts[at + 1] == index and sizes[at + 1] < sizes[at]
+        assert texts[at + 1] == index and boxes[at + 1].bottom() > boxes[at].bottom() + 1.5
     assert not re.search("R0|_", " ".join(texts))
     assert_tidy(figure)
 
@@ -275,3 +324,8 @@ def test_a_gallery_names_its_pictures_and_has_no_buttons(start):
     sets, image = figure.picture.findChild(Segments), figure.image()
     at = sets.mapTo(figure.sheet, QPoint(sets.width() // 2, 1)) * (image.width() / figure.sheet.width())
     assert image.pixelColor(at).name() == "#ffffff"
+
+
+def test_a_line_through_the_origin_shows_the_letter_of_its_slope(start):
+    said = words(preview(start(line(target="y").set("regression.intercept", False)), "Canvas"))
+    assert r"y = b\,{t}" in said and [text[0] for text in said if "±" in text] == ["b"]

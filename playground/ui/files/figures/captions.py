@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.core.notation import LATEX, isolated
-from playground.core.numbers import counted, plus_minus, short, superscript
+from playground.core.notation import isolated
+from playground.core.numbers import counted, short, superscript
 from playground.data.formula.reader import without_unit
-from playground.data.formula.writing import symbol
 from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_fits import coloured_by, value_inks
-from playground.labs.regression.headline import Headline, headline, headline_of
+from playground.labs.regression.headline import Headline
+from playground.labs.regression.stated import lettered, stated
 from playground.regression.fit import Fit
-from playground.regression.models.formula import FormulaFunction
 from playground.scene.marks import Dots, Label, Line
 from playground.scene.pictures import pin_colour
 from playground.scene.theme import CLASS_SHAPES
@@ -24,13 +23,13 @@ from playground.ui.canvas.card import Canvas
 from playground.ui.files.studio import visible
 from playground.ui.labs.network.loss import LossCard
 from playground.ui.labs.network.sweep.losses import LossesCard
+from playground.ui.labs.network.sweep.wall import Wall
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.basics import Readout
 from playground.ui.widgets.cards import Card, Inspector
 from playground.ui.widgets.landscape import LandscapeView, racer_key
 from playground.ui.widgets.legend import Legend, LegendEntry
 
-_DOTS = r"\cdots"
 # Those whose own name says too little away from the window.
 _TITLES = {
     "Loss": "Loss in training",
@@ -56,6 +55,13 @@ class Captions(NamedTuple):
 
 
 def captions(card: Card, fit: Fit | None) -> Captions:
+    found = Captions(_title(card), about(card, fit), legend(card))
+    if fit and isinstance(card, Canvas) and card.shows("fit"):
+        return found._replace(equation=lettered(fit, card.ctx.theme.ink), numbers=_numbers(fit))
+    return found
+
+
+def about(card: Card, fit: Fit | None) -> str:
     shown = (each for each in visible(card, Readout) if not card.picture.isAncestorOf(each))
     # The wall's note begins with the count of its runs, and the plane's is for the mouse.
     notes = [
@@ -63,11 +69,7 @@ def captions(card: Card, fit: Fit | None) -> Captions:
         for each in shown
         if each.property("role") == "note"
     ]
-    about = " · ".join(filter(None, [*_model(card, fit), *notes]))
-    found = Captions(_title(card), about, legend(card))
-    if fit and isinstance(card, Canvas) and card.shows("fit"):
-        return found._replace(equation=_equation(fit, card.ctx.theme.ink), numbers=_numbers(fit))
-    return found
+    return " · ".join(filter(None, [*_model(card, fit), *notes]))
 
 
 def _name(card: Card) -> str:
@@ -101,50 +103,19 @@ def _model(card: Card, fit: Fit | None) -> list[str]:
     if document.lab != "network" or not session.run.progress:
         return []
     if session.runs:
-        return [counted(len(session.runs.each), "run"), f"epoch {session.runs.epoch:,}"]
+        runs, repeats = counted(len(session.runs.each), "run"), session.runs.plan.repeats
+        return [runs + f", {repeats} of each kind" * (repeats > 1), f"epoch {session.runs.epoch:,}"]
     said = phrases(document.sheet.network)
     network = ", ".join(filter(None, [said["shape"], said["activation"]]))
     training = ", ".join(filter(None, [said["optimizer"], said["rate"]]))
     return [network[:1].upper() + network[1:], training, f"epoch {session.run.progress.checkpoint.epoch:,}"]
 
 
-def _equation(fit: Fit, ink: str) -> Headline:
-    """In its parameters' letters where it has some, since the values stand beside it with their errors."""
-    names, target = [*fit.x_names, fit.y_name], symbol(without_unit(fit.y_name))
-    if isinstance(fit.function, FormulaFunction):
-        typed = fit.function.typed
-        return headline(f"{fit.y_name} = {typed.text()}", ink, f"{target} = {typed.latex()}", names)
-    x, degree = symbol(without_unit(fit.x_names[0])), len(fit.terms) - 1 + fit.uncentred
-    if len(fit.x_names) > 1 or fit.written.labels or {x, target} & {*"abYe"}:
-        return headline_of(fit, ink)
-    if fit.model.letters and not fit.uncentred:
-        symbols = {"x": rf"\,{{{x}}}", "y": target}
-        latex = re.sub(r"(\\,)?([xy])", lambda found: symbols[found[2]], fit.model.form)
-        return headline(fit.headline_text, ink, latex, names)
-    if fit.model.title == "Polynomial":
-        terms = [f"a_{{{k}}}" + rf"\,{LATEX.power(x, k)}" * bool(k) for k in range(fit.uncentred, degree + 1)]
-        latex = f"{target} = {' + '.join(terms if degree < 6 else [*terms[:3], _DOTS, terms[-1]])}"
-        # The text is for names that cannot be typeset.
-        return headline("", ink, latex, names)._replace(text=fit.headline_text)
-    return headline_of(fit, ink)
-
-
 def _numbers(fit: Fit) -> tuple[str, ...]:
     def powers(text: str) -> str:
         return re.sub(r"e(−?)(\d+)", lambda e: f" × 10{'⁻' * bool(e[1])}{superscript(int(e[2]))}", text)
 
-    lettered = fit.function.names() or not (fit.written.labels or len(fit.x_names) > 1)
-    numbers = [
-        f"{label}{' =' if lettered else ':'} {powers(plus_minus(value, error))}"
-        for label, value, error in fit.terms
-    ]
-    if fit.ceiling and fit.ceiling_source == "given":
-        numbers.append(f"Y = {powers(short(fit.ceiling, 6))}")
-    if fit.chi_squared is not None and fit.degrees_of_freedom:
-        numbers.append(f"χ²/ν = {powers(short(fit.chi_squared / fit.degrees_of_freedom, 3))}")
-    elif fit.r_squared is not None:
-        numbers.append(f"R²{', uncentred' * fit.uncentred} = {powers(short(fit.r_squared, 4))}")
-    return tuple(numbers)
+    return tuple(f"{name}{sign} {powers(value)}" for name, sign, value in stated(fit))
 
 
 def legend(card: Card) -> list[LegendEntry]:
@@ -152,6 +123,8 @@ def legend(card: Card) -> list[LegendEntry]:
     own = [entry for each in visible(card, Legend) for entry in each.entries]
     if isinstance(card, Canvas):
         own = _on_canvas(card, own)
+    elif isinstance(card.picture, Wall) and not card.ctx.document.data.raster:
+        own = _points(card)
     elif card.name == "Landscape":
         own = _on_landscape(*visible(card, LandscapeView))
     elif not own and _name(card) in ("Score", "Hidden") and visible(card, Plot):
@@ -270,4 +243,6 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
         pins.append(LegendEntry("true function", theme.muted, "dashes"))
     if board.marks("runs"):
         entries += _runs(card)
+    if board.marks("discord"):
+        entries.append(LegendEntry("where the runs disagree", theme.muted, "wash"))
     return entries + pins + [each for each in own if each not in entries]

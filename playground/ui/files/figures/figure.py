@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from playground.core.errors import InputError
 from playground.core.numbers import listed
+from playground.regression.fit import Fit
 from playground.scene.pictures import MOST_MARKERS
 from playground.scene.theme import LIGHT, Theme
 from playground.session.document import Document
@@ -18,11 +19,13 @@ from playground.session.labs import LABS
 from playground.ui.canvas.card import Canvas
 from playground.ui.diagram.diagram import Diagram
 from playground.ui.files import pictures
-from playground.ui.files.figures.captions import Captions, captions
+from playground.ui.files.figures.captions import Captions, about, captions
 from playground.ui.files.figures.residuals import Residuals, finer, residuals
 from playground.ui.files.figures.sheet import MEDIA, Sheet
+from playground.ui.files.figures.tile_axes import TileAxes
 from playground.ui.files.studio import Studio, tidy, visible
 from playground.ui.labs.images.gallery import Matrix
+from playground.ui.labs.network.sweep.wall import Wall
 from playground.ui.labs.regression.lab import RegressionLab
 from playground.ui.plot.plot import POINTS, Plot
 from playground.ui.widgets.cards import Card
@@ -62,6 +65,7 @@ class Figure:
         self.sheet = Sheet(studio, studio.theme)
         self.captions = Captions("", "", [])
         self.residuals: Residuals | None = None
+        self.axes: TileAxes | None = None
         self.strip = Plot(studio.ctx, "Residuals")
         self.strip.setParent(self.sheet)
         studio.ctx.refusal = lambda _: "A figure changes nothing."
@@ -106,13 +110,17 @@ class Figure:
         inches = MEDIA[self.options.medium].inches
         return pictures.drawing(self.sheet, self.studio.theme.card, suffix, inches, self._said().title)
 
+    @property
+    def _fit(self) -> Fit | None:
+        return self.studio.lab.fit if isinstance(self.studio.lab, RegressionLab) else None
+
     def _drawing(self) -> Iterator[None]:
-        ctx, card, lab = self.studio.ctx, self.card, self.studio.lab
+        ctx, card = self.studio.ctx, self.card
         for choice in self._choices:
             if _choose(card, *choice):
                 ctx.wake()
                 yield
-        fit = lab.fit if isinstance(lab, RegressionLab) else None
+        fit = self._fit
         self.captions = captions(card, fit)
         document, progress = ctx.document, ctx.session.run.progress
         data, frame = document.data, document.sheet.frame
@@ -130,6 +138,9 @@ class Figure:
         tidy(self.picture)
         self.picture.setParent(self.sheet)
         self.picture.show()
+        if isinstance(self.picture, Wall) and not data.raster:
+            self.axes = TileAxes(self.picture, self.sheet)
+            self.axes.show()
         self._placed = True
         yield from self._arranging()
 
@@ -165,13 +176,18 @@ class Figure:
             else:
                 grown = size - QSize(0, _blank(pictures.pixels(picture, self.studio.theme.card, 1)))
             grown = grown.boundedTo(QSize(2 * medium.width, _MOST_GROWTH[name] * medium.height))
-            if grown == size:
+            # A card's note tells what there was room for.
+            said = self.captions._replace(about=about(self.card, self._fit))
+            if (grown, said) == (size, self.captions):
                 break
-            size = grown
+            size, self.captions = grown, said
         self._done(self)
 
     def _place(self, place: QRect) -> None:
         picture, strip = self.picture, self.strip
+        if self.axes:
+            self.axes.setGeometry(place)
+            place = place.marginsRemoved(self.axes.margins)
         found = self.residuals if self.options.residuals else None
         height = max(round(_STRIP * place.height()), 84) if found else 0
         picture.setGeometry(place.adjusted(0, 0, 0, -height))

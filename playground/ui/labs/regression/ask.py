@@ -1,5 +1,6 @@
 """Questions to the fit: y for an x, x for a y, and quantities made from its parameters."""
 
+import html
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,6 +12,7 @@ from playground.core.errors import InputError
 from playground.core.notation import isolated
 from playground.core.numbers import listed
 from playground.core.working import shortened
+from playground.data.formula.writing import letter_and_index
 from playground.labs.regression import edits as fitting
 from playground.labs.regression.answers import Answer, answers
 from playground.regression.fit import Fit
@@ -36,7 +38,11 @@ class _Reply(QWidget):
 
     def put(self, answer: Answer) -> None:
         self._question, theme = (answer.question, answer.place), self._ctx.theme
-        self.text.setText(answer.text)
+        name, equals, value = answer.text.partition(" = ")
+        letter, index = letter_and_index(name)
+        self.text.setTextFormat(Qt.TextFormat.RichText if index else Qt.TextFormat.PlainText)
+        rest = equals + value
+        self.text.setText(f"{letter}<sub>{index}</sub>{html.escape(rest)}" if index else letter + rest)
         if (style := f"color: {theme.negative if answer.doubtful else theme.ink}") != self.text.styleSheet():
             self.text.setStyleSheet(style)
         self.detail.setText(answer.detail)

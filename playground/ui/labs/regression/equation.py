@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
+from playground.labs.regression.answers import report
 from playground.labs.regression.headline import Headline
+from playground.labs.regression.stated import latex_with_errors
+from playground.regression.fit import Fit
 from playground.ui.context import Context
 from playground.ui.style import font
 from playground.ui.widgets.basics import button, row
@@ -17,7 +21,14 @@ _SIZES = (36, 30, 26, 22, 19, 17, 15, 13, 12, 10.5)
 _FLAGS = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 # Text can wrap, and so takes over sooner from a formula that is too wide than from one that is too tall.
 _SMALLEST_TYPESET, _SMALLEST_TALL = 14, 9
-FORMS = {"equation": "as text", "latex": "as LaTeX", "python": "as Python", "report": "all the results"}
+# What can be copied, and what writes it.
+FORMS: dict[str, Callable[[Fit], str]] = {
+    "as text": attrgetter("equation"),
+    "as LaTeX": attrgetter("latex"),
+    "as Python": attrgetter("python"),
+    "with errors, as text": report,
+    "with errors, as LaTeX": latex_with_errors,
+}
 
 
 def _unbroken(text: str) -> str:
@@ -100,11 +111,16 @@ class EquationStrip(QFrame):
         self.setObjectName("card")
         self.equation = Equation(ctx)
         self.copy = button(
-            ctx, "Copy", "Copy the equation with all its digits, or all the results.", None, role="quiet"
+            ctx,
+            "Copy",
+            "Copy the equation with all its digits, or with its errors for a report.",
+            None,
+            role="quiet",
         )
         self.menu = QMenu(self.copy)
-        for form, words in FORMS.items():
-            self.menu.addAction(f"Copy {words}").triggered.connect(lambda _=False, form=form: copy(form))
+        for form in FORMS:
+            self.menu.addAction(f"Copy {form}").triggered.connect(lambda _=False, form=form: copy(form))
+        self.menu.insertSeparator(self.menu.actions()[3])
         self.copy.setMenu(self.menu)
         row((self.equation, 1), self.copy, on=self, margins=(12, 1, 6, 1))
         ctx.bind(lambda: self.copy.setVisible(ctx.offers("copy")))

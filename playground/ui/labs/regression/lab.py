@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from operator import attrgetter
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -12,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from playground.labs.network.report import held_out_name
 from playground.labs.regression import edits as fitting
 from playground.labs.regression import status
-from playground.labs.regression.answers import answer_marks, hover_marks, report
+from playground.labs.regression.answers import answer_marks, hover_marks
 from playground.labs.regression.edits import FitCache
 from playground.labs.regression.fit_marks import Scene, SceneOptions, sample_marks, scene
 from playground.labs.regression.headline import Headline
@@ -121,7 +120,7 @@ class RegressionLab(Lab):
         self.stage.setStretch(1, 59)
         self.stage.setStretch(2, 41)
         self._caches = FitCache(), FitCache()
-        self._scene, self._copying = ctx.query(self._show), ctx.query(QApplication.clipboard().setText)
+        self._scene, self._copying = ctx.query(self._show), ctx.query(self._copied)
         self._samples = Layer(board, "samples", UNDER)
         self._answers, self._hover = Layer(board, "answers", FRONT), Layer(board, "hover", TOP)
         ctx.watch(self, self._show_equation, minor=True)
@@ -229,8 +228,15 @@ class RegressionLab(Lab):
     def _copy(self, form: str) -> None:
         if self.fit and self.ctx.is_sound():
             self._copying.cancel()
-            self._copying.ask(report if form == "report" else attrgetter(form), self.fit)
-            self.ctx.say(f"Copied {'the equation ' * (form != 'report')}{FORMS[form]}.")
+            self._copying.ask(FORMS[form], self.fit)
+            self.ctx.say(f"Copied the equation {form}.")
+
+    def _copied(self, text: str) -> None:
+        QApplication.clipboard().setText(text)
+        if text.startswith("% name"):
+            self.ctx.say(
+                "Copied. Names that pdflatex cannot set are numbered, and listed in a comment at the top."
+            )
 
     def _to_neuron(self) -> None:
         fit = self.fit
