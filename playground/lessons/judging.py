@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from math import inf
 
-from playground.lessons.conditions import holds
+from playground.lessons.conditions import holds, parts
 from playground.lessons.locks import broken
 from playground.lessons.measures.state import State
 from playground.lessons.playing import Opening
@@ -13,6 +13,7 @@ from playground.session.document import Document
 
 # A stretch of training is searched in this many parts, and then the part that holds the moment.
 _PARTS = 16
+_DEADLINES = (("epoch", "<"), ("epoch", "<="))
 
 
 def epochs_trained(document: Document) -> int:
@@ -22,9 +23,11 @@ def epochs_trained(document: Document) -> int:
     return sheet.start.checkpoint.epoch if sheet.start and document.lab == "network" else 0
 
 
-def meets(opened: Opening, state: State) -> bool:
+def meets(opened: Opening, state: State, in_time: bool = True) -> bool:
+    """Without `in_time`, any last epoch is waived, since training may have run past it unseen."""
+    goal = (each for each in opened.step.goal if in_time or parts(each)[:2] not in _DEADLINES)
     kept = not broken(opened.step.locks, opened.document, state.document)
-    return kept and all(holds(condition, state) for condition in opened.step.goal)
+    return kept and all(holds(condition, state) for condition in goal)
 
 
 def first_met(opened: Opening, document: Document, before: Document) -> Document | None:
@@ -39,7 +42,7 @@ def first_met(opened: Opening, document: Document, before: Document) -> Document
         return document.with_sheet(start=progress)
 
     def met(progress: Progress) -> bool:
-        return meets(opened, State(at(progress)))
+        return meets(opened, State(at(progress)), in_time=False)
 
     floor, way = now.history.since, []
     if then and before.sheet.run == document.sheet.run and then.checkpoint.epoch >= floor:
@@ -48,7 +51,8 @@ def first_met(opened: Opening, document: Document, before: Document) -> Document
     low = None
     for high in (*(replace(now, checkpoint=c) for c in way if c.epoch < now.checkpoint.epoch), now):
         if met(high):
-            return at(_narrowed(document, low, high, met) if low else high)
+            first = at(_narrowed(document, low, high, met) if low else high)
+            return first if meets(opened, State(first)) else None
         low = high
     return None
 

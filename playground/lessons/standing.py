@@ -47,7 +47,7 @@ def standing(opened: Opening, attempt: Attempt, document: Document, before: Docu
     """A goal stays met. Its numbers follow edits, but not further training."""
     step, met, state = opened.step, attempt.met, State(document)
     if met is None or met.sheet.run != document.sheet.run:
-        met = (meets(opened, state) and first_met(opened, document, before)) or met
+        met = (meets(opened, state, in_time=False) and first_met(opened, document, before)) or met
     elif _blew_up(attempt.answered or met, document) and not meets(opened, state):
         # What a run passed on its way to blowing up is no achievement.
         met, attempt = None, attempt._replace(met=None, answered=None)

@@ -55,6 +55,15 @@ def test_done_names_the_first_epoch_however_late_it_is_noticed(loss, rate, late)
     assert (found.epoch, found.success) == (first, f"{first:,}")
 
 
+@pytest.mark.parametrize("spare", [-1, 0, 1])
+@pytest.mark.parametrize("late", [2, 5000])
+def test_a_goal_with_a_last_epoch_is_met_although_training_ran_past_that(spare, late):
+    first = first_epoch_below(0.23)
+    opened = opening(lesson(goal=["train_loss < 0.23", f"epoch <= {first + spare}"]), 0)
+    found = standing(opened, Attempt(), perform(opened.document, {"train": first + late}), opened.document)
+    assert (found.epoch, found.success) == ((first, "") if spare >= 0 else (0, None))
+
+
 def test_a_goal_that_a_run_passes_on_its_way_to_diverging_is_taken_back():
     opened = opening(lesson(goal=["train_loss < 7", "epoch > 0"]), 0)
     start = opened.document.set("network.learning_rate", 0.0761)

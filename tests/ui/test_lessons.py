@@ -103,11 +103,27 @@ def test_the_digits_lesson_needs_a_drawing_in_a_corner_and_a_push(ui):
     assert lessons.success
 
 
-def test_the_first_lesson_on_networks_shows_no_classes_and_no_validation():
-    lesson = shipped()["one-unit"]
-    for place in range(len(lesson.step)):
-        data = opening(lesson, place).document.data
-        assert not (data.classes or data.is_table or data.test_count)
+def test_the_network_course_shows_no_classes_and_no_validation_before_it_explains_them():
+    names = [*shipped()]
+    for name in names[names.index("one-unit") : names.index("overfitting")]:
+        for place in range(len(shipped()[name].step)):
+            sheet = opening(shipped()[name], place).document.sheet
+            assert not (sheet.can_validate or sheet.data.test_count), (name, place)
+            assert name != "one-unit" or not sheet.data.classes
+
+
+def test_a_presented_step_keeps_its_large_type_when_it_is_done(launch):
+    ui = launch(size=(1366, 768))
+    ui.window.lessons.open("batches", 1)
+    ui.settle()
+    ui.press("F5")
+    ui.click("Hint")
+    ui.click("Show me")
+    ui.settle()
+    panel = guide(ui)
+    size = panel.success.findChild(QTextDocument).defaultFont().pixelSize()
+    assert panel.done.isVisible() and size >= ui.ctx.theme.px(16)
+    assert panel.findChild(QScrollArea).verticalScrollBar().maximum() == 0
 
 
 def test_a_broken_lesson_is_a_sentence_and_changes_nothing(ui, tmp_path):

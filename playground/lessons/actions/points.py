@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from playground.core.errors import InputError
 from playground.data.arrays import from_arrays
-from playground.data.dataset import Array
+from playground.data.dataset import Array, Dataset
 from playground.data.frame import Span, usable
 from playground.data.images.preparing import drawn, prepared
 from playground.data.kinds import KINDS
@@ -38,9 +38,12 @@ def _table(rows: list[list[float]]) -> Array:
 
 def _points(document: Document, rows: list[list[float]], classify: bool = False) -> Document:
     table = _table(rows)
-    data, _ = from_arrays(table[:, :-1], table[:, -1], classify)
-    # They are there to be played with, as drawn points are.
-    return edits.with_data(document, replace_data(data, ids=-1 - data.ids))
+    return edits.with_data(document, _as_drawn(from_arrays(table[:, :-1], table[:, -1], classify)[0]))
+
+
+def _as_drawn(data: Dataset) -> Dataset:
+    """Points to be played with, and not measurements to be validated."""
+    return replace_data(data, ids=-1 - np.arange(len(data)))
 
 
 def _add(document: Document, rows: list[list[float]]) -> Document:
@@ -104,6 +107,7 @@ ACTIONS: dict[str, Action] = {
     "test_last": Action(float, lambda document, share: edits.with_test_share(document, share, last=True)),
     # So that nothing can be chosen by them.
     "drop_test": Action(bool, lambda document, _: document.set("data", document.data.training)),
+    "as_drawn": Action(bool, lambda document, _: document.set("data", _as_drawn(document.data))),
     "target": Action(str, lambda document, name: columns.with_target(document, *_known(document, [name]))),
     "inputs": Action(list[str], _inputs),
     "colour": Action(str, lambda document, name: document.set("frame.colour", *_known(document, [name]))),

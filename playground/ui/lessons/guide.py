@@ -156,22 +156,26 @@ class Guide(QFrame):
             each.hide()
         set_role(self._next, "")
 
+    def _fits(self, size: int) -> bool:
+        for prose in (self.text, self.challenge, self.hint, self.success, *self.asking.proses):
+            prose.resize_text(size)
+        self._title.setStyleSheet(f"font-size: {self.ctx.theme.px(size + 3)}px")
+        # Qt would tell the boxes of their new heights only in later turns of the event loop.
+        for each in self._content.findChildren(QWidget):
+            each.updateGeometry()
+        room = self._area.viewport().size()
+        return self._content.heightForWidth(room.width()) <= room.height()
+
     def _fit(self) -> None:
-        layout, room = self._content.layout(), self._area.viewport().size()
-        assert layout is not None
-        roomy = self.width() > self.ctx.theme.px(340)
-        for size in _PRESENTING if self.ctx.presenting else _SIZES[0 if roomy else -1 :]:
-            for prose in (self.text, self.challenge, self.hint, self.success, *self.asking.proses):
-                prose.resize_text(size)
-            self._title.setStyleSheet(f"font-size: {self.ctx.theme.px(size + 3)}px")
-            layout.activate()
-            if layout.totalHeightForWidth(room.width()) <= room.height():
-                return
-        visit = self.lessons.visit
-        if visit and visit.opening.step.goal and visit.attempt.met:
-            # What is done already gives way first.
+        visit, roomy = self.lessons.visit, self.width() > self.ctx.theme.px(340)
+        sizes = _PRESENTING if self.ctx.presenting else _SIZES[0 if roomy else -1 :]
+        met = visit and visit.opening.step.goal and visit.attempt.met
+        # What is done already gives way first: in a hall, before the type shrinks at all.
+        if met and not self._fits(sizes[0 if self.ctx.presenting else -1]):
             self._crowded = visit
             self._task.hide()
+        if any(map(self._fits, sizes)):
+            return
         newest = [each for each in (self.asking, self._hint, self.done) if not each.isHidden()]
         if newest and visit and (visit.opening.step.goal or newest[-1] is not self.asking or visit.objection):
             # Once the layout has made room for it.
