@@ -19,7 +19,7 @@ from playground.data.formula.tree import Node, number
 from playground.data.scaling import Scaling
 from playground.network.model import Network
 from playground.regression.equation import TOLERANCE, Equation
-from playground.regression.headline import Symbols
+from playground.regression.headline import Symbols, headline
 from playground.regression.models.base import Estimate, Model, Points
 from playground.regression.questions import (
     Calibration,
@@ -379,15 +379,17 @@ class Fit(Estimate):
     @property
     def headline(self) -> str:
         """LaTeX, with the few digits that give the curve to within a line's width."""
-        return self._written(Symbols(self._few_digits))
+        return self._headline(Symbols)
 
     @property
     def headline_text(self) -> str:
-        return self._written(Text(self._few_digits))
+        return self._headline(Text)
 
-    @property
-    def _few_digits(self) -> int:
-        return max(self.written.digits - 3, 4)
+    def _headline(self, notation: type[Text]) -> str:
+        written, long = self.written, (self.model.degree or 0) > 3
+        return headline(
+            notation(max(written.digits - 3, 4)), written.write, [*self.x_names, self.y_name], long
+        )
 
     @property
     def equation(self) -> str:

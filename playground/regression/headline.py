@@ -1,28 +1,37 @@
 """How a headline is written: with few digits, and with names as symbols."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from playground.core.notation import Latex
+from playground.core.notation import Latex, Text
 from playground.core.numbers import rounded
 from playground.data.dataset import Array
 from playground.data.formula.reader import without_unit
-from playground.data.formula.writing import symbol
+from playground.data.formula.writing import letter_and_index, symbol
 
 # Of the curve's rise and fall: about a pixel, within the width of its line.
 TOLERANCE = 0.004
 
 
 class Symbols(Latex):
-    """Names as a formula has them: without their units, and tau as τ."""
-
-    def names(self, names: Sequence[str]) -> list[str]:
-        bare = [without_unit(name) for name in names]
-        return super().names(bare if len(set(bare)) == len(bare) else names)
+    """Names as a formula has them, with tau as τ."""
 
     def name(self, name: str) -> str:
         return symbol(name)
+
+
+def headline(
+    notation: Text, write: Callable[[Text, list[str]], str], names: Sequence[str], long: bool
+) -> str:
+    """Names lose their units. A `long` polynomial is in one letter, and says once what that stands for."""
+    bare = [without_unit(name) for name in names]
+    bare = bare if len(set(bare)) == len(bare) else list(names)
+    spelled = notation.names(bare)
+    if not long or len("".join(letter_and_index(bare[0]))) < 3:
+        return notation.equation(spelled, write(notation, spelled))
+    x, gap = "t" if bare[-1] == "x" else "x", r"\quad " if isinstance(notation, Latex) else " "
+    return f"{notation.equation(spelled, write(notation, [x]))},{gap}{x} = {spelled[0]}"
 
 
 @np.errstate(all="ignore")

@@ -1,10 +1,14 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from playground.core.numbers import superscript
+from playground.data.arrays import from_arrays
 from playground.regression.api import fit
+from playground.regression.settings import RegressionSettings
+from playground.regression.solve import solve
 
 
 @pytest.mark.parametrize("intercept", [True, False])
@@ -39,3 +43,12 @@ def test_a_headline_about_a_centre_has_few_digits_too():
     curve = np.polynomial.Polynomial.fit(x, y, 7)(x)
     read = eval(text.replace("−", "-").replace("·", "*"), {"x": x - 2005})
     assert abs(read - curve).max() <= 0.004 * np.ptp(curve)
+
+
+def test_a_long_headline_names_its_column_once():
+    x = np.arange(9.0)
+    data = replace(from_arrays(x, 2 + x**4 / 2)[0], x_names=("time (ms)",), y_names=("current (mA)",))
+    found = solve(data, RegressionSettings(model="polynomial", degree=4))
+    assert found.headline_text == "current = 2 + 0.5·x⁴, x = time"
+    assert found.headline == r"\text{current} = 2 + 0.5\,x^{4},\quad x = \text{time}"
+    assert found.equation == "current (mA) = 2 + 0.5·(time (ms))⁴"
