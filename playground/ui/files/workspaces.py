@@ -8,6 +8,9 @@ from playground.files.replacing import ProjectFile
 from playground.session.document import Document, substance
 from playground.session.session import Session, Work
 
+# How many of the steps that were left last keep their undo history. Each can hold hundreds of megabytes.
+UNDOABLE = 12
+
 
 class Binder(Protocol):
     """Workspaces that are saved together in one file, as the steps of a lesson are."""
@@ -92,3 +95,5 @@ class Workspaces:
     def _shelve(self) -> None:
         if self.shown is not self.own and not self.shown.passing:
             self._shelf[self.shown] = self._session.work()
+            for workspace, work in [*self._shelf.items()][:-UNDOABLE]:
+                self._shelf[workspace] = Work(work.document, [], [])

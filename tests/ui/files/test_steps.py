@@ -63,6 +63,23 @@ def test_a_step_keeps_its_weights_and_its_undo(ui, lesson, way):
     assert len(ui.data) == 80
 
 
+def test_steps_that_were_left_long_ago_keep_their_work_and_let_go_of_its_undo(ui, tmp_path):
+    steps = '[[step]]\ntitle = "One"\n' * 14
+    (path := tmp_path / "long.toml").write_text(f'format = 1\ntitle = "Long"\n{steps}')
+    enter(ui, path)
+    for _ in range(13):
+        ui.draw((0, 3))
+        ui.press("PgDown")
+    ui.window.lessons.open(path, 2)
+    ui.settle()
+    ui.press("Ctrl+Z")
+    assert len(ui.data) == 80
+    ui.window.lessons.open(path, 0)
+    ui.settle()
+    ui.press("Ctrl+Z")
+    assert len(ui.data) == 81
+
+
 def test_restarting_a_step_can_be_undone(ui, lesson):
     enter(ui, lesson)
     ui.draw((0, 3))
