@@ -33,9 +33,8 @@ class Autosave(QObject):
     def resting(self) -> bool:
         return not (self._timer.isActive() or self._writing)
 
-    def follow(self) -> None:
+    def follow(self, unsaved: dict[Workspace, Document]) -> None:
         """Call this whenever the work may have changed."""
-        unsaved = self._workspaces.unsaved()
         self._keep_only(unsaved)
         if not self._behind(unsaved):
             self._timer.stop()
@@ -100,4 +99,4 @@ class Autosave(QObject):
 
     def _wait(self, delay: float) -> None:
         self._writing, self._delay = False, min(max(delay, DELAY), LONGEST_DELAY)
-        self.follow()
+        self.follow(self._workspaces.unsaved())

@@ -43,16 +43,19 @@ class Projects:
 
     @property
     def modified(self) -> bool:
+        return self._modified(self.workspaces.unsaved())
+
+    def _modified(self, unsaved: dict[Workspace, Document]) -> bool:
         shown, gaps = self.workspaces.shown, self._unfinished.count(self._ctx.session.recorded())
-        return bool(gaps) or any(each.is_with(shown) for each in self.workspaces.unsaved())
+        return bool(gaps) or any(each.is_with(shown) for each in unsaved)
 
     def follow(self) -> None:
         """Bring the title and the autosave into line with the work."""
         # Qt takes [*] in a title for a mark of its own, unless it is doubled.
-        title = f"{self.workspaces.shown.name.replace('[*]', '[*][*]')}{'*' * self.modified} – Playground"
-        self._window.setWindowTitle(title)
+        name, unsaved = self.workspaces.shown.name.replace("[*]", "[*][*]"), self.workspaces.unsaved()
+        self._window.setWindowTitle(f"{name}{'*' * self._modified(unsaved)} – Playground")
         if self.autosave:
-            self.autosave.follow()
+            self.autosave.follow(unsaved)
 
     def finish_typing(self) -> bool:
         """Enter text that is still being typed, as a menu leaves the focus there. False if it is refused."""
