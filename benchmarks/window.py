@@ -172,15 +172,19 @@ def painted(*arguments): paint(*arguments); os._exit(0)
 pg.PlotCurveItem.paint = painted
 plot.plot([2, 1, 3]); app.exec()
 """
+# The canvas is watched from when the window is ready, so that modules load as they do for a user.
 _OURS = """
-import os
+import gc, os
 from playground.cli import main
-from playground.ui.canvas.board import Board
-paint = Board.drawForeground
-def painted(board, *arguments):
-    paint(board, *arguments)
-    if board.layers.get("fit", (0, []))[1]: os._exit(0)
-Board.drawForeground = painted
+def watch(freeze=gc.freeze):
+    freeze()
+    from playground.ui.canvas.board import Board
+    paint = Board.drawForeground
+    def painted(board, *arguments):
+        paint(board, *arguments)
+        if board.layers.get("fit", (0, []))[1]: os._exit(0)
+    Board.drawForeground = painted
+gc.freeze = watch
 main([])
 """
 

@@ -1,5 +1,6 @@
 """`playground [FILE]`: open the window."""
 
+import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -36,6 +37,15 @@ def chosen_lesson(options: Namespace) -> tuple[str, int] | None:
 
 
 def run(options: Namespace) -> int:
+    # Loading makes many objects and no garbage; looking for some would take a tenth of the launch.
+    gc.disable()
+    try:
+        return _open(options)
+    finally:
+        gc.enable()
+
+
+def _open(options: Namespace) -> int:
     from playground.files import project
     from playground.session.edits import first_document
 
