@@ -48,9 +48,14 @@ def log_terrain(losses: Array, a: Span, b: Span, theme: Theme) -> Terrain:
     heights = np.nan_to_num((logs - low) / max(high - low, 1e-9), nan=1).clip(0, 1)
     levels = [((log10(level) - low) / (high - low), level) for level in _round_levels(low, high)]
     ends = np.concatenate([np.empty((0, 4)), *(contour(heights - height, a, b) for height, _ in levels)])
-    named = [(height, short(level, 12)) for height, level in levels] or [(0.0, short(10**low))]
+    named = [(height, _named(level)) for height, level in levels] or [(0.0, short(10**low))]
     lines: list[Mark] = [Segments(ends, theme.accent, 1, 0.55)]
     return Terrain(a, b, heights, Picture(shade(heights, theme), a, b), lines, named)
+
+
+def _named(level: float) -> str:
+    """With no more digits than it has, so that 2e8 is not written out."""
+    return short(level, next(digits for digits in range(4, 18) if rounded(level, digits) == level))
 
 
 def _round_levels(low: float, high: float) -> list[float]:

@@ -5,7 +5,7 @@ from pytest import approx
 
 from playground.labs.network.unit_names import Weight
 from playground.network.explain.race import RACERS
-from playground.scene.terrain import racer_look
+from playground.scene.terrain import log_terrain, racer_look
 from playground.scene.theme import LIGHT
 from playground.session import edits
 from tests.ui.pixels import Shot
@@ -36,6 +36,14 @@ def test_the_map_sharpens_and_shows_the_path(land):
     width = np.ptp(plot.x_axis.span)
     land.click("Zoom out")
     assert np.ptp(plot.x_axis.span) == approx(2 * width, rel=0.1)
+
+
+@pytest.mark.parametrize("ends, text", [((1.5e8, 4e8), "2e8"), ((1234.56701, 1234.56729), "1234.56702")])
+def test_the_colour_bar_names_its_levels_at_any_size(land, ends, text):
+    scale = land.lab.landscape.view.scale
+    levels = log_terrain(np.array([ends, ends]), (0, 1), (0, 1), LIGHT).levels
+    scale.put([(0.5, own) for _, own in levels if own == text])
+    assert Shot(scale).find(text, 11.5)
 
 
 def test_clicks_in_the_diagram_pick_the_axes_until_the_mode_is_left(land):

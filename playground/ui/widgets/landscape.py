@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QHideEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame
 
 from playground.core.numbers import rounded, short
@@ -106,7 +106,6 @@ class _Scale(pg.GraphicsView):
             bar.getAxis(side).setPen(theme.edge)
         bar.axis.setTextPen(theme.muted)
         bar.axis.setStyle(tickFont=font(theme, 11.5), tickLength=3, hideOverlappingLabels=False)
-        bar.axis.setWidth(theme.px(52))
         bar.layout.setContentsMargins(0, theme.px(8), 0, theme.px(35))
         self.setCentralItem(bar)
         self.setFixedWidth(theme.px(66))
@@ -120,11 +119,14 @@ class _Scale(pg.GraphicsView):
         painter.drawText(QPointF(2, self.height() - self._theme.px(18)), self._name)
 
     def put(self, levels: list[tuple[float, str]]) -> None:
+        px, advance = self._theme.px, QFontMetrics(font(self._theme, 11.5)).horizontalAdvance
+        # The axis leaves out a number that is too wide. It only grows, since a new width brings a new map.
+        width = max([self.width() - px(14), *(advance(text) + px(10) for _, text in levels)])
+        self._bar.axis.setWidth(width)
+        self.setFixedWidth(width + px(14))
         ticks: list[tuple[float, str]] = []
         for height, text in levels:
-            if not ticks or (height - ticks[-1][0]) * (self.height() - self._theme.px(43)) > self._theme.px(
-                18
-            ):
+            if not ticks or (height - ticks[-1][0]) * (self.height() - px(43)) > px(18):
                 ticks.append((height, text))
         self._bar.axis.setTicks([ticks])
         self._bar.setVisible(bool(ticks))
