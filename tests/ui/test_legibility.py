@@ -153,7 +153,7 @@ def test_the_legend_speaks_of_extrapolation_only_beyond_the_margin(ui):
 
 def test_result_follows_the_controls_with_no_empty_strip(show):
     ui = show({}, size=(1920, 1080))
-    last = ui.find("Loss landscape")
+    last = ui.find("Start and stop")
     gap = ui.lab.figures.mapTo(ui.window, QPoint()).y() - last.mapTo(ui.window, last.rect().bottomLeft()).y()
     assert 0 < gap < 16
     lesson(ui, "Planes", 1)

@@ -3,8 +3,13 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
+from playground.labs.network.portraits import matrix_picture
 from playground.labs.network.unit_names import Unit, Weight
-from playground.network.training.run import Run
+from playground.network.model import Network
+from playground.network.training.run import Progress, Run
+from playground.scene.theme import LIGHT
+from playground.session import edits
+from tests.ui.pixels import Shot
 
 
 def drawn(plot, layer):
@@ -239,6 +244,31 @@ def test_gradients_and_hidden_space_follow_the_run(ui):
     ui.choose("Upwards", "unit 3")
     dots = drawn(ui.lab.inspector.pages["hidden"].plot, "warp")[1]
     np.testing.assert_allclose(dots.y, ui.now.network.layer_outputs(ui.data.training.x)[1][2][2])
+
+
+def test_units_that_a_penalty_has_silenced_are_pale_and_passed_over(launch):
+    weights = [[[1e-6], [1], [-1]], [[1e-6, 1, 1]]]
+    start = Progress.of(Network.from_weights(weights, [[1e-6, 0, 0], [90]], ["relu", "identity"]))
+    document = edits.with_every_layer(edits.with_depth(edits.first_document(), 1), units=3, activation="relu")
+    ui = launch(document.set("network.scaling", False).restarted(start).set("view.tab", "hidden"))
+    shot, plan = Shot(ui.lab.diagram), ui.lab.diagram.plan
+    corners = [plan.tile(Unit(1, j)).bottomRight() - QPointF(3, 2) for j in (0, 1)]
+    assert shot.has(corners[0], LIGHT.card, reach=0) and shot.has(corners[1], LIGHT.positive, 0.36)
+    assert [ui.find(name).currentText() for name in ("Across", "Upwards")] == ["unit 2", "unit 3"]
+
+
+def test_a_large_bias_does_not_blank_the_picture_of_the_weights():
+    pixels = matrix_picture(np.array([[0.01, -0.01]]), np.array([5.0]), LIGHT, (50, 50))
+    inks = [f"#{pixel & 0xFFFFFF:06x}" for pixel in pixels[0]]
+    assert inks == [LIGHT.positive, LIGHT.negative, LIGHT.positive]
+
+
+def test_no_curve_runs_through_the_name_of_a_pinned_loss(ui):
+    stop_at(ui, 30)
+    play_to_the_end(ui)
+    ui.click("Compare")
+    ui.click("Pin this result")
+    assert Shot(ui.lab.loss.plot).find("1: network 6-4", 12, bold=True)
 
 
 def test_saturated_units_are_flagged(ui):

@@ -334,7 +334,7 @@ def test_a_staircase_has_its_target_steps_area_borders_and_largest_gap(show):
 
 def test_the_construction_writes_its_thresholds_and_lights_the_units_that_fire(show):
     ui = show({"lab": "approximation", "approximation.method": "increments"})
-    assert near(Shot(ui.lab.diagram).find("θ=0.25", 11.5, steady=False), middle(ui, 1, 1), 60)
+    assert near(Shot(ui.lab.diagram).find("θ=0.25", 11, steady=False), middle(ui, 1, 1), 60)
     ui.hover(ui.board, ui.board.pixel(0.4, 0.8))
     shot, tiles = Shot(ui.lab.diagram), ui.lab.diagram.plan.tiles[1]
     lit = [shot.has(QPointF(tile.center().x(), tile.top() - 1.5), INK.accent) for tile in tiles]

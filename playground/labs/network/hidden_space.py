@@ -29,6 +29,12 @@ def _steady_span(values: np.ndarray) -> Span:
     return (np.floor(low / step + 1e-6) - 0.2) * step, (np.ceil(high / step - 1e-6) + 0.2) * step
 
 
+def heard_units(network: Network, layer: int) -> list[int]:
+    """The first two that the next layer listens to. A penalty can silence most of a wide layer."""
+    loudness = np.abs(network.weights[layer]).max(axis=0)
+    return [*np.argsort(loudness < loudness.max() / 20, kind="stable").tolist(), 0][:2]
+
+
 def warp(
     network: Network, data: Dataset, frame: Frame, theme: Theme, layer: int, units: tuple[int, int]
 ) -> Warp:

@@ -37,6 +37,9 @@ def levels(z: Array, activation: str) -> Array:
     if ACTIVATIONS[activation].bounds[1] == 1:
         return z
     largest = np.fmax.reduce(np.where(np.isfinite(z), abs(z), 0), axis=-1, keepdims=True)
+    if activation != "identity":
+        # A unit that a penalty has all but silenced must not look as strong as the others.
+        largest = np.maximum(largest, largest.max() / 20)
     # An input that is held near its mean is no picture, and stays pale.
     return z / np.maximum(largest, np.where(np.ptp(z, axis=-1, keepdims=True) == 0, 1, 1e-9))
 
@@ -99,5 +102,5 @@ def _confirmed(network: Network, data: Dataset, sick: list[Array]) -> list[Array
 def matrix_picture(w: Array, b: Array, theme: Theme, room: tuple[int, int]) -> Array:
     down, across = -(-len(w) // max(room[1], 16)), -(-w.shape[1] // max(room[0], 16))
     shown = np.column_stack([w[::down, ::across], b[::down]])
-    # Against the largest, so that the few which matter stand out from the rest.
-    return shading.diverging(shown / max(float(abs(shown).max()), 1e-30), theme)
+    # Against the largest weight, so that the few which matter stand out. A bias can dwarf them all.
+    return shading.diverging(shown / max(float(abs(shown[:, :-1]).max()), 1e-30), theme)

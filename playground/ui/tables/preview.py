@@ -13,6 +13,7 @@ from playground.files.tables import CHOICES, Ambiguous, ReadOptions, Roles
 from playground.files.tables.draft import Draft, tally, with_all_inputs, without_options
 from playground.files.tables.options import TIMES
 from playground.scene.pictures import point_marks
+from playground.scene.theme import CLASS_SHAPES
 from playground.ui.context import Context
 from playground.ui.plot.plot import POINTS, Plot
 from playground.ui.style import font
@@ -20,7 +21,7 @@ from playground.ui.tables.draft_models import ColumnRoles, FirstRows
 from playground.ui.tables.grid import Grid
 from playground.ui.widgets.basics import Item, button, column, label, row, set_role, tip
 from playground.ui.widgets.inputs import Choice
-from playground.ui.widgets.legend import Legend
+from playground.ui.widgets.legend import Legend, LegendEntry
 
 _PLOTTED = 3000
 # With more columns than this, ticking each is a chore.
@@ -263,9 +264,10 @@ class Preview(QDialog):
         self.plot.draw("points", marks, POINTS)
         entries = []
         if data is not None:
-            entries += [(f"a sample of {_PLOTTED:,}", "")] * (len(data) > _PLOTTED)
-            entries += zip(data.classes, theme.classes, strict=False)
-            entries += [(f"coloured by {data.y_names[0]}", "")] * (data.kind == "surface")
+            entries += [LegendEntry(f"a sample of {_PLOTTED:,}")] * (len(data) > _PLOTTED)
+            for k, name in enumerate(data.classes):
+                entries.append(LegendEntry(name, theme.classes[k], "solid", CLASS_SHAPES[k]))
+            entries += [LegendEntry(f"coloured by {data.y_names[0]}")] * (data.kind == "surface")
         self.legend.put(entries)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

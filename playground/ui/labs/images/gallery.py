@@ -150,7 +150,7 @@ class Gallery(QWidget):
         self.survey: Survey | None = None
         self._test, self._page = True, 0
         self.matrix, self.pictures = Matrix(ctx, self._choose), Pictures(ctx, self._turn, self._show)
-        sets = [(True, "Test", ""), (False, "Training", "The pictures that the network is fitted to.")]
+        sets = [(False, "Training", "The pictures that the network is fitted to."), (True, "Test", "")]
         self.sets, self.caption = Segments(ctx, sets, self._choose_set), Readout("note")
         self.back = tool(ctx, "left", "Previous pictures", "", lambda: self._turn(-1), 14)
         self.on = tool(ctx, "right", "Next pictures", "", lambda: self._turn(1), 14)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from playground.data.dataset import Array
-from playground.data.images.preparing import PEN
+from playground.data.images.preparing import PEN, Stroke
 from playground.labs.images import edits
 from playground.labs.images.hand import Hand
 from playground.labs.images.held import Held
@@ -16,7 +16,7 @@ from playground.labs.images.tiles import inked
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.labs.images.easel import Easel
-from playground.ui.plot.painting import density, fitted, pen, pixmap
+from playground.ui.plot.painting import density, draws_pixels, fitted, pen, pixmap
 from playground.ui.widgets.basics import button, column, row, tip
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Choice, Switch
@@ -36,7 +36,7 @@ class Pad(Easel):
         self._drawing = False
         # The strokes as a picture, with the lines that it holds.
         self._ink, self._sized = QPixmap(), Memo()
-        self._inked: list[tuple[tuple[float, float], ...]] = []
+        self._inked: list[Stroke] = []
         self.setMouseTracking(True)
 
     @property
@@ -76,20 +76,26 @@ class Pad(Easel):
             hand=Hand((*strokes[:-1], (*strokes[-1], (x, y))), None, self.ctx.pointer.hand.centred)
         )
 
-    def _strokes(self, scale: float) -> QPixmap:
-        """Only new lines are drawn, since a wide pen is slow."""
+    def _draw_lines(self, painter: QPainter, lines: list[Stroke]) -> None:
         paper = self.paper
-        lines = [line for each in self.ctx.pointer.hand.strokes for line in pairwise((each[0], *each))]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(pen(self.theme.ink, PEN * paper.width()))
+        for line in lines:
+            start, end = (paper.topLeft() + QPointF(*place) * paper.width() for place in line)
+            painter.drawLine(start, end + QPointF(0.01, 0))
+
+    def _draw_strokes(self, painter: QPainter) -> None:
+        """On screen only new lines are drawn, since a wide pen is slow."""
+        strokes, scale = self.ctx.pointer.hand.strokes, density(painter)
+        lines: list[Stroke] = [line for each in strokes for line in pairwise((each[0], *each))]
+        if not draws_pixels(painter):
+            return self._draw_lines(painter, lines)
         if self._sized.changed(self.size(), scale) or lines[: len(self._inked)] != self._inked:
             self._ink, self._inked = pixmap(self.size(), scale, lambda _: None), []
-        with QPainter(self._ink) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(pen(self.theme.ink, PEN * paper.width()))
-            for line in lines[len(self._inked) :]:
-                start, end = (paper.topLeft() + QPointF(*place) * paper.width() for place in line)
-                painter.drawLine(start, end + QPointF(0.01, 0))
-        self._inked = [*lines]
-        return self._ink
+        with QPainter(self._ink) as inker:
+            self._draw_lines(inker, lines[len(self._inked) :])
+        self._inked = lines
+        painter.drawPixmap(0, 0, self._ink)
 
     def draw(self, painter: QPainter) -> None:
         theme, px, paper, held = self.theme, self.theme.px, self.paper, self.held
@@ -102,7 +108,7 @@ class Pad(Easel):
             self.picture(painter, paper.adjusted(px(8), px(8), -px(8), -px(8)), inked(held.levels, theme))
             box = QRectF(paper.left(), paper.bottom() - px(32), paper.width(), px(22))
             self.write(painter, box, f"labelled {self.classes[held.label]}", size=13)
-        painter.drawPixmap(0, 0, self._strokes(density(painter)))
+        self._draw_strokes(painter)
 
         side = QRectF(self.rect()).adjusted(paper.right() + px(14), 0, -px(6), -px(2))
         half = side.width() / 2

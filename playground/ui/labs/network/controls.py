@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QPushButton
 
 from playground.core import limits
 from playground.core.errors import InputError
-from playground.core.numbers import short
+from playground.core.numbers import counted, short
 from playground.data.dataset import Dataset
 from playground.data.features import Feature, plain_features
 from playground.labs.network.unit_names import feature_labels
@@ -343,7 +343,7 @@ def _one_layer(form: Form, index: int) -> None:
     def refresh(document: Document) -> None:
         layer = document.sheet.network.layers[index]
         activation.put(HIDDEN, layer.activation)
-        units.setText(f"{index + 1}.  {layer.units} units")
+        units.setText(f"{index + 1}.  {counted(layer.units, 'unit')}")
 
     units.setMinimumWidth(ctx.theme.px(92))
     control = Control("layers", hint=name, shown=lambda d: index < len(d.sheet.network.layers))

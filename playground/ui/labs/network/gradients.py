@@ -21,7 +21,7 @@ class GradientsView(View):
     def __init__(self, ctx: Context, run: RunHandle) -> None:
         super().__init__(ctx, minor=True)
         self._run = run
-        self.plot = Plot(ctx, "Gradient size by layer", "", "RMS of ∂(E/N)/∂w")
+        self.plot = Plot(ctx, "Gradient size by layer", "epoch", "RMS of ∂(E/N)/∂w")
         tip(self.plot, "The root mean square of ∂(E/N)/∂w over each layer's weights, without biases.")
         self._legend = Legend(ctx.theme)
         self._drawn = Memo()

@@ -3,13 +3,16 @@
 from functools import partial
 
 from playground.core.numbers import subscript
-from playground.labs.network.hidden_space import Warp, warp
+from playground.labs.network.hidden_space import Warp, heard_units, warp
 from playground.labs.network.unit_names import layer_mark
+from playground.session.queries import Memo
 from playground.session.runs import RunHandle
 from playground.ui.context import Context
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.basics import View, column, label, row
 from playground.ui.widgets.inputs import Choice
+
+_AXES = "Across", "Upwards"
 
 
 class HiddenSpace(View):
@@ -17,8 +20,9 @@ class HiddenSpace(View):
         super().__init__(ctx, minor=True)
         self._run = run
         self.plot = Plot(ctx, "Hidden space")
-        self._chosen = {"Layer": 0, "Across": 0, "Upwards": 1}
-        self.choices = {name: Choice(name, partial(self._choose, name)) for name in self._chosen}
+        self._chosen: dict[str, int] = {}
+        self._usual, self._looked = [0, 1], Memo()
+        self.choices = {name: Choice(name, partial(self._choose, name)) for name in ("Layer", *_AXES)}
         self._query = ctx.query(self._draw)
         side = column(gap=1)
         for name, choice in self.choices.items():
@@ -45,10 +49,13 @@ class HiddenSpace(View):
             self._query.cancel()
             self.plot.draw("warp", [])
             return
-        layer = min(self._chosen["Layer"] or hidden, hidden)
+        layer = min(self._chosen.get("Layer", hidden), hidden)
         self.choices["Layer"].put([(k, f"hidden {k}") for k in range(1, hidden + 1)], layer)
         options = [(j, f"unit {j + 1}") for j in range(network.sizes[layer])]
-        across, up = (min(self._chosen[name], len(options) - 1) for name in ("Across", "Upwards"))
+        if self._looked.changed(layer, network.sizes, self._run.playing):
+            self._usual = heard_units(network, layer)
+        chosen = map(self._chosen.get, _AXES, self._usual)
+        across, up = (min(unit, len(options) - 1) for unit in chosen)
         self.choices["Across"].put(options, across)
         self.choices["Upwards"].put(options, up)
         self.plot.name_axes(*(f"z{subscript(j + 1)}{layer_mark(layer)}" for j in (across, up)))

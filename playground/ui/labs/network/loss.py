@@ -21,7 +21,7 @@ from playground.session.queries import Memo
 from playground.session.runs import RunHandle
 from playground.ui.context import Context
 from playground.ui.plot.painting import pen
-from playground.ui.plot.plot import CACHED, TOP, Plot, arrow
+from playground.ui.plot.plot import CACHED, FRONT, TOP, Plot, arrow
 from playground.ui.widgets.basics import button, column, tip, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.legend import Legend
@@ -35,7 +35,7 @@ def ghost_losses(pins: tuple[Pin, ...], theme: Theme, width: float) -> list[Mark
         epochs, train, _ = curve[curve[:, 0] <= pin.progress.checkpoint.epoch].T
         if len(epochs) > 1:
             marks.append(trace(epochs, train, ink, 1.2, width, 0.8))
-            marks.append(Label(epochs[-1], train[-1], pin.label, ink, (1, 0)))
+            marks.append(Label(epochs[-1], train[-1], pin.label, ink, (1, 1)))
         elif loss is not None:
             marks += [
                 horizontal(loss, ink, 1.2, dashed=True),
@@ -178,7 +178,9 @@ class LossCard(Card):
         plot.draw("events", self._events(progress))
         plot.draw("hover", self._read_out(epochs, train, test), TOP)
         if self._ghosts.changed(pins, width, plot.x_axis):
-            plot.draw("ghosts", ghost_losses(pins, theme, width), CACHED)
+            ghosts = ghost_losses(pins, theme, width)
+            plot.draw("ghosts", [mark for mark in ghosts if not isinstance(mark, Label)], CACHED)
+            plot.draw("ghost names", [mark for mark in ghosts if isinstance(mark, Label)], FRONT)
         self.timeline.put(now.epoch, int(epochs.max(initial=0)))
         self.key = [("train", theme.accent)] + [(held_out_name(document), theme.muted)] * (
             bool(np.isfinite(test).any())

@@ -12,7 +12,7 @@ from playground.labs.network.unit_names import Unit, Weight, weight_name
 from playground.network.explain import order
 from playground.network.explain.traced import chosen_row, parameter
 from playground.network.model import Network
-from playground.scene.marks import Dots, Label, Mark
+from playground.scene.marks import Dots, Mark
 from playground.scene.pictures import ghost_marks
 from playground.session.queries import Memo
 from playground.session.runs import RunHandle
@@ -122,7 +122,6 @@ class StepThrough(QObject):
         if row >= 0:
             x, y = (float(values[row]) for values in document.sheet.frame.places(document.data))
             marks += [Dots(x, y, ink, size, look="ring") for size in (21, 24)]
-            marks.append(Label(x, y, f"point {row + 1:,}", ink, (1, 0), boxed=True))
         self._canvas.board.draw("followed", marks, FRONT)
 
     def _enter(self) -> None:
