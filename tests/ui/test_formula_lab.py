@@ -481,3 +481,10 @@ def test_copying_says_when_names_are_numbered(launch):
         text = QApplication.clipboard().text()
         assert text.startswith("% name 1: 温度\n% name 2: время\n") and r"\text{name 1} = " in text
         assert "numbered" in ui.status
+
+
+def test_a_name_that_cannot_be_typeset_has_a_letter_in_the_derivation(launch):
+    ui = opened(launch, T, COUNTS, ("时间 (s)",))
+    ui = launch(ui.document.set("regression.model", "formula").set("regression.formula", "p1*exp(-x/寿命)"))
+    assert all(part.latex.isascii() for kind in (Algebra, Result, Name) for part in parts(ui, kind))
+    assert parts(ui, Name)[:2] == [Name("is 时间.", "x"), Name("is 寿命.", r"p_{\mathrm{3}}")]

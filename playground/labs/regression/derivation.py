@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,9 @@ from playground.core.notation import TEXT, Number, isolated
 from playground.core.numbers import counted, rounded, short, signed, subscript
 from playground.core.working import Algebra, Cell, Line, Matrix, Name, Result, Shown, Words, elided, room_for
 from playground.data.dataset import Dataset
+from playground.data.formula.reader import without_unit
 from playground.data.formula.writing import symbol
+from playground.labs.regression.headline import TYPESETTABLE
 from playground.regression.explain.derivation import (
     NormalEquations,
     can_centre,
@@ -22,7 +25,7 @@ from playground.regression.explain.derivation import (
 )
 from playground.regression.explain.linearised import curve_symbol, formula_equations, guess_of
 from playground.regression.fit import Fit
-from playground.regression.models.formula import FormulaFunction
+from playground.regression.models.formula import FormulaFunction, Typed
 from playground.regression.solvers.exact import to_float
 
 # Sums that need more digits than this are taken about a centre; floats hold no more than the last.
@@ -140,6 +143,20 @@ def _weights(fit: Fit) -> Line:
     return [Words("weighted by"), Algebra(rf"w_i = {slope}/\sigma_i^2")] if fit.weighted else []
 
 
+def _stand_ins(typed: Typed) -> dict[str, str]:
+    """A free letter for each name that the mathematical type cannot set."""
+    inputs = [*map(without_unit, typed.x_names)]
+    letters = ["x"] if len(inputs) == 1 else [f"x{k}" for k in range(1, len(inputs) + 1)]
+    used = [
+        (name, x)
+        for name, x, key in zip(inputs, letters, typed.inputs, strict=True)
+        if key in typed.tree.names
+    ]
+    free = (f"p{k}" for k in count(1) if f"p{k}" not in (*inputs, *typed.parameters))
+    pairs = (*used, *zip(typed.parameters, free, strict=False))
+    return {name: letter for name, letter in pairs if not TYPESETTABLE.fullmatch(name)}
+
+
 def _formula_steps(fit: Fit, function: FormulaFunction, most: int, hidden: list[Line] | None) -> Steps:
     free, linear = function.form.free, not function.form.others
     if not free:
@@ -148,7 +165,14 @@ def _formula_steps(fit: Fit, function: FormulaFunction, most: int, hidden: list[
         )
     equations, shown = formula_equations(fit, function), room_for(len(free), most)
     symbols, digits = equations.symbols, (len(free) <= most and _digits_needed(equations)) or 5
-    letters = [Algebra(symbol(name)) for name in free]
+    stand_ins = _stand_ins(function.typed)
+
+    def settable(latex: str) -> str:
+        for name, letter in stand_ins.items():
+            latex = latex.replace(symbol(name), symbol(letter))
+        return latex
+
+    letters = [Algebra(settable(symbol(name))) for name in free]
     names = letters if linear else [Algebra(rf"\Delta {each.latex}") for each in letters]
     sums = [_system("sums", _symbolic(fit, equations), names, shown)]
     if len(free) > 2 and most <= 5:
@@ -169,7 +193,10 @@ def _formula_steps(fit: Fit, function: FormulaFunction, most: int, hidden: list[
         guess = guess_of(fit, function)
         numbers.insert(
             0,
-            [Name(f"= {TEXT.number(guess[name])}{',' * (name != free[-1])}", symbol(name)) for name in free],
+            [
+                Name(f"= {TEXT.number(guess[name])}{',' * (name != free[-1])}", settable(symbol(name)))
+                for name in free
+            ],
         )
         numbers, answer = (
             hidden or numbers,
@@ -184,15 +211,15 @@ def _formula_steps(fit: Fit, function: FormulaFunction, most: int, hidden: list[
     if not fit.unique:
         titles[-1] = "One of many solutions" if fit.converged else "The steps have not converged"
     lines: list[list[Line]] = [
-        [[Algebra(line)] for line in symbols.conditions],
+        [[Algebra(settable(line))] for line in symbols.conditions],
         sums,
         numbers,
         hidden or answer,
     ]
-    first: Line = [Algebra(symbols.objective), *_weights(fit)]
-    return Steps(
-        [("Add up the squared errors", [first]), *zip(titles, lines, strict=True)], equations, shown, digits
-    )
+    first: Line = [Algebra(settable(symbols.objective)), *_weights(fit)]
+    key: Line = [Name(f"is {isolated(name)}.", symbol(letter)) for name, letter in stand_ins.items()]
+    opening = "Add up the squared errors", [first, *[key] * bool(key)]
+    return Steps([opening, *zip(titles, lines, strict=True)], equations, shown, digits)
 
 
 def _workable(fit: Fit, data: Dataset, whole: bool) -> tuple[NormalEquations, int | None]:
@@ -228,8 +255,8 @@ def _read(text: str) -> float:
     return to_float(sum(map(Fraction, text.replace("−", "-").split(" + ")), Fraction()))
 
 
-def _answer_digits(count: int) -> int:
-    return 5 if count <= 4 else 4
+def _answer_digits(size: int) -> int:
+    return 5 if size <= 4 else 4
 
 
 def _direct(fit: Fit) -> list[tuple[str, list[Line]]]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from playground.regression.fit import Fit
 
-# Latin, Greek, subscripts and superscripts.
-_TYPESETTABLE = re.compile("[ -ſΑ-ω⁰-₉]*")
+# Latin, Greek, Cyrillic, subscripts and superscripts.
+TYPESETTABLE = re.compile("[ -ſΑ-ωЀ-џ⁰-₉]*")
 
 
 class Headline(NamedTuple):
@@ -20,7 +20,7 @@ class Headline(NamedTuple):
 def headline(text: str, colour: str, latex: str, names: Iterable[str]) -> Headline:
     """Typeset, unless it is very long or the mathematical type cannot set one of its names."""
     return Headline(
-        text, colour, latex if len(text) <= 160 and _TYPESETTABLE.fullmatch("".join(names)) else ""
+        text, colour, latex if len(text) <= 160 and TYPESETTABLE.fullmatch("".join(names)) else ""
     )
 
 

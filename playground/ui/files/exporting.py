@@ -59,7 +59,7 @@ class Exporting:
         for old in menu.findChildren(QMenu):
             old.deleteLater()
         for card in self.cards():
-            menu.addAction(f"{card.name} as a figure…", partial(self._preview, card))
+            menu.addAction(f"{pictures.shown_name(card)} as a figure…", partial(self._preview, card))
         progress = self._ctx.session.run.progress if LABS[self._ctx.document.lab].trains else None
         runs = self._ctx.session.runs if progress else None
         trained = bool(runs.epoch if runs else progress and progress.checkpoint.epoch)
@@ -83,8 +83,9 @@ class Exporting:
                     action.setToolTip("Click one of the runs first.")
         menu.setToolTipsVisible(True)
         for action in () if trained else needing_a_run:
+            action.setVisible(LABS[self._ctx.document.lab].trains)
             action.setEnabled(False)
-            action.setToolTip("Train a network in the network lab first.")
+            action.setToolTip("Train the network first.")
 
     def offer_at(self, place: QPoint) -> bool:
         """Open a card's menu, if this place on the screen is in its header."""
@@ -154,7 +155,7 @@ class Exporting:
         if suffix:
             kinds = {suffix: pictures.KINDS[suffix], **pictures.KINDS}
             dialogs = Dialogs(self.preview or self._window, getattr(self._window, "settings", None))
-            dialogs.ask_to_save("Export figure", figure.card.name.lower(), kinds, chosen)
+            dialogs.ask_to_save("Export figure", pictures.shown_name(figure.card).lower(), kinds, chosen)
         else:
             QGuiApplication.clipboard().setImage(figure.image())
             finish()

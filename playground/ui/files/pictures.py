@@ -20,7 +20,16 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
+from playground.ui.widgets.cards import Card, Inspector
+
 KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
+
+
+def shown_name(card: Card) -> str:
+    """What the user reads at the top of it."""
+    if isinstance(card, Inspector):
+        return next(each.text() for each in card.tabs.buttons.values() if each.isChecked())
+    return card.name
 
 
 def pixels(widget: QWidget, background: str, scale: float) -> QImage:

@@ -91,7 +91,7 @@ class Recording(QProgressDialog):
             self._studio.ctx.point(staged=panels or _usual(visible(self._studio, Card)))
             yield
             for card in visible(self._studio, Card):
-                tidy(card.picture)
+                tidy(card.picture, self._studio.theme)
             for moment in moments:
                 self._go_to(moment, first=not frames)
                 yield

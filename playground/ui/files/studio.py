@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QLayout, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QPushButton, QToolButton, QWidget
 
 from playground.labs.images.hand import Hand
 from playground.labs.images.held import first_picture
@@ -27,7 +27,7 @@ def visible(within: QWidget, kind: type[_Widget]) -> list[_Widget]:
     return [each for each in within.findChildren(kind) if each.isVisibleTo(within)]
 
 
-def tidy(picture: QWidget) -> None:
+def tidy(picture: QWidget, theme: Theme) -> None:
     """Buttons and hints mean nothing on paper, and the legend goes outside."""
     for kind in (QToolButton, QPushButton, Legend):
         for each in picture.findChildren(kind):
@@ -35,9 +35,12 @@ def tidy(picture: QWidget) -> None:
                 # Its view would show it again if it were only hidden.
                 each.setFixedHeight(0)
                 each.hide()
+    for entry in picture.findChildren(QLineEdit):
+        if not entry.text():
+            entry.hide()
     for choice in picture.findChildren(Segments):
         # What was chosen stays, as a plain heading.
-        plain = "background: transparent; border: none; padding: 0; color: palette(text)"
+        plain = f"background: transparent; border: none; padding: 0; color: {theme.ink}"
         choice.setStyleSheet(f"#segments, QPushButton {{ {plain} }}")
     for plot in picture.findChildren(Plot):
         plot.name_axes(plot.names[0].removesuffix(" (click to choose)"), plot.names[1])
@@ -55,10 +58,11 @@ class Studio(QWidget):
         self.theme = theme = replace(theme, zoom=1.0)
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
-        # Under a style sheet, widgets take the application's font, which has the window's zoom.
+        # Under a style sheet, widgets take the application's font and colours, which are the window's.
         face = f"font-family: '{style.font(theme).family()}'; font-size: 13px"
         self.setStyleSheet(
-            f"QLabel, QAbstractButton, QComboBox, QLineEdit {{ {face} }}\n{style.style_sheet(theme)}"
+            f"QWidget {{ color: {theme.ink} }} QLabel, QAbstractButton, QComboBox, QLineEdit {{ {face} }}"
+            + style.style_sheet(theme)
         )
         self.setPalette(style.palette(theme))
         self.setFont(style.font(theme, steady=False))

@@ -15,9 +15,10 @@ from playground.data.dataset import Dataset
 from playground.files import project
 from playground.network.settings import Layer
 from playground.scene.marks import Dots
-from playground.scene.theme import DARK
+from playground.scene.theme import DARK, LIGHT
 from playground.session import edits
 from playground.session.sweeps import OPTIMIZER, Plan, Varied
+from playground.ui import style
 from playground.ui.files.figures.figure import Figure, Options
 from playground.ui.widgets.inputs import Segments
 from tests.files.work import small, trained
@@ -38,6 +39,8 @@ def drawn(ui):
 
 
 def preview(ui, name):
+    if name == "Inspector":
+        (name,) = (each.text() for each in ui.lab.inspector.tabs.buttons.values() if each.isChecked())
     ui.file_menu("&Export", f"{name} as a figure…")
     return drawn(ui)
 
@@ -329,3 +332,15 @@ def test_a_gallery_names_its_pictures_and_has_no_buttons(start):
 def test_a_line_through_the_origin_shows_the_letter_of_its_slope(start):
     said = words(preview(start(line(target="y").set("regression.intercept", False)), "Canvas"))
     assert r"y = b\,{t}" in said and [text[0] for text in said if "±" in text] == ["b"]
+
+
+@pytest.mark.parametrize("tab", ["errors", "ask"])
+def test_a_page_is_the_same_from_a_dark_window(start, tab):
+    ui, pages = start(line().set("view.tab", tab)), []
+    usual = QApplication.palette()
+    for theme in (DARK, LIGHT):
+        QApplication.setPalette(style.palette(theme))
+        pages.append(preview(ui, "Inspector").image())
+        ui.click("Close")
+    QApplication.setPalette(usual)
+    assert pages[0] == pages[1]

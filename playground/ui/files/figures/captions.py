@@ -20,13 +20,14 @@ from playground.session.document import Document
 from playground.session.phrases import phrases, pin_names
 from playground.session.variation import SETTINGS, value_name
 from playground.ui.canvas.card import Canvas
+from playground.ui.files.pictures import shown_name
 from playground.ui.files.studio import visible
 from playground.ui.labs.network.loss import LossCard
 from playground.ui.labs.network.sweep.losses import LossesCard
 from playground.ui.labs.network.sweep.wall import Wall
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.basics import Readout
-from playground.ui.widgets.cards import Card, Inspector
+from playground.ui.widgets.cards import Card
 from playground.ui.widgets.landscape import LandscapeView, racer_key
 from playground.ui.widgets.legend import Legend, LegendEntry
 
@@ -72,12 +73,6 @@ def about(card: Card, fit: Fit | None) -> str:
     return " · ".join(filter(None, [*_model(card, fit), *notes]))
 
 
-def _name(card: Card) -> str:
-    if isinstance(card, Inspector):
-        return next(each.text() for each in card.tabs.buttons.values() if each.isChecked())
-    return card.name
-
-
 def _title(card: Card) -> str:
     document = card.ctx.document
     data, sheet = document.data, document.sheet
@@ -89,7 +84,7 @@ def _title(card: Card) -> str:
         return f"{shown} by {across} and {up}"
     if document.lab == "approximation" and card.name == "Canvas":
         return "A function and its approximation"
-    name = _name(card)
+    name = shown_name(card)
     if sheet.sweep and document.lab == "network":
         varied = " and ".join(SETTINGS[each].title.lower() for each in sheet.sweep.settings)
         return f"{'Loss' if name == 'Heat map' else _TITLES.get(name, name)}, by {varied}"
@@ -127,7 +122,7 @@ def legend(card: Card) -> list[LegendEntry]:
         own = _points(card)
     elif card.name == "Landscape":
         own = _on_landscape(*visible(card, LandscapeView))
-    elif not own and _name(card) in ("Score", "Hidden") and visible(card, Plot):
+    elif not own and shown_name(card) in ("Score", "Hidden") and visible(card, Plot):
         own = _points(card)
     elif isinstance(card, LossCard):
         own = _of_losses(card)

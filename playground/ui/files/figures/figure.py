@@ -135,7 +135,7 @@ class Figure:
         if len(plots := visible(self.picture, Plot)) == 1 and visible(self.picture, Choice):
             # Its axes say what was chosen.
             self.picture = plots[0]
-        tidy(self.picture)
+        tidy(self.picture, ctx.theme)
         self.picture.setParent(self.sheet)
         self.picture.show()
         if isinstance(self.picture, Wall) and not data.raster:

@@ -126,7 +126,8 @@ class Errors(View):
         self._chart, numbers = QWidget(), QWidget()
         column(self._legend, (self.degrees, 1), on=self._chart, gap=0)
         column((self.table, 1), self.summary, self.pattern, on=numbers, gap=2, margins=(4, 0, 0, 0))
-        row((numbers, 30), (self.residuals, 34), (self._chart, 36), on=self)
+        self._plots = row((self.residuals, 34), (self._chart, 36))
+        self._row = row((numbers, 30), (self._plots, 70), on=self)
         self._judging = ctx.query(self._show_fit)
         self._sweep = ctx.query(self._show_degrees, lambda _: self._show_degrees(None))
 
@@ -145,6 +146,11 @@ class Errors(View):
             self._show_fit(_NOTHING)
             self.residuals.notice("The fit is hidden." if solved and solved.fit else "There is no fit yet.")
         self._chart.setVisible(document.kind == "curve" and has("ridge")(document))
+        self._row.setStretch(1, 34 if self._chart.isHidden() else 70)
+        tall = self.height() > 0.4 * self.width()
+        self._plots.setDirection(
+            QBoxLayout.Direction.TopToBottom if tall else QBoxLayout.Direction.LeftToRight
+        )
         if (
             self._sized.changed(self.width(), self._columns(), self.ctx.pointer.dragging)
             and self._judged.marks
