@@ -80,7 +80,7 @@ def _about_number(ask: Question, answer: str, state: State) -> str:
         return "That is a common slip. Read the question again."
     if near(-wanted, within):
         return "The size is right. Check the sign."
-    if within and near(wanted, 0.05 + within):
+    if within and wanted % 1 and near(wanted, 0.05 + within):
         return "Close. Work it out to more digits."
     return "That is not it. Try again."
 

@@ -106,15 +106,15 @@ def shown_solution(opened: Opening, train: bool = True) -> tuple[Document, str, 
     old, new = start.sheet.network, end.sheet.network
     told = []
     if start.data.x_names != end.data.x_names:
-        told.append(f"Inputs: {', '.join(end.data.input_columns)}")
+        told.append(f"Inputs → {', '.join(end.data.input_columns)}")
     elif broken(["points"], start, end):
-        told.append("the points")
+        told.append("the pictures" if end.data.raster else "the points")
     if shape_words(old) != shape_words(new):
         told.append(shape_words(new))
     if new.layers and old.activation_titles != new.activation_titles:
         told.append(new.activation_titles)
     changed = (path for path in TITLES if start.get(path) != end.get(path) and not path.startswith("walk"))
-    told += [f"{TITLES[path]}: {worded(path, end.get(path))}" for path in changed]
+    told += [f"{TITLES[path]} → {worded(path, end.get(path))}" for path in changed]
     if epochs_trained(end) > epochs_trained(start) or (
         epochs_trained(end) and old.blueprint != new.blueprint
     ):

@@ -209,6 +209,7 @@ def test_a_count_is_exact_and_may_be_typed_with_a_separator():
     assert state.network.parameters == 2 * 111 + 112 * 8 + 9 == 1127
     assert [objection(ask, text, state) for text in ("1127", "1,127", "1 127")] == [""] * 3
     assert not objection(Question("?", "depth"), "Two", state)
+    assert objection(Question("?", "45"), "44", state) == "That is not it. Try again."
     assert objection(ask, "1126", state) and model_answer(ask, state) == "1127"
 
 

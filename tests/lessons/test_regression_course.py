@@ -100,7 +100,7 @@ def test_the_straight_r_squared_is_that_of_the_logarithms():
 
 def test_a_goal_calls_a_typed_parameter_by_its_name():
     assert gauge("c ~ 40", state(shipped()["own-formula"].setup)).title == "Parameter B"
-    assert gauge("b < 0", state(EIGHT)).title == "Second coefficient, b"
+    assert gauge("b < 0", state(EIGHT)).title == "Slope b"
 
 
 def test_the_last_points_can_be_held_out():

@@ -103,6 +103,21 @@ def test_the_digits_lesson_needs_a_drawing_in_a_corner_and_a_push(ui):
     assert lessons.success
 
 
+def test_a_clicker_pushes_the_picture_before_it_gives_the_new_reading(ui):
+    lessons = ui.window.lessons
+    lessons.open("digits", 4)
+    ui.settle()
+    ui.press("F5")
+    ui.press("PgDown")
+    pushed = ui.find("Pushed picture")
+    first, now = pushed.push.chances[[0, pushed.step]].argmax(axis=1)
+    assert first != now and lessons.success is None
+    ui.press("PgDown")
+    assert guide(ui).asking.entry.text() == str(now)
+    ui.press("PgDown")
+    assert lessons.ended
+
+
 def test_the_network_course_shows_no_classes_and_no_validation_before_it_explains_them():
     names = [*shipped()]
     for name in names[names.index("one-unit") : names.index("overfitting")]:

@@ -258,7 +258,8 @@ class Lessons:
         (lesson, attempts, place), file = found
         unsaved = [workspace.binder for workspace in self._workspaces.unsaved()]
         for old in self.studies:
-            if old.file and old.file.is_at(file.path) and old not in unsaved:
+            # Whoever marks opens one file after another, and each has all of its work on disk.
+            if old.file and (old.file.is_at(file.path) or not old.ticks) and old not in unsaved:
                 self._forget(old)
         study = Study(self.ctx, self._files, lesson, None)
         study.file, study.stored = file, dict(enumerate(attempts))

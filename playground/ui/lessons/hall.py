@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from playground.network.explain import order
 from playground.session.document import Document, substance
@@ -12,6 +12,7 @@ from playground.ui.lessons.controller import Lessons
 from playground.ui.shell.menus import Menus
 
 _FORWARD = {"scale", "sum", "activate", "loss"}
+_ENDS = QSlider.SliderAction.SliderToMinimum, QSlider.SliderAction.SliderToMaximum
 
 
 class Blank(QWidget):
@@ -74,10 +75,16 @@ class Hall:
                 self.return_to_step()
         elif self._lessons.ended or self.ctx.pointer.panel:
             self._lessons.turn(by)
-        elif by > 0 and self.ctx.presenting and not self._walk_is_goal and self._lessons.tutor.advance():
-            self.ctx.wake()
-        elif self._pass_is_over(by) or not self._walk(by):
-            self._lessons.turn(by)
+        else:
+            ways = (
+                lambda: by > 0 and self.ctx.presenting and self._lessons.tutor.advance(),
+                lambda: not self._pass_is_over(by) and self._walk(by),
+            )
+            # Where the walk is the task, it comes before the answer.
+            if not any(
+                way() for way in (ways[::-1] if self._walk_is_goal or self.ctx.document.data.raster else ways)
+            ):
+                self._lessons.turn(by)
 
     def improvise(self) -> None:
         ctx = self.ctx
@@ -150,10 +157,16 @@ class Hall:
         return self.ctx.set("walk", order.at_position(now.walk, network, place))
 
     def _walk_picture(self, by: int) -> bool:
+        """Through its pass or, with only Fool it on show, from one end of the push to the other."""
+        from playground.ui.labs.images.push import PushCard
         from playground.ui.labs.images.steps import StepsCard
 
-        card = self._menus.window.findChild(StepsCard)
-        if card is None or not card.isVisible() or not (way := card.on if by > 0 else card.back).isEnabled():
+        card, push = self._menus.window.findChild(StepsCard), self._menus.window.findChild(PushCard)
+        if card and card.isVisible() and (way := card.on if by > 0 else card.back).isEnabled():
+            way.click()
+            return True
+        if push is None or not push.isVisible() or (card and card.isVisible()):
             return False
-        way.click()
-        return True
+        before = push.slider.value()
+        push.slider.triggerAction(_ENDS[by > 0])
+        return push.slider.value() != before

@@ -62,7 +62,7 @@ class Prose(QWidget):
         html = re.sub(r"\*\*(.+?)\*\*", r'<span style="font-weight: 600">\1</span>', html, flags=re.DOTALL)
         # Punctuation stays on the line of the formula before it.
         html = re.sub(r'(?<=middle">)(?=[.,;:?!)])', "\N{WORD JOINER}", html)
-        html = html.replace(" = ", "&nbsp;=&nbsp;").replace("E/N", "E/\N{WORD JOINER}N")
+        html = re.sub(" ([=±]) ", r"&nbsp;\1&nbsp;", html).replace("E/N", "E/\N{WORD JOINER}N")
         style = f"color: {self._ink}; margin: {0 if first else self._theme.px(6)}px 0 0 0"
         opening = next(filter(None, parts), "")
         align = "center" if isinstance(opening, TexSpan) and not opening.inline else "left"

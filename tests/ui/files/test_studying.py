@@ -67,7 +67,7 @@ def test_help_comes_as_a_hint_and_then_as_the_solution_which_can_be_undone(ui):
     ui.click("Show me")
     assert ui.now.epoch == 500 and panel.done.heading.text().startswith("✓ SHOWN")
     assert panel.success.text.startswith(f"It took {first_epoch_below(0.23, 0.04)} epochs.")
-    assert "Rate: 0.04; trained to 500 epochs" in panel.success.text
+    assert "Rate → 0.04; trained to 500 epochs" in panel.success.text
     ui.press("Ctrl+Z")
     assert ui.now.epoch == 0 and ui.document.sheet.network.learning_rate == 0.05
 
@@ -164,6 +164,18 @@ def test_saved_work_opens_at_its_step_with_its_answers_and_states(ui, launch, tm
     ui.finish()
     ui.save()
     assert ui.question == "The work is not saved."
+
+
+def test_opening_one_students_work_after_another_keeps_only_what_is_unsaved(ui, tmp_path):
+    enter(ui)
+    ui.save(first := tmp_path / "0.answers")
+    for number in range(1, 5):
+        (path := tmp_path / f"{number}.answers").write_bytes(first.read_bytes())
+        ui.files.open(path)
+        ui.finish()
+        if number == 2:
+            ui.press("S")
+    assert [study.name for study in ui.window.lessons.studies] == ["4.answers", "2.answers", "0.answers"]
 
 
 def test_the_gallery_resumes_where_the_student_left_off(ui, start):
