@@ -19,7 +19,7 @@ from playground.data.formula.tree import Node, number
 from playground.data.scaling import Scaling
 from playground.network.model import Network
 from playground.regression.equation import TOLERANCE, Equation
-from playground.regression.headline import Symbols, headline
+from playground.regression.headline import Symbols, enough_digits, headline
 from playground.regression.models.base import Estimate, Model, Points
 from playground.regression.questions import (
     Calibration,
@@ -387,9 +387,14 @@ class Fit(Estimate):
 
     def _headline(self, notation: type[Text]) -> str:
         written, long = self.written, (self.model.degree or 0) > 3
-        return headline(
-            notation(max(written.digits - 3, 4)), written.write, [*self.x_names, self.y_name], long
+        curve_of = partial(self.function.evaluate, x=self.probes)
+        # About a centre, the terms do not cancel.
+        digits = (
+            max(written.digits - 3, 4)
+            if written.labels
+            else enough_digits(curve_of, self.coefficients, written.digits)
         )
+        return headline(notation(digits), written.write, [*self.x_names, self.y_name], long)
 
     @property
     def equation(self) -> str:

@@ -35,6 +35,17 @@ def headline(
 
 
 @np.errstate(all="ignore")
+def enough_digits(curve_of: Callable[[list[float]], Array], values: Sequence[float], full: int) -> int:
+    """Three fewer than in `full`, but at least four, and more if the curve would visibly move."""
+    curve = curve_of(list(values))
+    for digits in range(max(full - 3, 4), full):
+        miss = abs(curve_of([rounded(rounded(value, full), digits) for value in values]) - curve).max()
+        if not miss > TOLERANCE * (np.ptp(curve) or abs(curve[0])):
+            return digits
+    return full
+
+
+@np.errstate(all="ignore")
 def fewest_digits(values: Sequence[float], terms: Array, most: int) -> list[float]:
     """The coefficients of a sum of terms, each rounded as far as lets them keep to the curve together."""
     curve, brief = values @ terms, [rounded(value, most) for value in values]

@@ -52,3 +52,18 @@ def test_a_long_headline_names_its_column_once():
     assert found.headline_text == "current = 2 + 0.5·x⁴, x = time"
     assert found.headline == r"\text{current} = 2 + 0.5\,x^{4},\quad x = \text{time}"
     assert found.equation == "current (mA) = 2 + 0.5·(time (ms))⁴"
+
+
+def test_no_headline_is_rounded_so_far_that_it_misses_its_curve():
+    random = np.random.default_rng(5)
+    for _ in range(300):
+        low, span = random.choice([-5, 0, 20, 1990, -1e-3]), 10 ** random.uniform(-2, 2.5)
+        x = low + span * random.random(40)
+        y = np.sin((x - low) / span * random.uniform(2, 12)) + random.normal(0, 0.2, 40)
+        degree = int(random.integers(1, 13))
+        text = fit(x, y, degree=degree).headline_text.removeprefix("y = ")
+        for k in range(degree, 1, -1):
+            text = text.replace(superscript(k), f"**{k}")
+        read = eval(text.replace("−", "-").replace("·", "*"), {"x": x})
+        curve = np.polynomial.Chebyshev.fit(x, y, degree)(x)
+        assert abs(read - curve).max() <= 0.004 * np.ptp(curve), text
