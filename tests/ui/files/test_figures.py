@@ -344,3 +344,15 @@ def test_a_page_is_the_same_from_a_dark_window(start, tab):
         ui.click("Close")
     QApplication.setPalette(usual)
     assert pages[0] == pages[1]
+
+
+def test_a_plane_has_its_equation_and_a_key_to_its_colours(start):
+    said = words(preview(start(STAGES["plane"]()), "Plane"))
+    assert {"above the plane", "below the plane"} <= set(said) and sum("±" in text for text in said) == 3
+
+
+def test_a_figure_states_the_rate_of_descent_and_invites_no_drag(start):
+    ui = start(line().set("view.tab", "descent").set("explore.rate", 0.004))
+    assert preview(ui, "Inspector").captions.about.endswith("rate 0.004")
+    ui = start(line().set("regression.model", "logistic").set("regression.ceiling", 9.0))
+    assert not any("↕" in text for text, _ in lettering(preview(ui, "Canvas")))

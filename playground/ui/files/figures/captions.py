@@ -25,6 +25,9 @@ from playground.ui.files.studio import visible
 from playground.ui.labs.network.loss import LossCard
 from playground.ui.labs.network.sweep.losses import LossesCard
 from playground.ui.labs.network.sweep.wall import Wall
+from playground.ui.labs.regression.descent import Descent
+from playground.ui.labs.regression.plane import PlaneCard
+from playground.ui.labs.regression.results import revealed
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.basics import Readout
 from playground.ui.widgets.cards import Card
@@ -41,6 +44,7 @@ _TITLES = {
     "Gradients": "Size of the gradient in each layer",
     "Hidden": "The points as a hidden layer sees them",
     "Map of F": "Gradient descent on the sum of squares",
+    "Plane": "The least-squares plane",
     "Errors": "Standard errors and residuals",
 }
 
@@ -57,7 +61,7 @@ class Captions(NamedTuple):
 
 def captions(card: Card, fit: Fit | None) -> Captions:
     found = Captions(_title(card), about(card, fit), legend(card))
-    if fit and isinstance(card, Canvas) and card.shows("fit"):
+    if fit and isinstance(card, Canvas | PlaneCard) and revealed(card.ctx):
         return found._replace(equation=lettered(fit, card.ctx.theme.ink), numbers=_numbers(fit))
     return found
 
@@ -94,7 +98,8 @@ def _title(card: Card) -> str:
 def _model(card: Card, fit: Fit | None) -> list[str]:
     document, session = card.ctx.document, card.ctx.session
     if document.lab == "regression":
-        return [fit.title, counted(fit.rows_used, "point")] if fit else []
+        rates = [f"rate {short(each.valley.rate)}" for each in visible(card.picture, Descent) if each.valley]
+        return [fit.title, counted(fit.rows_used, "point"), *rates] if fit else []
     if document.lab != "network" or not session.run.progress:
         return []
     if session.runs:
@@ -120,6 +125,9 @@ def legend(card: Card) -> list[LegendEntry]:
         own = _on_canvas(card, own)
     elif isinstance(card.picture, Wall) and not card.ctx.document.data.raster:
         own = _points(card)
+    elif isinstance(card, PlaneCard) and revealed(card.ctx):
+        inks = {"above": card.ctx.theme.positive, "below": card.ctx.theme.negative}
+        own = [LegendEntry(f"{side} the plane", ink, "solid") for side, ink in inks.items()]
     elif card.name == "Landscape":
         own = _on_landscape(*visible(card, LandscapeView))
     elif not own and shown_name(card) in ("Score", "Hidden") and visible(card, Plot):
@@ -213,6 +221,7 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
     for layer, entry in (
         ("fit", fitted),
         ("direct", LegendEntry(names[not direct], theme.success)),
+        ("ceiling", LegendEntry("ceiling Y", theme.muted, "dashes")),
         ("bars", LegendEntry("uncertainty", theme.point, "bar")),
         ("hand", LegendEntry("made by hand", theme.negative)),
         ("left out", LegendEntry("left out of the fit", theme.danger, "solid", "cross")),
@@ -226,7 +235,9 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
     asked = {mark.colour for mark in board.marks("answers") if isinstance(mark, Dots)}
     for text, ink in (("reading", theme.success), ("extrapolated reading", theme.negative)):
         entries += [LegendEntry(f"{text}, 95% interval", ink, "solid", "diamond")] * (ink in asked)
-    board.keyed |= {mark.text for mark in board.marks("direct", "samples") if isinstance(mark, Label)}
+    board.keyed |= {
+        mark.text for mark in board.marks("direct", "samples", "ceiling") if isinstance(mark, Label)
+    }
     for overlay, text, look in (
         ("band", "95% confidence", "band"),
         ("prediction", "95% of new points", "wash"),

@@ -22,7 +22,7 @@ _MEDIA = (
 )
 # Each part's name, and why a figure may lack it.
 _PARTS = {
-    "equation": ("Equation", "Only the canvas of a regression has an equation."),
+    "equation": ("Equation", "Only the canvas or the plane of a regression has an equation."),
     "legend": ("Legend", "Nothing in this panel needs a legend."),
     "residuals": ("Residuals", "Only a fitted curve on the canvas has a strip of residuals."),
 }
