@@ -185,6 +185,7 @@ def test_a_table_has_its_leave_one_out_score_under_result_and_in_compare(show):
     misses = [y[k] - design[k] @ np.linalg.lstsq(design[rest], y[rest])[0] for k, rest in enumerate(rests)]
     score, shot = 1 - np.mean(np.square(misses)) / y.var(), Shot(ui.lab.figures)
     heading = shot.find("validation", 11.5)
+    assert shot.find("train", 11.5).x() < heading.x()
     assert near(shot.find(f"{score:.4f}", 13, bold=True), heading + QPointF(0, 44), 8)
     assert ui.lab.inspector.pages["compare"]._figures[1][1].value == f"{score:.3f}"
 

@@ -156,8 +156,7 @@ def _figures(fit: Fit, data: Dataset, yours: float | None, look: SceneOptions) -
     if fit.transformed_r_squared is not None:
         rows.append(("R², straight", *steady(fit.transformed_r_squared), *blank))
     rows.append(("RMSE", *steady(fit.rmse, rmse)))
-    # As for a network: on a table, the score on new rows comes first.
-    return [(name, *values[::-1]) for name, *values in rows] if data.is_table else rows
+    return rows
 
 
 def _left_out(solved: Solved, frame: Frame, theme: Theme) -> list[Mark]:
