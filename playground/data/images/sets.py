@@ -42,6 +42,7 @@ def digits() -> tuple[Array, Array]:
         return file["pixels"], file["labels"]
 
 
+@cache
 def shipped(name: str) -> Dataset:
     if name not in SETS:
         raise InputError(f"There are no pictures called {name!r}. The sets are {', '.join(SETS)}.")
