@@ -117,8 +117,15 @@ def test_a_line_with_no_intercept_has_a_slope():
     x, y = state.data.x[:, 0], state.data.y[:, 0]
     b = x @ y / (x @ x)
     error = np.sqrt(((y - b * x) ** 2).sum() / 7 / (x @ x))
-    assert [measured(name, state) for name in ("a", "b", "b_error")] == pytest.approx([0, b, error])
+    assert [measured(name, state) for name in ("a", "b", "b_error")] == pytest.approx([b, b, error])
     assert measured("c", state) is None and r"204\,b = 146" in measured("normal_equations", state)
+
+
+def test_the_letters_count_the_coefficients_that_a_polynomial_has():
+    changes = {"regression": {"model": "polynomial", "degree": 2, "intercept": False}}
+    state = State(perform(opening(lesson(), 0).document, changes))
+    x, y = state.data.x[:, 0], state.data.y[:, 0]
+    assert [measured(name, state) for name in "ab"] == pytest.approx(np.linalg.lstsq(np.c_[x, x * x], y)[0])
 
 
 def test_a_wild_rate_that_is_tried_after_the_goal_does_not_take_it_back():

@@ -22,10 +22,10 @@ _ROLES = {("linear", "a"): "Intercept", ("linear", "b"): "Slope", ("power", "b")
 
 
 def _nth(part: str, place: int) -> Callable[[State], Any]:
-    """With no intercept the constant is 0, so that b is still the slope."""
+    """The one coefficient of a line through the origin is the first, and is called b."""
 
     def get(state: State) -> Any:
-        values = (0.0,) * _lacks_constant(state) + getattr(state.fit, part)
+        values = getattr(state.fit, part) * (1 + (_lacks_constant(state) and state.fit.parameters == ("b",)))
         return values[place] if place < len(values) else None
 
     return get
@@ -37,12 +37,15 @@ def _lacks_constant(state: State) -> bool:
 
 def _coefficient(place: int) -> Measure:
     def name(state: State) -> str:
-        model, letter = state.document.sheet.regression.model, "abcd"[place]
+        settings = state.document.sheet.regression
+        model, letter = settings.model, "abcd"[place]
         with suppress(InputError, IndexError):
             if model == "formula":
                 return f"Parameter {state.fit.parameters[place]}"
         if model == "polynomial":
-            letter = f"a{subscript(place)}"
+            letter = f"a{subscript(place + (not settings.intercept))}"
+        elif model == "linear" and not settings.intercept:
+            letter = "b"
         return f"{_ROLES.get((model, letter), 'Coefficient')} {letter}"
 
     return Measure(name, _nth("coefficients", place))
