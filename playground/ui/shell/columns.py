@@ -13,8 +13,6 @@ from playground.core.numbers import counted
 from playground.data.calculating import made_from
 from playground.data.dataset import Dataset
 from playground.data.kinds import KINDS
-from playground.files.tables import gaps
-from playground.files.tables.draft import without_options
 from playground.session import columns, edits
 from playground.session.document import Document
 from playground.session.queries import Memo
@@ -63,6 +61,10 @@ def _in_use(document: Document) -> dict[str, None]:
 def _cautions(data: Dataset, name: str) -> list[str]:
     """What the preview says of a column that is ticked there."""
     own = data.column(name)
+    # The table reader is slow to load, and the first screen has no table.
+    from playground.files.tables import gaps
+    from playground.files.tables.draft import without_options
+
     code = None if own.levels or own.formula else gaps.suspect(own.values)
     return [without_options(text) for text in (code and gaps.warning(name, code), own.note) if text]
 
