@@ -1,4 +1,4 @@
-"""A long monkey run, and then unbroken training. Any exception, Qt warning or hang ends it with status 1."""
+"""A long monkey run, and then unbroken training. Any exception, Qt warning or hang gives status 1."""
 
 import ctypes
 import faulthandler
@@ -6,6 +6,7 @@ import gc
 import os
 import sys
 import threading
+import traceback
 import warnings
 from argparse import ArgumentParser
 from math import inf
@@ -54,6 +55,7 @@ def endure(actions: int, minutes: int, seed: int, folder: Path) -> None:
         held = f"{megabytes():.0f} MB, {widgets} widgets, {threading.active_count()} threads"
         print(f"{perf_counter() - start:.0f} s: {text}: {held}", flush=True)
 
+    failed = 0
     for done in range(1, actions + 1):
         faulthandler.dump_traceback_later(60, exit=True)
         # Users do not wait for a validation to end. Now and then the monkey does, to see that it will.
@@ -62,11 +64,13 @@ def endure(actions: int, minutes: int, seed: int, folder: Path) -> None:
         try:
             monkey.act()
             assert not faults, faults
-        except BaseException:
-            print(f"Action {done} failed, after:", *monkey.log[-12:], sep="\n  ")
-            raise
+        except Exception:
+            # The run takes an hour, so it goes on to find the other faults too.
+            print(f"Action {done} failed, after:", *monkey.log[-12:], traceback.format_exc(), sep="\n  ")
+            faults.clear()
+            failed += 1
         training += (perf_counter() - before) * playing
-        if done % max(actions // 20, 1) == 0:
+        if done % max(actions // 40, 1) == 0:
             note(f"{done:,} actions, {training:.0f} s in training, {monkey.checks_at_rest:,} at rest")
     window.lessons.leave()
     ui.session.open(perform(first_document(), {"preset": "spirals", "view.pace": FULL_PACE}))
@@ -80,6 +84,7 @@ def endure(actions: int, minutes: int, seed: int, folder: Path) -> None:
             note(f"{minute} minutes of training, epoch {ui.now.epoch:,}")
     window.shut_down(keep=False)
     assert threading.active_count() == 1, threading.enumerate()
+    assert not failed, f"{failed} actions failed"
 
 
 if __name__ == "__main__":

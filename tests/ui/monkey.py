@@ -412,7 +412,8 @@ class Monkey:
             np.testing.assert_array_equal(
                 np.sort(np.concatenate([[], *(d.x for d in dots)])), np.sort(data.x[:, frame.across])
             )
-        model = ui.now.network if document.lab == "network" else lab.fit
+        # While the cursor is on the landscape, the canvas shows the network at that place.
+        model = lab._network(ui.session.run.progress) if document.lab == "network" else lab.fit
         marks = [mark for name in ("fit", "extrapolation") for mark in ui.board.layers.get(name, (0, []))[1]]
         lines = [mark for mark in marks if hasattr(mark, "jagged")]
         if model is not None and lines and not frame.is_map(data):
