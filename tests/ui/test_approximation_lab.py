@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
+from playground.data.arrays import from_arrays
 from playground.labs.network.unit_names import Unit, Weight
-from playground.session.edits import first_document
+from playground.session.edits import first_document, with_data
 from tests.ui.pixels import Shot, near
 
 
@@ -138,6 +139,15 @@ def test_a_freehand_target_leaves_the_points_and_their_frame_alone(ui):
     assert ui.board.x_axis.span[1] > 20
     assert ui.document.sheet is sheet
     assert len(ui.session.done) == 2
+
+
+def test_points_from_a_logarithmic_canvas_have_room_round_them(launch):
+    x = np.arange(10.0)
+    document = with_data(first_document(), from_arrays(x, np.exp(-x))[0]).set("frame.y_log", True)
+    document = document.set("frame", document.sheet.frame.around(document.data))
+    ui = launch(document.set("lab", "approximation"))
+    ui.click("Points")
+    assert ui.board.area.bottom() - ui.board.pixel(9, np.exp(-9)).y() > 10
 
 
 def test_drawing_on_an_empty_canvas(ui):

@@ -3,6 +3,7 @@
 from math import hypot
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
@@ -63,7 +64,7 @@ class TargetBoard(Plot):
         self._grip: int | None = None
         self._dots: list[Mark] = []
         self._ranges: tuple[Span, Span] | None = None
-        self._pictures, self._points_shown, self._over = Memo(), Memo(), Memo()
+        self._pictures, self._points_shown, self._framed, self._over = Memo(), Memo(), Memo(), Memo()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleDescription(
             "Left and Right go from piece to piece. With Shift they move that piece's right border."
@@ -99,10 +100,16 @@ class TargetBoard(Plot):
         if self._points_shown.changed(points, data, frame):
             self._dots = point_marks(data, frame, self.theme) if points and len(data) <= MOST_MARKERS else []
         self.name_axes(*(frame.names(data) if points else ("x", "y")))
+        reframed = self._framed.changed(points, frame)
         if points:
-            self._ranges = frame.x, frame.y
+            if reframed:
+                # These axes are even, and the margins of logarithmic ones would cut the points.
+                even = replace(frame, x_log=False, y_log=False)
+                even = frame if even == frame else even.around(data)
+                self._ranges = even.x, even.y
         elif self._ranges is None or not (self.stroke or self._fits(scene, *self._ranges)):
             self._ranges = scene.x or span_of(np.array(scene.settings.span), 0.03), scene.y or (-1.0, 1.0)
+        assert self._ranges
         self.frame(*self._ranges)
 
     def _fits(self, scene: ConstructionScene, x: Span, y: Span) -> bool:
