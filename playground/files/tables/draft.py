@@ -60,8 +60,8 @@ def without_options(text: str) -> str:
 class Reading:
     """The work on one file or pasted text. The window watches `share` and may set `cancelled`."""
 
-    def __init__(self, source: Path | str) -> None:
-        self.source = source
+    def __init__(self, source: Path | str, classes: bool = True) -> None:
+        self.source, self._classes = source, classes
         self.share = 0.0
         self.cancelled = False
 
@@ -74,7 +74,7 @@ class Reading:
                 table = read_text(self.source, options, self._report)
         except InputError as error:
             return Draft(options, problem=error.with_traceback(None))
-        roles = suggest(table)
+        roles = suggest(table, self._classes)
         if before and before.table and before.table.names == table.names and all(before.roles[:2]):
             roles = before.roles
         return with_roles(Draft(options, table, tuple(table.preview(SHOWN_ROWS))), roles)

@@ -192,8 +192,11 @@ def _same_quantity(table: Table, name: str) -> Column:
     return column
 
 
-def suggest(table: Table) -> Roles:
-    """A first choice for the window. A role is left empty if no column suits it."""
+def suggest(table: Table, classes: bool = True) -> Roles:
+    """A first choice for the window. A role is left empty if no column suits it.
+
+    Without `classes`, labels are the target only where their column's name says so.
+    """
 
     def roles(x: Sequence[Column], y: Sequence[Column], classify: bool = False) -> Roles:
         x_at, y_at = (tuple(table.columns.index(column) + 1 for column in chosen) for chosen in (x, y))
@@ -209,7 +212,7 @@ def suggest(table: Table) -> Roles:
             return roles(x + y if x and y else inputs[: limits.INPUTS], [target], classify)
     plane = x + y if x and y else numeric[:2]
     labels = [c for c in table.columns if c not in plane and _looks_like_classes(c)]
-    if len(plane) == 2 and labels and all(column.kind == "number" for column in plane):
+    if classes and len(plane) == 2 and labels and all(column.kind == "number" for column in plane):
         return roles(plane, labels[:1], True)
     if x and y:
         return roles(x + y, z) if z else roles(x, y)

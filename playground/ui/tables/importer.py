@@ -13,6 +13,7 @@ from playground.core.numbers import counted
 from playground.files.tables import ReadOptions, Roles, Unreadable
 from playground.files.tables.draft import Draft, Reading, tally, with_roles, without_options
 from playground.labs.images.edits import with_table
+from playground.session.labs import LABS
 from playground.ui.context import Context
 from playground.ui.jobs import Jobs
 from playground.ui.tables.preview import Preview
@@ -71,7 +72,8 @@ class Importer(QObject):
 
     def _read(self, source: Path | str) -> None:
         self._reading.cancelled = True
-        self._reading, self._rereading = Reading(source), True
+        classes = not LABS[self.ctx.document.lab].refusal("classes")
+        self._reading, self._rereading = Reading(source, classes), True
         self._start(partial(self._reading.read, self._draft.options, self._draft))
 
     def _start(self, job: Callable[[], Draft]) -> None:

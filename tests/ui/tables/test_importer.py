@@ -60,6 +60,13 @@ def test_enter_takes_the_penguins_and_a_network_learns_them(ui, importer, ready)
     assert ui.data is before
 
 
+def test_the_regression_lab_is_offered_a_number_to_predict(ui, preview):
+    ui.press("Ctrl+1")
+    dialog = preview("dose,rate,drug\n1,2,none\n2,4,none\n1,1,some\n2,3,some\n")
+    ui.click(dialog.use)
+    assert (ui.document.lab, ui.data.x_names, ui.data.y_names) == ("regression", ("dose",), ("rate",))
+
+
 def test_ticks_choose_the_columns(ui, preview, ready):
     dialog = preview("a,b,c\n1,2,3\n4,5,NA\n7,8,10\n")
     tick(ui, dialog, 1, "Target")
