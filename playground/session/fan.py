@@ -26,7 +26,8 @@ class Fan:
         # A run that diverged or converged stays as it ended, where loading it would set it going again.
         self._over = {k: each for k, each in enumerate(starts) if each.status not in ("ready", "finished")}
         self._live = live = [k for k in range(len(found)) if k not in self._over]
-        self._sweep = Sweep([found[k] for k in live], [starts[k] for k in live if starts]) if live else None
+        going = [found[k] for k in live], [starts[k] for k in live if starts]
+        self._sweep = Sweep(*going, timelines=True) if live else None
         self._runs = replace(self._runs, members=found)
 
     @property

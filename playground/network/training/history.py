@@ -79,6 +79,13 @@ def _thinned(epochs: Array) -> Array:
     return np.delete(np.arange(len(epochs)), candidates[crowded[: len(epochs) // 4]])
 
 
+def fewer(moments: tuple[Checkpoint, ...], most: int) -> tuple[Checkpoint, ...]:
+    """At most this many, or only the first where there is no room for a timeline."""
+    while len(moments) > most >= 3:
+        moments = tuple(moments[i] for i in _thinned(np.array([past.epoch for past in moments])))
+    return moments if most >= 3 else moments[:1]
+
+
 class _Series:
     """Rows that start with an epoch. A row is never overwritten, so snapshots can be views."""
 
@@ -129,9 +136,7 @@ class Recorder:
     def keep(self, moment: Checkpoint) -> None:
         moments = (*self.moments[: bisect_left(self.moments, moment.epoch, key=_EPOCH)], moment)
         size = 8 * moment.network.parameters + moment.optimizer.memory.nbytes
-        if len(moments) > max(min(MOST_MOMENT_BYTES // size, MOST_MOMENTS), 3):
-            moments = tuple(moments[i] for i in _thinned(np.array([past.epoch for past in moments])))
-        self.moments = moments
+        self.moments = fewer(moments, max(min(MOST_MOMENT_BYTES // size, MOST_MOMENTS), 3))
 
     def beats_best(self, test_loss: float | None) -> bool:
         if test_loss is None:

@@ -15,7 +15,14 @@ from playground.network.model import Network
 from playground.network.settings import NetworkSettings
 from playground.network.training.descent import Descent
 from playground.network.training.gauss_newton import GaussNewton
-from playground.network.training.history import NO_HISTORY, Checkpoint, History, OptimizerState, Recorder
+from playground.network.training.history import (
+    NO_HISTORY,
+    Checkpoint,
+    History,
+    OptimizerState,
+    Recorder,
+    fewer,
+)
 from playground.network.training.levenberg import lm_refusal
 from playground.network.training.problem import Evaluator, Problem, gains_from_float32
 
@@ -166,9 +173,11 @@ class Run:
             return replace(checkpoint, network=initial_network(self.settings, self.data))
         return replace(checkpoint, network=rescaled(network, self.settings, self.data))
 
-    def forget_timeline(self) -> None:
-        """Keep only the first weights, where many runs would else each hold megabytes of them."""
-        self._recorder.moments, self._recorder.best = self._recorder.moments[:1], None
+    def thin_timeline(self, most: int) -> None:
+        """Keep at most this many moments, where many runs share the room for them."""
+        self._recorder.moments = fewer(self._recorder.moments, most)
+        if not most:
+            self._recorder.best = None
 
     def resume(self) -> None:
         """Clear a stopped status, unless a stop rule still holds."""

@@ -11,9 +11,17 @@ from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
 from playground.network.initial import initial_network, initial_weights
 from playground.network.model import Network, usable
+from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import NetworkSettings
 from playground.network.training.descent import Descent
-from playground.network.training.history import Checkpoint, History, is_due
+from playground.network.training.history import (
+    MOST_MOMENT_BYTES,
+    MOST_MOMENTS,
+    Checkpoint,
+    History,
+    fewer,
+    is_due,
+)
 from playground.network.training.problem import Evaluator, Problem, gains_from_float32
 from playground.network.training.run import RUNAWAY, Progress, Run, Status
 
@@ -25,6 +33,8 @@ _SCHEDULE = attrgetter("optimizer", "batch_size", "epochs")
 LOSSES = 8
 # The numbers in a stack's pass. A larger one leaves the processor's cache, and gains nothing.
 STACK_NUMBERS = 120_000
+# On the timelines of all the runs together.
+SWEEP_MOMENTS = 4_096
 
 
 def require_room(members: Sequence[Member]) -> None:
@@ -40,11 +50,21 @@ def require_room(members: Sequence[Member]) -> None:
         )
 
 
+def _moments_each(members: Sequence[Member]) -> int:
+    """The runs share the memory that one run's timeline may take. 0 if that is too little to be of use."""
+    size = sum(8 * own.parameters(data) * (1 + OPTIMIZERS[own.optimizer].sums) for data, own in members)
+    most = min(MOST_MOMENT_BYTES // size, SWEEP_MOMENTS // len(members), MOST_MOMENTS)
+    return most * (most >= 3)
+
+
 class Stack:
     """Networks that differ only in seed, starting weights, rate, penalties and dropout."""
 
-    def __init__(self, data: Dataset, members: Sequence[NetworkSettings], starts: Sequence[Progress]) -> None:
-        self._data, self._members = data, members
+    def __init__(
+        self, data: Dataset, members: Sequence[NetworkSettings], starts: Sequence[Progress], most: int
+    ) -> None:
+        """Each keeps at `most` this many moments."""
+        self._data, self._members, self._most = data, members, most
         self._network = starts[0].checkpoint.network if starts else initial_network(members[0], data)
         self._problem = problem = Problem(self._network, data, gains_from_float32(self._network))
         nows = [start.checkpoint for start in starts]
@@ -62,6 +82,8 @@ class Stack:
         self._epochs = starts[0].history.epochs if starts else np.zeros(0)
         pasts = [(start.history.train, start.history.test) for start in starts]
         self._past = np.array(pasts) if starts else np.zeros((len(members), 2, 0))
+        self._moments = [start.history.moments for start in starts] or [() for _ in members]
+        self._best = [start.history.best for start in starts] or [None for _ in members]
         if not starts:
             self._record()
 
@@ -83,13 +105,17 @@ class Stack:
         return self._network.with_flat(self.parameters[k])
 
     def progress(self, k: int) -> Progress:
-        train, test = self._measure()[k].tolist()
-        place = self.epoch, self._position, self._descent.state(k)
-        now = Checkpoint(self.network(k), *place, train, test if len(self._evaluators) > 1 else None)
         fitted = self._data.training.ids[: None if self.epoch or self._position else 0]
         status: Status = "finished" if self.ended else "ready"
-        history, sampled = History(self._epochs, *self._past[k]), any(e.sampled for e in self._evaluators)
-        return Progress(now, history, status, data=self._data, fitted=fitted, sampled=sampled)
+        train, test = self._past[k]
+        history = History(self._epochs, train, test, moments=self._moments[k], best=self._best[k])
+        sampled = any(each.sampled for each in self._evaluators)
+        return Progress(self._checkpoint(k), history, status, data=self._data, fitted=fitted, sampled=sampled)
+
+    def _checkpoint(self, k: int) -> Checkpoint:
+        train, test = self._measure()[k].tolist()
+        place = self.epoch, self._position, self._descent.state(k)
+        return Checkpoint(self.network(k), *place, train, test if len(self._evaluators) > 1 else None)
 
     def _measure(self) -> Array:
         if self._losses is None:
@@ -104,15 +130,31 @@ class Stack:
         self._epochs = np.append(self._epochs, self.epoch)
         self._past = np.dstack([self._past, self._measure()])
         self.runaway |= ~(self._evaluators[0].errors().sum(axis=1) < RUNAWAY * self._problem.target_size)
+        if self._most:
+            self._keep()
+
+    def _keep(self) -> None:
+        # With room for few moments, few are made.
+        due = is_due(self.epoch, LOSSES if self._most > 64 else 4 if self._most > 32 else 2)
+        tests = self._past[:, 1]
+        lowest = tests[:, -1] < np.fmin.reduce(tests[:, :-1], axis=1, initial=np.inf)
+        for k in np.flatnonzero((due | lowest) & ~self.runaway).tolist():
+            now = self._checkpoint(k)
+            if due:
+                self._moments[k] = fewer((*self._moments[k], now), self._most)
+            if lowest[k]:
+                self._best[k] = now
 
 
 class Sweep:
     """Runs that keep in step, epoch by epoch. Each equals, to rounding, the same run alone."""
 
-    def __init__(self, members: Sequence[Member], starts: Sequence[Progress] = ()) -> None:
+    def __init__(
+        self, members: Sequence[Member], starts: Sequence[Progress] = (), timelines: bool = False
+    ) -> None:
         """`starts` are from `progress`, to go on where an earlier sweep of these members was."""
         require_room(members)
-        self.members = members
+        self.members, self._most = members, _moments_each(members) if timelines else 0
         self._alone: dict[int, Run] = {}
         self._places: dict[int, tuple[Stack, int]] = {}
         self._stacks: list[Stack] = []
@@ -170,7 +212,7 @@ class Sweep:
         if len(group) == 1:
             self._alone[group[0]] = Run(data, settings, *starts)
             return
-        stack = Stack(data, [self.members[k][1] for k in group], starts)
+        stack = Stack(data, [self.members[k][1] for k in group], starts, self._most)
         self._stacks.append(stack)
         self._places |= {k: (stack, place) for place, k in enumerate(group)}
         self._release(stack)
@@ -182,7 +224,7 @@ class Sweep:
     def _advance(self, each: Stack | Run, deadline: float) -> None:
         if isinstance(each, Run):
             each.advance(deadline - perf_counter(), each.batches_left)
-            each.forget_timeline()
+            each.thin_timeline(self._most)
         else:
             each.advance()
             self._release(each)
@@ -203,8 +245,8 @@ def _stack_key(data: Dataset, settings: NetworkSettings, start: Progress | None)
         return None
     if settings.features and not usable(settings.features, data.training).any():
         return None
-    # A run that has gone alone has a timeline, and may be anywhere.
+    # A run that has gone alone has recorded its gradients, and may be anywhere.
+    if start and len(start.history.gradient_epochs):
+        return None
     place = start and (start.checkpoint.epoch, start.checkpoint.position, len(start.history.epochs))
-    return (
-        None if start and start.history.moments else (id(data), _SHARED(settings), _SCHEDULE(settings), place)
-    )
+    return id(data), _SHARED(settings), _SCHEDULE(settings), place

@@ -111,7 +111,7 @@ def sweep_on(
         options |= {"l2": chosen.l2, "epochs": chosen.epochs}
         members = [settings_for(data, options | each) for each in changes]
         notes.append(f"{restraint.choice_sentence(chosen)} Every run has that penalty and stop.")
-    together = Sweep([(data, settings) for settings in members])
+    together = Sweep([(data, settings) for settings in members], timelines=True)
     with threads_for(data, *members):
         while not together.ended:
             together.advance(0.1)
