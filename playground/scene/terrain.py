@@ -84,10 +84,21 @@ def racer_look(name: str, theme: Theme) -> tuple[str, str]:
     return colours[place % len(colours)], CLASS_SHAPES[place % len(CLASS_SHAPES)]
 
 
+@np.errstate(all="ignore")
+def _larger(paths: dict[str, Array], near: float) -> dict[str, float]:
+    """For each, the factor that lets it show round those before it which take the same way."""
+    found: dict[str, float] = {}
+    for name, path in paths.items():
+        gaps = (np.hypot(*(path[: len(paths[each])] - paths[each][: len(path)]).T) for each in found)
+        found[name] = 1 + 0.7 * sum(float(np.mean(gap < near) > 0.9) for gap in gaps) ** 0.5
+    return found
+
+
 def trail_marks(trails: Trails, theme: Theme, size: Array) -> list[Mark]:
     """On a map of this width and height."""
     lines: list[Mark] = []
     heads: list[Mark] = []
+    larger = _larger({name: trail[:, :2] / size for name, trail in trails.items() if len(trail)}, 0.012)
     for name, trail in reversed(trails.items()):
         if len(trail):
             (ink, shape), (a, b, _), last = racer_look(name, theme), trail.T, len(trail) - 1
@@ -96,22 +107,26 @@ def trail_marks(trails: Trails, theme: Theme, size: Array) -> list[Mark]:
             # A racer that keeps leaping would scribble over the others, so only its landings are marked.
             leaps = np.hypot(*(np.diff(trail[:, :2], axis=0) / size).T)[drawn[1:] - 1] > _LEAP
             dotted = leaps & (leaps.cumsum() > _MOST_LEAPS) & (len(trails) > 1)
+            width = 2 * larger[name] ** 2
             if dotted.any():
                 ends = np.c_[trail[drawn[:-1], :2], trail[drawn[1:], :2]]
-                lines += [Dots(ends[dotted, 2], ends[dotted, 3], ink, 3), Segments(ends[~dotted], ink, 2)]
+                lines += [Dots(ends[dotted, 2], ends[dotted, 3], ink, 3), Segments(ends[~dotted], ink, width)]
             else:
-                lines += [Line(a[drawn], b[drawn], ink, 2, jagged=True)]
+                lines += [Line(a[drawn], b[drawn], ink, width, jagged=True)]
             lines += [Dots(a[:40], b[:40], ink, 5.5)] * (len(trails) == 1)
             heads += [Dots(a[0], b[0], theme.ink, 12, look="hollow")] * (not heads)
-            heads.append(Dots(a[-1], b[-1], ink, 12, shape))
+            heads.append(Dots(a[-1], b[-1], ink, 12 * larger[name], shape))
     return lines + heads
 
 
 def loss_marks(trails: Trails, theme: Theme, pixels: float) -> list[Mark]:
     """Each trail's loss against its steps."""
     marks: list[Mark] = []
+    logs = {name: np.log10(np.maximum(trail[:, 2], FLOOR)) for name, trail in trails.items() if len(trail)}
+    larger = _larger({name: np.c_[np.arange(len(own)), own] for name, own in logs.items()}, 0.03)
     for name, trail in reversed(trails.items()):
         if len(trail):
             (ink, shape), steps = racer_look(name, theme), np.arange(len(trail))
-            marks += [trace(steps, trail[:, 2], ink, 2, pixels), Dots(steps[-1], trail[-1, 2], ink, 9, shape)]
+            marks.append(trace(steps, trail[:, 2], ink, 2 * larger[name] ** 2, pixels))
+            marks.append(Dots(steps[-1], trail[-1, 2], ink, 9 * larger[name], shape))
     return marks

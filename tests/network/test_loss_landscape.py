@@ -1,3 +1,4 @@
+import dataclasses
 from itertools import islice
 
 import numpy as np
@@ -7,7 +8,7 @@ from pytest import approx
 
 from playground.core.errors import InputError
 from playground.data import presets
-from playground.labs.network.landscape import caption, survey
+from playground.labs.network.landscape import caption, path_losses, path_marks, survey
 from playground.network.explain.landscape import Slice, chosen_pair
 from playground.network.explain.race import RACERS, race, steps
 from playground.network.settings import Layer, NetworkSettings
@@ -161,3 +162,25 @@ def test_a_racer_that_keeps_leaping_is_dotted():
     dots, strokes, calm = marks[:3]
     assert (type(dots), type(strokes), type(calm)) == (Dots, Segments, Line)
     assert len(strokes.ends) < 15 and len(strokes.ends) + len(dots.x) == len(calm.x) - 1 == 299
+
+
+def test_no_path_is_claimed_between_moments_that_are_far_apart():
+    whole, data = trained(epochs=200)
+    past = whole.history
+    ends = dataclasses.replace(whole, history=dataclasses.replace(past, moments=past.moments[:1]))
+    for progress, known in ((whole, True), (ends, False)):
+        found = next(filter(None, survey(progress, data, None, LIGHT, 1, 1, True)))
+        lines = [mark for mark in path_marks(found.plane, LIGHT) if isinstance(mark, Line)]
+        assert any(np.isfinite(np.diff(line.x)).any() for line in lines) == known
+        assert ("lies in this plane" in caption(found.plane, False)) == known
+        own = path_losses(found, LIGHT)[0]
+        assert np.interp(64, own.x, own.y) == past.train[past.epochs == 64].item()
+
+
+def test_a_racer_shows_round_one_that_lies_on_it():
+    trail = np.column_stack([np.linspace(0, 1, 50)] * 3)
+    marks = trail_marks({"sgd": -trail, "momentum": trail, "nesterov": trail + 1e-3}, LIGHT, np.ones(2))
+    under, over, apart = (mark.width for mark in marks if isinstance(mark, Line))
+    assert under > over + 2 and over == apart
+    under, over, apart = (mark.size for mark in marks if isinstance(mark, Dots) and mark.look == "solid")
+    assert under > 1.5 * over and over == apart

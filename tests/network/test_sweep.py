@@ -8,6 +8,7 @@ import playground
 from playground.cli import main
 from playground.data.presets import PRESETS, generate
 from playground.files import project
+from playground.network.explain.landscape import Slice
 from playground.network.settings import Layer, NetworkSettings
 from playground.network.training.restraint import Validated, best_of
 from playground.network.training.run import Run
@@ -117,11 +118,34 @@ def test_the_command_gives_pythons_runs_and_saves_the_best(tmp_path, capsys):
     assert capsys.readouterr().out.splitlines()[1 + printed["best"]].endswith("best")
 
 
-def test_runs_that_go_alone_keep_no_timeline():
+@pytest.mark.parametrize("units", [(3, 3), (2, 3)], ids=["stacked", "alone"])
+def test_each_run_has_the_timeline_that_it_has_alone(units):
+    data = playground.train(X, Y, epochs=0, test_share=0.3).data
+    members = [(data, NetworkSettings(layers=(Layer(n),), seed=k, epochs=128)) for k, n in enumerate(units)]
+    first = Sweep(members, timelines=True)
+    first.advance(np.inf, 50)
+    sweep, run = Sweep(members, [first.progress(k) for k in (0, 1)], timelines=True), Run(*members[1])
+    for each in (sweep, run):
+        each.advance(np.inf)
+    past, alone = sweep.progress(1).history, run.progress()
+    assert [each.epoch for each in past.moments] == [each.epoch for each in alone.history.moments]
+    assert past.best.test_loss == past.test.min()
+    run.rewind(past.moments[20])
+    run.advance(np.inf)
+    np.testing.assert_allclose(run.network().flat(), alone.checkpoint.network.flat(), 1e-6)
+
+
+@pytest.mark.parametrize(("room", "least", "most"), [(16, 12, 16), (2, 0, 1)])
+def test_the_runs_share_the_room_for_their_timelines(monkeypatch, room, least, most):
     data = generate(PRESETS["wave"].recipe)
-    sweep = Sweep([(data, NetworkSettings(layers=(Layer(units),), epochs=40)) for units in (2, 3)])
+    members = [(data, NetworkSettings(layers=(Layer(units),), epochs=500)) for units in (3, 3, 2)]
+    # Adam keeps two sums for each of the 10 + 10 + 7 parameters.
+    monkeypatch.setattr("playground.network.training.sweep.MOST_MOMENT_BYTES", room * 27 * 3 * 8)
+    sweep = Sweep(members, timelines=True)
     sweep.advance(np.inf)
-    assert [moment.epoch for moment in sweep.progress(1).history.moments] == [0]
+    for each in map(sweep.progress, range(3)):
+        assert least <= len(each.history.moments) <= most
+        assert not least or Slice(each, data).known.all()
 
 
 def test_the_windows_names_are_understood(tmp_path, capsys):

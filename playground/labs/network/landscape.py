@@ -27,6 +27,8 @@ class Survey(NamedTuple):
     losses: Array
     # The loss in the plane under each of the run's moments.
     shadow: Array
+    # Rows of epoch and training loss, from the run's own record.
+    curve: Array
 
 
 def survey(
@@ -46,7 +48,7 @@ def survey(
     shadow = yield from plane.losses(plane.path)
     for size in [max(first, 32)] if moving else sizes or [first]:
         losses = yield from plane.grid(a, b, size)
-        yield Survey(plane, log_terrain(losses, a, b, theme), losses, shadow)
+        yield Survey(plane, log_terrain(losses, a, b, theme), losses, shadow, progress.curve()[:, :2])
 
 
 def plane_race(plane: Slice, start: tuple[float, float], rate: float) -> Iterator[Trails | None]:
@@ -65,6 +67,22 @@ def axis_names(plane: Slice) -> tuple[str, str]:
     return ("downhill", "a random direction") if plane.share is None else ("direction 1", "direction 2")
 
 
+def _joined(plane: Slice, values: Array) -> Array:
+    """A value for each moment, with a break wherever the way between two is not known."""
+    return np.insert(values, np.flatnonzero(~plane.known) + 1, np.nan)
+
+
+def path_losses(survey: Survey, theme: Theme) -> list[Line | Dots]:
+    """The run's own loss, and that on the map under its path."""
+    plane = survey.plane
+    epochs, own = np.array([(each.epoch, each.train_loss) for each in plane.moments], float).T
+    under = Line(_joined(plane, epochs), _joined(plane, survey.shadow), theme.accent)
+    if plane.known.all():
+        return [Line(epochs, own, theme.muted, 1.5), under]
+    recorded = Line(survey.curve[:, 0], survey.curve[:, 1], theme.muted, 1.5)
+    return [recorded, under, Dots(epochs, survey.shadow, theme.accent, 6)]
+
+
 def path_marks(plane: Slice, theme: Theme) -> list[Mark]:
     (a, b), here = plane.path.T, plane.here
     now: list[Mark] = [
@@ -75,8 +93,8 @@ def path_marks(plane: Slice, theme: Theme) -> list[Mark]:
         return now
     first = Label(a[0], b[0], f"epoch {plane.moments[0].epoch:,}", theme.ink, (-1, 1))
     marks: list[Mark] = [
-        Line(a, b, theme.card, 5.5, 0.9),
-        Line(a, b, theme.accent, 2.5),
+        Line(_joined(plane, a), _joined(plane, b), theme.card, 5.5, 0.9),
+        Line(_joined(plane, a), _joined(plane, b), theme.accent, 2.5),
         Dots(a, b, theme.accent, 6),
     ]
     # On a short path the two names would cover it.
@@ -96,6 +114,8 @@ def caption(plane: Slice, penalised: bool) -> str:
         held = f"Both directions mix all {count:,} parameters, with {others} held as now."
     if plane.share is None:
         path = "Press Play to draw the run's path."
+    elif not plane.known.all():
+        path = f"Only {len(plane.moments)} moments of the run were kept, too few to tell its whole path."
     else:
         share = percent(plane.share, 0 if 0.01 < plane.share < 0.99 else 1)
         path = f"{share} of the run's path lies in this plane."

@@ -18,6 +18,8 @@ Address = tuple[int, int, int | None]
 MOST_POINTS = 2_000
 # The map is this much larger than the path, and at least this far from its middle to its edge.
 _ROOM, _LEAST = 1.7, 2.0
+# Moments further apart than this share of the run, by the roots of their epochs, do not tell the way between.
+_GAP = 0.3
 
 
 def chosen_pair(network: Network, pair: Sequence[Address]) -> tuple[Address, Address]:
@@ -61,6 +63,9 @@ class Slice:
         away = np.array([moment.network.flat() for moment in moments]) - weights
         sound = np.abs(away).max(axis=1) < 1e100
         self.moments, away = [each for each, ok in zip(moments, sound, strict=True) if ok], away[sound]
+        epochs = np.array([each.epoch for each in self.moments])
+        # For each moment but the first, whether the way to it from the one before is known.
+        self.known = (np.diff(epochs) <= 1) | (np.diff(np.sqrt(epochs)) <= _GAP * np.sqrt(epochs[-1]))
         self.pair = None if pair is None else chosen_pair(network, pair)
         self.axes = self._weight_axes(self.pair) if self.pair else self._path_axes(away, weights)
         self.here = self.axes @ weights if self.pair else np.zeros(2)

@@ -16,7 +16,7 @@ from playground.labs.network.unit_names import Weight
 from playground.network.explain.landscape import chosen_pair
 from playground.network.explain.race import Trails
 from playground.network.model import Network
-from playground.scene.marks import Dots, Label, Line, Mark
+from playground.scene.marks import Dots, Label, Mark
 from playground.scene.pictures import ghost_marks
 from playground.scene.series import decades, growing
 from playground.scene.terrain import loss_marks
@@ -227,11 +227,11 @@ class Landscape(QObject):
             chart.frame((0, RACE_STEPS), span, y_log=True, whole_x=True)
             marks, key = loss_marks(view.shown, theme, 4 * chart.area.width()), racer_key(view.trails, theme)
         elif self.survey:
-            moments, shadow = self.survey.plane.moments, self.survey.shadow
-            epochs, own = np.array([(each.epoch, each.train_loss) for each in moments], float).T
+            drawn = landscape.path_losses(self.survey, theme)
+            losses, last = np.concatenate([each.y for each in drawn]), self.survey.plane.moments[-1].epoch
             chart.name_axes("epoch", "E/N")
-            chart.frame(growing(epochs[-1]), decades(np.r_[own, shadow]), y_log=True, whole_x=True)
-            marks = [Line(epochs, own, theme.muted, 1.5), Line(epochs, shadow, theme.accent)]
+            chart.frame(growing(last), decades(losses), y_log=True, whole_x=True)
+            marks = [*drawn]
             key = [
                 LegendEntry("on the map, under the path", theme.accent),
                 LegendEntry("the run itself", theme.muted),
