@@ -35,8 +35,14 @@ def _needs_layers(sheet: Sheet) -> str:
     return "" if sheet.network.layers else "There is no hidden layer."
 
 
+def only_lm(sheet: Sheet) -> bool:
+    """Whether Levenberg–Marquardt is chosen, and no other optimiser is being tried in its place."""
+    cells = sheet.sweep.cells if sheet.sweep else []
+    return sheet.network.optimizer == "lm" and all(cell.get(OPTIMIZER, "lm") == "lm" for cell in cells)
+
+
 def _needs_descent(sheet: Sheet) -> str:
-    return "Levenberg–Marquardt does not use this setting." * (sheet.network.optimizer == "lm")
+    return "Levenberg–Marquardt does not use this setting." * only_lm(sheet)
 
 
 def _needs_recipe(sheet: Sheet) -> str:
@@ -163,7 +169,7 @@ def _check(sheet: Sheet, plan: Plan) -> None:
     limits.require_at_most(prod(len(each.values) for each in plan.varied) * plan.repeats, limits.RUNS, "runs")
     for each in plan.varied:
         setting = SETTINGS[each.setting]
-        if reason := setting.barred(sheet):
+        if reason := setting.barred(replace(sheet, sweep=plan)):
             raise InputError(f"{setting.title} cannot be varied. {reason}")
         for value in each.values:
             _require_suits(setting, value)
@@ -286,12 +292,12 @@ def with_options(document: Document, **changes: Any) -> Document:
 
 
 def _alone(runs: Runs, k: int) -> Progress:
-    """A stack keeps no timeline, but a run's start follows from its seed."""
+    """Where there was no room for a timeline, a run's start still follows from its seed."""
     (data, settings), progress = runs.members[k], runs.each[k]
-    if progress.history.moments:
+    if (moments := progress.history.moments) and not moments[0].epoch:
         return progress
     start = Checkpoint(initial_network(settings, data))
-    return replace_data(progress, history=replace_data(progress.history, moments=(start,)))
+    return replace_data(progress, history=replace_data(progress.history, moments=(start, *moments)))
 
 
 def gone_on_with(document: Document, runs: Runs, k: int) -> Document:

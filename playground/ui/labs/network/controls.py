@@ -23,6 +23,7 @@ from playground.session import edits
 from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.session.sweeps import OPTIMIZER, RATE
+from playground.session.variation import only_lm
 from playground.ui.widgets.basics import button, label, row, tip, tool
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Choice
@@ -35,7 +36,7 @@ _L2 = "Penalises the squares of the weights, which keeps them small and the fit 
 
 
 def _not_for_lm(document: Document) -> str | None:
-    if document.sheet.network.optimizer != "lm":
+    if not only_lm(document.sheet):
         return None
     return "Levenberg–Marquardt uses every point and chooses its own step, so this does not apply."
 
@@ -201,7 +202,7 @@ def _training(form: Form) -> None:
     dice = tool(ctx, "dice", "New seed", hint, lambda: ctx.edit("seed", edits.reseeded))
     hint = "Fixes the starting weights and the order of the batches. The same seed replays the same run."
     form.number(Control("network.seed", "Seed", hint), dice, whole=True)
-    form.slider(Control("network.l2", "L2 penalty", _L2, shown=_l2_in_front), _PENALTIES)
+    form.slider(Control("network.l2", "L2 penalty", _L2, shown=_l2_in_front), _PENALTIES, written=_l2_text)
     form.switch(
         Control(
             "restraint",
@@ -214,6 +215,12 @@ def _training(form: Form) -> None:
             essential=True,
         )
     )
+
+
+def _l2_text(document: Document) -> str:
+    """The penalty that came with Levenberg–Marquardt is not given to the optimisers that are tried for it."""
+    sheet = document.sheet
+    return "by run" if sheet.lent_l2 and not only_lm(sheet) else short(sheet.network.l2, 3)
 
 
 def _l2_in_front(document: Document) -> bool:
