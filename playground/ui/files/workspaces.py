@@ -12,6 +12,11 @@ from playground.session.session import Session, Work
 UNDOABLE = 12
 
 
+def setup(document: Document) -> object:
+    """Its substance, but for how far the open sheet has been trained."""
+    return substance(document.with_sheet(start=None, runs=None))
+
+
 class Binder(Protocol):
     """Workspaces that are saved together in one file, as the steps of a lesson are."""
 
@@ -34,12 +39,17 @@ class Workspace:
     passing: bool = False
     # What survives even if the work is discarded.
     safe: str = ""
+    # The setup that a clicker brought about. That, however far it is trained, is no work of the user's.
+    clicked: object = None
 
     @property
     def name(self) -> str:
         if self.binder:
             return self.binder.name
         return self.file.path.name if self.file else self.step or "Untitled"
+
+    def is_saved(self, now: Document) -> bool:
+        return substance(now) == self.saved or (self.clicked is not None and setup(now) == self.clicked)
 
     def is_with(self, other: "Workspace") -> bool:
         """Whether one file takes both."""
@@ -60,7 +70,7 @@ class Workspaces:
 
     def unsaved(self) -> dict[Workspace, Document]:
         kept = (each for each in self.documents().items() if not each[0].passing)
-        return {workspace: now for workspace, now in kept if substance(now) != workspace.saved}
+        return {workspace: now for workspace, now in kept if not workspace.is_saved(now)}
 
     def others_at(self, workspace: Workspace, file: ProjectFile) -> list[Workspace]:
         others = (other for other in self.documents() if other is not workspace)
