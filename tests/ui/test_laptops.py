@@ -128,6 +128,8 @@ def test_a_lecture_needs_no_function_key(ui):
     ui.press("Ctrl+Shift+P")
     assert ui.ctx.presenting
     ui.press("Ctrl+Right")
+    assert ui.window.lessons.index == 0 and ui.window.lessons.success
+    ui.press("Ctrl+Right")
     assert ui.window.lessons.index == 1
     ui.press("Ctrl+Left")
     assert ui.window.lessons.index == 0

@@ -168,3 +168,27 @@ def test_the_first_lessons_sliders_are_in_sight_on_a_small_screen(launch):
     ui.click("Lessons")
     ui.click("Least squares")
     assert ui.lab.side.findChild(QScrollArea).verticalScrollBar().maximum() == 0
+
+
+@pytest.mark.parametrize("name", ["backpropagation", "landscape"])
+def test_what_a_clicker_did_is_no_work_to_save(ui, name):
+    lessons, workspaces = ui.window.lessons, ui.window.files.projects.workspaces
+    lessons.open(name)
+    ui.settle()
+    ui.press("F5")
+    while not lessons.ended:
+        ui.press("PgDown")
+    assert any(visit.clicked for visit in lessons.study.visits.values()) and not workspaces.unsaved()
+    ui.press("PgUp")
+    ui.ctx.edit("seed", lambda document: document.set("network.l2", 0.02))
+    assert [*workspaces.unsaved()] == [lessons.visit.workspace]
+
+
+def test_a_clicker_leaves_a_typed_answer_as_work_to_save(ui):
+    lessons = ui.window.lessons
+    lessons.open("backpropagation", 2)
+    ui.settle()
+    ui.type(guide(ui).asking.entry, "7")
+    ui.press("F5")
+    ui.press("PgDown")
+    assert lessons.visit.clicked and ui.window.files.projects.modified

@@ -38,6 +38,8 @@ class Visit:
     untick: Callable[[], None] | None = None
     # What the clicker has set off: "train", "goal" and "answer".
     clicked: frozenset[str] = frozenset()
+    # Whether what is being shown was asked for by the clicker, in a step with no work of the user's.
+    hands_off: bool = False
 
     @property
     def hint(self) -> str:

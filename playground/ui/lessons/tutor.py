@@ -11,6 +11,7 @@ from playground.lessons.standing import Standing, answered, shown_answer, shown_
 from playground.session.document import Document, substance
 from playground.session.queries import Memo
 from playground.ui.context import Context
+from playground.ui.files.workspaces import setup
 from playground.ui.lessons.study import Study, Visit
 
 
@@ -56,18 +57,22 @@ class Tutor:
             )
 
     def answer(self, text: str) -> None:
+        if found := self._current():
+            found[1].hands_off = False
         self._check(answered, text)
 
     def note(self, text: str) -> None:
         """What is being typed is kept, whether or not it is ever checked."""
         if (found := self._current()) and text != (visit := found[1]).attempt.answer:
+            visit.hands_off = False
             self._take_answer(*found, (visit.attempt._replace(answer=text), ""))
 
-    def show(self) -> None:
+    def show(self, *, hands_off: bool = False) -> None:
         """The way to the goal or, once that is met, the answer."""
         if (found := self._current()) is None:
             return
         visit = found[1]
+        visit.hands_off = hands_off
         if visit.attempt.met:
             self._check(shown_answer)
         else:
@@ -90,13 +95,19 @@ class Tutor:
         if stage in visit.clicked:
             return False
         visit.clicked |= {stage}
+        visit.hands_off = visit.workspace.is_saved(self.ctx.session.recorded())
+        self._note_click(visit)
         if stage != "train":
-            self.show()
+            self.show(hands_off=visit.hands_off)
         elif reveals and opened.step.solution.keys() - {"train"}:
             self._solve(visit, train=False)
         else:
             self.ctx.command(self.ctx.session.play)
         return True
+
+    def _note_click(self, visit: Visit) -> None:
+        if visit.hands_off:
+            visit.workspace.clicked = setup(self.ctx.document)
 
     def _solve(self, visit: Visit, train: bool) -> None:
         self.ctx.command(self.ctx.session.pause)
@@ -150,8 +161,9 @@ class Tutor:
 
     def _take_answer(self, study: Study, visit: Visit, result: tuple[Attempt, str]) -> None:
         visit.attempt, visit.objection = result
-        # An answer is work to save, though it is no part of the document.
-        visit.workspace.saved = None
+        if not visit.hands_off:
+            # An answer is work to save, though it is no part of the document.
+            visit.workspace.saved = visit.workspace.clicked = None
         self.ctx.wake()
 
     def _take_solution(self, study: Study, visit: Visit, result: tuple[Document, str, bool]) -> None:
@@ -159,3 +171,4 @@ class Tutor:
         visit.attempt = visit.attempt._replace(shown=True)
         if self.ctx.edit("Show me", taken_up, end) and play:
             self.ctx.command(self.ctx.session.play)
+        self._note_click(visit)
