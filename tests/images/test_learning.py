@@ -15,6 +15,7 @@ from playground.data.arrays import from_arrays
 from playground.data.images import sets
 from playground.files import project
 from playground.labs.images import edits as picture_edits
+from playground.labs.images.survey import hidden_space
 from playground.network.buffers import Buffers
 from playground.network.explain.pixels import pixel_gradient, pushed
 from playground.network.initial import initial_network
@@ -22,6 +23,7 @@ from playground.network.settings import NetworkSettings
 from playground.network.training.api import set_up
 from playground.network.training.run import Run
 from playground.network.training.shifts import Shifts
+from playground.scene.theme import LIGHT
 from playground.session import edits
 
 FEW = {"dataset": "digits-few", "hidden": [8], "epochs": 3}
@@ -158,3 +160,16 @@ def test_a_table_of_pixels_trains_and_is_saved_whole(tmp_path, capsys):
     np.testing.assert_array_equal(project.load(saved).data.x, data.x)
     assert main(["predict", saved, str(table)]) == 0
     assert len(capsys.readouterr().out.splitlines()) == 501
+
+
+def test_the_hidden_view_draws_the_classes_apart(trained):
+    def sorted_share(layer):
+        """Of the dots, those that are nearer to their own name than to any other."""
+        marks, _ = hidden_space(trained.network, trained.data, layer, LIGHT)
+        dots, names = marks[:10], np.array([(mark.x, mark.y) for mark in marks[10:]])
+        gaps = [np.hypot(own.x[:, None] - names[:, 0], own.y[:, None] - names[:, 1]) for own in dots]
+        return np.concatenate(
+            [(own.argmin(axis=1) == k) & (own[:, k] < 0.5) for k, own in enumerate(gaps)]
+        ).mean()
+
+    assert sorted_share(0) + 0.2 < sorted_share(2) > 0.85

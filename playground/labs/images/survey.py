@@ -14,7 +14,7 @@ from playground.scene.marks import Dots, Label, Mark
 from playground.scene.theme import CLASS_SHAPES, Theme
 
 _CHUNK = 250
-_FEW = 200
+_PULL = 5.0
 
 
 class Read(NamedTuple):
@@ -75,7 +75,7 @@ def _loss(read: Read) -> float | None:
 
 @np.errstate(all="ignore")
 def hidden_space(network: Network, data: Dataset, layer: int, theme: Theme) -> tuple[list[Mark], float]:
-    """A layer's outputs, through the linear map that comes nearest to putting the classes round a circle.
+    """Pictures pulled towards the classes, which stand round a circle, by a linear reading of a layer.
 
     It is fitted to training pictures and shows test ones. Layer 0 is the pixels. Also gives the axes' reach.
     """
@@ -88,24 +88,26 @@ def hidden_space(network: Network, data: Dataset, layer: int, theme: Theme) -> t
     known, z = known - known.mean(axis=0), z - known.mean(axis=0)
     if not 0 < (spread := np.square(known).sum()) < np.inf:
         return [], 1.5
-    angles = 2 * np.pi * fit.labels / fit.outputs
-    places = np.column_stack([np.cos(angles), np.sin(angles)])
-    if fit.outputs == 2:
-        # Two classes need only one axis. The other shows how strongly the layer answers.
-        places[:, 1] = 0.35 * known.sum(axis=1) / (known.sum(axis=1).std() or 1)
+    angles = 2 * np.pi * np.arange(fit.outputs) / fit.outputs
+    places, wanted = np.column_stack([np.cos(angles), np.sin(angles)]), np.eye(fit.outputs)[fit.labels]
     # A light ridge, since there may be more units than pictures.
     gram = known.T @ known + 2e-4 * spread * np.eye(known.shape[1])
-    x, y = (z @ np.linalg.solve(gram, known.T @ places) + places.mean(axis=0)).T
+    scores = z @ np.linalg.solve(gram, known.T @ wanted) + wanted.mean(axis=0)
+    if fit.outputs == 2:
+        # Two classes need only one axis. The other shows how strongly the layer answers.
+        x, y = scores @ places[:, 0], 0.35 * z.sum(axis=1) / (known.sum(axis=1).std() or 1)
+    else:
+        # No flat view keeps ten classes apart, so the higher scores pull harder.
+        pulls = np.exp(_PULL * (scores - scores.max(axis=1, keepdims=True)))
+        x, y = (pulls @ places / pulls.sum(axis=1, keepdims=True)).T
+    reach = max(float(np.ceil(4.2 * np.abs([x, y]).max())) / 4, 1.5) if fit.outputs == 2 else 1.25
     dots: list[Mark] = []
     names: list[Mark] = []
     for k in np.unique(shown.labels):
         own = shown.labels == k
         dots.append(Dots(x[own], y[own], theme.classes[k], 6, CLASS_SHAPES[k]))
-        middle = float(np.median(x[own])), float(np.median(y[own]))
-        if len(shown) > _FEW and y[own].std() > 0.1:
-            names.append(Label(*middle, shown.classes[k], theme.ink, (0, 0), boxed=True))
-        else:
-            # A few dots, or a tight knot, would vanish under a name. Towards the centre there is room.
-            edge, way = (y[own].min(), -1) if middle[1] > 0.2 else (y[own].max(), 1)
-            names.append(Label(middle[0], float(edge), shown.classes[k], theme.classes[k], (0, way)))
-    return dots + names, max(float(np.ceil(4.2 * np.abs([x, y]).max())) / 4, 1.5)
+        across, up = (places[k] * (reach if fit.outputs == 2 else 1)).tolist()
+        names.append(
+            Label(across, up, shown.classes[k], theme.classes[k], (round(places[k, 0]), round(places[k, 1])))
+        )
+    return dots + names, reach

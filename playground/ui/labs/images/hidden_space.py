@@ -18,7 +18,9 @@ class HiddenSpace(View):
         self._chosen: int | None = None
         self.plot, self.layer = Plot(ctx, "Hidden space"), Choice("Layer", self._choose)
         self._query = ctx.query(self._draw)
-        note = label("Seen from the side that best sets the classes round a circle.", "note", wrap=True)
+        note = label(
+            "Each picture is pulled to the classes that it resembles in this layer.", "note", wrap=True
+        )
         for each in (self.layer, note):
             each.setFixedWidth(ctx.theme.px(104))
         side = column(label("Layer", "note"), self.layer, note, None, gap=3)
