@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from playground.network.explain import order
 from playground.network.explain.traced import finite_difference, safe_rate, sgd_step
 from playground.network.model import Network
 
@@ -50,3 +51,11 @@ def test_a_step_by_hand_and_a_rate_that_does_not_overshoot():
     assert (after.weights[0].item(), after.biases[0].item()) == (-99, -1)
     # Descent on one point diverges above 2/(x² + 1).
     assert safe_rate(network, x, d) == 1e-4
+
+
+def test_a_walk_enters_a_layer_at_a_unit_that_is_not_silenced():
+    weights = [np.array([[1e-5], [1e-6], [0.8], [0.5]]), np.array([[1e-5, 0.0, 1.0, -1.0]])]
+    network = Network.from_weights(weights, [np.zeros(4), np.zeros(1)], ["tanh", "identity"])
+    assert order.at_position(order.PassPosition(), network, 1).unit == 2
+    assert order.at_position(order.PassPosition(unit=3), network, 1).unit == 3
+    assert order.at_position(order.PassPosition(stage="sum", layer=1), network, 2).unit == 0

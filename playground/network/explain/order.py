@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from playground.data.dataset import Array
 from playground.data.frame import Index
 from playground.network.explain.affine import Factor
 from playground.network.model import Network
@@ -92,7 +93,18 @@ def position(walk: PassPosition, network: Network) -> int:
 def at_position(walk: PassPosition, network: Network, index: int) -> PassPosition:
     every = steps(network)
     stage, layer = every[min(max(index, 0), len(every) - 1)]
-    return replace(walk, stage=stage, layer=layer)
+    unit = walk.unit
+    if layer != walk.layer and 0 < layer < len(network.weights):
+        # A unit that a penalty has silenced has only zeros to show.
+        heard = _heard(network, layer)
+        unit = unit if heard[min(unit, len(heard) - 1)] else int(heard.argmax())
+    return replace(walk, stage=stage, layer=layer, unit=unit)
+
+
+def _heard(network: Network, layer: int) -> Array:
+    """Whether each hidden unit has a weight, in or out, that counts beside the largest."""
+    into, out = abs(network.weights[layer - 1]).max(axis=1), abs(network.weights[layer]).max(axis=0)
+    return (into >= into.max() / 50) | (out >= out.max() / 50)
 
 
 def at_unit(walk: PassPosition, layer: int, unit: int) -> PassPosition:
