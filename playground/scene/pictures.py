@@ -14,7 +14,7 @@ from playground.regression.solve import Rebuilt
 from playground.scene import shading
 from playground.scene.marks import Dots, Label, Line, Mark, Picture, Segments, contour
 from playground.scene.theme import CLASS_SHAPES, Theme
-from playground.session.document import Pin
+from playground.session.document import Document, Pin
 
 # Beyond this, points are counted into pixels.
 MOST_MARKERS = 12_000
@@ -271,7 +271,14 @@ def _name(text: str, ink: str, x: Array, y: Array, frame: Frame, taken: Array) -
     return Label(x[at], y[at], text, ink, tuple(sides[side].tolist())), covered
 
 
-def pin_colour(pin: Pin, theme: Theme) -> str:
+def among_runs(document: Document) -> bool:
+    """The colours then tell the runs apart, so pins are grey and go by their numbers."""
+    return document.lab == "network" and document.sheet.sweep is not None
+
+
+def pin_colour(pin: Pin, document: Document, theme: Theme) -> str:
     """By its number, so that a pin keeps its colour when another is removed."""
+    if among_runs(document):
+        return theme.muted
     order = (2, 4, 3, 0, 7, 8)
     return theme.classes[order[(pin.number - 1) % len(order)]]

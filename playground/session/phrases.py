@@ -65,8 +65,18 @@ def pin_names(
     for own in described[:-2]:
         kin = [other for other in described if next(iter(other)) == next(iter(own))]
         told = [text for key, text in own.items() if text and any(other.get(key) != text for other in kin)]
-        names.append(", ".join(told[:3]) + ", …" * (len(told) > 3) or next(iter(own.values())))
+        names.append(", ".join(_enough(own, kin) if len(told) > 3 else told) or next(iter(own.values())))
     return names
+
+
+def _enough(own: dict[str, str], kin: list[dict[str, str]]) -> list[str]:
+    """Each phrase that rules out one of the others which those before it do not."""
+    told = []
+    for key, text in own.items():
+        if text and len(alike := [other for other in kin if other.get(key) == text]) < len(kin):
+            told.append(text)
+            kin = alike
+    return told
 
 
 def differences(all_settings: list[NetworkSettings | RegressionSettings]) -> list[str]:

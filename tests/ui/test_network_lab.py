@@ -268,7 +268,7 @@ def test_no_curve_runs_through_the_name_of_a_pinned_loss(ui):
     play_to_the_end(ui)
     ui.click("Compare")
     ui.click("Pin this result")
-    assert Shot(ui.lab.loss.plot).find("1: network 6-4", 12, bold=True)
+    assert Shot(ui.lab.loss.pin_key).find("pin 1: network 6-4", 11.5, steady=False)
 
 
 def test_saturated_units_are_flagged(ui):

@@ -2,6 +2,7 @@ import csv
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 from PySide6.QtCore import QEvent, QPointF
 from PySide6.QtGui import QEnterEvent
@@ -9,12 +10,16 @@ from PySide6.QtWidgets import QApplication
 
 import playground
 from playground.files import datasets, project
+from playground.labs.network.sweep_fits import run_inks
 from playground.network.training.run import Run
 from playground.regression.solve import solve
 from playground.scene.marks import Band, Label, Line
 from playground.scene.theme import LIGHT
 from playground.session import edits, variation
 from playground.session.session import ALL_AGAIN
+from playground.ui.files.figures.captions import legend
+from playground.ui.files.recording import Recording
+from playground.ui.labs.network.loss import LossCard
 from playground.ui.widgets.vary import VaryButton
 from tests.ui.pixels import Shot, near
 
@@ -334,3 +339,70 @@ def test_runs_on_pictures_are_named_with_the_rates_that_they_use(ui):
     runs = ui.session.runs
     named = [float(variation.run_name(runs, k).split()[-1]) for k in range(len(runs.members))]
     assert named == [settings.learning_rate for _, settings in runs.members]
+
+
+def test_a_chosen_run_goes_back_along_its_timeline(ui):
+    wall = fan_out(ui, "Seed").wall
+    data, settings = train_to(ui, 100).members[2]
+    ui.click(wall, wall.boxes[2].center())
+    timeline = ui.find("Timeline")
+    ui.click(timeline, QPointF(float(ui.find("Loss against epoch").x_axis.pixels(48)), 5))
+    then = alone(data, replace(settings, epochs=48))
+    assert ui.now.epoch == 48
+    np.testing.assert_allclose(ui.now.network.flat(), then.network.flat(), 1e-6)
+
+
+def test_pins_take_no_colour_of_a_run_and_all_are_named(launch):
+    ui = launch(size=(1366, 768))
+    for title in ("Nesterov", "Adagrad", "Levenberg–Marquardt"):
+        ui.choose("Optimiser", title)
+        ui.click("Reset")
+        ui.train(3)
+        ui.click("Compare")
+        ui.click("Pin this result")
+    card = ui.window.findChild(LossCard)
+    names = [entry.text for line in card.pin_key.lines() for entry in line]
+    assert names == ["pin 1: Nesterov", "pin 2: Adagrad", "pin 3: LM, L2 0.0003"]
+    assert not any(isinstance(mark, Label) for mark in card.plot.marks(*card.plot.layers))
+    assert not ui.find("Batch").isEnabled()
+    losses = fan_out(ui, "Optimiser").losses
+    runs = train_to(ui, 5)
+    assert ui.find("Batch").isEnabled() and ui.find("L2 penalty value").text() == "by run"
+    key = [entry for line in losses.pin_key.lines() for entry in line]
+    assert [entry.text[:5] for entry in key] == ["pin 1", "pin 2", "pin 3"]
+    inks = {each.colour for each in (*key, *losses.plot.marks("ghosts"))}
+    assert inks.isdisjoint(run_inks(runs.plan, ui.ctx.theme))
+    assert [mark.text for mark in losses.plot.marks("numbers")] == ["1", "2", "3"]
+    assert ui.ctx.edit("vary", variation.toggled, "network.batch_size")
+
+
+def test_a_gif_says_when_its_losses_are_from_a_sample(ui, tmp_path, monkeypatch):
+    said, frame = [], Recording._frame
+    monkeypatch.setattr(Recording, "_frame", lambda self, words: said.append(words[1]) or frame(self, words))
+    for count in (80, 20_000):
+        ui.ctx.edit("points", edits.with_recipe, "count", count)
+        ui.ctx.set("network.batch_size", 4096)
+        ui.click("Reset")
+        ui.train(2)
+        said.clear()
+        export(ui, "Run as animated GIF…", tmp_path / f"{count}.gif", monkeypatch)
+        assert said[0].endswith("(on a sample)") == (count > 80)
+
+
+def test_a_key_to_losses_leaves_out_a_pin_that_has_none(ui):
+    ui.ctx.edit("pin", edits.fit_pinned, solve(ui.data, ui.document.sheet.regression))
+    ui.train(3)
+    card = ui.window.findChild(LossCard)
+    assert ui.document.sheet.shown_pins and not card.plot.marks("ghosts")
+    assert [entry.text for entry in legend(card)] == ["train", "test", "lowest test loss"]
+
+
+def test_points_cover_little_of_a_surfaces_tile(ui):
+    ui.click("Surface")
+    wall = fan_out(ui, "Seed").wall
+    tile = wall.boxes[0].toRect().adjusted(3, 3, -3, -3)
+    ui.ctx.edit("", edits.with_overlay, "fit", False)
+    ui.settle()
+    shot = wall.grab(tile).toImage()
+    pixels = np.frombuffer(shot.constBits(), np.uint32)
+    assert wall.thinned and 0.01 < np.mean(pixels != np.median(pixels)) < 0.2

@@ -24,8 +24,8 @@ from playground.ui.widgets.legend import Legend
 
 # The lab's size for one panel and for several, and the GIF's width.
 ALONE, TOGETHER, WIDTH = QSize(720, 480), QSize(928, 620), 1160
-# The height of the line that tells the epoch.
-_BAND = 30
+# The heights of the line that tells the epoch, and of a panel's legend.
+_BAND, _KEY = 30, 30
 
 
 def _usual(cards: Sequence[Card]) -> tuple[str, ...]:
@@ -110,7 +110,9 @@ class Recording(QProgressDialog):
         known = (
             f"{name} loss {short(loss, 3, steady=True)}" for name, loss in losses.items() if loss is not None
         )
-        return f"Epoch {moment.epoch:,}", "     ".join(known)
+        now = self._studio.ctx.session.run.progress
+        sampled = bool(now and now.sampled and now.status == "ready")
+        return f"Epoch {moment.epoch:,}", "     ".join([*known, *["(on a sample)"] * sampled])
 
     def _frame(self, words: tuple[str, str]) -> Image.Image:
         """Each panel stands where it does in the lab, with its legend in the place of its header."""
@@ -121,10 +123,15 @@ class Recording(QProgressDialog):
         image.fill(QColor(theme.card))
         with QPainter(image) as painter:
             for card in cards:
-                corner, key = card.picture.mapTo(studio, QPoint(0, -top)), Legend(theme)
+                corner, key = card.picture.mapTo(studio, QPoint(0, -top)), Legend(theme, most_lines=2)
                 key.put(legend(card))
-                key.resize(card.picture.width(), 24)
-                painter.drawImage((corner - QPoint(0, 24)) * scale, pixels(key, theme.card, scale))
+                # One that two lines cannot hold is set in smaller type.
+                for size in (1, 0.9, 0.8, 0.7):
+                    key.resize(QSize(card.picture.width(), _KEY) / size)
+                    if key.lines()[-1][-1:] == key.entries[-1:]:
+                        break
+                above = corner - QPoint(0, _KEY)
+                painter.drawImage(above * scale, pixels(key, theme.card, scale * size))
                 painter.drawImage(corner * scale, pixels(card.picture, theme.card, scale))
             painter.scale(scale, scale)
             for text, left, size, ink in zip(
@@ -137,7 +144,7 @@ class Recording(QProgressDialog):
 
 
 class SweepRecording(Recording):
-    """A sweep keeps no timeline, so its runs are trained again, with a stop at each epoch to show."""
+    """A sweep cannot be rewound, so its runs are trained again, with a stop at each epoch to show."""
 
     @staticmethod
     def epochs(last: int) -> list[int]:

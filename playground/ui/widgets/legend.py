@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.scene.shading import diverging
@@ -54,8 +54,9 @@ def draw_sample(painter: QPainter, theme: Theme, entry: LegendEntry, at: QPointF
 
 
 class Legend(QWidget):
-    def __init__(self, theme: Theme) -> None:
+    def __init__(self, theme: Theme, most_lines: int = 1) -> None:
         super().__init__()
+        self._most_lines = most_lines
         self._theme, self._font = theme, font(theme, 11.5, steady=False)
         self.entries: list[LegendEntry] = []
         self.setAccessibleName("Legend")
@@ -74,21 +75,57 @@ class Legend(QWidget):
     def needed(self) -> int:
         return sum(self._theme.px(8) + self._width(entry) for entry in self.entries)
 
+    def lines(self) -> list[list[LegendEntry]]:
+        """What is painted on each. The last ends in "…" if some entries have no room."""
+        px, left = self._theme.px, 0
+        lines: list[list[LegendEntry]] = [[]]
+        for k, entry in enumerate(self.entries):
+            width = px(8) + self._width(entry)
+            if left and left + width > self.width() and len(lines) < self._most_lines:
+                lines.append([])
+                left = 0
+            rest = sum(px(8) + self._width(each) for each in self.entries[k:])
+            cut = len(lines) == self._most_lines and left + rest > self.width()
+            if cut and left + width > self.width() - px(20):
+                lines[-1].append(LegendEntry("…"))
+                break
+            lines[-1].append(entry)
+            left += width
+        return lines
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        px = self._theme.px
+        px, lines = self._theme.px, self.lines()
+        height = self.height() / len(lines)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(self._font)
-            left, room = px(8), self.width() - px(20) * (self.needed() > self.width())
-            for entry in self.entries:
-                if left + self._width(entry) > room:
-                    self._draw(painter, LegendEntry("…"), left)
-                    break
-                self._draw(painter, entry, left)
-                left += self._width(entry) + px(8)
+            for k, line in enumerate(lines):
+                left = px(8)
+                for entry in line:
+                    self._draw(painter, entry, QRectF(left, k * height, self.width(), height))
+                    left += self._width(entry) + px(8)
 
-    def _draw(self, painter: QPainter, entry: LegendEntry, left: int) -> None:
-        draw_sample(painter, self._theme, entry, QPointF(left, self.height() / 2))
+    def _draw(self, painter: QPainter, entry: LegendEntry, box: QRectF) -> None:
+        draw_sample(painter, self._theme, entry, QPointF(box.left(), box.center().y()))
         painter.setPen(QColor(self._theme.muted))
-        box = QRectF(left + sample_width(self._theme, entry), 0, self.width(), self.height())
-        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, entry.text)
+        words = box.translated(sample_width(self._theme, entry), 0)
+        painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, entry.text)
+
+
+class Key(Legend):
+    """A legend over a chart. It takes the lines that it needs, and no room while it is empty."""
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme, most_lines=3)
+        self.hide()
+
+    def put(self, entries: Sequence[LegendEntry | tuple[str, str]]) -> None:
+        super().put(entries)
+        self.setVisible(bool(entries))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        self.setFixedHeight(self._theme.px(16) * len(self.lines()))

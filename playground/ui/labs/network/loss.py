@@ -1,6 +1,7 @@
 """The loss curves, with the timeline that goes back to earlier weights."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -13,35 +14,43 @@ from playground.labs.network.report import held_out_name
 from playground.network.training.history import Checkpoint
 from playground.network.training.run import Progress
 from playground.scene.marks import Boxes, Dots, Label, Mark, horizontal, vertical
-from playground.scene.pictures import pin_colour
+from playground.scene.pictures import among_runs, pin_colour
 from playground.scene.series import decades, growing, trace
 from playground.scene.theme import Theme
-from playground.session.document import Pin
+from playground.session.document import Document, Pin
 from playground.session.queries import Memo
 from playground.session.runs import RunHandle
 from playground.ui.context import Context
 from playground.ui.plot.painting import pen
-from playground.ui.plot.plot import CACHED, FRONT, TOP, Plot, arrow
+from playground.ui.plot.plot import CACHED, TOP, Plot, arrow
 from playground.ui.widgets.basics import button, column, tip, tool
 from playground.ui.widgets.cards import Card
-from playground.ui.widgets.legend import Legend
+from playground.ui.widgets.legend import Key, Legend, LegendEntry
 
 
-def ghost_losses(pins: tuple[Pin, ...], theme: Theme, width: float) -> list[Mark]:
+def with_losses(pins: tuple[Pin, ...]) -> tuple[Pin, ...]:
+    """Those that have something to draw on a chart of the loss."""
+    return tuple(pin for pin in pins if pin.progress.checkpoint.train_loss is not None)
+
+
+def ghost_losses(pins: tuple[Pin, ...], document: Document, theme: Theme, width: float) -> list[Mark]:
+    """Their names are in a key, since a label would lie across the other curves."""
     marks: list[Mark] = []
+    grey = among_runs(document)
     for pin in pins:
-        ink, loss = pin_colour(pin, theme), pin.progress.checkpoint.train_loss
+        ink, loss = pin_colour(pin, document, theme), pin.progress.checkpoint.train_loss or 0.0
         curve = pin.progress.curve()
         epochs, train, _ = curve[curve[:, 0] <= pin.progress.checkpoint.epoch].T
         if len(epochs) > 1:
-            marks.append(trace(epochs, train, ink, 1.2, width, 0.8))
-            marks.append(Label(epochs[-1], train[-1], pin.label, ink, (1, 1)))
-        elif loss is not None:
-            marks += [
-                horizontal(loss, ink, 1.2, dashed=True),
-                Label(np.inf, loss, pin.label, ink, (-1, 1)),
-            ]
+            marks.append(replace(trace(epochs, train, ink, 1.2, width, 0.8), dashed=grey, jagged=not grey))
+        else:
+            marks.append(horizontal(loss, ink, 1.2, dashed=True))
     return marks
+
+
+def pin_key(pins: tuple[Pin, ...], document: Document, theme: Theme) -> list[LegendEntry]:
+    look = "dashes" if among_runs(document) else "line"
+    return [LegendEntry(f"pin {pin.label}", pin_colour(pin, document, theme), look) for pin in pins]
 
 
 class Timeline(QWidget):
@@ -107,7 +116,7 @@ class LossCard(Card):
         self._run = run
         self.plot = Plot(ctx, "Loss against epoch", "epoch", "E/N")
         self.timeline = Timeline(ctx, run, self.plot)
-        self._legend = Legend(ctx.theme)
+        self._legend, self.pin_key = Legend(ctx.theme), Key(ctx.theme)
         self.best = tool(ctx, "best", "Go to the lowest held-out loss", "", self._go_to_best, 16)
         self.log = button(
             ctx,
@@ -118,7 +127,7 @@ class LossCard(Card):
         )
         self.log.setCheckable(True)
         body = QWidget()
-        column((self.plot, 1), self.timeline, on=body, gap=0)
+        column(self.pin_key, (self.plot, 1), self.timeline, on=body, gap=0)
         super().__init__(ctx, "Loss", body, (self._legend, 1), self.best, self.log)
         self.picture = self.plot
         tip(self._legend, "The loss is E/N: the mean over the points, in your units, without penalties.")
@@ -150,7 +159,7 @@ class LossCard(Card):
         document, progress = self.ctx.document, self._run.progress
         plot, theme = self.plot, self.ctx.theme
         self.log.setChecked(document.view.log_loss)
-        pins = document.sheet.shown_pins if "pins" in document.view.overlays else ()
+        pins = with_losses(document.sheet.shown_pins) if "pins" in document.view.overlays else ()
         if progress is None or not self._drawn.changed(progress, pins, document.view, plot.area, self._hover):
             return
         history, now = progress.history, progress.checkpoint
@@ -178,9 +187,8 @@ class LossCard(Card):
         plot.draw("events", self._events(progress))
         plot.draw("hover", self._read_out(epochs, train, test), TOP)
         if self._ghosts.changed(pins, width, plot.x_axis):
-            ghosts = ghost_losses(pins, theme, width)
-            plot.draw("ghosts", [mark for mark in ghosts if not isinstance(mark, Label)], CACHED)
-            plot.draw("ghost names", [mark for mark in ghosts if isinstance(mark, Label)], FRONT)
+            plot.draw("ghosts", ghost_losses(pins, document, theme, width), CACHED)
+            self.pin_key.put(pin_key(pins, document, theme))
         self.timeline.put(now.epoch, int(epochs.max(initial=0)))
         self.key = [("train", theme.accent)] + [(held_out_name(document), theme.muted)] * (
             bool(np.isfinite(test).any())

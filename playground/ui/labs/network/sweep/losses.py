@@ -7,19 +7,18 @@ from PySide6.QtWidgets import QWidget
 from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_losses import Curves, curves, seed_groups
 from playground.scene.marks import Label
-from playground.scene.pictures import pin_colour
 from playground.session import edits
 from playground.session.document import Pin, Sheet
 from playground.session.phrases import pin_names
 from playground.session.queries import Memo
 from playground.session.sweeps import Runs
 from playground.ui.context import Context
-from playground.ui.labs.network.loss import ghost_losses
+from playground.ui.labs.network.loss import ghost_losses, pin_key, with_losses
 from playground.ui.labs.network.sweep.picker import losses_name, point_at, pointed, shows_test
-from playground.ui.plot.plot import CACHED, Plot
+from playground.ui.plot.plot import CACHED, FRONT, Plot
 from playground.ui.widgets.basics import Readout, button, column, tip
 from playground.ui.widgets.cards import Card
-from playground.ui.widgets.legend import Legend
+from playground.ui.widgets.legend import Key
 from playground.ui.widgets.vary import Steadied, go_on_with
 
 
@@ -30,14 +29,20 @@ def _named(pins: tuple[Pin, ...], sheet: Sheet, runs: Runs) -> tuple[Pin, ...]:
     return tuple(replace(pin, name=name) for pin, name in zip(pins, names, strict=False))
 
 
+def _number(pin: Pin, last: float, ink: str) -> Label:
+    """Where its curve ends, or leaves the chart."""
+    epochs, train, _ = pin.progress.curve().T
+    end = min(pin.progress.checkpoint.epoch or last, last)
+    return Label(end, float(np.interp(end, epochs, train)), str(pin.number), ink, (1, 1))
+
+
 class LossesCard(Card):
     def __init__(self, ctx: Context) -> None:
         self.plot = Plot(ctx, "Losses against epoch", "epoch", "E/N")
-        self._legend, self.pin_key = Readout("note"), Legend(ctx.theme)
+        self._legend, self.pin_key = Readout("note"), Key(ctx.theme)
         self._pins: tuple[Pin, ...] = ()
         self._pinned, body = Memo(), QWidget()
         column(self.pin_key, (self.plot, 1), on=body, gap=0)
-        self.pin_key.hide()
         self.test = button(
             ctx,
             "test",
@@ -88,13 +93,11 @@ class LossesCard(Card):
             return
         self._query.ask(curves, runs, test, view.log_loss, pointed(ctx, runs), ctx.theme)
         sheet = ctx.document.sheet
-        pins = sheet.shown_pins if "pins" in view.overlays and not test else ()
+        pins = with_losses(sheet.shown_pins) if "pins" in view.overlays and not test else ()
         if self._pinned.changed(pins, runs.members):
             self._pins = _named(pins, sheet, runs)
         if self._keyed.changed(runs.plan, losses_name(ctx), self._pins):
-            pinned = [(f"pin {pin.label}", pin_colour(pin, ctx.theme)) for pin in self._pins]
-            self.pin_key.put(pinned)
-            self.pin_key.setVisible(bool(pinned))
+            self.pin_key.put(pin_key(self._pins, ctx.document, ctx.theme))
             self._draw_ghosts()
             seeds = seed_groups(runs).shape[1]
             words = f"Each line is the median of {seeds} seeds, and its band holds the middle half."
@@ -110,7 +113,8 @@ class LossesCard(Card):
         self._draw_ghosts()
 
     def _draw_ghosts(self) -> None:
-        """Their names are in the key, since among so many curves a label would lie across some."""
         if self._ghosts.changed(self._pins, self.plot.x_axis):
-            marks = ghost_losses(self._pins, self.ctx.theme, self.plot.area.width())
-            self.plot.draw("ghosts", [mark for mark in marks if not isinstance(mark, Label)], CACHED)
+            ctx, plot = self.ctx, self.plot
+            numbers = [_number(pin, plot.x_axis.span[1], ctx.theme.muted) for pin in self._pins]
+            plot.draw("ghosts", ghost_losses(self._pins, ctx.document, ctx.theme, plot.area.width()), CACHED)
+            plot.draw("numbers", numbers, FRONT)

@@ -116,7 +116,10 @@ class Wall(Picker):
 
     @property
     def _most_points(self) -> int:
-        return min(int(self.boxes[0].width() * self.boxes[0].height() / (25 * self.theme.zoom**2)) + 1, 600)
+        # A surface's points have its own colours, and many would hide what the network has made of it.
+        surface = self.fits and self.fits.frame.is_map(data := self.fits.runs.data) and not data.classes
+        room = (240 if surface else 25) * self.theme.zoom**2
+        return min(int(self.boxes[0].width() * self.boxes[0].height() / room) + 1, 600)
 
     @property
     def thinned(self) -> bool:
@@ -289,7 +292,7 @@ class Wall(Picker):
         few = data.thinned(self._most_points)
         size = min(max((width * height / max(len(few), 20)) ** 0.5 / 4.5, 2.2), 8)
         # Classes are told by shape and colour, against a ground of the same colours.
-        size = max(size, min(height / (20 * theme.zoom), 7)) if is_map else size
+        size = max(size, min(height / (20 * theme.zoom), 7)) if is_map and data.classes else size
         marks = [
             replace(mark, size=size)
             for mark in point_marks(few, frame, theme)
