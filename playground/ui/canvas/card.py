@@ -262,7 +262,7 @@ class Canvas(Card):
         ghosts: list[tuple[str, pictures.Model, str]] = []
         if self.shows("pins"):
             for pin in document.sheet.shown_pins:
-                ghosts.append((pin.label, pin.model, pictures.pin_colour(pin, theme)))
+                ghosts.append((pin.label, pin.model, pictures.pin_colour(pin, document, theme)))
         if data.recipe and self.shows("truth"):
             ghosts.append(("true function", _Truth(data.recipe), theme.muted))
         # Until a drag ends and the names make way, the points matter only through their range and means.

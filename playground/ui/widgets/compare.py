@@ -155,7 +155,13 @@ class Compare(View):
                 ctx, "close", f"Remove {pin.label}", "", partial(ctx.edit, "unpin", edits.unpinned, pin), 14
             )
             self._add(
-                pin.number, str(pin.number), pin_colour(pin, ctx.theme), name, len(headings), restore, remove
+                pin.number,
+                str(pin.number),
+                pin_colour(pin, ctx.document, ctx.theme),
+                name,
+                len(headings),
+                restore,
+                remove,
             )
         if runs:
             for k, ink in enumerate(run_inks(runs.plan, ctx.theme)[: len(runs.each)]):

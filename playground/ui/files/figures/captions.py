@@ -14,7 +14,7 @@ from playground.labs.regression.headline import Headline
 from playground.labs.regression.stated import lettered, stated
 from playground.regression.fit import Fit
 from playground.scene.marks import Dots, Label, Line
-from playground.scene.pictures import pin_colour
+from playground.scene.pictures import among_runs, pin_colour
 from playground.scene.theme import CLASS_SHAPES
 from playground.session.document import Document
 from playground.session.phrases import phrases, pin_names
@@ -22,7 +22,7 @@ from playground.session.variation import SETTINGS, value_name
 from playground.ui.canvas.card import Canvas
 from playground.ui.files.pictures import shown_name
 from playground.ui.files.studio import visible
-from playground.ui.labs.network.loss import LossCard
+from playground.ui.labs.network.loss import LossCard, with_losses
 from playground.ui.labs.network.sweep.losses import LossesCard
 from playground.ui.labs.network.sweep.wall import Wall
 from playground.ui.labs.regression.descent import Descent
@@ -165,13 +165,14 @@ def _own_name(document: Document) -> str:
 
 
 def _pins(card: Card, plot: Plot, look: str) -> list[LegendEntry]:
-    """Their labels come off the plot."""
+    """Their labels come off the plot, unless no colour tells them apart."""
     document = card.ctx.document
-    pins = document.sheet.shown_pins if "pins" in document.view.overlays else ()
+    pins = document.sheet.shown_pins if "pins" in document.view.overlays and not among_runs(document) else ()
+    pins = with_losses(pins) if isinstance(card, LossCard) else pins
     plot.keyed |= {pin.label for pin in pins}
     twins = len({pin.name for pin in pins} | {_own_name(document)}) <= len(pins)
     return [
-        LegendEntry(f"pin {pin.label}" if twins else pin.name, pin_colour(pin, plot.theme), look)
+        LegendEntry(f"pin {pin.label}" if twins else pin.name, pin_colour(pin, document, plot.theme), look)
         for pin in pins
     ]
 
