@@ -22,6 +22,8 @@ from playground.session.worker import Worker
 
 UNDO_STEPS = 200
 UNDO_BYTES = 400_000_000
+# The bytes of a moment's Python objects, which outweigh a small network's numbers.
+_MOMENT_OBJECTS = 1_800
 LEAKED = "The network starts again, since it was fitted to what are now test points. Undo brings it back."
 ELSEWHERE = "The network starts again, since the points that it was fitted to are gone. Undo brings it back."
 ALL_AGAIN = "All the runs start again, so that they stay comparable. Undo brings them back."
@@ -275,7 +277,8 @@ class Session:
             runs = step.document.sheet.runs
             for each in filter(None, (start, *(runs.each if runs else ()))):
                 now = each.checkpoint
-                groups.append(([now, *each.history.moments], 8 * now.network.parameters))
+                size = 8 * now.network.parameters + now.optimizer.memory.nbytes + _MOMENT_OBJECTS
+                groups.append(([now, *each.history.moments], size))
             for things, size in groups:
                 new = set(map(id, things)) - counted
                 counted |= new

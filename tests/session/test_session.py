@@ -1,4 +1,6 @@
+import gc
 import threading
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from msgspec.structs import replace
 
 from playground.core.errors import InputError
 from playground.data.frame import Frame, span_of
+from playground.lessons.actions import perform
 from playground.network.training.run import Run
 from playground.session import edits, session
 from playground.session.document import effect
@@ -72,6 +75,20 @@ def test_undo_holds_a_bounded_number_of_bytes(work, monkeypatch):
     for step in range(30):
         work.edit(work.document.set("data", work.document.data.moved(0, step, 0)), "move")
     assert len(work.done) == 10
+
+
+def test_undo_counts_all_that_the_timelines_of_sweeps_take(work, monkeypatch):
+    monkeypatch.setattr(session, "UNDO_BYTES", 1_000_000)
+    sweep = {"vary": [["network.seed", [0, 1, 2, 3]]], "train": 20}
+    perform(work.document, sweep)
+    tracemalloc.start()
+    for _ in range(12):
+        work.done.append(session.UndoStep("sweep", perform(work.document, sweep)))
+        work._trim()
+    gc.collect()
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert 700_000 < held < 1_300_000
 
 
 def test_only_the_latest_question_is_answered_and_refusals_are_words(work):
