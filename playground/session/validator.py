@@ -3,12 +3,15 @@
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
+import numpy as np
+
 from playground.core.errors import InputError
-from playground.data.dataset import Dataset
+from playground.data.dataset import Array, Dataset
+from playground.network.settings import NetworkSettings
 from playground.network.training import defaults, restraint
 from playground.network.training.restraint import Job, Validated, Validation
 from playground.regression.points import used_rows
-from playground.regression.settings import RegressionSettings
+from playground.regression.settings import RegressionSettings, model_of
 from playground.regression.solve import solve
 from playground.session.document import Pin, Sheet
 from playground.session.queries import Memo
@@ -81,19 +84,33 @@ class Validator(_Sliced[Validation]):
             self._start(partial(restraint.estimated, data, settings, epoch))
 
 
-def pin_validation(pin: Pin, data: Dataset, beside_networks: bool = True) -> float | None:
-    """A network's came with it. A regression uses the same splits or, among its own kind, leaves one out."""
-    settings, target = pin.settings, pin.target or 0
+def leaves_one_out(settings: NetworkSettings | RegressionSettings) -> bool:
+    """Whether it can be validated with no refitting."""
+    if not isinstance(settings, RegressionSettings):
+        return False
+    return not (settings.model == "formula" or model_of(settings).transform or settings.ridge)
+
+
+def pin_validation(pin: Pin, data: Dataset, splits: bool = True, rows: Array | None = None) -> float | None:
+    """On just these `rows`, or else None. A network's came with it, and is of all the rows."""
+    rows = np.ones(len(data), bool) if rows is None else rows
     if pin.progress.data is not data:
         return None
-    if not isinstance(settings, RegressionSettings):
-        return pin.validation
-    data = data.rows(used_rows(data, settings))
+    if not isinstance(pin.settings, RegressionSettings):
+        return pin.validation if rows.all() else None
+    if not used_rows(data, pin.settings)[rows].all():
+        return None
+    return fit_validation(pin.settings, data.rows(rows), pin.target or 0, splits)
+
+
+def fit_validation(settings: RegressionSettings, data: Dataset, target: int, splits: bool) -> float | None:
+    """On the `splits` that a network is scored on, or else by leaving one out."""
     if data.training_count < restraint.LEAST_ROWS:
         return None
     try:
-        if not beside_networks and (left_out := solve(data, settings, target, quick=True).leave_one_out):
-            return left_out.r_squared
+        if not splits:
+            left_out = solve(data, settings, target, quick=True).leave_one_out
+            return left_out.r_squared if left_out else None
         if data.x.size * data.inputs > 2e5:
             return None
         return restraint.cross_validated(

@@ -3,34 +3,38 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from playground.core.numbers import fixed, percent, short
-from playground.data.dataset import Dataset
+from playground.core.numbers import counted, fixed, listed, percent, short
+from playground.data.dataset import Array, Dataset
 from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_fits import run_inks
+from playground.labs.regression.edits import Solved
 from playground.network.settings import NetworkSettings
 from playground.network.training.run import Progress
 from playground.network.training.scores import scores
+from playground.regression.fit import Fit
 from playground.regression.points import used_rows
-from playground.regression.settings import RegressionSettings
+from playground.regression.settings import applied
 from playground.scene.pictures import Model, affordable, pin_colour
 from playground.session import edits, variation
 from playground.session.document import Pin
 from playground.session.labs import LABS
 from playground.session.phrases import differences
 from playground.session.queries import Memo
-from playground.session.sweeps import Runs
-from playground.session.validator import Ranking, pin_validation, why_unranked
+from playground.session.sweeps import COUNT, Runs
+from playground.session.validator import Ranking, fit_validation, leaves_one_out, pin_validation, why_unranked
 from playground.ui.context import Context
 from playground.ui.widgets.basics import Readout, View, button, column, label, row, scrolling, tip, tool
 from playground.ui.widgets.cards import Tab
 from playground.ui.widgets.inputs import Choice
 from playground.ui.widgets.vary import Steadied, go_on_with, vary
 
-# A pin's row goes by its number, and run k's by −k.
-Figures = dict[int, list[str]]
+# A pin's row goes by its number, run k's by −k, and the present fit's by None.
+Figures = dict[int | None, list[str]]
+Present = Callable[[], Solved | None]
 
 
 def _headings(data: Dataset, runs: Runs | None) -> list[str]:
@@ -45,44 +49,82 @@ def _figure(score: float | None, classes: bool) -> str:
 
 
 def _texts(
-    model: Model, progress: Progress, data: Dataset, target: int, work: float, validation: float | None
+    model: Model, progress: Progress | None, points: Dataset, target: int, validation: float | None
 ) -> dict[str, str]:
-    train, test = scores(model, data, max(affordable(model, work), 500), target).score
+    train, test = scores(model, points, len(points), target).score
     values = {"train": train, "test": test, "validation": validation}
-    texts = {name: _figure(v, bool(data.classes)) for name, v in values.items()}
-    return texts | {"test": "seen"} if progress.has_seen(data.held_out) else texts
+    texts = {name: _figure(v, bool(points.classes)) for name, v in values.items()}
+    return texts | {"test": "seen"} if progress and progress.has_seen(points.held_out) else texts
+
+
+def _shared(pins: tuple[Pin, ...], data: Dataset, fit: Fit | None, most: int) -> tuple[Array, Dataset, str]:
+    """The rows that the present result takes, the points on which all are scored, and those in words."""
+    rows = used_rows(data, fit.settings) if fit else np.ones(len(data), bool)
+    if fit:
+        rows[~data.test] &= ~fit.left_out
+    sample = points = data.rows(rows).thinned(most)
+    for pin in () if data.classes else pins:
+        points = points.rows(~np.isnan(np.c_[pin.model.predict(points.x)]).any(axis=1))
+    aside, undefined = len(data) - int(rows.sum()), len(sample) - len(points)
+    without = [f"the {aside:,} that the present fit leaves out"] * bool(aside)
+    without += [f"{undefined:,} where a pin is undefined"] * bool(undefined)
+    words = "a sample of " * (len(sample) + aside < len(data)) or "the same "
+    words += counted(len(points), "point") + (f", without {listed(without)}" if without else "")
+    return rows, points, words
 
 
 def _scored(
-    pins: tuple[Pin, ...], runs: Runs | None, ranking: Ranking | None, data: Dataset, shown: int, trains: bool
-) -> Figures:
-    found, networks = {}, trains or any(isinstance(pin.settings, NetworkSettings) for pin in pins)
-    for pin in pins:
-        validation = pin_validation(pin, data, networks)
-        own = (
-            data.rows(used_rows(data, pin.settings)) if isinstance(pin.settings, RegressionSettings) else data
-        )
+    pins: tuple[Pin, ...],
+    runs: Runs | None,
+    ranking: Ranking | None,
+    data: Dataset,
+    shown: int,
+    trains: bool,
+    fit: Fit | None,
+) -> tuple[Figures, str]:
+    """Every row on the same points, and a sentence that says which."""
+    if not (pins or runs):
+        return {}, ""
+    most = [affordable(pin.model, 2e8) for pin in pins]
+    most += [affordable(each.checkpoint.network, 2e8 / len(runs.each)) for each in runs.each] if runs else []
+    sample = max(min(most, default=0), 500)
+    rows, points, words = _shared(pins, data, fit, sample)
+    compared = [pin.settings for pin in pins] + ([fit.settings] if fit else [])
+    found: dict[int | None, dict[str, str]] = {}
+    headings, splits = _headings(data, runs), trains or not all(map(leaves_one_out, compared))
+    validations = [pin_validation(pin, data, splits, rows) for pin in pins]
+    for pin, validation in zip(pins, validations, strict=True):
         target = shown if pin.target is None else pin.target
-        found[pin.number] = _texts(pin.model, pin.progress, own, target, 2e8, validation)
+        found[pin.number] = _texts(pin.model, pin.progress, points, target, validation)
+    if fit:
+        beside = any(each is not None for each in validations)
+        validation = fit_validation(fit.settings, data.rows(rows), fit.target, splits) if beside else None
+        found[None] = _texts(fit, None, points, fit.target, validation)
+    counts = bool(runs and COUNT in runs.plan.settings)
     for k, each in enumerate(runs.each if runs else ()):
         if runs and not runs.failed(k):
+            own = runs.members[k][0].thinned(sample) if counts else points
             validation = ranking.each[k].score if ranking else None
-            found[-k] = _texts(
-                each.checkpoint.network, each, runs.members[k][0], shown, 2e8 / len(runs.each), validation
-            )
+            found[-k] = _texts(each.checkpoint.network, each, own, shown, validation)
         else:
             found[-k] = {"train": "diverged" * (each.status == "diverged")}
-    return {key: [texts.get(name, "") for name in _headings(data, runs)] for key, texts in found.items()}
+    score = "accuracy" if data.classes else "R²"
+    note = f"Scores are {score} on {words}."
+    if counts:
+        note = (
+            f"Scores are {score}: a run's on its own points" + f", and a pin's on {words}" * bool(pins) + "."
+        )
+    return {key: [texts.get(name, "") for name in headings] for key, texts in found.items()}, note
 
 
 class Compare(View):
-    def __init__(self, ctx: Context, pin_result: Callable[[], object] | None) -> None:
+    def __init__(self, ctx: Context, pin_result: Callable[[], object] | None, present: Present) -> None:
         """With nothing to pin as a whole, it lists the runs of the sweep, each of which can be pinned."""
         super().__init__(ctx, minor=True)
         self._built, self._lists_runs = Memo(), pin_result is None
-        self._figures: dict[int, list[Readout]] = {}
+        self._figures: dict[int | None, list[Readout]] = {}
         self._names: dict[int, Readout] = {}
-        self._note, self._steadied = "", Steadied(ctx, 2)
+        self._present, self._steadied = present, Steadied(ctx, 2)
         self._query, self._named = ctx.query(self._show_scores), Memo()
         self._area = scrolling(QWidget())
         self.pin = button(ctx, "Pin this result", "Keep it as a ghost to compare with.", pin_result, "pin")
@@ -108,7 +150,7 @@ class Compare(View):
             None,
             "Vary",
         )
-        now = sheet.regression if ctx.document.lab == "regression" else sheet.network
+        now = applied(sheet.regression) if ctx.document.lab == "regression" else sheet.network
         rows = runs and (runs.plan, runs.settings.seed, len(runs.each))
         titles = _headings(sheet.data, runs), held_out_name(ctx.document)
         if self._built.changed(sheet.pins, titles, sheet.pins and now, rows):
@@ -119,7 +161,12 @@ class Compare(View):
             for k, name in self._names.items():
                 name.put(variation.run_name(runs, k) + "  (best)" * bool(ranking and ranking.best == k))
         trains = LABS[ctx.document.lab].trains
-        self._query.ask(_scored, sheet.pins, runs, ranking, sheet.data, sheet.frame.target, trains)
+        solved = self._present()
+        # A fit goes with the points that it was made from. While it is hidden, so are its scores.
+        data, fit = (solved.data, solved.fit) if solved else (sheet.data, None)
+        for readout in self._figures.get(None, ()):
+            readout.setVisible("fit" in ctx.document.view.overlays)
+        self._query.ask(_scored, sheet.pins, runs, ranking, data, sheet.frame.target, trains, fit)
 
     def _build(self, pins: tuple[Pin, ...], described: list[str], runs: Runs | None) -> None:
         ctx, table, data = self.ctx, QWidget(), self.ctx.document.data
@@ -138,9 +185,6 @@ class Compare(View):
         else:
             text = "Pin a result, change something, and see both: the pinned one stays as a dashed ghost."
             grid.addWidget(label(text, "muted", wrap=True), 0, 1)
-        score = "accuracy" if data.classes else "R²"
-        self._note = f"Scores are {score} on the points as they are now." if pins or runs else ""
-        self._hint.setText(self._note)
         for pin, text in zip(pins, described, strict=False):
             if isinstance(pin.settings, NetworkSettings):
                 text += f", epoch {pin.progress.checkpoint.epoch:,}"
@@ -169,6 +213,8 @@ class Compare(View):
                 go = tool(ctx, "right", f"Go on with {text}", "", partial(go_on_with, ctx, k), 14)
                 keep = tool(ctx, "pin", f"Pin {text}", "", partial(self._pin_run, k), 14)
                 self._add(-k, "●", ink, self._names[k], len(headings), go, keep)
+        elif pins and ctx.document.lab == "regression":
+            self._add(None, "now", ctx.theme.accent, label(described[-1], wrap=True), len(headings))
         elif pins:
             grid.addWidget(label("now", "note"), len(pins) + 1, 0)
             grid.addWidget(
@@ -179,7 +225,9 @@ class Compare(View):
         self._area.setWidget(table)
         self._query.cancel()
 
-    def _add(self, key: int, sign: str, ink: str, name: QWidget, columns: int, *actions: QWidget) -> None:
+    def _add(
+        self, key: int | None, sign: str, ink: str, name: QWidget, columns: int, *actions: QWidget
+    ) -> None:
         mark = label(sign, "title")
         mark.setStyleSheet(f"color: {ink}")
         self._figures[key] = [Readout(align=Qt.AlignmentFlag.AlignRight) for _ in range(columns)]
@@ -195,13 +243,16 @@ class Compare(View):
                 "pin", variation.with_run_pinned, runs, k, ranking.each[k].score if ranking else None
             )
 
-    def _show_scores(self, figures: Figures) -> None:
+    def _show_scores(self, scored: tuple[Figures, str]) -> None:
+        figures, note = scored
         seen = any("seen" in texts for texts in figures.values())
-        self._hint.setText(self._note + " “Seen”: it was fitted to some of the held-out points." * seen)
-        for key, texts in figures.items():
-            for readout, text in zip(self._figures.get(key, ()), texts, strict=False):
+        self._hint.setText(note + " “Seen”: it was fitted to some of the held-out points." * seen)
+        for key, readouts in self._figures.items():
+            for readout, text in zip(readouts, figures.get(key, ["–"] * len(readouts)), strict=False):
                 readout.put(text)
 
 
-def compare_tab(ctx: Context, pin_result: Callable[[], object] | None) -> Tab:
-    return Tab("compare", "Compare", "Set results side by side.", partial(Compare, ctx, pin_result))
+def compare_tab(
+    ctx: Context, pin_result: Callable[[], object] | None, present: Present = lambda: None
+) -> Tab:
+    return Tab("compare", "Compare", "Set results side by side.", partial(Compare, ctx, pin_result, present))

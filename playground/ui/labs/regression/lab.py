@@ -103,7 +103,7 @@ class RegressionLab(Lab):
                     "y for an x, x for a y, and quantities with their errors.",
                     partial(Ask, ctx, results),
                 ),
-                compare_tab(ctx, self.pin),
+                compare_tab(ctx, self.pin, lambda: results.solved),
             ],
         )
         self.figures, self.notes, result = Figures(ctx.theme), label("", "note", wrap=True), QWidget()
