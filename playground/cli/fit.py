@@ -14,7 +14,8 @@ from playground.core.notation import TEXT, isolated
 from playground.core.numbers import listed, p_text, short
 from playground.data.arrays import inputs_like
 from playground.data.dataset import Dataset
-from playground.data.formula.reader import left_side, read, require_apart, result_of, spellings
+from playground.data.formula.names import spellings
+from playground.data.formula.reader import left_side, read, require_apart, result_of
 from playground.regression.api import fit_table
 from playground.regression.fit import Fit, Term
 from playground.regression.models import MODELS

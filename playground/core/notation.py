@@ -29,6 +29,25 @@ def isolated(name: str) -> str:
     return f"\u2068{name}\u2069" if backwards else name
 
 
+def outside_brackets(name: str) -> str:
+    """With _ for each character that is within brackets."""
+    depth, flat = 0, ""
+    for sign in name:
+        depth -= bool(depth and sign in ")]")
+        flat += "_" if depth else sign
+        depth += sign in "(["
+    return flat
+
+
+def is_compound(name: str) -> bool:
+    """Whether it needs brackets to be one factor, as 1/T, T² and species = Gentoo do."""
+    return bool(re.search(r"[-+−*/^=·×÷√²³]|^(?:ln|log|sin|cos|tan|exp|sqrt) ", outside_brackets(name)))
+
+
+def bracketed(name: str) -> str:
+    return f"({name})" if is_compound(name) else name
+
+
 class Text:
     """As the formula reader takes it."""
 
@@ -41,7 +60,10 @@ class Text:
     def names(self, names: Sequence[str]) -> list[str]:
         """The inputs' names and, last, the target's."""
         *inputs, target = (" ".join(name.split()) for name in names)
-        words = [name if re.fullmatch(r"[^\W\d]\w*", name) else f"({name})" for name in inputs]
+        words = [
+            name if re.fullmatch(r"[^\W\d²³][^\W²³]*|\(_+\)", outside_brackets(name)) else f"({name})"
+            for name in inputs
+        ]
         return [isolated(name) for name in (*words, target)]
 
     def size(self, value: Number) -> str:
@@ -113,8 +135,11 @@ class Latex(Text):
     minus, times = "-", r"\,"
 
     def names(self, names: Sequence[str]) -> list[str]:
-        # An indicator such as "species = Gentoo" is one factor, and no equation.
-        return [self.group(self.name(name)) if " = " in name else self.name(name) for name in names]
+        return [self.group(self.name(name)) if is_compound(name) else self.name(name) for name in names]
+
+    def equation(self, names: list[str], right: str) -> str:
+        # Alone on its side, the target needs no brackets.
+        return super().equation([names[-1].removeprefix(r"\left(").removesuffix(r"\right)")], right)
 
     def name(self, name: str) -> str:
         return latex_name(name)
@@ -143,7 +168,7 @@ class Latex(Text):
         return f"e^{{{inner}}}"
 
 
-class _Pasted(Latex):
+class Pasted(Latex):
     """Its equations are for pdflatex and a page, where the others are for the screen."""
 
     def equation(self, names: list[str], right: str) -> str:
@@ -194,4 +219,4 @@ def latex_name(name: str) -> str:
     return rf"\text{{{text or '?'}}}"
 
 
-TEXT, COMPACT, LATEX, PYTHON = Text(), Compact(), _Pasted(), Python()
+TEXT, COMPACT, LATEX, PYTHON = Text(), Compact(), Pasted(), Python()

@@ -150,6 +150,8 @@ def width(latex: str, text: bool = False) -> float:
             total += sum(max(map(_cell_width, column)) + 1 for column in zip(*cells, strict=True))
         elif token[:1].isdigit():
             total += 0.5 * len(token) - 0.22 * token.count(".")
+        elif text and token in ("+", "-", "="):
+            total += 0.8
         elif token:
             wide = 1.1 if text and len(token) > 2 else 0.62 if token.islower() and len(token) == 1 else 0.92
             total += _WIDTHS.get(token, wide)
@@ -212,7 +214,7 @@ def _opened(tokens: list[str], room: float) -> list[str]:
             return [*first, f"{{{final}}}{script}"]
         return [r"\exp(", inner, ")"] if base == "e" else [base, r"\mathbin{\hat{}}(", inner, ")"]
     if head in _FRACTIONS:
-        return ["(", tokens[1].strip()[1:-1], ")/(", inner, ")"]
+        return [f"({tokens[1].strip()[1:-1]})", f"/({inner})"]
     if head == r"\sqrt":
         return ["(", inner, ")^{1/2}"]
     if head in _STYLES:

@@ -11,6 +11,7 @@ from playground.core.errors import InputError
 from playground.data.columns import Column, WholeTable
 from playground.data.dataset import Array, Dataset
 from playground.data.formula import calculated, of_columns
+from playground.data.formula.names import split_unit
 
 
 def definition(text: str) -> tuple[str, str]:
@@ -18,7 +19,8 @@ def definition(text: str) -> tuple[str, str]:
     name, _, formula = (" ".join(part.split()) for part in text.rpartition("="))
     if not formula:
         raise InputError("A calculated column needs a formula, such as T^2 or net = counts - 40.")
-    return name or formula, formula
+    # In brackets, no part of it can be taken for a unit.
+    return name or (f"({formula})" if split_unit(formula)[1] else formula), formula
 
 
 def sources(formula: str, names: Iterable[str]) -> tuple[str, ...]:

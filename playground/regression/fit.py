@@ -10,16 +10,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.core.errors import InputError
-from playground.core.notation import LATEX, PYTHON, TEXT, Text, isolated
+from playground.core.notation import PYTHON, TEXT, Text, isolated
 from playground.core.numbers import plus_minus, short
 from playground.data import metrics
 from playground.data.arrays import as_columns, inputs_like
+from playground.data.columns import Category
 from playground.data.dataset import Array, Dataset
 from playground.data.formula.tree import Node, number
 from playground.data.scaling import Scaling
 from playground.network.model import Network
 from playground.regression.equation import TOLERANCE, Equation
-from playground.regression.headline import Symbols, enough_digits, headline
+from playground.regression.headline import PastedSymbols, Symbols, enough_digits, headline
 from playground.regression.models.base import Estimate, Model, Points
 from playground.regression.questions import (
     Calibration,
@@ -77,6 +78,7 @@ class Fit(Estimate):
     rows_skipped: int
     # If the points came from a Python caller, their columns with no rows: new inputs are read alike.
     columns: Dataset | None = None
+    categories: tuple[Category, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Fit {self.equation}>"
@@ -300,6 +302,16 @@ class Fit(Estimate):
         """Those that the settings ask for."""
         return [found for x in self.settings.at for found in self._predicted(self._plain([x]))]
 
+    def place(self, x: ArrayLike) -> dict[str, float | str]:
+        """One point by its columns, with a category's level by name."""
+        row = np.atleast_1d(np.asarray(x, float))
+        cells: list[tuple[str, float | str]] = [*zip(self.x_names, row.tolist(), strict=True)]
+        for category in sorted(self.categories, key=lambda each: -each.start):
+            code = category.codes(row[None])
+            one = (category.indicators(code) == row[category.inputs]).all()
+            cells[category.inputs] = [(category.name, category.levels[int(code[0])] if one else "a mixture")]
+        return dict(cells)
+
     def at(self, x: ArrayLike) -> list[Prediction]:
         """For each point, y with both of its intervals."""
         return self._predicted(self._points(x))
@@ -402,7 +414,7 @@ class Fit(Estimate):
 
     @property
     def latex(self) -> str:
-        return self._written(LATEX)
+        return self._written(PastedSymbols())
 
     @property
     def python(self) -> str:

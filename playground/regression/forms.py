@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.data.dataset import Array
-from playground.data.formula.reader import without_unit
+from playground.data.formula.names import without_unit
 from playground.regression.models.formula import input_spellings, understood
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from playground.core.notation import Latex, Text
+from playground.core.notation import Latex, Pasted, Text, latex_name
 from playground.core.numbers import rounded
 from playground.data.dataset import Array
-from playground.data.formula.reader import without_unit
+from playground.data.formula.names import split_unit, without_units
 from playground.data.formula.writing import letter_and_index, symbol
 
 # Of the curve's rise and fall: about a pixel, within the width of its line.
@@ -21,12 +21,22 @@ class Symbols(Latex):
         return symbol(name)
 
 
+class PastedSymbols(Pasted):
+    """The same for a report, with any unit after the symbol."""
+
+    def name(self, name: str) -> str:
+        bare = split_unit(name)[0]
+        if symbol(bare).startswith(r"\text") or not latex_name(bare).startswith(r"\text"):
+            return latex_name(name)
+        rest = name.removeprefix(bare)
+        return symbol(bare) + (rf"\,{latex_name(rest)}" if rest else "")
+
+
 def headline(
     notation: Text, write: Callable[[Text, list[str]], str], names: Sequence[str], long: bool
 ) -> str:
     """Names lose their units. A `long` polynomial is in one letter, and says once what that stands for."""
-    bare = [without_unit(name) for name in names]
-    bare = bare if len(set(bare)) == len(bare) else list(names)
+    bare = without_units(names)
     spelled = notation.names(bare)
     if not long or len("".join(letter_and_index(bare[0]))) < 3:
         return notation.equation(spelled, write(notation, spelled))

@@ -9,7 +9,8 @@ from playground.core.errors import InputError
 from playground.core.notation import isolated
 from playground.core.numbers import counted, short
 from playground.data.dataset import Array, Dataset
-from playground.data.formula.reader import among, read, spellings, without_unit
+from playground.data.formula.names import spellings, without_units
+from playground.data.formula.reader import among, read
 from playground.data.formula.tree import Node, named, number
 from playground.regression.models.base import Model, Points
 from playground.regression.models.formula import input_spellings
@@ -25,7 +26,7 @@ def sigma_formula(text: str, x_names: Sequence[str], y_name: str, columns: Seque
         return Node("*", (number(float(share[1]) / 100), named(y_name)))
     known = input_spellings(x_names) | {"y": y_name} | spellings(columns)
     try:
-        return read(text, known, what=among("numeric column", map(without_unit, columns)))
+        return read(text, known, what=among("numeric column", without_units(columns)))
     except InputError as error:
         raise InputError(f"The uncertainty cannot be read. {error}") from None
 

@@ -11,7 +11,8 @@ from playground.core.numbers import plus_minus, short
 from playground.core.working import cancelled
 from playground.data.dataset import Array
 from playground.data.formula.calculus import derivative, substituted
-from playground.data.formula.reader import among, read, spellings
+from playground.data.formula.names import spellings
+from playground.data.formula.reader import among, read
 from playground.data.formula.tree import Node
 from playground.regression.models.base import Estimate, Function
 

@@ -35,6 +35,7 @@ def solve(
         x_names=data.x_names,
         y_name=data.y_names[target],
         target=target,
+        categories=data.categories,
         points=points.rows(~found.left_out),
         rows_skipped=int(left_out.sum()),
     )

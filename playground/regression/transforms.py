@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground.core.notation import isolated
+from playground.core.notation import bracketed, isolated
 from playground.core.numbers import short
 from playground.data.dataset import Array
 
@@ -40,7 +40,8 @@ class Transform:
         return self.y(a + b * t, ceiling) if self.bounded else self.y(b * t, a)
 
     def labels(self, x: str, y: str) -> tuple[str, str]:
-        return f"ln {x}" if self.log_x else x, f"ln((Y − {y})/{y})" if self.bounded else f"ln {y}"
+        y = bracketed(y)
+        return f"ln {bracketed(x)}" if self.log_x else x, f"ln((Y − {y})/{y})" if self.bounded else f"ln {y}"
 
 
 @dataclass(frozen=True, eq=False)

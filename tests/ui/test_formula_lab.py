@@ -149,6 +149,7 @@ def test_a_locked_slider_refits_the_rest_and_a_free_one_moves_a_curve_by_hand(de
 def test_hiding_the_fit_hides_its_parameters_and_answers(decay):
     decay.click("Ask")
     decay.type("Predict at", "100")
+    decay.press("Return")
     decay.press("H")
     assert decay.find("tau value").text() == "hidden"
     assert not replies(decay, "at") and not marks(decay.board, "answers")

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from playground.core.errors import InputError
 from playground.data.arrays import as_columns
 from playground.data.dataset import Array
-from playground.data.formula.reader import among, read, spellings, without_unit
+from playground.data.formula.names import spellings, without_units
+from playground.data.formula.reader import among, read
 from playground.data.formula.tree import Node
 
 _INPUTS = {"x": "x", "x1": "x1", "x_1": "x1", "x2": "x2", "x_2": "x2", "y": "x2"}
@@ -39,7 +40,7 @@ def parse(text: str) -> Formula:
 
 def of_columns(text: str, names: Collection[str]) -> Node:
     """A formula of columns, named with or without their units."""
-    return read(text, spellings(names), what=among("numeric column", map(without_unit, names)))
+    return read(text, spellings(names), what=among("numeric column", without_units(names)))
 
 
 def calculated(text: str, columns: Mapping[str, Array]) -> Array:

@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 
 from playground.core import limits
 from playground.core.errors import InputError
-from playground.core.notation import GREEK
+from playground.core.notation import GREEK, is_compound, outside_brackets
 from playground.core.numbers import listed
 from playground.data.formula.functions import CONSTANTS, FUNCTIONS, PAIRED, SYNONYMS
 from playground.data.formula.tree import Node, constant, named, number
@@ -26,31 +26,8 @@ _SYMBOL = re.compile(
 )
 _CALLS = (*FUNCTIONS, *PAIRED, *SYNONYMS)
 _LEFT_SIDE = re.compile(rf"\s*({_WORD.pattern})\s*(\([\w,\s]*\))?\s*=")
-_UNIT = re.compile(r"\s*(\(.*\)|\[.*\]|/.*)\s*$")
 # The longest chain of operations is bounded by the formula's length.
 _DEEPEST = 60
-
-
-def without_unit(name: str) -> str:
-    """Time for "Time (s)", "Time [s]" or "Time / s"."""
-    return _UNIT.sub("", name).strip() or name
-
-
-def in_degrees(name: str) -> bool:
-    unit = _UNIT.search(name)
-    return bool(unit and unit[1].strip("()[]/ ").lower() in ("°", "º", "deg", "deg.", "degree", "degrees"))
-
-
-def spellings(names: Iterable[str]) -> dict[str, str]:
-    """Each way to type these columns: whole, without the unit, or with _ for a space."""
-    ways: dict[str, set[str]] = {}
-    names = list(names)
-    for name in names:
-        bare = without_unit(name)
-        for way in (bare, re.sub(r"\W+", "_", bare).strip("_")):
-            ways.setdefault(way, set()).add(name)
-    # Two columns that differ only in their units have to be named whole.
-    return {way: min(meant) for way, meant in ways.items() if len(meant) == 1} | {n: n for n in names}
 
 
 def read(
@@ -145,15 +122,24 @@ class _Reader:
 
     def scan(self, at: int) -> Iterator[_Token]:
         typed = self.text.lower()
-        names = _either(way for way in self.known if _WORD.match(way) and way.lower() in typed)
+        present = [way for way in self.known if way.lower() in typed]
+        formulas = sorted(filter(self.is_formula, present), key=len, reverse=True)
+        present = [way for way in present if way not in formulas]
+        names = _either(way for way in present if _WORD.match(way))
         calls = _either(_CALLS)
         whole = re.compile(rf"(?!(?:{calls})\()(?:{names})(?!{_IN_WORD})")
-        part = re.compile(f"(?ai:{_either([*_CALLS, *CONSTANTS, *self.known])})")
+        part = re.compile(f"(?ai:{_either([*_CALLS, *CONSTANTS, *present])})")
         while at < len(self.text):
             if self.text[at].isspace():
                 at += 1
                 continue
-            if found := whole.match(self.text, at):
+            found = whole.match(self.text, at)
+            way = next((way for way in formulas if self.stands_whole(way, at)), "")
+            if way and not (found and len(found[0]) > len(way)):
+                yield _Token("name", way, at)
+                at += len(way)
+                continue
+            if found:
                 yield _Token("name", found[0], at)
             elif self.parameters and (found := _WORD.match(self.text, at)):
                 yield from self.factors(found, names)
@@ -167,6 +153,25 @@ class _Reader:
                 else:
                     yield _Token(found.lastgroup, _SPELLINGS.get(found[0], found[0]), at)
             at = found.end()
+
+    def is_formula(self, way: str) -> bool:
+        """Whether a name could also be read sign by sign, as 1/T and ln(T) can."""
+        words = _WORD.findall(way)
+        if not words or not is_compound(way):
+            return bool(re.match(rf"(?:{_either(_CALLS)})\(", way))
+        return not _WORD.match(way) or all(word in self.known or word in _CALLS for word in words)
+
+    def stands_whole(self, way: str, at: int) -> bool:
+        """Whether that name is here, with nothing that takes hold of a part of it, as in V/I^2 or 2*a-b."""
+        if not self.text.startswith(way, at):
+            return False
+        before, after = self.text[:at].rstrip(), self.text[at + len(way) :]
+        if re.search("[-+]", outside_brackets(way)):
+            return before[-1:] in "(+=," and after.lstrip()[:1] in ")+-,"
+        if not is_compound(way):
+            return True
+        held = re.search(rf"(?:[/÷^√]|\*\*|\b(?:{_either(_CALLS)}))[-\s]*$", before)
+        return not (held or re.match(r"[\w.⁻]|\s*(?:\^|\*\*)", after))
 
     def known_word(self, word: str, at: int) -> _Token:
         lower = word.lower()

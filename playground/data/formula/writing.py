@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from itertools import accumulate
 
-from playground.core.notation import GREEK, TEXT, Latex, Python, Text, latex_name
+from playground.core.notation import GREEK, TEXT, Latex, Python, Text, is_compound, latex_name
 from playground.data.formula.functions import OPERATIONS
 from playground.data.formula.tree import Node
 
@@ -29,6 +29,11 @@ def symbol(name: str) -> str:
         return latex_name(name)
     letter, index = rf"{{\{parts[1]}}}" if parts[1] in GREEK else parts[1], parts[2] or parts[3]
     return rf"{letter}_{{\mathrm{{{index}}}}}" if index else letter
+
+
+def factor(name: str) -> str:
+    """The same within a formula, where a name such as 1/T needs brackets."""
+    return Latex().group(symbol(name)) if is_compound(name) else symbol(name)
 
 
 def write(tree: Node, notation: Text, names: Mapping[str, str] | None = None) -> str:

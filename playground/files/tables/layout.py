@@ -10,8 +10,9 @@ from itertools import pairwise
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.data.columns import fold
+from playground.data.formula.names import split_loosely
 from playground.files.tables.dates import is_date
-from playground.files.tables.names import compose, is_units, split_unit
+from playground.files.tables.names import compose, is_units
 from playground.files.tables.numbers import is_missing, is_no_number, is_number, read_number
 from playground.files.tables.options import Ambiguous, ReadOptions
 from playground.files.tables.spelling import DRESSED, FLAGGED
@@ -94,7 +95,7 @@ def runs_across(head: list[Row], options: ReadOptions, wanted: Sequence[str]) ->
         return options.transpose
 
     def keys(cells: Iterable[str]) -> list[str]:
-        return [fold(split_unit(cell)[0]).rstrip(":=") for cell in cells]
+        return [fold(split_loosely(cell)[0]).rstrip(":=") for cell in cells]
 
     first = keys(next(filter(None, cells)) for _, cells in head if sum(map(holds_value, cells[:9])) > 1)
     names = keys(name for name in wanted if not name.isdecimal()) or ["x", "y"]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from itertools import accumulate
 
+from playground.data.formula.names import split_loosely
 from playground.files.tables.numbers import is_missing, is_number
 
 _UNIT = re.compile(
@@ -16,14 +17,9 @@ _UNIT = re.compile(
 _FORMAT = re.compile(r"TS|RN|\d+[sdn]")
 
 
-def split_unit(name: str) -> tuple[str, str]:
-    found = re.fullmatch(r"(.+?) ?(?:[(\[](.*)[)\]]| / (\S+))", name)
-    return (found[1], (found[2] or found[3] or "").strip()) if found else (name, "")
-
-
 def with_unit(name: str, unit: str) -> str:
     unit = unit[1:-1] if unit[:1] in ("(", "[") and unit[-1] in ")]" else unit
-    return name if is_missing(unit) or is_number(unit) or split_unit(name)[1] else f"{name} ({unit})"
+    return name if is_missing(unit) or is_number(unit) or split_loosely(name)[1] else f"{name} ({unit})"
 
 
 def is_units(cells: list[str]) -> bool:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.core.errors import InputError
+from playground.data.formula.names import split_loosely
 from playground.files.tables.layout import holds_value
-from playground.files.tables.names import compose, is_units, split_unit
+from playground.files.tables.names import compose, is_units
 from playground.files.tables.numbers import is_no_number
 from playground.files.tables.options import Ambiguous, quoted
 from playground.files.tables.table import Column, Table
@@ -41,7 +42,7 @@ def parts_of(table: Table) -> list[Part]:
         return len(words) >= min(len(numeric), 2) and not any(map(holds_value, words))
 
     def is_known(row: int) -> bool:
-        return any(table.named(split_unit(column[row])[0]) for column in cells if column[row])
+        return any(table.named(split_loosely(column[row])[0]) for column in cells if column[row])
 
     for end in filter(is_words, ends):
         last = [column[end] for column in cells]

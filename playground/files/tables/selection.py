@@ -17,10 +17,10 @@ from playground.data.calculating import made_from, sources
 from playground.data.columns import fold
 from playground.data.dataset import Array, Dataset
 from playground.data.formula import calculated
+from playground.data.formula.names import split_loosely
 from playground.data.origins import Origins, counting, date_origins
 from playground.files.tables import gaps
 from playground.files.tables.keeping import calculating, kept_column, named_apart, origins_of
-from playground.files.tables.names import split_unit
 from playground.files.tables.options import quoted
 from playground.files.tables.table import MOST_LABELS, Column, Table
 
@@ -130,7 +130,7 @@ def columns_needed(data: Dataset, table: Table | None = None) -> list[str]:
     """A model's input columns, or what they are calculated from, unless the table has only the result."""
 
     def has(name: str) -> bool:
-        return table is None or bool(table.named(name) or table.named(split_unit(name)[0]))
+        return table is None or bool(table.named(name) or table.named(split_loosely(name)[0]))
 
     @cache
     def needed(name: str) -> tuple[str, ...]:
@@ -180,9 +180,9 @@ def _matched(table: Table, names: Sequence[str], origins: Origins, texts: Sequen
 
 def _same_quantity(table: Table, name: str) -> Column:
     """The column for a model's input. Its unit may be left off, but may not be another."""
-    bare, unit = split_unit(name)
+    bare, unit = split_loosely(name)
     column = table.column(name if table.named(name) or not table.named(bare) else bare)
-    theirs = "" if name in column.aliases and column.origin else split_unit(column.name)[1]
+    theirs = "" if name in column.aliases and column.origin else split_loosely(column.name)[1]
     # Letter case tells milli from mega.
     if unit and theirs and (fold(unit) != fold(theirs) or (unit[1:] and {unit[0], theirs[0]} == {"m", "M"})):
         raise InputError(

@@ -10,8 +10,8 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
+from playground.data.formula.names import split_loosely
 from playground.files.tables import dates, numbers
-from playground.files.tables.names import split_unit
 from playground.files.tables.options import TIMES, ReadOptions, quoted
 
 _NUMBER = r"[-+−]?(?:\d(?:[\d.,]*\d)?|\.\d+)(?:[eE][-+]?\d+)?"
@@ -106,7 +106,7 @@ def _multiples(cells: list[str]) -> Spelling | None:
 def _dress(name: str, cells: list[str]) -> Spelling:
     dressed = [found for cell in cells if (found := DRESSED.fullmatch(cell)) and not dates.is_date(cell)]
     for (label, unit), count in Counter((found[1], found[3]) for found in dressed).most_common(1):
-        if unit and split_unit(name)[1] not in ("", unit) and any(map(numbers.is_number, cells)):
+        if unit and split_loosely(name)[1] not in ("", unit) and any(map(numbers.is_number, cells)):
             # The plain numbers are in the heading's unit, and these are not.
             break
         if (label or unit) and count > max(len(cells) / 2, 1) and unit not in ("st", "nd", "rd", "th"):

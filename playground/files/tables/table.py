@@ -15,9 +15,10 @@ import numpy as np
 from playground.core.errors import InputError
 from playground.data.columns import fold, label_key
 from playground.data.dataset import Array
+from playground.data.formula.names import split_loosely
 from playground.data.origins import ZERO, from_heading
 from playground.files.tables import dates, numbers
-from playground.files.tables.names import split_unit, with_unit
+from playground.files.tables.names import with_unit
 from playground.files.tables.options import Ambiguous, ReadOptions, quoted
 from playground.files.tables.spelling import FLAGGED, Spelling, find_spelling, without_status
 
@@ -112,7 +113,7 @@ class Column:
             self.origin = ZERO
         if spelling.unit:
             # A heading with the unit speaks for the cells without it, and p or e only marks a status.
-            stated = split_unit(self.name)[1] or spelling.unit in tuple("eprEPR")
+            stated = split_loosely(self.name)[1] or spelling.unit in tuple("eprEPR")
             self.suffix = "" if stated else spelling.unit
             self.name, self.aliases = with_unit(self.name, spelling.unit), (self.name, *self.aliases)
 
@@ -296,11 +297,11 @@ class Table:
         key = fold(name)
         return (
             [column for column in self.columns if column.name == name]
-            or [column for column in self.columns if split_unit(column.name)[0] == name]
+            or [column for column in self.columns if split_loosely(column.name)[0] == name]
             or [column for column in self.columns if fold(column.name) == key]
             or [column for column in self.columns if name in column.aliases]
             or [column for column in self.columns if key in map(fold, column.aliases)]
-            or [column for column in self.columns if key == fold(split_unit(column.name)[0])]
+            or [column for column in self.columns if key == fold(split_loosely(column.name)[0])]
         )
 
     def column(self, which: str | int) -> Column:

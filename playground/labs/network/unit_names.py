@@ -10,7 +10,7 @@ from playground.core.numbers import short, subscript, superscript
 from playground.core.working import shortened
 from playground.data.dataset import Dataset, input_names
 from playground.data.features import Feature
-from playground.data.formula.reader import without_unit
+from playground.data.formula.names import without_unit
 from playground.labs.network.portraits import Portraits
 from playground.network.activations import ACTIVATIONS
 from playground.network.explain.traced import parameter

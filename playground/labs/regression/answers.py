@@ -36,9 +36,9 @@ def result(fit: Fit, term: Term) -> str:
 
 
 def _prediction(fit: Fit, found: Prediction) -> tuple[str, str]:
-    places = zip(fit.x_names, np.atleast_1d(found.x).tolist(), strict=True)
-    where = ", ".join(f"{isolated(name)} = {short(x, 8)}" for name, x in list(places)[:4])
-    where += ", …" * (len(fit.x_names) > 4)
+    place = fit.place(found.x)
+    cells = [(name, isolated(x) if isinstance(x, str) else short(x, 8)) for name, x in [*place.items()][:4]]
+    where = ", ".join(f"{isolated(name)} = {x}" for name, x in cells) + ", …" * (len(place) > 4)
     if not math.isfinite(found.y):
         return f"The curve is undefined at {where}", ""
     # To the place that the curve's own uncertainty leaves meaningful.
@@ -86,6 +86,14 @@ def _derived(fit: Fit, place: int, lines: list[str]) -> Answer:
     text = result(fit, term) if math.isfinite(term.value) else "undefined"
     detail = lines[-1] + (f"\n95%: {interval_text(test.interval)}" if test else "")
     return Answer("derive", place, f"{name} = {text}", detail)
+
+
+def derived_terms(fit: Fit) -> Iterator[tuple[str, str]]:
+    """The name and the value of each quantity that can be worked out."""
+    for each in answers(fit):
+        if each.question == "derive" and not each.doubtful:
+            name, _, value = each.text.rpartition(" = ")
+            yield name, value
 
 
 def _reading(x: float, found: Prediction, theme: Theme) -> list[Mark]:

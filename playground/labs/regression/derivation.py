@@ -13,7 +13,7 @@ from playground.core.notation import TEXT, Number, isolated
 from playground.core.numbers import counted, rounded, short, signed, subscript
 from playground.core.working import Algebra, Cell, Line, Matrix, Name, Result, Shown, Words, elided, room_for
 from playground.data.dataset import Dataset
-from playground.data.formula.reader import without_unit
+from playground.data.formula.names import without_unit
 from playground.data.formula.writing import symbol
 from playground.labs.regression.headline import TYPESETTABLE
 from playground.regression.explain.derivation import (

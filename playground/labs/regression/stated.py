@@ -5,9 +5,9 @@ import re
 from playground.core import tex
 from playground.core.notation import LATEX, latex_name
 from playground.core.numbers import short
-from playground.data.formula.reader import without_unit
-from playground.data.formula.writing import symbol
-from playground.labs.regression.answers import result
+from playground.data.formula.names import without_units
+from playground.data.formula.writing import factor, symbol
+from playground.labs.regression.answers import derived_terms, result
 from playground.labs.regression.headline import Headline, headline
 from playground.regression.fit import Fit
 from playground.regression.models.formula import FormulaFunction
@@ -17,9 +17,10 @@ _SCORES = {"χ²/ν": r"\chi^2/\nu", "R²": "R^2", "R², uncentred": r"R^2\text{
 
 def _in_letters(fit: Fit) -> str:
     """LaTeX. A model with no letters, or one whose letters the columns have taken, keeps its numbers."""
-    x, target = (symbol(without_unit(name)) for name in (fit.x_names[0], fit.y_name))
     if isinstance(fit.function, FormulaFunction):
-        return f"{target} = {fit.function.typed.latex()}"
+        return fit.function.typed.equation(fit.y_name)
+    across, up = without_units([fit.x_names[0], fit.y_name])
+    x, target = factor(across), symbol(up)
     if len(fit.x_names) > 1 or fit.written.labels or {x, target} & {*"abYe"}:
         return fit.headline
     if fit.model.letters:
@@ -57,7 +58,7 @@ def stated(fit: Fit) -> list[tuple[str, str, str]]:
 
 def latex_with_errors(fit: Fit) -> str:
     rows = [_in_letters(fit)]
-    for name, sign, value in stated(fit):
+    for name, sign, value in [*stated(fit), *((name, " =", text) for name, text in derived_terms(fit))]:
         name = _SCORES.get(name) or symbol(name)
         number = re.sub(r"e(.*)", r" \\times 10^{\1}", value.replace("−", "-"))
         number = latex_name(value) if value[0].isalpha() else number.replace("±", r"\pm")

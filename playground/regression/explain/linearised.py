@@ -5,7 +5,7 @@ from math import floor, log10
 import numpy as np
 
 from playground.core.numbers import rounded
-from playground.data.formula.reader import without_unit
+from playground.data.formula.names import without_unit
 from playground.data.formula.writing import symbol
 from playground.regression.explain.derivation import NormalEquations, Symbols, weighted, weights_of
 from playground.regression.fit import Fit

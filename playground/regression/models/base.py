@@ -174,9 +174,13 @@ def scores(y: Array, fitted: Array, intercept: bool = True) -> dict[str, Any]:
     # The mean of equal values can differ from them by rounding.
     residuals, centred = fitted / unit - y, y - np.clip(y.mean(), y.min(), y.max()) * intercept
     sse = float(np.nan_to_num(residuals @ residuals, nan=np.inf, posinf=np.inf))
+    total = float(centred @ centred)
+    if sse < 1e-26 * total and (abs(residuals) <= 1e-13 * np.maximum(abs(y), np.median(abs(y)))).all():
+        # The curve goes through every point, and the rest is rounding.
+        sse = 0.0
     return {
         "sse": sse * unit * unit,
-        "r_squared": r_squared(sse, float(centred @ centred)),
+        "r_squared": r_squared(sse, total),
         "rmse": math.sqrt(sse / len(y)) * unit,
     }
 

@@ -1,6 +1,7 @@
 """Any typed formula. Its inputs are named as their columns are, and every other name is a parameter."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -14,17 +15,10 @@ from playground.core.notation import LATEX, TEXT, Python, Text, isolated
 from playground.core.numbers import counted, listed, rounded
 from playground.data.dataset import Array
 from playground.data.formula.calculus import derivative, nodes, substituted
-from playground.data.formula.reader import (
-    in_degrees,
-    left_side,
-    read,
-    require_apart,
-    result_of,
-    spellings,
-    without_unit,
-)
+from playground.data.formula.names import in_degrees, spellings, without_unit, without_units
+from playground.data.formula.reader import left_side, read, require_apart, result_of
 from playground.data.formula.tree import Node, Program, constant, number
-from playground.data.formula.writing import symbol, write
+from playground.data.formula.writing import factor, symbol, write
 from playground.regression.equation import DIGITS, TOLERANCE, Equation
 from playground.regression.models.base import Estimate, Function, Model, Points, probes_of, scores
 from playground.regression.solvers.basis import peak_of
@@ -45,9 +39,23 @@ def input_spellings(x_names: Sequence[str]) -> dict[str, str]:
     return (ways if len(x_names) > 1 else {"x": x_names[0]}) | spellings(x_names)
 
 
+def _require_levels(text: str, x_names: Sequence[str], known: Sequence[str]) -> None:
+    """A category's name alone would be taken for a parameter."""
+    examples = {without_unit(name.partition(" = ")[0]): name for name in reversed(x_names) if " = " in name}
+    for way in sorted((way for way in known if "=" in way and way in text), key=len, reverse=True):
+        text = text.replace(way, " ")
+    for name, example in examples.items():
+        if name not in known and re.search(rf'(?<![\w"]){re.escape(name)}(?![\w"])', text):
+            raise InputError(
+                f"{isolated(name)} is a category. Write ({isolated(example)}), which is 1 in that group "
+                "and 0 elsewhere. The first group has no such term: the others are measured from it."
+            )
+
+
 def require_target(text: str, x_names: Sequence[str], y_name: str) -> None:
     """Only the right side is fitted, so the left has to be the target: P, y, P(T) or f(x)."""
     inputs, target = input_spellings(x_names), spellings([y_name])
+    _require_levels(text, x_names, [*inputs, *target])
     left = left_side(text, inputs)
     (name, arguments), whole = result_of(left), left.removesuffix("=").strip().strip('"')
     names = {*target, *({"y", *["f", "g"] * bool(arguments)} - inputs.keys())}
@@ -73,12 +81,16 @@ class Typed:
 
     def latex(self, tree: Node | None = None, index: str = "") -> str:
         """The formula or another tree of its names, with an index on the inputs if one is given."""
-        symbols = [symbol(without_unit(name)) for name in self.x_names]
+        symbols = [*map(factor, without_units(self.x_names))]
         symbols = [f"{{{each}}}_{index}" if index else each for each in symbols]
         return write(tree or self.tree, LATEX, dict(zip(self.inputs, symbols, strict=True)))
 
+    def equation(self, y_name: str) -> str:
+        """LaTeX, with the target on the left."""
+        return f"{symbol(without_units([*self.x_names, y_name])[-1])} = {self.latex()}"
+
     def text(self, tree: Node | None = None) -> str:
-        names = TEXT.names([*map(without_unit, self.x_names), ""])
+        names = TEXT.names([*without_units(self.x_names), ""])
         return write(tree or self.tree, TEXT, dict(zip(self.inputs, names, strict=False)))
 
     @cached_property
@@ -196,10 +208,9 @@ class FormulaFunction(Function):
         def right_side(notation: Text, names: list[str]) -> str:
             values = (rounded(value, notation.digits or digits) for value in self.values)
             tree = self.typed.holding(dict(zip(self.names(), values, strict=True)))
-            bare = [*map(without_unit, self.typed.x_names)]
-            if len(set(bare)) == len(bare) and not isinstance(notation, Python):
+            if not isinstance(notation, Python):
                 # As the user typed them.
-                names = notation.names([*bare, ""])
+                names = notation.names([*without_units(self.typed.x_names), ""])
             return write(tree, notation, dict(zip(self.typed.inputs, names, strict=False)))
 
         return Equation(right_side, digits)

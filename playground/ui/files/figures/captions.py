@@ -7,7 +7,7 @@ import numpy as np
 
 from playground.core.notation import isolated
 from playground.core.numbers import counted, short, superscript
-from playground.data.formula.reader import without_unit
+from playground.data.formula.names import without_unit, without_units
 from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_fits import coloured_by, value_inks
 from playground.labs.regression.headline import Headline
@@ -81,7 +81,7 @@ def _title(card: Card) -> str:
     document = card.ctx.document
     data, sheet = document.data, document.sheet
     if isinstance(card, Canvas):
-        across, up = (isolated(without_unit(name)) for name in sheet.frame.names(data))
+        across, up = map(isolated, without_units(sheet.frame.names(data)))
         if not sheet.frame.is_map(data):
             return f"{up} against {across}"
         shown = "Classes" if data.classes else isolated(without_unit(data.y_names[sheet.frame.target]))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
@@ -12,6 +13,8 @@ from playground.core.errors import InputError
 from playground.core.notation import isolated
 from playground.core.numbers import listed
 from playground.core.working import shortened
+from playground.data.choosing import encoded_like
+from playground.data.columns import Column
 from playground.data.formula.writing import letter_and_index
 from playground.labs.regression import edits as fitting
 from playground.labs.regression.answers import Answer, answers
@@ -80,11 +83,19 @@ class _Questions(QWidget):
 
 
 def _with_x(document: Document, text: str) -> Document:
-    count = document.data.inputs
-    parts = re.split(r"\s*;\s*" if ";" in text else r"[,\s]+", text) if count > 1 else [text]
-    if len(parts) != count:
-        raise InputError(f"One value is needed for each input: {count}, not {len(parts)}.")
-    return fitting.with_question(document, "at", tuple(map(typed_number, parts)))
+    data = document.data
+    columns = data.input_columns
+    # A level may have spaces in it.
+    between = ";" if ";" in text else "," if data.categories and "," in text else r"[,\s]+"
+    parts = [part.strip() for part in re.split(between, text)] if len(columns) > 1 else [text]
+    if len(parts) != len(columns):
+        raise InputError(f"One value is needed for each input: {len(columns)}, not {len(parts)}.")
+    cells = zip(columns, parts, strict=True)
+    row = [
+        Column(n, np.zeros(1), (c,)) if data.levels(n) else Column(n, np.r_[typed_number(c)])
+        for n, c in cells
+    ]
+    return fitting.with_question(document, "at", tuple(encoded_like(data, row)[0].tolist()))
 
 
 class Ask(View):
@@ -117,15 +128,18 @@ class Ask(View):
     def refresh(self) -> None:
         solved, document = self._results.solved, self.ctx.document
         fit, data = solved and solved.fit, document.data
-        x = shortened(", ".join(map(isolated, data.x_names)), 40)
+        x = shortened(", ".join(map(isolated, data.input_columns)), 40)
         y = shortened(isolated(data.y_names[document.sheet.frame.target]))
         names = list(fit.values) if fit else []
         why = "" if fit and revealed(self.ctx) else "The fit is hidden." if fit else "There is no fit yet."
         at, x_for, derive = self.columns.values()
-        at.describe(f"Predict {y}", f"at {x} = …", why or "Type a value, or hover over the canvas.")
+        hint = "Type a value, or hover over the canvas."
+        for each in data.categories[:3]:
+            hint += f" {isolated(each.name)} is {shortened(' or '.join(map(isolated, each.levels)), 60)}."
+        at.describe(f"Predict {y}", f"at {x} = …", why or hint)
         hint = "A measured value, as in a calibration, or a formula of the parameters."
         x_for.describe(f"Find {x}", f"for {y} = …", why or hint)
-        x_for.setVisible(data.inputs == 1)
+        x_for.setVisible(data.inputs == 1 and not data.categories)
         known = shortened(listed(names or ["the parameters"]), 60)
         hint = f"Any formula of {known}. Its error is propagated, with their correlations."
         derive.describe("Work out a quantity", "such as g = 4*pi^2/a^2", why or hint)

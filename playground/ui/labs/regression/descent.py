@@ -22,7 +22,7 @@ from playground.ui.context import Context
 from playground.ui.labs.regression.number_slider import NumberSlider
 from playground.ui.labs.regression.results import Results, revealed
 from playground.ui.plot.plot import FRONT, Plot
-from playground.ui.widgets.basics import View, button, column, label, row, set_role
+from playground.ui.widgets.basics import View, button, column, label, row, scrolling, set_role
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import typed_number
 from playground.ui.widgets.landscape import LandscapeView, look_switch, racer_key
@@ -72,9 +72,11 @@ class Descent(View):
             ctx, "Fit a straight line", "It has two parameters.", lambda: ctx.edit("model", _with_line)
         )
         side = QWidget()
-        side.setFixedWidth(self.theme.px(212))
         self._side = column(None, form, self.note, self.way_on, None, on=side, margins=(6, 4, 6, 0))
-        row((self._charts, 1), side, on=self)
+        # A long note scrolls, and so takes no room from the controls.
+        area = scrolling(side)
+        area.setFixedWidth(self.theme.px(224))
+        row((self._charts, 1), area, on=self)
         self._query = Gradual(ctx.session.dispatcher, self._take, self._refuse)
         self._run, self._drawn = Memo(), Memo()
         self._restart = True

@@ -2,12 +2,24 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from playground.core.errors import InputError
 from playground.session.document import Document
 from playground.ui.context import Context
 from playground.ui.widgets.basics import Item, column, label, row
+
+
+class _Line(QLineEdit):
+    def event(self, event: QEvent) -> bool:
+        """With no typing to undo or redo, those keys are the document's."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            keys, typed = QKeySequence.StandardKey, self.isUndoAvailable() or self.isRedoAvailable()
+            if not typed and (event.matches(keys.Undo) or event.matches(keys.Redo)):
+                return False
+        return super().event(event)
 
 
 class Field(QWidget):
@@ -21,10 +33,10 @@ class Field(QWidget):
         live: bool = False,
         adds: bool = False,
     ) -> None:
-        """A `live` one takes effect at every key. One that `adds` to a list is emptied by Enter."""
+        """A `live` one takes effect at every key. One that `adds` to a list is then ready for the next."""
         super().__init__()
         self._ctx, self._change, self._adds, self._shown = ctx, change, adds, ""
-        self.entry, self.error = QLineEdit(), label("", "error", wrap=True)
+        self.entry, self.error = _Line(), label("", "error", wrap=True)
         self.entry.setAccessibleName(name)
         self.entry.setAcceptDrops(False)
         self.error.setAccessibleName(f"{name} error")
@@ -85,9 +97,11 @@ class Field(QWidget):
         return self._ctx.edit(self.entry.accessibleName().lower(), lambda _: document, gesture=self)
 
     def _enter(self) -> None:
-        if (self._adds and not self.entry.text().strip()) or not self._send():
-            return
-        self._ctx.session.end_gesture()
-        if self._adds:
-            self.entry.clear()
-        self.entry.clearFocus()
+        if self._adds and not self.entry.text().strip():
+            self.entry.clearFocus()
+        elif self._send():
+            self._ctx.session.end_gesture()
+            if self._adds:
+                self.entry.setText("")
+            else:
+                self.entry.clearFocus()

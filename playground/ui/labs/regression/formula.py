@@ -13,7 +13,6 @@ from playground.core.errors import InputError
 from playground.core.notation import GREEK
 from playground.core.numbers import short
 from playground.core.working import cancelled
-from playground.data.formula.reader import without_unit
 from playground.data.formula.writing import symbol
 from playground.data.frame import span_of
 from playground.labs.regression import edits as fitting
@@ -179,7 +178,7 @@ class FormulaView(View):
         try:
             require_target(text, data.x_names, y_name)
             typed, ink = understood(text, data.x_names), self.theme.faint if mistaken else self.theme.ink
-            latex = f"{symbol(without_unit(y_name))} = {typed.latex()}"
+            latex = typed.equation(y_name)
             names = [y_name, *data.x_names, *typed.parameters]
             self.understood.put([headline(f"{y_name} = {typed.text()}", ink, latex, names)])
         except InputError:

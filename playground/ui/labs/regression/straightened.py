@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QModelIndex, QPointF, Qt
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from playground.core.notation import TEXT
+from playground.core.notation import TEXT, bracketed
 from playground.core.numbers import counted, rounded, short
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, Span, span_of
@@ -54,7 +54,8 @@ def _straight(fit: Fit, curve: Curve, data: Dataset, theme: Theme) -> _Straight:
     probes = curve.transform.t(fit.probes)
     fitted = float(probes.min()), float(probes.max())
     across = np.linspace(2 * x[0] - x[1], 2 * x[1] - x[0], 4)
-    text = f"{points.y_label} = {TEXT.sum([(a, ''), (b, points.x_label)])}"
+    t = points.x_label if curve.transform.log_x else bracketed(points.x_label)
+    text = f"{points.y_label} = {TEXT.sum([(a, ''), (b, t)])}"
     line: list[Mark] = [
         *extrapolated(Line(across, curve.line.predict(across[:, None]), theme.accent, 2.6), fitted),
         Label(np.inf if b < 0 else -np.inf, np.inf, text, theme.accent, (1, -1)),

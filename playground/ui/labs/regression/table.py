@@ -1,10 +1,11 @@
 """A read-only table whose cells are written only when they come into view."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, Qt
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from playground.scene.theme import Theme
@@ -13,6 +14,15 @@ from playground.ui.widgets.symbols import draw_symbol, symbol_width
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def _pasted(cell: str) -> str:
+    """A spreadsheet takes a plain minus for a number's sign, and must take no name for a formula."""
+    # Slow to load, and most launches never need it.
+    from playground.files.spreadsheets import LIKE_A_FORMULA
+
+    cell = " ".join(cell.replace("−", "-").split())
+    return "'" * bool(re.match(LIKE_A_FORMULA, cell) and not re.fullmatch(r"[-\d.e]+", cell)) + cell
 
 
 class _Cells(QAbstractTableModel):
@@ -65,7 +75,7 @@ class Table(QTableView):
         self.setMinimumSize(1, 1)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
-        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setSelectionMode(self.SelectionMode.ContiguousSelection)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(theme.px(21))
@@ -99,6 +109,15 @@ class Table(QTableView):
         spare = max(self.viewport().width() - sum(self._widths), 0)
         for place, width in enumerate(self._widths):
             self.setColumnWidth(place, width + (place and spare // (len(self._widths) - 1)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not event.matches(QKeySequence.StandardKey.Copy):
+            return super().keyPressEvent(event)
+        chosen = self.selectionModel().selection()
+        spans = [chosen.at(k) for k in range(chosen.count())]
+        rows = sorted(k for span in spans for k in range(span.top(), span.bottom() + 1))
+        lines = [self.cells.titles, *map(self.cells.row, rows or range(self.cells.count))]
+        QGuiApplication.clipboard().setText("".join("\t".join(map(_pasted, line)) + "\n" for line in lines))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
