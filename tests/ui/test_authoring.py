@@ -394,3 +394,13 @@ def test_a_table_opened_while_writing_goes_into_the_step(launch, tmp_path):
     if importer.preview:
         ui.press("Return", importer.preview.role_grid)
     assert len(ui.data) == 3 and ui.window.authoring.editor.is_open and ui.session.own_work().data is own
+
+
+def test_the_checks_let_go_of_a_deleted_step(ui):
+    editor = ui.window.authoring.editor
+    ui.until(lambda: editor.faults.of(editor.key) is not None)
+    key = editor.key
+    press(ui, "Add a step")
+    ui.click("Step 1")
+    press(ui, "Delete the step")
+    assert editor.key != key and editor.faults.of(key) is None

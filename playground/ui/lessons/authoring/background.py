@@ -49,6 +49,8 @@ class Faults:
 
     def follow(self, draft: Draft, first: int) -> None:
         keys = (first, *(slot.key for slot in draft.slots))
+        # What is known of a step that has gone would hold on to its points and weights.
+        self._found = {key: self._found[key] for key in keys if key in self._found}
         key = next((key for key in keys if not self.is_current(draft, key)), None)
         # A check may train, and would slow the run on screen.
         if key is None or self._ctx.session.run.playing or not self._lull.has_come(draft) or self._running:
