@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QGuiApplication,
     QIcon,
     QResizeEvent,
+    QShowEvent,
 )
 from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -29,6 +30,7 @@ from playground.ui.lessons.hall import Hall
 from playground.ui.page import Page
 from playground.ui.shell import screen
 from playground.ui.shell.menus import Menus, is_for_text
+from playground.ui.widgets.unsent import LeaveOnClick
 
 ZOOMS = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 # A laptop hides its function keys behind Fn, and a clicker sends nothing else.
@@ -74,7 +76,7 @@ class Window(QMainWindow):
         self.lessons: Lessons = Lessons(self.menus, self.files, settings)
         self.hall = Hall(self.menus, self.lessons)
         self.authoring = Authoring(self.menus, self.files, self.lessons)
-        self._closed = False
+        self._closed, self._clicks = False, LeaveOnClick(self)
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(resource("icons", "playground.svg"))))
         geometry = self._recall("geometry", "")
@@ -146,7 +148,9 @@ class Window(QMainWindow):
         self._build()
 
     def _back_out(self) -> None:
-        if self.ctx.improvising:
+        if self.ctx.pointer.panel == "gallery":
+            self.ctx.point(panel="")
+        elif self.ctx.improvising:
             self.hall.return_to_step()
         elif self.ctx.pointer.maximised:
             self.ctx.point(maximised="")
@@ -165,6 +169,9 @@ class Window(QMainWindow):
             event.accept()
             return True
         return super().event(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.windowHandle().installEventFilter(self._clicks)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.ctx.wake()

@@ -17,6 +17,7 @@ from playground.ui.canvas.tools import TOOLS
 from playground.ui.context import Context
 from playground.ui.shell.about import show_about
 from playground.ui.widgets.basics import button, label
+from playground.ui.widgets.unsent import enter_typed
 from playground.ui.widgets.vary import vary
 
 _ELSEWHERE = [
@@ -50,6 +51,8 @@ def is_for_text(event: QEvent, focus: QWidget | None) -> bool:
     """Whether a text field edits with this key. Qt's fields claim only some of theirs from the shortcuts."""
     if not isinstance(event, QKeyEvent) or not isinstance(focus, QLineEdit | QPlainTextEdit):
         return False
+    if isinstance(focus, QLineEdit) and not focus.text():
+        return False
     kinds = ("Delete", "Backspace", "MoveTo", "Select")
     keys = [key for key in QKeySequence.StandardKey if key.name.startswith(kinds)]
     # A short text has no pages, so those keys still turn a lesson's.
@@ -75,12 +78,18 @@ class Menus:
     ) -> QAction:
         self.actions[name] = action = QAction(text, self.window)
         action.setShortcuts([QKeySequence(key) for key in keys])
-        action.triggered.connect(lambda: run())
+        action.triggered.connect(lambda: self._run(run, menu))
         # On the window too, since a presentation hides the menu bar.
         self.window.addAction(action)
         if menu is not None:
             (self.menus[menu] if isinstance(menu, str) else menu).addAction(action)
         return action
+
+    def _run(self, run: Callable[[], object], menu: str | QMenu | None) -> None:
+        # Files are saved and closed only once a mistake in what is being typed has been mended.
+        if menu not in ("File", self.menus["File"]):
+            enter_typed(self.window)
+        run()
 
     def trigger(self, name: str) -> None:
         self.actions[name].trigger()

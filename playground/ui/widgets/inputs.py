@@ -1,8 +1,11 @@
 """Small inputs that Qt lacks. Each reports only what the user does, never a value that was set."""
 
+import re
 from collections.abc import Callable, Sequence
+from math import isfinite
 from typing import Any, cast
 
+import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -18,7 +21,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFrame,
-    QLineEdit,
     QPushButton,
     QSizePolicy,
     QSlider,
@@ -27,8 +29,11 @@ from PySide6.QtWidgets import (
 )
 
 from playground.core.errors import InputError
+from playground.core.notation import isolated
+from playground.data.formula.reader import read
 from playground.ui.context import Context
 from playground.ui.widgets.basics import button, row, tooltip
+from playground.ui.widgets.unsent import Line
 
 Options = Sequence[tuple[Any, str]]
 
@@ -145,7 +150,7 @@ class Slider(QSlider):
         event.ignore()
 
 
-class Entry(QLineEdit):
+class Entry(Line):
     """Text that takes effect on Enter or on leaving it. Bad input goes to the status line."""
 
     left = Signal()
@@ -157,12 +162,17 @@ class Entry(QLineEdit):
         self._ctx, self._enter, self._shown = ctx, enter, ""
         self.setAccessibleName(name)
         self.setAcceptDrops(False)
+        self.escaped.connect(self._take_back)
 
     def put(self, text: str) -> None:
         self._shown = text
         if not self.isModified() and text != self.text():
             self.setText(text)
             self.setCursorPosition(0)
+
+    def _take_back(self) -> None:
+        self.setText(self._shown)
+        self._ctx.say("")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -173,7 +183,7 @@ class Entry(QLineEdit):
             # The mistake stays to be mended, and the next keys do not fall through to the shortcuts.
             self.setText(typed)
             self.setModified(True)
-        elif not self.keeps_focus:
+        elif not (self.keeps_focus and typed):
             self.clearFocus()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
@@ -186,9 +196,7 @@ class Entry(QLineEdit):
         if not self.isModified():
             return True
         typed = self.text().strip()
-        self.setText(self._shown)
-        self.setModified(False)
-        self._ctx.say("")
+        self._take_back()
         try:
             self._enter(typed)
         except InputError as error:
@@ -197,10 +205,18 @@ class Entry(QLineEdit):
 
 
 def typed_number(text: str) -> float:
+    """As in a table's cell, or a formula with no unknowns, such as 2pi or 1/300."""
     # The table reader is slow to load, and most launches never need it.
     from playground.files.tables import number
 
-    return number(text.removesuffix("%").strip())
+    text = text.removesuffix("%").strip()
+    if "," in text or not re.search(r"pi|[π/*^√]|\w\(", text):
+        return number(text)
+    with np.errstate(all="ignore"):
+        value = float(read(text, {}, what="a number", strict=True)({}))
+    if not isfinite(value):
+        raise InputError(f"{isolated(text)} has no finite value.")
+    return value
 
 
 class Switch(QCheckBox):

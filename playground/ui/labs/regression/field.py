@@ -2,24 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.core.errors import InputError
 from playground.session.document import Document
 from playground.ui.context import Context
 from playground.ui.widgets.basics import Item, column, label, row
-
-
-class _Line(QLineEdit):
-    def event(self, event: QEvent) -> bool:
-        """With no typing to undo or redo, those keys are the document's."""
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            keys, typed = QKeySequence.StandardKey, self.isUndoAvailable() or self.isRedoAvailable()
-            if not typed and (event.matches(keys.Undo) or event.matches(keys.Redo)):
-                return False
-        return super().event(event)
+from playground.ui.widgets.unsent import Line
 
 
 class Field(QWidget):
@@ -36,7 +25,7 @@ class Field(QWidget):
         """A `live` one takes effect at every key. One that `adds` to a list is then ready for the next."""
         super().__init__()
         self._ctx, self._change, self._adds, self._shown = ctx, change, adds, ""
-        self.entry, self.error = _Line(), label("", "error", wrap=True)
+        self.entry, self.error = Line(), label("", "error", wrap=True)
         self.entry.setAccessibleName(name)
         self.entry.setAcceptDrops(False)
         self.error.setAccessibleName(f"{name} error")
@@ -47,6 +36,7 @@ class Field(QWidget):
         self._mistaken_on: object = None
         ctx.bind(self._drop_stale_mistake)
         self.entry.returnPressed.connect(self._enter)
+        self.entry.escaped.connect(self._take_back)
         if live:
             self.entry.textEdited.connect(self._send)
         elif not adds:
@@ -75,8 +65,11 @@ class Field(QWidget):
 
     def _drop_stale_mistake(self) -> None:
         if self.error.text() and self._mistaken_on != self._subject():
-            self.entry.setText("" if self._adds else self._shown)
-            self._explain("")
+            self._take_back()
+
+    def _take_back(self) -> None:
+        self.entry.setText("" if self._adds else self._shown)
+        self._explain("")
 
     def _explain(self, mistake: str) -> None:
         self._mistaken_on = mistake and self._subject()
