@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs=2,
         type=_number,
         metavar=("LOW", "HIGH"),
-        help="fit only this range of the first input",
+        help="fit only this range of the first numeric input",
     )
     many("--at", metavar="X", help="predict here; several inputs are written 1,2")
     many("--x-for", type=_level, metavar="Y", help="find the x for a measured y, or for one such as A/2")

@@ -128,6 +128,11 @@ class Dataset:
         )
 
     @cached_property
+    def first_number(self) -> int:
+        """The place in `x` of the first input that is no category, to which a fitted range applies."""
+        return next((i for i in self.input_columns.values() if isinstance(i, int)), 0)
+
+    @cached_property
     def other_names(self) -> tuple[str, ...]:
         """Of the columns that are neither input nor target."""
         return tuple(n for n in self.table.named if n not in self.input_columns and n not in self.y_names)

@@ -59,7 +59,7 @@ def _excluded(data: Dataset, settings: RegressionSettings) -> dict[str, Array]:
     if settings.struck:
         reasons["struck out"] = np.isin(data.ids, settings.struck)
     if settings.x_range:
-        (low, high), x = sorted(settings.x_range), data.x[:, 0]
+        (low, high), x = sorted(settings.x_range), data.x[:, data.first_number]
         reasons[f"outside the range {short(low, 6)} to {short(high, 6)}"] = (x < low) | (x > high)
     return reasons
 

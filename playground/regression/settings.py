@@ -33,7 +33,7 @@ class RegressionSettings(Struct, frozen=True, forbid_unknown_fields=True):
     # The rest apply to every model.
     # The uncertainty of y: a column, a constant, a percentage or a formula of columns.
     sigma: str = ""
-    # The ids of points that take no part, and the range of the first input that does.
+    # The ids of points that take no part, and the range of the first numeric input that does.
     struck: tuple[int, ...] = ()
     x_range: tuple[float, float] | None = None
     # Questions: NAME = FORMULA of the parameters, points at which to predict, and values of y to find x for,

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from playground.core.notation import isolated
 from playground.data.dataset import Array, Dataset
+from playground.data.formula.names import without_unit
 from playground.regression.fit import Fit
 from playground.regression.points import chosen_points
 from playground.regression.settings import RegressionSettings, applied, model_of
@@ -27,6 +29,9 @@ def solve(
     with np.errstate(all="ignore"):
         points, aside, remarks = chosen_points(data, settings, model, target, extra)
         found = model.fit(points._replace(last=last), quick)
+    if parameters := found.function.names():
+        twins = (isolated(name) for name in map(without_unit, data.other_names) if name in parameters)
+        remarks += [f"{name} is fitted as a parameter. Its column is not an input." for name in twins]
     left_out = aside.copy()
     left_out[~aside] = found.left_out
     return Fit(

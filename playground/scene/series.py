@@ -32,6 +32,14 @@ def decades(values: Array, most: int = 12, latest: float | None = None) -> Span:
     return 10.0**low, 10.0**high
 
 
+def close_round(values: Array, most: int) -> Span:
+    """As `decades`, but close round values that differ too little to be told apart on those."""
+    known = values[np.isfinite(values) & (values > FLOOR)]
+    if not len(known) or not 1.001 < (ratio := float(known.max() / known.min())) < 5:
+        return decades(values, most)
+    return float(known.min()) / ratio**0.1, float(known.max()) * ratio**0.1
+
+
 def thinned(x: Array, y: Array, columns: float) -> tuple[Array, Array]:
     """The two ends, and the lowest and highest value in each column, all at their own x."""
     cells = ((x - x[0]) / (x[-1] - x[0]) * columns).astype(np.intp)

@@ -38,7 +38,7 @@ def with_roles(
         # These were in the old target's units.
         regression = replace(regression, ceiling=None, sigma="", x_for=())
     if data.x_names != old.data.x_names:
-        same = data.x_names[0] == old.data.x_names[0]
+        same = data.x_names[data.first_number] == old.data.x_names[old.data.first_number]
         regression = replace(regression, at=(), x_for=(), x_range=regression.x_range if same else None)
     frame = sheet.frame
     if not frame.colour and old.frame.colour in data.other_names:

@@ -27,6 +27,7 @@ from playground.files.tables.table import MOST_LABELS, Column, Table
 # Each column is a name, or a position from 1.
 Columns = Sequence[str | int]
 _TARGETS = ("target", "label", "class")
+_COUNTERS = ("#", "id", "index", "no", "nr", "reading", "row", "run", "sample", "trial")
 
 
 @dataclass(frozen=True)
@@ -203,6 +204,8 @@ def suggest(table: Table, classes: bool = True) -> Roles:
         return Roles(x_at, y_at, classify)
 
     numeric = quantities(table)
+    if len(numeric) > 2 and _only_counts_rows(numeric[0]):
+        numeric.pop(0)
     x, y, z = ([column for column in table.named(name)[:1] if column in numeric] for name in "xyz")
     for target in (c for name in _TARGETS for c in table.named(name) if c.kind in ("number", "text")):
         inputs = [column for column in numeric if column is not target]
@@ -221,6 +224,11 @@ def suggest(table: Table, classes: bool = True) -> Roles:
         return roles(others[:2] if table.named("x1") else others[:1], y)
     numeric.sort(key=lambda column: column.kind != "date")
     return roles(numeric[:1], numeric[1:2])
+
+
+def _only_counts_rows(column: Column) -> bool:
+    counts = np.array_equal(np.diff(column.values), np.ones(len(column.values) - 1))
+    return counts and column.name.lower().rstrip(".") in _COUNTERS
 
 
 def _looks_like_classes(column: Column) -> bool:

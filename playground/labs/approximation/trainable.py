@@ -44,7 +44,7 @@ def made_trainable(document: Document) -> Document:
     only = np.eye(data.outputs)[column]
     weights = (*soft.weights[:-1], np.outer(only, soft.weights[-1]))
     network = replace_data(blank, weights=weights, biases=(*soft.biases[:-1], only * soft.biases[-1]))
-    return document.restarted(Progress.of(network), network=settings)
+    return document.set("view.mode", "").restarted(Progress.of(network), network=settings)
 
 
 def _sampled(target: Target, pieces: Pieces, name: str) -> Dataset:

@@ -63,6 +63,14 @@ def sentence(
     return f"{text} Red dots mark {' and '.join(notes)}." if notes else text
 
 
+def caveat(document: Document) -> str:
+    """Points that are left out, and uncertainties, belong to the regression."""
+    fit = document.sheet.regression
+    if fit.struck or fit.x_range:
+        return " A network also learns from the points that the regression leaves out."
+    return " A network takes no account of the uncertainties." * bool(fit.sigma)
+
+
 def picture_sentence(document: Document, progress: Progress, playing: bool, verdict: str) -> str:
     now = progress.checkpoint
     if progress.status != "ready" or now.epoch < progress.history.epochs.max(initial=0):

@@ -64,7 +64,7 @@ def scene(
     layers, x = result.layers, frame.along(_ALONG)
     result.bars = error_bars(data, settings, frame)
     layers["bars"] = result.bars.marks(theme) if result.bars else []
-    layers["range"] = range_marks(settings, frame, theme)
+    layers["range"] = range_marks(settings, frame, theme) if frame.across == data.first_number else []
     layers["left out"] = _left_out(solved, frame, theme)
     if fit is None:
         return result
@@ -146,7 +146,8 @@ def _figures(fit: Fit, data: Dataset, yours: float | None, look: SceneOptions) -
     ]
     if fit.chi_squared is not None:
         ratio = fit.chi_squared / fit.degrees_of_freedom if fit.degrees_of_freedom else None
-        rows.append((f"χ²/ν: with ν\u00a0=\u00a0{short(fit.degrees_of_freedom)}", *steady(ratio), *blank))
+        words = f"{'in y,' if fit.transformed else 'with'} ν\u00a0=\u00a0{short(fit.degrees_of_freedom)}"
+        rows.append((f"χ²/ν: {words}", *steady(ratio), *blank))
     if yours is not None:
         rows.append(("Your χ²" if fit.weighted else "Your F", *steady(yours), *blank))
     if fit.uncentred:
@@ -165,9 +166,9 @@ def _left_out(solved: Solved, frame: Frame, theme: Theme) -> list[Mark]:
     if not (settings.struck or (solved.fit and solved.fit.rows_skipped)):
         return []
     out = solved.fit.left_out if solved.fit else np.zeros(len(points), bool)
-    if settings.x_range and not frame.across:
+    if settings.x_range and frame.across == points.first_number:
         low, high = sorted(settings.x_range)
-        out = out & (low <= points.x[:, 0]) & (points.x[:, 0] <= high)
+        out = out & (low <= points.x[:, frame.across]) & (points.x[:, frame.across] <= high)
     x, y = frame.places(points.rows(np.flatnonzero(out | np.isin(points.ids, settings.struck))[:2000]))
     return [Dots(x, y, theme.danger, marker_size(len(solved.data)) + 2, "cross")] if len(x) else []
 

@@ -44,7 +44,7 @@ def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
     groups = [name for name in data.other_names if 1 < len(data.levels(name)) <= limits.CLASSES]
     if groups and data.inputs == 1 and fit.settings.model == "linear":
         name = scene.frame.colour if scene.frame.colour in groups else groups[0]
-        return f"{text} Tick {name} among the inputs to give each group its own line.", False
+        return f"{text} Tick {name} among the inputs to give the groups parallel lines.", False
     return f"{text} Drag a point, and the fit follows.", False
 
 
@@ -81,6 +81,8 @@ def neuron(fit: Fit, targets: int) -> str:
         unit = f"Each of the {targets} targets has its own unit. That for {fit.y_name}"
     if fit.transformed:
         return f"{unit} lies on the dashed fit. Press Play, and it moves to the direct fit."
+    if fit.weighted or fit.rows_skipped:
+        return f"{unit} lies on the dashed fit. Training counts every point, and all alike, so it moves away."
     if fit.settings.ridge:
         return f"{unit} lies on the dashed fit. Training has no ridge, so it moves to plain least squares."
     return f"{unit} lies on the dashed fit. Its error is already the least, so training leaves it there."

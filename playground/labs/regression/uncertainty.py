@@ -49,7 +49,7 @@ def error_bars(data: Dataset, settings: RegressionSettings, frame: Frame) -> Err
 
 def range_marks(settings: RegressionSettings, frame: Frame, theme: Theme) -> list[Mark]:
     """A veil over the points outside the range, and its two edges."""
-    if settings.x_range is None or frame.across:
+    if settings.x_range is None:
         return []
     low, high = sorted(settings.x_range)
     veil = [[-np.inf, -np.inf, low, np.inf], [high, -np.inf, np.inf, np.inf]]

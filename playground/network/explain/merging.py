@@ -52,7 +52,10 @@ def in_user_units(smaller: Network, fmt: Formatter) -> list[Line]:
     fine = fmt.finer(cancelled(a * smaller.input_scaling.shift, abs(a * smaller.input_scaling.scale).max()))
     result = Algebra("y =" if smaller.activations[0] == "identity" else "u =")
     inputs = Algebra("x" if smaller.features == raw_features(smaller.inputs) else r"\phi")
-    return [[Words(scaled)], [Words("In your units,"), result, fine.matrix(a), inputs, "+", fine.column(b)]]
+    return [
+        [Words(scaled)],
+        [Words("In your units, the smaller network is"), result, fine.matrix(a), inputs, "+", fine.column(b)],
+    ]
 
 
 def merge_reason(network: Network, middle: int) -> list[Line]:

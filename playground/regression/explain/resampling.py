@@ -38,6 +38,8 @@ class DegreeErrors:
     upper: Array
     # Whether whole stretches of x were left out, and not single points.
     serial: bool = False
+    # Whether each square counts by 1/σ².
+    weighted: bool = False
 
     @property
     def limit(self) -> float | None:
@@ -74,7 +76,7 @@ def errors_by_degree(
         if serial := _is_serial(projection, weights[closest], points):
             validation, error = _leave_stretches_out(projection, ridge, points, sizes)
         errors = np.sqrt([training, validation, validation + error]) * projection.unit
-    return DegreeErrors(sizes - intercept, errors[0], errors[1], errors[2], serial)
+    return DegreeErrors(sizes - intercept, errors[0], errors[1], errors[2], serial, points.sigma is not None)
 
 
 def _weights(projection: Projection, estimators: Array) -> Array:

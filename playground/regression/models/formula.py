@@ -61,6 +61,9 @@ def require_target(text: str, x_names: Sequence[str], y_name: str) -> None:
     names = {*target, *({"y", *["f", "g"] * bool(arguments)} - inputs.keys())}
     if not whole or whole in target or (name in names and set(arguments) <= {*inputs, "x"}):
         return
+    if whole.count("(") > whole.count(")"):
+        category = isolated(whole.rpartition("(")[2].strip())
+        raise InputError(f"{category} is not a category among the inputs. Make it one, or take its term out.")
     y, other = isolated(without_unit(y_name)), isolated(whole)
     way = f"choose {other} as the target" if whole in inputs else f"make a column of {other} the target"
     raise InputError(

@@ -155,6 +155,7 @@ class Inputs(Grid):
             return
         name, edit = self.rows.names[index.row()], partial(_change, self.ctx)
         self.menu.clear()
+        self.menu.addAction("Make it the only &input", partial(edit, "inputs", columns.with_inputs, [name]))
         self.menu.addAction("Make it the &target", partial(edit, "target", columns.with_target, name))
         if formula := self.rows.points.table.formulas.get(name):
             self.menu.addAction("&Change its formula", partial(self._reword, f"{name} = {formula}"))
@@ -174,6 +175,7 @@ class _NewColumn(QWidget):
         super().__init__()
         self.ctx, self.entry = ctx, Entry(ctx, "New column", self._enter)
         self.entry.setPlaceholderText("New column, such as T^2")
+        self.entry.keeps_focus = True
         self.mistake = label("", "error", wrap=True)
         self.mistake.hide()
         self.entry.textEdited.connect(self.mistake.hide)

@@ -190,4 +190,5 @@ class NetworkLab(TrainingLab):
                 verdict = status.TOO_LONG
         # A hidden diagram still holds the network that it last drew.
         drawn = self.diagram.shown if self.diagram.isVisible() else None
-        return status.sentence(session.document, progress, self.run.playing, drawn, verdict)
+        text = status.sentence(session.document, progress, self.run.playing, drawn, verdict)
+        return text + status.caveat(session.document)

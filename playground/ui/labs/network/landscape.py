@@ -18,7 +18,7 @@ from playground.network.explain.race import Trails
 from playground.network.model import Network
 from playground.scene.marks import Dots, Label, Mark
 from playground.scene.pictures import ghost_marks
-from playground.scene.series import decades, growing
+from playground.scene.series import close_round, decades, growing
 from playground.scene.terrain import loss_marks
 from playground.session.gradual import Gradual
 from playground.session.queries import Memo
@@ -223,7 +223,7 @@ class Landscape(QObject):
             losses = np.concatenate([trail[:, 2] for trail in view.trails.values()])
             chart.name_axes("step", "E/N")
             # One that blows up leaves by the top, and does not flatten the others.
-            span = decades(losses[losses <= 100 * losses[:1].sum()], most=30)
+            span = close_round(losses[losses <= 100 * losses[:1].sum()], most=30)
             chart.frame((0, RACE_STEPS), span, y_log=True, whole_x=True)
             marks, key = loss_marks(view.shown, theme, 4 * chart.area.width()), racer_key(view.trails, theme)
         elif self.survey:

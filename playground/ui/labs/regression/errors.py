@@ -40,6 +40,7 @@ from playground.ui.widgets.legend import Legend
 _MOST_POINTS = 2000
 
 
+_DEGREE = "degree (click to choose)"
 _TITLES = ("", "value ± error", "t", "p", "95% interval")
 
 
@@ -117,7 +118,7 @@ class Errors(View):
         self._normalised = Switch(ctx, "Normalised residuals", partial(ctx.edit, "", _with_normalised))
         tip(self._normalised, "In units of σ or of the residual SD. About 95% should lie in the shaded band.")
         header.insertWidget(header.count() - 1, self._normalised)
-        self.degrees = Plot(ctx, "Error by degree", "degree (click to choose)", "RMSE")
+        self.degrees = Plot(ctx, "Error by degree", _DEGREE, "RMSE")
         self._legend = Legend(self.theme)
         hint = "Validation predicts training points from the others. The best degree is the lowest whose "
         tip(self.degrees, hint + "error is within one standard error of the least: in the shaded band.")
@@ -221,6 +222,7 @@ class Errors(View):
                     vertical(best, theme.negative, dashed=True),
                     Label(best, np.inf, f"best: {best}", theme.negative, (0, -1)),
                 ]
+            self.degrees.name_axes(_DEGREE, "weighted RMSE" if errors.weighted else "RMSE")
             kind = f"{STRETCHES} stretches of x" if errors.serial else "leave-one-out"
             self._legend.put([("training", theme.accent), (f"validation ({kind})", theme.negative)])
             self._legend.setMinimumWidth(self._legend.needed())

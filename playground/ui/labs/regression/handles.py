@@ -72,7 +72,7 @@ class Range(Stroke):
         self.edge = _EdgeDrag(self.plot, self.plot.x_axis.tidy(at.x(), self.ctx.pointer.snaps))
 
     def drag(self, at: QPointF) -> None:
-        if not self.ctx.document.sheet.frame.across:
+        if self.ctx.document.sheet.frame.across == self.ctx.document.data.first_number:
             self.edge.drag(at)
         self.ctx.point(tool="point")
 
@@ -110,8 +110,8 @@ def _bar_at(board: Board, scene: Scene, at: QPointF) -> Drag | None:
 
 
 def _edge_at(board: Board, scene: Scene, at: QPointF) -> Drag | None:
-    ends = scene.solved.settings.x_range
-    for edge, other in (ends, ends[::-1]) if ends and not scene.frame.across else ():
+    ends = scene.solved.settings.x_range if scene.frame.across == scene.solved.data.first_number else None
+    for edge, other in (ends, ends[::-1]) if ends else ():
         if abs(board.x_axis.pixels(edge) - at.x()) <= _LINE * board.theme.zoom:
             return None if len(within(board, at, REACH / 2)) else _EdgeDrag(board, other)
     return None

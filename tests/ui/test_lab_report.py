@@ -1,0 +1,83 @@
+"""A table with units, a category and uncertainties, as a report needs it."""
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from playground.core.errors import InputError
+from playground.data.arrays import from_arrays
+from playground.files.tables.draft import Reading
+from playground.files.tables.options import ReadOptions
+from playground.labs.regression import edits as fitting
+from playground.labs.regression import status
+from playground.session import columns, edits
+
+C = np.array([54.6, 59.4, 64.9, 69.8, 20.4, 25.0, 30.2, 60.2])
+K = np.array([0.002998, 0.005103, 0.01115, 0.01321, 0.0001748, 0.0002938, 0.000398, 0.0061])
+GROUP = np.array(["none", "Cu"] * 4)
+
+
+def kinetics(*inputs):
+    data = from_arrays({"C": C, "Catalyst": GROUP}, K)[0]
+    document = edits.with_data(edits.first_document(), data).set("lab", "regression")
+    return columns.with_inputs(columns.with_column(document, "T = C + 273.15"), inputs)
+
+
+def test_the_table_shows_measurements_and_their_sums_whole(launch):
+    ui = launch(kinetics("T"))
+    ui.press("Ctrl+T")
+    rows = ui.window.page.panels["table"].grid.model()
+    for column, values in enumerate((np.round(C + 273.15, 2), K)):
+        assert [rows.index(row, column).data() for row in range(8)] == [f"{each:g}" for each in values]
+
+
+def test_the_errors_by_degree_say_when_they_are_weighted(launch):
+    ui = launch(kinetics("T"))
+    ui.click("Errors")
+    chart = ui.find("Error by degree")
+    assert chart.names[1] == "RMSE"
+    ui.type("Uncertainty", "4%")
+    assert chart.names[1] == "weighted RMSE"
+
+
+def test_a_range_is_of_the_first_number_though_a_category_comes_before_it(launch):
+    ui = launch(kinetics("Catalyst", "T"))
+    ui.click("Fit a range")
+    ui.draw((320, 0.005), (335, 0.005), (345, 0.005))
+    assert ui.lab.fit.left_out.tolist() == (C < 45).tolist()
+
+
+def test_a_column_that_is_no_input_is_named_where_a_formula_uses_it():
+    fit = fitting.fit_of(fitting.with_formula(kinetics("C"), "a*C + T"))
+    assert "T is fitted as a parameter. Its column is not an input." in fit.notes
+    with pytest.raises(InputError, match="Catalyst is not a category among the inputs"):
+        fitting.with_formula(kinetics("T"), "a*T + d*(Catalyst = none)")
+
+
+def test_the_network_lab_says_what_it_does_not_take_from_the_regression(launch):
+    document = kinetics("T")
+    document = fitting.with_struck(document, document.data.ids[:1])
+    assert "so it moves away" in status.neuron(fitting.fit_of(document), 1)
+    ui = launch(document.set("lab", "network"))
+    assert "also learns from the points that the regression leaves out" in ui.lab.run_sentence()
+
+
+def test_columns_are_typed_one_after_another_and_one_can_be_the_only_input(launch):
+    ui = launch(fitting.with_model(kinetics("C"), "exponential"))
+    ui.type("New column", "1/T")
+    QTest.keyClicks(ui.window.focusWidget(), "T^2")
+    ui.press("Return")
+    assert ui.document.data.other_names[-2:] == ("1/T", "T^2")
+    inputs = ui.find("Inputs")
+    at = inputs.visualRect(inputs.rows.index(inputs.rows.names.index("1/T"), 1)).center()
+    QApplication.sendEvent(inputs.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, at))
+    ui.pick(inputs.menu, "Make it the only &input")
+    assert (ui.document.data.x_names, ui.document.sheet.regression.model) == (("1/T",), "exponential")
+
+
+@pytest.mark.parametrize(("first", "roles"), [("Run", ((2,), (3,))), ("Day", ((1,), (2,)))])
+def test_a_column_that_numbers_the_rows_is_not_suggested(first, roles):
+    text = f"{first},T,k\n1,20,0.1\n2,30,0.3\n3,40,0.7\n"
+    assert Reading(text).read(ReadOptions(), None).roles[:2] == roles
