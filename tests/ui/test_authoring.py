@@ -400,7 +400,7 @@ def test_the_checks_let_go_of_a_deleted_step(ui):
     editor = ui.window.authoring.editor
     ui.until(lambda: editor.faults.of(editor.key) is not None)
     key = editor.key
-    press(ui, "Add a step")
+    press(ui, "Add step")
     ui.click("Step 1")
     press(ui, "Delete the step")
     assert editor.key != key and editor.faults.of(key) is None

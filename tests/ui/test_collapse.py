@@ -90,7 +90,9 @@ def test_with_scaling_the_line_in_the_users_units_is_the_one_on_the_canvas(launc
     x = np.arange(1990.0, 2021)
     setup = {"points": np.c_[x, 2 * x - 3600].tolist(), "layers": [2], "activation": "identity"}
     ui = launch(perform(edits.first_document(), setup | {"view.mode": "collapse"}))
-    found = re.search(r"your units, y = \[(\S+)\] x \+ \[(\S+)\]", text_of(ui.lab.matrices.working))
+    found = re.search(
+        r"your units, the smaller network is y = \[(\S+)\] x \+ \[(\S+)\]", text_of(ui.lab.matrices.working)
+    )
     a, b = (float(number.replace("−", "-")) for number in found.groups())
     curve = ui.board.layers["fit"][1][0]
     np.testing.assert_allclose(a * curve.x + b, curve.y, atol=0.002 * np.ptp(curve.y))

@@ -104,6 +104,8 @@ def test_entering_pauses_and_a_click_picks_a_point_without_editing(ui):
     ui.type("Point to follow", "999")
     assert "no point 999" in ui.status
     ui.press("Esc")
+    assert (ui.find("Point to follow").text(), ui.document.view.mode) == ("32", "steps")
+    ui.press("Esc")
     ui.draw((-1.5, 3.5))
     assert len(ui.data) == len(data) + 1
     assert not ui.board.layers["followed"][1]
