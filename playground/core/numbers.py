@@ -26,6 +26,11 @@ def short(value: float | None, digits: int = 4, steady: bool = False) -> str:
     return _tidy(f"{value + 0.0:{'#' * steady}.{digits}g}")
 
 
+def as_measured(value: float, digits: int = 4) -> str:
+    """A measurement whole, as also a sum that only rounding has lengthened; anything else to these digits."""
+    return short(value, 7 if rounded(value, 7) == rounded(value, 12) else digits)
+
+
 def plus_minus(value: float, error: float | None) -> str:
     """To the place of the error's second significant digit: 9.787 ± 0.023, or (1.602 ± 0.015)e−19."""
     if not error or not isfinite(value + error):

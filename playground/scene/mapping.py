@@ -76,7 +76,9 @@ class Axis(NamedTuple):
         values = [k * step for k in range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)]
         if self.log and not (whole or self.zero):
             if high - low < 1:
-                return self._replace(log=False).ticks(1.4 * gap)
+                even = self._replace(log=False)
+                # It takes two to give a scale.
+                return wide if len(wide := even.ticks(1.4 * gap)) > 1 else even.ticks(gap / 2)
             if self.length / (high - low) > 3 * gap or high - low < 2:
                 units = [10.0**power for power in range(floor(low), ceil(high) + 1)]
                 steps = [(unit * k, unit) for unit in units for k in (1, 2, 5)]

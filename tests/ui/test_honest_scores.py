@@ -60,3 +60,10 @@ def test_predictions_off_the_scale_are_marked(launch):
     marks = ui.lab.inspector.pages["score"].plot.layers["points"][1]
     assert [mark.text for mark in marks if isinstance(mark, Label)] == ["◆ 5 predictions off the scale"]
     assert list(marks[3].x) == [5, 6, 7, 8, 9] and max(marks[3].y) < 9.9
+
+
+def test_an_untrained_network_is_not_said_to_overfit(launch):
+    ui = launch(edits.with_kind(edits.first_document(), "surface"))
+    train, test = ui.lab._report.figures[2][1:]
+    assert float(train) - float(test.replace("−", "-")) > 0.15
+    assert ui.status.startswith("Press Play")

@@ -65,7 +65,7 @@ def survey(now: Checkpoint, data: Dataset, fine: bool) -> Survey:
         ("Accuracy", percent(train.accuracy), percent(test.accuracy)),
     ]
     figures = figures if data.test_count else [row[:2] for row in figures]
-    return Survey(data, train, test, figures, verdict(train.accuracy, test.accuracy, data))
+    return Survey(data, train, test, figures, verdict(train.accuracy, test.accuracy, data, now.epoch))
 
 
 def _loss(read: Read) -> float | None:

@@ -81,7 +81,7 @@ def report(
         figures.insert(3, ("Linear", text(linear.train), text(new)))
     elif not data.test_count:
         figures = [row[:2] for row in figures]
-    words = verdict(train, test, data)
+    words = verdict(train, test, data, now.epoch)
     if data.classes:
         tables = {
             title: metrics.confusion(points.labels[rows], predicted[rows], data.outputs).tolist()

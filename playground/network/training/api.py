@@ -64,10 +64,11 @@ class Training:
     @property
     def notes(self) -> list[str]:
         unseen = self.validation_score if self.test_score is None else self.test_score
+        epoch = self.progress.checkpoint.epoch
         choice = self.validation and restraint.choice_sentence(self.settings)
         notes = (
             choice,
-            restraint.verdict(self.train_score, unseen, self.data) if unseen is not None else UNTESTED,
+            UNTESTED if unseen is None else restraint.verdict(self.train_score, unseen, self.data, epoch),
             self.progress.message,
         )
         return [note for note in notes if note]

@@ -288,8 +288,11 @@ def choice_sentence(settings: NetworkSettings) -> str:
     return f"Chosen on validation rows: L2 {settings.l2:g} and {stop}, for the network ({network.strip()})."
 
 
-def verdict(train: float | None, unseen: float | None, data: Dataset) -> str:
+def verdict(train: float | None, unseen: float | None, data: Dataset, epoch: int) -> str:
     """A plain sentence if the network does much worse on new rows than on its own."""
+    if not epoch or (train or 0) <= 0:
+        # It has fitted nothing, so any gap is chance.
+        return ""
     classes, too_few = bool(data.classes), 0 < data.test_count < LEAST_TEST_ROWS
     if train is None or unseen is None or too_few or train - unseen < (0.1 if classes else 0.15):
         return ""

@@ -235,7 +235,7 @@ class PointsGrid(Grid):
     def _size_columns(self) -> None:
         header, px, last = self.horizontalHeader(), self.ctx.theme.px, self.rows.test_column
         header.setMinimumSectionSize(px(30))
-        header.setDefaultSectionSize(px(80))
+        header.setDefaultSectionSize(px(90))
         mode = QHeaderView.ResizeMode
         header.setSectionResizeMode(mode.Stretch if last <= 3 else mode.Interactive)
         header.setSectionResizeMode(last, mode.Fixed)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
 from playground.core.errors import InputError
-from playground.core.numbers import counted, rounded, short
+from playground.core.numbers import as_measured, counted
 from playground.data.dataset import Array, Dataset
 from playground.files import cells
 from playground.files.cells import Block
@@ -25,11 +25,6 @@ from playground.ui.widgets.basics import tooltip
 
 _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _PLAIN | Qt.ItemFlag.ItemIsEditable
-
-
-def _shown(value: float, digits: int) -> str:
-    """A measurement whole, as also a sum that only rounding has lengthened; anything else to these digits."""
-    return short(value, 7 if rounded(value, 7) == rounded(value, 12) else digits)
 
 
 class PointsModel(QAbstractTableModel):
@@ -216,7 +211,8 @@ class PointsModel(QAbstractTableModel):
         # Undo may have taken away the level of an unfinished row.
         text = "".join(labelled[int(value) :][:1]) if labelled else cells.exact(value)
         if role == Role.DisplayRole:
-            return text if labelled else _shown(value, 5 if self.test_column == 2 else 4)
+            # Three columns share the room of two. More than that scroll.
+            return text if labelled else as_measured(value, 3 if self.test_column == 3 else 5)
         return text if role == Role.EditRole else tooltip(text) if role == Role.ToolTipRole else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:

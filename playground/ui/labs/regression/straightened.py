@@ -7,7 +7,7 @@ from PySide6.QtCore import QModelIndex, QPointF, Qt
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from playground.core.notation import TEXT, bracketed
-from playground.core.numbers import counted, rounded, short
+from playground.core.numbers import as_measured, counted, rounded
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, Span, span_of
 from playground.regression.fit import Fit
@@ -150,7 +150,7 @@ class StraightenedCard(Card):
         self.table.put(
             [name for name, _ in columns],
             len(data),
-            lambda row: [short(v[row]) if np.isfinite(v[row]) else "undefined" for _, v in columns],
+            lambda row: [as_measured(v[row]) if np.isfinite(v[row]) else "undefined" for _, v in columns],
         )
 
     def _ring(self) -> None:
