@@ -109,3 +109,7 @@ def test_the_contributions_add_up_from_the_base_that_is_marked(level, units, out
         assert "their sum, before Tanh" in words
         total = level + 0.3 + 0.6 * np.tanh((total - level - 0.3) / 0.6)
     np.testing.assert_allclose(total, network.predict(parts[0].x)[:, 0])
+
+
+def test_a_short_logarithmic_axis_has_two_ticks_to_give_its_scale():
+    assert len(Axis((5.5, 17.0), 70, 0, log=True).ticks(30)) >= 2

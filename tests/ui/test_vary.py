@@ -9,6 +9,7 @@ from PySide6.QtGui import QEnterEvent
 from PySide6.QtWidgets import QApplication
 
 import playground
+from playground.data.arrays import from_arrays
 from playground.files import datasets, project
 from playground.labs.network.sweep_fits import run_inks
 from playground.network.training.run import Run
@@ -406,3 +407,13 @@ def test_points_cover_little_of_a_surfaces_tile(ui):
     shot = wall.grab(tile).toImage()
     pixels = np.frombuffer(shot.constBits(), np.uint32)
     assert wall.thinned and 0.01 < np.mean(pixels != np.median(pixels)) < 0.2
+
+
+def test_the_heat_map_tells_large_losses_apart(ui, monkeypatch):
+    x = np.linspace(-1, 1, 20)
+    ui.ctx.edit("open", edits.with_data, from_arrays(x, 5e4 * x**2)[0])
+    heat, written = fan_out(ui, "Rate").inspector.pages["heat"], []
+    train_to(ui, 5)
+    monkeypatch.setattr(heat, "write", lambda painter, box, text, *_: written.append(text))
+    heat.grab()
+    assert [*map(float, written[: heat.losses.size])] == pytest.approx(heat.losses.ravel(), rel=0.05)

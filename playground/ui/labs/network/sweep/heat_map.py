@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 
-from playground.core.numbers import short
+from playground.core.numbers import scientific, short
 from playground.data.dataset import Array
 from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_losses import cell_losses, median_run
@@ -26,6 +26,12 @@ from playground.ui.labs.network.sweep.picker import (
 from playground.ui.labs.network.sweep.wall import Wall
 from playground.ui.style import colour
 from playground.ui.widgets.vary import Steadied
+
+
+def _brief(loss: float, digits: int) -> str:
+    if 1e4 <= loss < np.inf:
+        return scientific(loss, digits - 1)
+    return short(loss, max(digits, 2), steady=digits > 1)
 
 
 class HeatMap(Picker):
@@ -101,6 +107,9 @@ class HeatMap(Picker):
             depths = np.nan_to_num(np.log(high / losses) / np.log(np.divide(high, low))).clip(0, 1).tolist()
         first = self.boxes[0]
         size = min(int(min(first.height() * 0.8, first.width() / 3.4) / theme.zoom), 13)
+        room = first.width() - theme.px(4)
+        widths = {d: self.width_of(["0", *(_brief(x, d) for x in known)], max(size, 8)) for d in (3, 2)}
+        digits = next((d for d, width in widths.items() if width <= room), 1)
         with QPainter(self) as painter:
             for box, loss, depth in zip(self.boxes, losses.tolist(), depths, strict=True):
                 # Worse than it began, by far.
@@ -113,13 +122,7 @@ class HeatMap(Picker):
                 )
                 if size >= 8 or loss == np.inf:
                     ink = theme.danger if wild else theme.on_accent if depth > 0.6 else theme.ink
-                    text = (
-                        "×"
-                        if loss == np.inf
-                        else f"{loss:.0e}".replace("+0", "").replace("+", "")
-                        if loss >= 1e4
-                        else short(loss, 2)
-                    )
+                    text = "×" if loss == np.inf else _brief(loss, digits)
                     self.write(painter, box, text, ink, max(size, 8), CENTRE)
             self._draw_names(painter, runs)
             self._draw_key(painter, runs, low, high, bool((losses > 2 * start).any()))
@@ -153,7 +156,7 @@ class HeatMap(Picker):
         theme, px, plan = self.theme, self.theme.px, runs.plan
         top, left = self.boxes[-1].bottom() + px(4), self.boxes[0].left()
         which = "" if len(plan.varied) == 1 else f"{losses_name(self.ctx)} "
-        words = f"{'median ' * (plan.repeats > 1)}{which}loss  {short(high, 2, steady=True)}"
+        words = f"{'median ' * (plan.repeats > 1)}{which}loss  {_brief(high, 2)}"
         width = self.width_of([words], 11)
         self.write(painter, QRectF(left, top, width, px(18)), words, theme.muted, 11, LEFT)
         bar = QRectF(left + width + px(2), top + px(5), px(60), px(8))
@@ -162,5 +165,5 @@ class HeatMap(Picker):
         ramp.setStops([(0.0, QColor(theme.card)), (1.0, QColor(theme.accent))])
         painter.fillRect(bar, ramp)
         rest = QRectF(bar.right() + px(5), top, self.width() - bar.right() - px(11), px(18))
-        self.write(painter, rest, short(low, 2, steady=True), theme.muted, 11, LEFT)
+        self.write(painter, rest, _brief(low, 2), theme.muted, 11, LEFT)
         self.write(painter, rest.adjusted(px(50), 0, 0, 0), "red: blows up" * wild, theme.danger, 11, RIGHT)
