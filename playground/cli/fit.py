@@ -11,8 +11,8 @@ import msgspec
 from playground.cli import tables
 from playground.core.errors import InputError
 from playground.core.notation import TEXT, isolated
-from playground.core.numbers import listed, p_text, short
-from playground.data.arrays import inputs_like
+from playground.core.numbers import p_text, short
+from playground.data.asking import typed_point
 from playground.data.dataset import Dataset
 from playground.data.formula.names import spellings
 from playground.data.formula.reader import left_side, read, require_apart, result_of
@@ -70,18 +70,10 @@ def _level(text: str) -> float | str:
 
 
 def _point(text: str, data: Dataset) -> list[float]:
-    """A value for each input, or a level for a category."""
-    cells, columns = text.split(","), data.input_columns
-    if len(cells) != len(columns):
-        raise InputError(f"--at needs one value for each input ({listed(list(columns))}), not {text!r}.")
     try:
-        row = {
-            name: [cell.strip() if data.levels(name) else _number(cell)]
-            for name, cell in zip(columns, cells, strict=True)
-        }
-    except argparse.ArgumentTypeError as error:
-        raise InputError(f"In --at, {error}.") from None
-    return inputs_like(data, row)[0].tolist() if data.categories else [float(v) for (v,) in row.values()]
+        return [*typed_point(data, text.split(","), _number)]
+    except (argparse.ArgumentTypeError, InputError) as error:
+        raise InputError(f"In --at {text}: {str(error).rstrip('.')}.") from None
 
 
 def _assignment(text: str) -> tuple[str, float]:
@@ -214,10 +206,15 @@ def _results(fit: Fit) -> list[str]:
     return lines
 
 
+def _where(place: dict[str, float | str]) -> str:
+    values = (isolated(x) if isinstance(x, str) else TEXT.number(x) for x in place.values())
+    return f"{', '.join(map(isolated, place))} = {', '.join(values)}"
+
+
 def _answers(fit: Fit) -> list[str]:
     x_name, y_name = ", ".join(map(isolated, fit.x_names)), isolated(fit.y_name)
     lines = [
-        f"At {x_name} = {', '.join(map(TEXT.number, x))}: {y_name} = {short(found.y, 6)}"
+        f"At {_where(fit.place(x))}: {y_name} = {short(found.y, 6)}"
         + " (extrapolated)" * found.extrapolated
         + f"   95%: {_interval(found.confidence)} for the curve, "
         + f"{_interval(found.prediction)} for a new point"

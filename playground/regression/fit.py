@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -14,9 +14,11 @@ from playground.core.notation import PYTHON, TEXT, Text, isolated
 from playground.core.numbers import plus_minus, short
 from playground.data import metrics
 from playground.data.arrays import as_columns, inputs_like
+from playground.data.asking import as_date
 from playground.data.columns import Category
 from playground.data.dataset import Array, Dataset
 from playground.data.formula.tree import Node, number
+from playground.data.origins import ZERO, Origins
 from playground.data.scaling import Scaling
 from playground.network.model import Network
 from playground.regression.equation import TOLERANCE, Equation
@@ -79,6 +81,7 @@ class Fit(Estimate):
     # If the points came from a Python caller, their columns with no rows: new inputs are read alike.
     columns: Dataset | None = None
     categories: tuple[Category, ...] = ()
+    origins: Origins = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Fit {self.equation}>"
@@ -303,9 +306,12 @@ class Fit(Estimate):
         return [found for x in self.settings.at for found in self._predicted(self._plain([x]))]
 
     def place(self, x: ArrayLike) -> dict[str, float | str]:
-        """One point by its columns, with a category's level by name."""
+        """One point by its columns, with a category's level by name, and days as a date."""
         row = np.atleast_1d(np.asarray(x, float))
-        cells: list[tuple[str, float | str]] = [*zip(self.x_names, row.tolist(), strict=True)]
+        cells: list[tuple[str, float | str]] = [
+            (name, as_date(value, self.origins.get(name, ZERO)))
+            for name, value in zip(self.x_names, row.tolist(), strict=True)
+        ]
         for category in sorted(self.categories, key=lambda each: -each.start):
             code = category.codes(row[None])
             one = (category.indicators(code) == row[category.inputs]).all()

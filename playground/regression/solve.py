@@ -8,6 +8,7 @@ import numpy as np
 from playground.core.notation import isolated
 from playground.data.dataset import Array, Dataset
 from playground.data.formula.names import without_unit
+from playground.data.origins import date_origins
 from playground.regression.fit import Fit
 from playground.regression.points import chosen_points
 from playground.regression.settings import RegressionSettings, applied, model_of
@@ -41,6 +42,7 @@ def solve(
         y_name=data.y_names[target],
         target=target,
         categories=data.categories,
+        origins=date_origins(data),
         points=points.rows(~found.left_out),
         rows_skipped=int(left_out.sum()),
     )

@@ -13,6 +13,7 @@ from playground.files.tables.options import ReadOptions
 from playground.labs.regression import edits as fitting
 from playground.labs.regression import status
 from playground.session import columns, edits
+from tests.ui.test_formula_lab import replies
 
 C = np.array([54.6, 59.4, 64.9, 69.8, 20.4, 25.0, 30.2, 60.2])
 K = np.array([0.002998, 0.005103, 0.01115, 0.01321, 0.0001748, 0.0002938, 0.000398, 0.0061])
@@ -81,3 +82,29 @@ def test_columns_are_typed_one_after_another_and_one_can_be_the_only_input(launc
 def test_a_column_that_numbers_the_rows_is_not_suggested(first, roles):
     text = f"{first},T,k\n1,20,0.1\n2,30,0.3\n3,40,0.7\n"
     assert Reading(text).read(ReadOptions(), None).roles[:2] == roles
+
+
+@pytest.mark.parametrize("target", ["Catalyst", "C"])
+def test_work_that_goes_with_the_old_columns_is_named(launch, target):
+    document = kinetics("T")
+    ui = launch(fitting.with_fit_pinned(document, fitting.fit_of(document)).set("lab", "network"))
+    ui.ctx.command(ui.session.step)
+    ui.until(lambda: ui.now.epoch > 0)
+    ui.choose("Target", target)
+    assert "The pinned results and the trained network went with the old columns. Undo" in ui.status
+    ui.press("Ctrl+Z")
+    assert len(ui.document.sheet.pins) == 1 and ui.now.epoch > 0
+
+
+def test_a_date_is_asked_as_a_date_and_a_square_follows_by_itself(launch):
+    days = np.array([0, 3, 10, 11, 20, 31, 40, 47])
+    x = {"when": np.datetime64("2020-01-01") + days, "C": C}
+    document = edits.with_data(edits.first_document(), from_arrays(x, 2 * days + C**2)[0])
+    document = columns.with_input_toggled(columns.with_column(document, "C^2"), "C^2")
+    ui = launch(document.set("lab", "regression"))
+    ui.click("Ask")
+    ui.type("Predict at", "2020-02-01")
+    assert "(when and C): 2, not 1" in ui.find("Predict at error").text()
+    ui.type("Predict at", "2020-02-01 12:00, 30")
+    (reply,) = replies(ui, "at")
+    assert reply.splitlines()[:2] == ["y = 963.000", "at when = 2020-02-01 12:00:00, C = 30, C^2 = 900"]

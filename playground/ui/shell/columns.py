@@ -9,12 +9,12 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from playground.core.errors import InputError
-from playground.core.numbers import counted
+from playground.core.numbers import counted, listed
 from playground.data.calculating import made_from
 from playground.data.dataset import Dataset
 from playground.data.kinds import KINDS
 from playground.session import columns, edits
-from playground.session.document import Document
+from playground.session.document import Document, Sheet
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.tables.grid import ROOT, TICK, Grid, Index, Role
@@ -43,10 +43,20 @@ def _change(ctx: Context, name: str, change: Callable[..., Document], *arguments
         trained = there.start is not None and there.start.checkpoint.epoch > 0
         replaced = " in place of the work that was there. Undo brings that back" * bool(own or trained)
         news.append(f"The table has moved to {title}{replaced}.")
+    if new.sheet.run != old.sheet.run and (left := _left_behind(old.sheet)):
+        news.append(f"{left} with the old columns. Undo brings that work back.")
+        ctx.say("")
     before = _in_use(old)
     cautions = [text for each in _in_use(new) if each not in before for text in _cautions(new.data, each)]
     ctx.say(" ".join(filter(None, [*news, *cautions[:3], ctx.message])))
     return True
+
+
+def _left_behind(sheet: Sheet) -> str:
+    trained = sheet.start is not None and sheet.start.checkpoint.epoch > 0
+    work = ["the pinned results"] * bool(sheet.pins) + ["the trained network"] * trained
+    work += ["the varied runs"] * bool(sheet.sweep)
+    return f"{listed(work).capitalize()} went" if work else ""
 
 
 def _in_use(document: Document) -> dict[str, None]:

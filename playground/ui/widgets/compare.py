@@ -97,7 +97,7 @@ def _scored(
         target = shown if pin.target is None else pin.target
         found[pin.number] = _texts(pin.model, pin.progress, points, target, validation)
     if fit:
-        beside = any(each is not None for each in validations)
+        beside = not splits or any(each is not None for each in validations)
         validation = fit_validation(fit.settings, data.rows(rows), fit.target, splits) if beside else None
         found[None] = _texts(fit, None, points, fit.target, validation)
     counts = bool(runs and COUNT in runs.plan.settings)

@@ -84,7 +84,8 @@ def _title(card: Card) -> str:
         across, up = map(isolated, without_units(sheet.frame.names(data)))
         if not sheet.frame.is_map(data):
             return f"{up} against {across}"
-        shown = "Classes" if data.classes else isolated(without_unit(data.y_names[sheet.frame.target]))
+        target = without_unit(data.y_names[0 if data.classes else sheet.frame.target])
+        shown = "Classes" if data.classes and not data.is_table else isolated(target)
         return f"{shown} by {across} and {up}"
     if document.lab == "approximation" and card.name == "Canvas":
         return "A function and its approximation"

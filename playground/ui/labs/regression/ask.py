@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
@@ -13,9 +12,9 @@ from playground.core.errors import InputError
 from playground.core.notation import isolated
 from playground.core.numbers import listed
 from playground.core.working import shortened
-from playground.data.choosing import encoded_like
-from playground.data.columns import Column
+from playground.data.asking import asked_inputs, typed_point
 from playground.data.formula.writing import letter_and_index
+from playground.data.origins import ZERO, date_origins
 from playground.labs.regression import edits as fitting
 from playground.labs.regression.answers import Answer, answers
 from playground.regression.fit import Fit
@@ -84,18 +83,11 @@ class _Questions(QWidget):
 
 def _with_x(document: Document, text: str) -> Document:
     data = document.data
-    columns = data.input_columns
-    # A level may have spaces in it.
-    between = ";" if ";" in text else "," if data.categories and "," in text else r"[,\s]+"
-    parts = [part.strip() for part in re.split(between, text)] if len(columns) > 1 else [text]
-    if len(parts) != len(columns):
-        raise InputError(f"One value is needed for each input: {len(columns)}, not {len(parts)}.")
-    cells = zip(columns, parts, strict=True)
-    row = [
-        Column(n, np.zeros(1), (c,)) if data.levels(n) else Column(n, np.r_[typed_number(c)])
-        for n, c in cells
-    ]
-    return fitting.with_question(document, "at", tuple(encoded_like(data, row)[0].tolist()))
+    # A level or a date may have spaces in it.
+    words = data.categories or date_origins(data)
+    between = ";" if ";" in text else "," if words and "," in text else r"[,\s]+"
+    parts = re.split(between, text) if len(asked_inputs(data)) > 1 else [text]
+    return fitting.with_question(document, "at", typed_point(data, parts, typed_number))
 
 
 class Ask(View):
@@ -128,12 +120,17 @@ class Ask(View):
     def refresh(self) -> None:
         solved, document = self._results.solved, self.ctx.document
         fit, data = solved and solved.fit, document.data
-        x = shortened(", ".join(map(isolated, data.input_columns)), 40)
+        inputs = ", ".join(map(isolated, asked_inputs(data)))
+        x = shortened(inputs, 40)
         y = shortened(isolated(data.y_names[document.sheet.frame.target]))
         names = list(fit.values) if fit else []
         why = "" if fit and revealed(self.ctx) else "The fit is hidden." if fit else "There is no fit yet."
         at, x_for, derive = self.columns.values()
         hint = "Type a value, or hover over the canvas."
+        if x != inputs:
+            hint = f"Type {shortened(inputs, 300)}, in that order."
+        if any(origin != ZERO for origin in date_origins(data, data.x_names).values()):
+            hint += " A date is typed as 2030-12-31."
         for each in data.categories[:3]:
             hint += f" {isolated(each.name)} is {shortened(' or '.join(map(isolated, each.levels)), 60)}."
         at.describe(f"Predict {y}", f"at {x} = …", why or hint)

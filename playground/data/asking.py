@@ -1,0 +1,55 @@
+"""One point as a user types it: numbers, a category's level by name, and dates."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from playground.core.errors import InputError
+from playground.core.notation import isolated
+from playground.core.numbers import listed
+from playground.data.calculating import dependent_inputs, fill_dependent
+from playground.data.choosing import encoded_like
+from playground.data.columns import Column
+from playground.data.dataset import Dataset
+from playground.data.origins import ZERO, date_origins, written
+
+_DAY = timedelta(1)
+
+
+def asked_inputs(data: Dataset) -> list[str]:
+    """Those that do not follow from the others, as T^2 does from T."""
+    dependent = {data.x_names[i] for i in dependent_inputs(data)}
+    return [name for name in data.input_columns if name not in dependent]
+
+
+def typed_point(data: Dataset, cells: Sequence[str], number: Callable[[str], float]) -> tuple[float, ...]:
+    """From a cell for each input, or for each that is asked for."""
+    names = list(data.input_columns) if len(cells) == len(data.input_columns) else asked_inputs(data)
+    if len(cells) != len(names):
+        wanted = listed([*map(isolated, names)]) if len(names) <= 12 else "in the table's order"
+        raise InputError(f"One value is needed for each input ({wanted}): {len(names)}, not {len(cells)}.")
+    typed, origins = dict(zip(names, map(str.strip, cells), strict=True)), date_origins(data)
+
+    def column(name: str) -> Column:
+        if data.levels(name):
+            return Column(name, np.zeros(1), (typed[name],))
+        # A plain number, even one such as 20220101, counts days.
+        if origins.get(name, ZERO) != ZERO and typed.get(name, "").count("-") == 2:
+            with suppress(ValueError, TypeError):
+                return Column(name, np.r_[(datetime.fromisoformat(typed[name]) - origins[name]) / _DAY])
+        return Column(name, np.r_[number(typed[name]) if name in typed else np.nan])
+
+    x = encoded_like(data, [*map(column, data.input_columns)])
+    fill_dependent(data, x, np.flatnonzero(np.isnan(x[0])).tolist())
+    if not np.isfinite(x).all():
+        raise InputError("An input that is calculated from the others has no value there.")
+    return tuple(x[0].tolist())
+
+
+def as_date(days: float, origin: datetime) -> float | str:
+    """To the second. A duration, or a day beyond the calendar, stays a number."""
+    with suppress(OverflowError):
+        return days if origin == ZERO else written(origin + timedelta(seconds=round(days * 86_400)))
+    return days
