@@ -107,9 +107,7 @@ class HeatMap(Picker):
             depths = np.nan_to_num(np.log(high / losses) / np.log(np.divide(high, low))).clip(0, 1).tolist()
         first = self.boxes[0]
         size = min(int(min(first.height() * 0.8, first.width() / 3.4) / theme.zoom), 13)
-        room = first.width() - theme.px(4)
-        widths = {d: self.width_of(["0", *(_brief(x, d) for x in known)], max(size, 8)) for d in (3, 2)}
-        digits = next((d for d, width in widths.items() if width <= room), 1)
+        digits, size = self._type(known.tolist(), size)
         with QPainter(self) as painter:
             for box, loss, depth in zip(self.boxes, losses.tolist(), depths, strict=True):
                 # Worse than it began, by far.
@@ -131,6 +129,15 @@ class HeatMap(Picker):
                 self.outline(painter, self._box_of(runs, ranking.best), theme.success)
             if chosen is not None:
                 self.outline(painter, self._box_of(runs, chosen), theme.ink)
+
+    def _type(self, losses: list[float], size: int) -> tuple[int, int]:
+        """The digits and the size that fit a cell. The type shrinks before a second digit goes."""
+        room = self.boxes[0].width() - self.theme.px(2)
+        for digits, each in [(3, size)] * (size >= 8) + [(2, smaller) for smaller in range(size, 7, -1)]:
+            longest = max((_brief(loss, digits) for loss in losses), key=len, default="")
+            if self.width_of([longest], each) <= room:
+                return digits, each
+        return 1, size
 
     def _box_of(self, runs: Runs, k: int) -> QRectF:
         own = [box for place, box in enumerate(self.boxes) if self._cell(place) == k // runs.plan.repeats]
