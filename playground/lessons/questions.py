@@ -4,6 +4,7 @@ import re
 from math import isclose, isfinite
 
 from playground.core.errors import InputError
+from playground.core.numbers import short
 from playground.data.formula.reader import read
 from playground.lessons.conditions import holds, quantity
 from playground.lessons.library import UNSET, Choice, Question
@@ -59,6 +60,20 @@ def _wanted(ask: Question, state: State) -> float | None:
     if wanted is not None and not isinstance(wanted, int | float):
         raise InputError(f"A question asks for '{ask.number}', which is not a number.")
     return wanted
+
+
+def accepted(ask: Question, state: State) -> str:
+    """For an author: the numbers that would be right just now."""
+    try:
+        wanted = _wanted(ask, state)
+    except InputError:
+        wanted = None
+    if wanted is None:
+        return ""
+    if isinstance(wanted, int) or not (ask.within and wanted):
+        return f"Accepts only {short(wanted, 6)}."
+    low, high = (short(wanted + sign * abs(wanted) * ask.within, 6) for sign in (-1, 1))
+    return f"Accepts {low} to {high}."
 
 
 def _about_number(ask: Question, answer: str, state: State) -> str:

@@ -164,7 +164,7 @@ def test_an_exercise_is_written_with_the_mouse_and_passes_its_checks(ui, tmp_pat
     press(ui, "Number")
     fill(ui, "The question", "Which?")
     pick(ui, "Right answer", "Data", "Training points")
-    fill(ui, "Tolerance", "5")
+    fill(ui, "Tolerance", "5%")
     press(ui, "Add step")
     press(ui, "Question")
     press(ui, "Choice")
@@ -404,3 +404,15 @@ def test_the_checks_let_go_of_a_deleted_step(ui):
     ui.click("Step 1")
     press(ui, "Delete the step")
     assert editor.key != key and editor.faults.of(key) is None
+
+
+def test_a_tolerance_with_no_percent_sign_is_a_distance(ui):
+    press(ui, "Question")
+    press(ui, "Number")
+    fill(ui, "Tolerance", "0.2")
+    assert ui.window.authoring.editor.slot.step.ask.within == 0.01
+    fill(ui, "Fixed value", "14.6")
+    ui.type("Tolerance", "0.2")
+    assert ui.window.authoring.editor.slot.step.ask.within == pytest.approx(0.2 / 14.6)
+    assert ui.find("Accepted answers").text() == "Accepts 14.4 to 14.8."
+    assert ui.find("Tolerance").text() == "1.36986%"

@@ -127,7 +127,7 @@ def test_a_few_drawings_of_ones_own_are_enough(digits):
 def test_the_step_through_reaches_the_pixels_and_the_slider_fools_the_network(digits):
     ui = digits
     ui.train(3)
-    ui.click("Step through backpropagation")
+    ui.click("Step through, and fool it")
     ui.press("End", ui.window)
     flow, pushed = ui.lab.steps.flow, ui.lab.push.sum
     assert flow.stages[flow.step].title == "∂E/∂x"

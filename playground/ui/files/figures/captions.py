@@ -13,7 +13,7 @@ from playground.labs.network.sweep_fits import coloured_by, value_inks
 from playground.labs.regression.headline import Headline
 from playground.labs.regression.stated import lettered, stated
 from playground.regression.fit import Fit
-from playground.scene.marks import Dots, Label, Line
+from playground.scene.marks import Boxes, Dots, Label, Line
 from playground.scene.pictures import among_runs, pin_colour
 from playground.scene.theme import CLASS_SHAPES
 from playground.session.document import Document
@@ -100,7 +100,8 @@ def _model(card: Card, fit: Fit | None) -> list[str]:
     document, session = card.ctx.document, card.ctx.session
     if document.lab == "regression":
         rates = [f"rate {short(each.valley.rate)}" for each in visible(card.picture, Descent) if each.valley]
-        return [fit.title, counted(fit.rows_used, "point"), *rates] if fit else []
+        kind = "training point" if document.data.test_count else "point"
+        return [fit.title, counted(fit.rows_used, kind), *rates] if fit else []
     if document.lab != "network" or not session.run.progress:
         return []
     if session.runs:
@@ -234,6 +235,8 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
             entries.append(entry)
     if any(isinstance(mark, Line) and mark.dashed for mark in board.marks("fit", "extrapolation")):
         entries.append(LegendEntry("extrapolated", fitted.colour, "dashes"))
+    squares = {mark.colour for mark in board.marks("residuals") if isinstance(mark, Boxes)}
+    entries += [LegendEntry("squared residual", ink, "band") for ink in sorted(squares)]
     asked = {mark.colour for mark in board.marks("answers") if isinstance(mark, Dots)}
     for text, ink in (("reading", theme.success), ("extrapolated reading", theme.negative)):
         entries += [LegendEntry(f"{text}, 95% interval", ink, "solid", "diamond")] * (ink in asked)

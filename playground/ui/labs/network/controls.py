@@ -102,7 +102,7 @@ def fill_for_pictures(form: Form) -> None:
         )
     )
     hint = "Follow the picture in hand forwards, and backwards to its pixels. Then fool the network."
-    _mode(form.section("Look inside"), Control("steps", "Step through backpropagation", hint, essential=True))
+    _mode(form.section("Look inside"), Control("steps", "Step through, and fool it", hint, essential=True))
     _details(form)
 
 

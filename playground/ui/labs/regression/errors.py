@@ -40,6 +40,7 @@ from playground.ui.widgets.legend import Legend
 _MOST_POINTS = 2000
 
 
+_BIASED = "Ridge pulls the values towards 0, and these errors and p leave that bias out. "
 _DEGREE = "degree (click to choose)"
 _TITLES = ("", "value ± error", "t", "p", "95% interval")
 
@@ -90,7 +91,7 @@ def _diagnostics(fit: Fit, data: Dataset, theme: Theme, normalised: bool) -> _Di
     marks += point_marks(few, Frame(), theme, (x, residuals))
     name += f" ({len(few):,} of the points)" if len(few) < len(shown) else ""
     rows = [_row(fit, term) for term in fit.terms]
-    words = name, up, summary(fit), fit.pattern_note
+    words = name, up, summary(fit), (_BIASED * bool(fit.settings.ridge) + fit.pattern_note).strip()
     return _Diagnostics(rows, marks, span_of(x), usable(-reach, reach), *words, bool(fit.function.names()))
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from math import ceil, isfinite
+from math import ceil
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QSyntaxHighlighter, QTextCharFormat
@@ -17,7 +17,7 @@ from playground.ui.widgets.inputs import typed_number
 
 TITLE_LENGTH = 200
 # What students will not read as it is typed.
-MARKUP = re.compile(r"<<[\w.]+%?>>|\$[^$]+\$|\*\*.+?\*\*")
+MARKUP = re.compile(r"<<[\w.]+%?>>|\$(?=\S)[^$]+(?<=\S)\$(?!\d)|\*\*.+?\*\*")
 
 
 def line(name: str, text: str, example: str, typed: Callable[[str], object]) -> QLineEdit:
@@ -29,22 +29,50 @@ def line(name: str, text: str, example: str, typed: Callable[[str], object]) -> 
     return field
 
 
-def number(name: str, value: str, share: bool, mistake: QLabel, typed: Callable[[str], object]) -> QLineEdit:
-    """`value` and what is reported are as a lesson writes numbers. A `share` is typed as a percentage."""
+def percentage(number: float) -> float:
+    """The share that a number with no % sign stands for."""
+    if 0 < number < 1:
+        raise InputError(f"Write {number:g}% or {100 * number:g}%.")
+    return number / 100
+
+
+def number(
+    name: str,
+    value: str,
+    share: Callable[[float], float] | None,
+    mistake: QLabel,
+    typed: Callable[[str], object],
+) -> QLineEdit:
+    """`value` and what is reported are as a lesson writes numbers. A `share` is shown as a percentage."""
+    latest = value
 
     def read(text: str) -> None:
+        nonlocal latest
         try:
             found = typed_number(text)
-            if not isfinite(found):
-                raise InputError("A finite number is needed here.")
-            typed(f"{found / 100 if share or text.strip().endswith('%') else found:.15g}")
+            found = found / 100 if text.strip().endswith("%") else share(found) if share else found
+            typed(f"{found:.15g}")
+            latest = str(found)
             mistake.hide()
         except InputError as error:
+            if share:
+                # Not the 0 that was typed on the way to 0.2.
+                typed(value)
             mistake.setText(str(error))
             mistake.show()
 
+    def show_share() -> None:
+        nonlocal value
+        if mistake.isHidden():
+            value = latest
+            field.setText(f"{100 * float(value):.6g}%")
+
     mistake.hide()
-    return line(name, f"{100 * float(value):.12g}%" if share else value, "A number", read)
+    field = line(name, value, "A number", read)
+    if share:
+        show_share()
+        field.editingFinished.connect(show_share)
+    return field
 
 
 class _Markup(QSyntaxHighlighter):

@@ -71,7 +71,9 @@ class GoalPage(Page):
                 self._amend(place, 2, text + f" * {other}" * bool(other), gesture=f"value {place}")
 
             share = vocabulary.is_share(name, self.state) and not other
-            value = fields.number(f"Value {number}", factor, share, mistake, typed)
+            value = fields.number(
+                f"Value {number}", factor, fields.percentage if share else None, mistake, typed
+            )
         measure = self.measure_picker(f"Measure {number}", name, partial(self._propose, place))
         compare = self.picker(f"Sign {number}", signs, sign, partial(self._amend, place, 1))
         layout.addLayout(row((measure, 1), remove, gap=2))

@@ -9,6 +9,8 @@ from playground.core.errors import InputError
 from playground.lessons.authoring import vocabulary
 from playground.lessons.authoring.draft import Kind, kind_of
 from playground.lessons.library import UNSET, Choice, Question
+from playground.lessons.measures.state import State
+from playground.lessons.questions import accepted
 from playground.ui.lessons.authoring import fields
 from playground.ui.lessons.authoring.editor import Editor
 from playground.ui.lessons.authoring.page import Page
@@ -22,6 +24,11 @@ _KINDS = [
     ("choice", "Choice", "Students pick one of your answers."),
     ("sentence", "Sentence", "Students answer in their own words."),
 ]
+
+
+def _accepts(subject: str, state: State) -> str:
+    within, _, number = subject.partition(" ")
+    return accepted(Question("", number, within=float(within)), state)
 
 
 class QuestionPage(Page):
@@ -64,14 +71,26 @@ class QuestionPage(Page):
             def typed(text: str) -> None:
                 self._typed("number", text + f" * {measure}" * bool(measure))
 
-            value = fields.number("Fixed value", factor.strip("'" + UNSET), False, mistake, typed)
+            value = fields.number("Fixed value", factor.strip("'" + UNSET), None, mistake, typed)
             self.add((label("Times" if measure else "Value"), 1), (value, 1))
         if measure:
             self.add((self.present("Present answer", measure), 1))
-        within = fields.number("Tolerance", str(self.ask.within), True, mistake, self._tolerate)
-        tip(within, "How far an answer may be from the right one. A count must be exact.")
+        within = fields.number("Tolerance", str(self.ask.within), self._share, mistake, self._tolerate)
+        tip(
+            within,
+            "A percentage of the answer or, for a fixed value, a distance. A count must be exact.",
+        )
         self.add((label("Accept within"), 1), (within, 1))
         self.add(mistake)
+        self.add(accepts := label("", "note", wrap=True))
+        accepts.setAccessibleName("Accepted answers")
+        self._live.append((_accepts, lambda: f"{self.ask.within} {self.ask.number}", accepts.setText))
+
+    def _share(self, distance: float) -> float:
+        factor, measure = vocabulary.multiple(self.ask.number)
+        if distance and (measure or factor == UNSET or not float(factor)):
+            raise InputError("Give a percentage of the right answer, such as 2%.")
+        return distance and distance / abs(float(factor))
 
     def _tolerate(self, share: str) -> None:
         if not 0 <= float(share) <= 1:
