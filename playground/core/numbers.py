@@ -23,7 +23,7 @@ def short(value: float | None, digits: int = 4, steady: bool = False) -> str:
         digits = 15
     if 10**digits - 1 < abs(value) < 1e7:
         return fixed(value, 0)
-    return _tidy(f"{value + 0.0:{'#' * steady}.{digits}g}")
+    return _tidy(f"{value + 0.0:{'#' if steady else ''}.{digits}g}")
 
 
 def as_measured(value: float, digits: int = 4) -> str:

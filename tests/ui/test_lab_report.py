@@ -13,7 +13,10 @@ from playground.files.tables.options import ReadOptions
 from playground.labs.regression import edits as fitting
 from playground.labs.regression import status
 from playground.session import columns, edits
+from playground.ui.widgets.legend import Legend
+from playground.ui.widgets.maths import Maths
 from tests.ui.test_formula_lab import replies
+from tests.ui.test_steps import text_of
 
 C = np.array([54.6, 59.4, 64.9, 69.8, 20.4, 25.0, 30.2, 60.2])
 K = np.array([0.002998, 0.005103, 0.01115, 0.01321, 0.0001748, 0.0002938, 0.000398, 0.0061])
@@ -108,3 +111,55 @@ def test_a_date_is_asked_as_a_date_and_a_square_follows_by_itself(launch):
     ui.type("Predict at", "2020-02-01 12:00, 30")
     (reply,) = replies(ui, "at")
     assert reply.splitlines()[:2] == ["y = 963.000", "at when = 2020-02-01 12:00:00, C = 30, C^2 = 900"]
+
+
+def test_undo_brings_back_pins_of_other_columns_while_compare_is_open(launch):
+    document = fitting.with_formula(kinetics("T", "Catalyst"), "a*T + b*(Catalyst = none)")
+    ui = launch(fitting.with_fit_pinned(document, fitting.fit_of(document)))
+    ui.click("Compare")
+    ui.ctx.edit("inputs", columns.with_inputs, ["T"])
+    ui.settle()
+    ui.press("Ctrl+Z")
+    scores = [row[0].value for row in ui.lab.inspector.pages["compare"]._figures.values()]
+    assert len(scores) == 2 and scores[0] == scores[1] != "–" and not ui.ctx.message_is_error
+
+
+def test_a_log_axis_outlasts_another_input_and_its_menu_grows(launch):
+    document = columns.with_inputs(columns.with_column(kinetics("T"), "D = C - 20.4"), ["D"])
+    ui = launch(document)
+    menu = ui.lab.canvas.axes_menu
+    menu.popup(ui.window.pos())
+    ui.settle()
+    ui.click(ui.find("Logarithmic x", menu))
+    menu.hide()
+    ui.ctx.edit("inputs", columns.with_input_toggled, "Catalyst")
+    ui.settle()
+    assert ui.document.sheet.frame.x_log and ui.board.x_axis.log
+    keys = [entry.text for key in ui.lab.canvas.findChildren(Legend) for entry in key.entries]
+    assert "1 at 0 or below, off the log axis" in keys
+    menu.popup(ui.window.pos())
+    ui.settle()
+    form = menu.actions()[0].defaultWidget()
+    assert form.height() >= form.sizeHint().height()
+    menu.hide()
+
+
+def test_the_preview_names_the_groups_that_colour_its_points(launch):
+    ui = launch(edits.first_document())
+    QApplication.clipboard().setText("dose,alive,drug\n1,9,a\n2,7,a\n4,3,a\n1,8,b\n2,5,b\n4,1,b\n")
+    ui.ctx.set("lab", "regression")
+    ui.press("Ctrl+V")
+    importer = ui.window.files.importer
+    ui.until(lambda: importer.preview and importer.preview.isVisible() and not importer.busy)
+    grid = importer.preview.role_grid
+    ui.click(grid.viewport(), grid.visualRect(grid.model().index(2, 1)).center())
+    ui.until(lambda: not importer.busy)
+    assert [entry.text for entry in importer.preview.legend.entries] == ["a", "b"]
+    ui.press("Esc", importer.preview)
+
+
+def test_ridge_with_no_intercept_is_derived_on_untidy_points(launch):
+    document = edits.with_data(edits.first_document(), from_arrays(np.sqrt(C), np.log(K))[0])
+    document = fitting.with_degree(document, 3).set("regression.ridge", 0.1).set("lab", "regression")
+    ui = launch(document.set("regression.intercept", False))
+    assert "Put in the 8 points" in "".join(map(text_of, ui.lab.findChildren(Maths)))

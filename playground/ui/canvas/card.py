@@ -6,8 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QAction, QActionEvent
+from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
 
 from playground.core.numbers import short
 from playground.data import presets
@@ -86,7 +87,9 @@ def _notes(data: Dataset, frame: Frame, curves: bool, theme: Theme) -> list[Lege
         )
     x, y = frame.places(data)
     unseen = np.count_nonzero((x < frame.x[0]) | (x > frame.x[1]) | (y < frame.y[0]) | (y > frame.y[1]))
-    return notes + [LegendEntry(f"{unseen:,} out of view")] * bool(unseen)
+    barred = np.count_nonzero(((x <= 0) & frame.x_log) | ((y <= 0) & frame.y_log))
+    notes += [LegendEntry(f"{barred:,} at 0 or below, off the log axis")] * bool(barred)
+    return notes + [LegendEntry(f"{unseen - barred:,} out of view")] * bool(unseen - barred)
 
 
 def fit_to_data(ctx: Context) -> None:
@@ -182,6 +185,9 @@ class Canvas(Card):
         if self.axes_menu.isEmpty():
             fill_axes_menu(self.ctx, self.axes_menu)
             self.ctx.frame()
+        # A menu measures its entries again only when one has changed, and the rows vary with the points.
+        (action,) = self.axes_menu.actions()
+        QApplication.sendEvent(self.axes_menu, QActionEvent(QEvent.Type.ActionChanged, action))
 
     def _tool_strip(self, ctx: Context) -> QWidget:
         for name, (_, title, key, hint) in TOOLS.items():

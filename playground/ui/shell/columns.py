@@ -285,7 +285,9 @@ def fill(form: Form) -> None:
             "regression.sigma",
             "± Target",
             "Uncertainty: the column with each target's standard deviation. Surer points count for more.",
-            shown=lambda d: _is_table(d) and d.lab == "regression" and len(_uncertainties(d)) > 1,
+            shown=lambda d: (
+                _is_table(d) and d.lab == "regression" and not d.data.classes and len(_uncertainties(d)) > 1
+            ),
         ),
         (uncertainty, 1),
         refresh=lambda d: uncertainty.put(_uncertainties(d), sigma := d.sheet.regression.sigma, sigma),

@@ -265,9 +265,12 @@ class Preview(QDialog):
         entries = []
         if data is not None:
             entries += [LegendEntry(f"a sample of {_PLOTTED:,}")] * (len(data) > _PLOTTED)
-            for k, name in enumerate(data.classes):
+            groups = frame.groups(data)
+            for k, name in enumerate(groups.levels if groups else data.classes):
                 entries.append(LegendEntry(name, theme.classes[k], "solid", CLASS_SHAPES[k]))
-            entries += [LegendEntry(f"coloured by {data.y_names[0]}")] * (data.kind == "surface")
+            entries += [LegendEntry(f"coloured by {data.y_names[0]}")] * (
+                frame.is_map(data) and not data.classes
+            )
         self.legend.put(entries)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

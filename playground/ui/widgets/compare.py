@@ -162,6 +162,9 @@ class Compare(View):
                 name.put(variation.run_name(runs, k) + "  (best)" * bool(ranking and ranking.best == k))
         trains = LABS[ctx.document.lab].trains
         solved = self._present()
+        if solved and (solved.data.x_names, solved.data.y_names) != (sheet.data.x_names, sheet.data.y_names):
+            # It is the fit to other columns, on which these pins cannot be scored.
+            solved = None
         # A fit goes with the points that it was made from. While it is hidden, so are its scores.
         data, fit = (solved.data, solved.fit) if solved else (sheet.data, None)
         for readout in self._figures.get(None, ()):

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMainWindow, QWidget
 
 
 class Line(QLineEdit):
@@ -40,7 +40,10 @@ class LeaveOnClick(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.MouseButtonPress and isinstance(event, QMouseEvent):
             field, at = self._window.focusWidget(), event.globalPosition().toPoint()
-            if isinstance(field, QLineEdit) and not QApplication.activePopupWidget():
+            if isinstance(field, QAbstractButton):
+                # Its ring is for the keyboard, and beside a chosen tab would look like a second choice.
+                field.clearFocus()
+            elif isinstance(field, QLineEdit) and not QApplication.activePopupWidget():
                 # A menu's actions see to it themselves, since Save would rather have a mistake mended.
                 own = field, self._window.menuBar()
                 if not any(each.isVisible() and each.rect().contains(each.mapFromGlobal(at)) for each in own):

@@ -126,9 +126,9 @@ class Ask(View):
         names = list(fit.values) if fit else []
         why = "" if fit and revealed(self.ctx) else "The fit is hidden." if fit else "There is no fit yet."
         at, x_for, derive = self.columns.values()
-        hint = "Type a value, or hover over the canvas."
+        hint = "Type a value and press Enter, or hover over the canvas."
         if x != inputs:
-            hint = f"Type {shortened(inputs, 300)}, in that order."
+            hint = f"Type {shortened(inputs, 300)}, in that order, and press Enter."
         if any(origin != ZERO for origin in date_origins(data, data.x_names).values()):
             hint += " A date is typed as 2030-12-31."
         for each in data.categories[:3]:
