@@ -16,7 +16,6 @@ from playground.session import columns, edits
 from playground.ui.widgets.legend import Legend
 from playground.ui.widgets.maths import Maths
 from tests.ui.test_formula_lab import replies
-from tests.ui.test_steps import text_of
 
 C = np.array([54.6, 59.4, 64.9, 69.8, 20.4, 25.0, 30.2, 60.2])
 K = np.array([0.002998, 0.005103, 0.01115, 0.01321, 0.0001748, 0.0002938, 0.000398, 0.0061])
@@ -162,4 +161,6 @@ def test_ridge_with_no_intercept_is_derived_on_untidy_points(launch):
     document = edits.with_data(edits.first_document(), from_arrays(np.sqrt(C), np.log(K))[0])
     document = fitting.with_degree(document, 3).set("regression.ridge", 0.1).set("lab", "regression")
     ui = launch(document.set("regression.intercept", False))
-    assert "Put in the 8 points" in "".join(map(text_of, ui.lab.findChildren(Maths)))
+    parts = [part for each in ui.lab.findChildren(Maths) for line in each.lines for part in line]
+    (matrix,) = (part for part in parts if getattr(part, "key", None) == ("numbers", "matrix"))
+    assert float(matrix.cells[0][0]) == pytest.approx(C.sum() + 0.1 * C.mean(), rel=1e-4)
