@@ -1,7 +1,7 @@
 """The open document, its undo history, and the run that follows it."""
 
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from playground.network.initial import is_initial
 from playground.network.training.restraint import Validation
 from playground.network.training.run import Progress
 from playground.session import edits
+from playground.session.budget import trim
 from playground.session.document import Document, effect
 from playground.session.labs import LABS
 from playground.session.queries import Dispatcher
@@ -22,8 +23,6 @@ from playground.session.worker import Worker
 
 UNDO_STEPS = 200
 UNDO_BYTES = 400_000_000
-# The bytes of a moment's Python objects, which outweigh a small network's numbers.
-_MOMENT_OBJECTS = 1_800
 LEAKED = "The network starts again, since it was fitted to what are now test points. Undo brings it back."
 ELSEWHERE = "The network starts again, since the points that it was fitted to are gone. Undo brings it back."
 ALL_AGAIN = "All the runs start again, so that they stay comparable. Undo brings them back."
@@ -268,25 +267,7 @@ class Session:
         return left
 
     def _trim(self) -> None:
-        """Steps share unchanged arrays, but each edit of a million points has its own copy."""
-        counted: set[int] = set()
-        total = 0
-        for age, step in enumerate(reversed(self.done)):
-            data, start = step.document.data, step.document.sheet.start
-            groups: list[tuple[Sequence[object], int]] = [([data.x], data.x.nbytes + data.y.nbytes)]
-            runs = step.document.sheet.runs
-            for each in filter(None, (start, *(runs.each if runs else ()))):
-                now = each.checkpoint
-                size = 8 * now.network.parameters + now.optimizer.memory.nbytes + _MOMENT_OBJECTS
-                groups.append(([now, *each.history.moments], size))
-            for things, size in groups:
-                new = set(map(id, things)) - counted
-                counted |= new
-                total += size * len(new)
-            if age and total > UNDO_BYTES:
-                for _ in range(len(self.done) - age):
-                    self.done.popleft()
-                return
+        trim(self.done, lambda step: [step.document], UNDO_BYTES)
 
     def _go_to(self, document: Document, reload: bool) -> None:
         if document.sheet.sweep and LABS[document.lab].trains and document.view.mode:

@@ -1,16 +1,19 @@
 import csv
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox
 
+from playground.data.arrays import from_arrays
 from playground.lessons import answers, checking
 from playground.lessons.actions import perform
 from playground.lessons.answers import Answers, Attempt
 from playground.lessons.library import Choice, Question, read, shipped
 from playground.lessons.playing import opening
+from playground.session import edits
 from playground.session.document import substance
 from playground.session.edits import first_document
 from playground.ui.lessons.authoring.marks import MarkSheet
@@ -416,3 +419,16 @@ def test_a_tolerance_with_no_percent_sign_is_a_distance(ui):
     assert ui.window.authoring.editor.slot.step.ask.within == pytest.approx(0.2 / 14.6)
     assert ui.find("Accepted answers").text() == "Accepts 14.4 to 14.8."
     assert ui.find("Tolerance").text() == "1.36986%"
+
+
+def test_undo_lets_go_of_old_drafts_that_hold_too_many_points(ui, monkeypatch):
+    monkeypatch.setattr("playground.ui.lessons.authoring.history._BYTES", 3 * 16_000)
+    editor = ui.window.authoring.editor
+    for k in range(8):
+        ui.ctx.edit("open", edits.with_data, from_arrays(np.arange(1000.0), np.arange(1000.0) * k)[0])
+        ui.settle()
+        fill(ui, "Step title" if k % 2 else "Lesson title", f"Take {k}")
+    assert 2 <= len(editor.history._done) <= 4
+    ui.window.setFocus()
+    ui.press("Ctrl+Z")
+    assert editor.slot.step.title == "Take 5"

@@ -8,8 +8,13 @@ from typing import NamedTuple
 from PySide6.QtGui import QAction
 
 from playground.lessons.authoring.draft import Draft
-from playground.session.session import UNDO_STEPS
+from playground.session.budget import trim
+from playground.session.document import Document
+from playground.session.session import UNDO_STEPS, UndoStep
 from playground.ui.shell.menus import Menus
+
+# For the points and weights that only earlier drafts hold.
+_BYTES = 100_000_000
 
 
 class Moment(NamedTuple):
@@ -18,7 +23,12 @@ class Moment(NamedTuple):
     # The step that was open.
     key: int
     # The playground's latest undo step in each take, which tells whose turn it is.
-    marks: dict[Hashable, object]
+    marks: dict[Hashable, UndoStep | None]
+
+
+def _documents(moment: Moment) -> list[Document]:
+    snapshots = (*moment.draft.starts.values(), *(slot.solution for slot in moment.draft.slots))
+    return [each.document for each in (*snapshots, *moment.marks.values()) if each]
 
 
 class History:
@@ -26,7 +36,7 @@ class History:
         self._session = menus.ctx.session
         self._done: deque[Moment] = deque(maxlen=UNDO_STEPS)
         self._undone: deque[Moment] = deque()
-        self._marks: dict[Hashable, object] = {}
+        self._marks: dict[Hashable, UndoStep | None] = {}
         self._gesture: Hashable = None
         # Each stands in the menu for the playground's own, while it is its turn.
         self._actions: list[tuple[str, QAction, QAction, deque[Moment]]] = []
@@ -44,6 +54,8 @@ class History:
     def note(self, label: str, before: Draft, key: int, gesture: Hashable) -> None:
         if gesture is None or gesture != self._gesture:
             self._done.append(Moment(label, before, key, dict(self._marks)))
+            present = {*map(id, _documents(self._done[-1]))}
+            trim(self._done, lambda past: (d for d in _documents(past) if id(d) not in present), _BYTES)
         self._gesture = gesture
         self._undone.clear()
 
