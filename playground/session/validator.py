@@ -94,7 +94,9 @@ def leaves_one_out(settings: NetworkSettings | RegressionSettings) -> bool:
 def pin_validation(pin: Pin, data: Dataset, splits: bool = True, rows: Array | None = None) -> float | None:
     """On just these `rows`, or else None. A network's came with it, and is of all the rows."""
     rows = np.ones(len(data), bool) if rows is None else rows
-    if pin.progress.data is not data:
+    then = pin.progress.data
+    # A new column that is not in use leaves the points as they were.
+    if then is None or not (then.x is data.x and then.y is data.y and then.test is data.test):
         return None
     if not isinstance(pin.settings, RegressionSettings):
         return pin.validation if rows.all() else None

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -12,7 +13,10 @@ from playground.files.tables.draft import Reading
 from playground.files.tables.options import ReadOptions
 from playground.labs.regression import edits as fitting
 from playground.labs.regression import status
+from playground.scene.marks import Dots
+from playground.scene.theme import LIGHT
 from playground.session import columns, edits
+from playground.ui.labs.regression.plane import plane_marks
 from playground.ui.widgets.legend import Legend
 from playground.ui.widgets.maths import Maths
 from tests.ui.test_formula_lab import replies
@@ -164,3 +168,36 @@ def test_ridge_with_no_intercept_is_derived_on_untidy_points(launch):
     parts = [part for each in ui.lab.findChildren(Maths) for line in each.lines for part in line]
     (matrix,) = (part for part in parts if getattr(part, "key", None) == ("numbers", "matrix"))
     assert float(matrix.cells[0][0]) == pytest.approx(C.sum() + 0.1 * C.mean(), rel=1e-4)
+
+
+def test_a_curved_fit_is_drawn_curved_through_its_points():
+    x = np.random.default_rng(0).uniform(0, 10, (200, 2))
+    data = from_arrays({"u": x[:, 0], "v": x[:, 1]}, x[:, 1] - 2 * (x[:, 0] - 5) ** 2)[0]
+    document = columns.with_column(edits.with_data(edits.first_document(), data), "u^2")
+    document = columns.with_input_toggled(document, "u^2")
+    # Seen along v, each point has to lie among the lines of the net.
+    marks = plane_marks(fitting.fit_of(document), "#123456", document.data, document.sheet.frame, LIGHT, 0, 0)
+    (net,) = (mark.ends.reshape(-1, 2) for mark in marks if mark.colour == "#123456")
+    points = np.vstack([np.c_[mark.x, mark.y] for mark in marks if isinstance(mark, Dots)])
+    assert len(points) == 200 and np.linalg.norm(points[:, None] - net, axis=2).min(axis=1).max() < 0.08
+
+
+def test_no_value_is_made_up_for_a_second_target(launch):
+    data = from_arrays(C, np.c_[K, C**2])[0]
+    ui = launch(edits.with_data(edits.first_document(), data).set("lab", "regression"))
+    at = ui.board.pixel(45, 0.01).toPoint()
+    QTest.mouseDClick(ui.board.viewport(), Qt.MouseButton.LeftButton, pos=at)
+    ui.settle()
+    assert len(ui.data) == 8 and "a value for each target" in ui.status
+
+
+def test_compare_says_when_it_validates_otherwise_than_result(launch):
+    x = np.linspace(0, 3, 40)
+    document = edits.with_data(edits.first_document(), from_arrays(x, np.exp(x) + np.sin(9 * x))[0])
+    document = fitting.with_formula(document.set("lab", "regression"), "a*exp(b*x)")
+    document = fitting.with_degree(fitting.with_fit_pinned(document, fitting.fit_of(document)), 2)
+    ui = launch(columns.with_column(document, "x^2"))
+    ui.click("Compare")
+    page = ui.lab.inspector.pages["compare"]
+    assert "not by leaving one out" in page._hint.text()
+    assert all(0.9 < float(row[1].value) < 1 for row in page._figures.values())

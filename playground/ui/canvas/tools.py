@@ -54,8 +54,14 @@ class Stroke:
 
     def _is_stray(self) -> bool:
         """A single click must not pass for one more measurement."""
-        stray = self.ctx.document.data.is_table and not self.double_click
-        if stray:
+        data = self.ctx.document.data
+        if data.is_table and len(data.y_names) > 1:
+            # The canvas gives only one of them, and the others would have to be made up.
+            self.ctx.say(
+                "A new point needs a value for each target. Type it in the table of points (Ctrl+T)."
+            )
+            return True
+        if stray := data.is_table and not self.double_click:
             self.ctx.say("These points are measurements. Double-click to add one of your own.")
         return stray
 

@@ -46,6 +46,9 @@ class PointsGrid(Grid):
         trigger = Grid.EditTrigger
         self.setEditTriggers(trigger.AnyKeyPressed | trigger.DoubleClicked | trigger.EditKeyPressed)
         self.setStyleSheet(f"{self.styleSheet()} QHeaderView::section {{ padding: 3px 2px; }}")
+        # Else a row's number runs into a column that is scrolled half away.
+        edge = f"QHeaderView::section {{ border-right: 1px solid {ctx.theme.edge}; padding-right: 4px; }}"
+        self.verticalHeader().setStyleSheet(edge)
         header = self.horizontalHeader()
         # To learn whether a column is selected, a header would ask about each of a million rows.
         header.setSelectionModel(QItemSelectionModel(self.rows, self))

@@ -110,6 +110,10 @@ def _scored(
             found[-k] = {"train": "diverged" * (each.status == "diverged")}
     score = "accuracy" if data.classes else "R²"
     note = f"Scores are {score} on {words}."
+    if "validation" in headings and not trains:
+        note += (
+            " Validation is on the splits that networks use, not by leaving one out as under Result." * splits
+        )
     if counts:
         note = (
             f"Scores are {score}: a run's on its own points" + f", and a pin's on {words}" * bool(pins) + "."
@@ -186,7 +190,8 @@ class Compare(View):
                 text = held if heading == "test" else heading
                 grid.addWidget(label(text, "note"), 0, place, Qt.AlignmentFlag.AlignRight)
         else:
-            text = "Pin a result, change something, and see both: the pinned one stays as a dashed ghost."
+            ghost = "" if data.raster else ": the pinned one stays as a dashed ghost"
+            text = f"Pin a result, change something, and see both{ghost}."
             grid.addWidget(label(text, "muted", wrap=True), 0, 1)
         for pin, text in zip(pins, described, strict=False):
             if isinstance(pin.settings, NetworkSettings):

@@ -33,7 +33,11 @@ class Figures(QWidget):
         if isinstance(event, QHelpEvent):
             place = (event.y() - self._theme.px(6)) // self._theme.px(22)
             cells = self.rows[place] if 0 <= place < len(self.rows) else ()
-            words = " ".join(explained(cell) for cell in (cells[:1] if place else cells[1:]))
+            words = explained(cells[0]) if place and cells else ""
+            if not place:
+                words = " ".join(
+                    f"{each.capitalize()}: {explained(each)}" for each in cells[1:] if explained(each)
+                )
             QToolTip.showText(event.globalPos(), tooltip(words.strip()), self)
             return True
         return super().event(event)

@@ -22,7 +22,29 @@ from playground.ui.widgets.basics import Readout, View, tip
 from playground.ui.widgets.cards import Card
 
 _MOST_POINTS = 600
-_HEIGHT = 0.8
+_HEIGHT, _MESH = 0.8, 25
+
+
+def _surface(mesh: Array, camera: Array, ink: str) -> list[Mark]:
+    """A flat one is a sheet. A curved one, as with T^2 beside T, is a net that ends at the box."""
+    heights = mesh[..., 2]
+    shares = np.linspace(0, 1, _MESH)
+    flat = heights[0, 0] + np.add.outer(
+        *(shares * (end - heights[0, 0]) for end in heights[[-1, 0], [0, -1]])
+    )
+    if not np.allclose(heights, flat, atol=1e-3):
+        lines = np.concatenate([mesh[::2], mesh.swapaxes(0, 1)[::2]])
+        ends = np.stack([lines[:, :-1], lines[:, 1:]], axis=2).reshape(-1, 2, 3)
+        ends = ends[(abs(ends[..., 2]) < 1.15).all(axis=1)]
+        return [Segments((ends @ camera).reshape(-1, 4), ink, 1, 0.7)]
+    # A parallelogram is the band between the two ways from its leftmost corner to its rightmost.
+    seen = mesh[::4, ::4] @ camera
+    outline = seen[[0, 0, -1, -1], [0, -1, -1, 0]]
+    outline = np.roll(outline, -outline[:, 0].argmin(), axis=0)
+    stops = np.sort(outline[:, 0])
+    sheet = Band(stops, np.interp(stops, *outline[:3].T), np.interp(stops, *outline[[0, 3, 2]].T), ink, 0.22)
+    ends = np.hstack([np.vstack([seen[0], seen[:, 0]]), np.vstack([seen[-1], seen[:, -1]])])
+    return [sheet, Segments(ends, ink, 1, 0.55)]
 
 
 def plane_marks(
@@ -54,8 +76,8 @@ def plane_marks(
     marks: list[Mark] = [strokes(corners[first], corners[second], theme.edge, 1)]
     points = boxed(x, y, z)
     if model:
-        across, up = (np.ravel(each) for each in np.meshgrid(*(np.linspace(*span, 7) for span in spans[:2])))
-        mesh = boxed(across, up, model.predict(frame.inputs_at(data, across, up))).reshape(7, 7, 3)
+        across, up = map(np.ravel, np.meshgrid(*(np.linspace(*span, _MESH) for span in spans[:2])))
+        mesh = boxed(across, up, model.predict(frame.inputs_at(data, across, up))).reshape(_MESH, _MESH, 3)
         feet, above = boxed(x, y, fitted), z >= fitted
         # Whichever side of the plane faces the eye is drawn last.
         one, other = (mesh[[0, -1], [-1, 0]] - mesh[0, 0]) @ camera
@@ -71,15 +93,7 @@ def plane_marks(
                 )
             ]
 
-        # A parallelogram is the band between the two ways from its leftmost corner to its rightmost.
-        outline = mesh[[0, 0, -1, -1], [0, -1, -1, 0]] @ camera
-        outline = np.roll(outline, -outline[:, 0].argmin(), axis=0)
-        stops = np.sort(outline[:, 0])
-        sheet = Band(
-            stops, np.interp(stops, *outline[:3].T), np.interp(stops, *outline[[0, 3, 2]].T), ink, 0.22
-        )
-        lines = strokes(np.vstack([mesh[0], mesh[:, 0]]), np.vstack([mesh[-1], mesh[:, -1]]), ink, 0.55)
-        marks += [*side(~near), sheet, lines, *side(near)]
+        marks += [*side(~near), *_surface(mesh, camera, ink), *side(near)]
     else:
         marks.append(dots(points, theme.point))
     names = (*frame.names(data), data.y_names[frame.target])
@@ -116,7 +130,8 @@ class Plane(View):
         ink = theme.negative if scene.hand else theme.accent
         self._query.ask(plane_marks, model, ink, data, scene.frame, theme, explore.turn, explore.tilt)
         caption = f"{_MOST_POINTS} of the points" if len(data) > _MOST_POINTS else "drag to turn"
-        self._caption.put("points moved to the other inputs' means" if model and data.inputs > 2 else caption)
+        moved = model and scene.frame.held_inputs(data)
+        self._caption.put("points moved to the other inputs' means" if moved else caption)
 
     def _take(self, marks: list[Mark]) -> None:
         self.marks = marks
