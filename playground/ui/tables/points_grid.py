@@ -238,7 +238,9 @@ class PointsGrid(Grid):
     def _size_columns(self) -> None:
         header, px, last = self.horizontalHeader(), self.ctx.theme.px, self.rows.test_column
         header.setMinimumSectionSize(px(30))
-        header.setDefaultSectionSize(px(90))
+        # Three columns are in view, unless the first numbers need more room.
+        texts = (self.rows.index(row, column).data() for row in range(30) for column in range(min(last, 8)))
+        header.setDefaultSectionSize(px(92 if any(len(text or "") > 9 for text in texts) else 80))
         mode = QHeaderView.ResizeMode
         header.setSectionResizeMode(mode.Stretch if last <= 3 else mode.Interactive)
         header.setSectionResizeMode(last, mode.Fixed)
