@@ -20,14 +20,15 @@ def growing(last: float, least: float = 10) -> Span:
     return 0.0, max(ceil(last / step) * step, least)
 
 
-def decades(values: Array, most: int = 12, latest: float | None = None) -> Span:
-    """A log range round the values, in half decades. A spike is cut off sooner than the `latest` value."""
+def decades(values: Array, most: int = 12, ends: Array | None = None) -> Span:
+    """A log range round the values, in half decades. A spike is cut off, but never a curve's two `ends`."""
     values = values[np.isfinite(values) & (values > 0)].clip(FLOOR, 1e300)
     if not len(values):
         return 0.01, 1.0
     high = ceil(2 * log10(values.max()) + 0.05) / 2
-    if latest and latest > 0:
-        high = min(high, floor(log10(min(latest, 1e300))) + most - 1)
+    if ends is not None and len(logs := np.log10(ends[np.isfinite(ends) & (ends > 0)].clip(FLOOR, 1e300))):
+        most = max(most, ceil(logs.max()) - floor(logs.min()) + 2)
+        high = min(high, floor(logs.min()) + most - 1)
     low = min(max(floor(2 * log10(values.min()) - 0.05) / 2, high - most), high - 1.5)
     return 10.0**low, 10.0**high
 

@@ -47,7 +47,7 @@ def test_short_numbers(value, text):
 
 
 def test_a_spike_does_not_push_the_present_loss_off_the_chart():
-    low, high = decades(np.array([2.0, 1e21, 2.3]), latest=2.3)
+    low, high = decades(np.array([2.0, 1e21, 2.3]), ends=np.array([2.0, 2.3]))
     assert low < 2.0 and 1e6 < high < 1e21
 
 
@@ -113,3 +113,9 @@ def test_the_contributions_add_up_from_the_base_that_is_marked(level, units, out
 
 def test_a_short_logarithmic_axis_has_two_ticks_to_give_its_scale():
     assert len(Axis((5.5, 17.0), 70, 0, log=True).ticks(30)) >= 2
+
+
+def test_a_loss_that_falls_to_rounding_keeps_its_start_on_the_chart():
+    losses = np.array([0.138, 0.01, 1e-9, 1e-21, 3e-32])
+    low, high = decades(losses, ends=losses[[0, -1]])
+    assert low < 3e-32 and 0.138 < high <= 1

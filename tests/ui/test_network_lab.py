@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 
 from playground.labs.network.portraits import matrix_picture
 from playground.labs.network.unit_names import Unit, Weight
+from playground.lessons.actions import perform
 from playground.network.model import Network
 from playground.network.training.run import Progress, Run
 from playground.scene.theme import LIGHT
@@ -294,3 +295,12 @@ def test_deleting_every_point_in_mid_run_waits_for_more(ui):
     ui.draw((1, 2))
     ui.until(lambda: ui.now.train_loss is not None and ui.now.train_loss < 1e-3)
     assert ui.now.network.predict([1.0])[0, 0] == pytest.approx(2, abs=0.1)
+
+
+def test_the_gradients_reach_the_epoch_of_a_pause(launch):
+    ui = launch(perform(edits.first_document(), {"train": 73, "view.tab": "gradients"}))
+    history = ui.session.run.progress.history
+    dots = drawn(ui.lab.inspector.pages["gradients"].plot, "gradients")[1::2]
+    assert history.gradient_epochs[-1] < 73 and [mark.x[0] for mark in dots] == [73] * 3
+    anew = Run(ui.data, ui.document.sheet.network, Progress.of(ui.now.network)).progress().history
+    assert [mark.y[0] for mark in dots] == pytest.approx(anew.gradients[0])

@@ -4,7 +4,10 @@ from functools import partial
 
 import numpy as np
 
+from playground.data.dataset import Dataset
 from playground.labs.network.unit_names import layer_mark
+from playground.network.training.history import Checkpoint
+from playground.network.training.problem import Evaluator, Problem, gains_from_float32
 from playground.scene import shading
 from playground.scene.marks import Dots, Mark, vertical
 from playground.scene.series import decades, growing, trace
@@ -17,6 +20,15 @@ from playground.ui.widgets.cards import Tab
 from playground.ui.widgets.legend import Legend
 
 
+@np.errstate(all="ignore")
+def _measured(now: Checkpoint, data: Dataset) -> tuple[Checkpoint, list[float]]:
+    network = now.network
+    problem = Problem(network, data, gains_from_float32(network))
+    if not problem.train.size:
+        return now, [np.nan] * len(network.weights)
+    return now, Evaluator(problem, network.flat(problem.dtype), problem.train).gradient_sizes()
+
+
 class GradientsView(View):
     def __init__(self, ctx: Context, run: RunHandle) -> None:
         super().__init__(ctx, minor=True)
@@ -25,7 +37,14 @@ class GradientsView(View):
         tip(self.plot, "The root mean square of ∂(E/N)/∂w over each layer's weights, without biases.")
         self._legend = Legend(ctx.theme)
         self._drawn = Memo()
+        # The history has only some epochs, so the sizes at a pause are measured here.
+        self._present: tuple[Checkpoint, list[float]] | None = None
+        self._query = ctx.query(self._take)
         column((self.plot, 1), self._legend, on=self, gap=0)
+
+    def _take(self, present: tuple[Checkpoint, list[float]]) -> None:
+        self._present = present
+        self.refresh()
 
     def refresh(self) -> None:
         progress, theme = self._run.progress, self.theme
@@ -33,6 +52,11 @@ class GradientsView(View):
             return
         history, now = progress.history, progress.checkpoint.epoch
         epochs, sizes = history.gradient_epochs, history.gradients
+        resting = not (self._run.playing or self.ctx.pointer.dragging)
+        if resting and len(epochs) and now > epochs[-1] and progress.data is not None:
+            self._query.ask(_measured, progress.checkpoint, progress.data)
+            if self._present and self._present[0] is progress.checkpoint:
+                epochs, sizes = np.r_[epochs, now], np.vstack([sizes, self._present[1]])
         rewound = now if now < epochs.max(initial=0) else None
         if not self._drawn.changed(epochs.tolist(), sizes[-1:].tolist(), rewound):
             return

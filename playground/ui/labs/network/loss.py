@@ -172,7 +172,7 @@ class LossCard(Card):
         plot.name_axes("epoch", "E/N on a sample" if progress.sampled else "E/N")
         plot.frame(
             growing(last),
-            decades(losses, latest=now.train_loss) if log else growing(highest, 0),
+            decades(losses, ends=np.r_[train[:1], now.train_loss or 0]) if log else growing(highest, 0),
             y_log=log,
             whole_x=True,
         )

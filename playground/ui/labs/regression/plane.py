@@ -129,7 +129,8 @@ class Plane(View):
         data, model = scene.solved.data, scene.hand or (scene.solved.fit if revealed(self.ctx) else None)
         ink = theme.negative if scene.hand else theme.accent
         self._query.ask(plane_marks, model, ink, data, scene.frame, theme, explore.turn, explore.tilt)
-        caption = f"{_MOST_POINTS} of the points" if len(data) > _MOST_POINTS else "drag to turn"
+        caption = "blue above, orange below" if model else "drag to turn"
+        caption = f"{_MOST_POINTS} of the points" if len(data) > _MOST_POINTS else caption
         moved = model and scene.frame.held_inputs(data)
         self._caption.put("points moved to the other inputs' means" if moved else caption)
 
