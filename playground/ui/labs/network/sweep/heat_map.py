@@ -135,7 +135,8 @@ class HeatMap(Picker):
         room = self.boxes[0].width() - self.theme.px(2)
         for digits, each in [(3, size)] * (size >= 8) + [(2, smaller) for smaller in range(size, 7, -1)]:
             longest = max((_brief(loss, digits) for loss in losses), key=len, default="")
-            if self.width_of([longest], each) <= room:
+            # A third digit is not worth a crowded look.
+            if self.width_of([longest], each) + self.theme.px(10) * (digits > 2) <= room:
                 return digits, each
         return 1, size
 
