@@ -270,7 +270,10 @@ def test_runs_that_tie_are_said_to_and_the_quicker_is_flagged(launch):
     fan_out(ui, "Rate")
     ui.type("First values", "0.003, 0.1")
     train_to(ui, 60)
-    assert ui.status == "2 runs tie on validation points, with accuracy 100.0%. The first there was rate 0.1."
+    assert (
+        ui.status
+        == "2 runs tie on validation points, with accuracy 100.0%. The first to get there was rate 0.1."
+    )
 
 
 def test_the_tiles_and_the_heat_map_show_one_moment(ui):

@@ -118,5 +118,7 @@ def sweep_sentence(
     figure = f"accuracy {percent(score)}" if runs.data.classes else f"R² {short(score, 3)}"
     best = run_name(runs, ranking.best)
     if (tied := len(ranking.leaders)) > 1:
-        return f"{tied} runs tie on validation points, with {figure}. The first there was {best}.{note}"
+        return (
+            f"{tied} runs tie on validation points, with {figure}. The first to get there was {best}.{note}"
+        )
     return f"Best on validation points: {best}, with {figure}.{note} Click a run to go on with it."

@@ -109,7 +109,9 @@ class Landscape:
 def landscape(fit: Fit, data: Dataset, centred: bool = False) -> Landscape:
     """Plain least squares on the points that the fit was made from, whatever its ridge or `direct`."""
     if len(fit.coefficients) != 2 or fit.uncentred or fit.solution is None:
-        raise InputError("The map of F needs a model with two parameters: an intercept and a slope.")
+        raise InputError(
+            "The map of F is for a line or a straightened curve, with two parameters: an intercept and a slope."
+        )
     x, y, sigma = linear_points(fit, data)
     if not len(y):
         raise InputError("No point can be straightened, so there is no map of F.")

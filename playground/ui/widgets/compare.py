@@ -116,7 +116,9 @@ def _scored(
         )
     if counts:
         note = (
-            f"Scores are {score}: a run's on its own points" + f", and a pin's on {words}" * bool(pins) + "."
+            f"Scores are {score}: a run's training score is on its own points"
+            + f", and a pin's scores are on {words}" * bool(pins)
+            + "."
         )
     return {key: [texts.get(name, "") for name in headings] for key, texts in found.items()}, note
 
