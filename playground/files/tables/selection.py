@@ -227,8 +227,7 @@ def suggest(table: Table, classes: bool = True) -> Roles:
 
 
 def _only_counts_rows(column: Column) -> bool:
-    counts = np.array_equal(np.diff(column.values), np.ones(len(column.values) - 1))
-    return counts and column.name.lower().rstrip(".") in _COUNTERS
+    return column.name.lower().rstrip(".") in _COUNTERS and bool((np.diff(column.values) == 1).all())
 
 
 def _looks_like_classes(column: Column) -> bool:

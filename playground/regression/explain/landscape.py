@@ -110,7 +110,7 @@ def landscape(fit: Fit, data: Dataset, centred: bool = False) -> Landscape:
     """Plain least squares on the points that the fit was made from, whatever its ridge or `direct`."""
     if len(fit.coefficients) != 2 or fit.uncentred or fit.solution is None:
         raise InputError(
-            "The map of F is for a line or a straightened curve, with two parameters: an intercept and a slope."
+            "The map of F needs a line or straightened curve, with two parameters: an intercept and a slope."
         )
     x, y, sigma = linear_points(fit, data)
     if not len(y):

@@ -15,7 +15,7 @@ from playground.ui.lessons.authoring import fields
 from playground.ui.lessons.authoring.editor import Editor
 from playground.ui.lessons.authoring.page import Page
 from playground.ui.widgets.basics import button, column, label, row, tip
-from playground.ui.widgets.inputs import Segments
+from playground.ui.widgets.inputs import Segments, typed_number
 
 MOST_CHOICES = 8
 _KINDS = [
@@ -88,9 +88,9 @@ class QuestionPage(Page):
 
     def _share(self, distance: float) -> float:
         factor, measure = vocabulary.multiple(self.ask.number)
-        if distance and (measure or factor == UNSET or not float(factor)):
+        if distance and (measure or factor == UNSET or not typed_number(factor)):
             raise InputError("Give a percentage of the right answer, such as 2%.")
-        return distance and distance / abs(float(factor))
+        return distance and distance / abs(typed_number(factor))
 
     def _tolerate(self, share: str) -> None:
         if not 0 <= float(share) <= 1:
