@@ -55,6 +55,7 @@ def test_done_names_the_epoch_that_met_the_goal_and_stays_on_its_own_step(ui):
     ui.until(lambda: ui.session.run.poll() and ui.now.epoch > first)
     ui.window.lessons.tutor.refresh()
     ui.window.lessons.go_to(2)
+    ui.until(lambda: ui.window.lessons.index == 2)
     ui.settle()
     assert not panel.done.isVisible() and not panel.asking.isVisible()
 

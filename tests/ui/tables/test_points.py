@@ -17,8 +17,8 @@ from tests.ui.driver import LEFT
 
 @pytest.fixture
 def table(launch):
-    def opened(x=(1, 2, 3), y=(2, 4, 5), classify=False):
-        ui = launch(edits.with_data(edits.first_document(), from_arrays(x, y, classify)[0]))
+    def opened(x=(1, 2, 3), y=(2, 4, 5), classify=False, lab="network"):
+        ui = launch(edits.with_data(edits.first_document(), from_arrays(x, y, classify)[0]).set("lab", lab))
         ui.press("Ctrl+T")
         return ui, ui.find("Table of points")
 
@@ -199,7 +199,8 @@ def test_the_selection_goes_both_ways_and_a_drag_shows_live(table):
 def test_selecting_many_rows_asks_about_few(table, monkeypatch):
     asked, flags = [], PointsModel.flags
     monkeypatch.setattr(PointsModel, "flags", lambda self, index: asked.append(1) or flags(self, index))
-    ui, grid = table(np.arange(50_000), np.arange(50_000))
+    # The network lab would first spend many seconds on validation.
+    ui, grid = table(np.arange(50_000), np.arange(50_000), lab="regression")
     ui.press("Ctrl+A")
     grid.grab()
     assert len(ui.ctx.selected()) == 50_000 and 0 < len(asked) < 5000
