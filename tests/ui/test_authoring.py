@@ -432,3 +432,14 @@ def test_undo_lets_go_of_old_drafts_that_hold_too_many_points(ui, monkeypatch):
     ui.window.setFocus()
     ui.press("Ctrl+Z")
     assert editor.slot.step.title == "Take 5"
+
+
+def test_no_step_is_added_or_deleted_while_a_mistake_is_being_typed(ui):
+    three_steps(ui)
+    for action in ("Delete the step", "Add step"):
+        ui.type("Degree value", "=1+1")
+        press(ui, action)
+        assert titles(ui) == ["A", "B", "C"] and "First mend what you are typing" in ui.status
+    ui.press("Esc")
+    press(ui, "Delete the step")
+    assert titles(ui) == ["A", "B"]

@@ -179,6 +179,8 @@ class Editor:
             self._show(Take(key))
 
     def add(self) -> None:
+        if not self._projects.finish_typing():
+            return
         start = self._session.recorded()
         if self.change("new step", lambda draft: draft.added(self.key, start)):
             self.tab = "Text"
@@ -189,6 +191,9 @@ class Editor:
         self.change("moving of the step", lambda draft: draft.moved(self.key, place), gesture)
 
     def delete(self) -> None:
+        # Else the step would go, and the editor could not leave it.
+        if not self._projects.finish_typing():
+            return
         place = self.draft.place(self.key)
         self.change("deleting of the step", lambda draft: draft.without(self.key))
         self.go_to(self.draft.slots[min(place, len(self.draft.slots) - 1)].key)
