@@ -5,15 +5,16 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from playground.core.errors import InputError
 from playground.core.notation import isolated
 from playground.core.numbers import listed
 from playground.data.calculating import dependent_inputs, fill_dependent
 from playground.data.choosing import encoded_like
-from playground.data.columns import Column
+from playground.data.columns import Category, Column
 from playground.data.dataset import Dataset
-from playground.data.origins import ZERO, date_origins, written
+from playground.data.origins import ZERO, Origins, date_origins, written
 
 _DAY = timedelta(1)
 
@@ -48,7 +49,23 @@ def typed_point(data: Dataset, cells: Sequence[str], number: Callable[[str], flo
     return tuple(x[0].tolist())
 
 
-def as_date(days: float, origin: datetime) -> float | str:
+def as_typed(
+    x: ArrayLike, names: Sequence[str], categories: Sequence[Category], origins: Origins
+) -> dict[str, float | str]:
+    """The way back from `typed_point`: a cell for each column."""
+    row = np.atleast_1d(np.asarray(x, float))
+    cells: list[tuple[str, float | str]] = [
+        (name, _as_date(value, origins.get(name, ZERO)))
+        for name, value in zip(names, row.tolist(), strict=True)
+    ]
+    for category in sorted(categories, key=lambda each: -each.start):
+        code = category.codes(row[None])
+        one = (category.indicators(code) == row[category.inputs]).all()
+        cells[category.inputs] = [(category.name, category.levels[int(code[0])] if one else "a mixture")]
+    return dict(cells)
+
+
+def _as_date(days: float, origin: datetime) -> float | str:
     """To the second. A duration, or a day beyond the calendar, stays a number."""
     with suppress(OverflowError):
         return days if origin == ZERO else written(origin + timedelta(seconds=round(days * 86_400)))

@@ -85,6 +85,10 @@ class Frame(Struct, frozen=True, forbid_unknown_fields=True):
             return None
         return None if self.across in range(data.inputs)[category.inputs] else category
 
+    def can_show_range(self, data: Dataset) -> bool:
+        """Whether the input to which a fitted range applies runs across."""
+        return self.across == data.first_number
+
     def around(self, data: Dataset) -> "Frame":
         across, up = self.places(data)
         low, high = span_of(data.y[:, self.target], 0)

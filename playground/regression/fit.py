@@ -14,11 +14,11 @@ from playground.core.notation import PYTHON, TEXT, Text, isolated
 from playground.core.numbers import plus_minus, short
 from playground.data import metrics
 from playground.data.arrays import as_columns, inputs_like
-from playground.data.asking import as_date
+from playground.data.asking import as_typed
 from playground.data.columns import Category
 from playground.data.dataset import Array, Dataset
 from playground.data.formula.tree import Node, number
-from playground.data.origins import ZERO, Origins
+from playground.data.origins import Origins
 from playground.data.scaling import Scaling
 from playground.network.model import Network
 from playground.regression.equation import TOLERANCE, Equation
@@ -307,16 +307,7 @@ class Fit(Estimate):
 
     def place(self, x: ArrayLike) -> dict[str, float | str]:
         """One point by its columns, with a category's level by name, and days as a date."""
-        row = np.atleast_1d(np.asarray(x, float))
-        cells: list[tuple[str, float | str]] = [
-            (name, as_date(value, self.origins.get(name, ZERO)))
-            for name, value in zip(self.x_names, row.tolist(), strict=True)
-        ]
-        for category in sorted(self.categories, key=lambda each: -each.start):
-            code = category.codes(row[None])
-            one = (category.indicators(code) == row[category.inputs]).all()
-            cells[category.inputs] = [(category.name, category.levels[int(code[0])] if one else "a mixture")]
-        return dict(cells)
+        return as_typed(x, self.x_names, self.categories, self.origins)
 
     def at(self, x: ArrayLike) -> list[Prediction]:
         """For each point, y with both of its intervals."""

@@ -45,7 +45,9 @@ def with_roles(
         frame = replace(frame, colour=old.frame.colour)
     # An axis that still shows the same column stays logarithmic.
     same_x, same_y = (a == b for a, b in zip(frame.names(data), old.frame.names(old.data), strict=True))
-    frame = replace(frame, x_log=old.frame.x_log and same_x, y_log=old.frame.y_log and same_y).around(data)
+    x_log, y_log = old.frame.x_log and same_x, old.frame.y_log and same_y
+    if x_log or y_log:
+        frame = replace(frame, x_log=x_log, y_log=y_log).around(data)
     return document.holding(replace(sheet, regression=regression, frame=frame))
 
 

@@ -64,7 +64,7 @@ def scene(
     layers, x = result.layers, frame.along(_ALONG)
     result.bars = error_bars(data, settings, frame)
     layers["bars"] = result.bars.marks(theme) if result.bars else []
-    layers["range"] = range_marks(settings, frame, theme) if frame.across == data.first_number else []
+    layers["range"] = range_marks(settings, frame, theme) if frame.can_show_range(data) else []
     layers["left out"] = _left_out(solved, frame, theme)
     if fit is None:
         return result
@@ -166,7 +166,7 @@ def _left_out(solved: Solved, frame: Frame, theme: Theme) -> list[Mark]:
     if not (settings.struck or (solved.fit and solved.fit.rows_skipped)):
         return []
     out = solved.fit.left_out if solved.fit else np.zeros(len(points), bool)
-    if settings.x_range and frame.across == points.first_number:
+    if settings.x_range and frame.can_show_range(points):
         low, high = sorted(settings.x_range)
         out = out & (low <= points.x[:, frame.across]) & (points.x[:, frame.across] <= high)
     x, y = frame.places(points.rows(np.flatnonzero(out | np.isin(points.ids, settings.struck))[:2000]))

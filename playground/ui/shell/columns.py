@@ -40,8 +40,9 @@ def _change(ctx: Context, name: str, change: Callable[..., Document], *arguments
     if new.kind != old.kind:
         there, title = old.sheets[new.kind], KINDS[new.kind].title
         own = (there.data.recipe is None and len(there.data)) or there.data.drawn.any() or there.pins
-        trained = there.start is not None and there.start.checkpoint.epoch > 0
-        replaced = " in place of the work that was there. Undo brings that back" * bool(own or trained)
+        replaced = " in place of the work that was there. Undo brings that back" * bool(
+            own or _is_trained(there)
+        )
         news.append(f"The table has moved to {title}{replaced}.")
     if new.sheet.run != old.sheet.run and (left := _left_behind(old.sheet)):
         news.append(f"{left} with the old columns. Undo brings that work back.")
@@ -52,9 +53,12 @@ def _change(ctx: Context, name: str, change: Callable[..., Document], *arguments
     return True
 
 
+def _is_trained(sheet: Sheet) -> bool:
+    return sheet.start is not None and sheet.start.checkpoint.epoch > 0
+
+
 def _left_behind(sheet: Sheet) -> str:
-    trained = sheet.start is not None and sheet.start.checkpoint.epoch > 0
-    work = ["the pinned results"] * bool(sheet.pins) + ["the trained network"] * trained
+    work = ["the pinned results"] * bool(sheet.pins) + ["the trained network"] * _is_trained(sheet)
     work += ["the varied runs"] * bool(sheet.sweep)
     return f"{listed(work).capitalize()} went" if work else ""
 

@@ -145,7 +145,7 @@ def _points(form: Form) -> None:
         for name, each in tools.items():
             each.setCheckable(True)
             each.setChecked(ctx.pointer.tool == name)
-        first = document.sheet.frame.across == document.data.first_number
+        first = document.sheet.frame.can_show_range(document.data)
         tools["range"].setEnabled(first)
         tip(tools["range"], TOOLS["range"][1] if first else "Put the first input across, under Axes.")
 

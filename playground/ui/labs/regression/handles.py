@@ -72,7 +72,7 @@ class Range(Stroke):
         self.edge = _EdgeDrag(self.plot, self.plot.x_axis.tidy(at.x(), self.ctx.pointer.snaps))
 
     def drag(self, at: QPointF) -> None:
-        if self.ctx.document.sheet.frame.across == self.ctx.document.data.first_number:
+        if self.ctx.document.sheet.frame.can_show_range(self.ctx.document.data):
             self.edge.drag(at)
         self.ctx.point(tool="point")
 
@@ -110,7 +110,7 @@ def _bar_at(board: Board, scene: Scene, at: QPointF) -> Drag | None:
 
 
 def _edge_at(board: Board, scene: Scene, at: QPointF) -> Drag | None:
-    ends = scene.solved.settings.x_range if scene.frame.across == scene.solved.data.first_number else None
+    ends = scene.solved.settings.x_range if scene.frame.can_show_range(scene.solved.data) else None
     for edge, other in (ends, ends[::-1]) if ends else ():
         if abs(board.x_axis.pixels(edge) - at.x()) <= _LINE * board.theme.zoom:
             return None if len(within(board, at, REACH / 2)) else _EdgeDrag(board, other)
