@@ -1,4 +1,5 @@
 import csv
+from collections import deque
 
 import numpy as np
 import pytest
@@ -407,6 +408,20 @@ def test_the_checks_let_go_of_a_deleted_step(ui):
     ui.click("Step 1")
     press(ui, "Delete the step")
     assert editor.key != key and editor.faults.of(key) is None
+
+
+def test_a_deleted_steps_points_are_let_go_once_undo_cannot_bring_it_back(ui):
+    editor = ui.window.authoring.editor
+    editor.history._done = deque(maxlen=3)
+    press(ui, "Add step")
+    ui.ctx.edit("open", edits.with_data, from_arrays(np.arange(9.0), np.arange(9.0))[0])
+    ui.settle()
+    key = editor.key
+    press(ui, "Delete the step")
+    assert key not in editor.draft.starts and key in {take.key for take in editor._works}
+    for k in range(3):
+        fill(ui, "Step title" if k % 2 else "Lesson title", f"Take {k}")
+    assert key not in {take.key for take in (*editor._works, *editor.history._marks)}
 
 
 def test_a_tolerance_with_no_percent_sign_is_a_distance(ui):

@@ -71,8 +71,12 @@ class Draft(Struct, frozen=True):
         """It belongs to no shipped course, and is not mistaken for its original."""
         return cls.of(replace(lesson, title=f"{lesson.title} (copy)", course="", number=0))
 
+    @property
+    def keys(self) -> list[int]:
+        return [slot.key for slot in self.slots]
+
     def place(self, key: int) -> int:
-        return [slot.key for slot in self.slots].index(key)
+        return self.keys.index(key)
 
     def slot(self, key: int) -> Slot:
         return self.slots[self.place(key)]
@@ -109,7 +113,12 @@ class Draft(Struct, frozen=True):
         return self._arranged(*others)
 
     def without(self, key: int) -> "Draft":
-        return self._arranged(*(slot for slot in self.slots if slot.key != key))
+        return self._arranged(*(slot for slot in self.slots if slot.key != key)).with_starts({})
+
+    def with_starts(self, later: Mapping[int, Snapshot]) -> "Draft":
+        """Each step starts as it does in `later`, if that says. A step that has gone keeps no start."""
+        starts = {**self.starts, **later}
+        return replace(self, starts={key: starts[key] for key in self.keys if key in starts})
 
     def lesson(self) -> Lesson:
         return replace(self.heading, title=self.title, step=tuple(map(self._step, self.slots)))

@@ -48,7 +48,7 @@ class Faults:
         return key in self._found and self._found[key][0] == _subject(draft, key)
 
     def follow(self, draft: Draft, first: int) -> None:
-        keys = (first, *(slot.key for slot in draft.slots))
+        keys = (first, *draft.keys)
         # What is known of a step that has gone would hold on to its points and weights.
         self._found = {key: self._found[key] for key in keys if key in self._found}
         key = next((key for key in keys if not self.is_current(draft, key)), None)

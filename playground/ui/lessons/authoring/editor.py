@@ -164,6 +164,7 @@ class Editor:
         if draft != self.draft:
             self.history.note(label, self.draft, self.key, gesture and (self.key, gesture))
             self.draft, self.objection = draft, ""
+            self._forget_lost_steps()
             self.revision += gesture is None
             self.ctx.say("")
             self.follow()
@@ -324,10 +325,17 @@ class Editor:
         question = f"Discard the {self.recording} that you are recording?"
         return (question, "It joins the lesson when you press Keep.") if self.recording else None
 
+    def _forget_lost_steps(self) -> None:
+        """The work on a deleted step is kept for as long as undo can bring the step back."""
+        keys = {*self.draft.keys, *self.history.keys()}
+        for take in [take for take in self._works if take.key not in keys]:
+            del self._works[take]
+            self.history.forget(take)
+
     def _travel(self, back: bool) -> None:
         draft, key = self.history.travel(back, self.captured(), self.key)
         ending = self.ending and draft.slots == self.draft.slots
-        self.draft = replace(draft, starts=self.draft.starts)
+        self.draft = draft.with_starts(self.draft.starts)
         self.key, self.ending = key, ending
         self._show(self._take if self._take and self._take.key == key else Take(key))
         self.ctx.say("")

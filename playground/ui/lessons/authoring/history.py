@@ -59,6 +59,13 @@ class History:
         self._gesture = gesture
         self._undone.clear()
 
+    def keys(self) -> set[int]:
+        """Of every step that undo or redo can bring back."""
+        return {key for moment in (*self._done, *self._undone) for key in moment.draft.keys}
+
+    def forget(self, take: Hashable) -> None:
+        self._marks.pop(take, None)
+
     def travel(self, back: bool, now: Draft, key: int) -> tuple[Draft, int]:
         source, sink = (self._done, self._undone) if back else (self._undone, self._done)
         moment, self._gesture = source.pop(), None
