@@ -3,124 +3,29 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from playground.core.numbers import counted, fixed, listed, percent, short
-from playground.data.dataset import Array, Dataset
+from playground.labs.comparison import Figures, score_names, scored
 from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_fits import run_inks
 from playground.labs.regression.edits import Solved
 from playground.network.settings import NetworkSettings
-from playground.network.training.run import Progress
-from playground.network.training.scores import scores
-from playground.regression.fit import Fit
-from playground.regression.points import used_rows
 from playground.regression.settings import applied
-from playground.scene.pictures import Model, affordable, pin_colour
+from playground.scene.pictures import pin_colour
 from playground.session import edits, variation
 from playground.session.document import Pin
 from playground.session.labs import LABS
 from playground.session.phrases import differences
 from playground.session.queries import Memo
-from playground.session.sweeps import COUNT, Runs
-from playground.session.validator import Ranking, fit_validation, leaves_one_out, pin_validation, why_unranked
+from playground.session.sweeps import Runs
 from playground.ui.context import Context
 from playground.ui.widgets.basics import Readout, View, button, column, label, row, scrolling, tip, tool
 from playground.ui.widgets.cards import Tab
 from playground.ui.widgets.inputs import Choice
 from playground.ui.widgets.vary import Steadied, go_on_with, vary
 
-# A pin's row goes by its number, run k's by −k, and the present fit's by None.
-Figures = dict[int | None, list[str]]
 Present = Callable[[], Solved | None]
-
-
-def _headings(data: Dataset, runs: Runs | None) -> list[str]:
-    validated = (runs and not why_unranked(runs)) or (data.is_table and not data.test_count)
-    return ["train"] + ["validation"] * bool(validated) + ["test"] * bool(data.test_count)
-
-
-def _figure(score: float | None, classes: bool) -> str:
-    if classes:
-        return percent(score)
-    return fixed(score, 3) if score is not None and abs(score) < 0.1 else short(score, 3, steady=True)
-
-
-def _texts(
-    model: Model, progress: Progress | None, points: Dataset, target: int, validation: float | None
-) -> dict[str, str]:
-    train, test = scores(model, points, len(points), target).score
-    values = {"train": train, "test": test, "validation": validation}
-    texts = {name: _figure(v, bool(points.classes)) for name, v in values.items()}
-    return texts | {"test": "seen"} if progress and progress.has_seen(points.held_out) else texts
-
-
-def _shared(pins: tuple[Pin, ...], data: Dataset, fit: Fit | None, most: int) -> tuple[Array, Dataset, str]:
-    """The rows that the present result takes, the points on which all are scored, and those in words."""
-    rows = used_rows(data, fit.settings) if fit else np.ones(len(data), bool)
-    if fit:
-        rows[~data.test] &= ~fit.left_out
-    sample = points = data.rows(rows).thinned(most)
-    for pin in () if data.classes else pins:
-        points = points.rows(~np.isnan(np.c_[pin.model.predict(points.x)]).any(axis=1))
-    aside, undefined = len(data) - int(rows.sum()), len(sample) - len(points)
-    without = [f"the {aside:,} that the present fit leaves out"] * bool(aside)
-    without += [f"{undefined:,} where a pin is undefined"] * bool(undefined)
-    words = "a sample of " * (len(sample) + aside < len(data)) or "the same "
-    words += counted(len(points), "point") + (f", without {listed(without)}" if without else "")
-    return rows, points, words
-
-
-def _scored(
-    pins: tuple[Pin, ...],
-    runs: Runs | None,
-    ranking: Ranking | None,
-    data: Dataset,
-    shown: int,
-    trains: bool,
-    fit: Fit | None,
-) -> tuple[Figures, str]:
-    """Every row on the same points, and a sentence that says which."""
-    if not (pins or runs):
-        return {}, ""
-    most = [affordable(pin.model, 2e8) for pin in pins]
-    most += [affordable(each.checkpoint.network, 2e8 / len(runs.each)) for each in runs.each] if runs else []
-    sample = max(min(most, default=0), 500)
-    rows, points, words = _shared(pins, data, fit, sample)
-    compared = [pin.settings for pin in pins] + ([fit.settings] if fit else [])
-    found: dict[int | None, dict[str, str]] = {}
-    headings, splits = _headings(data, runs), trains or not all(map(leaves_one_out, compared))
-    validations = [pin_validation(pin, data, splits, rows) for pin in pins]
-    for pin, validation in zip(pins, validations, strict=True):
-        target = shown if pin.target is None else pin.target
-        found[pin.number] = _texts(pin.model, pin.progress, points, target, validation)
-    if fit:
-        beside = not splits or any(each is not None for each in validations)
-        validation = fit_validation(fit.settings, data.rows(rows), fit.target, splits) if beside else None
-        found[None] = _texts(fit, None, points, fit.target, validation)
-    counts = bool(runs and COUNT in runs.plan.settings)
-    for k, each in enumerate(runs.each if runs else ()):
-        if runs and not runs.failed(k):
-            own = runs.members[k][0].thinned(sample) if counts else points
-            validation = ranking.each[k].score if ranking else None
-            found[-k] = _texts(each.checkpoint.network, each, own, shown, validation)
-        else:
-            found[-k] = {"train": "diverged" * (each.status == "diverged")}
-    score = "accuracy" if data.classes else "R²"
-    note = f"Scores are {score} on {words}."
-    if "validation" in headings and not trains:
-        note += (
-            " Validation is on the splits that networks use, not by leaving one out as under Result." * splits
-        )
-    if counts:
-        note = (
-            f"Scores are {score}: a run's training score is on its own points"
-            + f", and a pin's scores are on {words}" * bool(pins)
-            + "."
-        )
-    return {key: [texts.get(name, "") for name in headings] for key, texts in found.items()}, note
 
 
 class Compare(View):
@@ -158,7 +63,7 @@ class Compare(View):
         )
         now = applied(sheet.regression) if ctx.document.lab == "regression" else sheet.network
         rows = runs and (runs.plan, runs.settings.seed, len(runs.each))
-        titles = _headings(sheet.data, runs), held_out_name(ctx.document)
+        titles = score_names(sheet.data, runs), held_out_name(ctx.document)
         if self._built.changed(sheet.pins, titles, sheet.pins and now, rows):
             others = [settings for _, settings in runs.members] if runs and sheet.pins else []
             self._build(sheet.pins, differences([*(pin.settings for pin in sheet.pins), *others, now]), runs)
@@ -175,7 +80,7 @@ class Compare(View):
         data, fit = (solved.data, solved.fit) if solved else (sheet.data, None)
         for readout in self._figures.get(None, ()):
             readout.setVisible("fit" in ctx.document.view.overlays)
-        self._query.ask(_scored, sheet.pins, runs, ranking, data, sheet.frame.target, trains, fit)
+        self._query.ask(scored, sheet.pins, runs, ranking, data, sheet.frame.target, trains, fit)
 
     def _build(self, pins: tuple[Pin, ...], described: list[str], runs: Runs | None) -> None:
         ctx, table, data = self.ctx, QWidget(), self.ctx.document.data
@@ -183,7 +88,7 @@ class Compare(View):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(1)
         grid.setColumnStretch(1, 1)
-        self._figures, self._names, headings = {}, {}, _headings(data, runs)
+        self._figures, self._names, headings = {}, {}, score_names(data, runs)
         if pins or runs:
             # Two columns cannot both be called validation.
             held = "held out" if "validation" in headings else "validation"
@@ -253,8 +158,8 @@ class Compare(View):
                 "pin", variation.with_run_pinned, runs, k, ranking.each[k].score if ranking else None
             )
 
-    def _show_scores(self, scored: tuple[Figures, str]) -> None:
-        figures, note = scored
+    def _show_scores(self, found: tuple[Figures, str]) -> None:
+        figures, note = found
         seen = any("seen" in texts for texts in figures.values())
         self._hint.setText(note + " “Seen”: it was fitted to some of the held-out points." * seen)
         for key, readouts in self._figures.items():
