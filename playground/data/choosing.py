@@ -5,12 +5,29 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from msgspec import Struct
 
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.data.columns import Category, Column, WholeTable
 from playground.data.dataset import Array, Dataset
 from playground.data.origins import date_origins
+
+
+class Inputs(Struct, frozen=True, forbid_unknown_fields=True):
+    """A choice of input columns, as a model has them."""
+
+    x_names: tuple[str, ...]
+    categories: tuple[Category, ...] = ()
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Inputs":
+        return cls(data.x_names, data.categories)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        owners = {name: each.name for each in self.categories for name in each.names}
+        return tuple(dict.fromkeys(owners.get(name, name) for name in self.x_names))
 
 
 def chosen(
@@ -91,6 +108,12 @@ def encoded_like(data: Dataset, columns: Sequence[Column], notes: list[str] | No
         codes = [np.nan if level is None else place.levels.index(level) for level in known]
         parts.append(place.indicators(column.looked_up(codes)))
     return np.column_stack(parts)
+
+
+def with_other_inputs(data: Dataset, inputs: Inputs) -> Dataset:
+    """The same rows, with NaN where those columns have a gap or an unknown level."""
+    like = replace(data, x_names=inputs.x_names, categories=inputs.categories)
+    return replace(like, x=encoded_like(like, [*map(data.column, like.input_columns)], []))
 
 
 def whole(data: Dataset) -> WholeTable:

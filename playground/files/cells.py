@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.numbers import counted
 from playground.data.calculating import made_from, settled
+from playground.data.choosing import Inputs
 from playground.data.columns import Category, fold
 from playground.data.dataset import Array, Dataset
 from playground.data.origins import COUNTS
@@ -74,12 +76,17 @@ def renamed(document: Document, column: int, name: str) -> Document:
     for path in ("frame.colour", "regression.sigma"):
         if document.get(path) == old:
             document = document.set(path, name)
-    return document.set("data", _with_name(data, column, name))
+    pins = tuple(
+        structs.replace(pin, inputs=Inputs.of(_with_name(pin.points(data), old, name)))
+        if pin.reads([old])
+        else pin
+        for pin in document.sheet.pins
+    )
+    return document.set("pins", pins).set("data", _with_name(data, old, name))
 
 
-def _with_name(data: Dataset, column: int, name: str) -> Dataset:
+def _with_name(data: Dataset, old: str, name: str) -> Dataset:
     """A date column keeps its origin."""
-    old = names(data)[column]
     x_names, y_names = ([name if n == old else n for n in each] for each in (data.x_names, data.y_names))
     categories = tuple(Category(name, c.levels, c.start) if c.name == old else c for c in data.categories)
     for category in categories:

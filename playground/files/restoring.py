@@ -11,6 +11,7 @@ from playground.core import limits
 from playground.core.errors import InputError
 from playground.data import presets
 from playground.data.calculating import made_from
+from playground.data.choosing import Inputs, with_other_inputs
 from playground.data.columns import Column, WholeTable
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import FARTHEST, Frame, usable
@@ -105,9 +106,7 @@ def _points(stored: schema.Points) -> Dataset:
     names = stored.x_names, stored.y_names, stored.classes
     data = Dataset(x, y, test.astype(bool), *names, stored.recipe, stored.source, ids, stored.categories)
     data = replace(data, raster=stored.raster)
-    for category in data.categories:
-        named = len(category.levels) > 1 and data.x_names[category.inputs] == tuple(category.names[1:])
-        _require(named and category.start >= 0, f"The category '{category.name}' does not match the inputs")
+    _check_categories(Inputs.of(data))
     if stored.table:
         data = replace(data, table=_table(stored.table, data))
         for name in data.table.formulas:
@@ -168,6 +167,12 @@ def _ids(numbers: schema.Numbers, *count: int) -> Array:
     return ids.astype(np.int64)
 
 
+def _check_categories(inputs: Inputs) -> None:
+    for category in inputs.categories:
+        named = len(category.levels) > 1 and inputs.x_names[category.inputs] == tuple(category.names[1:])
+        _require(named and category.start >= 0, f"The category '{category.name}' does not match the inputs")
+
+
 def _check_frame(frame: Frame, data: Dataset) -> None:
     there = max(frame.across, frame.up or 0) < data.inputs and frame.target < len(data.y_names)
     _require(there and frame.across != frame.up, "The canvas shows a column that is not there")
@@ -183,7 +188,14 @@ def _check_settings(settings: NetworkSettings, data: Dataset) -> None:
     _require(there, "A feature uses an input that is not there")
 
 
-def _pin(stored: schema.Pin, data: Dataset) -> Pin:
+def _pin(stored: schema.Pin, points: Dataset) -> Pin:
+    data = points
+    if inputs := stored.inputs:
+        _check_categories(inputs)
+        texts = {each.name for each in inputs.categories}
+        there = all(n in data.names and (n in texts or not data.levels(n)) for n in inputs.columns)
+        _require(there and inputs.x_names and not data.raster, "A pin reads a column that is not there")
+        data = with_other_inputs(points, inputs)
     settings = stored.network or stored.regression
     if settings is None or (stored.network and stored.regression):
         raise InputError("A pinned result needs either network or regression settings.")
@@ -198,7 +210,8 @@ def _pin(stored: schema.Pin, data: Dataset) -> Pin:
         except (ValueError, IndexError, KeyError):
             raise InputError("A pinned formula does not match its values or the inputs.") from None
     progress = _progress(stored.run, data, stored.network)
-    return Pin(stored.number, settings, progress, target, stored.validation, curve)
+    progress = progress if stored.run.outdated else replace(progress, data=points)
+    return Pin(stored.number, settings, progress, target, stored.validation, curve, inputs)
 
 
 def _progress(stored: schema.Run, data: Dataset, settings: NetworkSettings | None) -> Progress:

@@ -6,6 +6,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, defstruct
 
 from playground.approximation.api import ApproximationSettings
 from playground.core import limits
+from playground.data.choosing import Inputs
 from playground.data.columns import Category
 from playground.data.dataset import Recipe
 from playground.data.features import Feature
@@ -147,6 +148,7 @@ class Pin(Record, kw_only=True):
     # A typed formula's names for its inputs, and its parameters' values.
     x_names: tuple[str, ...] = ()
     values: tuple[float, ...] = ()
+    inputs: Inputs | None = None
     run: Run
 
 

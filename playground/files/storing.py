@@ -101,10 +101,12 @@ def _table(data: Dataset) -> schema.Table | None:
 
 
 def _pin(pin: Pin, data: Dataset) -> schema.Pin:
-    run = _run(pin.progress, data)
+    stored = schema.Pin(number=pin.number, inputs=pin.inputs, run=_run(pin.progress, data))
+    stored.run.outdated = not pin.is_of(data)
     if isinstance(pin.settings, NetworkSettings):
-        return schema.Pin(number=pin.number, network=pin.settings, validation=pin.validation, run=run)
-    stored = schema.Pin(number=pin.number, regression=pin.settings, target=pin.target, run=run)
+        stored.network, stored.validation = pin.settings, pin.validation
+    else:
+        stored.regression, stored.target = pin.settings, pin.target
     if pin.curve:
         stored.x_names, stored.values = pin.curve.x_names, tuple(pin.curve.values)
     return stored

@@ -2,16 +2,18 @@
 
 import numpy as np
 
+from playground.core.notation import isolated
 from playground.core.numbers import counted, fixed, listed, percent, short
 from playground.data.dataset import Array, Dataset
 from playground.network.training.run import Progress
 from playground.network.training.scores import scores
 from playground.regression.fit import Fit
 from playground.regression.points import used_rows
+from playground.regression.settings import RegressionSettings, model_of
 from playground.scene.pictures import Model, affordable
 from playground.session.document import Pin
 from playground.session.sweeps import COUNT, Runs
-from playground.session.validator import Ranking, fit_validation, leaves_one_out, pin_validation, why_unranked
+from playground.session.validator import Ranking, fit_validation, pin_validation, why_unranked
 
 # A pin's row goes by its number, run k's by −k, and the present fit's by None.
 Figures = dict[int | None, list[str]]
@@ -20,6 +22,20 @@ Figures = dict[int | None, list[str]]
 def score_names(data: Dataset, runs: Runs | None) -> list[str]:
     validated = (runs and not why_unranked(runs)) or (data.is_table and not data.test_count)
     return ["train"] + ["validation"] * bool(validated) + ["test"] * bool(data.test_count)
+
+
+def inputs_apart(pin: Pin, data: Dataset) -> str:
+    """How its inputs differ from the present ones, to follow its name."""
+    if not pin.inputs:
+        return ""
+    own, now = pin.inputs.columns, data.input_columns
+    more, fewer = [n for n in own if n not in now], [n for n in now if n not in own]
+    ways = [("with", more), ("without", fewer)] if 0 < len(more + fewer) <= len(own) else [("on", [*own])]
+    return "".join(
+        f", {word} {listed([*map(isolated, names)]) if len(names) < 5 else counted(len(names), 'column')}"
+        for word, names in ways
+        if names
+    )
 
 
 def _figure(score: float | None, classes: bool) -> str:
@@ -42,13 +58,17 @@ def _shared(pins: tuple[Pin, ...], data: Dataset, fit: Fit | None, most: int) ->
     rows = used_rows(data, fit.settings) if fit else np.ones(len(data), bool)
     if fit:
         rows[~data.test] &= ~fit.left_out
+    aside = len(data) - int(rows.sum())
+    for pin in pins:
+        rows &= ~np.isnan(pin.points(data).x).any(axis=1) if pin.inputs else True
     sample = points = data.rows(rows).thinned(most)
     for pin in () if data.classes else pins:
-        points = points.rows(~np.isnan(np.c_[pin.model.predict(points.x)]).any(axis=1))
-    aside, undefined = len(data) - int(rows.sum()), len(sample) - len(points)
+        points = points.rows(~np.isnan(np.c_[pin.model.predict(pin.points(points).x)]).any(axis=1))
+    gaps, undefined = len(data) - aside - int(rows.sum()), len(sample) - len(points)
     without = [f"the {aside:,} that the present fit leaves out"] * bool(aside)
+    without += [f"{gaps:,} with a gap in a pin's inputs"] * bool(gaps)
     without += [f"{undefined:,} where a pin is undefined"] * bool(undefined)
-    words = "a sample of " * (len(sample) + aside < len(data)) or "the same "
+    words = "a sample of " * (len(sample) < int(rows.sum())) or "the same "
     words += counted(len(points), "point") + (f", without {listed(without)}" if without else "")
     return rows, points, words
 
@@ -71,11 +91,12 @@ def scored(
     rows, points, words = _shared(pins, data, fit, sample)
     compared = [pin.settings for pin in pins] + ([fit.settings] if fit else [])
     found: dict[int | None, dict[str, str]] = {}
-    headings, splits = score_names(data, runs), trains or not all(map(leaves_one_out, compared))
+    quick = all(isinstance(each, RegressionSettings) and model_of(each).leaves_one_out for each in compared)
+    headings, splits = score_names(data, runs), trains or not quick
     validations = [pin_validation(pin, data, splits, rows) for pin in pins]
     for pin, validation in zip(pins, validations, strict=True):
         target = shown if pin.target is None else pin.target
-        found[pin.number] = _texts(pin.model, pin.progress, points, target, validation)
+        found[pin.number] = _texts(pin.model, pin.progress, pin.points(points), target, validation)
     if fit:
         beside = not splits or any(each is not None for each in validations)
         validation = fit_validation(fit.settings, data.rows(rows), fit.target, splits) if beside else None

@@ -229,11 +229,6 @@ class Fit(Estimate):
         """y less the curve, at the `points` that were used."""
         return self.points.y - self.function.predict(self.points.x)
 
-    @property
-    def can_leave_one_out(self) -> bool:
-        """Only plain or weighted least squares on a line, plane or polynomial needs no refitting for it."""
-        return not (self.solution is None or self.model.transform or self.settings.ridge)
-
     @cached_property
     @np.errstate(all="ignore")
     def leave_one_out(self) -> LeaveOneOut | None:
@@ -242,7 +237,7 @@ class Fit(Estimate):
         A point's residual from the fit without it is r/(1 − h), and the band's width tells its leverage h.
         """
         (x, y), sigma = self.points[:2], self.points.sigma
-        if not (self.can_leave_one_out and self.residual_sd):
+        if not (self.model.leaves_one_out and self.residual_sd):
             return None
         low, high = self.function.band(x)
         reach = t95(self._freedom) * (self.residual_sd if sigma is None else sigma)

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace as replace_data
 
+import numpy as np
 from msgspec.structs import replace
 
 from playground.core.errors import InputError
 from playground.data.calculating import definition, made_from, recalculated, with_calculated
-from playground.data.choosing import chosen, whole
+from playground.data.choosing import Inputs, chosen, whole
 from playground.data.columns import WholeTable
 from playground.data.dataset import Dataset
 from playground.regression.models import models_for
 from playground.session import edits
-from playground.session.document import Document
+from playground.session.document import Document, Pin
 
 
 def with_roles(
@@ -48,7 +49,31 @@ def with_roles(
     x_log, y_log = old.frame.x_log and same_x, old.frame.y_log and same_y
     if x_log or y_log:
         frame = replace(frame, x_log=x_log, y_log=y_log).around(data)
-    return document.holding(replace(sheet, regression=regression, frame=frame))
+    comparable = table is None and (data.y_names, data.classes) == (old.data.y_names, old.data.classes)
+    pins = tuple(_carried(pin, old.data, data) for pin in old.pins) if comparable else ()
+    return document.holding(replace(sheet, regression=regression, frame=frame, pins=pins))
+
+
+def _carried(pin: Pin, old: Dataset, new: Dataset) -> Pin:
+    """It keeps its own inputs, so that a fit can be compared with and without a column."""
+    inputs = pin.inputs or Inputs.of(old)
+    return replace(
+        pin,
+        inputs=None if inputs == Inputs.of(new) else inputs,
+        progress=replace_data(pin.progress, data=new) if pin.is_of(old) else pin.progress,
+        validation=pin.validation if np.array_equal(old.ids, new.ids) else None,
+    )
+
+
+def restored(document: Document, pin: Pin) -> Document:
+    """With its own inputs."""
+    if pin.inputs:
+        document = with_inputs(document, pin.inputs.columns)
+        same = [each for each in document.sheet.pins if each.number == pin.number and not each.inputs]
+        if not same:
+            raise InputError(f"Pin {pin.number} was fitted to categories or classes that have changed since.")
+        (pin,) = same
+    return edits.restored(document, pin)
 
 
 def with_inputs(document: Document, inputs: Sequence[str]) -> Document:
@@ -97,7 +122,7 @@ def with_column(document: Document, text: str) -> Document:
     data = document.data
     table = with_calculated(whole(data), text)
     if definition(text)[0] in data.table.formulas:
-        return _after_change(document, table)
+        return _after_change(edits.without_pins_on(document, data.table.formulas), table)
     return document.set("data", replace_data(data, table=table))
 
 
@@ -116,5 +141,6 @@ def without_column(document: Document, name: str) -> Document:
         raise InputError(f"'{users[0]}' is calculated from '{name}'. Remove that first.")
     if document.sheet.regression.sigma == name:
         document = document.set("regression.sigma", "")
+    document = edits.without_pins_on(document, [name])
     columns = tuple(column for column in data.table.columns if column.name != name)
     return document.set("data", replace_data(data, table=replace_data(data.table, columns=columns)))

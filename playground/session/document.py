@@ -1,10 +1,11 @@
 """The one frozen document that holds everything a user has made."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import count
 from operator import attrgetter
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from msgspec import Meta, Struct, field
 from msgspec.structs import asdict, replace
 
@@ -12,6 +13,7 @@ from playground.approximation.api import ApproximationSettings
 from playground.core import limits
 from playground.core.validation import validated
 from playground.data.calculating import settled
+from playground.data.choosing import Inputs, with_other_inputs
 from playground.data.dataset import Dataset
 from playground.data.frame import Frame
 from playground.network.explain.order import PassPosition
@@ -45,6 +47,8 @@ class Pin(Struct, frozen=True):
     validation: float | None = None
     # For a regression that no neuron computes. `progress` then tells only which points it was fitted to.
     curve: Rebuilt | None = None
+    # The columns that it reads, if the sheet has other inputs by now.
+    inputs: Inputs | None = None
     # What tells it from the others, while it is on show. Not saved.
     name: str = ""
 
@@ -55,6 +59,22 @@ class Pin(Struct, frozen=True):
     @property
     def label(self) -> str:
         return f"{self.number}: {self.name or next(iter(phrases(self.settings).values()))}"
+
+    def points(self, data: Dataset) -> Dataset:
+        """The sheet's points as it reads them."""
+        return with_other_inputs(data, self.inputs) if self.inputs else data
+
+    def reads(self, names: Iterable[str]) -> bool:
+        """Whether it has other inputs than its sheet, and one of those columns among them."""
+        return self.inputs is not None and not set(names).isdisjoint(self.inputs.columns)
+
+    def is_of(self, data: Dataset) -> bool:
+        """Whether the points are as they were when it was pinned. A new column leaves them so."""
+        then = self.progress.data
+        if then is None or not (then.x is data.x and then.y is data.y and then.test is data.test):
+            return False
+        others = self.inputs.columns if self.inputs and then.table is not data.table else ()
+        return all(n in then.names and np.array_equal(then.values(n), data.values(n), True) for n in others)
 
 
 class Sheet(Struct, frozen=True):
@@ -78,8 +98,8 @@ class Sheet(Struct, frozen=True):
 
     @property
     def shown_pins(self) -> tuple[Pin, ...]:
-        """Those that predict the target on the canvas, named by what differs."""
-        pins = [pin for pin in self.pins if pin.target in (None, self.frame.target)]
+        """Those that predict the canvas's target from its inputs, named by what differs."""
+        pins = [pin for pin in self.pins if pin.target in (None, self.frame.target) and not pin.inputs]
         names = pin_names([pin.settings for pin in pins], self.network, self.regression) if pins else []
         return tuple(replace(pin, name=name) for pin, name in zip(pins, names, strict=True))
 

@@ -1,6 +1,6 @@
 """Edits that touch more than one value. Each takes a document and returns a new one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace as replace_data
 from itertools import count
 from string import ascii_uppercase
@@ -135,7 +135,7 @@ def cleared(document: Document) -> Document:
         document = document.set("regression.sigma", "")
     empty = replace_data(document.data.rows(slice(0)), recipe=None, source="", table=WholeTable())
     empty = replace_data(empty, raster=empty.raster and replace(empty.raster, shipped=""))
-    return document.set("data", empty)
+    return without_pins_on(document, document.data.other_names).set("data", empty)
 
 
 def with_new_class(document: Document) -> Document:
@@ -285,6 +285,12 @@ def fit_pinned(document: Document, fit: Fit) -> Document:
 
 def unpinned(document: Document, pin: Pin) -> Document:
     return document.set("pins", tuple(other for other in document.sheet.pins if other is not pin))
+
+
+def without_pins_on(document: Document, columns: Collection[str]) -> Document:
+    """For columns that are about to go or change, while only pins have them as inputs."""
+    pins = tuple(pin for pin in document.sheet.pins if not pin.reads(columns))
+    return document.set("pins", pins) if len(pins) < len(document.sheet.pins) else document
 
 
 def restored(document: Document, pin: Pin) -> Document:

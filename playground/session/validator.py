@@ -7,11 +7,10 @@ import numpy as np
 
 from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
-from playground.network.settings import NetworkSettings
 from playground.network.training import defaults, restraint
 from playground.network.training.restraint import Job, Validated, Validation
 from playground.regression.points import used_rows
-from playground.regression.settings import RegressionSettings, model_of
+from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
 from playground.session.document import Pin, Sheet
 from playground.session.queries import Memo
@@ -84,22 +83,14 @@ class Validator(_Sliced[Validation]):
             self._start(partial(restraint.estimated, data, settings, epoch))
 
 
-def leaves_one_out(settings: NetworkSettings | RegressionSettings) -> bool:
-    """Whether it can be validated with no refitting."""
-    if not isinstance(settings, RegressionSettings):
-        return False
-    return not (settings.model == "formula" or model_of(settings).transform or settings.ridge)
-
-
 def pin_validation(pin: Pin, data: Dataset, splits: bool = True, rows: Array | None = None) -> float | None:
     """On just these `rows`, or else None. A network's came with it, and is of all the rows."""
     rows = np.ones(len(data), bool) if rows is None else rows
-    then = pin.progress.data
-    # A new column that is not in use leaves the points as they were.
-    if then is None or not (then.x is data.x and then.y is data.y and then.test is data.test):
+    if not pin.is_of(data):
         return None
     if not isinstance(pin.settings, RegressionSettings):
         return pin.validation if rows.all() else None
+    data = pin.points(data)
     if not used_rows(data, pin.settings)[rows].all():
         return None
     return fit_validation(pin.settings, data.rows(rows), pin.target or 0, splits)

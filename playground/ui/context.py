@@ -131,7 +131,7 @@ class Context(QObject):
         if count := own_gone(before.data, document.data):
             them = "it" if count == 1 else "them"
             news.append(f"That closed {counted(count, 'picture')} of your own. Undo brings {them} back.")
-        if before.pins and not document.sheet.pins and document.data is not before.data:
+        if len(document.sheet.pins) < len(before.pins) and document.data is not before.data:
             news.append("Pinned results go with the data that they were fitted to. Undo brings both back.")
         if gesture is not None:
             # What a gesture's first edit caused is still true after its later ones.

@@ -87,5 +87,6 @@ def with_regression_line(
 ) -> Document:
     """The least-squares line or plane as a pinned ghost, in place of an earlier one."""
     settings, progress = line or regression_line(document.data, document.sheet.frame.target)
-    document = document.set("pins", tuple(pin for pin in document.sheet.pins if pin.settings != settings))
+    others = (pin for pin in document.sheet.pins if pin.inputs or pin.settings != settings)
+    document = document.set("pins", tuple(others))
     return edits.with_overlay(edits.pinned(document, settings, progress), "pins", True)

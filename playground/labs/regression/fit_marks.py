@@ -127,7 +127,7 @@ def _on_new_points(fit: Fit, data: Dataset, look: SceneOptions) -> tuple[str, Se
         rmse = metrics.rmse(observed, predicted)
         sse = None if rmse is None else rmse * rmse * len(observed)
         return look.held_out, (sse, metrics.r_squared(observed, predicted), rmse)
-    if data.is_table and fit.rows_used >= LEAST_ROWS and fit.can_leave_one_out:
+    if data.is_table and fit.rows_used >= LEAST_ROWS and fit.model.leaves_one_out:
         slow = look.dragging and fit.points.x.size > 20_000
         return "validation", (not slow and fit.leave_one_out) or (None,) * 3
     return "", (None,) * 3

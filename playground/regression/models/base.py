@@ -150,6 +150,11 @@ class Model(ABC):
     def fit(self, points: Points, quick: bool) -> Estimate:
         """`quick` leaves out whatever a drag cannot wait for."""
 
+    @property
+    def leaves_one_out(self) -> bool:
+        """Whether the fit without each point follows from the fit to all, with no refitting."""
+        return False
+
     def evaluate(self, values: Sequence[float], x: Array, x_names: tuple[str, ...]) -> Array:
         """The curve with these coefficients and, last, any Y."""
         raise InputError(f"The {self.title.lower()} model needs its points to be drawn.")

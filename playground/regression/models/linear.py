@@ -35,6 +35,10 @@ class LinearModel(Model):
     ridge: float
     direct = False
 
+    @property
+    def leaves_one_out(self) -> bool:
+        return not self.ridge
+
     def fit(self, points: Points, quick: bool) -> Estimate:
         x, y, degree, intercept, ridge = points.x, points.y, self.degree, self.intercept, self.ridge
         if degree == 0 and not intercept:

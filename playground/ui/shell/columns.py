@@ -1,6 +1,5 @@
 """The data panel's choice among a table's columns."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,78 +8,19 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from playground.core.errors import InputError
-from playground.core.numbers import counted, listed
-from playground.data.calculating import made_from
+from playground.core.numbers import counted
 from playground.data.dataset import Dataset
-from playground.data.kinds import KINDS
-from playground.session import columns, edits
-from playground.session.document import Document, Sheet
+from playground.session import columns
+from playground.session.document import Document
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.tables.grid import ROOT, TICK, Grid, Index, Role
 from playground.ui.widgets.basics import Readout, button, column, label, tooltip
+from playground.ui.widgets.column_edits import change_columns
 from playground.ui.widgets.form import Control, Form
 from playground.ui.widgets.inputs import Choice, Entry, Options, Switch
 
 _MOST_ROWS = 7
-
-
-def _change(ctx: Context, name: str, change: Callable[..., Document], *arguments: Any) -> bool:
-    """Every edit of the columns, with what the user should know of its result."""
-    old = ctx.session.recorded()
-
-    def moving(document: Document) -> Document:
-        # A copy left on the old sheet would miss later edits, and could then replace them.
-        new = change(document, *arguments)
-        return new if new.kind == old.kind else new.holding(edits.first_sheet(old.kind))
-
-    if not ctx.edit(name, moving):
-        return False
-    new, news = ctx.document, []
-    if new.kind != old.kind:
-        there, title = old.sheets[new.kind], KINDS[new.kind].title
-        own = (there.data.recipe is None and len(there.data)) or there.data.drawn.any() or there.pins
-        replaced = " in place of the work that was there. Undo brings that back" * bool(
-            own or _is_trained(there)
-        )
-        news.append(f"The table has moved to {title}{replaced}.")
-    if new.sheet.run != old.sheet.run and (left := _left_behind(old.sheet)):
-        news.append(f"{left} with the old columns. Undo brings that work back.")
-        ctx.say("")
-    before = _in_use(old)
-    cautions = [text for each in _in_use(new) if each not in before for text in _cautions(new.data, each)]
-    ctx.say(" ".join(filter(None, [*news, *cautions[:3], ctx.message])))
-    return True
-
-
-def _is_trained(sheet: Sheet) -> bool:
-    return sheet.start is not None and sheet.start.checkpoint.epoch > 0
-
-
-def _left_behind(sheet: Sheet) -> str:
-    work = ["the pinned results"] * bool(sheet.pins) + ["the trained network"] * _is_trained(sheet)
-    work += ["the varied runs"] * bool(sheet.sweep)
-    return f"{listed(work).capitalize()} went" if work else ""
-
-
-def _in_use(document: Document) -> dict[str, None]:
-    """The chosen columns, and those that they are calculated from."""
-    data = document.data
-    names = [*data.y_names, *data.input_columns, document.sheet.regression.sigma]
-    for name in reversed(data.table.formulas):
-        names += made_from(data, name) if name in names else ()
-    return dict.fromkeys(name for name in names if name in data.table.named)
-
-
-def _cautions(data: Dataset, name: str) -> list[str]:
-    """What the preview says of a column that is ticked there."""
-    own = data.column(name)
-    # The table reader is slow to load, and the first screen has no table.
-    from playground.files.tables import gaps
-    from playground.files.tables.draft import without_options
-
-    code = None if own.levels or own.formula else gaps.suspect(own.values)
-    return [without_options(text) for text in (code and gaps.warning(name, code), own.note) if text]
 
 
 class _Candidates(QAbstractTableModel):
@@ -154,7 +94,7 @@ class Inputs(Grid):
         self.viewport().update()
 
     def _toggle(self, index: Index) -> None:
-        _change(self.ctx, "inputs", columns.with_input_toggled, self.rows.names[index.row()])
+        change_columns(self.ctx, "inputs", columns.with_input_toggled, self.rows.names[index.row()])
 
     def event(self, event: Any) -> bool:
         if not isinstance(event, QKeyEvent) or event.key() != Qt.Key.Key_Space:
@@ -167,7 +107,7 @@ class Inputs(Grid):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if not (index := self.indexAt(event.pos())).isValid():
             return
-        name, edit = self.rows.names[index.row()], partial(_change, self.ctx)
+        name, edit = self.rows.names[index.row()], partial(change_columns, self.ctx)
         self.menu.clear()
         self.menu.addAction("Make it the only &input", partial(edit, "inputs", columns.with_inputs, [name]))
         self.menu.addAction("Make it the &target", partial(edit, "target", columns.with_target, name))
@@ -197,7 +137,7 @@ class _NewColumn(QWidget):
         column(self.entry, self.mistake, on=self, gap=2)
 
     def _enter(self, text: str) -> None:
-        if text and not _change(self.ctx, "column", columns.with_column, text):
+        if text and not change_columns(self.ctx, "column", columns.with_column, text):
             self.mistake.setText(self.ctx.message)
             self.mistake.show()
             raise InputError(self.ctx.message)
@@ -236,7 +176,7 @@ def _uncertainties(document: Document) -> Options:
 
 def fill(form: Form) -> None:
     ctx = form.ctx
-    target = Choice("Target", partial(_change, ctx, "target", columns.with_target))
+    target = Choice("Target", partial(change_columns, ctx, "target", columns.with_target))
 
     def show_target(document: Document) -> None:
         names, chosen = document.data.names, document.data.y_names
@@ -245,7 +185,7 @@ def fill(form: Form) -> None:
     hint = "The column to predict. Text gives classes."
     form.line(Control("target", "Target", hint, shown=_is_table), (target, 1), refresh=show_target)
     hint = "Take the target's few numbers as the names of classes."
-    classes = Switch(ctx, "As classes", partial(_change, ctx, "as classes", columns.with_classes))
+    classes = Switch(ctx, "As classes", partial(change_columns, ctx, "as classes", columns.with_classes))
     form.add(
         Control("target", "As classes", hint, shown=_can_be_classes),
         classes,
@@ -254,7 +194,7 @@ def fill(form: Form) -> None:
     count, counted_for = Readout("note"), Memo()
     hint = "Make every column of numbers an input or, if they all are, only the first."
     every = button(
-        ctx, "Tick all", hint, partial(_change, ctx, "inputs", columns.with_every_number), role="quiet"
+        ctx, "Tick all", hint, partial(change_columns, ctx, "inputs", columns.with_every_number), role="quiet"
     )
 
     def show_count(document: Document) -> None:
@@ -282,7 +222,7 @@ def fill(form: Form) -> None:
         _colours,
     )
     uncertainty = Choice(
-        "Uncertainty column", partial(_change, ctx, "± target", Document.set, "regression.sigma")
+        "Uncertainty column", partial(change_columns, ctx, "± target", Document.set, "regression.sigma")
     )
     form.line(
         Control(

@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from playground.labs.comparison import Figures, score_names, scored
+from playground.labs.comparison import Figures, inputs_apart, score_names, scored
 from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_fits import run_inks
 from playground.labs.regression.edits import Solved
 from playground.network.settings import NetworkSettings
 from playground.regression.settings import applied
 from playground.scene.pictures import pin_colour
-from playground.session import edits, variation
+from playground.session import columns, edits, variation
 from playground.session.document import Pin
 from playground.session.labs import LABS
 from playground.session.phrases import differences
@@ -22,6 +22,7 @@ from playground.session.sweeps import Runs
 from playground.ui.context import Context
 from playground.ui.widgets.basics import Readout, View, button, column, label, row, scrolling, tip, tool
 from playground.ui.widgets.cards import Tab
+from playground.ui.widgets.column_edits import change_columns
 from playground.ui.widgets.inputs import Choice
 from playground.ui.widgets.vary import Steadied, go_on_with, vary
 
@@ -101,15 +102,14 @@ class Compare(View):
             text = f"Pin a result, change something, and see both{ghost}."
             grid.addWidget(label(text, "muted", wrap=True), 0, 1)
         for pin, text in zip(pins, described, strict=False):
+            text += inputs_apart(pin, data)
             if isinstance(pin.settings, NetworkSettings):
                 text += f", epoch {pin.progress.checkpoint.epoch:,}"
             elif len(data.y_names) > 1:
                 text += f", of {data.y_names[pin.target or 0]}"
             name = label(text, wrap=True)
             tip(name, text)
-            restore = tool(
-                ctx, "undo", f"Restore {pin.label}", "", partial(ctx.edit, "restore", edits.restored, pin), 14
-            )
+            restore = tool(ctx, "undo", f"Restore {pin.label}", "", partial(self._restore, pin), 14)
             remove = tool(
                 ctx, "close", f"Remove {pin.label}", "", partial(ctx.edit, "unpin", edits.unpinned, pin), 14
             )
@@ -141,15 +141,19 @@ class Compare(View):
         self._query.cancel()
 
     def _add(
-        self, key: int | None, sign: str, ink: str, name: QWidget, columns: int, *actions: QWidget
+        self, key: int | None, sign: str, ink: str, name: QWidget, figures: int, *actions: QWidget
     ) -> None:
         mark = label(sign, "title")
         mark.setStyleSheet(f"color: {ink}")
-        self._figures[key] = [Readout(align=Qt.AlignmentFlag.AlignRight) for _ in range(columns)]
+        self._figures[key] = [Readout(align=Qt.AlignmentFlag.AlignRight) for _ in range(figures)]
         for figure in self._figures[key]:
             figure.setFixedWidth(self.ctx.theme.px(56))
         for place, widget in enumerate((mark, name, *self._figures[key], *actions)):
             self._grid.addWidget(widget, len(self._figures), place)
+
+    def _restore(self, pin: Pin) -> None:
+        edit = partial(change_columns, self.ctx) if pin.inputs else self.ctx.edit
+        edit("restore", columns.restored, pin)
 
     def _pin_run(self, k: int) -> None:
         runs, ranking = self.ctx.session.runs, self.ctx.session.ranking

@@ -1,0 +1,137 @@
+"""A pin keeps its own inputs, so a fit can be compared with and without a column."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+
+from playground.core.errors import InputError
+from playground.files import cells, project
+from playground.files.tables import read_text, select
+from playground.labs.comparison import scored
+from playground.labs.regression import edits as fitting
+from playground.session import columns, edits
+
+RANDOM = np.random.default_rng(3)
+FLATS = pd.DataFrame({"area": RANDOM.uniform(20, 120, 60), "age": RANDOM.uniform(0, 80, 60)})
+FLATS["side"] = RANDOM.choice(["north", "south", "west"], 60)
+FLATS["rent"] = 9 * FLATS.area - 4 * FLATS.age + 150 * (FLATS.side == "south") + RANDOM.normal(0, 60, 60)
+FLATS.loc[[4, 17], "age"] = np.nan
+FULL = FLATS.dropna()
+
+
+def flats(*inputs):
+    data = select(read_text(FLATS.to_csv(index=False)), inputs, ["rent"], False).data
+    return edits.with_data(edits.first_document(), data).set("lab", "regression")
+
+
+def pinned(document):
+    return fitting.with_fit_pinned(document, fitting.fit_of(document))
+
+
+def oracle(*inputs):
+    """R² of the fit to all of its own rows, and of leaving one out, both on the rows with no gap."""
+    own = FLATS.dropna(subset=list(inputs))
+    x, full = (pd.get_dummies(each[list(inputs)], drop_first=True) for each in (own, FULL))
+    left_out = cross_val_predict(LinearRegression(), full, FULL.rent, cv=LeaveOneOut())
+    return [LinearRegression().fit(x, own.rent).score(full, FULL.rent), r2_score(FULL.rent, left_out)]
+
+
+def figures(document):
+    fit = fitting.fit_of(document)
+    found, _ = scored(document.sheet.pins, None, None, document.data, 0, False, fit)
+    return found
+
+
+def on_show(ui):
+    page = ui.lab.inspector.pages["compare"]
+    return {key: [float(each.value) for each in row] for key, row in page._figures.items()}, page._hint.text()
+
+
+def tick(ui, name):
+    grid = ui.find("Inputs")
+    ui.drag(grid.viewport(), grid.visualRect(grid.model().index(grid.rows.names.index(name), 1)).center())
+
+
+def test_fits_with_and_without_a_column_are_scored_on_the_same_rows(launch):
+    ui = launch(pinned(flats("area")))
+    ui.click("Compare")
+    tick(ui, "age")
+    assert "Pins keep their own inputs" in ui.status and "went" not in ui.status
+    ui.click("Pin this result")
+    tick(ui, "side")
+    tick(ui, "age")
+    found, note = on_show(ui)
+    assert note == "Scores are R² on the same 58 points, without 2 with a gap in a pin's inputs."
+    for key, inputs in {1: ["area"], 2: ["area", "age"], None: ["area", "side"]}.items():
+        assert found[key] == approx(oracle(*inputs), abs=6e-4)
+    assert not ui.document.sheet.shown_pins
+
+    ui.click("Restore 1: linear")
+    assert (ui.document.kind, ui.document.data.x_names) == ("curve", ("area",))
+    assert [pin.number for pin in ui.document.sheet.shown_pins] == [1]
+    assert on_show(ui)[0][None] == approx(oracle("area"), abs=6e-4)
+
+
+def test_a_pinned_network_comes_back_with_its_inputs_and_its_weights(launch):
+    ui = launch(flats("area", "side").set("lab", "network"))
+    ui.ctx.command(ui.session.step)
+    ui.until(lambda: ui.now.epoch > 0 and ui.ctx.resting)
+    weights, x = ui.now.network.flat(), ui.document.data.x
+    expected = r2_score(FLATS.rent, ui.now.network.predict(x))
+    ui.click("Compare")
+    ui.click("Pin this result")
+    tick(ui, "side")
+    shown = ui.lab.inspector.pages["compare"]._figures[1][0].value
+    assert float(shown.replace("−", "-")) == approx(expected, abs=6e-3)
+    ui.click(f"Restore {ui.document.sheet.pins[0].label}")
+    np.testing.assert_array_equal(ui.document.data.x, x)
+    np.testing.assert_array_equal(ui.now.network.flat(), weights)
+
+
+def reopened(document, tmp_path, change=lambda stored: None):
+    stored = json.loads(project.encode(document))
+    change(stored)
+    (tmp_path / "flats.playground").write_text(json.dumps(stored), encoding="utf-8")
+    return project.load(tmp_path / "flats.playground")
+
+
+def test_such_pins_outlast_saving_renaming_and_a_new_column(tmp_path):
+    document = columns.with_inputs(pinned(flats("area", "side", "age")), ["area"])
+    before = figures(document)
+    assert figures(reopened(columns.with_column(document, "area^2"), tmp_path)) == before
+    for old, new in (("side", "facing"), ("age", "years"), ("area", "size")):
+        document = cells.renamed(document, cells.names(document.data).index(old), new)
+    document = reopened(document, tmp_path)
+    assert figures(document)[1][0] == before[1][0]
+    assert columns.restored(document, *document.sheet.pins).data.x_names[-1] == "years"
+
+
+def test_a_pin_goes_with_its_column_its_formula_or_its_target():
+    document = pinned(columns.with_inputs(columns.with_column(flats("area"), "u = area^2"), ["u", "age"]))
+    document = pinned(columns.with_inputs(document, ["area"]))
+    for changed, left in (
+        (columns.without_column(document, "age"), [2]),
+        (columns.without_column(document, "side"), [1, 2]),
+        (columns.with_column(document, "u = area^3"), [2]),
+        (edits.cleared(document), [2]),
+        (columns.with_target(document, "age"), []),
+    ):
+        assert [pin.number for pin in changed.sheet.pins] == left
+
+
+def test_an_edit_of_a_column_that_only_a_pin_reads_ends_its_validation():
+    document = columns.with_inputs(pinned(flats("area", "age")), ["area"])
+    assert figures(document)[1][1] != "–"
+    assert figures(edits.with_cell(document, "age", 0, 500))[1][1] == "–"
+
+
+def test_a_file_whose_pin_reads_a_missing_column_is_refused(tmp_path):
+    document = columns.with_inputs(pinned(flats("area", "age")), ["area"])
+    with pytest.raises(InputError, match="A pin reads a column that is not there"):
+        reopened(document, tmp_path, lambda s: s["curve"]["pins"][0]["inputs"].update(x_names=["area", "z"]))
