@@ -119,9 +119,9 @@ def written(
         data = _with_labels(data, column + j, unfinished, new, labels)
     if block.names and not len(old) and not set(block.names) <= set(names(old)):
         for j, name in enumerate(block.names[: room - 1], column):
-            data = _with_name(data, j, f"{j} {name}")
+            data = _with_name(data, names(data)[j], f"{j} {name}")
         for j, name in enumerate(block.names[: room - 1], column):
-            data = _with_name(data, j, name + "′" * (name in names(data)))
+            data = _with_name(data, names(data)[j], name + "′" * (name in names(data)))
     if width == 1 and (name := (*names(old), "")[column]) in old.table.formulas:
         raise InputError(f"{quoted(name)} is calculated as {old.table.formulas[name]}. Edit those columns.")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 # As in Markdown, a formula hugs its dollar signs, so that two prices in a sentence are not one.
-_FORMULA = re.compile(r"\$\$(.{1,500}?)\$\$|\$(?=\S)([^$]{1,500}?)(?<=\S)\$(?!\d)", re.DOTALL)
+FORMULA = re.compile(r"\$\$(.{1,500}?)\$\$|\$(?=\S)([^$]{1,500}?)(?<=\S)\$(?!\d)", re.DOTALL)
 # For a whole text: about a second of layout, or one continued fraction 9 deep.
 MOST_WORK = 12_000
 # All the spaces, rules and shifts in one formula.
@@ -39,7 +39,7 @@ def paragraphs(text: str) -> list[list[str | TexSpan]]:
     """Each paragraph's words and formulas, in order."""
     result, spent = [], 0
     for paragraph in re.split(r"\n\s*\n", text.strip()):
-        first, *rest = _FORMULA.split(paragraph)
+        first, *rest = FORMULA.split(paragraph)
         parts: list[str | TexSpan] = [first]
         for displayed, inline, words in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
             source, fault = displayed or inline, ""

@@ -15,7 +15,7 @@ from playground.lessons.measures.state import State
 from playground.session.document import Document
 from playground.session.edits import first_document
 
-_SLOT = re.compile(r"<<([\w.]+)(%?)>>")
+SLOT = re.compile(r"<<([\w.]+)(%?)>>")
 
 
 class Opening(NamedTuple):
@@ -67,4 +67,4 @@ def filled(text: str, state: State) -> str:
         found = measured(slot[1], state)
         return percent(found, 0) if slot[2] and isinstance(found, float) else written(found)
 
-    return _SLOT.sub(value, text)
+    return SLOT.sub(value, text)

@@ -74,7 +74,7 @@ class Window(QMainWindow):
             self.menus, settings, lambda path: self.lessons.open(path), lambda: self.lessons.leave()
         )
         self.lessons: Lessons = Lessons(self.menus, self.files, settings)
-        self.hall = Hall(self.menus, self.lessons)
+        self.hall = Hall(self.menus, self.lessons, lambda: self.page.labs.current)
         self.authoring = Authoring(self.menus, self.files, self.lessons)
         self._closed, self._clicks = False, LeaveOnClick(self)
         self.setAcceptDrops(True)

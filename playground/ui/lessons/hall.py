@@ -1,18 +1,19 @@
 """The lecturer's keys: a clicker's, and those that leave a step to improvise and come back to it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.network.explain import order
 from playground.session.document import Document, substance
 from playground.ui.lessons.controller import Lessons
 from playground.ui.shell.menus import Menus
+from playground.ui.widgets.lab import Lab
 
 _FORWARD = {"scale", "sum", "activate", "loss"}
-_ENDS = QSlider.SliderAction.SliderToMinimum, QSlider.SliderAction.SliderToMaximum
 
 
 class Blank(QWidget):
@@ -42,8 +43,8 @@ class Blank(QWidget):
 
 
 class Hall:
-    def __init__(self, menus: Menus, lessons: Lessons) -> None:
-        self._menus, self.ctx, self._lessons = menus, menus.ctx, lessons
+    def __init__(self, menus: Menus, lessons: Lessons, lab: Callable[[], Lab | None]) -> None:
+        self._menus, self.ctx, self._lessons, self._lab = menus, menus.ctx, lessons, lab
         # The step as it was left, and its maximised panel.
         self._left: tuple[Document, str] | None = None
         add, menu = menus.add, menus.menus["Lessons"]
@@ -149,24 +150,9 @@ class Hall:
         if now.lab != "network" or now.view.mode != "steps" or now.sheet.start is None:
             return False
         if now.data.raster:
-            return self._walk_picture(by)
+            return (lab := self._lab()) is not None and lab.walk(by)
         network = now.sheet.start.checkpoint.network
         place = order.position(now.walk, network) + by
         if not 0 <= place < len(order.steps(network)):
             return False
         return self.ctx.set("walk", order.at_position(now.walk, network, place))
-
-    def _walk_picture(self, by: int) -> bool:
-        """Through its pass or, with only Fool it on show, from one end of the push to the other."""
-        from playground.ui.labs.images.push import PushCard
-        from playground.ui.labs.images.steps import StepsCard
-
-        card, push = self._menus.window.findChild(StepsCard), self._menus.window.findChild(PushCard)
-        if card and card.isVisible() and (way := card.on if by > 0 else card.back).isEnabled():
-            way.click()
-            return True
-        if push is None or not push.isVisible() or (card and card.isVisible()):
-            return False
-        before = push.slider.value()
-        push.slider.triggerAction(_ENDS[by > 0])
-        return push.slider.value() != before

@@ -51,6 +51,10 @@ class Lab(View):
         """Whether a card has anything to show for the document as it is."""
         return True
 
+    def walk(self, by: int) -> bool:
+        """Take a step in a walk that is not in the document. False if there is none, or it ends here."""
+        return False
+
     def _add_row(self, name: str, cards: Row, share: int) -> None:
         holder = QWidget()
         holder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)

@@ -70,6 +70,16 @@ class ImagesLab(TrainingLab):
         self._tracing, self._pushing = self.ctx.query(self.steps.put), self.ctx.query(self.push.put)
         return [(self.steps, 60), (self.push, 40)]
 
+    def walk(self, by: int) -> bool:
+        """Through the pass or, with only Fool it on show, from one end of the push to the other."""
+        if self.steps is None:
+            return False
+        if self.steps.isVisible():
+            before = self.steps.flow.step
+            self.steps.go_to(before + by)
+            return self.steps.flow.step != before
+        return self.push.isVisible() and self.push.go_to_end(by > 0)
+
     def _slow_network(self) -> Network | None:
         return self._slow.network if self._slow and self.run.progress else None
 

@@ -85,6 +85,12 @@ class PushCard(Card):
         tip(self.slider, hint if movable else "There is no gradient to follow.")
         self.sum.update()
 
+    def go_to_end(self, far: bool) -> bool:
+        """False if it is there already."""
+        before, actions = self.slider.value(), self.slider.SliderAction
+        self.slider.triggerAction(actions.SliderToMaximum if far else actions.SliderToMinimum)
+        return self.slider.value() != before
+
     def _aim(self, target: int | None) -> None:
         self.target = target
         self.ctx.wake()

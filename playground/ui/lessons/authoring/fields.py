@@ -9,6 +9,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QSyntaxHighlighter, QTe
 from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QLineEdit, QPlainTextEdit, QSizePolicy
 
 from playground.core.errors import InputError
+from playground.lessons.formulas import FORMULA
+from playground.lessons.playing import SLOT
 from playground.scene.theme import Theme
 from playground.ui.plot.painting import pen
 from playground.ui.style import icon
@@ -17,7 +19,7 @@ from playground.ui.widgets.inputs import typed_number
 
 TITLE_LENGTH = 200
 # What students will not read as it is typed.
-MARKUP = re.compile(r"<<[\w.]+%?>>|\$(?=\S)[^$]+(?<=\S)\$(?!\d)|\*\*.+?\*\*")
+MARKUP = re.compile(rf"{SLOT.pattern}|{FORMULA.pattern}|\*\*.+?\*\*", re.DOTALL)
 
 
 def line(name: str, text: str, example: str, typed: Callable[[str], object]) -> QLineEdit:
