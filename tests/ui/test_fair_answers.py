@@ -84,5 +84,6 @@ def test_a_long_note_does_not_squash_the_controls_of_the_map(launch):
     ui = launch(fitting.with_sigma(fitting.with_model(regression(T, V), "exponential"), "0.02"))
     ui.window.resize(1366, 700)
     ui.click("Map of F")
+    assert ui.find("Scale of the loss").name == "χ²"
     for name in ("Contours", "Descend"):
         assert ui.find(name).height() >= ui.find(name).minimumSizeHint().height()

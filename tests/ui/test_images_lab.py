@@ -124,6 +124,19 @@ def test_a_few_drawings_of_ones_own_are_enough(digits):
     np.testing.assert_array_equal(project.decode(project.encode(ui.session.recorded())).data.x, ui.data.x)
 
 
+def test_a_class_with_no_test_picture_is_said_to_be_missing_from_the_score(digits):
+    ui = digits
+    ui.choose("Set", "Draw your own")
+    ui.type("Class names", "circle, cross, star")
+    for name in ("circle", "circle", "star"):
+        if name == "star":
+            ui.ctx.edit("test", edits.with_test_share, 0.5)
+        draw(ui, SHAPES[name])
+        ui.choose("Label", name)
+        ui.click("Add as")
+        assert ("The test score leaves out 'star'" in ui.status) == (name == "star")
+
+
 def test_the_step_through_reaches_the_pixels_and_the_slider_fools_the_network(digits):
     ui = digits
     ui.train(3)

@@ -29,6 +29,11 @@ class Answer(NamedTuple):
     doubtful: bool = False
 
 
+def score_name(fit: Fit) -> str:
+    """Of what the fit makes least."""
+    return "χ²" if fit.weighted else "F"
+
+
 def result(fit: Fit, term: Term) -> str:
     """Rounded to its error. One that the points leave open gets no number."""
     held = term.label in dict(fit.settings.fix)
@@ -81,19 +86,29 @@ def _calibrations(fit: Fit, place: int, y: float | str) -> Iterator[Answer]:
 
 
 def _derived(fit: Fit, place: int, lines: list[str]) -> Answer:
-    name, value = list(fit.derive(*lines).items())[-1]
-    test, term = fit.significance(*value), Term(name, *value)
-    text = result(fit, term) if math.isfinite(term.value) else "undefined"
+    term = _last_term(fit, lines)
+    test = fit.significance(term.value, term.error)
     detail = lines[-1] + (f"\n95%: {interval_text(test.interval)}" if test else "")
-    return Answer("derive", place, f"{name} = {text}", detail)
+    return Answer("derive", place, f"{term.label} = {_quantity(fit, term)}", detail)
+
+
+def _last_term(fit: Fit, lines: list[str]) -> Term:
+    name, value = fit.derive(*lines).popitem()
+    return Term(name, *value)
+
+
+def _quantity(fit: Fit, term: Term) -> str:
+    return result(fit, term) if math.isfinite(term.value) else "undefined"
 
 
 def derived_terms(fit: Fit) -> Iterator[tuple[str, str]]:
     """The name and the value of each quantity that can be worked out."""
-    for each in answers(fit):
-        if each.question == "derive" and not each.doubtful:
-            name, _, value = each.text.rpartition(" = ")
-            yield name, value
+    lines: list[str] = []
+    for line in fit.settings.derive:
+        with suppress(InputError):
+            term = _last_term(fit, [*lines, line])
+            lines.append(line)
+            yield term.label, _quantity(fit, term)
 
 
 def _reading(x: float, found: Prediction, theme: Theme) -> list[Mark]:

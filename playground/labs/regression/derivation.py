@@ -15,6 +15,7 @@ from playground.core.working import Algebra, Cell, Line, Matrix, Name, Result, S
 from playground.data.dataset import Dataset
 from playground.data.formula.names import without_unit
 from playground.data.formula.writing import symbol
+from playground.labs.regression.answers import score_name
 from playground.labs.regression.headline import TYPESETTABLE
 from playground.regression.explain.derivation import (
     NormalEquations,
@@ -116,7 +117,7 @@ def steps(fit: Fit, data: Dataset, most: int, revealed: bool) -> Steps:
         [
             ("Add up the squared errors" + " in u" * bool(transform), [first]),
             (
-                f"At the least {_least(fit)}, the slope is 0 for {each}",
+                f"At the least {score_name(fit)}, the slope is 0 for {each}",
                 [[Algebra(line)] for line in conditions],
             ),
             ("Rearrange: the normal equations", [sums]),
@@ -132,10 +133,6 @@ def steps(fit: Fit, data: Dataset, most: int, revealed: bool) -> Steps:
         shown,
         digits or 5,
     )
-
-
-def _least(fit: Fit) -> str:
-    return "χ²" if fit.weighted else "F"
 
 
 def _weights(fit: Fit) -> Line:
@@ -270,7 +267,7 @@ def _direct(fit: Fit) -> list[tuple[str, list[Line]]]:
     ]
     return [
         ("Add up the squared errors in y itself", [[Algebra(total), *_weights(fit)]]),
-        (f"At the least {_least(fit)} the slopes are 0, but these are not linear", [slopes]),
+        (f"At the least {score_name(fit)} the slopes are 0, but these are not linear", [slopes]),
         (
             "So solve linear ones again and again (Levenberg–Marquardt)",
             [

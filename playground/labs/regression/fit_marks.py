@@ -12,6 +12,7 @@ from playground.core.numbers import counted, short
 from playground.data import metrics
 from playground.data.dataset import Array, Dataset, Recipe
 from playground.data.frame import Frame, Span
+from playground.labs.regression.answers import score_name
 from playground.labs.regression.edits import FitCache, Solved
 from playground.labs.regression.headline import Headline, headline_of
 from playground.labs.regression.uncertainty import ErrorBars, error_bars, range_marks
@@ -149,7 +150,7 @@ def _figures(fit: Fit, data: Dataset, yours: float | None, look: SceneOptions) -
         words = f"{'in y,' if fit.transformed else 'with'} ν\u00a0=\u00a0{short(fit.degrees_of_freedom)}"
         rows.append((f"χ²/ν: {words}", *steady(ratio), *blank))
     if yours is not None:
-        rows.append(("Your χ²" if fit.weighted else "Your F", *steady(yours), *blank))
+        rows.append((f"Your {score_name(fit)}", *steady(yours), *blank))
     if fit.uncentred:
         rows.append(("R², uncentred", *steady(fit.r_squared), *blank))
     else:

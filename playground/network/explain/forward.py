@@ -24,6 +24,7 @@ from playground.network.explain.traced import TracedPoint
 
 OFF = "A unit that is switched off outputs 0 whatever its $u$ is, so its slope is 0 too."
 
+_SHIFT, _SCALE = r"m_{\text{out}}", r"s_{\text{out}}"
 _MOST_GIVEN = 32
 
 
@@ -98,7 +99,9 @@ def scale(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> lis
         lines.append([Algebra(rf"{at('z', 0, 'i')} = {inputs}_i"), Words("since the inputs are not scaled")])
         lines.append([Algebra(at("z", 0)), "=", exact.row(traced.z(0), j)])
     if network.output_scaling.changes_values:
-        lines.append([Algebra("d = (t - m_t)/s_t"), Words("brings the target $t$ to the output's scale")])
+        # In a word, since any letter may be a column's name.
+        formula = rf"d = (\text{{target}} - {_SHIFT})/{_SCALE}"
+        lines.append([Algebra(formula), Words("brings the target to the output's scale")])
         one = len(traced.d) == 1
         lines.append(
             _scaled("d" if one else r"\mathbf{d}", traced.d, network.output_scaling, 0 if one else None, fmt)
@@ -160,7 +163,7 @@ def activate(traced: TracedPoint, layer: int, j: int | None, fmt: Formatter) -> 
                 Name(shortened(traced.data.y_names[k])),
                 Words("in your units is"),
             ]
-            lines.append([*named, Algebra(rf"m_t + s_t\,y_{{{k + 1}}}"), text, fine.equals(answer)])
+            lines.append([*named, Algebra(rf"{_SHIFT} + {_SCALE}\,y_{{{k + 1}}}"), text, fine.equals(answer)])
     return lines
 
 

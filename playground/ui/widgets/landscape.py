@@ -101,7 +101,7 @@ class _Scale(pg.GraphicsView):
         stops = np.linspace(0, 1, 32)
         colours = pg.ColorMap(stops, [QColor(int(pixel)) for pixel in shade(stops, theme)])
         self._bar = bar = pg.ColorBarItem((0, 1), theme.px(10), colours, interactive=False)
-        self._theme, self._name = theme, name
+        self._theme, self.name = theme, name
         for side in ("left", "right", "top", "bottom"):
             bar.getAxis(side).setPen(theme.edge)
         bar.axis.setTextPen(theme.muted)
@@ -116,7 +116,7 @@ class _Scale(pg.GraphicsView):
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
         painter.setFont(font(self._theme, 12, steady=False))
         painter.setPen(QColor(self._theme.muted))
-        painter.drawText(QPointF(2, self.height() - self._theme.px(18)), self._name)
+        painter.drawText(QPointF(2, self.height() - self._theme.px(18)), self.name)
 
     def put(self, levels: list[tuple[float, str]]) -> None:
         px, advance = self._theme.px, QFontMetrics(font(self._theme, 11.5)).horizontalAdvance

@@ -107,9 +107,9 @@ class ApproximationLab(Lab):
             ]
         )
         sizes = built.network.sizes if built else ()
-        self.caption.put(
-            f"  {len(sizes)} layers, {counted(sum(sizes[1:-1]), 'hidden unit')}" if built else ""
-        )
+        # The theorems count the input and the output, which the network lab's Layers does not.
+        depth = f"  {len(sizes)} layers ({len(sizes) - 2} hidden)"
+        self.caption.put(f"{depth}, {counted(sum(sizes[1:-1]), 'hidden unit')}" if built else "")
 
     def sentence(self) -> tuple[str, bool]:
         scene = self.scene

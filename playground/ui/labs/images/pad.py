@@ -183,6 +183,10 @@ class PadCard(Card):
             "add picture", edits.with_picture, held.levels, self._label()
         ):
             take(self.ctx)
+            data, label = self.ctx.document.data, self._label()
+            if data.test_count and label not in data.held_out.labels:
+                untested = f"The test score leaves out '{data.classes[label]}', which has no test picture."
+                self.ctx.say(f"{untested} Move the Test slider to hold some out.")
 
     def _remove(self) -> None:
         self.ctx.edit("remove picture", edits.without_picture, self.ctx.pointer.hand.picture)

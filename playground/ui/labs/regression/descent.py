@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from playground.core.numbers import counted, short
 from playground.data.dataset import Array
 from playground.labs.regression import edits as fitting
+from playground.labs.regression.answers import score_name
 from playground.labs.regression.descent_map import DescentMap, descent_map
 from playground.labs.regression.fit_marks import name_on
 from playground.regression.explain.landscape import Landscape
@@ -140,6 +141,7 @@ class Descent(View):
         t = "ln x" if land.transform and land.transform.log_x else "x"
         self.view.names = f"{name} + b·(mean of {t})" if explore.centred else name, "b"
         self.loss.name_axes("step", "loss χ²/2Σw" if found.fit.weighted else "loss F/2N")
+        self.view.scale.name = score_name(found.fit)
         self.view.terrain, self.view.trails = found.terrain, found.trails
         if self._restart and len(found.path):
             self._restart = False
@@ -153,6 +155,7 @@ class Descent(View):
         if found is None or not self.isVisible() or not self._drawn.changed(*state):
             return
         land, trails, path, ink = found.land, view.shown, found.path[: self.step + 1], theme.ink
+        score = score_name(found.fit)
         view.marks = [Dots(*land.optimum, theme.ink, 17, "star")] if revealed(self.ctx) else []
         if hand and len(hand.coefficients) == 2:
             view.marks.append(Dots(*land.place(*hand.coefficients), theme.negative, 12, look="hollow"))
@@ -160,9 +163,8 @@ class Descent(View):
         view.cursor_marks = []
         if view.place:
             lines.append((*view.place, "under the cursor", theme.muted, 0.6))
-            view.cursor_marks = [
-                Label(*view.place, f"F = {short(float(land.sse(*view.place)))}", ink, boxed=True)
-            ]
+            there = f"{score} = {short(float(land.sse(*view.place)))}"
+            view.cursor_marks = [Label(*view.place, there, ink, boxed=True)]
         view.refresh()
         x, marks = frame.along(120), list[Mark]()
         for a, b, text, colour, along in lines:
@@ -181,8 +183,7 @@ class Descent(View):
         self._legend.put(racer_key(trails, theme))
         self._legend.setVisible(racing)
         diverges = bool(len(path)) and found.rate >= land.critical_rate
-        aside = "\nF is that of the straightened points." if land.transform else ""
-        aside += "\nWith uncertainties, F here is χ²." if found.fit.weighted else ""
+        aside = f"\n{score} is that of the straightened points." if land.transform else ""
         aside += "\nThe map leaves ridge out." if found.fit.settings.ridge else ""
         self.note.setText(_sentence(land, path, diverges) + aside)
         set_role(self.note, "error" if diverges else "note")
