@@ -5,6 +5,7 @@ from time import monotonic
 
 from PySide6.QtCore import QTimer
 
+from playground.data.dataset import Array
 from playground.labs.images.held import Held, first_picture, held, passes, push
 from playground.labs.images.survey import Survey, survey
 from playground.labs.network import status
@@ -58,7 +59,10 @@ class ImagesLab(TrainingLab):
         self.survey: Survey | None = None
         self.steps: StepsCard | None = None
         self._slow: Checkpoint | None = None
-        self._slow_due = 0.0
+        self._slow_due = self._units_due = 0.0
+        # Each computing layer's outputs for the picture in hand.
+        self._z: list[Array] = []
+        self._units_lit = Memo()
         self._holding, self._lit, self._listed, self._stepping = Memo(), Memo(), Memo(), Memo()
         self._surveying, self._marked = ctx.query(self._take_survey), Memo()
         self._question: tuple[object, ...] = ()
@@ -97,10 +101,14 @@ class ImagesLab(TrainingLab):
         if self._lit.changed(now.network, data, self.held, ctx.pointer.hand, ctx.pointer.label):
             # One picture is quicker to read than to send to the worker, and so shows in this frame.
             x = None if self.held is None else data.raster.inputs(self.held.levels)[None]
-            z = [] if x is None else [each[:, 0] for each in now.network.layer_outputs(x)[1][1:]]
-            self.units.put(now.network, data, z)
-            self.pad_card.put(self.held, z[-1] if z else None)
+            self._z = [] if x is None else [each[:, 0] for each in now.network.layer_outputs(x)[1][1:]]
+            self.pad_card.put(self.held, self._z[-1] if self._z else None)
         moving, slow = self.run.playing and progress.status == "ready", self._slow
+        # Painting every unit at the pace of a stroke would leave training a third of its time.
+        hurried = moving and self.pad_card.pad.drawing and monotonic() < self._units_due
+        if not hurried and self._units_lit.changed(now.network, data, self._z):
+            self.units.put(now.network, data, self._z)
+            self._units_due = monotonic() + _SLOW / 2
         if not (moving and slow and slow.network.sizes == now.network.sizes and monotonic() < self._slow_due):
             self._slow, self._slow_due = now, monotonic() + _SLOW
         self._question = self._slow, data, not moving

@@ -33,7 +33,7 @@ class Pad(Easel):
         self.held: Held | None = None
         self.chances: Array | None = None
         self.classes: tuple[str, ...] = ()
-        self._drawing = False
+        self.drawing = False
         # The strokes as a picture, with the lines that it holds.
         self._ink, self._sized = QPixmap(), Memo()
         self._inked: list[Stroke] = []
@@ -56,18 +56,18 @@ class Pad(Easel):
         if event.button() == Qt.MouseButton.RightButton:
             self.ctx.wipe()
         elif event.button() == Qt.MouseButton.LeftButton:
-            self._drawing = True
+            self.drawing = True
             self.ctx.say("")
             self._add(event, (*self.ctx.pointer.hand.strokes, ()))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         over = self.paper.contains(event.position())
         self.setCursor(Qt.CursorShape.CrossCursor if over else Qt.CursorShape.ArrowCursor)
-        if self._drawing and event.buttons() & Qt.MouseButton.LeftButton:
+        if self.drawing and event.buttons() & Qt.MouseButton.LeftButton:
             self._add(event, self.ctx.pointer.hand.strokes or ((),))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._drawing = False
+        self.drawing = False
 
     def _add(self, event: QMouseEvent, strokes: tuple[tuple[tuple[float, float], ...], ...]) -> None:
         at = (event.position() - self.paper.topLeft()) / self.paper.width()
