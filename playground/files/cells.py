@@ -76,13 +76,11 @@ def renamed(document: Document, column: int, name: str) -> Document:
     for path in ("frame.colour", "regression.sigma"):
         if document.get(path) == old:
             document = document.set(path, name)
-    pins = tuple(
-        structs.replace(pin, inputs=Inputs.of(_with_name(pin.points(data), old, name)))
-        if pin.reads([old])
-        else pin
-        for pin in document.sheet.pins
-    )
-    return document.set("pins", pins).set("data", _with_name(data, old, name))
+    new, pins = _with_name(data, old, name), []
+    for pin in document.sheet.pins:
+        inputs = pin.inputs and Inputs.of(_with_name(pin.points(data), old, name))
+        pins.append(structs.replace(pin.following(data, new), inputs=inputs))
+    return document.set("pins", tuple(pins)).set("data", new)
 
 
 def _with_name(data: Dataset, old: str, name: str) -> Dataset:

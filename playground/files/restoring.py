@@ -211,7 +211,7 @@ def _pin(stored: schema.Pin, points: Dataset) -> Pin:
             raise InputError("A pinned formula does not match its values or the inputs.") from None
     progress = _progress(stored.run, data, stored.network)
     progress = progress if stored.run.outdated else replace(progress, data=points)
-    return Pin(stored.number, settings, progress, target, stored.validation, curve, inputs)
+    return Pin(stored.number, settings, progress, target, stored.validation, curve, inputs, stored.automatic)
 
 
 def _progress(stored: schema.Run, data: Dataset, settings: NetworkSettings | None) -> Progress:

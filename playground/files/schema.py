@@ -149,6 +149,7 @@ class Pin(Record, kw_only=True):
     x_names: tuple[str, ...] = ()
     values: tuple[float, ...] = ()
     inputs: Inputs | None = None
+    automatic: Automatic = ""
     run: Run
 
 

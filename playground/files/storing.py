@@ -104,7 +104,7 @@ def _pin(pin: Pin, data: Dataset) -> schema.Pin:
     stored = schema.Pin(number=pin.number, inputs=pin.inputs, run=_run(pin.progress, data))
     stored.run.outdated = not pin.is_of(data)
     if isinstance(pin.settings, NetworkSettings):
-        stored.network, stored.validation = pin.settings, pin.validation
+        stored.network, stored.validation, stored.automatic = pin.settings, pin.validation, pin.automatic
     else:
         stored.regression, stored.target = pin.settings, pin.target
     if pin.curve:

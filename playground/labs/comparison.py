@@ -1,10 +1,14 @@
 """The scores of pinned results, of a sweep's runs and of the present fit, all on the same points."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from playground.core.notation import isolated
 from playground.core.numbers import counted, fixed, listed, percent, short
 from playground.data.dataset import Array, Dataset
+from playground.network.settings import NetworkSettings
+from playground.network.training.restraint import LEAST_ROWS, Job, estimated
 from playground.network.training.run import Progress
 from playground.network.training.scores import scores
 from playground.regression.fit import Fit
@@ -13,7 +17,7 @@ from playground.regression.settings import RegressionSettings, model_of
 from playground.scene.pictures import Model, affordable
 from playground.session.document import Pin
 from playground.session.sweeps import COUNT, Runs
-from playground.session.validator import Ranking, fit_validation, pin_validation, why_unranked
+from playground.session.validator import Ranking, fit_validation, why_unranked
 
 # A pin's row goes by its number, run k's by −k, and the present fit's by None.
 Figures = dict[int | None, list[str]]
@@ -24,18 +28,19 @@ def score_names(data: Dataset, runs: Runs | None) -> list[str]:
     return ["train"] + ["validation"] * bool(validated) + ["test"] * bool(data.test_count)
 
 
-def inputs_apart(pin: Pin, data: Dataset) -> str:
-    """How its inputs differ from the present ones, to follow its name."""
-    if not pin.inputs:
-        return ""
-    own, now = pin.inputs.columns, data.input_columns
-    more, fewer = [n for n in own if n not in now], [n for n in now if n not in own]
-    ways = [("with", more), ("without", fewer)] if 0 < len(more + fewer) <= len(own) else [("on", [*own])]
-    return "".join(
-        f", {word} {listed([*map(isolated, names)]) if len(names) < 5 else counted(len(names), 'column')}"
-        for word, names in ways
-        if names
-    )
+def input_words(pins: tuple[Pin, ...], data: Dataset) -> tuple[list[str], str]:
+    """If their inputs differ: what each pin and the present result has beyond those of all, and those."""
+    every = [pin.inputs.columns if pin.inputs else tuple(data.input_columns) for pin in pins]
+    every.append(tuple(data.input_columns))
+    common = [name for name in every[-1] if all(name in own for own in every)]
+    more = [[name for name in own if name not in common] for own in every]
+    shared = f" All have {_columns(common)}." if common and any(more) else ""
+    return [f", with {_columns(names)}" if names else "" for names in more], shared
+
+
+def _columns(names: list[str]) -> str:
+    shown = [*map(isolated, names if len(names) < 6 else names[:4])]
+    return listed(shown + [f"{len(names) - 4} more"] * (len(names) >= 6))
 
 
 def _figure(score: float | None, classes: bool) -> str:
@@ -73,6 +78,39 @@ def _shared(pins: tuple[Pin, ...], data: Dataset, fit: Fit | None, most: int) ->
     return rows, points, words
 
 
+class Repeats:
+    """Validates pinned networks on other rows than their own, by training them again. For the worker."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[Pin, Dataset, float | None]] = {}
+
+    def score(self, pin: Pin, points: Dataset) -> Job[float | None]:
+        assert isinstance(pin.settings, NetworkSettings)
+        if (known := self._known.get(pin.number)) and known[0].progress is pin.progress:
+            pairs = (known[1].x, points.x), (known[1].y, points.y), (known[1].test, points.test)
+            if all(np.array_equal(*pair) for pair in pairs):
+                return known[2]
+        found = yield from estimated(points, pin.settings, pin.progress.checkpoint.epoch)
+        score = found.score if found else None
+        self._known[pin.number] = pin, points, score
+        return score
+
+
+def _validation(pin: Pin, data: Dataset, rows: Array, splits: bool, repeats: Repeats) -> Job[float | None]:
+    """Its settings, fitted again to these rows as they now are."""
+    points = pin.points(data).rows(rows)
+    if isinstance(pin.settings, RegressionSettings):
+        if not used_rows(points, pin.settings).all():
+            return None
+        return fit_validation(pin.settings, points, pin.target or 0, splits)
+    if pin.validation is None or points.training_count < LEAST_ROWS:
+        # The run was changed on its way, so its settings alone do not lead to it.
+        return None
+    if pin.is_of(data) and np.array_equal(pin.progress.fitted, points.training.ids):
+        return pin.validation
+    return (yield from repeats.score(pin, points))
+
+
 def scored(
     pins: tuple[Pin, ...],
     runs: Runs | None,
@@ -80,45 +118,76 @@ def scored(
     data: Dataset,
     shown: int,
     trains: bool,
-    fit: Fit | None,
-) -> tuple[Figures, str]:
-    """Every row on the same points, and a sentence that says which."""
+    now: Fit | Pin | None,
+    repeats: Repeats,
+) -> Iterator[tuple[Figures, str] | None]:
+    """Every row on the same points, and a sentence that says which. Slow validations follow."""
     if not (pins or runs):
-        return {}, ""
-    most = [affordable(pin.model, 2e8) for pin in pins]
+        yield {}, ""
+        return
+    fit = now if isinstance(now, Fit) else None
+    every: dict[int | None, Pin] = {pin.number: pin for pin in pins}
+    every |= {None: now} if isinstance(now, Pin) else {}
+    most = [affordable(pin.model, 2e8) for pin in every.values()]
     most += [affordable(each.checkpoint.network, 2e8 / len(runs.each)) for each in runs.each] if runs else []
     sample = max(min(most, default=0), 500)
     rows, points, words = _shared(pins, data, fit, sample)
     compared = [pin.settings for pin in pins] + ([fit.settings] if fit else [])
-    found: dict[int | None, dict[str, str]] = {}
     quick = all(isinstance(each, RegressionSettings) and model_of(each).leaves_one_out for each in compared)
     headings, splits = score_names(data, runs), trains or not quick
-    validations = [pin_validation(pin, data, splits, rows) for pin in pins]
-    for pin, validation in zip(pins, validations, strict=True):
+    found = _runs_scored(runs, ranking, points, shown, sample) if runs else {}
+    for key, pin in every.items():
         target = shown if pin.target is None else pin.target
-        found[pin.number] = _texts(pin.model, pin.progress, pin.points(points), target, validation)
+        found[key] = _texts(pin.model, pin.progress, pin.points(points), target, None)
     if fit:
-        beside = not splits or any(each is not None for each in validations)
-        validation = fit_validation(fit.settings, data.rows(rows), fit.target, splits) if beside else None
-        found[None] = _texts(fit, None, points, fit.target, validation)
-    counts = bool(runs and COUNT in runs.plan.settings)
-    for k, each in enumerate(runs.each if runs else ()):
-        if runs and not runs.failed(k):
-            own = runs.members[k][0].thinned(sample) if counts else points
-            validation = ranking.each[k].score if ranking else None
-            found[-k] = _texts(each.checkpoint.network, each, own, shown, validation)
-        else:
+        found[None] = _texts(fit, None, points, fit.target, None)
+    note = _note(pins, runs, data, words)
+    if "validation" in headings and splits and not trains:
+        note += " Validation is on the splits that networks use, not by leaving one out as under Result."
+
+    def table() -> tuple[Figures, str]:
+        return {key: [texts.get(name, "") for name in headings] for key, texts in found.items()}, note
+
+    # The runs are ranked on all their rows, so no pin can stand beside them on fewer.
+    if "validation" in headings and (rows.all() or not runs):
+        if fit:
+            score = fit_validation(fit.settings, data.rows(rows), fit.target, splits)
+            found[None]["validation"] = _figure(score, False)
+        for key in every:
+            found[key]["validation"] = "…"
+        for key, pin in sorted(every.items(), key=lambda each: isinstance(each[1].settings, NetworkSettings)):
+            job = _validation(pin, data, rows, splits, repeats)
+            try:
+                next(job)
+            except StopIteration as end:
+                score = end.value
+            else:
+                yield table()
+                score = yield from job
+            found[key]["validation"] = _figure(score, bool(data.classes))
+    yield table()
+
+
+def _runs_scored(
+    runs: Runs, ranking: Ranking | None, points: Dataset, shown: int, sample: int
+) -> dict[int | None, dict[str, str]]:
+    found: dict[int | None, dict[str, str]] = {}
+    for k, each in enumerate(runs.each):
+        if runs.failed(k):
             found[-k] = {"train": "diverged" * (each.status == "diverged")}
+            continue
+        own = runs.members[k][0].thinned(sample) if COUNT in runs.plan.settings else points
+        validation = ranking.each[k].score if ranking else None
+        found[-k] = _texts(each.checkpoint.network, each, own, shown, validation)
+    return found
+
+
+def _note(pins: tuple[Pin, ...], runs: Runs | None, data: Dataset, words: str) -> str:
     score = "accuracy" if data.classes else "R²"
     note = f"Scores are {score} on {words}."
-    if "validation" in headings and not trains:
-        note += (
-            " Validation is on the splits that networks use, not by leaving one out as under Result." * splits
-        )
-    if counts:
-        note = (
-            f"Scores are {score}: a run's training score is on its own points"
-            + f", and a pin's scores are on {words}" * bool(pins)
-            + "."
-        )
-    return {key: [texts.get(name, "") for name in headings] for key, texts in found.items()}, note
+    if runs and COUNT in runs.plan.settings:
+        theirs = f", and a pin's scores are on {words}" * bool(pins)
+        note = f"Scores are {score}: a run's training score is on its own points{theirs}."
+    if data.is_table and (older := [str(pin.number) for pin in pins if not pin.is_of(data)]):
+        note += f" The points have changed since pin{'s' * (len(older) > 1)} {listed(older)}."
+    return note + input_words(pins, data)[1]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from playground.core.errors import InputError
 from playground.data.calculating import definition, made_from, recalculated, with_calculated
-from playground.data.choosing import Inputs, chosen, whole
+from playground.data.choosing import Inputs, chosen, latest_first, tests_last, whole
 from playground.data.columns import WholeTable
 from playground.data.dataset import Dataset
 from playground.regression.models import models_for
@@ -28,7 +28,7 @@ def with_roles(
     if not inputs:
         raise InputError("At least one input is needed. Tick another first.")
     data = chosen(table or recalculated(whole(old.data)), inputs, targets, classify, old.data.source)
-    document = edits.with_data(document, data)
+    document = edits.with_data(document, data := _still_testing_last(old.data, data))
     sheet, regression = document.sheet, old.regression
     if old.automatic != "network":
         network = replace(old.network, features=(), off=(), output_factor=None, scaling=True)
@@ -54,15 +54,21 @@ def with_roles(
     return document.holding(replace(sheet, regression=regression, frame=frame, pins=pins))
 
 
+def _still_testing_last(old: Dataset, new: Dataset) -> Dataset:
+    """Rows that had a gap come back. Those among the last must not be learnt from."""
+    if not (new.test_count and tests_last(old)):
+        return new
+    order = latest_first(new)
+    late = order[: np.flatnonzero(new.test[order])[-1] + 1]
+    test = new.test.copy()
+    test[late] = True
+    return new if old.training.includes(new.ids[late]) else replace_data(new, test=test)
+
+
 def _carried(pin: Pin, old: Dataset, new: Dataset) -> Pin:
     """It keeps its own inputs, so that a fit can be compared with and without a column."""
     inputs = pin.inputs or Inputs.of(old)
-    return replace(
-        pin,
-        inputs=None if inputs == Inputs.of(new) else inputs,
-        progress=replace_data(pin.progress, data=new) if pin.is_of(old) else pin.progress,
-        validation=pin.validation if np.array_equal(old.ids, new.ids) else None,
-    )
+    return replace(pin.following(old, new), inputs=None if inputs == Inputs.of(new) else inputs)
 
 
 def restored(document: Document, pin: Pin) -> Document:

@@ -1,6 +1,7 @@
 """The one frozen document that holds everything a user has made."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace as replace_data
 from itertools import count
 from operator import attrgetter
 from typing import Annotated, Any, Literal
@@ -49,6 +50,8 @@ class Pin(Struct, frozen=True):
     curve: Rebuilt | None = None
     # The columns that it reads, if the sheet has other inputs by now.
     inputs: Inputs | None = None
+    # What validation had chosen of its settings, and goes on choosing once it is restored.
+    automatic: Automatic = ""
     # What tells it from the others, while it is on show. Not saved.
     name: str = ""
 
@@ -63,6 +66,10 @@ class Pin(Struct, frozen=True):
     def points(self, data: Dataset) -> Dataset:
         """The sheet's points as it reads them."""
         return with_other_inputs(data, self.inputs) if self.inputs else data
+
+    def following(self, old: Dataset, new: Dataset) -> "Pin":
+        """For other names or another choice of inputs, which change no point."""
+        return replace(self, progress=replace_data(self.progress, data=new)) if self.is_of(old) else self
 
     def reads(self, names: Iterable[str]) -> bool:
         """Whether it has other inputs than its sheet, and one of those columns among them."""

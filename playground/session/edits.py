@@ -267,7 +267,9 @@ def pinned(
         raise InputError(f"Up to {MOST_PINS} results can be pinned. Remove one in the Compare tab first.")
     number = next(n for n in count(1) if all(pin.number != n for pin in pins))
     target = document.sheet.frame.target if isinstance(settings, RegressionSettings) else None
-    return document.set("pins", (*pins, Pin(number, settings, progress.on(document.data), target, score)))
+    automatic = document.sheet.automatic if settings == document.sheet.network else ""
+    pin = Pin(number, settings, progress.on(document.data), target, score, automatic=automatic)
+    return document.set("pins", (*pins, pin))
 
 
 def fit_pinned(document: Document, fit: Fit) -> Document:
@@ -298,4 +300,5 @@ def restored(document: Document, pin: Pin) -> Document:
         if pin.target != document.sheet.frame.target:
             document = with_axes(document, "target", pin.target)
         return replace(document.set("regression", pin.settings), lab="regression")
-    return replace(document.restarted(pin.progress, network=pin.settings), lab="network")
+    document = document.restarted(pin.progress, network=pin.settings)
+    return replace(document.with_sheet(automatic=pin.automatic), lab="network")

@@ -95,6 +95,12 @@ class Session:
         return latest if latest.is_of(sheet.network, latest.epochs) and self.repeatable else latest.unscored
 
     @property
+    def validation_score(self) -> float | None:
+        """Of the run at the epoch that it has reached."""
+        known, now = self.validation, self.run.progress
+        return known.score if known and now and known.epochs == now.checkpoint.epoch else None
+
+    @property
     def repeatable(self) -> bool:
         """Whether the seed and the present settings alone lead to the run's weights."""
         sheet, now = self.document.sheet, self._now

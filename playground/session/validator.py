@@ -3,16 +3,13 @@
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
-import numpy as np
-
 from playground.core.errors import InputError
-from playground.data.dataset import Array, Dataset
+from playground.data.dataset import Dataset
 from playground.network.training import defaults, restraint
 from playground.network.training.restraint import Job, Validated, Validation
-from playground.regression.points import used_rows
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
-from playground.session.document import Pin, Sheet
+from playground.session.document import Sheet
 from playground.session.queries import Memo
 from playground.session.sweeps import COUNT, Runs
 from playground.session.worker import Worker
@@ -81,19 +78,6 @@ class Validator(_Sliced[Validation]):
             self.cancel()
         else:
             self._start(partial(restraint.estimated, data, settings, epoch))
-
-
-def pin_validation(pin: Pin, data: Dataset, splits: bool = True, rows: Array | None = None) -> float | None:
-    """On just these `rows`, or else None. A network's came with it, and is of all the rows."""
-    rows = np.ones(len(data), bool) if rows is None else rows
-    if not pin.is_of(data):
-        return None
-    if not isinstance(pin.settings, RegressionSettings):
-        return pin.validation if rows.all() else None
-    data = pin.points(data)
-    if not used_rows(data, pin.settings)[rows].all():
-        return None
-    return fit_validation(pin.settings, data.rows(rows), pin.target or 0, splits)
 
 
 def fit_validation(settings: RegressionSettings, data: Dataset, target: int, splits: bool) -> float | None:

@@ -15,7 +15,7 @@ from shiboken6 import isValid
 
 from playground.core.errors import InputError
 from playground.core.keys import own_keys
-from playground.core.numbers import counted
+from playground.core.numbers import counted, listed
 from playground.data.dataset import Array
 from playground.data.images.sets import own_gone
 from playground.labs.images.hand import Hand
@@ -131,8 +131,10 @@ class Context(QObject):
         if count := own_gone(before.data, document.data):
             them = "it" if count == 1 else "them"
             news.append(f"That closed {counted(count, 'picture')} of your own. Undo brings {them} back.")
-        if len(document.sheet.pins) < len(before.pins) and document.data is not before.data:
-            news.append("Pinned results go with the data that they were fitted to. Undo brings both back.")
+        gone = {pin.number for pin in before.pins} - {pin.number for pin in document.sheet.pins}
+        if gone and document.data is not before.data:
+            which = f"Pin{'s' * (len(gone) > 1)} {listed([*map(str, sorted(gone))])}"
+            news.append(f"{which} went with the old data. Undo brings both back.")
         if gesture is not None:
             # What a gesture's first edit caused is still true after its later ones.
             if gesture == self._gesture and self.gesture_timer.isActive() and not any(news):

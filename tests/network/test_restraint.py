@@ -14,7 +14,7 @@ from playground.files import project
 from playground.regression.solve import solve
 from playground.session import edits
 from playground.session.session import Session
-from playground.session.validator import pin_validation
+from playground.session.validator import fit_validation
 from tests.session.waiting import rest
 
 RNG = np.random.default_rng(0)
@@ -113,6 +113,6 @@ def test_a_pinned_regression_is_validated_on_the_networks_splits():
     x, y = NOISE[0], NOISE[0][:, 0] + NOISE[1]
     document = edits.with_data(edits.first_document(), from_arrays(x, y)[0])
     (pin,) = edits.fit_pinned(document, solve(document.data, document.sheet.regression)).sheet.pins
-    assert pin_validation(pin, document.data) == pytest.approx(
+    assert fit_validation(pin.settings, document.data, 0, splits=True) == pytest.approx(
         playground.train(x, y, hidden=[2]).linear_score
     )

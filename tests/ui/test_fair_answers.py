@@ -26,7 +26,9 @@ def pinned(document):
 def compared(ui):
     ui.click("Compare")
     page = ui.lab.inspector.pages["compare"]
-    return {key: float(row[0].value) for key, row in page._figures.items()}, page._hint.text()
+    return {
+        key: float(row[0].value.replace("−", "-")) for key, row in page._figures.items()
+    }, page._hint.text()
 
 
 def test_compare_scores_every_row_on_the_points_of_the_present_result(launch):
@@ -41,7 +43,8 @@ def test_compare_scores_every_row_on_the_points_of_the_present_result(launch):
     assert "the same 23 points, without the 1 that the present fit leaves out" in note
     ui.click("Network")
     found, note = compared(ui)
-    assert found == approx({1: r2_score(V, first), 2: r2_score(V, second)}, abs=6e-4)
+    curves = {1: first, 2: second, None: ui.now.network.predict(T[:, None])}
+    assert found == approx({key: r2_score(V, y) for key, y in curves.items()}, abs=6e-4)
     assert note == "Scores are R² on the same 24 points."
 
 

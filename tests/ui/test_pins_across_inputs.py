@@ -13,8 +13,9 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from playground.core.errors import InputError
 from playground.files import cells, project
 from playground.files.tables import read_text, select
-from playground.labs.comparison import scored
+from playground.labs.comparison import Repeats, scored
 from playground.labs.regression import edits as fitting
+from playground.network.training.restraint import estimated, finished
 from playground.session import columns, edits
 
 RANDOM = np.random.default_rng(3)
@@ -44,8 +45,8 @@ def oracle(*inputs):
 
 def figures(document):
     fit = fitting.fit_of(document)
-    found, _ = scored(document.sheet.pins, None, None, document.data, 0, False, fit)
-    return found
+    *_, last = scored(document.sheet.pins, None, None, document.data, 0, False, fit, Repeats())
+    return last
 
 
 def on_show(ui):
@@ -67,7 +68,9 @@ def test_fits_with_and_without_a_column_are_scored_on_the_same_rows(launch):
     tick(ui, "side")
     tick(ui, "age")
     found, note = on_show(ui)
-    assert note == "Scores are R² on the same 58 points, without 2 with a gap in a pin's inputs."
+    assert (
+        note == "Scores are R² on the same 58 points, without 2 with a gap in a pin's inputs. All have area."
+    )
     for key, inputs in {1: ["area"], 2: ["area", "age"], None: ["area", "side"]}.items():
         assert found[key] == approx(oracle(*inputs), abs=6e-4)
     assert not ui.document.sheet.shown_pins
@@ -108,7 +111,7 @@ def test_such_pins_outlast_saving_renaming_and_a_new_column(tmp_path):
     for old, new in (("side", "facing"), ("age", "years"), ("area", "size")):
         document = cells.renamed(document, cells.names(document.data).index(old), new)
     document = reopened(document, tmp_path)
-    assert figures(document)[1][0] == before[1][0]
+    assert figures(document)[0] == before[0] and "changed" not in figures(document)[1]
     assert columns.restored(document, *document.sheet.pins).data.x_names[-1] == "years"
 
 
@@ -125,10 +128,42 @@ def test_a_pin_goes_with_its_column_its_formula_or_its_target():
         assert [pin.number for pin in changed.sheet.pins] == left
 
 
-def test_an_edit_of_a_column_that_only_a_pin_reads_ends_its_validation():
+def test_validation_follows_an_edit_of_a_column_that_only_a_pin_reads():
     document = columns.with_inputs(pinned(flats("area", "age")), ["area"])
-    assert figures(document)[1][1] != "–"
-    assert figures(edits.with_cell(document, "age", 0, 500))[1][1] == "–"
+    found, note = figures(edits.with_cell(document, "age", 0, 500))
+    x = FULL[["area", "age"]].to_numpy().copy()
+    x[0, 1] = 500
+    left_out = cross_val_predict(LinearRegression(), x, FULL.rent, cv=LeaveOneOut())
+    assert float(found[1][1].replace("−", "-")) == approx(r2_score(FULL.rent, left_out), abs=6e-4)
+    assert "The points have changed since pin 1." in note
+
+
+def test_networks_with_and_without_a_column_that_has_gaps_are_validated_on_the_shared_rows(launch):
+    ui = launch(flats("area", "age").set("lab", "network"))
+    ui.click("Compare")
+    ui.train(10**6)
+    ui.click("Pin this result")
+    tick(ui, "age")
+    ui.train(10**6)
+    (pin,), sheet = ui.document.sheet.pins, ui.document.sheet
+    shared = sheet.data.rows(FLATS.age.notna().to_numpy())
+    found, _ = on_show(ui)
+    assert found[1][1] == approx(pin.validation, abs=6e-4)
+    own = r2_score(FULL.rent, ui.now.network.predict(shared.x))
+    assert found[None] == approx(
+        [own, finished(estimated(shared, sheet.network, ui.now.epoch)).score], abs=6e-4
+    )
+    assert found[None][1] != approx(ui.session.validation_score, abs=1e-3)
+
+    ui.click(f"Restore {pin.label}")
+    assert ui.find("Restrain by validation").isChecked() and ui.now.epoch == pin.progress.checkpoint.epoch
+    assert project.decode(project.encode(ui.document)).sheet.pins[0].automatic == "network"
+
+
+def test_rows_that_come_back_among_the_last_are_held_out_too():
+    document = edits.with_test_share(flats("area", "age"), 0.8, last=True)
+    data = columns.with_inputs(document, ["area"]).data
+    assert (data.test == (np.arange(60) > 12)).all()
 
 
 def test_a_file_whose_pin_reads_a_missing_column_is_refused(tmp_path):

@@ -141,6 +141,8 @@ class PointsGrid(Grid):
     def rename(self, column: int) -> None:
         if 0 <= column < self.rows.test_column:
             header, self._renaming = self.horizontalHeader(), column
+            # The first click of the two has selected the column, and with it every point.
+            self.clearSelection()
             left = header.x() + header.sectionViewportPosition(column)
             self._name.setGeometry(left, header.y(), header.sectionSize(column), header.height())
             self._name.put(cells.names(self.rows.points)[column])

@@ -6,15 +6,17 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from playground.labs.comparison import Figures, inputs_apart, score_names, scored
+from playground.labs.comparison import Figures, Repeats, input_words, score_names, scored
 from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_fits import run_inks
 from playground.labs.regression.edits import Solved
 from playground.network.settings import NetworkSettings
+from playground.network.training.restraint import LEAST_ROWS
 from playground.regression.settings import applied
 from playground.scene.pictures import pin_colour
 from playground.session import columns, edits, variation
 from playground.session.document import Pin
+from playground.session.gradual import Gradual
 from playground.session.labs import LABS
 from playground.session.phrases import differences
 from playground.session.queries import Memo
@@ -27,6 +29,10 @@ from playground.ui.widgets.inputs import Choice
 from playground.ui.widgets.vary import Steadied, go_on_with, vary
 
 Present = Callable[[], Solved | None]
+_UNREPEATED = (
+    f"Validation fits the same settings again to these points, and needs {LEAST_ROWS} of them. It cannot do "
+    "so for a fit that left some out, or for a run that was changed on its way or pinned with no score."
+)
 
 
 class Compare(View):
@@ -37,7 +43,8 @@ class Compare(View):
         self._figures: dict[int | None, list[Readout]] = {}
         self._names: dict[int, Readout] = {}
         self._present, self._steadied = present, Steadied(ctx, 2)
-        self._query, self._named = ctx.query(self._show_scores), Memo()
+        self._query = Gradual(ctx.session.dispatcher, self._show_scores, partial(ctx.say, error=True))
+        self._named, self._repeats = Memo(), Repeats()
         self._area = scrolling(QWidget())
         self.pin = button(ctx, "Pin this result", "Keep it as a ghost to compare with.", pin_result, "pin")
         self.vary = Choice("Vary", partial(vary, ctx))
@@ -65,7 +72,7 @@ class Compare(View):
         now = applied(sheet.regression) if ctx.document.lab == "regression" else sheet.network
         rows = runs and (runs.plan, runs.settings.seed, len(runs.each))
         titles = score_names(sheet.data, runs), held_out_name(ctx.document)
-        if self._built.changed(sheet.pins, titles, sheet.pins and now, rows):
+        if self._built.changed(sheet.pins, titles, sheet.pins and (now, sheet.data.x_names), rows):
             others = [settings for _, settings in runs.members] if runs and sheet.pins else []
             self._build(sheet.pins, differences([*(pin.settings for pin in sheet.pins), *others, now]), runs)
         ranking = ctx.session.ranking if runs else None
@@ -80,8 +87,20 @@ class Compare(View):
         # A fit goes with the points that it was made from. While it is hidden, so are its scores.
         data, fit = (solved.data, solved.fit) if solved else (sheet.data, None)
         for readout in self._figures.get(None, ()):
-            readout.setVisible("fit" in ctx.document.view.overlays)
-        self._query.ask(scored, sheet.pins, runs, ranking, data, sheet.frame.target, trains, fit)
+            readout.setVisible(trains or "fit" in ctx.document.view.overlays)
+        present = self._network() if trains and sheet.pins and not runs else fit
+        target = sheet.frame.target
+        self._query.ask(scored, sheet.pins, runs, ranking, data, target, trains, present, self._repeats)
+
+    def _network(self) -> Pin | None:
+        """The open network, once it is at rest."""
+        session = self.ctx.session
+        progress, settings = session.run.progress, session.document.sheet.network
+        if progress is None or (session.run.playing and progress.status == "ready"):
+            return None
+        if progress.data is not session.document.data:
+            return None
+        return Pin(0, settings, progress, validation=session.validation_score)
 
     def _build(self, pins: tuple[Pin, ...], described: list[str], runs: Runs | None) -> None:
         ctx, table, data = self.ctx, QWidget(), self.ctx.document.data
@@ -89,7 +108,8 @@ class Compare(View):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(1)
         grid.setColumnStretch(1, 1)
-        self._figures, self._names, headings = {}, {}, score_names(data, runs)
+        self._figures, self._names = {}, {}
+        self._headings = headings = score_names(data, runs)
         if pins or runs:
             # Two columns cannot both be called validation.
             held = "held out" if "validation" in headings else "validation"
@@ -101,8 +121,9 @@ class Compare(View):
             ghost = "" if data.raster else ": the pinned one stays as a dashed ghost"
             text = f"Pin a result, change something, and see both{ghost}."
             grid.addWidget(label(text, "muted", wrap=True), 0, 1)
-        for pin, text in zip(pins, described, strict=False):
-            text += inputs_apart(pin, data)
+        inputs = input_words(pins, data)[0]
+        for pin, text, own in zip(pins, described, inputs, strict=False):
+            text += own
             if isinstance(pin.settings, NetworkSettings):
                 text += f", epoch {pin.progress.checkpoint.epoch:,}"
             elif len(data.y_names) > 1:
@@ -128,13 +149,9 @@ class Compare(View):
                 go = tool(ctx, "right", f"Go on with {text}", "", partial(go_on_with, ctx, k), 14)
                 keep = tool(ctx, "pin", f"Pin {text}", "", partial(self._pin_run, k), 14)
                 self._add(-k, "●", ink, self._names[k], len(headings), go, keep)
-        elif pins and ctx.document.lab == "regression":
-            self._add(None, "now", ctx.theme.accent, label(described[-1], wrap=True), len(headings))
         elif pins:
-            grid.addWidget(label("now", "note"), len(pins) + 1, 0)
-            grid.addWidget(
-                label(f"{described[-1]} (scored under Result)", "muted", wrap=True), len(pins) + 1, 1, 1, 5
-            )
+            name = label(described[-1] + inputs[-1], wrap=True)
+            self._add(None, "now", ctx.theme.accent, name, len(headings))
         grid.setRowStretch(grid.rowCount(), 1)
         self._area.takeWidget().deleteLater()
         self._area.setWidget(table)
@@ -167,8 +184,10 @@ class Compare(View):
         seen = any("seen" in texts for texts in figures.values())
         self._hint.setText(note + " “Seen”: it was fitted to some of the held-out points." * seen)
         for key, readouts in self._figures.items():
-            for readout, text in zip(readouts, figures.get(key, ["–"] * len(readouts)), strict=False):
+            texts = figures.get(key, ["…" if self.ctx.session.run.playing else "–"] * len(readouts))
+            for readout, text, heading in zip(readouts, texts, self._headings, strict=False):
                 readout.put(text)
+                tip(readout, _UNREPEATED * (heading == "validation" and text == "–"))
 
 
 def compare_tab(

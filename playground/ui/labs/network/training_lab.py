@@ -41,9 +41,7 @@ class TrainingLab(Lab):
 
     def pin(self) -> None:
         if progress := self.run.progress:
-            known = self.ctx.session.validation
-            score = known.score if known and known.epochs == progress.checkpoint.epoch else None
-            self.ctx.edit("pin", edits.pinned, self.run.settings, progress, score)
+            self.ctx.edit("pin", edits.pinned, self.run.settings, progress, self.ctx.session.validation_score)
 
     def sentence(self) -> tuple[str, bool]:
         session, progress = self.ctx.session, self.run.progress
