@@ -54,11 +54,15 @@ class Page(QWidget):
         data &= not (guiding and ctx.allowed is None and "presets" in ctx.locked and "tools" in ctx.locked)
         self._panel("gallery", gallery, self._body, 1)
         self._panel("table", table, self._lefts, 1)
-        self._panel("guide", guiding, self._lefts, 1)
+        self._panel("guide", guiding, self._lefts, 3)
         self._panel("author", authoring, self._lefts, 4)
         self._panel("strip", writing["strip"] and not gallery, self._body, 0)
         self.data_panel.setVisible(data)
-        self._lefts.setStretchFactor(self.data_panel, not guiding or ctx.allowed is None)
+        # Beside a step, the points get as much room as its words, and the lab's controls less.
+        share = 3 if guiding else 1
+        self._lefts.setStretchFactor(self.data_panel, share * (not guiding or ctx.allowed is None))
+        if table:
+            self._lefts.setStretchFactor(self.panels["table"], share)
         width = self.window().width()
         wordy = guiding or table or authoring
         left = data or wordy

@@ -127,6 +127,18 @@ def test_the_network_course_shows_no_classes_and_no_validation_before_it_explain
             assert name != "one-unit" or not sheet.data.classes
 
 
+def test_a_presented_step_with_every_control_has_room_for_its_task(launch, tmp_path):
+    step = 'title = "Train"\ntext = "One line.\\n\\nAnother."\nchallenge = "Play."\ngoal = ["epoch > 9"]'
+    (tmp_path / "own.toml").write_text(f'format = 2\ntitle = "Own"\n[[step]]\n{step}', encoding="utf-8")
+    ui = launch(size=(1366, 768))
+    ui.window.lessons.open(tmp_path / "own.toml")
+    ui.until(lambda: ui.window.lessons.visit)
+    ui.press("F5")
+    panel = guide(ui)
+    assert panel.gauges.visibleRegion().boundingRect() == panel.gauges.rect()
+    assert panel.text.findChild(QTextDocument).defaultFont().pixelSize() >= ui.ctx.theme.px(16)
+
+
 def test_a_presented_step_keeps_its_large_type_when_it_is_done(launch):
     ui = launch(size=(1366, 768))
     ui.window.lessons.open("batches", 1)

@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication, QPainter
 
 from playground.core.working import Algebra, Matrix
+from playground.data.arrays import from_arrays
 from playground.data.dataset import Dataset
 from playground.labs.network.unit_names import Unit, Weight
 from playground.network.model import Network
@@ -199,3 +200,17 @@ def test_the_boxes_of_inputs_and_outputs_keep_off_the_matrices(launch, monkeypat
     assert max(box.width() for box in boxes) > plan.columns[0].side + 5
     for layer in (0, 2):
         assert plan.matrix(layer) and not [*filter(plan.gap(layer).adjusted(1, 0, -1, 0).intersects, boxes)]
+
+
+def test_a_tables_pass_names_its_classes_and_says_while_its_network_may_change(launch):
+    x = np.random.default_rng(0).normal(size=(40, 2))
+    data = from_arrays(x, np.where(x[:, 0] > 0, "cat", "dog"), classify=True)[0]
+    ui = launch(edits.with_data(edits.first_document(), data).set("view.mode", "steps"))
+    ui.press("End", ui.window)
+    assert ui.find("Network diagram").written_names().outputs == [("cat",), ("dog",)]
+    note = ui.lab.steps.card.unsettled
+    assert not note.isVisible()
+    ui.ctx.set("network.seed", 1)
+    ui.until(note.isVisible)
+    ui.until(lambda: ui.ctx.resting)
+    assert not note.isVisible()

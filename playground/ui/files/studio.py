@@ -29,12 +29,12 @@ def visible(within: QWidget, kind: type[_Widget]) -> list[_Widget]:
 
 def tidy(picture: QWidget, theme: Theme) -> None:
     """Buttons and hints mean nothing on paper, and the legend goes outside."""
-    for kind in (QToolButton, QPushButton, Legend):
-        for each in picture.findChildren(kind):
-            if not (isinstance(each.parent(), Segments) and each.property("checked")):
-                # Its view would show it again if it were only hidden.
-                each.setFixedHeight(0)
-                each.hide()
+    for each in picture.findChildren(QWidget):
+        chosen = isinstance(each.parent(), Segments) and each.property("checked")
+        if (isinstance(each, QToolButton | QPushButton | Legend) or each.property("controls")) and not chosen:
+            # Its view would show it again if it were only hidden.
+            each.setFixedHeight(0)
+            each.hide()
     for entry in picture.findChildren(QLineEdit):
         if not entry.text():
             entry.hide()

@@ -139,6 +139,12 @@ def test_a_panel_loses_its_buttons_and_keeps_its_picture(start):
     assert figure.card.diagram.height() > 80 and b"Regression line" not in figure.file(".svg")
 
 
+def test_a_step_of_the_pass_is_named_and_has_no_controls(start):
+    figure = preview(start(trained(small("wave", 20), 3).set("view.mode", "steps")), "Steps")
+    assert words(figure)[0] == f"Inputs and scaling, for point {figure.card.point.text()}"
+    assert not figure.card.point.isVisible()
+
+
 def reduced(image):
     """Small enough that the way in which edges are smoothed does not count."""
     image = image.scaled(90, 70, mode=Qt.TransformationMode.SmoothTransformation)

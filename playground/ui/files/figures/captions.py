@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.core.notation import isolated
-from playground.core.numbers import counted, short, superscript
+from playground.core.numbers import counted, listed, short, superscript
 from playground.data.formula.names import without_unit, without_units
 from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_fits import coloured_by, value_inks
 from playground.labs.regression.headline import Headline
 from playground.labs.regression.stated import lettered, stated
+from playground.network.explain import order
 from playground.regression.fit import Fit
 from playground.scene.marks import Boxes, Dots, Label, Line
 from playground.scene.pictures import among_runs, pin_colour
@@ -23,6 +24,7 @@ from playground.ui.canvas.card import Canvas
 from playground.ui.files.pictures import shown_name
 from playground.ui.files.studio import visible
 from playground.ui.labs.network.loss import LossCard, with_losses
+from playground.ui.labs.network.steps.working_cards import StepCard
 from playground.ui.labs.network.sweep.losses import LossesCard
 from playground.ui.labs.network.sweep.wall import Wall
 from playground.ui.labs.regression.descent import Descent
@@ -89,7 +91,12 @@ def _title(card: Card) -> str:
         return f"{shown} by {across} and {up}"
     if document.lab == "approximation" and card.name == "Canvas":
         return "A function and its approximation"
+    if isinstance(card, StepCard) and card.scene:
+        traced = card.scene.traced
+        return f"{order.title(card.scene.step, traced.network)}, for point {traced.row + 1:,}"
     name = shown_name(card)
+    if name == "Compare":
+        return f"Results side by side, for {listed([*map(isolated, data.y_names)])}"
     if sheet.sweep and document.lab == "network":
         varied = " and ".join(SETTINGS[each].title.lower() for each in sheet.sweep.settings)
         return f"{'Loss' if name == 'Heat map' else _TITLES.get(name, name)}, by {varied}"

@@ -108,6 +108,9 @@ class LiveDiagram(Diagram):
                 )
 
     def written_names(self) -> Names:
+        if self.shown and self.shown.data.is_table and self.shown.data.classes:
+            # Nothing else would tell which output stands for which class.
+            return self.names
         if self._borrower and self.shown and (letter := self._borrower.output_letter()):
             return self.names._replace(
                 outputs=[(name,) for name in output_labels(self.shown.network, letter)]

@@ -111,6 +111,7 @@ class StepThrough(QObject):
         if not active or progress is None:
             return
         network = progress.checkpoint.network
+        self.card.unsettled.setVisible(ctx.session.validator.choosing)
         self._scene.ask(worked_step, network, data, walk, self.card.working.columns)
         if self.closeup.isVisible():
             self._closeup.ask(closeup, network, data, walk, ctx.theme)

@@ -57,7 +57,15 @@ class StepCard(Card):
             ctx, "close", "Leave the step-through", "Leave (Esc)", partial(ctx.set, "view.mode", ""), 14
         )
         body = QWidget()
-        column(self.track, (self.working, 1), self._footer(ctx), on=body, gap=4)
+        self.unsettled = label(
+            "Validation is still choosing this network, so its numbers may change.", "error"
+        )
+        self.unsettled.setWordWrap(True)
+        self.unsettled.hide()
+        self.footer = QWidget()
+        self.footer.setLayout(self._footer(ctx))
+        self.footer.setProperty("controls", True)
+        column(self.track, self.unsettled, (self.working, 1), self.footer, on=body, gap=4)
         header = self.back, self.on, (self.title, 1), self.why, copy, leave
         super().__init__(ctx, "Steps", body, *header, titled=False)
         self._copying = ctx.query(self._to_clipboard)
