@@ -103,12 +103,16 @@ def _validation(pin: Pin, data: Dataset, rows: Array, splits: bool, repeats: Rep
         if not used_rows(points, pin.settings).all():
             return None
         return fit_validation(pin.settings, points, pin.target or 0, splits)
-    if pin.validation is None or points.training_count < LEAST_ROWS:
-        # The run was changed on its way, so its settings alone do not lead to it.
-        return None
-    if pin.is_of(data) and np.array_equal(pin.progress.fitted, points.training.ids):
+    known = pin.validation is not None
+    if known and pin.is_of(data) and np.array_equal(pin.progress.fitted, points.training.ids):
         return pin.validation
-    return (yield from repeats.score(pin, points))
+    # The session is still validating the open network, which has no number, or has found that it cannot.
+    repeatable = known or (pin.number and data.is_table and pin.progress.follows_from(pin.settings, points))
+    return (
+        (yield from repeats.score(pin, points))
+        if repeatable and points.training_count >= LEAST_ROWS
+        else None
+    )
 
 
 def scored(

@@ -8,7 +8,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.data.dataset import Dataset
-from playground.network.initial import is_initial
 from playground.network.training.restraint import Validation
 from playground.network.training.run import Progress
 from playground.session import edits
@@ -102,11 +101,8 @@ class Session:
 
     @property
     def repeatable(self) -> bool:
-        """Whether the seed and the present settings alone lead to the run's weights."""
         sheet, now = self.document.sheet, self._now
-        if now is None or now.history.marks:
-            return now is None
-        return is_initial((*now.history.moments, now.checkpoint)[0].network, sheet.network, sheet.data)
+        return now is None or now.follows_from(sheet.network, sheet.data)
 
     @property
     def _trains(self) -> bool:

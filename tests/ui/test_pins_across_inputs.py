@@ -16,6 +16,7 @@ from playground.files.tables import read_text, select
 from playground.labs.comparison import Repeats, scored
 from playground.labs.regression import edits as fitting
 from playground.network.training.restraint import estimated, finished
+from playground.network.training.run import Run
 from playground.session import columns, edits
 
 RANDOM = np.random.default_rng(3)
@@ -158,6 +159,17 @@ def test_networks_with_and_without_a_column_that_has_gaps_are_validated_on_the_s
     ui.click(f"Restore {pin.label}")
     assert ui.find("Restrain by validation").isChecked() and ui.now.epoch == pin.progress.checkpoint.epoch
     assert project.decode(project.encode(ui.document)).sheet.pins[0].automatic == "network"
+
+
+def test_a_network_that_is_pinned_with_no_score_gets_one_unless_it_was_changed_on_its_way():
+    document = flats("area", "age").with_sheet(automatic="")
+    run = Run(document.data, settings := document.sheet.network)
+    run.advance(np.inf, 20 * run.batches_per_epoch)
+    document = edits.pinned(document, settings, run.progress())
+    run.update(document.data, settings, "rate 0.1")
+    found, _ = figures(edits.pinned(document, settings, run.progress()))
+    expected = finished(estimated(document.data, settings, 20)).score
+    assert (float(found[1][1]), found[2][1]) == (approx(expected, abs=6e-4), "–")
 
 
 def test_rows_that_come_back_among_the_last_are_held_out_too():

@@ -59,6 +59,11 @@ class Progress:
     def has_seen(self, points: Dataset) -> bool:
         return points.includes(self.fitted)
 
+    def follows_from(self, settings: NetworkSettings, data: Dataset) -> bool:
+        """Whether the seed and these settings alone lead to its weights."""
+        first = (*self.history.moments, self.checkpoint)[0]
+        return not self.history.marks and is_initial(first.network, settings, data)
+
     def curve(self) -> Array:
         """Rows of epoch, training loss and test loss. The present is the last, even between two samples."""
         past, now = self.history, self.checkpoint

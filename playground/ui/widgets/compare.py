@@ -31,7 +31,7 @@ from playground.ui.widgets.vary import Steadied, go_on_with, vary
 Present = Callable[[], Solved | None]
 _UNREPEATED = (
     f"Validation fits the same settings again to these points, and needs {LEAST_ROWS} of them. It cannot do "
-    "so for a fit that left some out, or for a run that was changed on its way or pinned with no score."
+    "so for a fit that left some out, or for a run that was changed on its way, untrained or very long."
 )
 
 
@@ -161,6 +161,8 @@ class Compare(View):
         self, key: int | None, sign: str, ink: str, name: QWidget, figures: int, *actions: QWidget
     ) -> None:
         mark = label(sign, "title")
+        # Names of two lines would run into each other.
+        name.setContentsMargins(0, 2, 0, 2)
         mark.setStyleSheet(f"color: {ink}")
         self._figures[key] = [Readout(align=Qt.AlignmentFlag.AlignRight) for _ in range(figures)]
         for figure in self._figures[key]:
