@@ -119,7 +119,7 @@ def why_unranked(runs: Runs) -> str:
 def _ranked(runs: Runs) -> Job[Ranking | None]:
     epochs = [None if runs.failed(k) else each.checkpoint.epoch for k, each in enumerate(runs.each)]
     members = [settings for _, settings in runs.members]
-    found = yield from restraint.compared(runs.data, members, epochs, runs.settings.seed)
+    found = yield from restraint.compared(runs.data, members, epochs)
     return Ranking(runs, found, restraint.best_of(found, [each.curve() for each in runs.each]))
 
 

@@ -187,7 +187,7 @@ def test_better_columns_raise_validation_for_both_models():
 def test_validation_flags_neither_the_wildest_run_nor_the_smoothest():
     runs = solved(step("sweeps", "Let validation choose")).sheet.runs
     members = [settings for _, settings in runs.members]
-    found = restraint.finished(restraint.compared(runs.data, members, [runs.epoch] * len(members), 0))
+    found = restraint.finished(restraint.compared(runs.data, members, [runs.epoch] * len(members)))
     scores = [each.score for each in found]
     assert max(scores) > max(scores[0], scores[-1]) + 0.05
 

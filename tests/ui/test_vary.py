@@ -268,7 +268,7 @@ def test_a_new_point_says_that_the_runs_start_again(ui):
 def test_runs_that_tie_are_said_to_and_the_quicker_is_flagged(launch):
     ui = launch(edits.with_preset(edits.first_document(), "blobs"))
     fan_out(ui, "Rate")
-    ui.type("First values", "0.003, 0.1")
+    ui.type("First values", "0.01, 0.1")
     train_to(ui, 60)
     assert (
         ui.status

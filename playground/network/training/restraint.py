@@ -106,7 +106,7 @@ class _Trials:
     """Several choices of settings, trained side by side on every split."""
 
     def __init__(
-        self, data: Dataset, members: Sequence[NetworkSettings], deal: int = 0, seed: int = 0
+        self, data: Dataset, members: Sequence[NetworkSettings], choosing: int | None = None
     ) -> None:
         self.members = [
             replace(each, epochs=None, target_loss=None, stop_on_convergence=False) for each in members
@@ -114,7 +114,7 @@ class _Trials:
         # For each member, its result at each stop on the way.
         self.results: list[list[_Result]] = [[] for _ in members]
         several = members[0].parameters(data) < 20 * LARGE
-        self._splits = _splits(data, [seed, 4, deal], several)
+        self._splits = _splits(data, choosing, several)
         self._sweeps: list[Sweep] = []
         # Epochs are those of the whole table, of which the splits may hold only a sample.
         self._stretch = max(data.training_count / MOST_ROWS, 1)
@@ -173,17 +173,24 @@ def _best(results: list[_Result]) -> _Result:
     return results[smooth.argmin()]._replace(loss=float(smooth.min()))
 
 
-def _splits(data: Dataset, seed: list[int], several: bool) -> list[Dataset]:
-    """The training rows, with another fifth of them held out each time. Test rows take no part."""
+def _splits(data: Dataset, choosing: int | None, several: bool) -> list[Dataset]:
+    """The training rows, with another fifth of them held out each time. Test rows take no part.
+
+    Every score on show comes from the same splits. Settings are chosen on others, from the seed `choosing`.
+    """
+    seed = [0, 4, 1] if choosing is None else [choosing, 4, 0]
     rows = data.training.thinned(MOST_ROWS)
     # Copies of a row stay together, or one would give away the answer to another.
-    distinct, copies = np.unique(np.hstack([rows.y, rows.x]), axis=0, return_inverse=True)
-    order = np.random.default_rng(seed).permutation(len(distinct))
+    distinct, first, copies = np.unique(np.hstack([rows.y, rows.x]), True, True, axis=0)
+    # By target and then by row, so that the same rows with other inputs are split alike.
+    order = np.lexsort([first, *rows.y[first].T[::-1]])[np.random.default_rng(seed).permutation(len(first))]
     if rows.classes:
         order = order[np.argsort(distinct[order, 0], kind="stable")]
     # So few distinct rows are all the cases that there are, and new rows will repeat them too.
     fold = (np.argsort(order)[copies] if len(distinct) >= LEAST_ROWS else copies.argsort().argsort()) % 5
-    count = min(max(round(1200 / len(rows)), 1 + (len(rows) < 3000)), 5) if several else 1
+    # A score on show is worth more splits, since each fifth that is passed over leaves it more to chance.
+    budget = 3000 if choosing is None else 1200
+    count = min(max(round(budget / len(rows)), 1 + (len(rows) < 3000)), 5) if several else 1
     return [replace_data(rows, test=fold == k) for k in range(count)]
 
 
@@ -196,7 +203,7 @@ def chosen(data: Dataset, candidates: list[NetworkSettings]) -> Job[Validation |
         if winner and (winner[1].score or 0) > 0.4 and candidate.init_scale == 1:
             place = max(PENALTIES.index(winner[0].l2), 3)
             penalties = PENALTIES[place - 2 : place + 2]
-        trials = _Trials(data, [replace(candidate, l2=l2) for l2 in penalties], seed=candidate.seed)
+        trials = _Trials(data, [replace(candidate, l2=l2) for l2 in penalties], choosing=candidate.seed)
         bests = yield from trials.explore(min(TRIAL_UPDATES, TRIAL_EPOCHS * trials.updates_per_epoch))
         least = min(bests, key=lambda result: result.loss)
         # The strongest that is not clearly worse. An R² near 0 is no pattern to protect.
@@ -207,7 +214,7 @@ def chosen(data: Dataset, candidates: list[NetworkSettings]) -> Job[Validation |
         return None
     settings, best, last = winner
     if best.epochs > last / 2:
-        (further,) = yield from _Trials(data, [settings], seed=settings.seed).explore(WINNER_UPDATES)
+        (further,) = yield from _Trials(data, [settings], choosing=settings.seed).explore(WINNER_UPDATES)
         best = min(best, further, key=lambda result: result.loss)
     epochs = best.epochs
     found = yield from _validation(data, replace(settings, epochs=epochs), epochs, scored=True)
@@ -218,13 +225,13 @@ def chosen(data: Dataset, candidates: list[NetworkSettings]) -> Job[Validation |
 
 
 def compared(
-    data: Dataset, members: Sequence[NetworkSettings], epochs: Sequence[int | None], seed: int
+    data: Dataset, members: Sequence[NetworkSettings], epochs: Sequence[int | None]
 ) -> Job[list[Validated]]:
     """How each of a sweep's runs does on the same validation rows. One with no epochs has failed."""
     found = [Validated(inf, None)] * len(members)
     for epoch in {epoch for epoch in epochs if epoch is not None}:
         alike = [k for k, own in enumerate(epochs) if own == epoch]
-        results = yield from _Trials(data, [members[k] for k in alike], seed=seed).train_to(epoch)
+        results = yield from _Trials(data, [members[k] for k in alike]).train_to(epoch)
         for k, result in zip(alike, results, strict=True):
             found[k] = Validated(result.loss, result.score)
     return found
@@ -243,7 +250,7 @@ def best_of(runs: Sequence[Validated], curves: Sequence[Array]) -> list[int]:
 
 def cross_validated(data: Dataset, fit: Callable[[Dataset], Predictor], target: int) -> float | None:
     """The R² of any other way to fit one target, on the splits that a network is scored on."""
-    splits = _splits(data, [0, 4, 1], several=True)
+    splits = _splits(data, None, several=True)
     predicted = np.concatenate([fit(split).predict(split.held_out.x).ravel() for split in splits])
     return score(np.concatenate([split.held_out.y[:, target] for split in splits]), predicted, classes=False)
 
@@ -257,9 +264,7 @@ def estimated(data: Dataset, settings: NetworkSettings, epochs: int) -> Job[Vali
 
 def _validation(data: Dataset, settings: NetworkSettings, epochs: int, scored: bool) -> Job[Validation]:
     # The rows are dealt anew, since the best of many trials has had luck with its splits.
-    found = (
-        (yield from _Trials(data, [settings], 1, settings.seed).train_to(epochs))[0].score if scored else None
-    )
+    found = (yield from _Trials(data, [settings]).train_to(epochs))[0].score if scored else None
     return Validation(data, settings, epochs, found, (yield from _baseline(data, settings.seed)))
 
 
@@ -271,7 +276,7 @@ def _baseline(data: Dataset, seed: int) -> Job[Baseline]:
     if lm_refusal(settings, sample):
         epochs = ceil(TRIAL_UPDATES * 256 / sample.training_count)
         settings = replace(settings, optimizer="adam", batch_size=256, epochs=epochs)
-    (validation,) = yield from _Trials(sample, [settings], 1, seed).train_to(settings.epochs or 0)
+    (validation,) = yield from _Trials(sample, [settings]).train_to(settings.epochs or 0)
     run = Run(sample, settings)
     while run.status == "ready":
         run.advance(SLICE)

@@ -56,7 +56,7 @@ class Trainings:
             return None
         epochs = [None if run.status == "diverged" else run.epochs for run in self.runs]
         with threads_for(data, *members):
-            return restraint.finished(restraint.compared(data, members, epochs, self.seed))
+            return restraint.finished(restraint.compared(data, members, epochs))
 
     @property
     def validation_scores(self) -> list[float | None]:
