@@ -108,7 +108,8 @@ def written(
     height, width = block.values.shape
     room = unfinished.shape[1] - column
     if width > room or (width == room and not np.isin(np.nan_to_num(block.values[:, -1]), (0, 1)).all()):
-        raise InputError(f"The cells have {counted(width, 'column')}, and there is room for {room - 1}.")
+        wide = f"The cells have {counted(width, 'column')}, and there is room for {room - 1}."
+        raise InputError(f"{wide} Edit > Paste table opens them as a new table.")
     limits.require_at_most(row + height, limits.ROWS, "rows")
     new = np.full((height, unfinished.shape[1]), np.nan)
     new[:, column : column + width] = block.values

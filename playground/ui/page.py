@@ -1,6 +1,7 @@
 """Everything inside the window. It holds no state of its own, so a new theme can simply replace it."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
@@ -85,7 +86,7 @@ class Page(QWidget):
         if name == "table":
             from playground.ui.tables.points import PointsTable
 
-            return PointsTable(self.ctx)
+            return PointsTable(self.ctx, partial(self._trigger, "paste"))
         if name == "gallery":
             from playground.ui.lessons.gallery import Gallery
 

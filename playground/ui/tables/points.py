@@ -1,5 +1,7 @@
 """The panel in which the open points are read and typed as a table."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
@@ -12,12 +14,12 @@ from playground.ui.widgets.basics import Readout, button, column, label, row, ti
 
 
 class PointsTable(QFrame):
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, paste_table: Callable[[], object]) -> None:
         super().__init__()
         self.ctx = ctx
         self.setObjectName("side")
         self.setAccessibleName("Points panel")
-        self.grid = grid = PointsGrid(ctx)
+        self.grid = grid = PointsGrid(ctx, paste_table)
         self.count, self.note = Readout("note"), label(role="note", wrap=True)
         close = tool(ctx, "close", "Close the table", "Close the table (Ctrl+T).", self._close, 14)
         self._delete = button(ctx, "Delete", "", grid.delete, role="quiet")

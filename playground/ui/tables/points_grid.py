@@ -36,8 +36,8 @@ _COMMAND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 
 
 class PointsGrid(Grid):
-    def __init__(self, ctx: Context) -> None:
-        self.ctx, self.rows = ctx, PointsModel(ctx)
+    def __init__(self, ctx: Context, paste_table: Callable[[], object]) -> None:
+        self.ctx, self.rows, self._paste_table = ctx, PointsModel(ctx), paste_table
         self._selection = Memo()
         self._following = False
         super().__init__(ctx.theme, "Table of points", self.rows)
@@ -131,6 +131,9 @@ class PointsGrid(Grid):
         (rows, columns), current = self.chosen(), self.currentIndex()
         corner = (int(rows[0]), columns.start) if len(rows) else (current.row(), current.column())
         self.rows.paste(max(corner[0], 0), max(corner[1], 0), QGuiApplication.clipboard().text())
+        if self.ctx.message_is_error and self.rows.rowCount() == 1:
+            # What does not fit an empty table is a table of its own, with more columns or a question.
+            self._paste_table()
 
     def delete(self) -> None:
         if len(rows := self.chosen()[0]):
@@ -155,7 +158,10 @@ class PointsGrid(Grid):
         """Tab runs along the rows. Enter goes down a column of points, but on to the gaps in new rows."""
         rows, width = self.rows, self.rows.test_column
         if key in (Key.Key_Tab, Key.Key_Backtab):
-            place = row * width + min(column + (1 if key == Key.Key_Tab else -1), width)
+            by = 1 if key == Key.Key_Tab else -1
+            place = row * width + min(column + by, width)
+            while rows.formula(place % width):
+                place += by
             row, column = divmod(max(place, 0), width)
         elif key in _ENTER and was_new:
             places = ((i, j) for i in (row, row + 1) for j in rows.needed)
@@ -245,6 +251,9 @@ class PointsGrid(Grid):
         header.setDefaultSectionSize(px(92 if any(len(text or "") > 9 for text in texts) else 80))
         mode = QHeaderView.ResizeMode
         header.setSectionResizeMode(mode.Stretch if last <= 3 else mode.Interactive)
+        # A new column takes the place of the narrow last one.
+        for column in range(last):
+            header.resizeSection(column, header.defaultSectionSize())
         header.setSectionResizeMode(last, mode.Fixed)
         header.resizeSection(last, px(32))
 

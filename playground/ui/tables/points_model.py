@@ -175,7 +175,7 @@ class PointsModel(QAbstractTableModel):
         self.follow()
         self.ctx.wake()
 
-    def _formula(self, column: int) -> str:
+    def formula(self, column: int) -> str:
         return self.points.table.formulas.get((*cells.names(self.points), "")[column], "")
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -194,7 +194,7 @@ class PointsModel(QAbstractTableModel):
             at = np.searchsorted(self.marked, row)
             if at < len(self.marked) and self.marked[at] == row:
                 return QColor(self.theme.tint)
-            if self._formula(column):
+            if self.formula(column):
                 return QColor(self.theme.well)
             wanting = value != value and len(self.points) <= row < self._count - 1 and column in self.needed
             return colour(self.theme.danger, 0.09) if wanting else None
@@ -229,7 +229,7 @@ class PointsModel(QAbstractTableModel):
         if section >= self.test_column:
             return heading(role, "test", "Test points judge the fit without taking part in it.")
         name, labelled = cells.names(self.points)[section], cells.levels(self.points, section)
-        whole = f"{name} = {formula}" if (formula := self._formula(section)) else name
+        whole = f"{name} = {formula}" if (formula := self.formula(section)) else name
         return heading(role, name, f"{whole}. Double-click to rename.", LEFT if labelled else RIGHT)
 
 

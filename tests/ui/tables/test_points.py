@@ -10,7 +10,7 @@ from playground.data.origins import date_origins
 from playground.files import cells
 from playground.files.tables import read_text, select
 from playground.lessons.actions import perform
-from playground.session import edits
+from playground.session import columns, edits
 from playground.ui.tables.points_model import PointsModel
 from tests.ui.driver import LEFT
 
@@ -172,6 +172,27 @@ def test_a_bad_paste_changes_nothing(table, text, cause):
     ui, _ = table()
     paste(ui, text)
     assert cause in ui.status and not ui.session.done
+
+
+def test_cells_that_do_not_fit_an_empty_table_open_in_the_preview(table):
+    ui, grid = table()
+    grid.rows.clear()
+    paste(ui, "L\tt\tu\n0.2\t9.1\t0.1\n0.4\t12.7\t0.2\n")
+    ui.until(QApplication.activeModalWidget)
+    QTest.keyClick(QApplication.activeModalWidget(), Qt.Key.Key_Return)
+    ui.until(lambda: len(ui.data))
+    assert ui.data.names == ("L", "t", "u")
+
+
+def test_a_calculated_column_is_as_wide_as_the_others_and_tab_passes_over_it(table):
+    ui, grid = table()
+    for text in ("u = x^2", "v = x^3"):
+        ui.ctx.edit("column", columns.with_column, text)
+        ui.settle()
+    assert len({grid.columnWidth(k) for k in range(4)}) == 1
+    click(ui, grid, 3, 0)
+    keys(ui, "4\t7\t5\t9\n")
+    assert ui.data.values("v").tolist() == [1, 8, 27, 64, 125]
 
 
 def test_copy_and_paste_keep_every_digit(table):
