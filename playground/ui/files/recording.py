@@ -69,7 +69,8 @@ class Recording(QProgressDialog):
         super().__init__("Recording the run…", "Cancel", 0, len(moments), parent)
         self.setWindowTitle("Animated GIF")
         self.running = True
-        self._studio = Studio(theme, document)
+        # A race belongs to the map of one moment. On those of the others it would be a new race.
+        self._studio = Studio(theme, document.set("walk.launch", None))
         self._studio.setFixedSize(ALONE if len(panels) == 1 else TOGETHER)
         self._studio.show()
         self._studio.direct(self._filming(moments, panels, done))

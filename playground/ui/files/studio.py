@@ -34,7 +34,8 @@ def tidy(picture: QWidget, theme: Theme) -> None:
         if (isinstance(each, QToolButton | QPushButton | Legend) or each.property("controls")) and not chosen:
             # Its view would show it again if it were only hidden.
             each.setFixedHeight(0)
-            each.hide()
+            # A legend's entries are still read, to be written outside.
+            each.setHidden(each.isHidden() or not isinstance(each, Legend))
     for entry in picture.findChildren(QLineEdit):
         if not entry.text():
             entry.hide()

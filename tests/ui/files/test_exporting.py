@@ -11,7 +11,9 @@ from playground.files.animation import chosen_moments
 from playground.files.tables import read_table, select
 from playground.scene.theme import LIGHT
 from playground.session import edits
+from playground.ui.files.figures.captions import legend
 from playground.ui.files.pictures import drawing
+from playground.ui.files.recording import Recording
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.cards import Card
 from tests.files.work import contents, small, trained
@@ -120,3 +122,19 @@ def test_csv_follows_the_systems_decimal_comma(start, tmp_path, monkeypatch):
     export(ui, tmp_path / "out", "Points as CSV…")
     expected = 'x;y;note;set\n1,234;2e-07;v1.5;train\n3,0;-5,5;"a;b";train\n'
     assert (tmp_path / "out.csv").read_text(encoding="utf-8") == expected
+
+
+def test_a_gif_of_the_landscape_runs_no_race_and_keeps_its_key(start):
+    document = trained(small("wave", 20), 6).set("view.mode", "landscape").set("walk.launch", (0.0, 0.0))
+    ui, seen = start(document), []
+
+    class Watched(Recording):
+        def _frame(self, words):
+            landscape = self._studio.lab.landscape
+            seen.append((landscape.view.trails, [entry.text for entry in legend(landscape.race_card)]))
+            return super()._frame(words)
+
+    moments = list(document.sheet.start.history.moments[-2:])
+    recording = Watched(ui.window, LIGHT, document, moments, lambda frames: None)
+    ui.until(lambda: not recording.running)
+    assert seen == [({}, ["on the map, under the path", "the run itself"])] * 2

@@ -105,6 +105,9 @@ def _title(card: Card) -> str:
 
 def _model(card: Card, fit: Fit | None) -> list[str]:
     document, session = card.ctx.document, card.ctx.session
+    if shown_name(card) == "Compare" and not session.runs:
+        # Its rows name their own models.
+        return []
     if document.lab == "regression":
         rates = [f"rate {short(each.valley.rate)}" for each in visible(card.picture, Descent) if each.valley]
         kind = "training point" if document.data.test_count else "point"
