@@ -12,7 +12,7 @@ from playground.network.training.restraint import Validation
 from playground.network.training.run import Progress
 from playground.session import edits
 from playground.session.budget import trim
-from playground.session.document import Document, effect
+from playground.session.document import Document, Sheet, effect
 from playground.session.labs import LABS
 from playground.session.queries import Dispatcher
 from playground.session.runs import RunHandle
@@ -38,6 +38,17 @@ class Work(NamedTuple):
     document: Document
     done: list[UndoStep]
     undone: list[UndoStep]
+
+
+def _only_marked(one: Sheet, other: Sheet) -> bool:
+    """Whether their runs stand at the same place, with a change marked in only one of them."""
+    if one.start is None or other.start is None or one.sweep or other.sweep:
+        return False
+    a, b = one.start.checkpoint, other.start.checkpoint
+    return (a.epoch, a.position) == (
+        b.epoch,
+        b.position,
+    ) and one.start.history.marks != other.start.history.marks
 
 
 def _are_apart(old: Dataset, new: Dataset) -> bool:
@@ -261,11 +272,13 @@ class Session:
             # These weights cannot go back with the points, so those from before the edit do.
             then = then.restarted(then.sheet.start)
         restart = effect(now, then) == "restart"
-        if not restart:
+        # With no training since, the run itself can go back, and so loses the mark of the change.
+        reload = restart or (not self.run.playing and _only_marked(then.sheet, left.document.sheet))
+        if not reload:
             then = then.with_sheet(start=left.document.sheet.start)
         if not restart and not step.reframed:
             then = then.set("frame", now.sheet.frame)
-        self._go_to(self._keeping_weights(then), restart)
+        self._go_to(self._keeping_weights(then), reload)
         return left
 
     def _trim(self) -> None:

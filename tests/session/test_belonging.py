@@ -113,3 +113,17 @@ def test_a_pinned_formula_keeps_its_curve_when_the_points_move_and_in_a_file():
     document = fitting.with_fit_pinned(document, fitting.fit_of(document))
     document = project.decode(project.encode(document.set("data", document.data.moved(0, 1, 50))))
     assert document.sheet.pins[0].model.predict(np.array([[2.0], [10.0]])) == pytest.approx([3, 5])
+
+
+def test_undoing_an_edit_with_no_training_since_leaves_the_run_as_it_was(work):
+    before = train(work, 3).network.flat()
+    work.edit(work.document.set("data", work.document.data.rows(slice(1, None))), "delete")
+    rest(work)
+    assert not work.repeatable
+    work.undo()
+    np.testing.assert_array_equal(rest(work).network.flat(), before)
+    assert work.repeatable
+    work.redo()
+    train(work, 1)
+    work.undo()
+    assert rest(work).epoch == 4 and not work.repeatable
