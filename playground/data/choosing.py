@@ -26,8 +26,11 @@ class Inputs(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def columns(self) -> tuple[str, ...]:
+        return self.columns_of(self.x_names)
+
+    def columns_of(self, x_names: Sequence[str]) -> tuple[str, ...]:
         owners = {name: each.name for each in self.categories for name in each.names}
-        return tuple(dict.fromkeys(owners.get(name, name) for name in self.x_names))
+        return tuple(dict.fromkeys(owners.get(name, name) for name in x_names))
 
 
 def chosen(

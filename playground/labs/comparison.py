@@ -1,11 +1,14 @@
 """The scores of pinned results, of a sweep's runs and of the present fit, all on the same points."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
+from playground.core.errors import InputError
 from playground.core.notation import isolated
 from playground.core.numbers import counted, fixed, listed, percent, short
+from playground.data.choosing import Inputs
 from playground.data.dataset import Array, Dataset
 from playground.network.settings import NetworkSettings
 from playground.network.training.restraint import LEAST_ROWS, Job, estimated
@@ -15,12 +18,13 @@ from playground.regression.fit import Fit
 from playground.regression.points import used_rows
 from playground.regression.settings import RegressionSettings, model_of
 from playground.scene.pictures import Model, affordable
-from playground.session.document import Pin
+from playground.session.document import Pin, pin_numbers
 from playground.session.sweeps import COUNT, Runs
 from playground.session.validator import Ranking, fit_validation, why_unranked
 
 # A pin's row goes by its number, run k's by −k, and the present fit's by None.
 Figures = dict[int | None, list[str]]
+Settings = NetworkSettings | RegressionSettings
 
 
 def score_names(data: Dataset, runs: Runs | None) -> list[str]:
@@ -28,10 +32,18 @@ def score_names(data: Dataset, runs: Runs | None) -> list[str]:
     return ["train"] + ["validation"] * bool(validated) + ["test"] * bool(data.test_count)
 
 
-def input_words(pins: tuple[Pin, ...], data: Dataset) -> tuple[list[str], str]:
+def _used(inputs: Inputs, settings: Settings | None) -> tuple[str, ...]:
+    """A formula may pass over some of the columns that are ticked."""
+    if isinstance(settings, RegressionSettings):
+        with suppress(InputError):
+            return inputs.columns_of(model_of(settings).inputs_used(inputs.x_names))
+    return inputs.columns
+
+
+def input_words(pins: tuple[Pin, ...], data: Dataset, now: Settings | None) -> tuple[list[str], str]:
     """If their inputs differ: what each pin and the present result has beyond those of all, and those."""
-    every = [pin.inputs.columns if pin.inputs else tuple(data.input_columns) for pin in pins]
-    every.append(tuple(data.input_columns))
+    ticked = Inputs.of(data)
+    every = [*(_used(pin.inputs or ticked, pin.settings) for pin in pins), _used(ticked, now)]
     common = [name for name in every[-1] if all(name in own for own in every)]
     more = [[name for name in own if name not in common] for own in every]
     shared = f" All have {_columns(common)}." if common and any(more) else ""
@@ -58,6 +70,11 @@ def _texts(
     return texts | {"test": "seen"} if progress and progress.has_seen(points.held_out) else texts
 
 
+def _complete(pin: Pin, data: Dataset) -> Array:
+    """Which rows have a value in each of its inputs."""
+    return np.isnan(pin.points(data).x).sum(axis=1) == 0 if pin.inputs else np.ones(len(data), bool)
+
+
 def _shared(pins: tuple[Pin, ...], data: Dataset, fit: Fit | None, most: int) -> tuple[Array, Dataset, str]:
     """The rows that the present result takes, the points on which all are scored, and those in words."""
     rows = used_rows(data, fit.settings) if fit else np.ones(len(data), bool)
@@ -65,7 +82,7 @@ def _shared(pins: tuple[Pin, ...], data: Dataset, fit: Fit | None, most: int) ->
         rows[~data.test] &= ~fit.left_out
     aside = len(data) - int(rows.sum())
     for pin in pins:
-        rows &= ~np.isnan(pin.points(data).x).any(axis=1) if pin.inputs else True
+        rows &= _complete(pin, data)
     sample = points = data.rows(rows).thinned(most)
     for pin in () if data.classes else pins:
         points = points.rows(~np.isnan(np.c_[pin.model.predict(pin.points(points).x)]).any(axis=1))
@@ -129,6 +146,12 @@ def scored(
     if not (pins or runs):
         yield {}, ""
         return
+    # The runs are ranked on all their rows, so a pin that lacks some cannot stand beside them.
+    apart = [pin for pin in pins if runs and not _complete(pin, data).all()]
+    shared, pins = (
+        input_words(pins, data, now.settings if now else None)[1],
+        tuple(pin for pin in pins if not any(pin is each for each in apart)),
+    )
     fit = now if isinstance(now, Fit) else None
     every: dict[int | None, Pin] = {pin.number: pin for pin in pins}
     every |= {None: now} if isinstance(now, Pin) else {}
@@ -145,15 +168,17 @@ def scored(
         found[key] = _texts(pin.model, pin.progress, pin.points(points), target, None)
     if fit:
         found[None] = _texts(fit, None, points, fit.target, None)
-    note = _note(pins, runs, data, words)
-    if "validation" in headings and splits and not trains:
-        note += " Validation is on the splits that networks use, not by leaving one out as under Result."
+    note = _note(pins, runs, data, words) + shared
+    if apart:
+        note += f" Some have a gap in the inputs of {pin_numbers(apart)}: see Compare with nothing varied."
+    if "validation" in headings and splits and fit:
+        unlike = ", not by leaving one out as under Result" * fit.model.leaves_one_out
+        note += f" Validation is on the splits that networks use{unlike}."
 
     def table() -> tuple[Figures, str]:
         return {key: [texts.get(name, "") for name in headings] for key, texts in found.items()}, note
 
-    # The runs are ranked on all their rows, so no pin can stand beside them on fewer.
-    if "validation" in headings and (rows.all() or not runs):
+    if "validation" in headings:
         if fit:
             score = fit_validation(fit.settings, data.rows(rows), fit.target, splits)
             found[None]["validation"] = _figure(score, False)
@@ -192,6 +217,6 @@ def _note(pins: tuple[Pin, ...], runs: Runs | None, data: Dataset, words: str) -
     if runs and COUNT in runs.plan.settings:
         theirs = f", and a pin's scores are on {words}" * bool(pins)
         note = f"Scores are {score}: a run's training score is on its own points{theirs}."
-    if data.is_table and (older := [str(pin.number) for pin in pins if not pin.is_of(data)]):
-        note += f" The points have changed since pin{'s' * (len(older) > 1)} {listed(older)}."
-    return note + input_words(pins, data)[1]
+    if data.is_table and (older := [pin for pin in pins if not pin.is_of(data)]):
+        note += f" The points have changed since {pin_numbers(older)}."
+    return note

@@ -64,7 +64,7 @@ def chosen_settings(options: dict[str, Any], inputs: int) -> RegressionSettings:
     """Unlike the window, a caller who names an option that the model would ignore is told so."""
     options = {name: _as_setting(name, value) for name, value in options.items() if value is not None}
     if not str(options.get("formula", "x")).strip():
-        raise InputError("The formula is empty. Try a*x + b.")
+        raise InputError("The formula is empty. Try a + b*x.")
     takers = {option: [name for name in MODELS if option in MODELS[name].options()] for option in options}
     # An option that only one model takes implies that model.
     implied = [name for name in MODELS if [name] in takers.values()]

@@ -29,7 +29,7 @@ class Form(NamedTuple):
 
 
 FORMS = (
-    Form("Line", "a*x + b", (1, 0)),
+    Form("Line", "a + b*x", (0, 1)),
     Form("Parabola", "a*x^2 + b*x + c", (-4, 4.4, 0)),
     Form("Power", "a*x^b", (1, 0.45)),
     Form("Inverse", "a/(x + b)", (1, 0.12)),

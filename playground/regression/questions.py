@@ -85,7 +85,9 @@ def derived(
     for line in lines:
         name, _, text = (part.strip() for part in line.partition("="))
         name, text = (name, text) if "=" in line else (name, name)
-        if not name or name in trees or (name in values and "=" in line):
+        if name in values and "=" in line:
+            raise InputError(f"{name} is a parameter of the fit, so '{line}' needs a name of its own.")
+        if not name or name in trees:
             raise InputError(f"'{line}' needs a name of its own, as in half = tau*ln(2).")
         try:
             tree = trees[name] = substituted(quantity(text, values, {**aliases, **spellings(trees)}), trees)

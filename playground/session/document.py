@@ -12,6 +12,7 @@ from msgspec.structs import asdict, replace
 
 from playground.approximation.api import ApproximationSettings
 from playground.core import limits
+from playground.core.numbers import listed
 from playground.core.validation import validated
 from playground.data.calculating import settled
 from playground.data.choosing import Inputs, with_other_inputs
@@ -82,6 +83,12 @@ class Pin(Struct, frozen=True):
             return False
         others = self.inputs.columns if self.inputs and then.table is not data.table else ()
         return all(n in then.names and np.array_equal(then.values(n), data.values(n), True) for n in others)
+
+
+def pin_numbers(pins: Iterable[Pin]) -> str:
+    """Such as "pins 1 and 3"."""
+    numbers = [str(number) for number in sorted(pin.number for pin in pins)]
+    return f"pin{'s' * (len(numbers) > 1)} {listed(numbers)}"
 
 
 class Sheet(Struct, frozen=True):

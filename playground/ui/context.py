@@ -15,12 +15,12 @@ from shiboken6 import isValid
 
 from playground.core.errors import InputError
 from playground.core.keys import own_keys
-from playground.core.numbers import counted, listed
+from playground.core.numbers import counted
 from playground.data.dataset import Array
 from playground.data.images.sets import own_gone
 from playground.labs.images.hand import Hand
 from playground.scene.theme import Theme
-from playground.session.document import Document
+from playground.session.document import Document, pin_numbers
 from playground.session.pace import FULL_PACE
 from playground.session.queries import Memo, Query
 from playground.session.session import Session
@@ -124,17 +124,17 @@ class Context(QObject):
             self.say(str(error), error=True)
             self.rebind()
             return False
-        if len(document.data) < len(self.document.data) or document.kind != self.document.kind:
-            self.pointer.selection = self.pointer.selection[:0]
+        self._keep_selection(self.document, document)
         before = self.document.sheets[document.kind]
         news = [self.session.edit(document, label, gesture)]
         if count := own_gone(before.data, document.data):
             them = "it" if count == 1 else "them"
             news.append(f"That closed {counted(count, 'picture')} of your own. Undo brings {them} back.")
-        gone = {pin.number for pin in before.pins} - {pin.number for pin in document.sheet.pins}
-        if gone and document.data is not before.data:
-            which = f"Pin{'s' * (len(gone) > 1)} {listed([*map(str, sorted(gone))])}"
-            news.append(f"{which} went with the old data. Undo brings both back.")
+        kept = {pin.number for pin in document.sheet.pins}
+        if document.data is not before.data and (
+            gone := [pin for pin in before.pins if pin.number not in kept]
+        ):
+            news.append(f"That discarded {pin_numbers(gone)} with the old data. Undo brings both back.")
         if gesture is not None:
             # What a gesture's first edit caused is still true after its later ones.
             if gesture == self._gesture and self.gesture_timer.isActive() and not any(news):
@@ -184,8 +184,17 @@ class Context(QObject):
 
     def command(self, action: Callable[..., None], *arguments: Any) -> None:
         """Call a method of the session, such as play or undo, and show what follows."""
+        before = self.document
         action(*arguments)
+        self._keep_selection(before, self.document)
         self.say("")
+
+    def _keep_selection(self, old: Document, new: Document) -> None:
+        """It goes by rows, and so ends when those rows hold other points."""
+        rows, was, now = self.pointer.selection, old.data.ids, new.data.ids
+        within = old.kind == new.kind and len(now) >= len(was) and (rows < len(was)).all()
+        if not (within and (was is now or np.array_equal(was[rows], now[rows]))):
+            self.pointer.selection = rows[:0]
 
     def point(self, **changes: Any) -> None:
         for name, value in changes.items():

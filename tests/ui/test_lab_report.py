@@ -97,7 +97,7 @@ def test_work_that_goes_with_the_old_columns_is_named(launch, target):
     ui.ctx.command(ui.session.step)
     ui.until(lambda: ui.now.epoch > 0)
     ui.choose("Target", target)
-    assert "The pinned results and the trained network went with the old columns. Undo" in ui.status
+    assert "discarded the pinned results and the trained network. Undo" in ui.status
     ui.press("Ctrl+Z")
     assert len(ui.document.sheet.pins) == 1 and ui.now.epoch > 0
 

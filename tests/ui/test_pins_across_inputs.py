@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 from pytest import approx
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
@@ -13,11 +14,12 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from playground.core.errors import InputError
 from playground.files import cells, project
 from playground.files.tables import read_text, select
-from playground.labs.comparison import Repeats, scored
+from playground.labs.comparison import Repeats, input_words, scored
 from playground.labs.regression import edits as fitting
-from playground.network.training.restraint import estimated, finished
+from playground.network.training.restraint import compared, estimated, finished
 from playground.network.training.run import Run
 from playground.session import columns, edits
+from playground.ui.widgets.vary import vary
 
 RANDOM = np.random.default_rng(3)
 FLATS = pd.DataFrame({"area": RANDOM.uniform(20, 120, 60), "age": RANDOM.uniform(0, 80, 60)})
@@ -182,3 +184,54 @@ def test_a_file_whose_pin_reads_a_missing_column_is_refused(tmp_path):
     document = columns.with_inputs(pinned(flats("area", "age")), ["area"])
     with pytest.raises(InputError, match="A pin reads a column that is not there"):
         reopened(document, tmp_path, lambda s: s["curve"]["pins"][0]["inputs"].update(x_names=["area", "z"]))
+
+
+def test_a_formula_is_named_and_validated_by_the_columns_that_it_uses():
+    data = select(
+        read_text(FULL.round({"rent": -1}).to_csv(index=False)), ["area", "side"], ["rent"], False
+    ).data
+    document = pinned(fitting.with_formula(edits.with_data(flats("area"), data), "a*area^b"))
+    document = columns.with_inputs(document, ["area"])
+    found, _ = figures(document)
+    assert found[1] == found[None]
+    assert input_words(document.sheet.pins, document.data, document.sheet.regression) == (["", ""], "")
+
+
+def test_a_varied_run_keeps_its_validation_score_when_it_goes_on_alone():
+    sheet = flats("area", "age").sheet
+    members = [replace(sheet.network, seed=seed) for seed in (0, 5)]
+    together = finished(compared(sheet.data, members, [20, 20]))
+    alone = [finished(estimated(sheet.data, each, 20)).score for each in members]
+    assert [each.score for each in together] == approx(alone)
+
+
+def test_beside_varied_runs_only_a_pin_with_gaps_goes_unscored(launch):
+    document = pinned(columns.with_inputs(pinned(flats("area", "age")), ["area", "side"]))
+    ui = launch(document.with_sheet(automatic="").set("lab", "network"))
+    vary(ui.ctx, "network.seed")
+    ui.ctx.command(ui.session.pause)
+    ui.settle()
+    ui.click("Compare")
+    page = ui.lab.sweep.inspector.pages["compare"]
+    assert [each.value for each in page._figures[1]] == ["–", "–"] and float(page._figures[2][1].value) > 0.5
+    assert "the same 60 points" in page._hint.text() and "a gap in the inputs of pin 1" in page._hint.text()
+
+
+def test_a_selection_ends_when_its_row_holds_another_point(launch):
+    ui = launch(flats("area", "side", "age"))
+    for row, left in ((2, [2]), (30, [])):
+        ui.ctx.point(selection=np.array([row]))
+        tick(ui, "age")
+        assert ui.ctx.selected().tolist() == left
+        ui.press("Ctrl+Z", ui.window)
+
+
+def test_uncertainties_that_go_with_a_target_are_named(launch):
+    ui = launch(fitting.with_sigma(flats("area"), "5%"))
+    ui.choose("Target", "age")
+    assert "discarded the uncertainties. Undo" in ui.status
+
+
+def test_a_formula_begins_with_the_letters_of_the_line():
+    line = flats("area")
+    assert fitting.fit_of(fitting.with_model(line, "formula")).values == approx(fitting.fit_of(line).values)

@@ -3,7 +3,7 @@
 from playground.approximation.api import Approximation
 from playground.approximation.constructions import Method
 from playground.core.numbers import short, signed
-from playground.core.working import Algebra, Line, Matrix, Result, Words, room_for
+from playground.core.working import Algebra, Line, Matrix, Result, Words, cancelled, room_for
 from playground.labs.approximation.construction import Probe, without_rounding
 
 # The terms of a sum, and the pieces of the table, that are shown at once.
@@ -53,8 +53,10 @@ def _sum_at(built: Approximation, probe: Probe) -> Line:
     network = built.network
     weights = without_rounding(network.weights[-1][0])
     z = probe.hidden[-1]
-    terms = [short(network.biases[-1][0], 3)] if built.method == "ramps" else []
-    terms += [f"{short(w, 3)}·{short(on, 3)}" for w, on in zip(weights, z, strict=True) if on]
+    # Enough for the printed terms to add up to the printed sum.
+    digits = 3 + min(cancelled(weights * z, probe.output), 2) + (built.method == "ramps")
+    terms = [short(network.biases[-1][0], digits)] if built.method == "ramps" else []
+    terms += [f"{short(w, digits)}·{short(on, digits)}" for w, on in zip(weights, z, strict=True) if on]
     return [
         Words(f"At x = {short(probe.x, 3)}:"),
         signed("y = " + " + ".join("…" if i is None else terms[i] for i in room_for(len(terms), TERMS))),

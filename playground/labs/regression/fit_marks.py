@@ -149,8 +149,6 @@ def _figures(fit: Fit, data: Dataset, yours: float | None, look: SceneOptions) -
         ratio = fit.chi_squared / fit.degrees_of_freedom if fit.degrees_of_freedom else None
         words = f"{'in y,' if fit.transformed else 'with'} ν\u00a0=\u00a0{short(fit.degrees_of_freedom)}"
         rows.append((f"χ²/ν: {words}", *steady(ratio), *blank))
-    if yours is not None:
-        rows.append((f"Your {score_name(fit)}", *steady(yours), *blank))
     if fit.uncentred:
         rows.append(("R², uncentred", *steady(fit.r_squared), *blank))
     else:
@@ -158,6 +156,9 @@ def _figures(fit: Fit, data: Dataset, yours: float | None, look: SceneOptions) -
     if fit.transformed_r_squared is not None:
         rows.append(("R², straight", *steady(fit.transformed_r_squared), *blank))
     rows.append(("RMSE", *steady(fit.rmse, rmse)))
+    if yours is not None:
+        # Last, or the scores below it would seem to be the user's too.
+        rows.append((f"Your {score_name(fit)}", *steady(yours), *blank))
     return rows
 
 

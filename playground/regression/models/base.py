@@ -167,6 +167,9 @@ class Model(ABC):
         """What each coefficient is called, the constant included."""
         return self.letters
 
+    def inputs_used(self, x_names: tuple[str, ...]) -> Sequence[str]:
+        return x_names
+
     def phrase(self) -> str:
         """What tells it from the other models, in a pin's label."""
         return self.title.lower()

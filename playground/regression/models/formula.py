@@ -131,7 +131,7 @@ def understood(text: str, x_names: tuple[str, ...]) -> Typed:
     plane = " + ".join(["a0", *(f"a{k}*x{k}" for k in range(1, len(x_names) + 1))])
     keys = {name: f"#{k}" for k, name in enumerate(x_names)}
     known = {way: keys[name] for way, name in input_spellings(x_names).items()}
-    tree = read(text if text.strip() else plane if len(x_names) > 1 else "a*x + b", known, True, "an input")
+    tree = read(text if text.strip() else plane if len(x_names) > 1 else "a + b*x", known, True, "an input")
     parameters = tuple(name for name in tree.names if name not in keys.values())
     limits.require_at_most(len(parameters), MOST_PARAMETERS, "parameters in the formula")
     require_apart(text, tree, known, keys.values())
@@ -234,6 +234,10 @@ class FormulaModel(Model):
     def phrase(self) -> str:
         return self.formula.strip() or "formula"
 
+    def inputs_used(self, x_names: tuple[str, ...]) -> list[str]:
+        typed = understood(self.formula, x_names)
+        return [name for name, key in zip(x_names, typed.inputs, strict=True) if key in typed.tree.names]
+
     def evaluate(self, values: Sequence[float], x: Array, x_names: tuple[str, ...]) -> Array:
         return understood(self.formula, x_names).evaluate(values, x)
 
@@ -266,8 +270,8 @@ class FormulaModel(Model):
             remarks.append("With as many parameters as points, none is left over to estimate the errors.")
         if count := int(outside.sum()):
             remarks.append(f"The formula is undefined at {counted(count, 'point')}, left out of the fit.")
-        pairs = zip(typed.x_names, typed.inputs, strict=True)
-        if unused := [isolated(without_unit(name)) for name, key in pairs if key not in typed.tree.names]:
+        used = self.inputs_used(typed.x_names)
+        if unused := [isolated(without_unit(name)) for name in typed.x_names if name not in used]:
             unused[4:] = [f"{len(unused) - 4:,} other inputs"] if len(unused) > 5 else unused[4:]
             remarks.append(f"The formula does not use {listed(unused)}.")
         return Estimate(

@@ -31,7 +31,7 @@ def change_columns(ctx: Context, name: str, change: Callable[..., Document], *ar
         )
         news.append(f"The table has moved to {title}{replaced}.")
     if new.sheet.run != old.sheet.run and (left := _left_behind(old.sheet, new.sheet)):
-        news.append(f"{left} with the old columns. Undo brings that work back.")
+        news.append(f"Leaving the old columns discarded {left}. Undo brings that work back.")
         ctx.say("")
     if sum(bool(pin.inputs) for pin in new.sheet.pins) > sum(bool(pin.inputs) for pin in old.sheet.pins):
         news.append("Pins keep their own inputs, and are scored in Compare.")
@@ -46,10 +46,18 @@ def _is_trained(sheet: Sheet) -> bool:
 
 
 def _left_behind(sheet: Sheet, new: Sheet) -> str:
-    work = ["the pinned results"] * (len(new.pins) < len(sheet.pins))
-    work += ["the trained network"] * _is_trained(sheet)
-    work += ["the varied runs"] * bool(sheet.sweep)
-    return f"{listed(work).capitalize()} went" if work else ""
+    old, now = sheet.regression, new.regression
+    lost = {
+        "the pinned results": len(new.pins) < len(sheet.pins),
+        "the trained network": _is_trained(sheet),
+        "the varied runs": sheet.sweep,
+        "the uncertainties": old.sigma and not now.sigma,
+        "the given Y": old.ceiling and not now.ceiling,
+        "the fitted range": old.x_range and not now.x_range,
+        "questions under Ask": len(now.at + now.x_for) < len(old.at + old.x_for),
+    }
+    work = [name for name, gone in lost.items() if gone]
+    return listed(work) if work else ""
 
 
 def _in_use(document: Document) -> dict[str, None]:

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from playground.labs.comparison import Figures, Repeats, input_words, score_names, scored
+from playground.labs.comparison import Figures, Repeats, Settings, input_words, score_names, scored
 from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_fits import run_inks
 from playground.labs.regression.edits import Solved
@@ -74,7 +74,9 @@ class Compare(View):
         titles = score_names(sheet.data, runs), held_out_name(ctx.document)
         if self._built.changed(sheet.pins, titles, sheet.pins and (now, sheet.data.x_names), rows):
             others = [settings for _, settings in runs.members] if runs and sheet.pins else []
-            self._build(sheet.pins, differences([*(pin.settings for pin in sheet.pins), *others, now]), runs)
+            self._build(
+                sheet.pins, differences([*(pin.settings for pin in sheet.pins), *others, now]), runs, now
+            )
         ranking = ctx.session.ranking if runs else None
         if runs and self._named.changed(self._names, ranking):
             for k, name in self._names.items():
@@ -102,7 +104,7 @@ class Compare(View):
             return None
         return Pin(0, settings, progress, validation=session.validation_score)
 
-    def _build(self, pins: tuple[Pin, ...], described: list[str], runs: Runs | None) -> None:
+    def _build(self, pins: tuple[Pin, ...], described: list[str], runs: Runs | None, now: Settings) -> None:
         ctx, table, data = self.ctx, QWidget(), self.ctx.document.data
         self._grid = grid = QGridLayout(table)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -121,7 +123,7 @@ class Compare(View):
             ghost = "" if data.raster else ": the pinned one stays as a dashed ghost"
             text = f"Pin a result, change something, and see both{ghost}."
             grid.addWidget(label(text, "muted", wrap=True), 0, 1)
-        inputs = input_words(pins, data)[0]
+        inputs = input_words(pins, data, now)[0]
         for pin, text, own in zip(pins, described, inputs, strict=False):
             text += own
             if isinstance(pin.settings, NetworkSettings):
@@ -167,12 +169,14 @@ class Compare(View):
         self._figures[key] = [Readout(align=Qt.AlignmentFlag.AlignRight) for _ in range(figures)]
         for figure in self._figures[key]:
             figure.setFixedWidth(self.ctx.theme.px(56))
+            figure.put("…")
         for place, widget in enumerate((mark, name, *self._figures[key], *actions)):
             self._grid.addWidget(widget, len(self._figures), place)
 
     def _restore(self, pin: Pin) -> None:
         edit = partial(change_columns, self.ctx) if pin.inputs else self.ctx.edit
-        edit("restore", columns.restored, pin)
+        if edit("restore", columns.restored, pin) and pin.inputs:
+            self.ctx.say(f"Pin {pin.number} is back, with its inputs. {self.ctx.message}")
 
     def _pin_run(self, k: int) -> None:
         runs, ranking = self.ctx.session.runs, self.ctx.session.ranking
@@ -182,11 +186,11 @@ class Compare(View):
             )
 
     def _show_scores(self, found: tuple[Figures, str]) -> None:
-        figures, note = found
+        (figures, note), playing = found, self.ctx.session.run.playing
         seen = any("seen" in texts for texts in figures.values())
         self._hint.setText(note + " “Seen”: it was fitted to some of the held-out points." * seen)
         for key, readouts in self._figures.items():
-            texts = figures.get(key, ["…" if self.ctx.session.run.playing else "–"] * len(readouts))
+            texts = figures.get(key, ["…" if key is None and playing else "–"] * len(readouts))
             for readout, text, heading in zip(readouts, texts, self._headings, strict=False):
                 readout.put(text)
                 tip(readout, _UNREPEATED * (heading == "validation" and text == "–"))

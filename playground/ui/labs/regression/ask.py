@@ -139,7 +139,7 @@ class Ask(View):
         x_for.setVisible(data.inputs == 1 and not data.categories)
         known = shortened(listed(names or ["the parameters"]), 60)
         hint = f"Any formula of {known}. Its error is propagated, with their correlations."
-        example = "g = 4*pi^2/a^2" if "a" in names or not names else f"twice = 2*{shortened(names[-1])}"
+        example = f"twice = 2*{shortened(names[-1] if names else 'b')}"
         derive.describe("Work out a quantity", f"such as {example}", why or hint)
         if why:
             self._query.cancel()
