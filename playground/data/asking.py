@@ -14,9 +14,7 @@ from playground.data.calculating import dependent_inputs, fill_dependent
 from playground.data.choosing import encoded_like
 from playground.data.columns import Category, Column
 from playground.data.dataset import Dataset
-from playground.data.origins import ZERO, Origins, date_origins, written
-
-_DAY = timedelta(1)
+from playground.data.origins import ZERO, Origins, date_origins, days_since, written
 
 
 def asked_inputs(data: Dataset) -> list[str]:
@@ -36,10 +34,8 @@ def typed_point(data: Dataset, cells: Sequence[str], number: Callable[[str], flo
     def column(name: str) -> Column:
         if data.levels(name):
             return Column(name, np.zeros(1), (typed[name],))
-        # A plain number, even one such as 20220101, counts days.
-        if origins.get(name, ZERO) != ZERO and typed.get(name, "").count("-") == 2:
-            with suppress(ValueError, TypeError):
-                return Column(name, np.r_[(datetime.fromisoformat(typed[name]) - origins[name]) / _DAY])
+        if (days := days_since(origins.get(name, ZERO), typed.get(name, ""))) is not None:
+            return Column(name, np.r_[days])
         return Column(name, np.r_[number(typed[name]) if name in typed else np.nan])
 
     x = encoded_like(data, [*map(column, data.input_columns)])

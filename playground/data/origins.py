@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from contextlib import suppress
+from datetime import datetime, timedelta
 
 from playground.core.errors import InputError
 from playground.data.dataset import Dataset
@@ -20,6 +21,14 @@ def written(when: datetime) -> str:
 
 def _read(text: str) -> datetime:
     return ZERO if text == "zero" else datetime.fromisoformat(text)
+
+
+def days_since(origin: datetime, text: str) -> float | None:
+    """For a date that is typed as 2030-12-31. A plain number, even one such as 20220101, is none."""
+    if origin != ZERO and text.count("-") == 2:
+        with suppress(ValueError, TypeError):
+            return (datetime.fromisoformat(text) - origin) / timedelta(1)
+    return None
 
 
 def heading(name: str, origin: datetime) -> str:

@@ -2,27 +2,29 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec import structs
 
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.numbers import counted
 from playground.data.calculating import made_from, settled
-from playground.data.choosing import Inputs
 from playground.data.columns import Category, fold
 from playground.data.dataset import Array, Dataset
-from playground.data.origins import COUNTS
+from playground.data.origins import ZERO, date_origins, days_since
 from playground.files.spreadsheets import LIKE_A_FORMULA
-from playground.files.tables import Column, ReadOptions, number, read_text
+from playground.files.tables import Column, ReadOptions, dates, number, read_text
 from playground.files.tables.numbers import is_missing, is_number
 from playground.files.tables.options import quoted
+from playground.session.columns import with_inputs
 from playground.session.document import Document
+from playground.session.renaming import with_column_renamed, with_name
 
-_PREVIEW = "Paste it onto the canvas instead, to choose how it is read."
+_PREVIEW = "Edit > Paste table opens the cells as a new table, in place of this one."
 
 
 class Block(NamedTuple):
@@ -73,31 +75,7 @@ def renamed(document: Document, column: int, name: str) -> Document:
     old = names(data)[column]
     if users := [other for other in data.table.formulas if old in made_from(data, other)]:
         raise InputError(f"{quoted(users[0])} is calculated from {quoted(old)}, so that name must stay.")
-    for path in ("frame.colour", "regression.sigma"):
-        if document.get(path) == old:
-            document = document.set(path, name)
-    new, pins = _with_name(data, old, name), []
-    for pin in document.sheet.pins:
-        inputs = pin.inputs and Inputs.of(_with_name(pin.points(data), old, name))
-        pins.append(structs.replace(pin.following(data, new), inputs=inputs))
-    return document.set("pins", tuple(pins)).set("data", new)
-
-
-def _with_name(data: Dataset, old: str, name: str) -> Dataset:
-    """A date column keeps its origin."""
-    x_names, y_names = ([name if n == old else n for n in each] for each in (data.x_names, data.y_names))
-    categories = tuple(Category(name, c.levels, c.start) if c.name == old else c for c in data.categories)
-    for category in categories:
-        x_names[category.inputs] = category.names[1:]
-    columns = tuple(replace(each, name=name) if each.name == old else each for each in data.table.columns)
-    return replace(
-        data,
-        x_names=tuple(x_names),
-        y_names=tuple(y_names),
-        categories=categories,
-        table=replace(data.table, columns=columns),
-        source=data.source.replace(f". {old} {COUNTS} ", f". {name} {COUNTS} "),
-    )
+    return with_column_renamed(document, old, name)
 
 
 def written(
@@ -109,7 +87,12 @@ def written(
     room = unfinished.shape[1] - column
     if width > room or (width == room and not np.isin(np.nan_to_num(block.values[:, -1]), (0, 1)).all()):
         wide = f"The cells have {counted(width, 'column')}, and there is room for {room - 1}."
-        raise InputError(f"{wide} Edit > Paste table opens them as a new table.")
+        raise InputError(f"{wide} {_PREVIEW}")
+    if row < len(old) < row + height and (hidden := int(old.table.aside.sum())):
+        raise InputError(
+            "The cells run past the last point, and may not line up: the table has "
+            f"{counted(hidden, 'more row')} with a gap. {_PREVIEW}"
+        )
     limits.require_at_most(row + height, limits.ROWS, "rows")
     new = np.full((height, unfinished.shape[1]), np.nan)
     new[:, column : column + width] = block.values
@@ -118,9 +101,9 @@ def written(
         data = _with_labels(data, column + j, unfinished, new, labels)
     if block.names and not len(old) and not set(block.names) <= set(names(old)):
         for j, name in enumerate(block.names[: room - 1], column):
-            data = _with_name(data, names(data)[j], f"{j} {name}")
+            data = with_name(data, names(data)[j], f"{j} {name}")
         for j, name in enumerate(block.names[: room - 1], column):
-            data = _with_name(data, names(data)[j], name + "′" * (name in names(data)))
+            data = with_name(data, names(data)[j], name + "′" * (name in names(data)))
     if width == 1 and (name := (*names(old), "")[column]) in old.table.formulas:
         raise InputError(f"{quoted(name)} is calculated as {old.table.formulas[name]}. Edit those columns.")
 
@@ -148,7 +131,15 @@ def written(
     else:
         document = document.set("data", data)
     touched = np.r_[row + np.flatnonzero(changed[:, :-1].any(axis=1)), len(old) : len(data)]
+    if any(_levels_in_use(data, each) < _levels_in_use(old, each) for each in old.categories):
+        # A misspelt label has been put right, and must not stay in the model.
+        with suppress(InputError):
+            return with_inputs(document, list(data.input_columns)), trimmed(below[~full])
     return _in_view(document, old, touched), trimmed(below[~full])
+
+
+def _levels_in_use(data: Dataset, category: Category) -> int:
+    return len(np.unique(category.codes(data.x)))
 
 
 def trimmed(unfinished: Array) -> Array:
@@ -226,7 +217,13 @@ def typed(data: Dataset, column: int, text: str, comma: bool = False) -> Block:
     """With `comma`, the system writes 1,234 for a little over one."""
     if levels(data, column):
         return Block(np.zeros((1, 1)), {0: (" ".join(text.split()),)})
-    return Block(np.array([[number(_pointed(text) if comma else text)]]))
+    days = days_since(_origin(data, column), text.strip())
+    return Block(np.array([[number(_pointed(text) if comma else text) if days is None else days]]))
+
+
+def _origin(data: Dataset, column: int) -> datetime:
+    name = (*names(data), "")[min(column, len(names(data)))]
+    return date_origins(data, [name]).get(name, ZERO)
 
 
 def _pointed(text: str) -> str:
@@ -257,13 +254,15 @@ def pasted(data: Dataset, column: int, text: str, comma: bool = False) -> Block:
         if levels(data, column + j):
             values[rows, j], labels[j] = _labelled(list(each.cells()))
         else:
-            values[rows, j] = _numbers(each)
+            values[rows, j] = _numbers(each, _origin(data, column + j))
     return Block(values, labels, table.names if all(each.named for each in table.columns) else ())
 
 
-def _numbers(column: Column) -> Array:
+def _numbers(column: Column, origin: datetime) -> Array:
     if column.doubt:
         raise InputError(f"{column.doubt} {_PREVIEW}")
+    if column.kind == "date" and ZERO not in (origin, column.origin):
+        return (column.values - dates.microseconds(origin)) / dates.DAY
     if column.kind in ("text", "date"):
         raise InputError(f"{quoted(column.sample()[0])} is not a number. {_PREVIEW}")
     return column.values

@@ -12,6 +12,7 @@ from playground.data.choosing import Inputs, chosen, latest_first, tests_last, w
 from playground.data.columns import WholeTable
 from playground.data.dataset import Dataset
 from playground.regression.models import models_for
+from playground.regression.settings import RegressionSettings
 from playground.session import edits
 from playground.session.document import Document, Pin
 
@@ -76,6 +77,9 @@ def restored(document: Document, pin: Pin) -> Document:
     if pin.inputs:
         document = with_inputs(document, pin.inputs.columns)
         same = [each for each in document.sheet.pins if each.number == pin.number and not each.inputs]
+        if not same and isinstance(pin.settings, RegressionSettings):
+            # Its settings are all that comes back, and they suit any levels.
+            same = [pin]
         if not same:
             raise InputError(f"Pin {pin.number} was fitted to categories or classes that have changed since.")
         (pin,) = same

@@ -70,11 +70,14 @@ class PointsTable(QFrame):
         self.grid.follow()
         selected = len(ctx.selected())
         self.count.put(f"{selected:,} of {len(data):,} selected" if selected else f"{len(data):,}")
-        waiting = len(rows.unfinished)
-        self.note.setText(
+        waiting, hidden = len(rows.unfinished), int(data.table.aside.sum())
+        note = (
             f"{counted(waiting, 'row')} with a gap, not yet plotted."
             if waiting
             else "Type in the last row. Tab moves on."
+        )
+        self.note.setText(
+            note + f" Not listed: {counted(hidden, 'row')} with a gap in the file." * bool(hidden)
         )
         deletable = bool(len(self.grid.chosen()[0]))
         self._delete.setEnabled(deletable)

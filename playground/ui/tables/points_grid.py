@@ -133,6 +133,7 @@ class PointsGrid(Grid):
         self.rows.paste(max(corner[0], 0), max(corner[1], 0), QGuiApplication.clipboard().text())
         if self.ctx.message_is_error and self.rows.rowCount() == 1:
             # What does not fit an empty table is a table of its own, with more columns or a question.
+            self.ctx.say("")
             self._paste_table()
 
     def delete(self) -> None:

@@ -273,3 +273,40 @@ def test_a_cleared_table_with_other_columns_can_be_filled_and_copied(launch):
     ui.click(ui.find("Copy", panel))
     assert (ui.data.x.tolist(), ui.data.y.tolist()) == ([[3]], [[4]])
     assert ui.find("Table of points").rows.values(np.arange(1)).tolist() == [[3, 4, 0]]
+
+
+GROWTH = "Date,Group,Height\n" + "".join(
+    f"2026-03-0{row}\n" for row in ("2,sun,1", "3,shade,2", "4,sun,", "5,shdae,4", "6,sun,5")
+)
+
+
+@pytest.fixture
+def growth(launch):
+    data = select(read_text(GROWTH), ["Date", "Group"], ["Height"], False).data
+    ui = launch(edits.with_data(edits.first_document(), data).set("lab", "regression"))
+    ui.press("Ctrl+T")
+    return ui, ui.find("Table of points")
+
+
+def test_a_date_column_takes_dates(growth):
+    ui, grid = growth
+    click(ui, grid, 4, 0)
+    keys(ui, "2026-03-26\tsun\t7\n")
+    click(ui, grid, 5, 0)
+    paste(ui, "2026-04-01\tsun\t8\n2026-04-03\tshade\t9\n")
+    assert ui.data.values("Date").tolist() == [0, 1, 3, 4, 24, 30, 32]
+
+
+def test_a_column_that_cannot_line_up_with_the_listed_rows_is_refused(growth):
+    ui, grid = growth
+    click(ui, grid, 0, 2)
+    paste(ui, "1\n2\n3\n4\n5\n")
+    assert "1 more row with a gap" in ui.status and not ui.session.done
+    assert "Not listed: 1 row" in ui.find("Points panel").note.text()
+
+
+def test_a_misspelt_group_leaves_the_model_when_it_is_put_right(growth):
+    ui, grid = growth
+    click(ui, grid, 2, 1)
+    keys(ui, "shade\n")
+    assert ui.data.levels("Group") == ("shade", "sun") and ui.lab.fit.unique
