@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.data.dataset import Dataset
+from playground.data.images.sets import is_unopened
 from playground.network.training.restraint import Validation
 from playground.network.training.run import Progress
 from playground.session import edits
@@ -268,6 +269,10 @@ class Session:
         now, then = self.document, edits.following(self.document, step.document.seen_as(self.document))
         left = step._replace(document=self.recorded())
         self._gesture = None
+        pictures = left.document.sheets["images"]
+        if is_unopened(then.sheets["images"].data) and pictures.start and pictures.start.checkpoint.epoch:
+            # Going back to before their tab was first chosen must not lose what was trained there.
+            then = then.holding(pictures)
         if effect(now, then) != "restart" and self._why_start_again(then):
             # These weights cannot go back with the points, so those from before the edit do.
             then = then.restarted(then.sheet.start)

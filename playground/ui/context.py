@@ -57,8 +57,8 @@ class Pointer:
     selection: Array = field(default_factory=lambda: np.empty(0, np.intp))
     dragging: bool = False
     hand: Hand = field(default_factory=Hand)
-    # The latest undo step when the pad was wiped, which tells when it is the wipe's turn to be undone.
-    wiped_after: object = None
+    # The latest undo step when the pad was last used, which tells when it is the pad's turn to be undone.
+    pad_after: object = None
     maximised: str = ""
     # The panels that a lesson's step gives the stage to; all of them if there are none.
     staged: tuple[str, ...] = ()
@@ -150,21 +150,26 @@ class Context(QObject):
         return self.session.done[-1] if self.session.done else None
 
     @property
-    def just_wiped(self) -> bool:
-        pointer = self.pointer
-        return (
-            bool(pointer.hand.wiped and self.document.data.raster) and pointer.wiped_after is self._last_step
-        )
+    def pad_step(self) -> str:
+        """What was done on the pad since the document's latest step, if anything."""
+        hand = self.pointer.hand
+        if not self.document.data.raster or self.pointer.pad_after is not self._last_step:
+            return ""
+        return "wipe" if hand.wiped else "stroke" if hand.strokes else ""
+
+    def use_pad(self, hand: Hand) -> None:
+        self.point(hand=hand, pad_after=self._last_step)
 
     def wipe(self) -> None:
         hand = self.pointer.hand
         if hand.strokes or hand.picture is not None:
-            self.point(hand=Hand(centred=hand.centred, wiped=hand.strokes), wiped_after=self._last_step)
+            self.use_pad(Hand(centred=hand.centred, wiped=hand.strokes))
 
     def undo(self) -> None:
-        """The pad is no part of the document, so a wipe is taken back here."""
-        if self.just_wiped:
-            self.point(hand=Hand(self.pointer.hand.wiped, centred=self.pointer.hand.centred))
+        """The pad is no part of the document, so its wipes and strokes are taken back here."""
+        if self.pad_step:
+            hand = self.pointer.hand
+            self.point(hand=Hand(hand.wiped or hand.strokes[:-1], centred=hand.centred))
         else:
             self.command(self.session.undo)
 
@@ -299,7 +304,7 @@ class Context(QObject):
             pointer.level,
             pointer.folds,
             pointer.staged,
-            self.just_wiped,
+            self.pad_step,
         )
         if self._bound.changed(
             self.document, self.allowed, pointer.maximised, pointer.table_open, pointer.panel, shared

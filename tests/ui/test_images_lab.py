@@ -330,3 +330,19 @@ def test_exported_pictures_open_as_pictures(shapes, tmp_path, name):
     np.testing.assert_array_equal(
         np.take(ui.data.classes, ui.data.labels), np.take(before.classes, before.labels)
     )
+
+
+def test_undo_takes_back_strokes_and_then_leaves_the_tab_with_its_trained_network(launch):
+    ui = launch()
+    ui.click("Images")
+    ui.train(1)
+    weights = ui.now.network.flat()
+    draw(ui, SHAPES["cross"])
+    for left in (1, 0):
+        ui.press("Ctrl+Z", ui.window)
+        assert (len(ui.ctx.pointer.hand.strokes), ui.document.kind) == (left, "images")
+    while ui.session.done:
+        ui.press("Ctrl+Z", ui.window)
+    assert ui.document.kind == "curve"
+    ui.click("Images")
+    np.testing.assert_array_equal(ui.now.network.flat(), weights)

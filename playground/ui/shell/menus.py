@@ -99,9 +99,9 @@ class Menus:
         for name, steps in (("undo", session.done), ("redo", session.undone)):
             self.actions[name].setEnabled(bool(steps))
             self.actions[name].setText(f"&{name.title()} {steps[-1].label if steps else ''}".strip())
-        if self.ctx.just_wiped:
+        if step := self.ctx.pad_step:
             self.actions["undo"].setEnabled(True)
-            self.actions["undo"].setText("&Undo wipe")
+            self.actions["undo"].setText(f"&Undo {step}")
         for name in ("table", "fit", "hide"):
             self.actions[name].setEnabled(not self.ctx.document.data.raster)
         for action in self.menus["Run"].actions():

@@ -72,9 +72,7 @@ class Pad(Easel):
     def _add(self, event: QMouseEvent, strokes: tuple[tuple[tuple[float, float], ...], ...]) -> None:
         at = (event.position() - self.paper.topLeft()) / self.paper.width()
         x, y = np.clip([at.x(), at.y()], PEN / 2, 1 - PEN / 2).tolist()
-        self.ctx.point(
-            hand=Hand((*strokes[:-1], (*strokes[-1], (x, y))), None, self.ctx.pointer.hand.centred)
-        )
+        self.ctx.use_pad(Hand((*strokes[:-1], (*strokes[-1], (x, y))), None, self.ctx.pointer.hand.centred))
 
     def _draw_lines(self, painter: QPainter, lines: list[Stroke]) -> None:
         paper = self.paper
