@@ -290,6 +290,8 @@ class Monkey:
         self.ui.window.setFocus()
         if not projects.finish_typing():
             return None
+        # An earlier save that is rightly refused must not be taken for this one's failure.
+        self.ui.until(lambda: not projects.jobs.busy)
         self.ui.ctx.say("")
         if projects.workspaces.shown.binder and not (path.exists() and self.random.random() < 0.5):
             return self._save_or_load_answers()
