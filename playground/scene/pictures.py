@@ -136,11 +136,19 @@ def curve_of(
     return np.insert(x, poles, x[poles]), np.insert(y, poles, np.nan)
 
 
+def shown_levels(data: Dataset, frame: Frame) -> Sequence[int | None]:
+    """The groups that have points, if each group has a curve."""
+    category = frame.lines(data)
+    return (
+        np.flatnonzero(np.bincount(category.codes(data.x).astype(np.intp))).tolist() if category else []
+    ) or [None]
+
+
 def line_levels(model: Model, data: Dataset, frame: Frame) -> Sequence[int | None]:
     """For each curve of a model, its group. A model that ignores the groups has one curve for all."""
-    if (category := frame.lines(data)) is None:
-        return [None]
-    levels, x = range(len(category.levels)), np.linspace(*fitted_span(data, frame), 7)
+    levels, x = shown_levels(data, frame), np.linspace(*fitted_span(data, frame), 7)
+    if len(levels) == 1:
+        return levels
     first, *others = (model.predict(frame.inputs_at(data, x, level=level)) for level in levels)
     return [None] if all(np.array_equal(first, other, equal_nan=True) for other in others) else levels
 

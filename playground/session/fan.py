@@ -29,6 +29,8 @@ class Fan:
         going = [found[k] for k in live], [starts[k] for k in live if starts]
         self._sweep = Sweep(*going, timelines=True) if live else None
         self._runs = replace(self._runs, members=found)
+        # Read on the window's thread, so it is noted and not worked out.
+        self.uneven = False
 
     @property
     def status(self) -> Status:
@@ -42,7 +44,11 @@ class Fan:
 
     def advance(self, seconds: float, epochs: int | None = None) -> int:
         self._fresh = False
-        return self._sweep.advance(seconds, epochs) if self._sweep else 0
+        if self._sweep is None:
+            return 0
+        done = self._sweep.advance(seconds, epochs)
+        self.uneven = self._sweep.uneven
+        return done
 
     def resume(self) -> None:
         """Runs that have ended stay so, until a setting changes."""

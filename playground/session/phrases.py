@@ -65,7 +65,9 @@ def pin_names(
     for own in described[:-2]:
         kin = [other for other in described if next(iter(other)) == next(iter(own))]
         told = [text for key, text in own.items() if text and any(other.get(key) != text for other in kin)]
-        names.append(", ".join(_enough(own, kin) if len(told) > 3 else told) or next(iter(own.values())))
+        if len(told) > 3 and len(few := _enough(own, kin)) < len(told):
+            told = [*few, f"+{len(told) - len(few)} more"]
+        names.append(", ".join(told) or next(iter(own.values())))
     return names
 
 

@@ -54,10 +54,10 @@ class Player:
 
     @property
     def _due(self) -> bool:
-        run = self._played
-        return (
-            run is not None and run.status == "ready" and not self._held and (self._playing or self._owed > 0)
-        )
+        run, fan = self._played, self._fan
+        # A sweep rests only where all its runs are at one epoch.
+        asked = self._playing or self._owed > 0 or (fan is not None and fan.uneven)
+        return run is not None and run.status == "ready" and not self._held and asked
 
     def load(self, load: int, sheet: Sheet) -> None:
         self._run, self._fan, self._load, self._rushing = None, None, load, False
@@ -148,6 +148,8 @@ class Player:
             self._by_batch = self._pace < len(SINGLE_UPDATES)
         if self._owed:
             self._owed -= run.advance(SLICE, self._owed)
+        elif not self._playing:
+            run.advance(SLICE, 1)
         elif (rate := self._rate(run)) == inf:
             run.advance(SLICE)
         else:

@@ -11,13 +11,16 @@ from PySide6.QtWidgets import QApplication
 import playground
 from playground.data.arrays import from_arrays
 from playground.files import datasets, project
+from playground.files.tables import read_text, select
 from playground.labs.network.sweep_fits import run_inks
 from playground.network.training.run import Run
 from playground.regression.solve import solve
 from playground.scene.marks import Band, Label, Line
 from playground.scene.theme import LIGHT
 from playground.session import edits, variation
+from playground.session.pace import FULL_PACE
 from playground.session.session import ALL_AGAIN
+from playground.session.sweeps import Plan, Varied
 from playground.ui.files.figures.captions import legend
 from playground.ui.files.recording import Recording
 from playground.ui.labs.network.loss import LossCard
@@ -366,7 +369,7 @@ def test_pins_take_no_colour_of_a_run_and_all_are_named(launch):
         ui.click("Pin this result")
     card = ui.window.findChild(LossCard)
     names = [entry.text for line in card.pin_key.lines() for entry in line]
-    assert names == ["pin 1: Nesterov", "pin 2: Adagrad", "pin 3: LM, L2 0.0003"]
+    assert names == ["pin 1: Nesterov, +3 more", "pin 2: Adagrad, +3 more", "pin 3: LM, L2 0.0003"]
     assert not any(isinstance(mark, Label) for mark in card.plot.marks(*card.plot.layers))
     assert not ui.find("Batch").isEnabled()
     losses = fan_out(ui, "Optimiser").losses
@@ -420,3 +423,37 @@ def test_the_heat_map_tells_large_losses_apart(ui, monkeypatch):
     monkeypatch.setattr(heat, "write", lambda painter, box, text, *_: written.append(text))
     heat.grab()
     assert [*map(float, written[: heat.losses.size])] == pytest.approx(heat.losses.ravel(), rel=0.05)
+
+
+def test_a_paused_sweep_rests_with_all_its_runs_at_one_epoch(ui):
+    fan_out(ui, "Activation")
+    for _ in range(8):
+        epoch = ui.session.runs.epoch
+        ui.ctx.command(ui.session.play)
+        ui.until(lambda epoch=epoch: ui.session.runs.epoch > epoch)
+        ui.ctx.set("view.pace", FULL_PACE)
+        ui.ctx.command(ui.session.pause)
+        ui.until(lambda: ui.ctx.resting)
+        assert {each.checkpoint.epoch for each in ui.session.runs.each} == {ui.session.runs.epoch}
+
+
+def test_every_group_has_its_curve_on_the_wall(launch):
+    text = "t,group,y\n" + "".join(f"{k},{'abc'[k % 3]},{k + 9 * (k % 3)}\n" for k in range(12))
+    ui = launch(
+        edits.with_data(edits.first_document(), select(read_text(text), ["t", "group"], ["y"], False).data)
+    )
+    found = fan_out(ui, "Units").wall.fits
+    network, x = found.runs.each[0].checkpoint.network, np.linspace(*found.frame.x, found.each.shape[-1])
+    for curve, group in zip(found.each[0], ([0, 0], [1, 0], [0, 1]), strict=True):
+        assert curve == pytest.approx(network.predict(np.c_[x, np.tile(group, (len(x), 1))]).ravel())
+
+
+def test_a_narrow_wall_names_every_activation(launch):
+    names = tuple(variation.SETTINGS["activation"].values)
+    plan = Plan((Varied("activation", names), Varied("network.learning_rate", (0.01, 0.1))))
+    ui = launch(edits.first_document().with_sheet(sweep=plan))
+    wall = ui.lab.sweep.wall
+    wall.setFixedWidth(480)
+    ui.settle()
+    boxes = [box for box, *_ in wall.headings[:-2]]
+    assert len(boxes) == len(names) and len({box.top() for box in boxes}) > 1

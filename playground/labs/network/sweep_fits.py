@@ -14,7 +14,7 @@ from playground.network.buffers import Buffers
 from playground.network.model import Network
 from playground.scene import shading
 from playground.scene.marks import Band, Line, Mark, Picture, Segments, contour
-from playground.scene.pictures import affordable, borders
+from playground.scene.pictures import affordable, borders, shown_levels
 from playground.scene.terrain import racer_look
 from playground.scene.theme import Theme
 from playground.session.sweeps import OPTIMIZER, SEED, Plan, Runs
@@ -27,7 +27,7 @@ _PASS_NUMBERS = 100_000
 class Fits(NamedTuple):
     runs: Runs
     frame: Frame
-    # For each run its curve across the canvas or, on a map, its pixels with the top row first.
+    # For each run, each group's curve across the canvas or, on a map, its pixels with the top row first.
     each: Array
 
 
@@ -97,12 +97,16 @@ def merged(marks: list[Mark]) -> list[Mark]:
 
 
 def _sampled(runs: Runs, which: Sequence[int], frame: Frame, side: int, work: float) -> Array:
-    """Runs × places along a curve, runs × rows × columns on a map, and with classes as the second axis."""
+    """Runs × groups × places along a curve, or runs × rows × columns on a map. Classes are a second axis."""
     data = runs.data
     points = int(1 / sum(1 / max(affordable(runs.each[k].checkpoint.network, work), 1) for k in which))
     count = max(min(side, int(points**0.5)), 12) if frame.is_map(data) else max(min(side, points), 24)
-    y = predictions(runs, which, frame.grid(data, count))
-    y = y.reshape(*y.shape[:2], count, count) if frame.is_map(data) else y
+    if frame.is_map(data):
+        x = frame.grid(data, count)
+    else:
+        across = np.linspace(*frame.x, count)
+        x = np.vstack([frame.inputs_at(data, across, level=each) for each in shown_levels(data, frame)])
+    y = predictions(runs, which, x).reshape(len(which), data.outputs, -1, count)
     return y if data.classes else y[:, frame.target]
 
 
@@ -143,13 +147,14 @@ def overlaid(runs: Runs, frame: Frame, theme: Theme, pointed: int | None, fine: 
         pixels = shading.tinted(np.zeros(discord.shape, np.intp), discord, (theme.muted,), theme, 0.35)
         marks.append(Picture(pixels, frame.x, frame.y))
     else:
-        x = np.linspace(*frame.x, y.shape[1])
-        marks.append(Band(x, np.fmin.reduce(y), np.fmax.reduce(y), theme.muted, 0.1))
+        x = np.linspace(*frame.x, y.shape[-1])
+        edges = zip(np.fmin.reduce(y), np.fmax.reduce(y), strict=True)
+        marks += [Band(x, low, high, theme.muted, 0.1) for low, high in edges]
     for k, own in sorted(zip(which, y, strict=True), key=lambda pair: pair[0] == pointed):
         look = (inks[k], 3.0, 1.0) if k == pointed else (inks[k], width, alpha)
         if is_map:
             ends = borders(own, frame) if data.classes else contour(frame.levels(own), frame.x, frame.y)
             marks.append(Segments(ends, *look))
         else:
-            marks.append(Line(x, own, *look, jagged=not fine))
+            marks += [Line(x, each, *look, jagged=not fine) for each in own]
     return merged(marks)

@@ -174,6 +174,11 @@ class Sweep:
     def ended(self) -> bool:
         return not self._going()
 
+    @property
+    def uneven(self) -> bool:
+        """Whether some runs have done an epoch that others have not."""
+        return len({each.epoch for each in self._going()}) > 1
+
     def advance(self, seconds: float, epochs: int | None = None) -> int:
         """Train for about this long, and for at most this many epochs. Returns how many all completed."""
         deadline, first = perf_counter() + seconds, self.epoch

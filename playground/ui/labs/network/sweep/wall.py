@@ -187,19 +187,19 @@ class Wall(Picker):
         """The first setting runs across, and the second down."""
         px, plan = self.theme.px, runs.plan
         across, down = ([value_name(runs, each.setting, v) for v in each.values] for each in plan.varied)
-        left, head = self.width_of(down, 12) + px(8), px(20)
-        grid = _grid(
-            room.adjusted(left, head, 0, 0), len(across), len(down), px(3 if plan.repeats == 1 else 6)
-        )
-        if self.width_of(across, 12) > grid[0].width():
+        left, head, gap = self.width_of(down, 12) + px(8), px(20), px(3 if plan.repeats == 1 else 6)
+        width = _grid(room.adjusted(left, 0, 0, 0), len(across), 1, gap)[0].width()
+        if self.width_of(across, 12) > width:
             across = [*map(SETTINGS[plan.settings[0]].text, plan.varied[0].values)]
-        downwards = coloured_by(plan) == 1
-        # With too little room for every heading, some stand for their neighbours.
-        step = ceil(self.width_of(across, 12) / (grid[0].width() + 2))
-        for k in range(0, len(across), step):
+        downwards, step = coloured_by(plan) == 1, ceil(self.width_of(across, 12) / (width + 2))
+        # With too little room, a number can stand for its neighbours. Names take turns on several lines.
+        lines = step if SETTINGS[plan.settings[0]].titles else 1
+        grid = _grid(room.adjusted(left, head + px(15) * (lines - 1), 0, 0), len(across), len(down), gap)
+        for k in range(0, len(across), step // lines):
             ink = self.theme.muted if downwards else self._inks[k * len(down) * plan.repeats]
-            box = QRectF(grid[k].left(), room.top(), grid[k].width() * step + 2, head)
-            self.headings.append((box, across[k], ink, CENTRE if step == 1 else LEFT))
+            box = QRectF(grid[k].left(), room.top() + px(15) * (k % lines), width * step + 2, head)
+            box.translate(-width * (lines - 1) / 2, 0)
+            self.headings.append((box, across[k], ink, CENTRE if step == lines else LEFT))
         for k in range(0, len(down), ceil(px(13) / (grid[0].height() + 2))):
             box = QRectF(room.left(), grid[k * len(across)].center().y() - head / 2, left - px(6), head)
             self.headings.append(
@@ -315,9 +315,9 @@ class Wall(Picker):
         width, height = self.boxes[0].width(), self.boxes[0].height()
         shares, x = (
             Axis(found.frame.y, 0, 1).share(found.each),
-            np.linspace(1, width - 1, found.each.shape[1]),
+            np.linspace(1, width - 1, found.each.shape[-1]),
         )
-        before, after = shares[:, :-1], shares[:, 1:]
+        before, after = shares[..., :-1], shares[..., 1:]
         ends = np.empty((*before.shape, 4))
         with np.errstate(all="ignore"):
             for place, (own, other, at) in enumerate(((before, after, x[:-1]), (after, before, x[1:]))):
@@ -328,7 +328,7 @@ class Wall(Picker):
                     (back < 0) | (back > 1), np.nan, at + back * (x[1] - x[0]) * (1 - 2 * place)
                 )
                 ends[..., 2 * place + 1] = height * (1 - inside)
-        ends += np.array([(box.left(), box.top()) * 2 for box in self.boxes])[:, None]
+        ends += np.array([(box.left(), box.top()) * 2 for box in self.boxes])[:, None, None]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         inks = np.array(self._inks)
         for ink in set(self._inks):
