@@ -304,3 +304,10 @@ def test_the_gradients_reach_the_epoch_of_a_pause(launch):
     assert history.gradient_epochs[-1] < 73 and [mark.x[0] for mark in dots] == [73] * 3
     anew = Run(ui.data, ui.document.sheet.network, Progress.of(ui.now.network)).progress().history
     assert [mark.y[0] for mark in dots] == pytest.approx(anew.gradients[0])
+
+
+def test_within_an_epoch_the_loss_curve_reaches_its_dot(ui):
+    for key in ("S", "S", "Shift+S"):
+        ui.press(key, ui.window)
+    _, curve, dot = ui.lab.loss.plot.marks("curves")
+    assert (curve.x[-1], curve.y[-1]) == (dot.x, dot.y) == (2 + 16 / 60, ui.now.train_loss)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -165,7 +166,13 @@ class LossCard(Card):
         history, now = progress.history, progress.checkpoint
         epochs, train, test = progress.curve().T
         pasts = [pin.progress.history for pin in pins]
-        last = max(now.epoch, *(past.epochs.max(initial=0) for past in (history, *pasts)))
+        # Within an epoch the dot stands between two, and the curves go on to it.
+        place = now.epoch + now.position / max(document.data.training_count, 1)
+        drawn = np.column_stack([epochs, train, test])
+        if now.position and now.epoch >= epochs.max(initial=0):
+            present = np.array([place, now.train_loss, now.test_loss], float)
+            drawn = np.vstack([drawn[: len(history.epochs)], present])
+        last = max(ceil(place), *(past.epochs.max(initial=0) for past in (history, *pasts)))
         losses = np.concatenate([train, test, *(past.train for past in pasts)])
         log = document.view.log_loss
         highest = losses[np.isfinite(losses)].max(initial=0)
@@ -178,11 +185,11 @@ class LossCard(Card):
         )
         width = plot.area.width()
         marks: list[Mark] = [
-            trace(epochs, test, theme.muted, 1.3, width),
-            trace(epochs, train, theme.accent, 2, width),
+            trace(drawn[:, 0], drawn[:, 2], theme.muted, 1.3, width),
+            trace(drawn[:, 0], drawn[:, 1], theme.accent, 2, width),
         ]
         if now.train_loss is not None:
-            marks.append(Dots(now.epoch, now.train_loss, theme.accent))
+            marks.append(Dots(place, now.train_loss, theme.accent))
         plot.draw("curves", marks)
         plot.draw("events", self._events(progress))
         plot.draw("hover", self._read_out(epochs, train, test), TOP)
