@@ -20,7 +20,7 @@ from playground.files.spreadsheets import LIKE_A_FORMULA
 from playground.files.tables import Column, ReadOptions, dates, number, read_text
 from playground.files.tables.numbers import is_missing, is_number
 from playground.files.tables.options import quoted
-from playground.session.columns import with_inputs
+from playground.session.columns import without_empty_levels
 from playground.session.document import Document
 from playground.session.renaming import with_column_renamed, with_name
 
@@ -134,7 +134,7 @@ def written(
     if any(_levels_in_use(data, each) < _levels_in_use(old, each) for each in old.categories):
         # A misspelt label has been put right, and must not stay in the model.
         with suppress(InputError):
-            return with_inputs(document, list(data.input_columns)), trimmed(below[~full])
+            return without_empty_levels(document), trimmed(below[~full])
     return _in_view(document, old, touched), trimmed(below[~full])
 
 

@@ -286,7 +286,12 @@ def among_runs(document: Document) -> bool:
 
 def pin_colour(pin: Pin, document: Document, theme: Theme) -> str:
     """By its number, so that a pin keeps its colour when another is removed."""
-    if among_runs(document):
-        return theme.muted
-    order = (2, 4, 3, 0, 7, 8)
-    return theme.classes[order[(pin.number - 1) % len(order)]]
+    data, grouping = document.data, document.sheet.frame.colour
+    # The first colours are those of the classes or groups, whose curves a ghost would be taken for.
+    taken = (
+        0 if data.raster else len(data.classes or (data.levels(grouping) if grouping in data.names else ()))
+    )
+    free = [k for k in (2, 4, 3, 0, 7, 8, 5, 6) if k >= taken]
+    return (
+        theme.muted if among_runs(document) or pin.number > len(free) else theme.classes[free[pin.number - 1]]
+    )

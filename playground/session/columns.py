@@ -1,12 +1,14 @@
 """Edits of a table's columns: their roles, and new ones from formulas."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace as replace_data
 
 import numpy as np
 from msgspec.structs import replace
 
 from playground.core.errors import InputError
+from playground.data.asking import as_typed, typed_point
 from playground.data.calculating import definition, made_from, recalculated, with_calculated
 from playground.data.choosing import Inputs, chosen, latest_first, tests_last, whole
 from playground.data.columns import WholeTable
@@ -88,6 +90,17 @@ def restored(document: Document, pin: Pin) -> Document:
 
 def with_inputs(document: Document, inputs: Sequence[str]) -> Document:
     return with_roles(document, inputs, document.data.y_names, bool(document.data.classes))
+
+
+def without_empty_levels(document: Document) -> Document:
+    """The same inputs, less any level of a category that has no point. Questions about the others stay."""
+    old, settings = document.data, document.sheet.regression
+    document, at = with_inputs(document, list(old.input_columns)), []
+    for x in settings.at:
+        with suppress(InputError):
+            cells = as_typed(x, old.x_names, old.categories, {}).values()
+            at.append(typed_point(document.data, [*map(str, cells)], float))
+    return document.set("regression.at", tuple(at))
 
 
 def with_input_toggled(document: Document, name: str) -> Document:

@@ -18,6 +18,8 @@ from playground.labs.comparison import Repeats, input_words, scored
 from playground.labs.regression import edits as fitting
 from playground.network.training.restraint import compared, estimated, finished
 from playground.network.training.run import Run
+from playground.scene.pictures import pin_colour
+from playground.scene.theme import LIGHT
 from playground.session import columns, edits
 from playground.ui.widgets.vary import vary
 
@@ -235,3 +237,11 @@ def test_uncertainties_that_go_with_a_target_are_named(launch):
 def test_a_formula_begins_with_the_letters_of_the_line():
     line = flats("area")
     assert fitting.fit_of(fitting.with_model(line, "formula")).values == approx(fitting.fit_of(line).values)
+
+
+def test_no_pin_has_the_colour_of_a_group():
+    document = flats("area", "side")
+    for _ in range(edits.MOST_PINS):
+        document = pinned(document)
+    inks = {pin_colour(pin, document, LIGHT) for pin in document.sheet.pins}
+    assert document.sheet.frame.colour == "side" and len(inks) == 6 and inks.isdisjoint(LIGHT.classes[:3])

@@ -444,8 +444,17 @@ def test_every_group_has_its_curve_on_the_wall(launch):
     )
     found = fan_out(ui, "Units").wall.fits
     network, x = found.runs.each[0].checkpoint.network, np.linspace(*found.frame.x, found.each.shape[-1])
-    for curve, group in zip(found.each[0], ([0, 0], [1, 0], [0, 1]), strict=True):
-        assert curve == pytest.approx(network.predict(np.c_[x, np.tile(group, (len(x), 1))]).ravel())
+    for k, (curve, group) in enumerate(zip(found.each[0], ([0, 0], [1, 0], [0, 1]), strict=True)):
+        own, y = (k <= x) & (x <= 9 + k), network.predict(np.c_[x, np.tile(group, (len(x), 1))]).ravel()
+        assert curve[own] == pytest.approx(y[own]) and np.isnan(curve[(x < k - 0.5) | (x > 9.5 + k)]).all()
+    ui.click("Overlay")
+    assert (
+        sum(
+            isinstance(mark, Band)
+            for mark in ui.lab.sweep.canvas.board.marks(*ui.lab.sweep.canvas.board.layers)
+        )
+        == 3
+    )
 
 
 def test_a_narrow_wall_names_every_activation(launch):

@@ -14,7 +14,7 @@ from playground.network.buffers import Buffers
 from playground.network.model import Network
 from playground.scene import shading
 from playground.scene.marks import Band, Line, Mark, Picture, Segments, contour
-from playground.scene.pictures import affordable, borders, shown_levels
+from playground.scene.pictures import affordable, borders, fitted_span, shown_levels
 from playground.scene.terrain import racer_look
 from playground.scene.theme import Theme
 from playground.session.sweeps import OPTIMIZER, SEED, Plan, Runs
@@ -101,12 +101,15 @@ def _sampled(runs: Runs, which: Sequence[int], frame: Frame, side: int, work: fl
     data = runs.data
     points = int(1 / sum(1 / max(affordable(runs.each[k].checkpoint.network, work), 1) for k in which))
     count = max(min(side, int(points**0.5)), 12) if frame.is_map(data) else max(min(side, points), 24)
-    if frame.is_map(data):
-        x = frame.grid(data, count)
-    else:
-        across = np.linspace(*frame.x, count)
-        x = np.vstack([frame.inputs_at(data, across, level=each) for each in shown_levels(data, frame)])
+    across, levels = np.linspace(*frame.x, count), shown_levels(data, frame)
+    curves = (frame.inputs_at(data, across, level=level) for level in levels)
+    x = frame.grid(data, count) if frame.is_map(data) else np.vstack([*curves])
     y = predictions(runs, which, x).reshape(len(which), data.outputs, -1, count)
+    for k, level in enumerate(levels):
+        if level is not None:
+            # Beyond its own points, a group's curve would be taken for a fit to another's.
+            (low, high), step = fitted_span(data, frame, level), across[1] - across[0]
+            y[:, :, k, (across < low - step) | (across > high + step)] = np.nan
     return y if data.classes else y[:, frame.target]
 
 

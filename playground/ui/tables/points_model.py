@@ -106,7 +106,9 @@ class PointsModel(QAbstractTableModel):
             self.ctx.say(str(error), error=True)
             return None
         added = [quoted(name) for name in document.data.classes if name not in self.points.classes]
-        self.ctx.edit(step, lambda _: document)
+        fewer = document.data.inputs < self.points.inputs
+        if self.ctx.edit(step, lambda _: document) and fewer:
+            self.ctx.say("A label is no longer in use, and has left the model. The network starts again.")
         if added:
             self.ctx.say(f"New class: {', '.join(added)}. If that is a slip, undo it.")
         self._keep(unfinished)

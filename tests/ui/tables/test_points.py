@@ -307,6 +307,8 @@ def test_a_column_that_cannot_line_up_with_the_listed_rows_is_refused(growth):
 
 def test_a_misspelt_group_leaves_the_model_when_it_is_put_right(growth):
     ui, grid = growth
+    ui.ctx.set("regression.at", ((2.5, 0, 1), (2.5, 1, 0)))
     click(ui, grid, 2, 1)
     keys(ui, "shade\n")
+    assert ui.document.sheet.regression.at == ((2.5, 1),) and "network starts again" in ui.status
     assert ui.data.levels("Group") == ("shade", "sun") and ui.lab.fit.unique
