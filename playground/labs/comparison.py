@@ -62,7 +62,7 @@ def _figure(score: float | None, classes: bool) -> str:
 
 
 def _texts(
-    model: Model, progress: Progress | None, points: Dataset, target: int, validation: float | None
+    model: Model, progress: Progress | None, points: Dataset, target: int, validation: float | None = None
 ) -> dict[str, str]:
     train, test = scores(model, points, len(points), target).score
     values = {"train": train, "test": test, "validation": validation}
@@ -125,11 +125,9 @@ def _validation(pin: Pin, data: Dataset, rows: Array, splits: bool, repeats: Rep
         return pin.validation
     # The session is still validating the open network, which has no number, or has found that it cannot.
     repeatable = known or (pin.number and data.is_table and pin.progress.follows_from(pin.settings, points))
-    return (
-        (yield from repeats.score(pin, points))
-        if repeatable and points.training_count >= LEAST_ROWS
-        else None
-    )
+    if not repeatable or points.training_count < LEAST_ROWS:
+        return None
+    return (yield from repeats.score(pin, points))
 
 
 def scored(
@@ -148,10 +146,8 @@ def scored(
         return
     # The runs are ranked on all their rows, so a pin that lacks some cannot stand beside them.
     apart = [pin for pin in pins if runs and not _complete(pin, data).all()]
-    shared, pins = (
-        input_words(pins, data, now.settings if now else None)[1],
-        tuple(pin for pin in pins if not any(pin is each for each in apart)),
-    )
+    shared = input_words(pins, data, now.settings if now else None)[1]
+    pins = tuple(pin for pin in pins if pin.number not in {each.number for each in apart})
     fit = now if isinstance(now, Fit) else None
     every: dict[int | None, Pin] = {pin.number: pin for pin in pins}
     every |= {None: now} if isinstance(now, Pin) else {}
@@ -165,9 +161,9 @@ def scored(
     found = _runs_scored(runs, ranking, points, shown, sample) if runs else {}
     for key, pin in every.items():
         target = shown if pin.target is None else pin.target
-        found[key] = _texts(pin.model, pin.progress, pin.points(points), target, None)
+        found[key] = _texts(pin.model, pin.progress, pin.points(points), target)
     if fit:
-        found[None] = _texts(fit, None, points, fit.target, None)
+        found[None] = _texts(fit, None, points, fit.target)
     note = _note(pins, runs, data, words) + shared
     if apart:
         note += f" Some have a gap in the inputs of {pin_numbers(apart)}: see Compare with nothing varied."
@@ -185,14 +181,8 @@ def scored(
         for key in every:
             found[key]["validation"] = "…"
         for key, pin in sorted(every.items(), key=lambda each: isinstance(each[1].settings, NetworkSettings)):
-            job = _validation(pin, data, rows, splits, repeats)
-            try:
-                next(job)
-            except StopIteration as end:
-                score = end.value
-            else:
-                yield table()
-                score = yield from job
+            yield table()
+            score = yield from _validation(pin, data, rows, splits, repeats)
             found[key]["validation"] = _figure(score, bool(data.classes))
     yield table()
 

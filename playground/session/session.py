@@ -46,10 +46,8 @@ def _only_marked(one: Sheet, other: Sheet) -> bool:
     if one.start is None or other.start is None or one.sweep or other.sweep:
         return False
     a, b = one.start.checkpoint, other.start.checkpoint
-    return (a.epoch, a.position) == (
-        b.epoch,
-        b.position,
-    ) and one.start.history.marks != other.start.history.marks
+    level = (a.epoch, a.position) == (b.epoch, b.position)
+    return level and one.start.history.marks != other.start.history.marks
 
 
 def _are_apart(old: Dataset, new: Dataset) -> bool:

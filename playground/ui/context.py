@@ -131,9 +131,8 @@ class Context(QObject):
             them = "it" if count == 1 else "them"
             news.append(f"That closed {counted(count, 'picture')} of your own. Undo brings {them} back.")
         kept = {pin.number for pin in document.sheet.pins}
-        if document.data is not before.data and (
-            gone := [pin for pin in before.pins if pin.number not in kept]
-        ):
+        gone = [pin for pin in before.pins if pin.number not in kept]
+        if gone and document.data is not before.data:
             news.append(f"That discarded {pin_numbers(gone)} with the old data. Undo brings both back.")
         if gesture is not None:
             # What a gesture's first edit caused is still true after its later ones.

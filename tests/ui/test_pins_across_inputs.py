@@ -245,3 +245,10 @@ def test_no_pin_has_the_colour_of_a_group():
         document = pinned(document)
     inks = {pin_colour(pin, document, LIGHT) for pin in document.sheet.pins}
     assert document.sheet.frame.colour == "side" and len(inks) == 6 and inks.isdisjoint(LIGHT.classes[:3])
+
+
+def test_inputs_that_share_no_row_give_no_scores():
+    apart = FLATS.assign(side=FLATS.side.where(FLATS.index < 30), age=FLATS.age.where(FLATS.index >= 30))
+    data = select(read_text(apart.to_csv(index=False)), ["area", "side"], ["rent"], False).data
+    found, note = figures(columns.with_inputs(pinned(edits.with_data(flats("area"), data)), ["area", "age"]))
+    assert found == {1: ["–", "–"], None: ["–", "–"]} and "the same 0 points" in note

@@ -108,7 +108,8 @@ class PointsModel(QAbstractTableModel):
         added = [quoted(name) for name in document.data.classes if name not in self.points.classes]
         fewer = document.data.inputs < self.points.inputs
         if self.ctx.edit(step, lambda _: document) and fewer:
-            self.ctx.say("A label is no longer in use, and has left the model. The network starts again.")
+            news = "A label is no longer in use, and has left the model. The network starts again."
+            self.ctx.say(f"{news} {self.ctx.message}".strip())
         if added:
             self.ctx.say(f"New class: {', '.join(added)}. If that is a slip, undo it.")
         self._keep(unfinished)
