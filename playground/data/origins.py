@@ -36,6 +36,14 @@ def heading(name: str, origin: datetime) -> str:
     return f"{name} (days since {written(origin)})"
 
 
+def titled(data: Dataset, name: str) -> str:
+    """A column's name for an axis, where a count of days would be read as a day of the month."""
+    with suppress(InputError):
+        if (origin := date_origins(data, [name]).get(name, ZERO)) != ZERO:
+            return heading(name, origin)
+    return name
+
+
 def from_heading(text: str) -> tuple[str, datetime] | None:
     found = re.fullmatch(rf"(.+) \(days since {_WHEN}\)", text)
     try:

@@ -14,6 +14,7 @@ from playground.core.numbers import short
 from playground.data import presets
 from playground.data.dataset import Array, Dataset, Recipe
 from playground.data.frame import Frame
+from playground.data.origins import titled
 from playground.labs.network.report import held_out_name
 from playground.scene import pictures
 from playground.scene.marks import Dots, Label, Line, Mark
@@ -235,7 +236,7 @@ class Canvas(Card):
         ctx, board, document = self.ctx, self.board, self.ctx.document
         data, frame = document.data, document.sheet.frame
         board.frame(frame.x, frame.y, frame.x_log, frame.y_log)
-        x_name, y_name = frame.names(data)
+        x_name, y_name = (titled(data, name) for name in frame.names(data))
         if held := frame.held_inputs(data):
             means = ", ".join(f"{data.x_names[i]} = {short(data.x_means[i], 3)}" for i in held[:4])
             few = len(held) <= 4 and not any(i in held for i in (each.start for each in data.categories))

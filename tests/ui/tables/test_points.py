@@ -295,6 +295,7 @@ def test_a_date_column_takes_dates(growth):
     click(ui, grid, 5, 0)
     paste(ui, "2026-04-01\tsun\t8\n2026-04-03\tshade\t9\n")
     assert ui.data.values("Date").tolist() == [0, 1, 3, 4, 24, 30, 32]
+    assert ui.board.names[0] == "Date (days since 2026-03-02)"
 
 
 def test_a_column_that_cannot_line_up_with_the_listed_rows_is_refused(growth):
