@@ -13,6 +13,7 @@ from playground.files.tables.draft import Reading
 from playground.files.tables.options import ReadOptions
 from playground.labs.regression import edits as fitting
 from playground.labs.regression import status
+from playground.labs.regression.derivation import steps
 from playground.scene.marks import Dots
 from playground.scene.theme import LIGHT
 from playground.session import columns, edits
@@ -201,3 +202,10 @@ def test_compare_says_when_it_validates_otherwise_than_result(launch):
     page = ui.lab.inspector.pages["compare"]
     assert "not by leaving one out" in page._hint.text()
     assert all(0.9 < float(row[1].value) < 1 for row in page._figures.values())
+
+
+@pytest.mark.parametrize("sigma", ["1e300", "1e-300"])
+def test_ridge_is_derived_with_uncertainties_whose_weights_are_beyond_a_float(sigma):
+    document = fitting.with_sigma(kinetics("T"), sigma).set("regression.ridge", 0.1)
+    with np.errstate(all="ignore"):
+        assert len(steps(fitting.fit_of(document), document.data, 8, True).equations.penalty) == 2
