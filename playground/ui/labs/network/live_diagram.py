@@ -108,8 +108,9 @@ class LiveDiagram(Diagram):
                 )
 
     def written_names(self) -> Names:
-        if self.shown and self.shown.data.is_table and self.shown.data.classes:
-            # Nothing else would tell which output stands for which class.
+        data = self.shown and self.shown.data
+        if data and data.is_table and any(len(name) > 1 for name in data.classes):
+            # Nothing else would tell which output stands for which class. A, B and C need no telling.
             return self.names
         if self._borrower and self.shown and (letter := self._borrower.output_letter()):
             return self.names._replace(
