@@ -109,6 +109,10 @@ class Category(Struct, frozen=True, forbid_unknown_fields=True):
         nearest = np.column_stack([1 - own.sum(axis=1), own]).argmax(axis=1)
         return np.where(np.isnan(own[:, 0]), np.nan, nearest)
 
+    def in_use(self, x: NDArray[Any]) -> list[int]:
+        """The levels that these points have."""
+        return [*map(int, np.flatnonzero(np.bincount(self.codes(x).astype(np.intp))))]
+
 
 @dataclass(frozen=True, eq=False)
 class WholeTable:

@@ -36,10 +36,15 @@ def heading(name: str, origin: datetime) -> str:
     return f"{name} (days since {written(origin)})"
 
 
+def origin_of(data: Dataset, name: str) -> datetime:
+    """ZERO for a column that holds no dates."""
+    return date_origins(data, [name]).get(name, ZERO)
+
+
 def titled(data: Dataset, name: str) -> str:
     """A column's name for an axis, where a count of days would be read as a day of the month."""
     with suppress(InputError):
-        if (origin := date_origins(data, [name]).get(name, ZERO)) != ZERO:
+        if (origin := origin_of(data, name)) != ZERO:
             return heading(name, origin)
     return name
 

@@ -15,7 +15,7 @@ from playground.core.numbers import counted
 from playground.data.calculating import made_from, settled
 from playground.data.columns import Category, fold
 from playground.data.dataset import Array, Dataset
-from playground.data.origins import ZERO, date_origins, days_since
+from playground.data.origins import ZERO, days_since, origin_of
 from playground.files.spreadsheets import LIKE_A_FORMULA
 from playground.files.tables import Column, ReadOptions, dates, number, read_text
 from playground.files.tables.numbers import is_missing, is_number
@@ -131,15 +131,11 @@ def written(
     else:
         document = document.set("data", data)
     touched = np.r_[row + np.flatnonzero(changed[:, :-1].any(axis=1)), len(old) : len(data)]
-    if any(_levels_in_use(data, each) < _levels_in_use(old, each) for each in old.categories):
+    if any(len(each.in_use(data.x)) < len(each.in_use(old.x)) for each in old.categories):
         # A misspelt label has been put right, and must not stay in the model.
         with suppress(InputError):
             return without_empty_levels(document), trimmed(below[~full])
     return _in_view(document, old, touched), trimmed(below[~full])
-
-
-def _levels_in_use(data: Dataset, category: Category) -> int:
-    return len(np.unique(category.codes(data.x)))
 
 
 def trimmed(unfinished: Array) -> Array:
@@ -222,8 +218,7 @@ def typed(data: Dataset, column: int, text: str, comma: bool = False) -> Block:
 
 
 def _origin(data: Dataset, column: int) -> datetime:
-    name = (*names(data), "")[min(column, len(names(data)))]
-    return date_origins(data, [name]).get(name, ZERO)
+    return origin_of(data, names(data)[column]) if column < len(names(data)) else ZERO
 
 
 def _pointed(text: str) -> str:

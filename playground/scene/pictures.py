@@ -139,9 +139,7 @@ def curve_of(
 def shown_levels(data: Dataset, frame: Frame) -> Sequence[int | None]:
     """The groups that have points, if each group has a curve."""
     category = frame.lines(data)
-    return (
-        np.flatnonzero(np.bincount(category.codes(data.x).astype(np.intp))).tolist() if category else []
-    ) or [None]
+    return category.in_use(data.x) if category and len(data) else [None]
 
 
 def line_levels(model: Model, data: Dataset, frame: Frame) -> Sequence[int | None]:
@@ -286,12 +284,11 @@ def among_runs(document: Document) -> bool:
 
 def pin_colour(pin: Pin, document: Document, theme: Theme) -> str:
     """By its number, so that a pin keeps its colour when another is removed."""
+    if among_runs(document):
+        return theme.muted
     data, grouping = document.data, document.sheet.frame.colour
     # The first colours are those of the classes or groups, whose curves a ghost would be taken for.
-    taken = (
-        0 if data.raster else len(data.classes or (data.levels(grouping) if grouping in data.names else ()))
-    )
+    groups = data.classes or (data.levels(grouping) if grouping in data.names else ())
+    taken = 0 if data.raster else len(groups)
     free = [k for k in (2, 4, 3, 0, 7, 8, 5, 6) if k >= taken]
-    return (
-        theme.muted if among_runs(document) or pin.number > len(free) else theme.classes[free[pin.number - 1]]
-    )
+    return theme.classes[free[pin.number - 1]] if pin.number <= len(free) else theme.muted

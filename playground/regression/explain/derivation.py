@@ -239,8 +239,8 @@ def _penalty(fit: Fit, x: Array, w: Array, table: Array) -> list[Number]:
         return [ridge and ridge * table[k, k] / count for k in range(size)]
     if tidy:
         return [ridge * (table[k, k] / count - (table[0, k] / count) ** 2) for k in range(size)]
-    # In floats that difference of sums would cancel.
     if not w.any():
         # Uncertainties of 1e300 leave weights too small for a float.
         return [0.0] * size
+    # In floats that difference of sums would cancel.
     return [ridge * float(np.cov(_term(fit, x, k), aweights=w, ddof=0) * w.mean()) for k in range(size)]

@@ -164,11 +164,11 @@ class LossCard(Card):
         if progress is None or not self._drawn.changed(progress, pins, document.view, plot.area, self._hover):
             return
         history, now = progress.history, progress.checkpoint
-        epochs, train, test = progress.curve().T
+        drawn = progress.curve()
+        epochs, train, test = drawn.T
         pasts = [pin.progress.history for pin in pins]
         # Within an epoch the dot stands between two, and the curves go on to it.
         place = now.epoch + now.position / max(document.data.training_count, 1)
-        drawn = np.column_stack([epochs, train, test])
         if now.position and now.epoch >= epochs.max(initial=0):
             present = np.array([place, now.train_loss, now.test_loss], float)
             drawn = np.vstack([drawn[: len(history.epochs)], present])
