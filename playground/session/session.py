@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Hashable
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,7 +11,7 @@ from playground.data.images.sets import is_unopened
 from playground.network.training.restraint import Validation
 from playground.network.training.run import Progress
 from playground.session import edits
-from playground.session.budget import trim
+from playground.session.budget import UndoStep, Work, trim
 from playground.session.document import Document, Sheet, effect
 from playground.session.labs import LABS
 from playground.session.queries import Dispatcher
@@ -26,19 +25,6 @@ UNDO_BYTES = 400_000_000
 LEAKED = "The network starts again, since it was fitted to what are now test points. Undo brings it back."
 ELSEWHERE = "The network starts again, since the points that it was fitted to are gone. Undo brings it back."
 ALL_AGAIN = "All the runs start again, so that they stay comparable. Undo brings them back."
-
-
-class UndoStep(NamedTuple):
-    label: str
-    document: Document
-    # Whether the edit moved the view too. If not, undo leaves the view where the user has put it.
-    reframed: bool = False
-
-
-class Work(NamedTuple):
-    document: Document
-    done: list[UndoStep]
-    undone: list[UndoStep]
 
 
 def _only_marked(one: Sheet, other: Sheet) -> bool:
@@ -285,7 +271,7 @@ class Session:
         return left
 
     def _trim(self) -> None:
-        trim(self.done, lambda step: [step.document], UNDO_BYTES)
+        trim(self.done, lambda step: [step.document], UNDO_BYTES, free=[self.document])
 
     def _go_to(self, document: Document, reload: bool) -> None:
         if document.sheet.sweep and LABS[document.lab].trains and document.view.mode:

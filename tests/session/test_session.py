@@ -10,7 +10,7 @@ from playground.core.errors import InputError
 from playground.data.frame import Frame, span_of
 from playground.lessons.actions import perform
 from playground.network.training.run import Run
-from playground.session import edits, session
+from playground.session import budget, columns, edits, session
 from playground.session.document import effect
 from playground.session.phrases import differences
 from playground.session.queries import Query
@@ -71,10 +71,26 @@ def test_borrowing_gives_back_the_work_its_weights_and_its_undo(work):
 
 
 def test_undo_holds_a_bounded_number_of_bytes(work, monkeypatch):
-    monkeypatch.setattr(session, "UNDO_BYTES", 10 * 80 * 16)
+    monkeypatch.setattr(session, "UNDO_BYTES", 10 * 2 * 80 * 16)
     for step in range(30):
         work.edit(work.document.set("data", work.document.data.moved(0, step, 0)), "move")
-    assert len(work.done) == 10
+    # The latest was counted while its points were still the open ones.
+    assert work.document.data.test_count and len(work.done) == 1 + 10
+
+
+def test_a_shelf_keeps_all_work_and_the_latest_undo_histories(monkeypatch):
+    monkeypatch.setattr(budget, "SHELF_BYTES", 3 * 2 * 80 * 16)
+    shelf, start = budget.Shelf(), edits.first_document()
+    for key in (*range(8), 1):
+        before, after = (start.set("data", start.data.moved(0, key, y)) for y in (0, 1))
+        shelf.put(key, budget.Work(after, [budget.UndoStep("move", before)], []))
+    assert len(shelf) == 8 and [key for key, each in shelf.items() if each.done] == [6, 7, 1]
+
+
+def test_a_tally_counts_other_sheets_and_the_columns_of_a_table():
+    start = edits.first_document()
+    table = columns.with_column(start, "u = x^2")
+    assert budget.Tally([start]).more([edits.with_kind(table, "classes")]) == 3 * 80 * 8
 
 
 def test_undo_counts_all_that_the_timelines_of_sweeps_take(work, monkeypatch):

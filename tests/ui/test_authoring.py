@@ -458,3 +458,14 @@ def test_no_step_is_added_or_deleted_while_a_mistake_is_being_typed(ui):
     ui.press("Esc")
     press(ui, "Delete the step")
     assert titles(ui) == ["A", "B"]
+
+
+def test_earlier_starts_do_not_keep_their_encoded_projects(ui):
+    starts = []
+    for degree in range(2, 6):
+        ui.ctx.set("regression.degree", degree)
+        ui.settle()
+        editor(ui).edit("title", title=f"Degree {degree}")
+        editor(ui).draft.lesson()
+        starts += editor(ui).draft.snapshots
+    assert ["project" in vars(each) for each in starts] == [False, False, False, True]

@@ -30,6 +30,10 @@ class Snapshot:
     def project(self) -> str:
         return encode(self.document).decode()
 
+    def forget_project(self) -> None:
+        """It can be many times the size of what the document does not share."""
+        vars(self).pop("project", None)
+
 
 class Slot(Struct, frozen=True):
     """A step, with a key that follows it through every edit."""
@@ -74,6 +78,10 @@ class Draft(Struct, frozen=True):
     @property
     def keys(self) -> list[int]:
         return [slot.key for slot in self.slots]
+
+    @property
+    def snapshots(self) -> set[Snapshot]:
+        return {*self.starts.values(), *(slot.solution for slot in self.slots if slot.solution)}
 
     def place(self, key: int) -> int:
         return self.keys.index(key)

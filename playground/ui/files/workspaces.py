@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from playground.files.replacing import ProjectFile
+from playground.session.budget import Shelf
 from playground.session.document import Document, substance
-from playground.session.session import Session, Work
-
-# How many of the steps that were left last keep their undo history. Each can hold hundreds of megabytes.
-UNDOABLE = 12
+from playground.session.session import Session
 
 
 def setup(document: Document) -> object:
@@ -61,7 +59,7 @@ class Workspaces:
         self._session = session
         self.own = self.shown = Workspace(substance(session.own_work()))
         # The steps that are not on screen.
-        self._shelf: dict[Workspace, Work] = {}
+        self._shelf: Shelf[Workspace] = Shelf()
 
     def documents(self) -> dict[Workspace, Document]:
         """What is on screen first, and then the user's own."""
@@ -104,6 +102,4 @@ class Workspaces:
 
     def _shelve(self) -> None:
         if self.shown is not self.own and not self.shown.passing:
-            self._shelf[self.shown] = self._session.work()
-            for workspace, work in [*self._shelf.items()][:-UNDOABLE]:
-                self._shelf[workspace] = Work(work.document, [], [])
+            self._shelf.put(self.shown, self._session.work())

@@ -12,9 +12,9 @@ from playground.lessons.authoring import review, saving
 from playground.lessons.authoring.draft import Draft, Slot
 from playground.lessons.library import Lesson, read
 from playground.lessons.measures.state import State
+from playground.session.budget import Shelf, Work
 from playground.session.document import Document, substance
 from playground.session.edits import first_document
-from playground.session.session import Work
 from playground.ui.files.dialogs import Answers, Button, file_name
 from playground.ui.files.menu import Files
 from playground.ui.files.workspaces import Workspace
@@ -78,7 +78,7 @@ class Editor:
         self._take: Take | None = None
         self._look: tuple[object, ...] = ()
         # The takes that are off the playground, each with its own undo.
-        self._works: dict[Take, Work] = {}
+        self._works: Shelf[Take] = Shelf()
         self.history.clear()
 
     @property
@@ -364,7 +364,7 @@ class Editor:
         if take != self._take:
             self.captured()
             if self._take:
-                self._works[self._take] = self._session.work()
+                self._works.put(self._take, self._session.work())
             if take in self._works:
                 self._session.take_up(self._works.pop(take))
             elif start:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from PySide6.QtGui import QAction
 
 from playground.lessons.authoring.draft import Draft
-from playground.session.budget import trim
+from playground.session.budget import UndoStep, trim
 from playground.session.document import Document
-from playground.session.session import UNDO_STEPS, UndoStep
+from playground.session.session import UNDO_STEPS
 from playground.ui.shell.menus import Menus
 
 # For the points and weights that only earlier drafts hold.
@@ -27,8 +27,7 @@ class Moment(NamedTuple):
 
 
 def _documents(moment: Moment) -> list[Document]:
-    snapshots = (*moment.draft.starts.values(), *(slot.solution for slot in moment.draft.slots))
-    return [each.document for each in (*snapshots, *moment.marks.values()) if each]
+    return [each.document for each in (*moment.draft.snapshots, *moment.marks.values()) if each]
 
 
 class History:
@@ -54,8 +53,9 @@ class History:
     def note(self, label: str, before: Draft, key: int, gesture: Hashable) -> None:
         if gesture is None or gesture != self._gesture:
             self._done.append(Moment(label, before, key, dict(self._marks)))
-            present = {*map(id, _documents(self._done[-1]))}
-            trim(self._done, lambda past: (d for d in _documents(past) if id(d) not in present), _BYTES)
+            trim(self._done, _documents, _BYTES, free=_documents(self._done[-1]))
+            for past in {each for moment in self._done for each in moment.draft.snapshots} - before.snapshots:
+                past.forget_project()
         self._gesture = gesture
         self._undone.clear()
 
@@ -78,7 +78,9 @@ class History:
         if take is not None and self._marks.get(take) is not latest:
             self._marks[take], self._gesture = latest, None
         for verb, own, usual, moments in self._actions:
-            turn = take is not None and bool(moments) and moments[-1].marks.get(take) is latest
+            # The playground may have lost the step that a moment waits for.
+            alone = moments is self._done and latest is None
+            turn = take is not None and bool(moments) and (alone or moments[-1].marks.get(take) is latest)
             if turn:
                 own.setText(f"&{verb} {moments[-1].label}")
             if turn != own.isVisible():
