@@ -1,7 +1,6 @@
 """Calculated columns, and keeping them true as the points are edited."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -64,6 +63,8 @@ def _values(formula: str, numbers: dict[str, Array], old: Array, drawn: Array) -
 
 def settled(data: Dataset) -> Dataset:
     """After an edit: each point in exactly one level of a category, and every formula holding."""
+    if data.raster and data.table.columns:
+        raise InputError("Pictures have only pixels, and take no other column.")
     for category in data.categories:
         codes = category.codes(data.x)
         if not np.array_equal(category.indicators(codes), data.x[:, category.inputs]):
@@ -82,14 +83,8 @@ def settled(data: Dataset) -> Dataset:
 
 def _before(data: Dataset, name: str) -> dict[str, Array]:
     """The numbers that a calculated column is made from. Classes that were numbers count as those."""
-    numbers = {}
-    for other in made_from(data, name):
-        column = data.column(other)
-        with suppress(ValueError):
-            numbers[other] = (
-                column.looked_up([*map(float, column.levels)]) if column.levels else column.values
-            )
-    return numbers
+    columns = (data.column(other).numbered() for other in made_from(data, name))
+    return {column.name: column.values for column in columns if not column.levels}
 
 
 def made_from(data: Dataset, name: str) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
-"""From a whole table to the points of its chosen columns, and back."""
+"""From a whole table to the points of its chosen columns."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -39,11 +38,9 @@ def chosen(
     """The rows that have a value in each chosen column. The others are set aside."""
     limits.require_at_most(len(inputs), limits.INPUTS, "inputs")
     x, y = ([table.named[name] for name in names] for names in (inputs, targets))
-    full = np.ones(len(table.ids), bool)
-    for column in x + y:
-        if column.doubt:
-            raise InputError(column.doubt)
-        full &= np.isfinite(column.values)
+    if doubts := [column.doubt for column in x + y if column.doubt]:
+        raise InputError(doubts[0])
+    full = table.filled([*inputs, *targets])
     if len(full) and not full.any():
         raise InputError("No row has a value in each of the chosen columns.")
     if not full.all():
@@ -117,29 +114,6 @@ def with_other_inputs(data: Dataset, inputs: Inputs) -> Dataset:
     """The same rows, with NaN where those columns have a gap or an unknown level."""
     like = replace(data, x_names=inputs.x_names, categories=inputs.categories)
     return replace(like, x=encoded_like(like, [*map(data.column, like.input_columns)], []))
-
-
-def whole(data: Dataset) -> WholeTable:
-    """The table as it now is: the points with every edit, and in their places the rows set aside."""
-    table = data.table
-    (aside,) = table.aside.nonzero()
-    order = np.r_[data.table_rows, aside].argsort(kind="stable")
-    columns = [_joined(data.column(name), table.named.get(name), aside).rows(order) for name in data.names]
-    ids, test = np.r_[data.ids, table.ids[aside]], np.r_[data.test, table.test[aside]]
-    return WholeTable(tuple(columns), ids[order], test[order], order >= len(data))
-
-
-def _joined(own: Column, stored: Column | None, aside: Array) -> Column:
-    if stored is None:
-        return replace(own, values=np.r_[own.values, np.full(len(aside), np.nan)])
-    rest = stored.rows(aside)
-    if own.levels and not rest.levels:
-        # Numbers that serve as classes are numbers again, unless a class has been given a word.
-        with suppress(ValueError):
-            own = replace(own, values=own.looked_up([*map(float, own.levels)]), levels=())
-    if own.levels and own.levels != rest.levels:
-        rest = rest.labelled().among(tuple(dict.fromkeys(own.levels + rest.labelled().levels)))
-    return replace(own, values=np.r_[own.values, rest.values], levels=own.levels and rest.levels)
 
 
 def latest_first(data: Dataset) -> Array:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -60,6 +60,15 @@ class Column:
             return self.among(in_order([self.levels[int(k)] for k in found], exactly))
         values = np.where(self.values == self.values, found.searchsorted(self.values), np.nan)
         return replace(self, values=values, levels=tuple(str(value).removesuffix(".0") for value in found))
+
+    def numbered(self) -> "Column":
+        """As numbers, if all of its labels are."""
+        try:
+            numbers = [*map(float, self.levels)]
+        except ValueError:
+            return self
+        finite = numbers and np.isfinite(numbers).all()
+        return replace(self, values=self.looked_up(numbers), levels=()) if finite else self
 
     def among(self, levels: Sequence[str]) -> "Column":
         """Text as indices into other levels. One that is not among them becomes a gap."""
@@ -143,6 +152,17 @@ class WholeTable:
         order = self.ids.argsort(kind="stable")
         rows = order[self.ids[order].searchsorted(ids).clip(max=len(order) - 1)]
         return np.where(self.ids[rows] == ids, rows, len(order))
+
+    def filled(self, names: Iterable[str]) -> NDArray[Any]:
+        """Which rows have a value in each of these columns."""
+        full = np.ones(len(self.ids), bool)
+        for name in names:
+            full &= np.isfinite(self.named[name].values)
+        return full
+
+    def first(self, count: int) -> "WholeTable":
+        columns = tuple(replace(column, values=column.values[:count]) for column in self.columns)
+        return WholeTable(columns, self.ids[:count], self.test[:count], self.aside[:count])
 
     def with_column(self, column: Column) -> "WholeTable":
         """In place of the one of that name, or else last."""

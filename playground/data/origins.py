@@ -31,6 +31,13 @@ def days_since(origin: datetime, text: str) -> float | None:
     return None
 
 
+def date_of(origin: datetime, days: float) -> datetime | None:
+    """None for a column that holds no dates, and for a day outside the calendar."""
+    with suppress(OverflowError):
+        return None if origin == ZERO else origin + timedelta(days)
+    return None
+
+
 def heading(name: str, origin: datetime) -> str:
     """Of an exported column of days."""
     return f"{name} (days since {written(origin)})"

@@ -188,7 +188,8 @@ def regenerated(data: Dataset, recipe: Recipe) -> Dataset:
         # Classes that the user has added stay too.
         new = replace(new, classes=data.classes)
     own = data.rows(~generated & (data.labels < new.outputs if data.classes else True))
-    return replace(new.rows(~np.isin(new.ids, own.ids)).joined(own), table=data.table)
+    taken = np.r_[own.ids, data.table.ids[data.table.aside]]
+    return replace(new.rows(~np.isin(new.ids, taken)).joined(own), table=data.table)
 
 
 def _sampled(preset: Preset, function: Truth, recipe: Recipe, rng: Generator) -> tuple[Array, Array]:

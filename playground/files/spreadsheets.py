@@ -10,8 +10,9 @@ from dataclasses import replace
 import numpy as np
 
 from playground.data import columns as kept
-from playground.data.choosing import encoded_like, whole
+from playground.data.choosing import encoded_like
 from playground.data.dataset import Array, Dataset
+from playground.data.listing import whole
 from playground.data.origins import date_origins, heading
 from playground.files.model import Model
 

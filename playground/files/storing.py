@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 from msgspec.structs import asdict
 
-from playground.data.choosing import whole
 from playground.data.dataset import Array, Dataset
 from playground.data.images.sets import is_unopened
+from playground.data.listing import whole
 from playground.files import schema
 from playground.network.settings import NetworkSettings
 from playground.network.training.history import Checkpoint

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from playground.core.errors import InputError
 from playground.data.asking import as_typed, typed_point
 from playground.data.calculating import definition, made_from, recalculated, with_calculated
-from playground.data.choosing import Inputs, chosen, latest_first, tests_last, whole
+from playground.data.choosing import Inputs, chosen, latest_first, tests_last
 from playground.data.columns import WholeTable
 from playground.data.dataset import Dataset
+from playground.data.listing import whole
 from playground.regression.models import models_for
 from playground.regression.settings import RegressionSettings
 from playground.session import edits
@@ -92,8 +93,8 @@ def with_inputs(document: Document, inputs: Sequence[str]) -> Document:
     return with_roles(document, inputs, document.data.y_names, bool(document.data.classes))
 
 
-def without_empty_levels(document: Document) -> Document:
-    """The same inputs, less any level of a category that has no point. Questions about the others stay."""
+def with_present_levels(document: Document) -> Document:
+    """The same inputs, each category with the levels that whole rows have. Questions about those stay."""
     old, settings = document.data, document.sheet.regression
     document, at = with_inputs(document, list(old.input_columns)), []
     for x in settings.at:

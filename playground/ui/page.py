@@ -70,7 +70,10 @@ class Page(QWidget):
         # The lab's controls join the left column if a lesson keeps only a few, or there is no room for two.
         joined = ctx.allowed is not None or (left and width < px(1220 if wordy else 1100))
         wide = 360 if guiding and width >= px(1100 if ctx.presenting and joined else 1600) else 296
-        self._left.setFixedWidth(px(wide if wordy else 244 if joined else 226))
+        # A table of many columns may have half of the room that the lab can spare.
+        wanted = self.panels["table"].sizeHint().width() if table else 0
+        roomy = min(wanted, px(296) + (width - px(1220)) // 2, px(600))
+        self._left.setFixedWidth(max(px(wide if wordy else 244 if joined else 226), roomy))
         for lab in self.labs.built.values():
             home = self._lefts if joined else self._rights
             if home.indexOf(lab.side) < 0:

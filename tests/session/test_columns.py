@@ -9,7 +9,7 @@ from pytest import approx
 import playground
 from playground.cli import main
 from playground.core.errors import InputError
-from playground.data.choosing import whole
+from playground.data.listing import whole
 from playground.files import cells, datasets, project
 from playground.files.model import open_model
 from playground.files.scripts import numpy_script
@@ -26,9 +26,8 @@ def opened(text=TEXT, x=("T",), y=("L",), classify=False):
 
 
 def typed(document, row, name, text):
-    column, width = cells.names(document.data).index(name), len(document.data.names) + 1
-    block = cells.typed(document.data, column, text)
-    return cells.written(document, np.empty((0, width)), row, column, block)[0]
+    block = cells.typed(document.data, cells.names(document.data).index(name), text)
+    return cells.written(document, np.array([row]), block)
 
 
 def by_least_squares(frame):
@@ -120,8 +119,7 @@ def test_calculated_columns_follow_edits():
     document = columns.with_column(columns.with_column(opened(), "S = T^2"), "R = 1/S")
     document = typed(columns.with_inputs(document, ["R"]), 0, "T", "10")
     assert (document.data.values("S")[0], document.data.x[0, 0]) == (100, 0.01)
-    with pytest.raises(InputError, match="no value there"):
-        typed(document, 0, "T", "0")
+    assert typed(document, 0, "T", "0").data.values("T").tolist() == [2, 3, 5, 6]
     with pytest.raises(InputError, match="is calculated"):
         typed(document, 0, "S", "3")
     assert columns.with_column(document, "S = 2*T").data.x[0, 0] == 0.05

@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from playground.data.arrays import from_arrays
+from playground.files import project
 from playground.files.replacing import ProjectFile
 from playground.lessons.actions import perform
 from playground.lessons.library import shipped
@@ -295,7 +296,6 @@ class Monkey:
         self.ui.ctx.say("")
         if projects.workspaces.shown.binder and not (path.exists() and self.random.random() < 0.5):
             return self._save_or_load_answers()
-        gaps = False
         if path.exists() and (self.random.random() < 0.6 or projects.workspaces.shown.binder):
             projects.open(path)
             self.ui.until(lambda: not self.ui.ctx.message.startswith("Opening"))
@@ -303,10 +303,9 @@ class Monkey:
             projects.begin_with(path)
             projects.save()
             self.ui.until(lambda: not self.ui.ctx.message.startswith("Saving"))
-            # A save that asks a question first has written nothing yet.
-            asks = any(box.isVisible() for box in self.ui.window.findChildren(QMessageBox))
-            gaps = not asks and bool(projects._unfinished.count(self.ui.document))
-        assert self.ui.ctx.message_is_error == gaps, self.ui.ctx.message
+            # A question may have kept it from being written, but what is there must open.
+            path.exists() and project.load(path)
+        assert not self.ui.ctx.message_is_error, self.ui.ctx.message
         return path.name
 
     def _save_or_load_answers(self):

@@ -8,7 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from playground.core.errors import InputError
-from playground.session import edits
+from playground.files import datasets, project
+from playground.session import columns, edits
 from playground.ui.widgets.inputs import typed_number
 
 
@@ -44,6 +45,16 @@ def test_it_stays_with_the_sheet_on_which_it_was_typed(launch):
     click(ui, "Surface")
     assert ui.document.kind == "surface" and ui.document.sheet.network == before.sheets["surface"].network
     assert {layer.units for layer in ui.document.sheets[before.kind].network.layers} == {11}
+
+
+def test_it_does_not_pass_to_pictures_that_arrive_meanwhile(launch):
+    ui = launch(datasets.opened(edits.first_document(), "penguin-bills"))
+    begin(ui, "New column", "1")
+    ui.ctx.edit("open", edits.with_kind, "images")
+    ui.settle()
+    assert not ui.ctx.message_is_error and len(project.decode(project.encode(ui.document)).data)
+    with pytest.raises(InputError, match="only pixels"):
+        columns.with_column(ui.document, "1")
 
 
 def test_a_shortcut_that_builds_the_page_again_loses_nothing(launch):

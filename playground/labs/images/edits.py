@@ -7,9 +7,10 @@ import numpy as np
 
 from playground.core import limits
 from playground.core.errors import InputError
-from playground.data.choosing import chosen, whole
+from playground.data.choosing import chosen
 from playground.data.dataset import Array, Dataset
 from playground.data.images import sets
+from playground.data.listing import whole
 from playground.session import columns, edits
 from playground.session.document import Document
 

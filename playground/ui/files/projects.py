@@ -19,7 +19,6 @@ from playground.ui.files.autosave import Autosave
 from playground.ui.files.dialogs import Answers, Button, Dialogs, file_name
 from playground.ui.files.workspaces import Workspace, Workspaces
 from playground.ui.jobs import Jobs
-from playground.ui.tables.unfinished import Unfinished
 from playground.ui.widgets.basics import Readout, tip
 
 MOST_RECENT = 8
@@ -33,7 +32,7 @@ class Projects:
     ) -> None:
         """Without `settings` there is no autosave and no list of recent files."""
         self._window, self._ctx, self._settings, self._dialogs = window, ctx, settings, dialogs
-        self.workspaces, self._unfinished = Workspaces(ctx.session), Unfinished.of(ctx)
+        self.workspaces = Workspaces(ctx.session)
         self.jobs = Jobs(window)
         self.autosave = Autosave(self.jobs, self.workspaces, self._warn) if settings is not None else None
         # Each gives a question and its detail, if closing would lose something that no project holds.
@@ -46,8 +45,7 @@ class Projects:
         return self._modified(self.workspaces.unsaved())
 
     def _modified(self, unsaved: dict[Workspace, Document]) -> bool:
-        shown, gaps = self.workspaces.shown, self._unfinished.count(self._ctx.session.recorded())
-        return bool(gaps) or any(each.is_with(shown) for each in unsaved)
+        return any(each.is_with(self.workspaces.shown) for each in unsaved)
 
     def follow(self) -> None:
         """Bring the title and the autosave into line with the work."""
@@ -176,10 +174,7 @@ class Projects:
             return
         self._ctx.session.poll()
         unsaved = self.workspaces.unsaved()
-        gaps = {
-            workspace: self._unfinished.count(now) for workspace, now in self.workspaces.documents().items()
-        }
-        workspaces = [workspace for workspace in workspaces if workspace in unsaved or gaps.get(workspace)]
+        workspaces = [workspace for workspace in workspaces if workspace in unsaved]
         if not workspaces:
             go_on()
             return
@@ -187,19 +182,11 @@ class Projects:
         self._ctx.command(self._ctx.session.pause)
         workspace = workspaces[0]
         rest = [other for other in workspaces if not other.is_with(workspace)]
-        answers: Answers = {Button.Discard: ("&Discard", partial(self._confirm, go_on, rest))}
-        if workspace in unsaved:
-            heading, detail = (
-                f"Save the changes to {workspace.name}?",
-                f"{_FOR_GOOD} {workspace.safe}".strip(),
-            )
-            answers[Button.Save] = (
-                "&Save",
-                partial(self._save, workspace, partial(self._confirm, go_on, workspaces)),
-            )
-        else:
-            heading = f"Discard {counted(gaps[workspace], 'row')} with a gap from {workspace.name}?"
-            detail = "A project holds only whole points. To keep such a row, fill it in the table (Ctrl+T)."
+        answers: Answers = {
+            Button.Discard: ("&Discard", partial(self._confirm, go_on, rest)),
+            Button.Save: ("&Save", partial(self._save, workspace, partial(self._confirm, go_on, workspaces))),
+        }
+        heading, detail = f"Save the changes to {workspace.name}?", f"{_FOR_GOOD} {workspace.safe}".strip()
         if rest:
             names = [*dict.fromkeys(other.name for other in rest)]
             detail += "\n".join(["\n\nAlso unsaved:", *names[:8], *"…" * (len(names) > 8)])
@@ -293,9 +280,7 @@ class Projects:
                     self._keep_both(workspace, file, then, change)
                 return
             self.note_recent(file.path)
-            gaps = self._unfinished.count(document)
-            but = f", without {counted(gaps, 'row')} with a gap. Fill the gaps and save again" if gaps else ""
-            self._ctx.say(f"Saved {name}{but}.", error=bool(gaps))
+            self._ctx.say(f"Saved {name}.")
             if still_open:
                 workspace.file, workspace.saved = file, substance(document)
                 self.follow()

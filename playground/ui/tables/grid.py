@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from playground.scene.theme import Theme
@@ -18,6 +18,8 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 # A cell with True or False in this role is drawn as a tick.
 TICK = Role.UserRole
+# One with True in this role is crossed out.
+STRUCK = Role.UserRole + 1
 
 
 def heading(role: int, text: str, hint: str, align: Qt.AlignmentFlag | None = None) -> Any:
@@ -60,7 +62,9 @@ class Cells(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        option.font = font(self.theme, steady=option.displayAlignment == RIGHT)
+        face = QFont(font(self.theme, steady=option.displayAlignment == RIGHT))
+        face.setStrikeOut(bool(index.data(STRUCK)))
+        option.font = face
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return super().sizeHint(option, index) + QSize(self.theme.px(12), 0)

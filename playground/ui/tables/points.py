@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
@@ -23,6 +23,7 @@ class PointsTable(QFrame):
         self.count, self.note = Readout("note"), label(role="note", wrap=True)
         close = tool(ctx, "close", "Close the table", "Close the table (Ctrl+T).", self._close, 14)
         self._delete = button(ctx, "Delete", "", grid.delete, role="quiet")
+        self._next_gap = button(ctx, "Next gap", "Go to the next cell to fill.", grid.go_to_gap, role="quiet")
         actions = (
             button(ctx, "Copy", "Copy the selected cells, or all (Ctrl+C).", grid.copy, role="quiet"),
             button(
@@ -34,7 +35,7 @@ class PointsTable(QFrame):
         column(
             row(label("Points", "heading"), (self.count, 1), close, gap=8, margins=(5, 0, 0, 0)),
             (grid, 1),
-            row(self.note, margins=(5, 0)),
+            row((self.note, 1), self._next_gap, margins=(5, 0, 0, 0)),
             row(*actions, gap=0),
             on=self,
             gap=4,
@@ -43,6 +44,9 @@ class PointsTable(QFrame):
         self._shown = Memo()
         self._refresh()
         ctx.watch(self, self._refresh)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.grid.wanted_width, super().sizeHint().height())
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
@@ -65,20 +69,16 @@ class PointsTable(QFrame):
 
     def _refresh(self) -> None:
         ctx, rows, data = self.ctx, self.grid.rows, self.ctx.document.data
-        if not self._shown.changed(data, rows.unfinished, ctx.pointer.selection):
+        struck = ctx.document.sheet.regression.struck, ctx.document.lab
+        if not self._shown.changed(data, ctx.pointer.selection, *struck):
             return
         self.grid.follow()
         selected = len(ctx.selected())
         self.count.put(f"{selected:,} of {len(data):,} selected" if selected else f"{len(data):,}")
-        waiting, hidden = len(rows.unfinished), int(data.table.aside.sum())
-        note = (
-            f"{counted(waiting, 'row')} with a gap, not yet plotted."
-            if waiting
-            else "Type in the last row. Tab moves on."
-        )
-        self.note.setText(
-            note + f" Not listed: {counted(hidden, 'row')} with a gap in the file." * bool(hidden)
-        )
+        gaps = len(rows.listing) - len(data)
+        hint = "Type in the last row. Tab moves on."
+        self.note.setText(f"{counted(gaps, 'row')} with a gap, not plotted." if gaps else hint)
+        self._next_gap.setVisible(bool(gaps))
         deletable = bool(len(self.grid.chosen()[0]))
         self._delete.setEnabled(deletable)
         tip(self._delete, "Remove the selected rows (Delete)." if deletable else "Select some rows first.")

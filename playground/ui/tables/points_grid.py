@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject, QPoint, QSize, Qt
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QHeaderView,
@@ -23,7 +23,7 @@ from playground.files import cells
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.locale import has_decimal_comma
-from playground.ui.style import icon
+from playground.ui.style import font, icon
 from playground.ui.tables.grid import RIGHT, Cells, Grid, Index
 from playground.ui.tables.points_model import PointsModel
 from playground.ui.widgets.basics import plain
@@ -33,6 +33,8 @@ Key, Standard = Qt.Key, QKeySequence.StandardKey
 _ENTER = (Key.Key_Return, Key.Key_Enter)
 _MOVES = (*_ENTER, Key.Key_Tab, Key.Key_Backtab, Key.Key_Up, Key.Key_Down)
 _COMMAND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+# Measuring each of 2,000 columns would hold up the window.
+_MEASURED = 24
 
 
 class PointsGrid(Grid):
@@ -78,13 +80,13 @@ class PointsGrid(Grid):
             self.go_to_end()
         if self._selection.changed(self.ctx.pointer.selection):
             # Painted by the model, as Qt's own selection is slow with many scattered rows.
-            rows.marked = np.sort(self.ctx.selected())
+            rows.marked = rows.listing.point_rows[np.sort(self.ctx.selected())]
             self.clearSelection()
             if len(rows.marked):
                 first = rows.index(int(rows.marked[0]), 0)
                 self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
                 self.scrollTo(first)
-        rows.marked = rows.marked[rows.marked < len(rows.points)]
+        rows.marked = rows.marked[rows.marked < len(rows.listing)]
         self._following = False
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
@@ -110,22 +112,19 @@ class PointsGrid(Grid):
         self.viewport().update()
         if not self._following:
             self.rows.marked = self.rows.marked[:0]
-            rows = self.chosen()[0]
-            self.ctx.point(selection=rows[rows < len(self.rows.points)])
+            self.ctx.point(selection=self.rows.listing.points_among(self.chosen()[0]))
             self._selection.changed(self.ctx.pointer.selection)
 
     def copy(self) -> None:
-        """The selection or, with none, every point."""
-        rows, columns = self.chosen()
-        values = self.rows.values(rows)
-        if not len(values):
-            values, columns = cells.values(self.rows.points, slice(None)), range(self.rows.columnCount())
-        if len(columns) > 1 and not (values[:, -1] == 1).any():
+        """The selection or, with none, every row."""
+        listing, (rows, columns) = self.rows.listing, self.chosen()
+        if not len(rows := rows[rows < len(listing)]):
+            rows, columns = np.arange(len(listing)), range(self.rows.columnCount())
+        if len(columns) > 1 and not listing.test[rows].any():
             columns = range(columns.start, min(columns.stop, self.rows.test_column))
-        if len(values):
-            text = cells.copied(self.rows.points, values, columns, has_decimal_comma())
-            QGuiApplication.clipboard().setText(text)
-            self.ctx.say(f"Copied {counted(len(values), 'row')}.")
+        if len(rows):
+            QGuiApplication.clipboard().setText(cells.copied(listing, rows, columns, has_decimal_comma()))
+            self.ctx.say(f"Copied {counted(len(rows), 'row')}.")
 
     def paste(self) -> None:
         (rows, columns), current = self.chosen(), self.currentIndex()
@@ -165,12 +164,19 @@ class PointsGrid(Grid):
                 place += by
             row, column = divmod(max(place, 0), width)
         elif key in _ENTER and was_new:
-            places = ((i, j) for i in (row, row + 1) for j in rows.needed)
-            row, column = next((at for at in places if np.isnan(rows.value(*at))), (row + 1, 0))
+            row += rows.gap(row) is None
+            column = column if (gap := rows.gap(row)) is None else gap
         else:
             row += -1 if key == Key.Key_Up else 1
             column *= key not in _ENTER or row < rows.rowCount() - 1
         self._go_to(min(max(row, 0), rows.rowCount() - 1), column)
+
+    def go_to_gap(self) -> None:
+        """The next after the current row, or else the first."""
+        if len(gaps := np.flatnonzero(self.rows.listing.aside)):
+            row = int(gaps[gaps.searchsorted(self.currentIndex().row(), "right") % len(gaps)])
+            self.setFocus()
+            self._go_to(row, self.rows.gap(row) or 0)
 
     def _go_to(self, row: int, column: int) -> None:
         index = self.rows.index(row, column)
@@ -197,14 +203,13 @@ class PointsGrid(Grid):
                 menu.addAction(text, partial(rows.fill, "test points", chosen, rows.test_column, test))
         if len(chosen) and (at := cells.class_column(rows.points)) is not None:
             menu.addSeparator()
-            self.offer_levels(menu, at, lambda name: rows.fill("class", chosen, at, 0, (name,)))
+            self.offer_levels(menu, at, partial(rows.fill, "class", chosen, at))
         menu.popup(event.globalPos())
 
     def _command(self, event: QKeyEvent) -> Callable[[], object] | None:
         commands = {
             Standard.Copy: self.copy,
             Standard.Paste: self.paste,
-            Standard.Undo: self.rows.undo,
             Standard.SelectAll: self.selectAll,
         }
         if event.key() in (Key.Key_Delete, Key.Key_Backspace) and not event.modifiers() & _COMMAND:
@@ -240,23 +245,34 @@ class PointsGrid(Grid):
         if command := self._command(event):
             command()
         elif event.key() in _MOVES[:4]:
-            self.move_on(event.key(), current.row(), current.column(), current.row() >= len(self.rows.points))
+            self.move_on(event.key(), current.row(), current.column(), not self.rows.is_point(current.row()))
         else:
             super().keyPressEvent(event)
 
     def _size_columns(self) -> None:
+        """Each is as wide as its first cells. A few narrow ones share what room there is."""
         header, px, last = self.horizontalHeader(), self.ctx.theme.px, self.rows.test_column
+        widths = [self._width(column) if column < _MEASURED else px(80) for column in range(last)]
+        digits = len(str(len(self.rows.listing)))
+        self.wanted_width = sum(widths) + px(32 + 8 * digits + 44)
         header.setMinimumSectionSize(px(30))
-        # Three columns are in view, unless the first numbers need more room.
-        texts = (self.rows.index(row, column).data() for row in range(30) for column in range(min(last, 8)))
-        header.setDefaultSectionSize(px(92 if any(len(text or "") > 9 for text in texts) else 80))
         mode = QHeaderView.ResizeMode
-        header.setSectionResizeMode(mode.Stretch if last <= 3 else mode.Interactive)
-        # A new column takes the place of the narrow last one.
-        for column in range(last):
-            header.resizeSection(column, header.defaultSectionSize())
+        even = last * max(widths) <= px(216)
+        header.setSectionResizeMode(mode.Stretch if even else mode.Interactive)
+        for column, width in enumerate(widths):
+            header.resizeSection(column, width)
+        if not even and sum(widths) <= px(216):
+            header.setSectionResizeMode(last - 1, mode.Stretch)
         header.setSectionResizeMode(last, mode.Fixed)
         header.resizeSection(last, px(32))
+        self.ctx.rebind()
+
+    def _width(self, column: int) -> int:
+        rows, px, measure = self.rows, self.ctx.theme.px, QFontMetrics(font(self.ctx.theme)).horizontalAdvance
+        texts = (rows.index(row, column).data() or "" for row in range(min(rows.rowCount(), 30)))
+        marker = px(20) * (column == cells.class_column(rows.points))
+        name = min(measure(cells.names(rows.points)[column]), px(84))
+        return min(max(px(52), name, marker + max(map(measure, texts))), px(150)) + px(14)
 
 
 class _Typing(Cells):
@@ -303,7 +319,7 @@ class _Typing(Cells):
     def _finish(self, editor: QLineEdit, text: str, key: int) -> None:
         grid = self.grid
         row, column = grid.currentIndex().row(), grid.currentIndex().column()
-        was_new = row >= len(grid.rows.points)
+        was_new = not grid.rows.is_point(row)
         if grid.rows.type(row, column, text):
             self.closeEditor.emit(editor, QAbstractItemDelegate.EndEditHint.NoHint)
             grid.move_on(key, row, column, was_new)

@@ -163,6 +163,11 @@ class Entry(Line):
         self.setAccessibleName(name)
         self.setAcceptDrops(False)
         self.escaped.connect(self._take_back)
+        self._typed_for = ctx.document.kind
+        self.textEdited.connect(self._note_sheet)
+
+    def _note_sheet(self) -> None:
+        self._typed_for = self._ctx.document.kind
 
     def put(self, text: str) -> None:
         self._shown = text
@@ -197,6 +202,9 @@ class Entry(Line):
             return True
         typed = self.text().strip()
         self._take_back()
+        if self._typed_for != self._ctx.document.kind and not self.isVisible():
+            # A file that was dropped or has finished loading has taken away what this was typed for.
+            return True
         try:
             self._enter(typed)
         except InputError as error:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from playground.data.listing import whole
 from playground.files import project
 from tests.ui.tables.test_points import keys
 
@@ -14,7 +15,7 @@ def ui(start):
 
 
 def gaps(ui):
-    return len(ui.find("Table of points").rows.unfinished)
+    return int(ui.data.table.aside.sum())
 
 
 def test_save_takes_in_the_cell_that_is_being_typed(ui, tmp_path):
@@ -41,11 +42,11 @@ def test_a_new_theme_takes_in_the_cell_that_is_being_typed(ui):
 
 
 @pytest.mark.parametrize("shortcut", ["Ctrl+Q", "Ctrl+N"])
-@pytest.mark.parametrize(("text", "asked"), [("7\t8", "Save the changes"), ("7", "1 row with a gap")])
-def test_typing_is_asked_about(ui, shortcut, text, asked):
+@pytest.mark.parametrize("text", ["7\t8", "7"])
+def test_typing_is_asked_about(ui, shortcut, text):
     keys(ui, text)
     ui.press(shortcut)
-    assert asked in ui.question
+    assert "Save the changes" in ui.question
     ui.answer("Cancel")
     assert ui.find("Table of points").rows.value(80, 0) == 7 and "*" in ui.title
 
@@ -57,14 +58,11 @@ def test_a_cell_that_is_no_number_stays_to_be_mended(ui, shortcut):
     assert "First mend" in ui.status and ui.find("Cell").text() == "12o"
 
 
-def test_a_save_does_not_pass_for_a_save_of_rows_with_gaps(ui, tmp_path):
+def test_rows_with_gaps_are_saved(ui, tmp_path):
     keys(ui, "7↓8↓")
-    ui.save(tmp_path / "work")
-    assert "without 2 rows" in ui.status and "*" in ui.title and gaps(ui) == 2
-    ui.press("Ctrl+Q")
-    assert "2 rows with a gap" in ui.question
-    ui.answer("Discard")
-    assert not ui.window.isVisible()
+    ui.save(path := tmp_path / "work.playground")
+    table = whole(project.load(path).data)
+    assert table.named["x"].values[table.aside].tolist() == [7, 8] and "*" not in ui.title
 
 
 @pytest.mark.parametrize("way", ["new", "open"])

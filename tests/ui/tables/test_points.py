@@ -9,6 +9,7 @@ from playground.data.arrays import from_arrays
 from playground.data.origins import date_origins
 from playground.files import cells
 from playground.files.tables import read_text, select
+from playground.labs.regression.edits import with_struck
 from playground.lessons.actions import perform
 from playground.session import columns, edits
 from playground.ui.tables.points_model import PointsModel
@@ -156,7 +157,7 @@ def test_columns_pasted_one_by_one_line_up_across_a_gap(table):
     paste(ui, "1\n\n3\n")
     click(ui, grid, 0, 1)
     paste(ui, "1,5\n2,5\n3,5\n")
-    assert points(ui) == [[1, 1.5], [3, 3.5]] and grid.rows.value(2, 1) == 2.5
+    assert points(ui) == [[1, 1.5], [3, 3.5]] and grid.rows.value(1, 1) == 2.5
 
 
 @pytest.mark.parametrize(
@@ -272,7 +273,7 @@ def test_a_cleared_table_with_other_columns_can_be_filled_and_copied(launch):
     keys(ui, "3\t4\n")
     ui.click(ui.find("Copy", panel))
     assert (ui.data.x.tolist(), ui.data.y.tolist()) == ([[3]], [[4]])
-    assert ui.find("Table of points").rows.values(np.arange(1)).tolist() == [[3, 4, 0]]
+    assert QApplication.clipboard().text() == "3\t4\n"
 
 
 GROWTH = "Date,Group,Height\n" + "".join(
@@ -290,26 +291,99 @@ def growth(launch):
 
 def test_a_date_column_takes_dates(growth):
     ui, grid = growth
-    click(ui, grid, 4, 0)
-    keys(ui, "2026-03-26\tsun\t7\n")
     click(ui, grid, 5, 0)
+    keys(ui, "2026-03-26\tsun\t7\n")
+    click(ui, grid, 6, 0)
     paste(ui, "2026-04-01\tsun\t8\n2026-04-03\tshade\t9\n")
     assert ui.data.values("Date").tolist() == [0, 1, 3, 4, 24, 30, 32]
     assert ui.board.names[0] == "Date (days since 2026-03-02)"
+    assert [grid.rows.index(row, 0).data() for row in (0, 5)] == ["2026-03-02", "2026-03-26"]
+    click(ui, grid, 0, 0)
+    paste(ui, "2026-03-01")
+    assert ui.data.values("Date")[0] == -1
+    ui.press("Ctrl+A")
+    ui.press("Ctrl+C")
+    assert (
+        QApplication.clipboard()
+        .text()
+        .startswith("2026-03-01\tsun\t1\n2026-03-03\tshade\t2\n2026-03-04\tsun\t\n")
+    )
 
 
-def test_a_column_that_cannot_line_up_with_the_listed_rows_is_refused(growth):
+@pytest.mark.parametrize("count", [4, 5])
+def test_a_pasted_column_lines_up_with_the_rows_of_the_file(growth, count):
     ui, grid = growth
     click(ui, grid, 0, 2)
-    paste(ui, "1\n2\n3\n4\n5\n")
-    assert "1 more row with a gap" in ui.status and not ui.session.done
-    assert "Not listed: 1 row" in ui.find("Points panel").note.text()
+    paste(ui, "".join(f"{k}0\n" for k in range(1, count + 1)))
+    assert ui.data.values("Date").tolist() == [0, 1, 2, 3, 4]
+    assert ui.data.y[:, 0].tolist() == [10, 20, 30, 40, 50 if count == 5 else 5]
+
+
+def test_a_gap_is_shown_found_and_filled_in_its_place(growth):
+    ui, grid = growth
+    numbers = [grid.rows.headerData(row, Qt.Orientation.Vertical) for row in range(6)]
+    assert numbers == ["1", "2", "–", "3", "4", "+"]
+    middle = grid.visualRect(grid.rows.index(2, 2)).center()
+    tint = grid.viewport().grab().toImage().pixelColor(middle)
+    assert tint.red() > tint.blue() + 10 and "1 row with a gap" in ui.find("Points panel").note.text()
+    ui.click("Next gap")
+    keys(ui, "3\n")
+    assert ui.data.y[:, 0].tolist() == [1, 2, 3, 4, 5] and not ui.data.drawn.any()
+    assert (grid.currentIndex().row(), grid.currentIndex().column()) == (3, 2)
+    ui.press("Ctrl+Z")
+    assert len(ui.data) == 4 and grid.rows.rowCount() == 6
+
+
+def test_an_emptied_cell_sets_its_row_aside(growth):
+    ui, grid = growth
+    click(ui, grid, 0, 2)
+    ui.press("F2")
+    ui.press("Backspace")
+    keys(ui, "\n")
+    assert ui.data.y[:, 0].tolist() == [2, 4, 5] and grid.rows.index(0, 1).data() == "sun"
+
+
+def test_the_selection_and_delete_count_the_rows_with_a_gap(growth):
+    ui, grid = growth
+    click(ui, grid, 4, 0)
+    assert ui.ctx.selected().tolist() == [3]
+    ui.ctx.point(selection=np.array([2]))
+    ui.settle()
+    assert grid.chosen()[0].tolist() == [3]
+    click(ui, grid, 2, 0)
+    assert not len(ui.ctx.selected())
+    ui.press("Delete")
+    assert len(ui.data) == 4 and grid.rows.rowCount() == 5
+
+
+def test_a_new_group_joins_the_model(growth):
+    ui, grid = growth
+    click(ui, grid, 5, 0)
+    keys(ui, "2026-03-09\tdark\t7\n")
+    assert "New group: Group = dark" in ui.status and ui.data.levels("Group")[0] == "dark"
+    assert ui.data.y[:, 0].tolist() == [1, 2, 4, 5, 7]
+
+
+def test_pasted_rows_follow_their_headings(growth):
+    ui, grid = growth
+    click(ui, grid, 5, 0)
+    paste(ui, "height\tDate\tGroup\n8\t2026-03-10\tSun\n9\t2026-03-11\tshade\n")
+    assert points(ui)[4:] == [[8, 0, 1, 8], [9, 0, 0, 9]]
+
+
+def test_a_point_that_is_struck_out_is_crossed_out(growth):
+    ui, grid = growth
+    before = [grid.viewport().grab(grid.visualRect(grid.rows.index(row, 0))).toImage() for row in (1, 3)]
+    ui.ctx.edit("strike", with_struck, ui.data.ids[[2]])
+    ui.settle()
+    after = [grid.viewport().grab(grid.visualRect(grid.rows.index(row, 0))).toImage() for row in (1, 3)]
+    assert after[0] == before[0] and after[1] != before[1]
 
 
 def test_a_misspelt_group_leaves_the_model_when_it_is_put_right(growth):
     ui, grid = growth
     ui.ctx.set("regression.at", ((2.5, 0, 1), (2.5, 1, 0)))
-    click(ui, grid, 2, 1)
+    click(ui, grid, 3, 1)
     keys(ui, "shade\n")
     assert ui.document.sheet.regression.at == ((2.5, 1),) and "network starts again" in ui.status
     assert ui.data.levels("Group") == ("shade", "sun") and ui.lab.fit.unique
