@@ -47,10 +47,9 @@ class PointsGrid(Grid):
         self.setIconSize(QSize(ctx.theme.px(12), ctx.theme.px(12)))
         trigger = Grid.EditTrigger
         self.setEditTriggers(trigger.AnyKeyPressed | trigger.DoubleClicked | trigger.EditKeyPressed)
-        self.setStyleSheet(f"{self.styleSheet()} QHeaderView::section {{ padding: 3px 2px; }}")
-        # Else a row's number runs into a column that is scrolled half away.
-        edge = f"QHeaderView::section {{ border-right: 1px solid {ctx.theme.edge}; padding-right: 4px; }}"
-        self.verticalHeader().setStyleSheet(edge)
+        # Else headings run together, and a row's number into a column that is scrolled half away.
+        edge = f"border-right: 1px solid {ctx.theme.edge}; padding: 3px"
+        self.setStyleSheet(f"{self.styleSheet()} QHeaderView::section {{ {edge}; }}")
         header = self.horizontalHeader()
         # To learn whether a column is selected, a header would ask about each of a million rows.
         header.setSelectionModel(QItemSelectionModel(self.rows, self))
