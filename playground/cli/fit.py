@@ -212,7 +212,7 @@ def _where(place: dict[str, float | str]) -> str:
 
 
 def _answers(fit: Fit) -> list[str]:
-    x_name, y_name = ", ".join(map(isolated, fit.x_names)), isolated(fit.y_name)
+    y_name = isolated(fit.y_name)
     lines = [
         f"At {_where(fit.place(x))}: {y_name} = {short(found.y, 6)}"
         + " (extrapolated)" * found.extrapolated
@@ -221,7 +221,7 @@ def _answers(fit: Fit) -> list[str]:
         for x, found in zip(fit.settings.at, fit.predictions, strict=True)
     ]
     return lines + [
-        f"For {y_name} = {short(found.y, 8)}: {x_name} = {found.text}"
+        f"For {y_name} = {short(found.y, 8)}: {fit.calibration_text(found)}"
         + " (extrapolated)" * found.extrapolated
         + f"   95%: {_interval(found.interval)}"
         for found in fit.calibrations

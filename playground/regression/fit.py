@@ -25,6 +25,7 @@ from playground.regression.headline import PastedSymbols, Symbols, enough_digits
 from playground.regression.inference import Inference
 from playground.regression.questions import (
     Calibration,
+    Curve,
     Derived,
     Prediction,
     UnreachedError,
@@ -139,6 +140,20 @@ class Fit(Inference):
         """One point by its columns, with a category's level by name, and days as a date."""
         return as_typed(x, self.x_names, self.categories, self.origins)
 
+    @cached_property
+    def curves(self) -> list[Curve]:
+        """One, or one for each level of a category. With several numeric inputs there is none."""
+        x = self.points.x
+        if x.shape[1] == 1:
+            return [Curve(x[0].astype(float), 0, (float(x.min()), float(x.max())))]
+        if len(self.categories) != 1 or len((category := self.categories[0]).levels) != x.shape[1]:
+            return []
+        along, codes, found = 0 if category.start else x.shape[1] - 1, category.codes(x), []
+        for k in category.in_use(x):
+            own, point = x[codes == k, along], x[(codes == k).argmax()].astype(float)
+            found.append(Curve(point, along, (float(own.min()), float(own.max())), category.levels[k]))
+        return found
+
     def at(self, x: ArrayLike) -> list[Prediction]:
         """For each point, y with both of its intervals."""
         return self._predicted(self._points(x))
@@ -146,6 +161,8 @@ class Fit(Inference):
     @np.errstate(all="ignore")
     def _predicted(self, x: Array) -> list[Prediction]:
         beyond = ((x < self.probes.min(axis=0)) | (x > self.probes.max(axis=0))).any(axis=1)
+        for curve in self.curves:
+            beyond |= curve.is_beyond(x)
         rows = np.column_stack([self.function.predict(x), *self.function.band(x), *self._scatter_band(x)])
         return [
             Prediction(place[0] if len(place) == 1 else tuple(place), y, (a, b), (c, d), far)
@@ -180,7 +197,10 @@ class Fit(Inference):
             order = np.argsort(known[:, 0])
             return np.interp(x[:, 0], known[order, 0], sigma[order])
         scale = np.where(np.ptp(known, axis=0) > 0, np.ptp(known, axis=0), 1)
-        return sigma[[np.argmin(np.sum(((known - place) / scale) ** 2, axis=1)) for place in x]]
+        from scipy.spatial import KDTree
+
+        nearest = KDTree(known / scale).query(np.nan_to_num(x / scale).clip(-1e150, 1e150))[1]
+        return sigma[nearest]
 
     @cached_property
     def calibrations(self) -> list[Calibration]:
@@ -199,21 +219,27 @@ class Fit(Inference):
     def x_for(self, y: float | str) -> list[Calibration]:
         """Each x among the points at which the curve is y or, with none, the nearest beyond them.
 
-        Its interval is the stretch over which the 95% band holds y.
+        Its interval is the stretch over which the 95% band holds y. Each level of a category has its own.
         """
-        if len(self.x_names) > 1:
-            raise InputError("Finding x for a y needs a fit with one input.")
+        if not self.curves:
+            raise InputError("Finding x for a y needs a fit with one input, or with one and a category.")
         level, k = self.level(y), t95(self._freedom)
         if level.names and not self.unique and self.derive(str(y))[str(y).strip()].standard_error is None:
             raise UnreachedError(f"{y} is not settled by these points.")
         band = partial(level_band, self, self.values, level, k) if level.names else self._scatter_band
-        found = calibrated(self, float(level(self.values)), band, k, bool(self.model.transform))
+        height, logarithmic = float(level(self.values)), bool(self.model.transform)
+        found = [x for curve in self.curves for x in calibrated(self, curve, height, band, k, logarithmic)]
         if not found:
             raise UnreachedError(
-                f"There is no one {isolated(self.x_names[0])} at which the curve is "
+                f"There is no one {isolated(self.x_names[self.curves[0].along])} at which the curve is "
                 f"{y if isinstance(y, str) else short(y, 6)}."
             )
         return found
+
+    def calibration_text(self, found: Calibration) -> str:
+        """Such as "dose = 3.2 ± 0.4" or, for one group, "dose = 3.2 ± 0.4 (female)"."""
+        group = f" ({isolated(found.group)})" * bool(found.group)
+        return f"{isolated(self.x_names[self.curves[0].along])} = {found.text}{group}"
 
     @property
     def headline(self) -> str:

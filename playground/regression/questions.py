@@ -55,6 +55,8 @@ class Calibration(NamedTuple):
     standard_error: float | None
     interval: Interval
     extrapolated: bool
+    # The level of a category on whose curve it lies.
+    group: str = ""
 
     @property
     def text(self) -> str:
@@ -62,6 +64,26 @@ class Calibration(NamedTuple):
         if self.standard_error is None and near > 0:
             return f"about {short(self.x, min(2 + cancelled(self.x, near), 15))}"
         return plus_minus(self.x, self.standard_error)
+
+
+class Curve(NamedTuple):
+    """A fit along its one numeric input, for all points or for one level of a category."""
+
+    # The inputs of one of its points, and the place among them of the one that varies.
+    point: Array
+    along: int
+    span: tuple[float, float]
+    group: str = ""
+
+    def inputs(self, x: Array) -> Array:
+        inputs = np.tile(self.point, (len(x), 1))
+        inputs[:, self.along] = x
+        return inputs
+
+    def is_beyond(self, x: Array) -> Array:
+        """Which of these inputs lie on it, and outside its points."""
+        along = x[:, self.along]
+        return (x == self.inputs(along)).all(axis=1) & (along.clip(*self.span) != along)
 
 
 class Derived(NamedTuple):
@@ -103,28 +125,36 @@ def derived(
 
 
 def calibrated(
-    fit: Estimate, y: float, band: Callable[[Array], tuple[Array, Array]], k: float, logarithmic: bool
+    fit: Estimate,
+    line: Curve,
+    y: float,
+    band: Callable[[Array], tuple[Array, Array]],
+    k: float,
+    logarithmic: bool,
 ) -> list[Calibration]:
     """Each x at which the curve is y. The `band` reaches k standard errors to either side."""
-    curve, span = fit.function.predict, float(np.ptp(fit.probes))
-    x = np.array(crossings(lambda x: curve(x[:, None]), y, fit.probes))
+
+    def curve(x: Array) -> Array:
+        return fit.function.predict(line.inputs(x))
+
+    span, x = line.span[1] - line.span[0], np.array(crossings(curve, y, np.array(line.span)))
     if not len(x):
         return []
 
     def outside(places: Array) -> Array:
-        low, high = band(places[:, None])
-        return (y < low) | (y > high) | np.isnan(curve(places[:, None]))
+        low, high = band(line.inputs(places))
+        return (y < low) | (y > high) | np.isnan(curve(places))
 
-    answers, widths = [], np.ptp(band(x[:, None]), axis=0)
+    answers, widths = [], np.ptp(band(line.inputs(x)), axis=0)
     intervals = np.where(np.isnan(widths)[:, None], np.nan, stretches(outside, x, span or 1.0))
     for place, width, (low, high) in zip(x.tolist(), widths, intervals.tolist(), strict=True):
         step = 1e-6 * (min(span, abs(place) if logarithmic else math.inf) or 1.0)
-        slope = np.ptp(curve(np.array([[place - step], [place + step]]))) / (2 * step)
+        slope = np.ptp(curve(np.array([place - step, place + step]))) / (2 * step)
         reach = float(width / 2 / slope)
         even = all(side / 2 - step <= reach <= 2 * side + step for side in (place - low, high - place))
         error = reach / k if even and math.isfinite(reach) else None
-        beyond = not fit.probes.min() <= place <= fit.probes.max()
-        answers.append(Calibration(y, place, error, (low, high), beyond))
+        beyond = not line.span[0] <= place <= line.span[1]
+        answers.append(Calibration(y, place, error, (low, high), beyond, line.group))
     return answers
 
 

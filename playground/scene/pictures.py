@@ -282,6 +282,12 @@ def among_runs(document: Document) -> bool:
     return document.lab == "network" and document.sheet.sweep is not None
 
 
+def point_theme(document: Document, theme: Theme) -> Theme:
+    """Among runs, groups go by their shapes alone."""
+    plain = among_runs(document) and not document.data.classes
+    return replace(theme, classes=(theme.point,) * len(theme.classes)) if plain else theme
+
+
 def pin_colour(pin: Pin, document: Document, theme: Theme) -> str:
     """By its number, so that a pin keeps its colour when another is removed."""
     if among_runs(document):

@@ -169,3 +169,21 @@ def test_equations_stay_low_and_their_numbers_readable():
     assert write(parse("2^((x/3)*x)").tree, LATEX) == r"2^{\left(x/3\right)\,x}"
     assert write(parse("2*1.2e-10^2").tree, TEXT) == "2·(1.2e-10)^2"
     assert fit(T, 8.961e9 * T, formula="m x").headline == r"y = 8.961 \times 10^{9}\,x"
+
+
+@pytest.mark.parametrize("order", [("dose", "sex"), ("sex", "dose")])
+def test_each_group_has_its_own_x_for_a_y(order):
+    rng = np.random.default_rng(1)
+    dose, male = np.r_[np.linspace(0, 10, 12), np.linspace(0, 3, 8)], np.arange(20) >= 12
+    y = 1 + 2 * dose + 3 * male + rng.normal(0, 0.3, 20)
+    columns = {"dose": dose, "sex": np.where(male, "m", "f")}
+    found = fit({name: columns[name] for name in order}, y)
+    design = np.c_[np.ones(20), dose, male]
+    (a, b, c), (sse,), *_ = np.linalg.lstsq(design, y)
+    answers = found.x_for(15)
+    assert [(each.group, each.extrapolated) for each in answers] == [("f", False), ("m", True)]
+    for is_male, each in enumerate(answers):
+        at = np.array([1, (15 - a - c * is_male) / b, is_male])
+        error = np.sqrt(sse / 17 * (1 + at @ np.linalg.inv(design.T @ design) @ at)) / b
+        assert (each.x, each.standard_error) == approx((at[1], error))
+    assert [each.extrapolated for each in found.at({"dose": [5, 5], "sex": ["f", "m"]})] == [False, True]

@@ -23,7 +23,7 @@ from playground.regression.models.formula import understood
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import solve
 from playground.scene.theme import LIGHT
-from playground.session import edits
+from playground.session import columns, edits
 from playground.ui.labs.regression.equation import _unbroken
 from playground.ui.labs.regression.formula import FormulaView
 from tests.ui.driver import LEFT
@@ -489,3 +489,34 @@ def test_a_name_that_cannot_be_typeset_has_a_letter_in_the_derivation(launch):
     ui = launch(ui.document.set("regression.model", "formula").set("regression.formula", "p1*exp(-x/寿命)"))
     assert all(part.latex.isascii() for kind in (Algebra, Result, Name) for part in parts(ui, kind))
     assert parts(ui, Name)[:2] == [Name("is 时间.", "x"), Name("is 寿命.", r"p_{\mathrm{3}}")]
+
+
+def test_groups_are_asked_and_read_off_one_by_one(launch):
+    document = datasets.opened(edits.first_document(), "penguin-bills").set("lab", "regression")
+    ui = launch(columns.with_input_toggled(document, "species"))
+    a, b, chinstrap, gentoo = ui.lab.fit.coefficients
+    ui.click("Ask")
+    ui.type("Find x for", "17")
+    ui.type("Predict at", "50, Gentoo")
+    assert [each.splitlines()[0].rpartition(" ")[2] for each in replies(ui, "x_for")] == [
+        "(Adelie)",
+        "(Chinstrap)",
+        "(Gentoo)",
+    ]
+    diamonds = [(float(m.x), float(m.y)) for m in marks(ui.board, "answers") if hasattr(m, "shape")]
+    crossings = [((17 - a - shift) / b, 17) for shift in (0, chinstrap, gentoo)]
+    assert np.array(diamonds) == approx(np.array([(50, a + 50 * b + gentoo), *crossings]))
+    ui.hover(ui.board, ui.board.pixel(45, 14))
+    assert "species = Gentoo" in marks(ui.board, "hover")[-1].text
+
+
+def test_groups_give_up_their_colours_to_overlaid_runs(launch):
+    document = columns.with_input_toggled(datasets.opened(edits.first_document(), "penguin-bills"), "species")
+    ui = launch(
+        perform(
+            document.with_sheet(automatic=""), {"lab": "network", "vary": [["activation", ["tanh", "relu"]]]}
+        )
+    )
+    ui.click("Overlay")
+    dots = marks(ui.lab.sweep.canvas.board, "points")
+    assert {each.colour for each in dots} == {LIGHT.point} and len({each.shape for each in dots}) == 3

@@ -16,6 +16,7 @@ from playground.data.frame import Frame
 from playground.regression.fit import Fit, Term
 from playground.regression.questions import Prediction, interval_text
 from playground.scene.marks import Bars, Dots, Label, Mark, Segments, vertical
+from playground.scene.pictures import shown_levels
 from playground.scene.theme import Theme
 
 
@@ -56,59 +57,65 @@ def _prediction(fit: Fit, found: Prediction) -> tuple[str, str]:
 
 def answers(fit: Fit) -> list[Answer]:
     """A question that has no answer says why, and does not hold up the others."""
-    found, lines = list[Answer](), list[str]()
-    for question in ("at", "x_for", "derive"):
+    found = list[Answer]()
+    for question in ("at", "x_for"):
         for place, asked in enumerate(getattr(fit.settings, question)):
             try:
                 if question == "at":
                     (there,) = fit.at([asked])
                     found.append(Answer(question, place, *_prediction(fit, there), there.extrapolated))
-                elif question == "x_for":
-                    found += _calibrations(fit, place, asked)
                 else:
-                    found.append(_derived(fit, place, [*lines, asked]))
-                    lines.append(asked)
+                    found += _calibrations(fit, place, asked)
             except InputError as error:
-                found.append(Answer(question, place, "No answer", str(error), True))
+                found.append(_refused(question, place, error))
+    for place, (line, term) in enumerate(_terms(fit)):
+        found.append(
+            _derived(fit, place, line, term) if isinstance(term, Term) else _refused("derive", place, term)
+        )
     return found
+
+
+def _refused(question: str, place: int, error: InputError) -> Answer:
+    return Answer(question, place, "No answer", str(error), True)
 
 
 def _calibrations(fit: Fit, place: int, y: float | str) -> Iterator[Answer]:
     for each in fit.x_for(y):
-        text = f"{isolated(fit.x_names[0])} = {each.text}"
         name = isolated(fit.y_name)
         asked = (
             f"{name} = {y} = {short(each.y)}" if isinstance(y, str) else f"a measured {name} = {short(y, 8)}"
         )
         detail = f"for {asked}\n95%: {interval_text(each.interval)}"
         detail += "\nExtrapolated beyond the points" * each.extrapolated
-        yield Answer("x_for", place, text, detail, each.extrapolated)
+        yield Answer("x_for", place, fit.calibration_text(each), detail, each.extrapolated)
 
 
-def _derived(fit: Fit, place: int, lines: list[str]) -> Answer:
-    term = _last_term(fit, lines)
+def _terms(fit: Fit) -> Iterator[tuple[str, Term | InputError]]:
+    """Each derived quantity may use those before it that can be worked out."""
+    lines: list[str] = []
+    for line in fit.settings.derive:
+        try:
+            name, value = fit.derive(*lines, line).popitem()
+        except InputError as error:
+            yield line, error
+        else:
+            lines.append(line)
+            yield line, Term(name, *value)
+
+
+def _derived(fit: Fit, place: int, line: str, term: Term) -> Answer:
     test = fit.significance(term.value, term.error)
-    detail = lines[-1] + (f"\n95%: {interval_text(test.interval)}" if test else "")
+    detail = line + (f"\n95%: {interval_text(test.interval)}" if test else "")
     return Answer("derive", place, f"{term.label} = {_quantity(fit, term)}", detail)
-
-
-def _last_term(fit: Fit, lines: list[str]) -> Term:
-    name, value = fit.derive(*lines).popitem()
-    return Term(name, *value)
 
 
 def _quantity(fit: Fit, term: Term) -> str:
     return result(fit, term) if math.isfinite(term.value) else "undefined"
 
 
-def derived_terms(fit: Fit) -> Iterator[tuple[str, str]]:
+def derived_terms(fit: Fit) -> list[tuple[str, str]]:
     """The name and the value of each quantity that can be worked out."""
-    lines: list[str] = []
-    for line in fit.settings.derive:
-        with suppress(InputError):
-            term = _last_term(fit, [*lines, line])
-            lines.append(line)
-            yield term.label, _quantity(fit, term)
+    return [(term.label, _quantity(fit, term)) for _, term in _terms(fit) if isinstance(term, Term)]
 
 
 def _reading(x: float, found: Prediction, theme: Theme) -> list[Mark]:
@@ -126,13 +133,15 @@ def _guides(x: float, y: float, theme: Theme) -> Mark:
     return Segments([[x, -np.inf, x, y], [-np.inf, y, x, y]], theme.muted, 1, 0.8, dashed=True)
 
 
-def answer_marks(fit: Fit, theme: Theme) -> list[Mark]:
-    """For a fit with one input."""
+def answer_marks(fit: Fit, data: Dataset, frame: Frame, theme: Theme) -> list[Mark]:
+    """None unless the curves on the canvas are the whole fit."""
     marks: list[Mark] = []
+    if frame.is_map(data) or frame.held_inputs(data):
+        return marks
     for x in fit.settings.at:
         with suppress(InputError):
             (found,) = fit.at([x])
-            marks += [_guides(x[0], found.y, theme), *_reading(x[0], found, theme)]
+            marks += [_guides(x[frame.across], found.y, theme), *_reading(x[frame.across], found, theme)]
     for y in fit.settings.x_for:
         with suppress(InputError):
             for each in fit.x_for(y):
@@ -143,8 +152,9 @@ def answer_marks(fit: Fit, theme: Theme) -> list[Mark]:
 
 
 def hover_marks(fit: Fit, data: Dataset, frame: Frame, theme: Theme, x: float, y: float) -> list[Mark]:
-    """What the fit predicts for a place on the canvas."""
-    (found,) = fit.at(frame.inputs_at(data, np.array([x]), np.array([y])))
+    """What the fit predicts for a place on the canvas, in the group whose curve is nearest."""
+    places = (frame.inputs_at(data, np.array([x]), np.array([y]), k) for k in shown_levels(data, frame))
+    found = min(fit.at(np.vstack([*places])), key=lambda each: abs(each.y - y))
     text = " ".join(_prediction(fit, found)).strip()
     if frame.is_map(data) or not math.isfinite(found.y):
         return [Label(x, y, text, theme.ink, boxed=True)]

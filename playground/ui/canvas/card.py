@@ -226,8 +226,8 @@ class Canvas(Card):
         self.classes.put(data.classes)
         self.value.setVisible(not data.classes and frame.up is not None)
         curves = self.shows("fit") or self.shows("pins")
-        if self._keyed.changed(data, frame, curves, held_out_name(document)):
-            theme = self.ctx.theme
+        theme = pictures.point_theme(document, self.ctx.theme)
+        if self._keyed.changed(data, frame, curves, held_out_name(document), theme):
             notes = _notes(data, frame, curves, theme)
             self.legend.put(([] if frame.is_map(data) else _looks(document, notes, theme)) + notes)
             self.legend.setVisible(bool(self.legend.entries))
@@ -243,13 +243,15 @@ class Canvas(Card):
             x_name += f"  (other inputs at their means{f': {means}' * few})"
         board.name_axes(x_name, y_name)
         board.notice("" if len(data) else "Click to place points, or choose a preset.")
+        theme = pictures.point_theme(document, ctx.theme)
+        look = frame.across, frame.up, frame.target, frame.colours, frame.colour, theme
         if len(data) > pictures.MOST_MARKERS:
             size = max(int(board.area.width() / 2), 2), max(int(board.area.height() / 2), 2)
-            self._crowd.ask(pictures.crowd_marks, data, frame, ctx.theme, *size)
+            self._crowd.ask(pictures.crowd_marks, data, frame, theme, *size)
             self._points = Memo()
-        elif self._points.changed(data, frame.across, frame.up, frame.target, frame.colours, frame.colour):
+        elif self._points.changed(data, look):
             self._crowd.cancel()
-            board.draw("points", pictures.point_marks(data, frame, ctx.theme), POINTS)
+            board.draw("points", pictures.point_marks(data, frame, theme), POINTS)
         if self._selection.changed(data, frame, ctx.pointer.selection):
             self.ring("selection", ctx.selected(), ctx.theme.accent)
         self._ask_for_ghosts(document)

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QToolButton, QWidget
 
 from playground.core.keys import own_keys
+from playground.ui.style import icon
 from playground.ui.widgets.basics import set_role
 
 Button = QMessageBox.StandardButton
@@ -89,6 +90,11 @@ class Dialogs:
     def _file_dialog(self, title: str, kinds: list[str], chosen: Callable[[Path], object]) -> QFileDialog:
         dialog = QFileDialog(self._window, title, self._folder)
         dialog.setNameFilters(kinds)
+        # Where the system has no dialog of its own, Qt's has black arrows in any theme.
+        ink = dialog.palette().windowText().color().name()
+        for name, glyph in (("backButton", "left"), ("forwardButton", "right"), ("toParentButton", "up")):
+            if button := dialog.findChild(QToolButton, name):
+                button.setIcon(icon(glyph, ink))
 
         def accepted() -> None:
             path = Path(dialog.selectedFiles()[0])

@@ -36,7 +36,7 @@ def choose_panels(
     window: QWidget, cards: Sequence[Card], chosen: Callable[[tuple[str, ...]], object]
 ) -> QDialog:
     def ticked() -> tuple[str, ...]:
-        return tuple(switch.text() for switch in switches if switch.isChecked())
+        return tuple(name for name, switch in switches.items() if switch.isChecked())
 
     def check(_: bool) -> None:
         record.setEnabled(bool(ticked()))
@@ -44,13 +44,13 @@ def choose_panels(
 
     dialog, ctx = QDialog(window), cards[0].ctx
     dialog.setWindowTitle("Animated GIF")
-    switches = [Switch(ctx, card.name, check) for card in cards]
-    for switch in switches:
-        switch.setChecked(switch.text() in _usual(cards))
+    switches = {card.name: Switch(ctx, card.known_as, check) for card in cards}
+    for name, switch in switches.items():
+        switch.setChecked(name in _usual(cards))
     record = button(ctx, "Record…", "", dialog.accept, role="primary")
     record.setDefault(True)
     ends = row(None, button(ctx, "Cancel", "", dialog.reject), record)
-    column(label("Panels to show", "heading"), *switches, ends, on=dialog, gap=10, margins=(16,))
+    column(label("Panels to show", "heading"), *switches.values(), ends, on=dialog, gap=10, margins=(16,))
     dialog.setMinimumWidth(ctx.theme.px(280))
     dialog.accepted.connect(lambda: chosen(ticked()))
     return dialog

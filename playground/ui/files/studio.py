@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QLayout, QLineEdit, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QPushButton, QToolButton, QWidget
 
 from playground.labs.images.hand import Hand
 from playground.labs.images.held import first_picture
@@ -39,10 +39,12 @@ def tidy(picture: QWidget, theme: Theme) -> None:
     for entry in picture.findChildren(QLineEdit):
         if not entry.text():
             entry.hide()
+    # What was chosen stays, as a plain heading.
+    plain = f"background: transparent; border: none; padding: 0; color: {theme.ink}"
     for choice in picture.findChildren(Segments):
-        # What was chosen stays, as a plain heading.
-        plain = f"background: transparent; border: none; padding: 0; color: {theme.ink}"
         choice.setStyleSheet(f"#segments, QPushButton {{ {plain} }}")
+    for box in picture.findChildren(QComboBox):
+        box.setStyleSheet(f"QComboBox {{ {plain} }} QComboBox::down-arrow {{ image: none; }}")
     for plot in picture.findChildren(Plot):
         plot.name_axes(plot.names[0].removesuffix(" (click to choose)"), plot.names[1])
 

@@ -40,6 +40,10 @@ class Card(QFrame):
         column(bar, (body, 1), on=self, gap=0, margins=(5, 3, 5, 5))
         ctx.bind(self._show_state)
 
+    @property
+    def known_as(self) -> str:
+        return self.name
+
     def hasHeightForWidth(self) -> bool:
         # Through wrapped text, Qt would demand the height of all that the card holds, whatever its policy.
         return False
@@ -73,10 +77,16 @@ class Inspector(Card):
         self.header.setAlignment(self.tabs, Qt.AlignmentFlag.AlignVCenter)
         ctx.bind(self._show_tab)
 
+    @property
+    def known_as(self) -> str:
+        return self._open.title
+
+    @property
+    def _open(self) -> Tab:
+        return self._tabs.get(self.ctx.document.view.tab) or next(iter(self._tabs.values()))
+
     def _show_tab(self) -> None:
-        name = self.ctx.document.view.tab
-        if name not in self._tabs:
-            name = next(iter(self._tabs))
+        name = self._open.name
         if name not in self.pages:
             self.pages[name] = self._tabs[name].build()
             self._stack.addWidget(self.pages[name])

@@ -15,7 +15,7 @@ from playground.labs.regression.stated import lettered, stated
 from playground.network.explain import order
 from playground.regression.fit import Fit
 from playground.scene.marks import Boxes, Dots, Label, Line
-from playground.scene.pictures import among_runs, pin_colour
+from playground.scene.pictures import among_runs, pin_colour, point_theme
 from playground.scene.theme import CLASS_SHAPES
 from playground.session.document import Document
 from playground.session.phrases import phrases, pin_names
@@ -202,6 +202,7 @@ def _of_losses(card: LossCard) -> list[LegendEntry]:
 def _points(card: Card) -> list[LegendEntry]:
     """As `point_marks` draws them."""
     document, theme = card.ctx.document, card.ctx.theme
+    theme = point_theme(document, theme) if isinstance(card, Canvas) else theme
     data, frame = document.data, document.sheet.frame
     held = [LegendEntry(f"{held_out_name(document)} points", theme.point, "hollow")] * bool(data.test_count)
     if (groups := frame.groups(data)) or data.classes:

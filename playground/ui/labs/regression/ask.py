@@ -135,8 +135,9 @@ class Ask(View):
             hint += f" {isolated(each.name)} is {shortened(' or '.join(map(isolated, each.levels)), 60)}."
         at.describe(f"Predict {y}", f"at {x} = …", why or hint)
         hint = "A measured value, as in a calibration, or a formula of the parameters."
-        x_for.describe(f"Find {x}", f"for {y} = …", why or hint)
-        x_for.setVisible(data.inputs == 1 and not data.categories)
+        along = shortened(isolated(data.x_names[data.first_number]), 40)
+        x_for.describe(f"Find {along}", f"for {y} = …", why or hint)
+        x_for.setVisible(len(data.input_columns) - len(data.categories) == 1 and len(data.categories) <= 1)
         known = shortened(listed(names or ["the parameters"]), 60)
         hint = f"Any formula of {known}. Its error is propagated, with their correlations."
         example = f"twice = 2*{shortened(names[-1] if names else 'b')}"

@@ -153,8 +153,8 @@ class RegressionLab(Lab):
     def _ask_the_fit(self) -> None:
         latest, pointer, board = self.results.latest, self.ctx.pointer, self.canvas.board
         fit = latest.solved.fit if latest and "fit" in latest.layers and board.isVisible() else None
-        if fit and len(fit.x_names) == 1 and (fit.settings.at or fit.settings.x_for):
-            self._answers.ask(answer_marks, fit, self.theme)
+        if latest and fit and (fit.settings.at or fit.settings.x_for):
+            self._answers.ask(answer_marks, fit, latest.solved.data, latest.frame, self.theme)
         else:
             self._answers.cancel()
         if latest and fit and pointer.place and self._reads_off(latest, at := board.pixel(*pointer.place)):
