@@ -17,7 +17,7 @@ from playground.data.asking import as_typed
 from playground.data.columns import Category
 from playground.data.dataset import Array, Dataset
 from playground.data.formula.tree import Node, number
-from playground.data.origins import Origins
+from playground.data.origins import ZERO, Origins, date_of, written
 from playground.data.scaling import Scaling
 from playground.network.model import Network
 from playground.regression.equation import TOLERANCE, Equation
@@ -126,6 +126,12 @@ class Fit(Inference):
     def derive(self, *lines: str) -> dict[str, Derived]:
         """Each line is NAME = FORMULA, of the parameters and of the lines before it."""
         return derived(lines, self.values, self.function, self._aliases)
+
+    @property
+    def handles(self) -> list[str]:
+        """What to type for each parameter in a formula."""
+        plain = all(name.isidentifier() for name in self.values)
+        return list(self.values if plain else self._aliases or self.values)
 
     @property
     def _aliases(self) -> dict[str, str]:
@@ -237,9 +243,14 @@ class Fit(Inference):
         return found
 
     def calibration_text(self, found: Calibration) -> str:
-        """Such as "dose = 3.2 ± 0.4" or, for one group, "dose = 3.2 ± 0.4 (female)"."""
-        group = f" ({isolated(found.group)})" * bool(found.group)
-        return f"{isolated(self.x_names[self.curves[0].along])} = {found.text}{group}"
+        """Such as "dose = 3.2 ± 0.4" or, for a date in one group, "day = 3.2 ± 0.4 (2030-01-04, north)"."""
+        name = self.x_names[self.curves[0].along]
+        when = date_of(self.origins.get(name, ZERO), found.x)
+        length = 16 if found.interval[1] - found.interval[0] < 1 else 10
+        more = ", ".join(
+            filter(None, [written(when)[:length] if when else "", found.group and isolated(found.group)])
+        )
+        return f"{isolated(name)} = {found.text}" + f" ({more})" * bool(more)
 
     @property
     def headline(self) -> str:

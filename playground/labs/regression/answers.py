@@ -19,6 +19,9 @@ from playground.scene.marks import Bars, Dots, Label, Mark, Segments, vertical
 from playground.scene.pictures import shown_levels
 from playground.scene.theme import Theme
 
+# On a canvas that spans more days than this, the cursor reads off dates with no time of day.
+_WHOLE_DAYS = 20
+
 
 class Answer(NamedTuple):
     # The setting that holds its question, and the place in that.
@@ -153,6 +156,8 @@ def answer_marks(fit: Fit, data: Dataset, frame: Frame, theme: Theme) -> list[Ma
 
 def hover_marks(fit: Fit, data: Dataset, frame: Frame, theme: Theme, x: float, y: float) -> list[Mark]:
     """What the fit predicts for a place on the canvas, in the group whose curve is nearest."""
+    if data.x_names[frame.across] in fit.origins and frame.x[1] - frame.x[0] > _WHOLE_DAYS:
+        x = round(x)
     places = (frame.inputs_at(data, np.array([x]), np.array([y]), k) for k in shown_levels(data, frame))
     found = min(fit.at(np.vstack([*places])), key=lambda each: abs(each.y - y))
     text = " ".join(_prediction(fit, found)).strip()

@@ -387,3 +387,10 @@ def test_a_misspelt_group_leaves_the_model_when_it_is_put_right(growth):
     keys(ui, "shade\n")
     assert ui.document.sheet.regression.at == ((2.5, 1),) and "network starts again" in ui.status
     assert ui.data.levels("Group") == ("shade", "sun") and ui.lab.fit.unique
+
+
+def test_answers_about_a_date_are_dates(growth):
+    ui, _ = growth
+    ui.ctx.edit("inputs", columns.with_inputs, ["Date"])
+    ui.settle()
+    assert ui.lab.fit.calibration_text(*ui.lab.fit.x_for(3.5)).endswith(" (2026-03-04 12:00)")

@@ -123,7 +123,7 @@ class Ask(View):
         inputs = ", ".join(map(isolated, asked_inputs(data)))
         x = shortened(inputs, 40)
         y = shortened(isolated(data.y_names[document.sheet.frame.target]))
-        names = list(fit.values) if fit else []
+        names = fit.handles if fit else []
         why = "" if fit and revealed(self.ctx) else "The fit is hidden." if fit else "There is no fit yet."
         at, x_for, derive = self.columns.values()
         hint = "Type a value and press Enter, or hover over the canvas."
