@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 import numpy as np
 from numpy.typing import ArrayLike
 
+from playground.core import limits
 from playground.core.errors import InputError
 from playground.core.notation import isolated
 from playground.core.numbers import listed
@@ -21,6 +22,19 @@ def asked_inputs(data: Dataset) -> list[str]:
     """Those that do not follow from the others, as T^2 does from T."""
     dependent = {data.x_names[i] for i in dependent_inputs(data)}
     return [name for name in data.input_columns if name not in dependent]
+
+
+def for_each_group(data: Dataset, cells: Sequence[str]) -> list[Sequence[str]]:
+    """If only a category of a few levels is left out, the cells with each of them."""
+    names = asked_inputs(data)
+    if (
+        len(data.categories) != 1
+        or len(cells) != len(names) - 1
+        or len(data.categories[0].levels) > limits.CLASSES
+    ):
+        return [cells]
+    place = names.index(data.categories[0].name)
+    return [[*cells[:place], level, *cells[place:]] for level in data.categories[0].levels]
 
 
 def typed_point(data: Dataset, cells: Sequence[str], number: Callable[[str], float]) -> tuple[float, ...]:

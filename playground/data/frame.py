@@ -163,6 +163,10 @@ class Frame(Struct, frozen=True, forbid_unknown_fields=True):
         varying = {*dependent_inputs(data), *(range(data.inputs)[category.inputs] if category else ())}
         return [i for i in self.hidden_inputs(data) if i not in varying]
 
+    def shows_whole_model(self, data: Dataset) -> bool:
+        """Whether a model is nothing but its curves on the canvas."""
+        return not (self.is_map(data) or self.held_inputs(data))
+
     def inputs_at(
         self, data: Dataset, across: Array, up: Array | None = None, level: int | None = None
     ) -> Array:
@@ -180,7 +184,7 @@ class Frame(Struct, frozen=True, forbid_unknown_fields=True):
 
     def grid(self, data: Dataset, count: int) -> Array:
         """Inputs from edge to edge: `count` along a curve, or `count` squared, bottom row first, on a map."""
-        across = np.linspace(*self.x, count)
+        across = self.along(count)
         if not self.is_map(data):
             return self.inputs_at(data, across)
         return self.inputs_at(data, np.tile(across, count), np.repeat(np.linspace(*self.y, count), count))

@@ -87,7 +87,7 @@ def with_table(old: Dataset, table: WholeTable) -> Dataset:
     x = np.column_stack([_encoded(table.named[name], place) for name, place in old.input_columns.items()])
     targets = [table.named[name] for name in old.y_names]
     full = np.isfinite(x).all(axis=1) & table.filled(old.y_names)
-    classes = old.classes and _classes(old.classes, targets[0], full)
+    classes = old.classes and _classes(old, targets[0], full)
     y = np.column_stack([(each.labelled().among(classes) if classes else each).values for each in targets])
     pairs = (old.x, x), (old.y, y), (old.test, table.test), (old.ids, table.ids)
     # Pins and scores know unchanged points by their arrays.
@@ -107,13 +107,19 @@ def _encoded(column: Column, place: int | Category) -> Array:
     return column.values
 
 
-def _classes(old: tuple[str, ...], target: Column, full: Array) -> tuple[str, ...]:
-    """A new class takes the place of one that no row has."""
+def _classes(old: Dataset, target: Column, full: Array) -> tuple[str, ...]:
+    """A new class takes the place of one that no row has. A slip that has been put right leaves no class."""
     used, anywhere = target.rows(full).labelled(exactly=True).levels, target.labelled().levels
-    spare, new = [name for name in old if name not in anywhere], [name for name in used if name not in old]
-    classes = (*(dict(zip(spare, new, strict=False)).get(name, name) for name in old), *new[len(spare) :])
+    spare = [name for name in old.classes if name not in anywhere]
+    new = [name for name in used if name not in old.classes]
+    classes = [dict(zip(spare, new, strict=False)).get(name, name) for name in old.classes] + new[
+        len(spare) :
+    ]
+    for name in spare[len(new) :]:
+        if len(classes) > 2 and not old.recipe and old.classes.index(name) in old.labels:
+            classes.remove(name)
     limits.require_at_most(len(classes), limits.CLASSES, "classes")
-    return classes
+    return tuple(classes)
 
 
 def without_rows(data: Dataset, rows: Array) -> Dataset:

@@ -54,7 +54,7 @@ def fit_table(
     _ = found.derived, found.predictions
     for y in found.settings.x_for:
         try:
-            found.x_for(y)
+            remarks = [*remarks, *filter(None, [found.unreached(y, found.x_for(y))])]
         except UnreachedError as error:
             remarks = [*remarks, str(error)]
     return replace(found, rows_skipped=found.rows_skipped + skipped, remarks=(*found.remarks, *remarks))

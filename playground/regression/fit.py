@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from playground.core.errors import InputError
 from playground.core.notation import PYTHON, TEXT, Text, isolated
-from playground.core.numbers import plus_minus, short
+from playground.core.numbers import listed, plus_minus, short
 from playground.data.arrays import as_columns, inputs_like
 from playground.data.asking import as_typed
 from playground.data.columns import Category
@@ -236,11 +236,17 @@ class Fit(Inference):
         height, logarithmic = float(level(self.values)), bool(self.model.transform)
         found = [x for curve in self.curves for x in calibrated(self, curve, height, band, k, logarithmic)]
         if not found:
-            raise UnreachedError(
-                f"There is no one {isolated(self.x_names[self.curves[0].along])} at which the curve is "
-                f"{y if isinstance(y, str) else short(y, 6)}."
-            )
+            raise UnreachedError(self.unreached(y, found))
         return found
+
+    def unreached(self, y: float | str, found: list[Calibration]) -> str:
+        """A sentence on the groups that have no answer among those found, or nothing."""
+        missed = [isolated(each.group) for each in self.curves if all(each.group != x.group for x in found)]
+        if not missed:
+            return ""
+        where = f" for {listed(missed)}" * bool(found)
+        name, level = isolated(self.x_names[self.curves[0].along]), y if isinstance(y, str) else short(y, 6)
+        return f"There is no one {name} at which the curve{where} is {level}."
 
     def calibration_text(self, found: Calibration) -> str:
         """Such as "dose = 3.2 ± 0.4" or, for a date in one group, "day = 3.2 ± 0.4 (2030-01-04, north)"."""

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from playground.core.numbers import fixed, rounded, scientific
 from playground.data.dataset import Array
-from playground.data.frame import Span
+from playground.data.frame import Frame, Span, positive
 
 # Qt draws nothing, or very slowly, far outside a widget.
 _FAR = 20.0
@@ -87,6 +87,12 @@ class Axis(NamedTuple):
             powers = [10.0**power for power in values if power >= log10(self.span[0]) - 1e-9]
             return [(value, _tick(value, value)) for value in [0.0] * self.zero + powers]
         return [(value, _tick(value, step)) for value in values]
+
+
+def axis_of(frame: Frame, name: str, start: float, end: float) -> Axis:
+    """A canvas's "x" or "y", between two pixels."""
+    span, log = (frame.x, frame.x_log) if name == "x" else (frame.y, frame.y_log)
+    return Axis(positive(span) if log else span, start, end, log)
 
 
 def round_up(value: float) -> float:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace as replace_data
+from itertools import count
 
 import numpy as np
 from msgspec.structs import replace
 
+from playground.core import limits
 from playground.core.errors import InputError
 from playground.data.asking import as_typed, typed_point
 from playground.data.calculating import definition, made_from, recalculated, with_calculated
@@ -148,6 +150,13 @@ def with_column(document: Document, text: str) -> Document:
     if definition(text)[0] in data.table.formulas:
         return _after_change(edits.without_pins_on(document, data.table.formulas), table)
     return document.set("data", replace_data(data, table=table))
+
+
+def with_empty_column(document: Document, name: str = "") -> Document:
+    data = document.data
+    limits.require_at_most(len(data.names) + 1, limits.COLUMNS, "columns")
+    name = name or next(each for k in count(len(data.names) + 1) if (each := f"column {k}") not in data.names)
+    return document.set("data", data.with_values(name, np.full(len(data), np.nan)))
 
 
 def _after_change(document: Document, table: WholeTable) -> Document:

@@ -1,6 +1,7 @@
 """Settings in a few words, for marks on the loss curve and the table of pinned results."""
 
 from playground.core.numbers import counted
+from playground.core.working import shortened
 from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import NetworkSettings
 from playground.regression.settings import RegressionSettings, applied, model_of
@@ -67,7 +68,8 @@ def pin_names(
         told = [text for key, text in own.items() if text and any(other.get(key) != text for other in kin)]
         if len(told) > 3 and len(few := _enough(own, kin)) < len(told):
             told = [*few, f"+{len(told) - len(few)} more"]
-        names.append(", ".join(told) or next(iter(own.values())))
+        # A whole formula would run across the canvas.
+        names.append(", ".join(shortened(text, 40) for text in told or [next(iter(own.values()))]))
     return names
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from playground.core import limits
 from playground.core.errors import InputError
 from playground.data.calculating import made_from, recalculated
-from playground.data.columns import Column, WholeTable, fold
+from playground.data.columns import Column, WholeTable, label_key
 from playground.data.dataset import Array, Dataset, drawn_ids
 from playground.data.listing import Listing, whole, with_table
 from playground.session.columns import with_present_levels
@@ -21,6 +21,8 @@ def written(
 ) -> Document:
     """For rows of the listing, in order. Those past its end are added, and NaN empties a cell."""
     old = document.data
+    if len(cells) == 1 and (formula := old.table.formulas.get(name := min(cells))):
+        raise InputError(f"'{name}' is calculated as {formula}. Edit those columns.")
     limits.require_at_most(int(rows[-1]) + 1, limits.ROWS, "rows")
     before = whole(old)
     table = _trimmed(recalculated(_with_cells(old, before, rows, cells, test)))
@@ -31,7 +33,7 @@ def written(
         # A block pasted into an empty table is measurements, as a file's rows are.
         table = replace(table, ids=np.arange(len(table.ids)))
         data, document = with_table(old, table), document.with_sheet(automatic="network")
-    if len(data.classes) > len(old.classes):
+    if len(data.classes) != len(old.classes):
         document = document.restarted(data=data, pins=())
     document = document.set("data", data)
     if table.filled([*old.input_columns, *old.y_names]).sum() > len(data):
@@ -63,17 +65,18 @@ def _with_cells(
 
 
 def _filled(column: Column, rows: Array, new: Column) -> Column:
-    """A label is taken for a level that differs only in case or spacing. AA and Aa may both be levels."""
-    classes_were_numbers = bool(new.levels) and not column.levels
-    column = column.labelled() if classes_were_numbers else column
+    """A label is taken for a level that differs only in case or spacing, as it is in a file."""
+    # As classes can be, and as an empty column is.
+    were_numbers = bool(new.levels) and not column.levels
+    column = column.labelled() if were_numbers else column
     places = {level: k for k, level in enumerate(column.levels)}
-    alike = {fold(level): level for level in column.levels}
-    spelt = [label if label in places else alike.setdefault(fold(label), label) for label in new.levels]
+    alike = {label_key(level): level for level in column.levels}
+    spelt = [label if label in places else alike.setdefault(label_key(label), label) for label in new.levels]
     codes = [places.setdefault(level, len(places)) for level in spelt]
     values = column.values.astype(float)
     values[rows] = new.looked_up(codes) if codes else new.values
     column = replace(column, values=values, levels=tuple(places))
-    return column.numbered() if classes_were_numbers else column
+    return column.numbered() if were_numbers else column
 
 
 def _trimmed(table: WholeTable) -> WholeTable:
@@ -101,8 +104,5 @@ def _in_view(document: Document, old: Dataset, points: Dataset) -> Document:
     if frame.up is not None and not data.classes:
         shown.append((points.y[:, frame.target], frame.colours))
     outside = any(places.min() < low or places.max() > high for places, (low, high) in shown)
-    return (
-        document.set("frame", frame.around(data))
-        if outside or (len(old) and frame == frame.around(old))
-        else document
-    )
+    follows = outside or not len(old) or frame == frame.around(old)
+    return document.set("frame", frame.around(data)) if follows else document

@@ -85,7 +85,7 @@ class Window(QMainWindow):
             self.ctx.pointer.folds = frozenset(str(settings.value("folds", "")).split("|"))
             self.ctx.pointer.table_open = settings.value("table", "") == "open"
         elif settings is not None:
-            self.ctx.welcoming = True
+            self.ctx.welcoming = document.sheet.start is None
         self._build()
 
     def _recall(self, name: str, otherwise: str) -> object:

@@ -187,3 +187,15 @@ def test_each_group_has_its_own_x_for_a_y(order):
         error = np.sqrt(sse / 17 * (1 + at @ np.linalg.inv(design.T @ design) @ at)) / b
         assert (each.x, each.standard_error) == approx((at[1], error))
     assert [each.extrapolated for each in found.at({"dose": [5, 5], "sex": ["f", "m"]})] == [False, True]
+
+
+def test_a_group_that_never_reaches_a_level_is_named():
+    dose, weak = np.tile([1.0, 2, 4, 8, 16, 32], 2), np.arange(12) >= 6
+    y = (100 - 50 * weak) * dose / (3 + dose) + RNG.normal(0, 0.1, 12)
+    x, formula = (
+        {"dose": dose, "drug": np.where(weak, "weak", "full")},
+        "(A + B*(drug = weak))*abs(dose)/(K + abs(dose))",
+    )
+    found = fit(x, y, formula=formula, x_for=80)
+    assert [each.group for each in found.calibrations] == ["full"]
+    assert "There is no one dose at which the curve for weak is 80." in found.notes

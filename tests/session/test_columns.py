@@ -26,8 +26,7 @@ def opened(text=TEXT, x=("T",), y=("L",), classify=False):
 
 
 def typed(document, row, name, text):
-    block = cells.typed(document.data, cells.names(document.data).index(name), text)
-    return cells.written(document, np.array([row]), block)
+    return cells.typed(document, row, name, text)
 
 
 def by_least_squares(frame):

@@ -8,6 +8,8 @@ import pytest
 from playground.core.errors import InputError
 from playground.data.listing import Listing, without_rows
 from playground.files import cells, project
+from playground.files.cells import typed
+from playground.files.pasting import pasted
 from playground.files.tables import read_text, select
 from playground.session import columns, edits
 
@@ -25,11 +27,6 @@ TEXTS = {"t": ["", "0.5", "7", "-2"], "group": ["", *"abcde"], "n": ["", *"1234"
 def opened(inputs, target, classify):
     text = "\n".join(map(",".join, [NAMES, *ROWS]))
     return edits.with_data(edits.first_document(), select(read_text(text), inputs, [target], classify).data)
-
-
-def typed(document, row, name, text):
-    block = cells.typed(document.data, cells.names(document.data).index(name), text)
-    return cells.written(document, np.array([row]), block)
 
 
 def shown(data):
@@ -92,3 +89,56 @@ def test_a_typed_row_loses_what_was_calculated_from_an_emptied_cell():
     document = typed(typed(document, 5, "t", "6"), 5, "n", "1")
     assert document.data.x[:, 0].tolist() == [1, 9, 25, 36]
     assert typed(document, 5, "t", "").data.x[:, 0].tolist() == [1, 9, 25]
+
+
+def lab_book():
+    text = "c (mM),Abs,strain\n1,0.1,wt\n2,0.2,mut\n3,0.3,wt\n"
+    return edits.with_data(edits.first_document(), select(read_text(text), ["c (mM)"], ["Abs"]).data)
+
+
+def sheet_of(data):
+    listing, names = Listing(data), cells.names(data)
+    lines = cells.copied(listing, np.arange(len(listing)), range(len(names))).splitlines()
+    return dict(
+        zip(names, map(" ".join, zip(*(line.split("\t") for line in lines), strict=True)), strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    ("row", "column", "text", "changed"),
+    [
+        (3, 0, "abs\tc\n0.4\t4\n", {"c (mM)": "1 2 3 4", "Abs": "0.1 0.2 0.3 0.4", "strain": "wt mut wt "}),
+        (0, 0, "Abs\tc (uM)\n0.5\t1000\n", {"Abs": "0.5 0.2 0.3", "c (uM)": "1000  "}),
+        (1, 1, "Temp\tsite\n25\tn\n26\ts\n", {"Temp": "25 26 ", "site": "n s "}),
+        (3, 0, "pH\n7\n\n8\n", {"pH": "7  8"}),
+        (0, 2, "pH\n7\n7.5\n", {"pH": "7 7.5 "}),
+        (0, 2, "Genotype\nAA\nAa\naa\n", {"Genotype": "AA Aa aa"}),
+        (0, 0, "Strain\nmut\nmut\n", {"strain": "mut mut wt"}),
+        (0, 2, "new\nmut\nwt\n", {"strain": "new mut wt"}),
+    ],
+)
+def test_no_heading_is_passed_over(row, column, text, changed):
+    before = lab_book()
+    after, news = pasted(before, row, column, text)
+    assert sheet_of(after.data) == sheet_of(before.data) | changed
+    assert all((f"'{name}'" in news) == (name not in before.data.names) for name in changed)
+
+
+def test_rows_with_headings_go_on_below_columns_that_have_no_names_of_their_own():
+    after = pasted(edits.first_document(), 80, 0, "t\tv\n1\t2\n")[0].data
+    assert after.names == ("x", "y") and (after.x[80, 0], after.y[80, 0]) == (1, 2)
+
+
+@pytest.mark.parametrize("text", ["45357", "05/03/2024", "45357\n45358"])
+def test_a_date_column_takes_no_number(text):
+    document = edits.with_data(
+        edits.first_document(), select(read_text("d,y\n2024-03-01,1\n2024-03-02,2\n")).data
+    )
+    with pytest.raises(InputError, match="is not a date"):
+        pasted(document, 0, 0, text) if "\n" in text else typed(document, 0, "d", text)
+
+
+def test_a_misspelt_class_goes_when_it_is_put_right():
+    slip = typed(opened(["t"], "kind", True), 0, "kind", "uu")
+    assert slip.data.classes == ("u", "v", "uu")
+    assert typed(slip, 0, "kind", "u").data.classes == ("u", "v")

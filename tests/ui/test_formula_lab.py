@@ -506,6 +506,16 @@ def test_groups_are_asked_and_read_off_one_by_one(launch):
     diamonds = [(float(m.x), float(m.y)) for m in marks(ui.board, "answers") if hasattr(m, "shape")]
     crossings = [((17 - a - shift) / b, 17) for shift in (0, chinstrap, gentoo)]
     assert np.array(diamonds) == approx(np.array([(50, a + 50 * b + gentoo), *crossings]))
+    ui.type("Predict at", "40")
+    assert [each.splitlines()[1].rpartition(" ")[2] for each in replies(ui, "at")[:3]] == [
+        "Adelie",
+        "Chinstrap",
+        "Gentoo",
+    ]
+    show(ui, "95% confidence band")
+    for band, ink, shift in zip(marks(ui.board, "band"), LIGHT.classes, (0, chinstrap, gentoo), strict=False):
+        assert band.colour == ink and (band.low + band.high) / 2 == approx(a + b * band.x + shift)
+    assert len(marks(ui.board, "band")) == 3
     ui.hover(ui.board, ui.board.pixel(45, 14))
     assert "species = Gentoo" in marks(ui.board, "hover")[-1].text
 

@@ -466,3 +466,24 @@ def test_a_narrow_wall_names_every_activation(launch):
     ui.settle()
     boxes = [box for box, *_ in wall.headings[:-2]]
     assert len(boxes) == len(names) and len({box.top() for box in boxes}) > 1
+
+
+def test_the_wall_and_the_overlay_follow_a_logarithmic_axis(launch):
+    x = np.geomspace(0.1, 1000, 9)
+    document = edits.with_data(edits.first_document(), from_arrays(x, x / (3 + x))[0]).with_sheet(
+        automatic=""
+    )
+    ui = launch(document.set("frame", replace(document.sheet.frame, x_log=True).around(document.data)))
+    stage = fan_out(ui, "Layers")
+    ui.type("First values", "1, 2")
+    runs, frame = train_to(ui, 5), ui.document.sheet.frame
+    (curve,), network = stage.wall.fits.each[0], runs.each[0].checkpoint.network
+    np.testing.assert_allclose(curve, network.predict(np.geomspace(*frame.x, len(curve)))[:, 0], 1e-9)
+    # The second point, which a linear axis would press against the edge.
+    box, shot = stage.wall.boxes[0], stage.wall.grab().toImage()
+    across, up = frame.shares("x", x[1]), frame.shares("y", x[1] / (3 + x[1]))
+    at = QPointF(box.left() + across * box.width(), box.bottom() - up * box.height()).toPoint()
+    assert across > 0.15 and shot.pixelColor(at).lightness() < 170
+    ui.click("Overlay")
+    for line in (mark for mark in stage.canvas.board.marks("runs") if isinstance(mark, Line)):
+        assert np.diff(frame.shares("x", line.x)).max() < 0.01

@@ -40,7 +40,7 @@ def warp(
 ) -> Warp:
     """`layer` counts from 1, the first hidden one."""
     if frame.up is None:
-        lines = frame.inputs_at(data, np.linspace(*frame.x, 120))[None]
+        lines = frame.grid(data, 120)[None]
     else:
         across, up = np.meshgrid(np.linspace(*frame.x, _ALONG), np.linspace(*frame.y, _LINES))
         up_too, across_too = np.meshgrid(np.linspace(*frame.y, _ALONG), np.linspace(*frame.x, _LINES))

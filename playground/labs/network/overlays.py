@@ -39,7 +39,7 @@ def probe(
 @np.errstate(all="ignore")
 def contributions(network: Network, data: Dataset, frame: Frame, theme: Theme) -> list[Mark]:
     """The terms of the output's sum in the user's units. Their heights over the base add up to the sum's."""
-    x, k, scaling = np.linspace(*frame.x, 240), frame.target, network.output_scaling
+    x, k, scaling = frame.along(240), frame.target, network.output_scaling
     w, shift, scale = network.weights[-1][k], scaling.shift[k], scaling.scale[k]
     terms = w[:, None] * network.layer_outputs(frame.inputs_at(data, x))[1][-2] * scale
     constant = shift + scale * network.biases[-1][k]
@@ -91,7 +91,7 @@ def unit_marks(
     heights = (low + high) / 2 + (high - low) * 0.42 * np.r_[0, level]
     middle, *heights = 10**heights if frame.y_log else heights
     return [
-        Picture(shading.diverging(level, theme, 0.3)[None].repeat(2, 0), frame.x, frame.y),
+        Picture(shading.diverging(level, theme, 0.3)[None].repeat(2, 0), frame.x, frame.y, linear=False),
         horizontal(middle, theme.muted, dashed=True),
         Line(frame.grid(data, count)[:, frame.across], heights, theme.ink, 2.5),
         caption,

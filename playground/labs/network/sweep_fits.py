@@ -101,15 +101,15 @@ def _sampled(runs: Runs, which: Sequence[int], frame: Frame, side: int, work: fl
     data = runs.data
     points = int(1 / sum(1 / max(affordable(runs.each[k].checkpoint.network, work), 1) for k in which))
     count = max(min(side, int(points**0.5)), 12) if frame.is_map(data) else max(min(side, points), 24)
-    across, levels = np.linspace(*frame.x, count), shown_levels(data, frame)
+    across, levels = frame.along(count), shown_levels(data, frame)
     curves = (frame.inputs_at(data, across, level=level) for level in levels)
     x = frame.grid(data, count) if frame.is_map(data) else np.vstack([*curves])
     y = predictions(runs, which, x).reshape(len(which), data.outputs, -1, count)
     for k, level in enumerate(levels):
         if level is not None:
             # Beyond its own points, a group's curve would be taken for a fit to another's.
-            (low, high), step = fitted_span(data, frame, level), across[1] - across[0]
-            y[:, :, k, (across < low - step) | (across > high + step)] = np.nan
+            low, high = across.searchsorted(fitted_span(data, frame, level))
+            y[:, :, k, : max(low - 1, 0)] = y[:, :, k, high + 1 :] = np.nan
     return y if data.classes else y[:, frame.target]
 
 
@@ -150,7 +150,7 @@ def overlaid(runs: Runs, frame: Frame, theme: Theme, pointed: int | None, fine: 
         pixels = shading.tinted(np.zeros(discord.shape, np.intp), discord, (theme.muted,), theme, 0.35)
         marks.append(Picture(pixels, frame.x, frame.y))
     else:
-        x = np.linspace(*frame.x, y.shape[-1])
+        x = frame.along(y.shape[-1])
         edges = zip(np.fmin.reduce(y), np.fmax.reduce(y), strict=True)
         marks += [Band(x, low, high, theme.muted, 0.1) for low, high in edges]
     for k, own in sorted(zip(which, y, strict=True), key=lambda pair: pair[0] == pointed):

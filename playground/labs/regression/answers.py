@@ -83,7 +83,7 @@ def _refused(question: str, place: int, error: InputError) -> Answer:
 
 
 def _calibrations(fit: Fit, place: int, y: float | str) -> Iterator[Answer]:
-    for each in fit.x_for(y):
+    for each in (found := fit.x_for(y)):
         name = isolated(fit.y_name)
         asked = (
             f"{name} = {y} = {short(each.y)}" if isinstance(y, str) else f"a measured {name} = {short(y, 8)}"
@@ -91,6 +91,8 @@ def _calibrations(fit: Fit, place: int, y: float | str) -> Iterator[Answer]:
         detail = f"for {asked}\n95%: {interval_text(each.interval)}"
         detail += "\nExtrapolated beyond the points" * each.extrapolated
         yield Answer("x_for", place, fit.calibration_text(each), detail, each.extrapolated)
+    if unreached := fit.unreached(y, found):
+        yield _refused("x_for", place, InputError(unreached))
 
 
 def _terms(fit: Fit) -> Iterator[tuple[str, Term | InputError]]:
@@ -121,9 +123,14 @@ def derived_terms(fit: Fit) -> list[tuple[str, str]]:
     return [(term.label, _quantity(fit, term)) for _, term in _terms(fit) if isinstance(term, Term)]
 
 
+def reading_ink(extrapolated: bool, theme: Theme) -> str:
+    """No group of points has either colour."""
+    return theme.danger if extrapolated else theme.ink
+
+
 def _reading(x: float, found: Prediction, theme: Theme) -> list[Mark]:
     """The curve's interval, thick, within that of a new point."""
-    ink = theme.negative if found.extrapolated else theme.success
+    ink = reading_ink(found.extrapolated, theme)
     low, high = found.prediction
     return [
         Bars([x], [(low + high) / 2], [(high - low) / 2], ink, 5),
@@ -139,7 +146,7 @@ def _guides(x: float, y: float, theme: Theme) -> Mark:
 def answer_marks(fit: Fit, data: Dataset, frame: Frame, theme: Theme) -> list[Mark]:
     """None unless the curves on the canvas are the whole fit."""
     marks: list[Mark] = []
-    if frame.is_map(data) or frame.held_inputs(data):
+    if not frame.shows_whole_model(data):
         return marks
     for x in fit.settings.at:
         with suppress(InputError):
@@ -148,8 +155,8 @@ def answer_marks(fit: Fit, data: Dataset, frame: Frame, theme: Theme) -> list[Ma
     for y in fit.settings.x_for:
         with suppress(InputError):
             for each in fit.x_for(y):
-                ink, (low, high) = theme.negative if each.extrapolated else theme.success, each.interval
-                across = Segments([[low, each.y, high, each.y]], ink, 3)
+                ink, (low, high) = reading_ink(each.extrapolated, theme), each.interval
+                across = Segments([[low, each.y, high, each.y]], ink, 2)
                 marks += [_guides(each.x, each.y, theme), across, Dots(each.x, each.y, ink, 10, "diamond")]
     return marks
 

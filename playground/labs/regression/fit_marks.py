@@ -22,7 +22,7 @@ from playground.regression.explain.resampling import fresh_fits
 from playground.regression.fit import Fit
 from playground.regression.settings import RegressionSettings
 from playground.scene.marks import Band, Boxes, Dots, Label, Line, Mark, Segments, horizontal
-from playground.scene.pictures import Model, extrapolated, fitted_span, marker_size, model_marks
+from playground.scene.pictures import Model, extrapolated, fitted_span, line_levels, marker_size, model_marks
 from playground.scene.theme import Theme
 
 # More than these would hide the points, and hold up a drag.
@@ -81,11 +81,7 @@ def scene(
         layers["field"], layers["fit"] = model_marks(
             fit, used if fit.rows_skipped else data, frame, theme, overlays, not look.dragging
         )
-        layers["band"] = [
-            Band(x, *edges(x), theme.accent, alpha)
-            for name, edges, alpha in (("prediction", fit.prediction_band, 0.09), ("band", fit.band, 0.16))
-            if name in overlays
-        ]
+        layers["band"] = _bands(fit, data, x, look)
         if "direct" in overlays:
             # The transformed fit cannot find Y, so it borrows this one's.
             opposite = replace(settings, direct=not fit.settings.direct, ceiling=fit.ceiling)
@@ -115,6 +111,27 @@ def scene(
             Label(-np.inf, fit.ceiling, f"↕ {text}", theme.muted, (1, -1)),
         ]
     return result
+
+
+def _bands(fit: Fit, data: Dataset, x: Array, look: SceneOptions) -> list[Mark]:
+    """Round each curve."""
+    frame, theme = look.frame, look.theme
+    wanted = [
+        each
+        for each in (("prediction", fit.prediction_band, 0.09), ("band", fit.band, 0.16))
+        if each[0] in look.overlays
+    ]
+    levels = line_levels(fit, data, frame) if wanted and frame.shows_whole_model(data) else ()
+    return [
+        Band(
+            x,
+            *edges(frame.inputs_at(data, x, level=k)),
+            theme.accent if k is None else theme.classes[k],
+            alpha,
+        )
+        for _, edges, alpha in wanted
+        for k in levels
+    ]
 
 
 def _on_new_points(fit: Fit, data: Dataset, look: SceneOptions) -> tuple[str, Sequence[float | None]]:

@@ -48,7 +48,8 @@ def _require_levels(text: str, x_names: Sequence[str], known: Sequence[str]) -> 
         if name not in known and re.search(rf'(?<![\w"]){re.escape(name)}(?![\w"])', text):
             raise InputError(
                 f"{isolated(name)} is a category. Write ({isolated(example)}), which is 1 in that group "
-                "and 0 elsewhere. The first group has no such term: the others are measured from it."
+                "and 0 elsewhere. The group that comes first in the alphabet has no such term: the others "
+                "are measured from it, or it is 1 less all of theirs."
             )
 
 

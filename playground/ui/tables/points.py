@@ -22,6 +22,9 @@ class PointsTable(QFrame):
         self.grid = grid = PointsGrid(ctx, paste_table)
         self.count, self.note = Readout("note"), label(role="note", wrap=True)
         close = tool(ctx, "close", "Close the table", "Close the table (Ctrl+T).", self._close, 14)
+        add = button(
+            ctx, "Add a column", "An empty one, for measurements or groups.", grid.add_column, role="quiet"
+        )
         self._delete = button(ctx, "Delete", "", grid.delete, role="quiet")
         self._next_gap = button(ctx, "Next gap", "Go to the next cell to fill.", grid.go_to_gap, role="quiet")
         actions = (
@@ -33,7 +36,7 @@ class PointsTable(QFrame):
             button(ctx, "Clear", "Remove every row, to type new ones.", self._clear, role="quiet"),
         )
         column(
-            row(label("Points", "heading"), (self.count, 1), close, gap=8, margins=(5, 0, 0, 0)),
+            row(label("Points", "heading"), (self.count, 1), add, close, gap=8, margins=(5, 0, 0, 0)),
             (grid, 1),
             row((self.note, 1), self._next_gap, margins=(5, 0, 0, 0)),
             row(*actions, gap=0),
@@ -81,4 +84,4 @@ class PointsTable(QFrame):
         self._next_gap.setVisible(bool(gaps))
         deletable = bool(len(self.grid.chosen()[0]))
         self._delete.setEnabled(deletable)
-        tip(self._delete, "Remove the selected rows (Delete)." if deletable else "Select some rows first.")
+        tip(self._delete, "Remove the selected rows." if deletable else "Select some rows first.")

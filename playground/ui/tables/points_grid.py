@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject, QPoint, QSize, Qt
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -20,6 +20,7 @@ from playground.core.keys import own_keys
 from playground.core.numbers import counted
 from playground.data.dataset import Array
 from playground.files import cells
+from playground.session.columns import with_empty_column, without_column
 from playground.session.queries import Memo
 from playground.ui.context import Context
 from playground.ui.locale import has_decimal_comma
@@ -27,6 +28,7 @@ from playground.ui.style import font, icon
 from playground.ui.tables.grid import RIGHT, Cells, Grid, Index
 from playground.ui.tables.points_model import PointsModel
 from playground.ui.widgets.basics import plain
+from playground.ui.widgets.column_edits import change_columns
 from playground.ui.widgets.inputs import Entry
 
 Key, Standard = Qt.Key, QKeySequence.StandardKey
@@ -62,7 +64,10 @@ class PointsGrid(Grid):
         self._name.hide()
         self._name.installEventFilter(self)
         self.menu = QMenu(self)
+        self._place = self.currentIndex().row(), 0, 0
+        self.rows.modelAboutToBeReset.connect(self._note_place)
         self.rows.modelReset.connect(self._size_columns)
+        self.rows.modelReset.connect(self._return_to_place)
         self._size_columns()
 
     def follow(self) -> None:
@@ -89,6 +94,16 @@ class PointsGrid(Grid):
         self._following = False
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
+
+    def _note_place(self) -> None:
+        self._place = self.currentIndex().row(), self.currentIndex().column(), self.rows.rowCount()
+
+    def _return_to_place(self) -> None:
+        """Other columns over the same rows leave the cursor where it was."""
+        row, column, count = self._place
+        if count == self.rows.rowCount():
+            index = self.rows.index(row, min(column, self.rows.test_column - 1))
+            self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
 
     def go_to_end(self) -> None:
         end = self.rows.index(self.rows.rowCount() - 1, 0)
@@ -140,11 +155,29 @@ class PointsGrid(Grid):
             self.rows.delete(rows)
             self.setCurrentIndex(self.rows.index(self.rows.rowCount() - 1, 0))
 
+    def empty(self) -> None:
+        """As in a spreadsheet, but whole rows go."""
+        selection, last = self.selectionModel().selection(), self.rows.test_column
+        parts = [selection.at(i) for i in range(selection.count())]
+        if all(part.left() == 0 and part.right() >= last - 1 for part in parts):
+            return self.delete()
+        spans = [(range(p.top(), p.bottom() + 1), range(p.left(), p.right() + 1)) for p in parts]
+        self.rows.write("emptying of cells", cells.emptied, spans)
+
+    def add_column(self) -> None:
+        if self.rows.write("column", with_empty_column):
+            self.setFocus()
+            self._go_to(0, self.rows.test_column - 1)
+            # Its heading has a place only once the panel has grown.
+            self.ctx.frame()
+            QTimer.singleShot(0, self, partial(self.rename, self.rows.test_column - 1))
+
     def rename(self, column: int) -> None:
         if 0 <= column < self.rows.test_column:
             header, self._renaming = self.horizontalHeader(), column
             # The first click of the two has selected the column, and with it every point.
             self.clearSelection()
+            self.scrollTo(self.rows.index(max(self.rowAt(0), 0), column))
             left = header.x() + header.sectionViewportPosition(column)
             self._name.setGeometry(left, header.y(), header.sectionSize(column), header.height())
             self._name.put(cells.names(self.rows.points)[column])
@@ -175,7 +208,9 @@ class PointsGrid(Grid):
         if len(gaps := np.flatnonzero(self.rows.listing.aside)):
             row = int(gaps[gaps.searchsorted(self.currentIndex().row(), "right") % len(gaps)])
             self.setFocus()
-            self._go_to(row, self.rows.gap(row) or 0)
+            self._go_to(
+                row, next((j for j in range(self.rows.test_column) if self.rows.is_wanting(row, j)), 0)
+            )
 
     def _go_to(self, row: int, column: int) -> None:
         index = self.rows.index(row, column)
@@ -196,6 +231,11 @@ class PointsGrid(Grid):
         menu.addAction("&Copy", self.copy)
         menu.addAction("&Paste", self.paste)
         menu.addAction("&Rename column", partial(self.rename, self.currentIndex().column()))
+        menu.addAction("&Add a column", self.add_column)
+        if (name := rows.name(self.currentIndex().column())) in rows.points.other_names:
+            menu.addAction(
+                "Re&move column", partial(change_columns, self.ctx, "remove column", without_column, name)
+            )
         if len(chosen):
             menu.addAction("&Delete rows", self.delete)
             for text, test in (("Make &test points", 1), ("Make trai&ning points", 0)):
@@ -212,7 +252,7 @@ class PointsGrid(Grid):
             Standard.SelectAll: self.selectAll,
         }
         if event.key() in (Key.Key_Delete, Key.Key_Backspace) and not event.modifiers() & _COMMAND:
-            return self.delete
+            return self.empty
         return next((command for keys, command in commands.items() if event.matches(keys)), None)
 
     def event(self, event: QEvent) -> bool:

@@ -1,7 +1,6 @@
 """The open table as a Qt model: its points and rows with a gap, and then one empty row."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,12 +8,12 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
 from playground.core.errors import InputError
-from playground.core.numbers import as_measured, counted
+from playground.core.numbers import as_measured
 from playground.data import origins
 from playground.data.dataset import Array, Dataset
 from playground.data.listing import Listing, without_rows
 from playground.files import cells
-from playground.files.cells import Block
+from playground.files.pasting import pasted
 from playground.files.tables.options import quoted
 from playground.session import edits
 from playground.session.document import Document
@@ -85,34 +84,35 @@ class PointsModel(QAbstractTableModel):
         """The first column in which a row wants a value."""
         return next((column for column in self.needed if np.isnan(self.value(row, column))), None)
 
-    def write(self, step: str, change: Callable[[Document], Document]) -> bool:
+    def is_wanting(self, row: int, column: int) -> bool:
+        """With nothing left to type, it is a formula that has no value."""
+        if row >= len(self.listing) or self.is_point(row) or not np.isnan(self.value(row, column)):
+            return False
+        chosen = column < len(self.points.input_columns) + len(self.points.y_names)
+        return column in self.needed or (chosen and self.gap(row) is None)
+
+    def write(self, step: str, change: Callable[..., Document], *arguments: Any, news: str = "") -> bool:
         """One undo step. If it is refused, the status line says why."""
         old = self.ctx.document.data
-        if not self.ctx.edit(step, change):
+        if not self.ctx.edit(step, change, *arguments):
             return False
         self.follow()
-        self.ctx.say(f"{_news(old, self.points)} {self.ctx.message}".strip())
+        self.ctx.say(" ".join(filter(None, [news, _news(old, self.points), self.ctx.message])))
         return True
 
     def type(self, row: int, column: int, text: str) -> bool:
-        def typed(document: Document) -> Document:
-            block = cells.typed(document.data, column, text, has_decimal_comma())
-            return cells.written(document, np.array([row]), block)
-
-        return self.write("typing", typed)
+        return self.write("typing", cells.typed, row, self.name(column), text, has_decimal_comma())
 
     def paste(self, row: int, column: int, text: str) -> None:
         try:
-            block = cells.pasted(self.ctx.document.data, column, text, has_decimal_comma())
+            document, news = pasted(self.ctx.document, row, column, text, has_decimal_comma())
         except InputError as error:
             return self.ctx.say(str(error), error=True)
-        rows = row + np.arange(len(block[min(block)].values))
-        if self.write("paste", partial(cells.written, rows=rows, block=block)):
-            self.ctx.say(f"{_pasted(block)} {self.ctx.message}".strip())
+        self.write("paste", lambda _: document, news=news)
 
     def fill(self, step: str, rows: Array, column: int, value: float | str) -> None:
         """One value into a column, for rows in order."""
-        self.write(step, partial(cells.written, rows=rows, block=cells.repeated(column, value, len(rows))))
+        self.write(step, cells.filled, rows, self.name(column), value)
 
     def delete(self, rows: Array) -> None:
         self.follow()
@@ -124,8 +124,12 @@ class PointsModel(QAbstractTableModel):
             self.ctx.edit("clear", edits.cleared)
         self.follow()
 
+    def name(self, column: int) -> str:
+        """Empty for the test marks."""
+        return (*cells.names(self.points), "")[column]
+
     def formula(self, column: int) -> str:
-        return self.points.table.formulas.get((*cells.names(self.points), "")[column], "")
+        return self.points.table.formulas.get(self.name(column), "")
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.listing) + 1
@@ -140,7 +144,7 @@ class PointsModel(QAbstractTableModel):
         row, column = index.row(), index.column()
         value = self.value(row, column)
         if role == Role.BackgroundRole:
-            return self._background(row, column, value)
+            return self._background(row, column)
         if role == STRUCK:
             document = self.ctx.document
             struck = document.sheet.regression.struck if document.lab == "regression" else ()
@@ -154,7 +158,8 @@ class PointsModel(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return LEFT if labels else RIGHT
         if value != value:
-            return None
+            explained = role == Role.ToolTipRole and self.formula(column) and self.is_wanting(row, column)
+            return tooltip(f"{self.formula(column)} has no value here.") if explained else None
         if role == Role.DecorationRole:
             is_class = column == cells.class_column(self.points) and value < len(self.points.classes)
             return self.icons[int(value)] if is_class else None
@@ -167,15 +172,12 @@ class PointsModel(QAbstractTableModel):
             return tooltip(text)
         return text if role in (Role.DisplayRole, Role.EditRole) else None
 
-    def _background(self, row: int, column: int, value: float) -> QColor | None:
+    def _background(self, row: int, column: int) -> QColor | None:
         at = np.searchsorted(self.marked, row)
         if at < len(self.marked) and self.marked[at] == row:
             return QColor(self.theme.tint)
-        if value != value and row < len(self.listing) and not self.is_point(row):
-            # With nothing left to type, it is a formula that has no value.
-            chosen = column < len(self.points.input_columns) + len(self.points.y_names)
-            if column in self.needed or (chosen and self.gap(row) is None):
-                return colour(self.theme.danger, 0.14)
+        if self.is_wanting(row, column):
+            return colour(self.theme.danger, 0.14)
         return QColor(self.theme.well) if self.formula(column) else None
 
     def _number(self, row: int) -> str:
@@ -201,7 +203,7 @@ class PointsModel(QAbstractTableModel):
 
 
 def _shape(data: Dataset) -> tuple[object, ...]:
-    return data.kind, len(cells.names(data)), data.source
+    return data.kind, cells.names(data), data.source
 
 
 def _news(old: Dataset, new: Dataset) -> str:
@@ -211,13 +213,6 @@ def _news(old: Dataset, new: Dataset) -> str:
     before, after = ({name for each in data.categories for name in each.names} for data in (old, new))
     if after - before and len(old):
         return f"New group: {min(after - before)}. The network starts again. If that is a slip, undo it."
-    if before - after and len(old):
+    if (before - after and len(old)) or len(new.classes) < len(old.classes):
         return "A label is no longer in use, and has left the model. The network starts again."
     return ""
-
-
-def _pasted(block: Block) -> str:
-    height = len(block[min(block)].values)
-    gaps = sum(int(np.isnan(each.values).sum()) for each in block.values())
-    empty = f", with {counted(gaps, 'empty cell')}" * bool(gaps)
-    return f"Pasted {counted(height, 'row')} of {counted(len(block), 'column')}{empty}."

@@ -38,6 +38,14 @@ def click(ui, grid, row, column):
     ui.click(grid, grid.visualRect(grid.rows.index(row, column)).center())
 
 
+def select_row(ui, grid, row):
+    grid.setFocus()
+    at = QPoint(5, grid.rowViewportPosition(row) + 5)
+    # A header asks the application for the modifiers, which only QTest's clicks set.
+    QTest.mouseClick(grid.verticalHeader().viewport(), LEFT, pos=at)
+    ui.settle()
+
+
 def paste(ui, text):
     QApplication.clipboard().setText(text)
     ui.press("Ctrl+V")
@@ -101,9 +109,9 @@ def test_tick_delete_and_rename_are_a_step_each(table):
     ui, grid = table()
     click(ui, grid, 1, 2)
     assert ui.data.test.tolist() == [False, True, False]
-    click(ui, grid, 0, 0)
+    select_row(ui, grid, 0)
     ui.press("Delete")
-    assert points(ui) == [[2, 4], [3, 5]]
+    assert points(ui) == [[2, 4], [3, 5]] and grid.rows.rowCount() == 3
     for name in ("<i>t", "Y"):
         ui.send(grid.horizontalHeader(), QEvent.Type.MouseButtonDblClick, QPoint(20, 8), LEFT, LEFT)
         keys(ui, name + "\n")
@@ -337,9 +345,7 @@ def test_a_gap_is_shown_found_and_filled_in_its_place(growth):
 def test_an_emptied_cell_sets_its_row_aside(growth):
     ui, grid = growth
     click(ui, grid, 0, 2)
-    ui.press("F2")
-    ui.press("Backspace")
-    keys(ui, "\n")
+    ui.press("Delete")
     assert ui.data.y[:, 0].tolist() == [2, 4, 5] and grid.rows.index(0, 1).data() == "sun"
 
 
@@ -350,7 +356,7 @@ def test_the_selection_and_delete_count_the_rows_with_a_gap(growth):
     ui.ctx.point(selection=np.array([2]))
     ui.settle()
     assert grid.chosen()[0].tolist() == [3]
-    click(ui, grid, 2, 0)
+    select_row(ui, grid, 2)
     assert not len(ui.ctx.selected())
     ui.press("Delete")
     assert len(ui.data) == 4 and grid.rows.rowCount() == 5
@@ -394,3 +400,21 @@ def test_answers_about_a_date_are_dates(growth):
     ui.ctx.edit("inputs", columns.with_inputs, ["Date"])
     ui.settle()
     assert ui.lab.fit.calibration_text(*ui.lab.fit.x_for(3.5)).endswith(" (2026-03-04 12:00)")
+
+
+def test_a_column_is_added_named_and_typed_and_can_be_an_input(table):
+    ui, _ = table(lab="regression")
+    ui.click("Add a column")
+    ui.until(lambda: QApplication.focusWidget().accessibleName() == "Column name")
+    keys(ui, "site\n")
+    keys(ui, "north\nsouth\nNorth\n")
+    ui.ctx.edit("inputs", columns.with_input_toggled, "site")
+    assert ui.data.x_names == ("x", "site = south") and ui.data.x[:, 1].tolist() == [0, 1, 0]
+
+
+def test_the_view_fits_points_that_are_typed_into_a_cleared_table(table):
+    ui, grid = table([-50, 50], [-50, 50])
+    ui.click("Clear")
+    click(ui, grid, 0, 0)
+    keys(ui, "0.1\t1\n0.8\t2\n")
+    assert 0 < ui.board.x_axis.span[0] < 0.1 and 0.8 < ui.board.x_axis.span[1] < 1

@@ -10,6 +10,7 @@ from playground.core.numbers import counted, listed, short, superscript
 from playground.data.formula.names import without_unit, without_units
 from playground.labs.network.report import held_out_name
 from playground.labs.network.sweep_fits import coloured_by, value_inks
+from playground.labs.regression.answers import reading_ink
 from playground.labs.regression.headline import Headline
 from playground.labs.regression.stated import lettered, stated
 from playground.network.explain import order
@@ -249,7 +250,8 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
     squares = {mark.colour for mark in board.marks("residuals") if isinstance(mark, Boxes)}
     entries += [LegendEntry("squared residual", ink, "band") for ink in sorted(squares)]
     asked = {mark.colour for mark in board.marks("answers") if isinstance(mark, Dots)}
-    for text, ink in (("reading", theme.success), ("extrapolated reading", theme.negative)):
+    for text, beyond in (("reading", False), ("extrapolated reading", True)):
+        ink = reading_ink(beyond, theme)
         entries += [LegendEntry(f"{text}, 95% interval", ink, "solid", "diamond")] * (ink in asked)
     board.keyed |= {
         mark.text for mark in board.marks("direct", "samples", "ceiling") if isinstance(mark, Label)
@@ -259,7 +261,7 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
         ("prediction", "95% of new points", "wash"),
     ):
         if board.marks("band") and card.shows(overlay):
-            entries.append(LegendEntry(text, theme.accent, look))
+            entries.append(LegendEntry(text, fitted.colour, look))
     if card.shows("truth"):
         board.keyed |= {"true function"}
         pins.append(LegendEntry("true function", theme.muted, "dashes"))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.core.notation import isolated
-from playground.scene.mapping import Axis
+from playground.scene.mapping import Axis, axis_of
 from playground.ui.labs.network.sweep.picker import CENTRE
 from playground.ui.labs.network.sweep.wall import Wall
 from playground.ui.plot.painting import pen
@@ -39,7 +39,7 @@ class TileAxes(QWidget):
         # With two settings, the rows' headings are on the left.
         self._right = bool(shown.sweep and len(shown.sweep.varied) == 2)
         self.setFont(font(wall.theme, 11, steady=False))
-        texts = [text for _, text in _ticks(Axis(self._frame.y, 300, 0), 30)]
+        texts = [text for _, text in _ticks(axis_of(self._frame, "y", 300, 0), 30)]
         side = max(map(self.fontMetrics().horizontalAdvance, texts)) + _LINE + 8
         self.margins = QMargins(side * (not self._right), 0, side * self._right, 2 * _LINE)
 
@@ -73,7 +73,7 @@ class TileAxes(QWidget):
                 return metrics.horizontalAdvance(text) + 6
 
             for _, tile in sorted(lowest.items()):
-                axis, y = Axis(self._frame.x, tile.left(), tile.right()), tile.bottom()
+                axis, y = axis_of(self._frame, "x", tile.left(), tile.right()), tile.bottom()
                 gap = max(room(text) for _, text in _ticks(axis, axis.length)) + 14
                 number(
                     [
@@ -90,7 +90,7 @@ class TileAxes(QWidget):
                             QRectF(edge - room(text) * (not right), y - 6, room(text), 12),
                             text,
                         )
-                        for y, text in _ticks(Axis(self._frame.y, tile.bottom(), tile.top()), 26)
+                        for y, text in _ticks(axis_of(self._frame, "y", tile.bottom(), tile.top()), 26)
                     ]
                 )
             area = reduce(QRectF.united, tiles)

@@ -12,7 +12,7 @@ from playground.core.errors import InputError
 from playground.core.notation import isolated
 from playground.core.numbers import listed
 from playground.core.working import shortened
-from playground.data.asking import asked_inputs, typed_point
+from playground.data.asking import asked_inputs, for_each_group, typed_point
 from playground.data.formula.writing import letter_and_index
 from playground.data.origins import ZERO, date_origins
 from playground.labs.regression import edits as fitting
@@ -87,7 +87,9 @@ def _with_x(document: Document, text: str) -> Document:
     words = data.categories or date_origins(data)
     between = ";" if ";" in text else "," if words and "," in text else r"[,\s]+"
     parts = re.split(between, text) if len(asked_inputs(data)) > 1 else [text]
-    return fitting.with_question(document, "at", typed_point(data, parts, typed_number))
+    for cells in reversed(for_each_group(data, parts)):
+        document = fitting.with_question(document, "at", typed_point(data, cells, typed_number))
+    return document
 
 
 class Ask(View):

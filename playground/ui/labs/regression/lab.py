@@ -45,11 +45,15 @@ def _is_curve(document: Document) -> bool:
     return document.kind == "curve"
 
 
+def _has_curves(document: Document) -> bool:
+    return document.sheet.frame.shows_whole_model(document.data)
+
+
 OVERLAYS = (
     Overlay("sticks", "Residuals"),
     Overlay("squares", "Squares of the residuals", _is_curve),
-    Overlay("band", "95% confidence band", _is_curve),
-    Overlay("prediction", "95% band for new points", _is_curve),
+    Overlay("band", "95% confidence band", _has_curves),
+    Overlay("prediction", "95% band for new points", _has_curves),
     Overlay("direct", "Transformed and direct fits together", controls.has("direct")),
     Overlay(
         "samples", f"Fits to {SAMPLES} fresh samples", lambda d: _is_curve(d) and can_resample(d.data.recipe)

@@ -12,7 +12,7 @@ from playground.core.numbers import short
 from playground.data.dataset import Dataset
 from playground.labs.network.sweep_fits import Fits, coloured_by, fits, run_inks
 from playground.labs.network.sweep_losses import cell_losses
-from playground.scene.mapping import Axis
+from playground.scene.mapping import axis_of
 from playground.scene.marks import Dots
 from playground.scene.pictures import point_marks
 from playground.session.phrases import shape_words
@@ -299,7 +299,7 @@ class Wall(Picker):
             if isinstance(mark, Dots) and mark.look != "ring"
         ]
         painter.setOpacity(0.9 if is_map else 0.6)
-        Painter(painter, theme, Axis(frame.x, 0, width), Axis(frame.y, height, 0)).draw(marks)
+        Painter(painter, theme, axis_of(frame, "x", 0, width), axis_of(frame, "y", height, 0)).draw(marks)
 
     def _draw_maps(self, painter: QPainter, found: Fits) -> None:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -314,7 +314,7 @@ class Wall(Picker):
         """All in one array, and in one call for each colour, since the wall may have hundreds."""
         width, height = self.boxes[0].width(), self.boxes[0].height()
         shares, x = (
-            Axis(found.frame.y, 0, 1).share(found.each),
+            axis_of(found.frame, "y", 0, 1).share(found.each),
             np.linspace(1, width - 1, found.each.shape[-1]),
         )
         before, after = shares[..., :-1], shares[..., 1:]
