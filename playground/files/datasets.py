@@ -39,7 +39,7 @@ def catalogue() -> list[Entry]:
 def opened(document: Document, name: str) -> Document:
     """With a dataset's points, and the regression that suits them."""
     if name in sets.SETS:
-        return edits.with_pictures(document, sets.shipped(name))
+        return edits.with_data(document, sets.shipped_with_tests(name))
     document = edits.with_data(document, load(name))
     entry = _entry(name)
     for setting in ("model", "degree"):

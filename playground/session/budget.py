@@ -56,6 +56,7 @@ def _parts(sheet: Sheet) -> Iterator[tuple[Sequence[object], int]]:
         now = each.checkpoint
         size = 8 * now.network.parameters + now.optimizer.memory.nbytes + _MOMENT_OBJECTS
         yield [now, *each.history.moments], size
+        yield [each.history], 2 * (3 * each.history.train.nbytes + each.history.gradients.nbytes)
         points.append(each.data)
     for data in filter(None, dict.fromkeys(points)):
         # Its training and test points are copies.

@@ -76,12 +76,12 @@ def with_data(document: Document, data: Dataset) -> Document:
 def with_kind(document: Document, kind: str) -> Document:
     """The digits are loaded when their kind is first chosen."""
     if sets.is_unopened(document.sheets[kind].data):
-        document = document.holding(with_pictures(document, sets.shipped(KINDS[kind].preset)).sheet)
+        document = document.holding(with_data(document, sets.shipped_with_tests(KINDS[kind].preset)).sheet)
     return replace(document, kind=kind)
 
 
 def with_pictures(document: Document, data: Dataset) -> Document:
-    return with_data(document, data.split(sets.usual_test_share(data), 0))
+    return with_data(document, sets.with_tests(data))
 
 
 def with_formula(document: Document, text: str) -> Document:

@@ -38,3 +38,11 @@ def test_one_gesture_leaves_one_mark(monkeypatch):
     for epoch, text in enumerate(["rate 0.1", "rate 0.25", "points", "points", "points"]):
         recorder.mark(epoch, text)
     assert recorder.marks == ((0, "rate 0.25"), (2, "points"), (4, "points"))
+
+
+def test_a_short_history_holds_little_more_than_its_samples():
+    recorder = Recorder(History(), 3)
+    for epoch in range(100):
+        recorder.losses.add(epoch, 1.0, 2.0)
+    past = recorder.snapshot()
+    assert past.epochs.tolist() == [*range(100)] and past.train.base.nbytes <= 3 * (3 * past.train.nbytes)

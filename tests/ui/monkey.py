@@ -142,6 +142,7 @@ TABLES = [
     "1,234\t5\n2,345\t6\n",
     "",
     "no table here",
+    "y\tsite\n1\tnorth\n\tsouth\n3\t\n",
 ]
 
 
@@ -165,6 +166,7 @@ class Monkey:
             self.keep_training: 9,
             self.vary_a_setting: 2,
             self.enter_a_mode: 2,
+            self.use_the_table: 2,
             self.write_or_mark_a_lesson: 0.4,
             self.export: 0.1,
         }
@@ -264,6 +266,22 @@ class Monkey:
             QApplication.sendEvent(field, QFocusEvent(QEvent.Type.FocusOut))
         menu.hide()
         return used
+
+    def use_the_table(self):
+        self.ui.ctx.point(table_open=True)
+        self.ui.settle()
+        table = self.ui.window.page.panels.get("table")
+        if table is None or not table.isVisible():
+            return None
+        done, grid = [], table.grid
+        for _ in range(3):
+            grid.setFocus()
+            self.ui.click(grid, self._place(grid.viewport()))
+            QApplication.clipboard().setText(pasted := self.random.choice(TABLES + TEXTS))
+            done.append((key := self.random.choice(["Ctrl+V", "Ctrl+V", "Delete", "7", "A"]), pasted))
+            for each in (key, "Return", "Esc"):
+                self.ui.press(each)
+        return done
 
     def load_awkward_points(self):
         choose, numbers = self.random.choice, np.random.default_rng(self.random.getrandbits(32))

@@ -87,6 +87,16 @@ def own_gone(old: Dataset, new: Dataset) -> int:
     return len(drawn) * (not new.includes(drawn)) + (0 if files_stay else len(old) - len(drawn))
 
 
+def with_tests(data: Dataset) -> Dataset:
+    return data.split(usual_test_share(data), 0)
+
+
+@cache
+def shipped_with_tests(name: str) -> Dataset:
+    """Shared, or each step of a lesson would keep its own copies of the training and test pictures."""
+    return with_tests(shipped(name))
+
+
 def usual_test_share(data: Dataset) -> float:
     return TEST_SHARE if data.raster and len(data) >= LEAST_TO_SPLIT else 0.0
 

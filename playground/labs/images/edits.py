@@ -20,7 +20,7 @@ OWN = "own"
 def with_set(document: Document, name: str) -> Document:
     if name == OWN and document.data.raster and len(document.data) and document.data.drawn.all():
         return document
-    return edits.with_pictures(document, sets.blank() if name == OWN else sets.shipped(name))
+    return edits.with_data(document, sets.blank() if name == OWN else sets.shipped_with_tests(name))
 
 
 def with_picture(document: Document, levels: Array, label: int) -> Document:

@@ -93,7 +93,9 @@ class _Series:
         self._keep(rows)
 
     def _keep(self, rows: Array) -> None:
-        self._store, self._length = np.empty((max(MOST_SAMPLES, len(rows) + 1), rows.shape[1])), len(rows)
+        # A snapshot holds on to all of the store, and most runs are short.
+        room = max(min(2 * len(rows) + 32, MOST_SAMPLES), len(rows) + 1)
+        self._store, self._length = np.empty((room, rows.shape[1])), len(rows)
         self._store[: len(rows)] = rows
         self.last: float = rows.item(-1, 0) if len(rows) else -1
 
@@ -112,7 +114,7 @@ class _Series:
         self._store[self._length], self.last = (epoch, *values), epoch
         self._length += 1
         if self._length == len(self._store):
-            self._keep(self.rows[_thinned(self.rows[:, 0])])
+            self._keep(self.rows if self._length < MOST_SAMPLES else self.rows[_thinned(self.rows[:, 0])])
 
     def cut(self, epoch: int) -> None:
         if self.last > epoch:
