@@ -270,13 +270,11 @@ class Monkey:
     def use_the_table(self):
         self.ui.ctx.point(table_open=True)
         self.ui.settle()
-        table = self.ui.window.page.panels.get("table")
-        if table is None or not table.isVisible():
-            return None
-        done, grid = [], table.grid
-        for _ in range(3):
-            grid.setFocus()
-            self.ui.click(grid, self._place(grid.viewport()))
+        done = []
+        # Esc may end a presentation, and so bring a new page.
+        while len(done) < 3 and (table := self.ui.window.page.panels.get("table")) and table.isVisible():
+            table.grid.setFocus()
+            self.ui.click(table.grid, self._place(table.grid.viewport()))
             QApplication.clipboard().setText(pasted := self.random.choice(TABLES + TEXTS))
             done.append((key := self.random.choice(["Ctrl+V", "Ctrl+V", "Delete", "7", "A"]), pasted))
             for each in (key, "Return", "Esc"):
