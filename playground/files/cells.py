@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from playground.core.errors import InputError
 from playground.data import origins
@@ -91,9 +92,11 @@ def emptied(document: Document, parts: Iterable[tuple[range, range]]) -> Documen
     return document
 
 
-def typed(document: Document, row: int, name: str, text: str, comma: bool = False) -> Document:
+def typed(document: Document, rows: ArrayLike, name: str, text: str, comma: bool = False) -> Document:
     """With `comma`, the system writes 1,234 for a little over one."""
-    return filled(document, np.array([row]), name, _meant(document.data, name, " ".join(text.split()), comma))
+    return filled(
+        document, np.atleast_1d(rows), name, _meant(document.data, name, " ".join(text.split()), comma)
+    )
 
 
 def _meant(data: Dataset, name: str, text: str, comma: bool) -> float | str:

@@ -172,8 +172,7 @@ def without_column(document: Document, name: str) -> Document:
         raise InputError(f"'{name}' is in use. Choose another input or target first.")
     if users := [other for other in data.table.formulas if name in made_from(data, other)]:
         raise InputError(f"'{users[0]}' is calculated from '{name}'. Remove that first.")
-    if document.sheet.regression.sigma == name:
-        document = document.set("regression.sigma", "")
     document = edits.without_pins_on(document, [name])
     columns = tuple(column for column in data.table.columns if column.name != name)
-    return document.set("data", replace_data(data, table=replace_data(data.table, columns=columns)))
+    data = replace_data(data, table=replace_data(data.table, columns=columns))
+    return edits.without_lost_sigma(document.set("data", data))

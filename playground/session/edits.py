@@ -27,6 +27,7 @@ from playground.network.training import defaults
 from playground.network.training.run import Progress
 from playground.regression.fit import Fit
 from playground.regression.models import models_for
+from playground.regression.points import uncertainties
 from playground.regression.settings import RegressionSettings, applied
 from playground.regression.solve import Rebuilt
 from playground.session.document import Document, Exploration, Pin, Sheet
@@ -131,11 +132,20 @@ def with_cell(document: Document, name: str, row: int, value: float, fill: float
 def cleared(document: Document) -> Document:
     if document.sheet.is_restrained:
         document = with_restraint(document, False)
-    if document.sheet.regression.sigma in document.data.other_names:
-        document = document.set("regression.sigma", "")
     empty = replace_data(document.data.rows(slice(0)), recipe=None, source="", table=WholeTable())
     empty = replace_data(empty, raster=empty.raster and replace(empty.raster, shipped=""))
-    return without_pins_on(document, document.data.other_names).set("data", empty)
+    return without_lost_sigma(without_pins_on(document, document.data.other_names).set("data", empty))
+
+
+def without_lost_sigma(document: Document) -> Document:
+    """For when a column has gone, from which the uncertainties may have come."""
+    try:
+        uncertainties(
+            document.data.rows(slice(0)), document.sheet.regression.sigma, document.sheet.frame.target
+        )
+    except InputError:
+        return document.set("regression.sigma", "")
+    return document
 
 
 def with_new_class(document: Document) -> Document:

@@ -29,10 +29,8 @@ def written(
     if _are_equal(before, table):
         return document
     data = with_table(old, table)
-    if not len(old) and len(data) > 1 and not data.other_names:
-        # A block pasted into an empty table is measurements, as a file's rows are.
-        table = replace(table, ids=np.arange(len(table.ids)))
-        data, document = with_table(old, table), document.with_sheet(automatic="network")
+    if data.is_table and not len(old):
+        document = document.with_sheet(automatic="network")
     if len(data.classes) != len(old.classes):
         document = document.restarted(data=data, pins=())
     document = document.set("data", data)
@@ -49,7 +47,10 @@ def written(
 def _with_cells(
     data: Dataset, table: WholeTable, rows: Array, cells: Mapping[str, Column], test: Array | None
 ) -> WholeTable:
-    table = table.with_rows(drawn_ids(max(int(rows[-1]) + 1 - len(table.ids), 0)))
+    ids = drawn_ids(max(int(rows[-1]) + 1 - len(table.ids), 0))
+    # A table that is typed from nothing is measurements, as a file is. Other points are joined by hand.
+    measured = not (data.source or data.recipe) and (data.is_table or not len(data))
+    table = table.with_rows(-ids if measured else ids)
     for name in table.formulas:
         # Else a drawn point would keep what had been calculated from a cell that is now empty.
         for source in set(made_from(data, name)) & set(cells) if name not in cells else ():

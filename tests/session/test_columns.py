@@ -160,3 +160,11 @@ def test_the_command_line_calculates_and_predicts_from_the_same_columns(tmp_path
         ("b", approx(208)),
         ("b", approx(10)),
     ]
+
+
+@pytest.mark.parametrize("sigma", ["err", "2*err"])
+def test_uncertainties_go_with_their_column(sigma):
+    document = opened().set("regression.sigma", sigma)
+    assert columns.without_column(document, "place").sheet.regression.sigma == sigma
+    assert not columns.without_column(document, "err").sheet.regression.sigma
+    assert not edits.cleared(document).sheet.regression.sigma

@@ -530,3 +530,11 @@ def test_groups_give_up_their_colours_to_overlaid_runs(launch):
     ui.click("Overlay")
     dots = marks(ui.lab.sweep.canvas.board, "points")
     assert {each.colour for each in dots} == {LIGHT.point} and len({each.shape for each in dots}) == 3
+
+
+def test_the_residuals_share_a_logarithmic_axis(launch):
+    x = np.geomspace(10, 1e5, 9)
+    ui = opened(launch, x, np.log(x))
+    ui.ctx.set("frame.x_log", True)
+    ui.click("Errors")
+    assert np.diff(ui.lab.inspector.pages["errors"].residuals.x_axis.share(x)) == approx(1 / 8 / 1.16)

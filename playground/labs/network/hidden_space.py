@@ -9,7 +9,7 @@ from playground.data.frame import Frame, Span
 from playground.network.model import Network
 from playground.scene.mapping import round_up
 from playground.scene.marks import Line, Mark
-from playground.scene.pictures import affordable, point_marks
+from playground.scene.pictures import affordable, point_marks, shown_levels
 from playground.scene.theme import Theme
 
 _LINES, _ALONG = 9, 24
@@ -40,7 +40,9 @@ def warp(
 ) -> Warp:
     """`layer` counts from 1, the first hidden one."""
     if frame.up is None:
-        lines = frame.grid(data, 120)[None]
+        lines = np.array(
+            [frame.inputs_at(data, frame.along(120), level=k) for k in shown_levels(data, frame)]
+        )
     else:
         across, up = np.meshgrid(np.linspace(*frame.x, _ALONG), np.linspace(*frame.y, _LINES))
         up_too, across_too = np.meshgrid(np.linspace(*frame.y, _ALONG), np.linspace(*frame.x, _LINES))

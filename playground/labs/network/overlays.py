@@ -80,6 +80,7 @@ def unit_marks(
     z = network.layer_outputs(frame.grid(data, count))[1][layer][j]
     level = levels(z, ("identity", *network.activations)[layer])
     text = f"This unit's output, from {short(np.fmin.reduce(z), 3)} to {short(np.fmax.reduce(z), 3)}"
+    text += ", for a mixture of the groups" * bool(frame.lines(data))
     caption = Label(frame.x[0], frame.y[1], text, theme.ink, (1, -1))
     if frame.is_map(data):
         return [

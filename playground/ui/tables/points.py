@@ -25,7 +25,7 @@ class PointsTable(QFrame):
         add = button(
             ctx, "Add a column", "An empty one, for measurements or groups.", grid.add_column, role="quiet"
         )
-        self._delete = button(ctx, "Delete", "", grid.delete, role="quiet")
+        self._delete = button(ctx, "Delete rows", "", grid.delete, role="quiet")
         self._next_gap = button(ctx, "Next gap", "Go to the next cell to fill.", grid.go_to_gap, role="quiet")
         actions = (
             button(ctx, "Copy", "Copy the selected cells, or all (Ctrl+C).", grid.copy, role="quiet"),

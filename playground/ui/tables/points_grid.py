@@ -1,5 +1,6 @@
 """Typing in the table of points: its keys, its editors and its share in the selection."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -56,6 +57,8 @@ class PointsGrid(Grid):
         # To learn whether a column is selected, a header would ask about each of a million rows.
         header.setSelectionModel(QItemSelectionModel(self.rows, self))
         header.sectionDoubleClicked.connect(self.rename)
+        header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        header.customContextMenuRequested.connect(self._offer_for_heading)
         self._renaming = 0
         self._name = Entry(
             ctx, "Column name", lambda name: ctx.edit("rename", cells.renamed, self._renaming, name)
@@ -140,10 +143,19 @@ class PointsGrid(Grid):
             QGuiApplication.clipboard().setText(cells.copied(listing, rows, columns, has_decimal_comma()))
             self.ctx.say(f"Copied {counted(len(rows), 'row')}.")
 
+    def cut(self) -> None:
+        if len(self.chosen()[0]):
+            self.copy()
+            self.empty()
+
     def paste(self) -> None:
         (rows, columns), current = self.chosen(), self.currentIndex()
         corner = (int(rows[0]), columns.start) if len(rows) else (current.row(), current.column())
-        self.rows.paste(max(corner[0], 0), max(corner[1], 0), QGuiApplication.clipboard().text())
+        text = QGuiApplication.clipboard().text()
+        if len(rows) > 1 and len(columns) == 1 and text.strip() and not re.search("[\t\n]", text.strip()):
+            self.rows.type(rows, columns.start, text)
+            return
+        self.rows.paste(max(corner[0], 0), max(corner[1], 0), text)
         if self.ctx.message_is_error and self.rows.rowCount() == 1:
             # What does not fit an empty table is a table of its own, with more columns or a question.
             self.ctx.say("")
@@ -151,9 +163,11 @@ class PointsGrid(Grid):
 
     def delete(self) -> None:
         if len(rows := self.chosen()[0]):
+            column = max(self.currentIndex().column(), 0)
             self.clearSelection()
             self.rows.delete(rows)
-            self.setCurrentIndex(self.rows.index(self.rows.rowCount() - 1, 0))
+            after = self.rows.index(min(int(rows[0]), self.rows.rowCount() - 1), column)
+            self.selectionModel().setCurrentIndex(after, QItemSelectionModel.SelectionFlag.NoUpdate)
 
     def empty(self) -> None:
         """As in a spreadsheet, but whole rows go."""
@@ -230,12 +244,7 @@ class PointsGrid(Grid):
         menu.clear()
         menu.addAction("&Copy", self.copy)
         menu.addAction("&Paste", self.paste)
-        menu.addAction("&Rename column", partial(self.rename, self.currentIndex().column()))
-        menu.addAction("&Add a column", self.add_column)
-        if (name := rows.name(self.currentIndex().column())) in rows.points.other_names:
-            menu.addAction(
-                "Re&move column", partial(change_columns, self.ctx, "remove column", without_column, name)
-            )
+        self._offer_for_column(self.currentIndex().column())
         if len(chosen):
             menu.addAction("&Delete rows", self.delete)
             for text, test in (("Make &test points", 1), ("Make trai&ning points", 0)):
@@ -245,9 +254,22 @@ class PointsGrid(Grid):
             self.offer_levels(menu, at, partial(rows.fill, "class", chosen, at))
         menu.popup(event.globalPos())
 
+    def _offer_for_heading(self, at: QPoint) -> None:
+        self.menu.clear()
+        self._offer_for_column(self.horizontalHeader().logicalIndexAt(at))
+        self.menu.popup(self.horizontalHeader().mapToGlobal(at))
+
+    def _offer_for_column(self, column: int) -> None:
+        self.menu.addAction("&Rename column", partial(self.rename, column))
+        self.menu.addAction("&Add a column", self.add_column)
+        if (name := self.rows.name(column)) in self.rows.points.other_names:
+            remove = partial(change_columns, self.ctx, "remove column", without_column, name)
+            self.menu.addAction("Re&move column", remove)
+
     def _command(self, event: QKeyEvent) -> Callable[[], object] | None:
         commands = {
             Standard.Copy: self.copy,
+            Standard.Cut: self.cut,
             Standard.Paste: self.paste,
             Standard.SelectAll: self.selectAll,
         }
@@ -359,7 +381,7 @@ class _Typing(Cells):
         grid = self.grid
         row, column = grid.currentIndex().row(), grid.currentIndex().column()
         was_new = not grid.rows.is_point(row)
-        if grid.rows.type(row, column, text):
+        if grid.rows.type(np.array([row]), column, text):
             self.closeEditor.emit(editor, QAbstractItemDelegate.EndEditHint.NoHint)
             grid.move_on(key, row, column, was_new)
         else:

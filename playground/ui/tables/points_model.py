@@ -100,8 +100,8 @@ class PointsModel(QAbstractTableModel):
         self.ctx.say(" ".join(filter(None, [news, _news(old, self.points), self.ctx.message])))
         return True
 
-    def type(self, row: int, column: int, text: str) -> bool:
-        return self.write("typing", cells.typed, row, self.name(column), text, has_decimal_comma())
+    def type(self, rows: Array, column: int, text: str) -> bool:
+        return self.write("typing", cells.typed, rows, self.name(column), text, has_decimal_comma())
 
     def paste(self, row: int, column: int, text: str) -> None:
         try:
@@ -188,7 +188,7 @@ class PointsModel(QAbstractTableModel):
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if role != TICK:
-            return self.type(index.row(), index.column(), value)
+            return self.type(np.array([index.row()]), index.column(), value)
         self.fill("test point", np.array([index.row()]), self.test_column, float(value))
         return True
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -263,6 +265,8 @@ def test_any_keys_leave_whole_points(table, classify):
 
 def test_typed_and_pasted_points_are_marked_as_drawn_and_corrected_ones_are_not(table):
     ui, grid = table()
+    ui.ctx.set("data", replace(ui.data, source="From lab.csv."))
+    ui.settle()
     keys(ui, "4\t4\n")
     click(ui, grid, 2, 0)
     paste(ui, "5\t6\n7\t8\n9\t10\n")
@@ -418,3 +422,26 @@ def test_the_view_fits_points_that_are_typed_into_a_cleared_table(table):
     click(ui, grid, 0, 0)
     keys(ui, "0.1\t1\n0.8\t2\n")
     assert 0 < ui.board.x_axis.span[0] < 0.1 and 0.8 < ui.board.x_axis.span[1] < 1
+
+
+def test_a_table_that_is_typed_from_nothing_is_measurements_but_a_sketch_stays_one(table):
+    ui, grid = table()
+    ui.click("Clear")
+    click(ui, grid, 0, 0)
+    keys(ui, "1\t2\n3\t5\n")
+    assert ui.data.is_table and not ui.data.drawn.any() and ui.document.sheet.automatic == "network"
+    ui.click("Clear")
+    ui.draw((2, 3))
+    click(ui, grid, 1, 0)
+    keys(ui, "3\t5\n")
+    assert ui.data.drawn.tolist() == [True, True]
+
+
+def test_one_cell_fills_a_range_and_cut_empties_it(table):
+    ui, grid = table()
+    click(ui, grid, 0, 1)
+    ui.press("Shift+Down")
+    paste(ui, "9\n")
+    assert ui.data.y[:, 0].tolist() == [9, 9, 5]
+    ui.press("Ctrl+X")
+    assert ui.data.y[:, 0].tolist() == [5] and QApplication.clipboard().text() == "9\n9\n"

@@ -56,6 +56,7 @@ class _Diagnostics(NamedTuple):
     pattern: str = ""
     # Whether the rows are a formula's parameters, and not named after the user's columns.
     lettered: bool = False
+    x_log: bool = False
 
 
 _NOTHING = _Diagnostics([], [], (0, 1), (-1, 1), "")
@@ -68,7 +69,7 @@ def _row(fit: Fit, term: Term) -> tuple[str, ...]:
     return term.label, result(fit, term), "–", "–", "locked" if term.label in dict(fit.settings.fix) else "–"
 
 
-def _diagnostics(fit: Fit, data: Dataset, theme: Theme, normalised: bool) -> _Diagnostics:
+def _diagnostics(fit: Fit, data: Dataset, theme: Theme, normalised: bool, x_log: bool) -> _Diagnostics:
     shown = data
     if fit.rows_skipped:
         shown = data.rows(~np.isin(data.ids, data.training.ids[fit.left_out]))
@@ -92,7 +93,9 @@ def _diagnostics(fit: Fit, data: Dataset, theme: Theme, normalised: bool) -> _Di
     name += f" ({len(few):,} of the points)" if len(few) < len(shown) else ""
     rows = [_row(fit, term) for term in fit.terms]
     words = name, up, summary(fit), (_BIASED * bool(fit.settings.ridge) + fit.pattern_note).strip()
-    return _Diagnostics(rows, marks, span_of(x), usable(-reach, reach), *words, bool(fit.function.names()))
+    x_log = x_log and data.inputs == 1 and bool((x > 0).any())
+    across = Frame(x_log=True).around(few).x if x_log else span_of(x)
+    return _Diagnostics(rows, marks, across, usable(-reach, reach), *words, bool(fit.function.names()), x_log)
 
 
 def _with_normalised(document: Document, shown: bool) -> Document:
@@ -142,7 +145,8 @@ class Errors(View):
         self._normalised.setChecked(normalised)
         self._normalised.show()
         if solved and solved.fit and revealed(self.ctx):
-            self._judging.ask(_diagnostics, solved.fit, solved.data, self.theme, normalised)
+            x_log = self.ctx.document.sheet.frame.x_log
+            self._judging.ask(_diagnostics, solved.fit, solved.data, self.theme, normalised, x_log)
         else:
             self._judging.cancel()
             self._show_fit(_NOTHING)
@@ -196,7 +200,7 @@ class Errors(View):
         self.pattern.setText(judged.pattern)
         self.pattern.setVisible(bool(judged.pattern))
         self.residuals.notice("")
-        self.residuals.frame(judged.x, judged.y)
+        self.residuals.frame(judged.x, judged.y, judged.x_log)
         self.residuals.name_axes(judged.x_name, judged.y_name)
         self.residuals.draw("points", judged.marks, POINTS)
 
