@@ -48,6 +48,8 @@ class PointsGrid(Grid):
         super().__init__(ctx.theme, "Table of points", self.rows)
         self.setItemDelegate(_Typing(self))
         self.setIconSize(QSize(ctx.theme.px(12), ctx.theme.px(12)))
+        # A sliver of a number beside the row's own would be read as part of that.
+        self.setHorizontalScrollMode(Grid.ScrollMode.ScrollPerItem)
         trigger = Grid.EditTrigger
         self.setEditTriggers(trigger.AnyKeyPressed | trigger.DoubleClicked | trigger.EditKeyPressed)
         # Else headings run together, and a row's number into a column that is scrolled half away.
@@ -209,7 +211,7 @@ class PointsGrid(Grid):
             while rows.formula(place % width):
                 place += by
             row, column = divmod(max(place, 0), width)
-        elif key in _ENTER and was_new:
+        elif key in _ENTER and was_new and column in rows.needed:
             row += rows.gap(row) is None
             column = column if (gap := rows.gap(row)) is None else gap
         else:
@@ -306,7 +308,7 @@ class PointsGrid(Grid):
         if command := self._command(event):
             command()
         elif event.key() in _MOVES[:4]:
-            self.move_on(event.key(), current.row(), current.column(), not self.rows.is_point(current.row()))
+            self.move_on(event.key(), current.row(), current.column(), self.rows.is_new(current.row()))
         else:
             super().keyPressEvent(event)
 
@@ -380,7 +382,7 @@ class _Typing(Cells):
     def _finish(self, editor: QLineEdit, text: str, key: int) -> None:
         grid = self.grid
         row, column = grid.currentIndex().row(), grid.currentIndex().column()
-        was_new = not grid.rows.is_point(row)
+        was_new = grid.rows.is_new(row)
         if grid.rows.type(np.array([row]), column, text):
             self.closeEditor.emit(editor, QAbstractItemDelegate.EndEditHint.NoHint)
             grid.move_on(key, row, column, was_new)

@@ -73,6 +73,10 @@ class PointsModel(QAbstractTableModel):
     def is_point(self, row: int) -> bool:
         return 0 <= row < len(self.listing) and not self.listing.aside[row]
 
+    def is_new(self, row: int) -> bool:
+        """Whether it lies below every point."""
+        return not len(self.points) or bool(row > self.listing.point_rows[-1])
+
     def value(self, row: int, column: int) -> float:
         if row >= len(self.listing):
             return np.nan

@@ -445,3 +445,11 @@ def test_one_cell_fills_a_range_and_cut_empties_it(table):
     assert ui.data.y[:, 0].tolist() == [9, 9, 5]
     ui.press("Ctrl+X")
     assert ui.data.y[:, 0].tolist() == [5] and QApplication.clipboard().text() == "9\n9\n"
+
+
+def test_enter_stays_in_its_column_through_a_row_with_a_gap(growth):
+    ui, grid = growth
+    click(ui, grid, 0, 1)
+    keys(ui, "shade\nsun\nshade\nsun\nshade\n")
+    assert [grid.rows.index(row, 1).data() for row in range(5)] == ["shade", "sun"] * 2 + ["shade"]
+    assert ui.data.y[:, 0].tolist() == [1, 2, 4, 5]
