@@ -98,7 +98,8 @@ class PointsModel(QAbstractTableModel):
     def write(self, step: str, change: Callable[..., Document], *arguments: Any, news: str = "") -> bool:
         """One undo step. If it is refused, the status line says why."""
         old = self.ctx.document.data
-        if not self.ctx.edit(step, change, *arguments):
+        # A cell that was being typed when another table arrived is not meant for that one.
+        if _shape(old) != _shape(self.points) or not self.ctx.edit(step, change, *arguments):
             return False
         self.follow()
         self.ctx.say(" ".join(filter(None, [news, _news(old, self.points), self.ctx.message])))

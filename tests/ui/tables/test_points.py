@@ -453,3 +453,11 @@ def test_enter_stays_in_its_column_through_a_row_with_a_gap(growth):
     keys(ui, "shade\nsun\nshade\nsun\nshade\n")
     assert [grid.rows.index(row, 1).data() for row in range(5)] == ["shade", "sun"] * 2 + ["shade"]
     assert ui.data.y[:, 0].tolist() == [1, 2, 4, 5]
+
+
+def test_a_cell_that_is_being_typed_does_not_pass_to_other_data(table):
+    ui, _ = table()
+    keys(ui, "7")
+    ui.ctx.edit("open", edits.with_kind, "images")
+    ui.settle()
+    assert len(ui.session.done) == 1 and not ui.data.table.columns
