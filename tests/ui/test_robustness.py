@@ -220,3 +220,29 @@ for _ in range(2):
     env = {name: value for name, value in os.environ.items() if name not in hidden} | display
     result = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, timeout=60)
     assert (result.returncode, result.stdout.count("no display"), result.stderr) == (0, 2, "")
+
+
+FAULTY = """
+from playground.session.edits import first_document
+from playground.ui.app import application
+from playground.ui.window import Window
+
+application()
+window = Window(first_document())
+window.show()
+window.ctx.point(table_open=True)
+window.ctx.frame()
+rows = window.page.panels["table"].grid.rows
+rows.value = lambda row, column: ()[row]
+try:
+    rows.index(0, 0).data()
+except IndexError:
+    print("caught")
+del rows.value
+window.shut_down(keep=False)
+"""
+
+
+def test_an_error_of_the_interpreter_in_an_override_is_no_crash():
+    done = subprocess.run([sys.executable, "-c", FAULTY], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split()[:1]) == (0, ["caught"]), done.stderr[-2000:]

@@ -63,7 +63,7 @@ class PointsGrid(Grid):
         header.customContextMenuRequested.connect(self._offer_for_heading)
         self._renaming = 0
         self._name = Entry(
-            ctx, "Column name", lambda name: ctx.edit("rename", cells.renamed, self._renaming, name)
+            ctx, "Column name", lambda name: self.rows.write("rename", cells.renamed, self._renaming, name)
         )
         self._name.setParent(self)
         self._name.hide()
@@ -101,6 +101,10 @@ class PointsGrid(Grid):
             part.viewport().update()
 
     def _note_place(self) -> None:
+        # A name that is being typed was meant for the old columns.
+        self._name.setModified(False)
+        if self._name.hasFocus():
+            self.setFocus()
         self._place = self.currentIndex().row(), self.currentIndex().column(), self.rows.rowCount()
 
     def _return_to_place(self) -> None:
