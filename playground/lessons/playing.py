@@ -56,8 +56,9 @@ def solved(opened: Opening, train: bool = True) -> Document:
 
 def taken_up(now: Document, state: Document) -> Document:
     """That state as an edit of the present one: with its own weights, and at the present pace."""
-    sheet = state.sheet
-    return state.restarted(sheet.start).with_sheet(runs=sheet.runs).set("view.pace", now.view.pace)
+    sheet, hand = state.sheet, now.view.hand if state.view.hand.is_empty else state.view.hand
+    state = state.set("view.pace", now.view.pace).set("view.hand", hand)
+    return state.restarted(sheet.start).with_sheet(runs=sheet.runs)
 
 
 def filled(text: str, state: State) -> str:

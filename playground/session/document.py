@@ -18,6 +18,7 @@ from playground.data.calculating import settled
 from playground.data.choosing import Inputs, with_other_inputs
 from playground.data.dataset import Dataset
 from playground.data.frame import Frame
+from playground.data.images.hand import Hand
 from playground.network.explain.order import PassPosition
 from playground.network.model import Network
 from playground.network.settings import NetworkSettings
@@ -152,6 +153,7 @@ class View(Struct, frozen=True, forbid_unknown_fields=True):
     mode: str = ""
     log_loss: bool = True
     pace: Annotated[int, Meta(ge=0, le=FULL_PACE)] = DEFAULT_PACE
+    hand: Hand = Hand()
 
 
 class Exploration(Struct, frozen=True, forbid_unknown_fields=True):

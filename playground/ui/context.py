@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
@@ -16,9 +17,9 @@ from shiboken6 import isValid
 from playground.core.errors import InputError
 from playground.core.keys import own_keys
 from playground.core.numbers import counted
-from playground.data.dataset import Array
+from playground.data.dataset import Array, Dataset
+from playground.data.images.hand import Hand, Strokes
 from playground.data.images.sets import own_gone
-from playground.labs.images.hand import Hand
 from playground.scene.theme import Theme
 from playground.session.document import Document, pin_numbers
 from playground.session.pace import FULL_PACE
@@ -56,9 +57,11 @@ class Pointer:
     # Rows of the open data.
     selection: Array = field(default_factory=lambda: np.empty(0, np.intp))
     dragging: bool = False
-    hand: Hand = field(default_factory=Hand)
+    # A drawing while its last stroke goes on, and what was wiped to leave the pad empty.
+    drawing: Hand | None = None
+    wiped: Strokes = ()
     # The latest undo step when the pad was last used, which tells when it is the pad's turn to be undone.
-    pad_after: object = None
+    pad_after: object = False
     maximised: str = ""
     # The panels that a lesson's step gives the stage to; all of them if there are none.
     staged: tuple[str, ...] = ()
@@ -130,6 +133,8 @@ class Context(QObject):
         if count := own_gone(before.data, document.data):
             them = "it" if count == 1 else "them"
             news.append(f"That closed {counted(count, 'picture')} of your own. Undo brings {them} back.")
+        if _replaces_own_points(before.data, document.data):
+            news.append(f"That closed your own {counted(len(before.data), 'point')}. Undo brings them back.")
         kept = {pin.number for pin in document.sheet.pins}
         gone = [pin for pin in before.pins if pin.number not in kept]
         if gone and document.data is not before.data:
@@ -149,32 +154,45 @@ class Context(QObject):
         return self.session.done[-1] if self.session.done else None
 
     @property
+    def hand(self) -> Hand:
+        return self.pointer.drawing or self.document.view.hand
+
+    def hold(self, hand: Hand) -> None:
+        """It is saved with the view. The status line is left alone."""
+        self.session.edit(replace(self.document, view=replace(self.document.view, hand=hand)), "")
+        self.point(drawing=None, wiped=())
+
+    @property
     def pad_step(self) -> str:
         """What was done on the pad since the document's latest step, if anything."""
-        hand = self.pointer.hand
         if not self.document.data.raster or self.pointer.pad_after is not self._last_step:
             return ""
-        return "wipe" if hand.wiped else "stroke" if hand.strokes else ""
+        return "wipe" if self.pointer.wiped else "stroke" if self.hand.strokes else ""
 
-    def use_pad(self, hand: Hand) -> None:
-        self.point(hand=hand, pad_after=self._last_step)
+    def draw(self, strokes: Strokes) -> None:
+        """Until the stroke ends, the controls are spared a new document for each move."""
+        self.point(drawing=Hand(strokes, None, self.hand.centred), wiped=(), pad_after=self._last_step)
+
+    def end_stroke(self) -> None:
+        if self.pointer.drawing:
+            self.hold(self.pointer.drawing)
 
     def wipe(self) -> None:
-        hand = self.pointer.hand
-        if hand.strokes or hand.picture is not None:
-            self.use_pad(Hand(centred=hand.centred, wiped=hand.strokes))
+        if not (hand := self.hand).is_empty:
+            self.hold(Hand(centred=hand.centred))
+            self.point(wiped=hand.strokes, pad_after=self._last_step)
 
     def undo(self) -> None:
-        """The pad is no part of the document, so its wipes and strokes are taken back here."""
+        """The pad has no undo steps, so its wipes and strokes are taken back here."""
         if self.pad_step:
-            hand = self.pointer.hand
-            self.point(hand=Hand(hand.wiped or hand.strokes[:-1], centred=hand.centred))
+            self.hold(Hand(self.pointer.wiped or self.hand.strokes[:-1], centred=self.hand.centred))
         else:
             self.command(self.session.undo)
 
     def let_go(self) -> None:
         """End a drag whose widget has gone, and so will never hear of the release."""
         self.session.end_gesture()
+        self.end_stroke()
         self.point(dragging=False, place=None)
 
     def _end_idle_gesture(self) -> None:
@@ -329,6 +347,12 @@ class Context(QObject):
         wait = max(round((self._last_frame + interval - perf_counter()) * 1000), 0)
         if not self._timer.isActive() or wait < self._timer.remainingTime():
             self._timer.start(wait)
+
+
+def _replaces_own_points(old: Dataset, new: Dataset) -> bool:
+    """Typed or drawn ones, which no file holds."""
+    own = len(old) > 1 and not (old.recipe or old.source or old.raster)
+    return bool(own and len(new) and not new.is_split_like(old) and not new.includes(old.ids))
 
 
 def _attempt(action: Callable[..., object], *arguments: object) -> bool:

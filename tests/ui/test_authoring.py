@@ -221,7 +221,9 @@ def test_a_recording_that_misses_the_goal_or_breaks_a_lock_is_refused(ui):
     assert "is met" in ui.find("Recording").value
     ui.draw((0, 2))
     press(ui, "Keep")
-    assert ui.find("Recording").value == "You have changed what is locked: Points."
+    assert (
+        ui.find("Recording").value == "You have changed what is locked: Points. The locks are under Limits."
+    )
     press(ui, "Cancel")
     assert (degree(ui), len(ui.data), editor(ui).slot.is_solved) == (1, len(line().data), False)
 

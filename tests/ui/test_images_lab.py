@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from playground.data.images import sets
 from playground.files import project
 from playground.files.exports import EXPORTS
+from playground.lessons.library import VERSION, Lesson, Question, Step
 from playground.scene.marks import Dots, Label
 from playground.session import edits
 from playground.ui.labs.images import easel
@@ -252,13 +253,13 @@ def test_the_label_follows_its_name(shapes):
 def test_undo_brings_back_a_wiped_pad_in_its_turn(shapes):
     ui = shapes
     draw(ui, SHAPES["cross"])
-    strokes = ui.ctx.pointer.hand.strokes
+    strokes = ui.ctx.hand.strokes
     ui.click("Wipe")
     ui.type("Class names", "ring, cross, star")
     ui.press("Ctrl+Z")
     assert ui.data.classes[0] == "circle" and ui.lab.pad_card.pad.held is None
     ui.press("Ctrl+Z")
-    assert ui.ctx.pointer.hand.strokes == strokes and ui.lab.pad_card.pad.held and len(ui.data) == 30
+    assert ui.ctx.hand.strokes == strokes and ui.lab.pad_card.pad.held and len(ui.data) == 30
 
 
 def test_the_loss_chart_says_when_it_is_of_a_sample(digits):
@@ -340,9 +341,33 @@ def test_undo_takes_back_strokes_and_then_leaves_the_tab_with_its_trained_networ
     draw(ui, SHAPES["cross"])
     for left in (1, 0):
         ui.press("Ctrl+Z", ui.window)
-        assert (len(ui.ctx.pointer.hand.strokes), ui.document.kind) == (left, "images")
+        assert (len(ui.ctx.hand.strokes), ui.document.kind) == (left, "images")
     while ui.session.done:
         ui.press("Ctrl+Z", ui.window)
     assert ui.document.kind == "curve"
     ui.click("Images")
     np.testing.assert_array_equal(ui.now.network.flat(), weights)
+
+
+def test_the_drawing_is_saved_and_goes_into_a_lesson_step(digits):
+    draw(digits, DIGITS[7])
+    strokes = digits.ctx.hand.strokes
+    assert strokes and project.decode(project.encode(digits.document)).view.hand.strokes == strokes
+    digits.pick(digits.window.menus.menus["Lessons"], "&Write your own lesson")
+    digits.window.authoring.editor.preview()
+    digits.until(lambda: digits.window.lessons.lesson is not None)
+    digits.settle()
+    assert digits.ctx.hand.strokes == strokes and digits.lab.pad_card.pad.held is not None
+
+
+def test_meeting_a_goal_leaves_the_students_drawing_on_the_pad(shapes):
+    ask = Question("Why?")
+    step = Step("Train", goal=("epoch >= 1",), ask=ask, project=project.encode(shapes.document).decode())
+    shapes.window.lessons.play(Lesson(VERSION, "Shapes", (step,)), 0)
+    shapes.until(lambda: shapes.window.lessons.visit is not None)
+    shapes.settle()
+    draw(shapes, DIGITS[1])
+    strokes = shapes.ctx.hand.strokes
+    shapes.ctx.command(shapes.session.play)
+    shapes.until(lambda: shapes.window.lessons.visit.attempt.met)
+    assert strokes and shapes.ctx.hand.strokes == strokes

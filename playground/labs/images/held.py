@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.data.dataset import Array, Dataset
+from playground.data.images.hand import Hand
 from playground.data.images.preparing import drawn, prepared
-from playground.labs.images.hand import Hand
 from playground.network.explain.pixels import pixel_gradient, pushed
 from playground.network.model import Network, Trace
 

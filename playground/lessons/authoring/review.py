@@ -68,7 +68,7 @@ def _plain(fault: str, state: State | None) -> str:
 def shortfall(step: Step, start: Document, state: State) -> str:
     """Why a state is no solution of a step, or nothing."""
     if lock := broken(step.locks, start, state.document):
-        return f"You have changed what is locked: {lock}."
+        return f"You have changed what is locked: {lock}. The locks are under Limits."
     try:
         missed = next((each for each in step.goal if not holds(each, state)), None)
     except InputError as error:

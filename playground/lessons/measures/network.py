@@ -11,7 +11,7 @@ from playground.core.errors import InputError
 from playground.core.notation import Latex
 from playground.data import metrics, presets
 from playground.data.dataset import Array, Dataset
-from playground.labs.images.hand import Hand
+from playground.data.images.hand import Hand
 from playground.labs.images.held import first_picture, held, push
 from playground.labs.network.portraits import ailments
 from playground.lessons.measures.state import Measure, State

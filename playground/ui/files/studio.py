@@ -7,7 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QPushButton, QToolButton, QWidget
 
-from playground.labs.images.hand import Hand
+from playground.data.images.hand import Hand
 from playground.labs.images.held import first_picture
 from playground.scene.theme import Theme
 from playground.session.document import Document
@@ -72,7 +72,8 @@ class Studio(QWidget):
         self.ctx = Context(_Session(document), theme, self)
         # No controls are offered, which leaves the pictures all the room.
         self.ctx.allowed = frozenset({"regression.formula"})
-        self.ctx.pointer.hand = Hand(picture=first_picture(document.data))
+        if document.data.raster and self.ctx.hand.is_empty:
+            self.ctx.hold(Hand(picture=first_picture(document.data)))
         self.lab = build(stage_of(document), self.ctx)
         self.lab.side.setParent(self)
         self.lab.side.hide()

@@ -12,7 +12,6 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu
 
 from playground.core.errors import InputError
-from playground.labs.images.hand import Hand
 from playground.lessons.library import Lesson, find, shipped
 from playground.lessons.locks import LOCKS, broken
 from playground.session.document import Document, substance
@@ -299,7 +298,7 @@ class Lessons:
         name = next((name for name, each in shipped().items() if each is study.lesson), None)
         if name and self._settings is not None:
             self._settings.setValue("lesson", name)
-        self.ctx.point(panel="", table_open=False, selection=self.ctx.pointer.selection[:0], hand=Hand())
+        self.ctx.point(panel="", table_open=False, selection=self.ctx.pointer.selection[:0], wiped=())
         self.set_stage()
         self.ctx.say("")
         self._window.setFocus()

@@ -4,7 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from playground.labs.images.hand import Hand
+import numpy as np
+
+from playground.data.dataset import Dataset
+from playground.data.images.hand import Hand
 from playground.lessons.answers import Attempt
 from playground.lessons.playing import taken_up
 from playground.lessons.standing import Standing, answered, shown_answer, shown_solution, standing, trains
@@ -133,7 +136,7 @@ class Tutor:
     def _take_standing(self, study: Study, visit: Visit, now: Standing) -> None:
         step, was = visit.opening.step, visit.standing
         if now.attempt.met and not visit.attempt.met and step.goal and step.ask:
-            self._stop_at(now.attempt.met)
+            self._stop_at(now.attempt.met, visit.opening.document.data)
         done, was_done = now.success is not None, was is not None and was.success is not None
         if done and not was_done and study.ticks:
             visit.untick = study.ticks.add(study.lesson, visit.opening.place, now.attempt)
@@ -143,12 +146,16 @@ class Tutor:
         if was is None or was[2:] != now[2:]:
             self.ctx.wake()
 
-    def _stop_at(self, met: Document) -> None:
+    def _stop_at(self, met: Document, given: Dataset) -> None:
         """The question is about that moment, so training goes back to it."""
         session, then = self.ctx.session, met.sheet.start
-        if met.data.raster and met.data.drawn.any():
+        if (
+            met.data.raster
+            and self.ctx.hand.is_empty
+            and len(added := np.setdiff1d(met.data.ids, given.ids, True))
+        ):
             # Adding a drawing has wiped it from the pad.
-            self.ctx.point(hand=Hand(picture=int(met.data.ids[met.data.drawn][-1])))
+            self.ctx.hold(Hand(picture=int(added[-1]), centred=self.ctx.hand.centred))
         if (
             session.run.playing
             and then

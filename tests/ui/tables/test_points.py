@@ -461,3 +461,11 @@ def test_a_cell_that_is_being_typed_does_not_pass_to_other_data(table):
     ui.ctx.edit("open", edits.with_kind, "images")
     ui.settle()
     assert len(ui.session.done) == 1 and not ui.data.table.columns
+
+
+def test_other_data_says_that_it_has_closed_typed_points(table):
+    ui, _ = table()
+    ui.ctx.edit("preset", edits.with_preset, "line")
+    assert "closed your own 3 points" in ui.ctx.message
+    ui.ctx.edit("preset", edits.with_preset, "power")
+    assert not ui.ctx.message

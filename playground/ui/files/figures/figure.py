@@ -71,7 +71,7 @@ class Figure:
         studio.ctx.refusal = lambda _: "A figure changes nothing."
         if original:
             ctx, session = studio.ctx, original.ctx.session
-            ctx.pointer.hand = original.ctx.pointer.hand
+            ctx.hold(original.ctx.hand)
             ctx.session.validator.latest = session.validator.latest
             ctx.session.ranker.latest = session.ranker.latest
         studio.resize(1100, 700)

@@ -134,7 +134,7 @@ class Pictures(Easel):
         for box, at, own in zip(self.boxes, self.rows, pixels, strict=False):
             true, read = data.labels[at], self.read.chances[at].argmax()
             shown = self.picture(painter, box, own, theme.line if true == read else theme.danger)
-            if data.ids[at] == self.ctx.pointer.hand.picture:
+            if data.ids[at] == self.ctx.hand.picture:
                 self.outline(painter, shown, theme.accent, 2.5)
             parts = [data.classes[true]] + [f"→ {data.classes[read]}"] * int(true != read)
             width, ink = max(box.width() + 4, words), theme.muted if true == read else theme.danger

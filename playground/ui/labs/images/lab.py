@@ -92,13 +92,13 @@ class ImagesLab(TrainingLab):
         if progress is None or ctx.document.sheet.sweep or data.raster is None:
             return
         now, stepping = progress.checkpoint, ctx.document.view.mode == "steps"
-        if self._stepping.changed(stepping) and stepping and held(ctx.pointer.hand, data) is None:
+        if self._stepping.changed(stepping) and stepping and held(ctx.hand, data) is None:
             take(ctx, first_picture(data))
-        if self._holding.changed(ctx.pointer.hand, data):
-            self.held = held(ctx.pointer.hand, data)
-        if self._marked.changed(ctx.pointer.hand.picture):
+        if self._holding.changed(ctx.hand, data):
+            self.held = held(ctx.hand, data)
+        if self._marked.changed(ctx.hand.picture):
             self.inspector.update()
-        if self._lit.changed(now.network, data, self.held, ctx.pointer.hand, ctx.pointer.label):
+        if self._lit.changed(now.network, data, self.held, ctx.hand, ctx.pointer.label):
             # One picture is quicker to read than to send to the worker, and so shows in this frame.
             x = None if self.held is None else data.raster.inputs(self.held.levels)[None]
             self._z = [] if x is None else [each[:, 0] for each in now.network.layer_outputs(x)[1][1:]]

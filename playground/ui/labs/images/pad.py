@@ -3,14 +3,15 @@
 from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap
+from PySide6.QtGui import QColor, QHideEvent, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from playground.data.dataset import Array
+from playground.data.images.hand import Hand, Strokes
 from playground.data.images.preparing import PEN, Stroke
 from playground.labs.images import edits
-from playground.labs.images.hand import Hand
 from playground.labs.images.held import Held
 from playground.labs.images.tiles import inked
 from playground.session.queries import Memo
@@ -24,7 +25,7 @@ from playground.ui.widgets.inputs import Choice, Switch
 
 def take(ctx: Context, picture: int | None = None) -> None:
     """Put one of the data's pictures in hand, or nothing."""
-    ctx.point(hand=Hand(picture=picture, centred=ctx.pointer.hand.centred))
+    ctx.hold(Hand(picture=picture, centred=ctx.hand.centred))
 
 
 class Pad(Easel):
@@ -58,21 +59,26 @@ class Pad(Easel):
         elif event.button() == Qt.MouseButton.LeftButton:
             self.drawing = True
             self.ctx.say("")
-            self._add(event, (*self.ctx.pointer.hand.strokes, ()))
+            self._add(event, (*self.ctx.hand.strokes, ()))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         over = self.paper.contains(event.position())
         self.setCursor(Qt.CursorShape.CrossCursor if over else Qt.CursorShape.ArrowCursor)
         if self.drawing and event.buttons() & Qt.MouseButton.LeftButton:
-            self._add(event, self.ctx.pointer.hand.strokes or ((),))
+            self._add(event, self.ctx.hand.strokes or ((),))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.drawing = False
+        self.ctx.end_stroke()
 
-    def _add(self, event: QMouseEvent, strokes: tuple[tuple[tuple[float, float], ...], ...]) -> None:
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.drawing = False
+        self.ctx.end_stroke()
+
+    def _add(self, event: QMouseEvent, strokes: Strokes) -> None:
         at = (event.position() - self.paper.topLeft()) / self.paper.width()
         x, y = np.clip([at.x(), at.y()], PEN / 2, 1 - PEN / 2).tolist()
-        self.ctx.use_pad(Hand((*strokes[:-1], (*strokes[-1], (x, y))), None, self.ctx.pointer.hand.centred))
+        self.ctx.draw((*strokes[:-1], (*strokes[-1], (x, y))))
 
     def _draw_lines(self, painter: QPainter, lines: list[Stroke]) -> None:
         paper = self.paper
@@ -84,7 +90,7 @@ class Pad(Easel):
 
     def _draw_strokes(self, painter: QPainter) -> None:
         """On screen only new lines are drawn, since a wide pen is slow."""
-        strokes, scale = self.ctx.pointer.hand.strokes, density(painter)
+        strokes, scale = self.ctx.hand.strokes, density(painter)
         lines: list[Stroke] = [line for each in strokes for line in pairwise((each[0], *each))]
         if not draws_pixels(painter):
             return self._draw_lines(painter, lines)
@@ -131,9 +137,7 @@ class Pad(Easel):
 class PadCard(Card):
     def __init__(self, ctx: Context) -> None:
         self.pad = Pad(ctx)
-        self.centring = Switch(
-            ctx, "Crop and centre", lambda on: ctx.point(hand=ctx.pointer.hand._replace(centred=on))
-        )
+        self.centring = Switch(ctx, "Crop and centre", lambda on: ctx.hold(replace(ctx.hand, centred=on)))
         self.label = Choice("Label", lambda label: ctx.point(label=label))
         self.label.setMinimumWidth(ctx.theme.px(76))
         self.add = button(ctx, "Add as", "", self._add, "plus")
@@ -151,7 +155,7 @@ class PadCard(Card):
         self.pad.put(held, chances, classes)
         taken = held is not None and held.label is not None
         self.label.put(list(enumerate(classes)), self._label())
-        self.centring.setChecked(ctx.pointer.hand.centred)
+        self.centring.setChecked(ctx.hand.centred)
         for widget, usable, hint, reason in (
             (self.add, held, "Add the drawing to the training pictures, with this label.", "Draw first."),
             (self.wipe, held, "Empty the pad. A right-click on it does so too.", "The pad is empty."),
@@ -187,4 +191,4 @@ class PadCard(Card):
                 self.ctx.say(f"{untested} Move the Test slider to hold some out.")
 
     def _remove(self) -> None:
-        self.ctx.edit("remove picture", edits.without_picture, self.ctx.pointer.hand.picture)
+        self.ctx.edit("remove picture", edits.without_picture, self.ctx.hand.picture)

@@ -161,7 +161,9 @@ class LossCard(Card):
         plot, theme = self.plot, self.ctx.theme
         self.log.setChecked(document.view.log_loss)
         pins = with_losses(document.sheet.shown_pins) if "pins" in document.view.overlays else ()
-        if progress is None or not self._drawn.changed(progress, pins, document.view, plot.area, self._hover):
+        if progress is None or not self._drawn.changed(
+            progress, pins, document.view.log_loss, plot.area, self._hover
+        ):
             return
         history, now = progress.history, progress.checkpoint
         drawn = progress.curve()
@@ -181,6 +183,7 @@ class LossCard(Card):
             growing(last),
             decades(losses, ends=np.r_[train[:1], now.train_loss or 0]) if log else growing(highest, 0),
             y_log=log,
+            y_zero=bool((losses == 0).any()),
             whole_x=True,
         )
         width = plot.area.width()

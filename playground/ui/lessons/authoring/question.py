@@ -28,7 +28,9 @@ _KINDS = [
 
 def _accepts(subject: str, state: State) -> str:
     within, _, number = subject.partition(" ")
-    return accepted(Question("", number, within=float(within)), state)
+    sentence = accepted(Question("", number, within=float(within)), state)
+    moves = " That is as things stand: the range follows each student's own value."
+    return sentence + moves * bool(sentence.startswith("Accepts") and vocabulary.multiple(number)[1])
 
 
 class QuestionPage(Page):

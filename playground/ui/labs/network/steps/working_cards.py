@@ -158,11 +158,11 @@ class StepCard(Card):
 
     def _apply(self) -> None:
         ctx, progress = self.ctx, self._run.progress
-        if progress and self.scene and ctx.edit("update", edits.with_update, progress):
-            before, after = (
-                short(loss, 6) for loss in (self.scene.traced.trace.loss, self.scene.traced.loss_after)
-            )
-            ctx.say(f"Updated. This point's loss went from {before} to {after}.")
+        if progress and (scene := self.scene) and ctx.edit("update", edits.with_update, progress):
+            before, after = (short(loss, 6) for loss in (scene.traced.trace.loss, scene.traced.loss_after))
+            # A rate or point that was entered by this very click has not been worked through yet.
+            known = (scene.walk.rate, scene.walk.point) == (ctx.document.walk.rate, ctx.document.walk.point)
+            ctx.say("Updated." + f" This point's loss went from {before} to {after}." * known)
 
     def _copy(self, markup: Markup) -> None:
         if self.scene:

@@ -108,7 +108,7 @@ class LossesCard(Card):
 
     def _draw(self, found: Curves) -> None:
         self.curves, plot = found, self.plot
-        plot.frame(found.x, found.y, y_log=found.log, whole_x=True)
+        plot.frame(found.x, found.y, y_log=found.log, whole_x=True, y_zero=bool((found.losses == 0).any()))
         plot.draw("curves", found.marks)
         self._draw_ghosts()
 
