@@ -54,3 +54,6 @@ def test_held_out_points_can_be_named_as_validation(launch):
     user = launch(perform(first_document(), {"show": ["validation"]}))
     assert user.lab.figures.rows[0] == ("Result", "train", "validation")
     assert [name for name, _ in user.lab.loss.key] == ["train", "validation"]
+    user.ctx.edit("show", perform, {"hide": ["validation"]})
+    user.settle()
+    assert [name for name, _ in user.lab.loss.key] == ["train", "test"]

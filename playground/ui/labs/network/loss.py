@@ -161,9 +161,8 @@ class LossCard(Card):
         plot, theme = self.plot, self.ctx.theme
         self.log.setChecked(document.view.log_loss)
         pins = with_losses(document.sheet.shown_pins) if "pins" in document.view.overlays else ()
-        if progress is None or not self._drawn.changed(
-            progress, pins, document.view.log_loss, plot.area, self._hover
-        ):
+        log, held_out = document.view.log_loss, held_out_name(document)
+        if progress is None or not self._drawn.changed(progress, pins, log, held_out, plot.area, self._hover):
             return
         history, now = progress.history, progress.checkpoint
         drawn = progress.curve()
@@ -176,7 +175,6 @@ class LossCard(Card):
             drawn = np.vstack([drawn[: len(history.epochs)], present])
         last = max(ceil(place), *(past.epochs.max(initial=0) for past in (history, *pasts)))
         losses = np.concatenate([train, test, *(past.train for past in pasts)])
-        log = document.view.log_loss
         highest = losses[np.isfinite(losses)].max(initial=0)
         plot.name_axes("epoch", "E/N on a sample" if progress.sampled else "E/N")
         plot.frame(
@@ -200,9 +198,7 @@ class LossCard(Card):
             plot.draw("ghosts", ghost_losses(pins, document, theme, width), CACHED)
             self.pin_key.put(pin_key(pins, document, theme))
         self.timeline.put(now.epoch, int(epochs.max(initial=0)))
-        self.key = [("train", theme.accent)] + [(held_out_name(document), theme.muted)] * (
-            bool(np.isfinite(test).any())
-        )
+        self.key = [("train", theme.accent)] + [(held_out, theme.muted)] * (bool(np.isfinite(test).any()))
         self._legend.put(self.key)
         self.best.setEnabled(history.best is not None)
         why_not = "" if history.best else " It needs test points and some training."
