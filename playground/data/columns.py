@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from playground.core import limits
 
+_COUNTERS = {"index", "number", "reading", "row", "run", "sample", "trial"}
+
 
 def fold(text: str) -> str:
     """What is left of a name once letter case, spacing and Unicode form are set aside."""
@@ -23,6 +25,15 @@ def label_key(label: str) -> str:
     """Equal for spellings of one label. Letter case is all that tells genotypes such as Aa and aa apart."""
     key = fold(label).removesuffix(".")
     return label if re.fullmatch(r"(?:([a-z])/?\1 ?)+", key) else key
+
+
+def is_identifier(name: str, values: NDArray[Any]) -> bool:
+    """Numbers that only name or count the rows. In a sorted table, they would give the target away."""
+    words = re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    if "id" in words[:1] + words[-1:]:
+        return np.array_equal(values, values.round(), equal_nan=True)
+    counter = bool(words) and (set(words) <= _COUNTERS or words[-1] in ("#", "no", "nr"))
+    return counter and bool((np.diff(values) == 1).all())
 
 
 def in_order(levels: Sequence[str], exactly: bool = False) -> list[str]:

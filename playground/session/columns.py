@@ -13,7 +13,7 @@ from playground.core.errors import InputError
 from playground.data.asking import as_typed, typed_point
 from playground.data.calculating import definition, made_from, recalculated, with_calculated
 from playground.data.choosing import Inputs, chosen, latest_first, tests_last
-from playground.data.columns import WholeTable
+from playground.data.columns import WholeTable, is_identifier
 from playground.data.dataset import Dataset
 from playground.data.listing import whole
 from playground.regression.models import models_for
@@ -119,10 +119,16 @@ def number_columns(data: Dataset) -> list[str]:
     return [n for n in data.names if not (data.levels(n) or n in data.y_names or n in doubted)]
 
 
+def measurements(data: Dataset) -> list[str]:
+    """The columns of numbers that are no identifiers."""
+    identifiers = {each.name for each in data.table.columns if is_identifier(each.name, each.values)}
+    return [name for name in number_columns(data) if name not in identifiers]
+
+
 def with_every_number(document: Document) -> Document:
     """Every column of numbers as an input or, if they all are, only the first."""
     data = document.data
-    more = [name for name in number_columns(data) if name not in data.input_columns]
+    more = [name for name in measurements(data) if name not in data.input_columns]
     return with_inputs(document, [*data.input_columns, *more] if more else list(data.input_columns)[:1])
 
 

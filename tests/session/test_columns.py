@@ -168,3 +168,8 @@ def test_uncertainties_go_with_their_column(sigma):
     assert columns.without_column(document, "place").sheet.regression.sigma == sigma
     assert not columns.without_column(document, "err").sheet.regression.sigma
     assert not edits.cleared(document).sheet.regression.sigma
+
+
+def test_every_number_leaves_out_an_identifier():
+    document = opened("Id,T,err,L\n4,1,0.1,3\n9,2,0.2,5\n11,3,0.1,8\n")
+    assert columns.with_every_number(document).data.x_names == ("T", "err")

@@ -18,7 +18,7 @@ from playground.files.tables import (
     select,
     suggest,
 )
-from playground.files.tables.selection import quantities
+from playground.files.tables.selection import measurements
 
 SHOWN_ROWS = 200
 _NO_ROLES, _NO_FRAME = Roles((), (), False), Frame()
@@ -118,7 +118,7 @@ def toggled(roles: Roles, position: int, role: str) -> Roles:
 
 def with_all_inputs(table: Table, roles: Roles) -> Roles:
     """Ticks every free column of numbers or dates as an input, or clears the inputs if all are ticked."""
-    usable = set(quantities(table))
+    usable = set(measurements(table))
     free = tuple(j for j, c in enumerate(table.columns, 1) if c in usable and j not in roles.y)
     return roles._replace(x=() if set(free) <= set(roles.x) else tuple(dict.fromkeys((*roles.x, *free))))
 

@@ -14,7 +14,7 @@ from playground.core.numbers import counted
 from playground.data import choosing
 from playground.data import columns as kept
 from playground.data.calculating import made_from, sources
-from playground.data.columns import fold
+from playground.data.columns import fold, is_identifier
 from playground.data.dataset import Array, Dataset
 from playground.data.formula import calculated
 from playground.data.formula.names import split_loosely
@@ -27,7 +27,6 @@ from playground.files.tables.table import MOST_LABELS, Column, Table
 # Each column is a name, or a position from 1.
 Columns = Sequence[str | int]
 _TARGETS = ("target", "label", "class")
-_COUNTERS = ("#", "id", "index", "no", "nr", "reading", "row", "run", "sample", "trial")
 
 
 @dataclass(frozen=True)
@@ -203,9 +202,7 @@ def suggest(table: Table, classes: bool = True) -> Roles:
         x_at, y_at = (tuple(table.columns.index(column) + 1 for column in chosen) for chosen in (x, y))
         return Roles(x_at, y_at, classify)
 
-    numeric = quantities(table)
-    if len(numeric) > 2 and _only_counts_rows(numeric[0]):
-        numeric.pop(0)
+    numeric = measurements(table)
     x, y, z = ([column for column in table.named(name)[:1] if column in numeric] for name in "xyz")
     for target in (c for name in _TARGETS for c in table.named(name) if c.kind in ("number", "text")):
         inputs = [column for column in numeric if column is not target]
@@ -226,10 +223,6 @@ def suggest(table: Table, classes: bool = True) -> Roles:
     return roles(numeric[:1], numeric[1:2])
 
 
-def _only_counts_rows(column: Column) -> bool:
-    return column.name.lower().rstrip(".") in _COUNTERS and bool((np.diff(column.values) == 1).all())
-
-
 def _looks_like_classes(column: Column) -> bool:
     if column.kind == "text":
         return 2 <= len(column.labels) <= min(limits.CLASSES, len(column.values) // 2)
@@ -238,7 +231,14 @@ def _looks_like_classes(column: Column) -> bool:
     return 0 < len(found) <= min(limits.CLASSES, len(column.values) - 1) and not (found % 1).any()
 
 
-def quantities(table: Table) -> list[Column]:
+def measurements(table: Table) -> list[Column]:
+    """The quantities without identifiers, unless those are needed to make a pair."""
+    numeric = _quantities(table)
+    measured = [each for each in numeric if not is_identifier(each.name, each.values)]
+    return measured if len(measured) > 1 else numeric
+
+
+def _quantities(table: Table) -> list[Column]:
     """Columns of numbers or dates, but not the unnamed row numbers that R and pandas write."""
     numeric = [column for column in table.columns if column.kind in ("number", "date")]
     first = table.columns[0]
@@ -256,7 +256,7 @@ def _choose(
     inputs, targets = ([table.column(which) for which in ([c] if isinstance(c, str) else c)] for c in (x, y))
     if inputs and targets:
         return inputs, targets
-    free = [column for column in quantities(table) if column not in inputs + targets]
+    free = [column for column in _quantities(table) if column not in inputs + targets]
     # A calculated target would be given away by the columns that it is made from.
     given_away = {n for c in targets if c.formula for n in sources(c.formula, table.names)}
     free = [column for column in free if column.name not in given_away]

@@ -200,7 +200,7 @@ def fill(form: Form) -> None:
     def show_count(document: Document) -> None:
         data = document.data
         if counted_for.changed(data.table, data.x_names):
-            numbers = columns.number_columns(data)
+            numbers = columns.measurements(data)
             count.put(f"{len(data.input_columns):,}")
             every.setVisible(len(data.names) > _MOST_ROWS + 1)
             every.setText("Only one" if set(numbers) <= set(data.input_columns) else "Tick all")

@@ -15,7 +15,8 @@ from playground.files.tables import (
     select,
     suggest,
 )
-from playground.files.tables.selection import model_inputs
+from playground.files.tables.draft import with_all_inputs
+from playground.files.tables.selection import Roles, model_inputs
 
 
 def read(text, **options):
@@ -237,6 +238,27 @@ def test_a_model_keeps_its_unit(text):
 )
 def test_a_target_is_preselected_by_its_name(text, roles):
     assert suggest(read(text)) == roles
+
+
+@pytest.mark.parametrize("name", ["Id", "plot id", "PassengerId", "ID_code", "Sample no.", "Run number", "#"])
+def test_an_identifier_is_never_ticked_for_the_user(name):
+    table = read(f"a,{name},b,label | 1,7,2,u | 2,8,3,v | 3,9,5,u | 5,10,1,v")
+    assert suggest(table) == ((1, 3), (4,), True)
+    assert with_all_inputs(table, Roles((1,), (4,), True)).x == (1, 3)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "acid,a,b | 1,2,3 | 2,5,4",
+        "Atomic number,a,b | 1,2,3 | 2,5,4",
+        "NO,a,b | 4,2,3 | 9,5,4",
+        "ID (mm),a,b | 1.5,2,3 | 2,5,4",
+        "id,a | 1,2 | 2,5",
+    ],
+)
+def test_a_quantity_is_not_taken_for_an_identifier(text):
+    assert suggest(read(text)) == ((1,), (2,), False)
 
 
 PUPILS = np.random.default_rng(3).uniform(10, 90, (9, 2)).round(1)
