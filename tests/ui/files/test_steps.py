@@ -4,6 +4,7 @@ import pytest
 
 from playground.files import project
 from playground.lessons import answers
+from playground.session import budget
 from tests.files.work import contents
 
 
@@ -63,14 +64,16 @@ def test_a_step_keeps_its_weights_and_its_undo(ui, lesson, way):
     assert len(ui.data) == 80
 
 
-def test_steps_that_were_left_long_ago_keep_their_work_and_let_go_of_its_undo(ui, tmp_path):
+def test_steps_that_were_left_long_ago_keep_their_work_and_let_go_of_its_undo(ui, tmp_path, monkeypatch):
+    # Room for the undo of a few steps, and not of thirteen.
+    monkeypatch.setattr(budget, "SHELF_BYTES", 30_000)
     steps = '[[step]]\ntitle = "One"\n' * 14
     (path := tmp_path / "long.toml").write_text(f'format = 1\ntitle = "Long"\n{steps}')
     enter(ui, path)
     for _ in range(13):
         ui.draw((0, 3))
         ui.press("PgDown")
-    ui.window.lessons.open(path, 2)
+    ui.window.lessons.open(path, 11)
     ui.settle()
     ui.press("Ctrl+Z")
     assert len(ui.data) == 80
