@@ -241,6 +241,12 @@ class Dataset:
         count = min(round(share * len(self)), max(len(self) - 1, 0))
         if order is None:
             order = np.random.default_rng([seed, 1]).permutation(len(self))
+            if self.raster and len(self) < 500:
+                # Among so few pictures, chance could leave a class with no test, so each gives its share.
+                labels, places = self.labels[order], np.empty(len(self))
+                for k, total in enumerate(np.bincount(labels)):
+                    places[labels == k] = (np.arange(total) + 0.5) / max(total, 1)
+                order = order[places.argsort(kind="stable")]
         test[order[:count]] = True
         return replace(self, test=test)
 

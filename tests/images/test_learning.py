@@ -173,3 +173,10 @@ def test_the_hidden_view_draws_the_classes_apart(trained):
         ).mean()
 
     assert sorted_share(0) + 0.2 < sorted_share(2) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_class_of_a_few_pictures_gives_its_share_of_the_test(seed):
+    labels = np.repeat([0, 1, 3], [25, 25, 10])
+    data = sets.of_bytes(np.zeros((60, 784), np.uint8), labels, tuple("abcd")).split(0.2, seed)
+    assert np.bincount(data.held_out.labels).tolist() == [5, 5, 0, 2]
