@@ -34,6 +34,16 @@ def accuracy(labels: Array, predicted: Array) -> float | None:
     return float(np.mean(labels == _chosen(predicted))) if len(labels) else None
 
 
+def loss(d: Array, y: Array, classes: bool) -> float | None:
+    """E/N, from a network's targets and its outputs."""
+    if not len(d):
+        return None
+    with np.errstate(all="ignore"):
+        if classes:
+            return float(-np.log(np.maximum(np.vecdot(d, y), 1e-300)).mean())
+        return float(np.square(y - d).sum(axis=1).mean() / 2)
+
+
 def score(d: Array, y: Array, classes: bool) -> float | None:
     """Accuracy or R², from a network's targets and its outputs."""
     return accuracy(d.argmax(axis=1), y) if classes else r_squared(d, y)

@@ -54,7 +54,8 @@ class RunHandle:
             self._command(partial(self._player.load, self._loads, sheet), "load")
         else:
             if changed := data is not self.data or settings != self.settings:
-                mark = change_mark(self.settings, settings) or "points" * (data is not self.data)
+                edited = "" if data is self.data else "pictures" if data.raster else "points"
+                mark = change_mark(self.settings, settings) or edited
                 self._command(partial(self._player.update, self._loads, data, settings, mark), "update")
             if plan != self._plan or (plan and changed):
                 self._command(partial(self._player.vary, self._loads, sheet), "vary")

@@ -8,6 +8,8 @@ from sklearn.metrics import r2_score
 
 from playground.data.arrays import from_arrays
 from playground.labs.regression import edits as fitting
+from playground.lessons.measures import measured
+from playground.lessons.measures.state import State
 from playground.session import edits
 from tests.ui.test_formula_lab import replies
 
@@ -90,3 +92,15 @@ def test_a_long_note_does_not_squash_the_controls_of_the_map(launch):
     assert ui.find("Scale of the loss").name == "χ²"
     for name in ("Contours", "Descend"):
         assert ui.find(name).height() >= ui.find(name).minimumSizeHint().height()
+
+
+def test_result_and_lessons_have_the_loss_on_every_row_of_a_long_table(launch):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=30_000)
+    data = from_arrays(x, x + rng.standard_t(3, len(x)))[0]
+    ui = launch(edits.with_data(edits.first_document(), data).with_sheet(automatic=""))
+    ui.train(1)
+    exact = np.square(ui.now.network.predict(ui.data.training.x) - ui.data.training.y).mean() / 2
+    assert ui.now.train_loss != approx(exact, 0.01)
+    assert float(ui.lab.figures.rows[1][1]) == approx(exact, 4e-3)
+    assert measured("train_loss", State(ui.session.recorded())) == approx(exact)

@@ -6,15 +6,19 @@ from PIL import Image
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication
+from sklearn.metrics import log_loss
 
 from playground.data.images import sets
 from playground.files import project
 from playground.files.exports import EXPORTS
 from playground.lessons.library import VERSION, Lesson, Question, Step
+from playground.lessons.measures import measured
+from playground.lessons.measures.state import State
 from playground.scene.marks import Dots, Label
 from playground.session import edits
 from playground.ui.labs.images import easel
 from playground.ui.plot import painting
+from playground.ui.widgets.legend import Legend
 from tests.images.drawing import DIGITS, SHAPES, wobbled
 from tests.ui.driver import LEFT
 from tests.ui.pixels import Shot
@@ -371,3 +375,53 @@ def test_meeting_a_goal_leaves_the_students_drawing_on_the_pad(shapes):
     shapes.ctx.command(shapes.session.play)
     shapes.until(lambda: shapes.window.lessons.visit.attempt.met)
     assert strokes and shapes.ctx.hand.strokes == strokes
+
+
+def test_a_lesson_s_losses_are_those_under_result(digits):
+    ui = digits
+    ui.train(3)
+    ui.until(lambda: ui.lab.survey.figures[0][0] == "Result")
+    state = State(ui.session.recorded())
+    shown = [float(text) for text in ui.lab.survey.figures[1][1:]]
+    assert [measured(name, state) for name in ("train_loss", "test_loss")] == pytest.approx(shown, 4e-3)
+    training = ui.data.training
+    assert shown[0] == pytest.approx(log_loss(training.labels, ui.now.network.predict(training.x)), 4e-3)
+
+
+@pytest.mark.parametrize(("name", "digit", "aim"), [("All ten digits", 4, "2"), ("3 and 8", 8, "3")])
+def test_a_lesson_reads_the_pad_and_the_push_that_are_on_screen(digits, name, digit, aim):
+    ui = digits
+    ui.choose("Set", name)
+    ui.train(10)
+    assert measured("pad_class", State(ui.session.recorded())) is None
+    assert draw(ui, DIGITS[digit]) == str(digit)
+    assert measured("pad_class", State(ui.session.recorded())) == digit
+    ui.click("Step through, and fool it")
+    for towards in ("to any class", f"to {aim}"):
+        ui.choose("Towards", towards)
+        push = ui.lab.push.sum.push
+        first, *later = (push.classes[k] for k in push.chances.argmax(axis=1))
+        shown = next(each for each in later if each != first)
+        assert (first, measured("pushed_class", State(ui.session.recorded()))) == (str(digit), int(shown))
+
+
+def test_the_place_in_a_picture_s_step_through_is_saved(digits, launch):
+    ui = digits
+    ui.train(2)
+    ui.click("Step through, and fool it")
+    ui.press("End", ui.window)
+    ui.choose("Towards", "to 5")
+    ui.click(ui.lab.push.slider, QPointF(ui.lab.push.slider.width() / 2, 5))
+    again = launch(project.decode(project.encode(ui.session.recorded())))
+    assert again.lab.steps.flow.step == 7 and again.find("Towards").currentText() == "to 5"
+    assert again.lab.push.slider.value() == 50 and again.lab.push.sum.step == ui.lab.push.sum.step > 0
+
+
+def test_a_step_that_locks_the_pictures_offers_no_way_to_add_one_and_names_its_curves(ui):
+    step = Step("One", setup={"dataset": "digits-few", "train": 2}, locked=("points",))
+    ui.window.lessons.play(Lesson(format=VERSION, title="Locked", step=(step,)), 0)
+    ui.settle()
+    draw(ui, DIGITS[7])
+    assert not ui.lab.pad_card.add.isVisible()
+    legends = [each for each in ui.lab.loss.findChildren(Legend) if each.isVisible()]
+    assert [entry.text for each in legends for line in each.lines() for entry in line] == ["train", "test"]

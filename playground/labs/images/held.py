@@ -60,5 +60,7 @@ class Push(NamedTuple):
 
 @np.errstate(all="ignore")
 def push(network: Network, data: Dataset, picture: Held, target: int | None) -> Push:
+    """Towards any class, if the target is none of these."""
     assert data.raster is not None
+    target = target if target in range(data.outputs) else None
     return Push(data.classes, *pushed(network, data.raster, picture.levels, target))

@@ -30,6 +30,11 @@ class Read(NamedTuple):
         return metrics.accuracy(self.data.labels, self.chances)
 
     @property
+    def loss(self) -> float | None:
+        # In float32, a smaller probability has become 0.
+        return metrics.loss(self.data.d, self.chances.clip(1e-45), True)
+
+    @property
     def confusion(self) -> Array:
         return metrics.confusion(self.data.labels, self.chances, self.data.outputs)
 
@@ -61,16 +66,11 @@ def survey(now: Checkpoint, data: Dataset, fine: bool) -> Survey:
     sampled = len(train.data) + len(test.data) < len(data)
     figures: list[tuple[str, ...]] = [
         ("Result ≈" if sampled else "Result", "train", "test"),
-        ("Loss", *(short(_loss(each), 3, steady=True) for each in (train, test))),
+        ("Loss", *(short(each.loss, 3, steady=True) for each in (train, test))),
         ("Accuracy", percent(train.accuracy), percent(test.accuracy)),
     ]
     figures = figures if data.test_count else [row[:2] for row in figures]
     return Survey(data, train, test, figures, verdict(train.accuracy, test.accuracy, data, now.epoch))
-
-
-def _loss(read: Read) -> float | None:
-    own = read.chances[np.arange(len(read.data)), read.data.labels]
-    return float(-np.log(np.maximum(own, 1e-45)).mean()) if len(own) else None
 
 
 @np.errstate(all="ignore")

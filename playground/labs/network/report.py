@@ -55,13 +55,15 @@ def report(
     fine: bool,
     validation: Validation | None,
     held: str = "test",
+    sampled: bool = False,
 ) -> Report:
-    """Of `axes`, only the choice of columns matters."""
+    """Of `axes`, only the choice of columns matters. `sampled` tells that the run's own losses are rough."""
     result = scores(now.network, data, max(affordable(now.network, 1e8 if fine else 1e7), 400), axes.target)
     points, predicted, (train, test) = result.data, result.predicted, result.score
     several = len(data.y_names) > 1
     name, text = ("Accuracy", percent) if data.classes else ("Mean R²" if several else "R²", _share)
-    loss = ("Loss", _steady(now.train_loss), _steady(now.test_loss))
+    losses = result.losses if sampled and not result.sampled else (now.train_loss, now.test_loss)
+    loss = ("Loss", *map(_steady, losses))
     rmse = (
         []
         if data.classes

@@ -35,6 +35,14 @@ def _best_test_loss(state: State) -> float | None:
     return best.test_loss if best else None
 
 
+def _loss(title: str, place: int) -> Measure:
+    def get(state: State) -> float | None:
+        now = state.progress.checkpoint
+        return (state.scores.losses if state.progress.sampled else (now.train_loss, now.test_loss))[place]
+
+    return Measure(f"{title} loss", get)
+
+
 def _score(title: str, place: int) -> Measure:
     return Measure(
         lambda s: f"{title} {'accuracy' if s.data.classes else 'R²'}",
@@ -76,16 +84,9 @@ def fresh_points(state: State) -> Dataset:
     return presets.generate(replace(recipe, count=FRESH_POINTS, seed=recipe.seed ^ 2**30))
 
 
-def _loss(points: Dataset, y: Array) -> float:
-    """E/N of these outputs."""
-    if points.classes:
-        return float(-np.log(np.maximum((points.d * y).sum(axis=1), 1e-300)).mean())
-    return float(np.square(y - points.d).sum(axis=1).mean() / 2)
-
-
-def _fresh_loss(state: State) -> float:
+def _fresh_loss(state: State) -> float | None:
     points = fresh_points(state)
-    return _loss(points, state.network.predict(points.x))
+    return metrics.loss(points.d, state.network.predict(points.x), bool(points.classes))
 
 
 def _fresh_score(state: State) -> float | None:
@@ -96,7 +97,7 @@ def _fresh_score(state: State) -> float | None:
 def _noise_loss(state: State) -> float | None:
     points = fresh_points(state)
     truth = presets.truth(points.recipe) if points.recipe else None
-    return _loss(points, truth(points.x)[:, None]) if truth else None
+    return metrics.loss(points.d, truth(points.x)[:, None], False) if truth else None
 
 
 def _moved_score(state: State) -> float | None:
@@ -121,13 +122,28 @@ def _off_centre(state: State) -> int | None:
     return sum(bool(np.linalg.norm(ink @ places) > ink.sum() / 7) for ink in inks)
 
 
-def _pushed_class(state: State) -> int | None:
-    """What Fool it first reads in place of the picture that it opens with."""
+def _class_named(data: Dataset, label: int) -> int | str:
+    """As a student would type it: among threes and eights, the second class is 8."""
+    return int(data.classes[label]) if all(map(str.isdecimal, data.classes)) else data.classes[label]
+
+
+def _pad_class(state: State) -> int | str | None:
     data = state.data
-    if data.raster is None or (picture := held(Hand(picture=first_picture(data)), data)) is None:
+    if data.raster is None or (picture := held(state.document.view.hand, data)) is None:
         return None
-    readings = push(state.network, data, picture, None).chances.argmax(axis=1).tolist()
-    return next((each for each in readings if each != readings[0]), None)
+    return _class_named(data, int(state.network.predict(data.raster.inputs(picture.levels)[None]).argmax()))
+
+
+def _pushed_class(state: State) -> int | str | None:
+    """What Fool it first reads in place of the picture in hand or, with none, of the one that it takes."""
+    data, document = state.data, state.document
+    if data.raster is None:
+        return None
+    picture = held(document.view.hand, data) or held(Hand(picture=first_picture(data)), data)
+    if picture is None:
+        return None
+    readings = push(state.network, data, picture, document.walk.towards).chances.argmax(axis=1).tolist()
+    return next((_class_named(data, each) for each in readings if each != readings[0]), None)
 
 
 def _matrix(title: str, get: Callable[[State], Array]) -> Measure:
@@ -156,12 +172,12 @@ def _second(values: Array) -> float | None:
 
 
 NETWORK = SWEEPS | {
-    "train_loss": Measure("Training loss", lambda s: s.progress.checkpoint.train_loss),
-    "test_loss": Measure("Test loss", lambda s: s.progress.checkpoint.test_loss),
+    "train_loss": _loss("Training", 0),
+    "test_loss": _loss("Test", 1),
     "train_score": _score("Training", 0),
     "test_score": _score("Test", 1),
     # The held-out points again, by the name that they earn once something is chosen by them.
-    "validation_loss": Measure("Validation loss", lambda s: s.progress.checkpoint.test_loss),
+    "validation_loss": _loss("Validation", 1),
     "validation_score": _score("Validation", 1),
     "fresh_loss": Measure("Loss on fresh points", _fresh_loss),
     "fresh_score": Measure("Score on fresh points", _fresh_score, lambda s: bool(s.data.classes)),
@@ -169,6 +185,7 @@ NETWORK = SWEEPS | {
     "epoch": Measure("Epoch", _epoch),
     "moved_score": Measure("Accuracy on moved pictures", _moved_score, lambda _: True),
     "off_centre": Measure("Off-centre drawings added", _off_centre),
+    "pad_class": Measure("Class that the pad reads", _pad_class),
     "pushed_class": Measure("Class that Fool it leads to", _pushed_class),
     "updates": Measure("Updates in an epoch", _updates),
     "restrained": Measure("Restrain by validation", lambda s: s.document.sheet.is_restrained),

@@ -14,6 +14,7 @@ from playground.network.training.run import Progress
 from playground.network.training.scores import Scores, scores
 from playground.regression.explain.landscape import Landscape, landscape
 from playground.regression.fit import Fit
+from playground.scene.pictures import affordable
 from playground.session.document import Document
 
 
@@ -39,7 +40,7 @@ class State:
 
     @cached_property
     def scores(self) -> Scores:
-        return scores(self.network, self.data, 20_000)
+        return scores(self.network, self.data, max(affordable(self.network, 1e8), 20_000))
 
     @cached_property
     def landscape(self) -> Landscape:

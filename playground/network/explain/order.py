@@ -33,6 +33,11 @@ class PassPosition(Struct, frozen=True, forbid_unknown_fields=True):
     # The rate of the single update; None is the largest power of ten, up to 0.1, that lowers the loss.
     rate: Annotated[float, Meta(gt=0, le=1e6)] | None = None
 
+    # For a picture: its step, the percentage of the whole push that Fool it shows, and the class aimed at.
+    picture_step: Index = 0
+    push: Annotated[int, Meta(ge=0, le=100)] = 0
+    towards: Index | None = None
+
     # Which linear hidden layer's merge is shown, counted from 0.
     merge: Index = 0
     # Whether the general form is open. Only then do `factors` count; `layer` and `unit` are being edited.

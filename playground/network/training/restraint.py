@@ -302,5 +302,7 @@ def verdict(train: float | None, unseen: float | None, data: Dataset, epoch: int
     if train is None or unseen is None or too_few or train - unseen < (0.1 if classes else 0.15):
         return ""
     own, new = (percent(value, 0) if classes else short(round(value, 2)) for value in (train, unseen))
-    name = "accuracy" if classes else "R²"
-    return f"The network overfits: {name} is {own} on the rows that it was fitted to, but {new} on new ones."
+    name, rows = "accuracy" if classes else "R²", "pictures" if data.raster else "rows"
+    return (
+        f"The network overfits: {name} is {own} on the {rows} that it was fitted to, but {new} on new ones."
+    )

@@ -136,7 +136,7 @@ class Run:
         if self._problem.left_out:
             notes.append(f"Points left out because a feature is undefined there: {self._problem.left_out:,}.")
         if self.status == "ready" and self._sampled:
-            notes.append("Until the run ends, losses are measured on a sample of the points.")
+            notes.append("The loss curves are measured on a sample.")
         history, message = self._recorder.snapshot(), " ".join(notes).strip()
         return Progress(
             checkpoint, history, self.status, message, self._batch, self.data, self._fitted, self._sampled

@@ -17,6 +17,13 @@ class Scores(NamedTuple):
     rmse: tuple[float | None, float | None]
     sampled: bool
 
+    @property
+    def losses(self) -> list[float | None]:
+        """A network's E/N. On many points, a run measures its own on a smaller sample."""
+        data, known = self.data, ~np.isnan(self.predicted).any(axis=1)
+        parts = known & ~data.test, known & data.test
+        return [metrics.loss(data.d[rows], self.predicted[rows], bool(data.classes)) for rows in parts]
+
 
 class Predictor(Protocol):
     def predict(self, x: Array) -> Array: ...

@@ -72,8 +72,8 @@ class Legend(QWidget):
     def _width(self, entry: LegendEntry) -> int:
         return sample_width(self._theme, entry) + QFontMetrics(self._font).horizontalAdvance(entry.text)
 
-    def needed(self) -> int:
-        return sum(self._theme.px(8) + self._width(entry) for entry in self.entries)
+    def needed(self, entries: Sequence[LegendEntry | tuple[str, str]]) -> int:
+        return sum(self._theme.px(8) + self._width(LegendEntry(*entry)) for entry in entries)
 
     def lines(self) -> list[list[LegendEntry]]:
         """What is painted on each. The last ends in "…" if some entries have no room."""
@@ -84,7 +84,7 @@ class Legend(QWidget):
             if left and left + width > self.width() and len(lines) < self._most_lines:
                 lines.append([])
                 left = 0
-            rest = sum(px(8) + self._width(each) for each in self.entries[k:])
+            rest = self.needed(self.entries[k:])
             cut = len(lines) == self._most_lines and left + rest > self.width()
             if cut and left + width > self.width() - px(20):
                 lines[-1].append(LegendEntry("…"))

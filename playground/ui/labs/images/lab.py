@@ -125,7 +125,6 @@ class ImagesLab(TrainingLab):
         data, network = self.ctx.document.data, self._slow_network()
         if self.steps is None:
             return
-        self.push.offer(data.classes)
         if self.held is None:
             self._tracing.cancel()
             self._pushing.cancel()
@@ -134,7 +133,7 @@ class ImagesLab(TrainingLab):
             return
         self._tracing.ask(passes, network, data, self.held)
         if self.push.isVisible():
-            self._pushing.ask(push, network, data, self.held, self.push.target)
+            self._pushing.ask(push, network, data, self.held, self.ctx.document.walk.towards)
 
     def _ask_survey(self) -> None:
         self._surveying.ask(survey, *self._question)

@@ -149,6 +149,7 @@ class PadCard(Card):
         column((self.pad, 1), tools, on=body, gap=4)
         super().__init__(ctx, "Pad", body, None, self.wipe)
         self.picture = self.pad
+        ctx.bind(self._show_tools)
 
     def put(self, held: Held | None, chances: Array | None) -> None:
         ctx, classes = self.ctx, self.ctx.document.data.classes
@@ -168,9 +169,14 @@ class PadCard(Card):
         ):
             widget.setEnabled(bool(usable))
             tip(widget, hint if usable else reason)
-        self.remove.setVisible(taken)
-        self.add.setVisible(not taken)
-        self.label.setVisible(not taken)
+        self._show_tools()
+
+    def _show_tools(self) -> None:
+        held, free = self.pad.held, "tools" not in self.ctx.locked
+        taken = held is not None and held.label is not None
+        self.remove.setVisible(free and taken)
+        self.add.setVisible(free and not taken)
+        self.label.setVisible(free and not taken)
 
     def _label(self) -> int:
         """The choice follows its name when the classes change places."""

@@ -1,5 +1,7 @@
 """A slider that pushes the picture along its gradient, until the network reads another class."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -24,11 +26,14 @@ class Sum(Easel):
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx, "Pushed picture")
         self.push: Push | None = None
-        self.share = 0.0
 
     @property
     def step(self) -> int:
-        return round(self.share * (len(self.push.pictures) - 1)) if self.push else 0
+        return (
+            round(self.ctx.document.walk.push / _POSITIONS * (len(self.push.pictures) - 1))
+            if self.push
+            else 0
+        )
 
     def draw(self, painter: QPainter) -> None:
         theme, px, push = self.theme, self.theme.px, self.push
@@ -62,20 +67,22 @@ class Sum(Easel):
 
 class PushCard(Card):
     def __init__(self, ctx: Context) -> None:
-        self.sum, self.towards = Sum(ctx), Choice("Towards", self._aim)
-        self.target: int | None = None
-        self.slider = Slider("Push", _POSITIONS + 1, self._move, lambda: None)
+        self.sum, self.towards = Sum(ctx), Choice("Towards", partial(ctx.set, "walk.towards"))
+        self.slider = Slider("Push", _POSITIONS + 1, partial(ctx.set, "walk.push"), lambda: None)
         self.towards.setMinimumWidth(ctx.theme.px(120))
         body = QWidget()
         column((self.sum, 1), row(label("Push"), (self.slider, 1), margins=(8, 0, 8, 8), gap=10), on=body)
         super().__init__(ctx, "Fool it", body, None, self.towards)
         self.picture = self.sum
         self.setAccessibleName("Fool it")
+        ctx.bind(self._show_place)
 
-    def offer(self, classes: tuple[str, ...]) -> None:
-        self.target = self.target if self.target is not None and self.target < len(classes) else None
+    def _show_place(self) -> None:
+        walk, classes = self.ctx.document.walk, self.ctx.document.data.classes
         options = [(None, "to any class"), *((k, f"to {name}") for k, name in enumerate(classes))]
-        self.towards.put(options, self.target)
+        self.towards.put(options, walk.towards if walk.towards in range(len(classes)) else None)
+        self.slider.put(walk.push)
+        self.sum.update()
 
     def put(self, push: Push | None) -> None:
         self.sum.push = push
@@ -90,11 +97,3 @@ class PushCard(Card):
         before, actions = self.slider.value(), self.slider.SliderAction
         self.slider.triggerAction(actions.SliderToMaximum if far else actions.SliderToMinimum)
         return self.slider.value() != before
-
-    def _aim(self, target: int | None) -> None:
-        self.target = target
-        self.ctx.wake()
-
-    def _move(self, position: int) -> None:
-        self.sum.share = position / _POSITIONS
-        self.sum.update()

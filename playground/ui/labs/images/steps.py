@@ -73,8 +73,11 @@ class Flow(Easel):
         super().__init__(ctx, "Passes")
         self.stages: list[Stage] = []
         self.names: tuple[str, ...] = ()
-        self.step = 0
         self._card = card
+
+    @property
+    def step(self) -> int:
+        return min(self.ctx.document.walk.picture_step, max(len(self.stages) - 1, 0))
 
     def box(self, stage: Stage) -> QRectF:
         width, height = self.width() / (len(self.stages) // 2), self.height() / 2
@@ -133,16 +136,19 @@ class StepsCard(Card):
         super().__init__(ctx, "Step through", body, None, self.back, self._count, self.on, None, leave)
         for key, by in (("Left", -1), ("Right", 1), ("Home", -99), ("End", 99)):
             QShortcut(QKeySequence(key), self, lambda by=by: self.go_to(self.flow.step + by))
+        ctx.bind(self._show_place)
 
     def put(self, found: Passes | None) -> None:
         self.flow.stages = stages(found) if found else []
         self.flow.names = found.data.classes if found else ()
-        self.go_to(self.flow.step)
+        self._show_place()
 
     def go_to(self, step: int) -> None:
+        if count := len(self.flow.stages):
+            self.ctx.set("walk.picture_step", min(max(step, 0), count - 1))
+
+    def _show_place(self) -> None:
         flow, count = self.flow, len(self.flow.stages)
-        if count:
-            flow.step = min(max(step, 0), count - 1)
         self.words.setText(flow.stages[flow.step].words if count else "")
         self._count.setText(f"{flow.step + 1} of {count}" if count else "")
         self.back.setEnabled(count > 0 and flow.step > 0)

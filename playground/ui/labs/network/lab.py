@@ -156,7 +156,8 @@ class NetworkLab(TrainingLab):
             self.diagram.present(self._network(progress), data, frame)
             axes = Frame(frame.across, frame.up, frame.target)
             still, validation = self._is_still(progress), self.ctx.session.validation
-            self._scoring.ask(report, now, data, axes, self.theme, still, validation, held_out_name(document))
+            held = held_out_name(document)
+            self._scoring.ask(report, now, data, axes, self.theme, still, validation, held, progress.sampled)
             self._show_report()
 
     def _is_still(self, progress: Progress) -> bool:

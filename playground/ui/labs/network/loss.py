@@ -133,6 +133,7 @@ class LossCard(Card):
         self.picture = self.plot
         tip(self._legend, "The loss is E/N: the mean over the points, in your units, without penalties.")
         self._hover: float | None = None
+        self._pinned: list[LegendEntry] = []
         self._drawn, self._ghosts = Memo(), Memo()
         self.plot.hovered.connect(self._hover_at)
         self.plot.left.connect(self._hover_at)
@@ -196,13 +197,20 @@ class LossCard(Card):
         plot.draw("hover", self._read_out(epochs, train, test), TOP)
         if self._ghosts.changed(pins, width, plot.x_axis):
             plot.draw("ghosts", ghost_losses(pins, document, theme, width), CACHED)
-            self.pin_key.put(pin_key(pins, document, theme))
+            self._pinned = pin_key(pins, document, theme)
         self.timeline.put(now.epoch, int(epochs.max(initial=0)))
         self.key = [("train", theme.accent)] + [(held_out, theme.muted)] * (bool(np.isfinite(test).any()))
-        self._legend.put(self.key)
+        self._show_key()
         self.best.setEnabled(history.best is not None)
         why_not = "" if history.best else " It needs test points and some training."
         tip(self.best, f"Go back to the epoch with the lowest held-out loss.{why_not}")
+
+    def _show_key(self) -> None:
+        """In a narrow card, the curves' names go under the header."""
+        fits = self._legend.needed(self.key) <= self._legend.width()
+        above, below = (self.key, ()) if fits else ((), self.key)
+        self._legend.put(above)
+        self.pin_key.put([*below, *self._pinned])
 
     def _events(self, progress: Progress) -> list[Mark]:
         history = progress.history

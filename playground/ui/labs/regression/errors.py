@@ -230,7 +230,7 @@ class Errors(View):
             self.degrees.name_axes(_DEGREE, "weighted RMSE" if errors.weighted else "RMSE")
             kind = f"{STRETCHES} stretches of x" if errors.serial else "leave-one-out"
             self._legend.put([("training", theme.accent), (f"validation ({kind})", theme.negative)])
-            self._legend.setMinimumWidth(self._legend.needed())
+            self._legend.setMinimumWidth(self._legend.needed(self._legend.entries))
         self.degrees.draw("errors", marks, POINTS)
 
 
