@@ -1,5 +1,7 @@
 """Scores side by side are on the same points, and a category is asked and answered by name."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -104,3 +106,21 @@ def test_result_and_lessons_have_the_loss_on_every_row_of_a_long_table(launch):
     assert ui.now.train_loss != approx(exact, 0.01)
     assert float(ui.lab.figures.rows[1][1]) == approx(exact, 4e-3)
     assert measured("train_loss", State(ui.session.recorded())) == approx(exact)
+
+
+def test_result_compare_and_lessons_score_the_test_points_within_the_range(launch):
+    # A spring that yields beyond x = 16. Row 4 was struck out before it became a test point.
+    y = np.where(T < 16, 2 * T + np.sin(T * T), 32) + 30 * (T == 4)
+    data = replace(from_arrays(T, y)[0], test=T % 4 == 0)
+    document = edits.with_data(edits.first_document(), data).set("lab", "regression")
+    document = document.set("regression.model", "linear").set("regression.x_range", (-1.0, 15.5))
+    ui = launch(pinned(fitting.with_struck(document, data.ids[[4]])))
+    observed, predicted = y[[0, 8, 12]], ui.lab.fit.predict(T[[0, 8, 12]])
+    result = {row[0]: row[-1] for row in ui.lab.figures.rows}
+    assert float(result["R²"]) == approx(r2_score(observed, predicted), abs=1e-4)
+    ui.click("Compare")
+    shown = ui.lab.inspector.pages["compare"]._figures[None][-1].value
+    assert float(shown) == approx(float(result["R²"]), abs=1e-3)
+    rmse = np.sqrt(np.mean((observed - predicted) ** 2))
+    assert measured("test_rmse", State(ui.document)) == approx(rmse)
+    assert float(result["RMSE"]) == approx(rmse, 1e-3)

@@ -9,12 +9,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.core.numbers import counted, short
-from playground.data import metrics
 from playground.data.dataset import Array, Dataset, Recipe
 from playground.data.frame import Frame, Span
 from playground.labs.regression.answers import score_name
 from playground.labs.regression.edits import FitCache, Solved
 from playground.labs.regression.headline import Headline, headline_of
+from playground.labs.regression.held_out import on_test_points
 from playground.labs.regression.uncertainty import ErrorBars, error_bars, range_marks
 from playground.network.training.restraint import LEAST_ROWS
 from playground.regression.explain.manual import ManualFit
@@ -137,14 +137,7 @@ def _bands(fit: Fit, data: Dataset, x: Array, look: SceneOptions) -> list[Mark]:
 def _on_new_points(fit: Fit, data: Dataset, look: SceneOptions) -> tuple[str, Sequence[float | None]]:
     """A heading with F, R² and RMSE: of the test points or, on a table with none, by leaving one out."""
     if data.test_count:
-        test = data.held_out
-        observed, predicted = test.y[:, fit.target], fit.predict(test.x)
-        # As in the fit, points where the curve is undefined do not count.
-        known = ~np.isnan(predicted)
-        observed, predicted = observed[known], predicted[known]
-        rmse = metrics.rmse(observed, predicted)
-        sse = None if rmse is None else rmse * rmse * len(observed)
-        return look.held_out, (sse, metrics.r_squared(observed, predicted), rmse)
+        return look.held_out, on_test_points(fit, data)
     if data.is_table and fit.rows_used >= LEAST_ROWS and fit.model.leaves_one_out:
         slow = look.dragging and fit.points.x.size > 20_000
         return "validation", (not slow and fit.leave_one_out) or (None,) * 3
@@ -181,10 +174,11 @@ def _figures(fit: Fit, data: Dataset, yours: float | None, look: SceneOptions) -
 
 def _left_out(solved: Solved, frame: Frame, theme: Theme) -> list[Mark]:
     """A cross on each, but for those that the veil beyond the range already marks."""
-    points, settings = solved.data.training, solved.settings
+    points, settings = solved.data, solved.settings
     if not (settings.struck or (solved.fit and solved.fit.rows_skipped)):
         return []
-    out = solved.fit.left_out if solved.fit else np.zeros(len(points), bool)
+    out = np.zeros(len(points), bool)
+    out[~points.test] = solved.fit.left_out if solved.fit else False
     if settings.x_range and frame.can_show_range(points):
         low, high = sorted(settings.x_range)
         out = out & (low <= points.x[:, frame.across]) & (points.x[:, frame.across] <= high)

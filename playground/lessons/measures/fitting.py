@@ -9,9 +9,9 @@ import numpy as np
 
 from playground.core.errors import InputError
 from playground.core.numbers import signed, subscript
-from playground.data import metrics
 from playground.data.dataset import Array
 from playground.labs.regression.derivation import number
+from playground.labs.regression.held_out import on_test_points
 from playground.lessons.measures.state import Measure, State
 from playground.regression.explain.derivation import normal_equations
 from playground.regression.explain.manual import ManualFit
@@ -97,11 +97,6 @@ def _start_sse(state: State) -> float | None:
     return float(land.sse(a + b * land.centre, b))
 
 
-def _regression_test_error(state: State) -> float | None:
-    test = state.data.held_out
-    return metrics.rmse(test.y[:, state.fit.target], state.fit.predict(test.x))
-
-
 REGRESSION = {
     "equation": Measure("Equation", lambda s: s.fit.equation, quoted=True),
     **{letter: _coefficient(place) for place, letter in enumerate("abcd")},
@@ -123,9 +118,11 @@ REGRESSION = {
     "left_out": Measure("Points left out", lambda s: int(s.fit.left_out.sum())),
     "ceiling": Measure("Ceiling Y", lambda s: s.fit.ceiling),
     "rmse": Measure("RMSE", lambda s: s.fit.rmse),
-    "test_rmse": Measure("Test RMSE", _regression_test_error),
+    "test_rmse": Measure("Test RMSE", lambda s: on_test_points(s.fit, s.data).rmse),
     "validation_rmse": Measure("Validation RMSE", lambda s: s.fit.leave_one_out and s.fit.leave_one_out.rmse),
-    "predicted_at": Measure("Prediction at x", _latest(lambda s: s.fit.settings.at, lambda x: x[0])),
+    "predicted_at": Measure(
+        "Prediction at x", lambda s: at[-1][s.data.first_number] if (at := s.fit.settings.at) else None
+    ),
     "predicted": Measure("Prediction", _latest(lambda s: s.fit.predictions, lambda found: found.y)),
     "curve_high": Measure(
         "Top of the 95% for the curve",
