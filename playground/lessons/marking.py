@@ -22,6 +22,8 @@ class Marks(NamedTuple):
     cells: tuple[str, ...]
     # Why the file could not be marked.
     problem: str = ""
+    # Where each step stands in the student's copy, if it is there.
+    places: tuple[int | None, ...] = ()
 
     @property
     def done(self) -> int:
@@ -37,8 +39,13 @@ class Marker:
 
     def marks(self, path: Path) -> Marks:
         try:
-            attempts = self._attempts(answers.load(path), path)
-            return Marks(str(path), tuple(map(_cell, self._openings, attempts)))
+            work = answers.load(path)
+            places, theirs = self._places(work, path), work.lesson.step
+            attempts = [
+                None if place is None else _in_own_words(work.attempts[place], theirs[place], step)
+                for step, place in zip(self.lesson.step, places, strict=True)
+            ]
+            return Marks(str(path), tuple(map(_cell, self._openings, attempts)), places=places)
         except InputError as error:
             return Marks(str(path), ("",) * len(self._openings), str(error))
 
@@ -52,7 +59,7 @@ class Marker:
             columns.append(text_column("problem", [row.problem for row in rows]))
         return columns
 
-    def _attempts(self, work: answers.Answers, path: Path) -> list[Attempt | None]:
+    def _places(self, work: answers.Answers, path: Path) -> tuple[int | None, ...]:
         """By title or else by place, since the lesson may have been reordered or reworded."""
         own, theirs = self.lesson.step, work.lesson.step
         left = dict(enumerate(theirs))
@@ -62,11 +69,7 @@ class Marker:
             left.pop(place, None)
         if work.lesson.title != self.lesson.title and len(left) == len(theirs):
             raise InputError(f"{path.name} is work on another lesson, {work.lesson.title}.")
-        places = [k if place < 0 and k in left else place for k, place in enumerate(places)]
-        return [
-            None if place < 0 else _in_own_words(work.attempts[place], theirs[place], step)
-            for step, place in zip(own, places, strict=True)
-        ]
+        return tuple(place if place >= 0 else k if k in left else None for k, place in enumerate(places))
 
 
 def _in_own_words(attempt: Attempt, theirs: Step, own: Step) -> Attempt:

@@ -4,7 +4,7 @@ from collections import deque
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox
 
@@ -382,12 +382,41 @@ def test_saved_work_is_marked_in_a_table_and_exported(launch, tmp_path):
     ]
     assert (
         ui.find("Marking status").value
-        == "2 files marked; 1 could not be. Double-click a row to open that work."
+        == "2 files marked; 1 could not be. Double-click a mark to see that work, and return by "
+        "Lessons > Mark saved work."
     )
     ui.click("Export CSV…")
     name_file(ui, tmp_path / "marks.csv")
     table = csv.DictReader((tmp_path / "marks.csv").read_text(encoding="utf-8").splitlines())
     assert [each["1. Fit"] for each in table] == ["done", "goal not met", ""]
+
+
+def test_a_mark_opens_its_step_in_the_student_s_copy_and_the_sheet_comes_back(launch, tmp_path):
+    (path := tmp_path / "hand.toml").write_text(BY_HAND)
+    lesson, work = read(path), tmp_path / "w.answers"
+    state = opening(lesson, 0).document.set("regression.degree", 7)
+    reordered = replace(lesson, step=lesson.step[::-1])
+    work.write_bytes(answers.encode(Answers(reordered, (Attempt(), Attempt(state)))))
+    ui = launch()
+
+    def sheet():
+        ui.pick(ui.window.menus.menus["Lessons"], "&Mark saved work…")
+        return next(each for each in ui.window.findChildren(MarkSheet) if each.isVisible())
+
+    table = sheet().table
+    for name, chosen in (("Add files…", work), ("Lesson file…", path)):
+        ui.click(name)
+        name_file(ui, chosen)
+    at = table.visualRect(table.model().index(0, 2)).center()
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=at)
+    QTest.mouseDClick(table.viewport(), Qt.MouseButton.LeftButton, pos=at)
+    ui.until(lambda: ui.window.lessons.visit)
+    assert ui.window.lessons.index == 1 and ui.ctx.document.sheet.regression.degree == 7
+    again = sheet()
+    ui.until(lambda: again.rows.rows)
+    assert [each.cells[0] for each in again.rows.rows] == ["done"]
+    ui.click("Close")
+    assert not sheet().table.isVisible()
 
 
 def test_a_table_opened_while_writing_goes_into_the_step(launch, tmp_path):

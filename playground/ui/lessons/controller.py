@@ -94,16 +94,17 @@ class Lessons:
         self._loading.cancel()
         self.ctx.watch(self._window, lambda: self.tutor.refresh() if self.visit else None)
 
-    def open(self, name: str | Path, step: int = 0) -> None:
-        """A lesson, or a student's saved work on one."""
+    def open(self, name: str | Path, step: int | None = None) -> None:
+        """A lesson, or a student's saved work on one. With no step, work opens where it stopped."""
         from playground.lessons.answers import SUFFIX
         from playground.ui.lessons.study import read
 
         if Path(name).suffix.lower() == SUFFIX:
-            self._projects.jobs.start(partial(read, Path(name)), self._take_answers, self._complain)
+            taken = partial(self._take_answers, step)
+            self._projects.jobs.start(partial(read, Path(name)), taken, self._complain)
             return
         try:
-            self.play(find(name), step)
+            self.play(find(name), step or 0)
         except InputError as error:
             self._complain(str(error))
 
@@ -251,7 +252,7 @@ class Lessons:
         for visit in study.visits.values():
             self._workspaces.forget(visit.workspace)
 
-    def _take_answers(self, found: "tuple[Answers, ProjectFile]") -> None:
+    def _take_answers(self, step: int | None, found: "tuple[Answers, ProjectFile]") -> None:
         from playground.ui.lessons.study import Study
 
         (lesson, attempts, place), file = found
@@ -264,7 +265,7 @@ class Lessons:
         study.file, study.stored = file, dict(enumerate(attempts))
         self.studies.insert(0, study)
         self._projects.note_recent(file.path)
-        self._go_to(study, place)
+        self._go_to(study, place if step is None else min(step, len(attempts) - 1))
 
     def _go_to(self, study: "Study", index: int) -> None:
         if not self._projects.finish_typing():

@@ -1,5 +1,6 @@
 """The ways in to writing and marking. Both are imported on first use, which keeps the launch short."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
@@ -10,6 +11,7 @@ from playground.ui.shell.menus import Menus
 
 if TYPE_CHECKING:
     from playground.ui.lessons.authoring.editor import Editor
+    from playground.ui.lessons.authoring.marks import Pile
 
 
 class Authoring:
@@ -17,6 +19,7 @@ class Authoring:
         self._menus, self._files, self._lessons = menus, files, lessons
         self.editor: Editor | None = None
         menus.menus["Lessons"].addSeparator()
+        self._pile: Pile | None = None
         menus.add("Lessons", "author", "&Write your own lesson", self._write)
         menus.add("Lessons", "mark", "&Mark saved work…", self._mark)
 
@@ -42,10 +45,16 @@ class Authoring:
             self.editor.open()
 
     def _mark(self) -> None:
-        from playground.ui.lessons.authoring.marks import MarkSheet
+        from playground.ui.lessons.authoring.marks import MarkSheet, Pile
 
         ctx, editor = self._menus.ctx, self.editor
         ctx.command(ctx.session.pause)
         # Not the lesson that is playing, which may have come from a student's file.
         own = {f"{editor.draft.title} (yours)": editor.captured().lesson} if editor else {}
-        MarkSheet(self._menus.window, ctx, self._files, own).open()
+        pile, self._pile = self._pile or Pile(next(iter(own), ""), {}), None
+        pile = pile._replace(sources={**pile.sources, **own})
+        MarkSheet(self._menus.window, ctx, self._files, pile, self._look_at).open()
+
+    def _look_at(self, pile: "Pile", work: Path, step: int | None) -> None:
+        self._pile = pile
+        self._lessons.open(work, step)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
@@ -29,6 +29,14 @@ from playground.ui.widgets.basics import Readout, button, column, label, row, se
 from playground.ui.widgets.inputs import Choice
 
 Source = Callable[[], Lesson]
+
+
+class Pile(NamedTuple):
+    """What is being marked. It is kept while the lecturer looks at one student's work."""
+
+    lesson: str
+    sources: Mapping[str, Source]
+    paths: tuple[Path, ...] = ()
 
 
 class _Rows(QAbstractTableModel):
@@ -85,19 +93,24 @@ class _Rows(QAbstractTableModel):
 
 
 class MarkSheet(QDialog):
-    def __init__(self, window: QWidget, ctx: Context, files: Files, at_hand: Mapping[str, Source]) -> None:
-        """`at_hand` has the lesson that is being written, by its title."""
+    def __init__(
+        self,
+        window: QWidget,
+        ctx: Context,
+        files: Files,
+        pile: Pile,
+        look: Callable[[Pile, Path, int | None], object],
+    ) -> None:
         super().__init__(window)
         self.setWindowTitle("Mark saved work")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAcceptDrops(True)
         self.resize(window.size() * 0.82)
         self._jobs, self._dialogs = files.exporting.jobs, Dialogs(self, getattr(window, "settings", None))
-        self._sources: dict[str, Source] = dict(at_hand)
+        self._sources: dict[str, Source] = dict(pile.sources)
         for name, each in shipped().items():
             self._sources.setdefault(each.title, partial(find, name))
-        self._chosen = next(iter(at_hand), "")
-        self._paths: list[Path] = []
+        self._chosen, self._paths, self._look = pile.lesson, [*pile.paths], look
         # Answers that come for an earlier round are dropped.
         self._round: object = None
         self._lesson = Choice("Lesson to mark", self._choose)
@@ -140,7 +153,6 @@ class MarkSheet(QDialog):
             margins=(14,),
         )
         self.table.doubleClicked.connect(self._look_at)
-        self._open = files.open
         self.finished.connect(self._stop)
         self._begin()
 
@@ -155,7 +167,9 @@ class MarkSheet(QDialog):
 
     def _look_at(self, index: Index) -> None:
         """The sheet gives way to the student's own screen."""
-        self._open(Path(self.rows.rows[index.row()].file))
+        marks = self.rows.rows[index.row()]
+        step = dict(enumerate(marks.places, 2)).get(index.column())
+        self._look(Pile(self._chosen, self._sources, (*self._paths,)), Path(marks.file), step)
         self.close()
 
     def _ask_for_files(self) -> None:
@@ -244,7 +258,7 @@ class MarkSheet(QDialog):
             self._say(
                 f"{counted(total - problems, 'file')} marked"
                 + f"; {problems} could not be" * bool(problems)
-                + ". Double-click a row to open that work."
+                + ". Double-click a mark to see that work, and return by Lessons > Mark saved work."
             )
         else:
             self._say(f"Marking file {len(rows) + 1} of {total}…" * bool(total))
