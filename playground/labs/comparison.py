@@ -17,6 +17,7 @@ from playground.network.training.scores import scores
 from playground.regression.fit import Fit
 from playground.regression.points import used_rows
 from playground.regression.settings import RegressionSettings, model_of
+from playground.regression.solve import solve
 from playground.scene.pictures import Model, affordable
 from playground.session.document import Pin, pin_numbers
 from playground.session.sweeps import COUNT, Runs
@@ -25,11 +26,15 @@ from playground.session.validator import Ranking, fit_validation, why_unranked
 # A pin's row goes by its number, run k's by −k, and the present fit's by None.
 Figures = dict[int | None, list[str]]
 Settings = NetworkSettings | RegressionSettings
+CHI = "χ²/ν"
 
 
-def score_names(data: Dataset, runs: Runs | None) -> list[str]:
+def score_names(data: Dataset, runs: Runs | None, pins: tuple[Pin, ...], trains: bool) -> list[str]:
     validated = (runs and not why_unranked(runs)) or (data.is_table and not data.test_count)
-    return ["train"] + ["validation"] * bool(validated) + ["test"] * bool(data.test_count)
+    weighted = not trains and any(
+        isinstance(pin.settings, RegressionSettings) and pin.settings.sigma for pin in pins
+    )
+    return ["train"] + ["validation"] * bool(validated) + ["test"] * bool(data.test_count) + [CHI] * weighted
 
 
 def _used(inputs: Inputs, settings: Settings | None) -> tuple[str, ...]:
@@ -130,6 +135,14 @@ def _validation(pin: Pin, data: Dataset, rows: Array, splits: bool, repeats: Rep
     return (yield from repeats.score(pin, points))
 
 
+def _chi_ratio(pin: Pin, data: Dataset) -> float | None:
+    """Of its settings, fitted again to the points as they now are."""
+    if isinstance(pin.settings, RegressionSettings) and pin.settings.sigma:
+        with suppress(InputError):
+            return solve(pin.points(data).rows(_complete(pin, data)), pin.settings, pin.target or 0).chi_ratio
+    return None
+
+
 def scored(
     pins: tuple[Pin, ...],
     runs: Runs | None,
@@ -157,7 +170,7 @@ def scored(
     rows, points, words = _shared(pins, data, fit, sample)
     compared = [pin.settings for pin in pins] + ([fit.settings] if fit else [])
     quick = all(isinstance(each, RegressionSettings) and model_of(each).leaves_one_out for each in compared)
-    headings, splits = score_names(data, runs), trains or not quick
+    headings, splits = score_names(data, runs, pins, trains), trains or not quick
     found = _runs_scored(runs, ranking, points, shown, sample) if runs else {}
     for key, pin in every.items():
         target = shown if pin.target is None else pin.target
@@ -170,6 +183,10 @@ def scored(
     if "validation" in headings and splits and fit:
         unlike = ", not by leaving one out as under Result" * fit.model.leaves_one_out
         note += f" Validation is on the splits that networks use{unlike}."
+    if CHI in headings:
+        note += f" For {CHI}, each pin is fitted again to all its own points."
+        for key, texts in found.items():
+            texts[CHI] = "…" if key else short(fit.chi_ratio if fit else None, steady=True)
 
     def table() -> tuple[Figures, str]:
         return {key: [texts.get(name, "") for name in headings] for key, texts in found.items()}, note
@@ -184,6 +201,9 @@ def scored(
             yield table()
             score = yield from _validation(pin, data, rows, splits, repeats)
             found[key]["validation"] = _figure(score, bool(data.classes))
+    for key, pin in every.items() if CHI in headings else ():
+        yield table()
+        found[key][CHI] = short(_chi_ratio(pin, data), steady=True)
     yield table()
 
 

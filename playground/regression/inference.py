@@ -163,6 +163,12 @@ class Inference(Estimate):
         return float(np.sum(self.normalised_residuals**2)) if self.weighted else None
 
     @property
+    def chi_ratio(self) -> float | None:
+        """χ²/ν."""
+        total, freedom = self.chi_squared, self.degrees_of_freedom
+        return total / freedom if total is not None and freedom else None
+
+    @property
     def chi_squared_note(self) -> str:
         chi_squared, freedom = self.chi_squared, self.degrees_of_freedom
         return chi_squared_verdict(chi_squared, freedom) if chi_squared is not None and freedom else ""

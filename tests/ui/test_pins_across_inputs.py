@@ -54,6 +54,23 @@ def figures(document):
     return last
 
 
+def test_weighted_fits_are_compared_by_chi_squared_too(launch):
+    def ratio(*inputs):
+        own = FLATS.dropna(subset=list(inputs))
+        x, sigma = own[list(inputs)], np.sqrt(own.area)
+        line = LinearRegression().fit(x, own.rent, sample_weight=sigma**-2)
+        return (((line.predict(x) - own.rent) / sigma) ** 2).sum() / (len(own) - len(inputs) - 1)
+
+    document = flats("area").set("regression.sigma", "sqrt(area)")
+    ui = launch(pinned(document))
+    ui.click("Compare")
+    found, note = on_show(ui)
+    assert [found[1][-1], found[None][-1]] == approx([ratio("area")] * 2, 1e-3) and "χ²/ν" in note
+    tick(ui, "age")
+    assert on_show(ui)[0][None][-1] == approx(ratio("area", "age"), 1e-3)
+    assert "χ²/ν" not in figures(pinned(flats("area")))[1]
+
+
 def on_show(ui):
     page = ui.lab.inspector.pages["compare"]
     return {key: [float(each.value) for each in row] for key, row in page._figures.items()}, page._hint.text()

@@ -156,9 +156,8 @@ def _figures(fit: Fit, data: Dataset, yours: float | None, look: SceneOptions) -
         ("F: squares, in y" if fit.transformed else "F: sum of squares", *steady(fit.sse, sse)),
     ]
     if fit.chi_squared is not None:
-        ratio = fit.chi_squared / fit.degrees_of_freedom if fit.degrees_of_freedom else None
         words = f"{'in y,' if fit.transformed else 'with'} ν\u00a0=\u00a0{short(fit.degrees_of_freedom)}"
-        rows.append((f"χ²/ν: {words}", *steady(ratio), *blank))
+        rows.append((f"χ²/ν: {words}", *steady(fit.chi_ratio), *blank))
     if fit.uncentred:
         rows.append(("R², uncentred", *steady(fit.r_squared), *blank))
     else:

@@ -49,8 +49,8 @@ def stated(fit: Fit) -> list[tuple[str, str, str]]:
     rows = [(term.label, sign, result(fit, term)) for term in fit.terms]
     if fit.ceiling and fit.ceiling_source == "given":
         rows.append(("Y", " =", short(fit.ceiling, 6)))
-    if fit.chi_squared is not None and fit.degrees_of_freedom:
-        rows.append(("χ²/ν", " =", short(fit.chi_squared / fit.degrees_of_freedom, 3)))
+    if fit.chi_ratio is not None:
+        rows.append(("χ²/ν", " =", short(fit.chi_ratio, 3)))
     elif fit.r_squared is not None:
         rows.append(("R²" + ", uncentred" * fit.uncentred, " =", short(fit.r_squared, 4)))
     return rows

@@ -60,11 +60,6 @@ def _sigma(pick: Callable[[Array], Any]) -> Callable[[State], float | None]:
     return lambda s: None if s.fit.points.sigma is None else float(pick(s.fit.points.sigma))
 
 
-def _chi_ratio(state: State) -> float | None:
-    total, freedom = state.fit.chi_squared, state.fit.degrees_of_freedom
-    return total / freedom if total is not None and freedom else None
-
-
 def _system(state: State) -> str | None:
     """The normal equations with the points' sums, one to a line."""
     fit = state.fit
@@ -111,7 +106,7 @@ REGRESSION = {
     "F": Measure("F", lambda s: s.fit.sse),
     "r_squared": Measure("R²", lambda s: s.fit.r_squared),
     "straight_r_squared": Measure("R², straight", lambda s: s.fit.transformed_r_squared),
-    "chi_ratio": Measure("χ²/ν", _chi_ratio),
+    "chi_ratio": Measure("χ²/ν", lambda state: state.fit.chi_ratio),
     "least_sigma": Measure("Smallest σ", _sigma(np.min)),
     "largest_sigma": Measure("Largest σ", _sigma(np.max)),
     "unique": Measure("Unique fit", lambda s: s.fit.unique),

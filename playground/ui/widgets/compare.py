@@ -71,7 +71,9 @@ class Compare(View):
         )
         now = applied(sheet.regression) if ctx.document.lab == "regression" else sheet.network
         rows = runs and (runs.plan, runs.settings.seed, len(runs.each))
-        titles = score_names(sheet.data, runs), held_out_name(ctx.document)
+        trains = LABS[ctx.document.lab].trains
+        self._headings = score_names(sheet.data, runs, sheet.pins, trains)
+        titles = self._headings, held_out_name(ctx.document)
         if self._built.changed(sheet.pins, titles, sheet.pins and (now, sheet.data.x_names), rows):
             others = [settings for _, settings in runs.members] if runs and sheet.pins else []
             self._build(
@@ -81,7 +83,6 @@ class Compare(View):
         if runs and self._named.changed(self._names, ranking):
             for k, name in self._names.items():
                 name.put(variation.run_name(runs, k) + "  (best)" * bool(ranking and ranking.best == k))
-        trains = LABS[ctx.document.lab].trains
         solved = self._present()
         if solved and (solved.data.x_names, solved.data.y_names) != (sheet.data.x_names, sheet.data.y_names):
             # It is the fit to other columns, on which these pins cannot be scored.
@@ -111,7 +112,7 @@ class Compare(View):
         grid.setVerticalSpacing(1)
         grid.setColumnStretch(1, 1)
         self._figures, self._names = {}, {}
-        self._headings = headings = score_names(data, runs)
+        headings = self._headings
         if pins or runs:
             # Two columns cannot both be called validation.
             held = "held out" if "validation" in headings else "validation"
