@@ -146,7 +146,7 @@ def test_the_map_of_f_has_the_race_and_the_surface(launch):
     assert trails["adam"][1, :2] - trails["adam"][0, :2] == approx((trails.rates["adam"],) * 2)
     key = [entry.text for entry in page._legend.entries]
     assert (key[0], key[-1]) == (f"SGD {trails.rates['sgd']:.2g}", f"Adam {trails.rates['adam']:.2g}")
-    assert page._legend.needed() <= page._legend.width()
+    assert page._legend.needed(page._legend.entries) <= page._legend.width()
     assert trails["momentum"][-1, :2] == approx(ui.lab.fit.coefficients, abs=0.01)
     ui.click(ui.find("Surface", page))
     x, y, _ = page.map.relief.project(*page.valley.land.optimum)

@@ -19,7 +19,7 @@ TITLE_BAR = 24
 def is_cut(widget):
     width = widget.fontMetrics().horizontalAdvance
     if isinstance(widget, Legend):
-        return widget.needed() > widget.width()
+        return widget.needed(widget.entries) > widget.width()
     if isinstance(widget, Readout):
         return width(widget.value) > widget.width()
     if isinstance(widget, QComboBox):
