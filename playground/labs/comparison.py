@@ -180,7 +180,9 @@ def scored(
     note = _note(pins, runs, data, words) + shared
     if apart:
         note += f" Some have a gap in the inputs of {pin_numbers(apart)}: see Compare with nothing varied."
-    if "validation" in headings and splits and fit:
+    if "validation" in headings and points.training_count < LEAST_ROWS:
+        note += f" Validation needs {LEAST_ROWS} training points."
+    elif "validation" in headings and splits and fit:
         unlike = ", not by leaving one out as under Result" * fit.model.leaves_one_out
         note += f" Validation is on the splits that networks use{unlike}."
     if CHI in headings:

@@ -71,6 +71,13 @@ def test_weighted_fits_are_compared_by_chi_squared_too(launch):
     assert "χ²/ν" not in figures(pinned(flats("area")))[1]
 
 
+def test_too_few_rows_to_validate_are_said_to_be_so():
+    document = flats("area")
+    few = document.set("data", document.data.rows(np.arange(60) < 24))
+    assert "needs 30 training points" in figures(pinned(few))[1]
+    assert "needs" not in figures(pinned(document))[1]
+
+
 def on_show(ui):
     page = ui.lab.inspector.pages["compare"]
     return {key: [float(each.value) for each in row] for key, row in page._figures.items()}, page._hint.text()
