@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from playground.core import limits
 from playground.core.errors import InputError, cause
 from playground.core.resources import resource
-from playground.lessons.locks import LOCKS
+from playground.lessons.locks import DEFAULT_LOCKS, LOCKS
 
 VERSION = 2
 MOST_STEPS = 100
@@ -64,7 +64,7 @@ class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     text: Prose = ""
     # The names of the controls to show; None shows them all.
     controls: tuple[str, ...] | None = None
-    # What must stay as it is; None is the points, if there is a task.
+    # What must stay as it is; None is the points and their uncertainties, if there is a task.
     locked: tuple[Literal[*LOCKS], ...] | None = None  # type: ignore[valid-type]
     # The drawing tool to begin with. With a list of controls, the default only moves points.
     tool: Literal["", "point", "brush", "curve", "move", "erase", "pan"] = ""
@@ -97,7 +97,7 @@ class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
 
     @property
     def locks(self) -> tuple[str, ...]:
-        return ("points",) * self.has_task if self.locked is None else self.locked
+        return DEFAULT_LOCKS * self.has_task if self.locked is None else self.locked
 
 
 class Lesson(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.regression.points import sigma_columns
 from playground.session.document import Document
 
 
@@ -30,6 +31,11 @@ def _points(document: Document) -> tuple[object, ...]:
     # To leave points out of a fit is to change them.
     used = document.sheet.regression.struck, document.sheet.regression.x_range
     return document.kind, document.data.x, document.data.y, document.data.test, *used, *target
+
+
+def _uncertainties(document: Document) -> tuple[object, ...]:
+    data, text = document.data, document.sheet.regression.sigma
+    return text, *(np.nan_to_num(data.values(name)) for name in sigma_columns(data, text))
 
 
 _SOURCES = (
@@ -57,6 +63,8 @@ LOCKS = {
     "points": Lock(
         "Points", (*_SOURCES, *_POINTS, *_RECIPE, "approximation.target", "approximation.span"), _points
     ),
+    # Large enough ones would make any model fit.
+    "uncertainties": Lock("Uncertainties", ("regression.sigma",), _uncertainties),
     # Its points may be edited, but not swapped for others.
     "source": Lock("Choice of data", _SOURCES, _source),
     # Its inputs may be chosen.
@@ -99,6 +107,8 @@ LOCKS = {
     "penalties": _settings("Penalties", "network.l1", "network.l2", "network.dropout", "regression.ridge"),
     "start": _settings("Seed and starting weights", "network.seed", "network.init", "network.init_scale"),
 }
+# What a step with a task holds, unless it says otherwise.
+DEFAULT_LOCKS = ("points", "uncertainties")
 
 
 def broken(locks: Iterable[str], start: Document, now: Document) -> str:

@@ -6,8 +6,10 @@ from math import isclose, isfinite
 from playground.core.errors import InputError
 from playground.core.numbers import short
 from playground.data.formula.reader import read
+from playground.labs.regression.edits import parameters_of
 from playground.lessons.conditions import holds, quantity
 from playground.lessons.library import UNSET, Choice, Question
+from playground.lessons.measures.fitting import OF_PARAMETER
 from playground.lessons.measures.state import State
 from playground.lessons.playing import filled
 
@@ -79,6 +81,9 @@ def accepted(ask: Question, state: State) -> str:
 def _about_number(ask: Question, answer: str, state: State) -> str:
     wanted = _wanted(ask, state)
     if wanted is None:
+        part, _, name = ask.number.rpartition("*")[2].strip().partition(".")
+        if part in OF_PARAMETER and name not in parameters_of(state.document):
+            return f"The question is about a parameter called {name}. Use that name in your formula."
         return "There is no such number on screen just now. Undo, or restart the step."
     if not (readings := _readings(answer)):
         return "Type a number, such as 0.25, 25% or 1/4."

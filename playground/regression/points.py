@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -34,6 +35,14 @@ def sigma_formula(text: str, x_names: Sequence[str], y_name: str, columns: Seque
 def uncertainties(data: Dataset, text: str, target: int = 0) -> Array | None:
     """σ for each row, from a column, a constant, a percentage or a formula. NaN where there is none."""
     return _uncertainties(data, text, target, {})[0]
+
+
+def sigma_columns(data: Dataset, text: str) -> list[str]:
+    """Those that σ is taken from, other than the inputs and targets."""
+    with suppress(InputError):
+        if rule := _uncertainties(data, text, 0, {})[1]:
+            return [name for name in data.other_names if name in rule.names]
+    return []
 
 
 def _uncertainties(

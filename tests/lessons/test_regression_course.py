@@ -99,7 +99,7 @@ def test_the_straight_r_squared_is_that_of_the_logarithms():
 
 
 def test_a_goal_calls_a_typed_parameter_by_its_name():
-    assert gauge("c ~ 40", state(shipped()["own-formula"].setup)).title == "Parameter B"
+    assert gauge("parameter.B ~ 40", state(shipped()["own-formula"].setup)).title == "Parameter B"
     assert gauge("b < 0", state(EIGHT)).title == "Slope b"
 
 

@@ -200,7 +200,11 @@ def test_an_exercise_is_written_with_the_mouse_and_passes_its_checks(ui, tmp_pat
         "Done.",
         True,
     )
-    assert (first.goal, first.locks, first.panels) == (("r_squared >= 0.9",), ("points", "lab"), ("Canvas",))
+    assert (first.goal, first.locks, first.panels) == (
+        ("r_squared >= 0.9",),
+        ("points", "uncertainties", "lab"),
+        ("Canvas",),
+    )
     assert first.wrong == ({"regression.degree": 2},)
     assert [step.ask for step in others] == [
         Question("Which?", "points", 0.05),

@@ -80,6 +80,14 @@ def with_model(document: Document, model: str) -> Document:
     return edits.following(document, document.set("regression.model", model))
 
 
+def parameters_of(document: Document) -> tuple[str, ...]:
+    """Those of the typed formula, if that is the model."""
+    if (settings := document.sheet.regression).model == "formula":
+        with suppress(InputError):
+            return understood(settings.formula, document.data.x_names).parameters
+    return ()
+
+
 def with_formula(document: Document, text: str) -> Document:
     """Refuses one that cannot be read. Locks and hints stay on the parameters that it still has."""
     require_target(text, document.data.x_names, document.data.y_names[document.sheet.frame.target])

@@ -12,11 +12,12 @@ from msgspec.structs import replace
 from playground.core import limits
 from playground.files.project import encode
 from playground.lessons.library import MOST_STEPS, UNSET, VERSION, Choice, Lesson, Question, Step
+from playground.lessons.locks import DEFAULT_LOCKS
 from playground.lessons.playing import opening
 from playground.session.document import Document
 
 Kind = Literal["", "number", "choice", "sentence"]
-_BLANK = Step("", locked=("points",))
+_BLANK = Step("", locked=DEFAULT_LOCKS)
 _keys = count()
 
 

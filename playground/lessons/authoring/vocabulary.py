@@ -6,8 +6,10 @@ from msgspec import inspect
 
 from playground.core.errors import InputError
 from playground.core.numbers import counted, rounded
+from playground.labs.regression.edits import parameters_of
 from playground.lessons.conditions import SIGNS, holds, parts, quantity
 from playground.lessons.measures import BY_LAB, COMMON, measured, named
+from playground.lessons.measures.fitting import BY_PLACE
 from playground.lessons.measures.settings import TITLES, worded, written
 from playground.lessons.measures.state import State
 from playground.lessons.measures.sweeps import SWEEPS
@@ -15,11 +17,12 @@ from playground.lessons.playing import filled
 from playground.network.activations import ACTIVATIONS
 from playground.network.training.run import Status
 from playground.regression.models import MODELS
+from playground.session.document import Document
 from playground.session.labs import LABS
 from playground.session.variation import SETTINGS
 
 # What most goals and texts are about, with the likeliest first.
-USUAL = {
+_USUAL = {
     "regression": ["F", "r_squared", "rmse", "test_rmse", "a", "b", "equation"],
     "network": [
         "train_loss",
@@ -47,12 +50,21 @@ _WORDS = {
 }
 
 
-def offered(state: State, quoted: bool = False) -> dict[str, dict[str, str]]:
+def usual(document: Document) -> list[str]:
+    weighted = document.lab == "regression" and bool(document.sheet.regression.sigma)
+    return ["chi_ratio"] * weighted + _USUAL[document.lab]
+
+
+def offered(state: State, quoted: bool = False, solved: Document | None = None) -> dict[str, dict[str, str]]:
     """The titles of the open lab's measures by their names, in groups. Only text can use `quoted` ones."""
-    lab = state.document.lab
-    rest = sorted(BY_LAB[lab].keys() - {*USUAL[lab]}, key=lambda name: title(name, state))
+    lab, first = state.document.lab, usual(state.document)
+    fitted = [each for each in (state.document, solved) if each and each.lab == lab == "regression"]
+    parameters = dict.fromkeys(name for each in fitted for name in parameters_of(each))
+    hidden = BY_PLACE if parameters_of(state.document) else ()
+    rest = sorted(BY_LAB[lab].keys() - {*first, *hidden}, key=lambda name: title(name, state))
     groups = {
-        "": USUAL[lab],
+        "": [name for name in first if name not in hidden] + [f"parameter.{name}" for name in parameters],
+        "Standard errors": [f"error.{name}" for name in parameters],
         "Settings": [name for name in TITLES if _LABS.get(part := name.partition(".")[0], part) == lab],
         "Data": [*COMMON],
         "Step through": (walked := [name for name in rest if name.startswith("point_")]),

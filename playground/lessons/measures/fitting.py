@@ -1,13 +1,11 @@
 """Measures of a regression, and of a network that is built by hand."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from playground.core.errors import InputError
 from playground.core.numbers import signed, subscript
 from playground.data.dataset import Array
 from playground.labs.regression.derivation import number
@@ -39,9 +37,8 @@ def _coefficient(place: int) -> Measure:
     def name(state: State) -> str:
         settings = state.document.sheet.regression
         model, letter = settings.model, "abcd"[place]
-        with suppress(InputError, IndexError):
-            if model == "formula":
-                return f"Parameter {state.fit.parameters[place]}"
+        if model == "formula":
+            return f"Parameter {place + 1} of the formula"
         if model == "polynomial":
             letter = f"a{subscript(place + (not settings.intercept))}"
         elif model == "linear" and not settings.intercept:
@@ -49,6 +46,18 @@ def _coefficient(place: int) -> Measure:
         return f"{_ROLES.get((model, letter), 'Coefficient')} {letter}"
 
     return Measure(name, _nth("coefficients", place))
+
+
+def _by_name(title: str, part: str) -> Callable[[str], Measure]:
+    """A formula's terms can be typed in any order, so the place of a parameter says nothing."""
+
+    def measure(name: str) -> Measure:
+        def get(state: State) -> Any:
+            return dict(zip(state.fit.parameters, getattr(state.fit, part), strict=True)).get(name)
+
+        return Measure(f"{title} {name}", get)
+
+    return measure
 
 
 def _latest(question: Callable[[State], Iterable[Any]], part: Callable[[Any], Any]) -> Callable[[State], Any]:
@@ -129,7 +138,8 @@ REGRESSION = {
     ),
     "derived": Measure("Your quantity", _latest(lambda s: s.fit.derived.values(), lambda found: found.value)),
     "derived_error": Measure(
-        "Its standard error", _latest(lambda s: s.fit.derived.values(), lambda found: found.standard_error)
+        "Standard error of your quantity",
+        _latest(lambda s: s.fit.derived.values(), lambda found: found.standard_error),
     ),
     "regression_loss": Measure("The regression's loss", lambda s: s.fit.sse / (2 * s.fit.rows_used)),
     "best_degree": Measure(
@@ -143,6 +153,12 @@ REGRESSION = {
     "start_F": Measure("F at the start", _start_sse),
     "descent_steps": Measure("Steps of descent", _descent_steps),
 }
+# Each is followed by a dot and the name of a parameter.
+OF_PARAMETER = {
+    "parameter": _by_name("Parameter", "coefficients"),
+    "error": _by_name("Standard error of", "standard_errors"),
+}
+BY_PLACE = (*"abcd", "b_error")
 APPROXIMATION = {
     "area_error": Measure("Area between the curves", lambda s: s.built.area_error),
     "max_error": Measure("Largest difference", lambda s: s.built.max_error),

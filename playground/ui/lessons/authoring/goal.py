@@ -28,7 +28,7 @@ class GoalPage(Page):
         self.heading("Done when")
         for place, condition in enumerate(step.goal):
             self.add(self._condition(place, condition))
-        add = partial(self._propose, len(step.goal), vocabulary.USUAL[ctx.document.lab][0])
+        add = partial(self._propose, len(step.goal), vocabulary.usual(ctx.document)[0])
         text = "Add another condition" if step.goal else "Add a goal"
         self.add(button(ctx, text, "All the conditions must hold at once.", add, "plus"), None)
         if step.goal or editor.slot.is_solved:

@@ -62,6 +62,10 @@ class Page(QWidget):
     def step(self) -> Step:
         return self.editor.slot.step
 
+    def offered(self, quoted: bool = False) -> Groups:
+        solution = self.editor.slot.solution
+        return vocabulary.offered(self.state, quoted, solution.document if solution else None)
+
     def refresh(self) -> None:
         if self._live:
             asked = [(reading, subject()) for reading, subject, _ in self._live]
@@ -138,7 +142,7 @@ class Page(QWidget):
     def measure_picker(
         self, name: str, measure: str, choose: Callable[[str], object], groups: Groups | None = None
     ) -> Choice:
-        groups = groups or vocabulary.offered(self.state)
+        groups = groups or self.offered()
         box = _MeasureBox(name, groups, choose)
         box.put([(measure, groups[""].get(measure) or vocabulary.title(measure, self.state))], measure)
         return box
@@ -158,4 +162,4 @@ class Page(QWidget):
             field.insertPlainText(f"<<{name}{'%' * vocabulary.is_share(name, self.state)}>>")
             field.setFocus()
 
-        _offer(vocabulary.offered(self.state, quoted=True), insert, under)
+        _offer(self.offered(quoted=True), insert, under)

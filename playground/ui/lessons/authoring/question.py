@@ -58,7 +58,7 @@ class QuestionPage(Page):
         factor, measure = vocabulary.multiple(self.ask.number)
         groups = {
             group: {name: title for name, title in titles.items() if not vocabulary.values(name, self.state)}
-            for group, titles in vocabulary.offered(self.state).items()
+            for group, titles in self.offered().items()
         }
         groups[""] = {"": "A fixed value", **groups[""]}
         self.heading("The right answer")
