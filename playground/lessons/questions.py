@@ -6,10 +6,9 @@ from math import isclose, isfinite
 from playground.core.errors import InputError
 from playground.core.numbers import short
 from playground.data.formula.reader import read
-from playground.labs.regression.edits import parameters_of
 from playground.lessons.conditions import holds, quantity
 from playground.lessons.library import UNSET, Choice, Question
-from playground.lessons.measures.fitting import OF_PARAMETER
+from playground.lessons.measures.fitting import OF_PARAMETER, as_typed
 from playground.lessons.measures.state import State
 from playground.lessons.playing import filled
 
@@ -82,7 +81,7 @@ def _about_number(ask: Question, answer: str, state: State) -> str:
     wanted = _wanted(ask, state)
     if wanted is None:
         part, _, name = ask.number.rpartition("*")[2].strip().partition(".")
-        if part in OF_PARAMETER and name not in parameters_of(state.document):
+        if part in OF_PARAMETER and not as_typed(name, state):
             return f"The question is about a parameter called {name}. Use that name in your formula."
         return "There is no such number on screen just now. Undo, or restart the step."
     if not (readings := _readings(answer)):

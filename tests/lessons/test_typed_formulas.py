@@ -41,7 +41,7 @@ def mark(tmp_path, end, answer):
     return Marker(lesson).marks(path).cells[0]
 
 
-@pytest.mark.parametrize("formula", ["A*exp(-x/tau) + B", "B + A*exp(-x/tau)", "exp(-x/tau)*V + c"])
+@pytest.mark.parametrize("formula", ["A*exp(-x/tau) + B", "B + A*exp(-x/tau)", "exp(-x/τ)*V + c"])
 def test_a_parameter_is_found_wherever_it_is_typed(tmp_path, formula):
     state = State(end := typed(formula))
     assert measured("parameter.tau", state) == approx(BEST[1], 1e-5)

@@ -17,6 +17,7 @@ from playground.core.working import Algebra, Matrix, Name, Result
 from playground.data.arrays import from_arrays
 from playground.files import datasets, project
 from playground.lessons.actions import perform
+from playground.lessons.library import VERSION, Lesson, Step
 from playground.regression.explain.landscape import landscape
 from playground.regression.forms import FORMS
 from playground.regression.models.formula import understood
@@ -538,3 +539,13 @@ def test_the_residuals_share_a_logarithmic_axis(launch):
     ui.ctx.set("frame.x_log", True)
     ui.click("Errors")
     assert np.diff(ui.lab.inspector.pages["errors"].residuals.x_axis.share(x)) == approx(1 / 8 / 1.16)
+
+
+def test_a_task_holds_the_uncertainties_and_does_not_suggest_a_drag(ui):
+    setup = {"preset": "eight_points", "lab": "regression", "regression.sigma": "0.3"}
+    steps = Step("Free", setup=setup), Step("Held", setup=setup, goal=("chi_ratio < 0.001",))
+    ui.window.lessons.play(Lesson(format=VERSION, title="Bars", step=steps), 0)
+    ui.settle()
+    assert ui.find("Uncertainty").isEnabled() and "Drag" in ui.status
+    ui.press("PgDown")
+    assert not ui.find("Uncertainty").isEnabled() and ui.status.endswith("points.")

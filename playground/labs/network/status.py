@@ -29,7 +29,12 @@ _MODES = {
 
 
 def sentence(
-    document: Document, progress: Progress, playing: bool, shown: Portraits | None, verdict: str
+    document: Document,
+    progress: Progress,
+    playing: bool,
+    shown: Portraits | None,
+    verdict: str,
+    movable: bool,
 ) -> str:
     now, settings = progress.checkpoint, document.sheet.network
     if progress.message:
@@ -37,7 +42,7 @@ def sentence(
     if not playing and document.view.mode in _MODES:
         return _MODES[document.view.mode]
     if progress.status == "converged" and playing:
-        return "Converged. Drag a point, and the network follows."
+        return "Converged." + " Drag a point, and the network follows." * movable
     if verdict and progress.batch is None and now.epoch >= progress.history.epochs.max(initial=0):
         return verdict
     if document.sheet.is_restrained and not playing and (progress.status == "finished" or not now.epoch):
@@ -80,6 +85,7 @@ def picture_sentence(document: Document, progress: Progress, playing: bool, verd
             playing,
             None,
             verdict,
+            movable=False,
         )
     if verdict:
         return verdict

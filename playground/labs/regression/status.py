@@ -1,5 +1,7 @@
 """The regression lab's sentences."""
 
+from collections.abc import Container
+
 from playground.core import limits
 from playground.core.numbers import counted, short
 from playground.labs.regression.fit_marks import MOST, Scene
@@ -10,8 +12,8 @@ from playground.session.document import Document
 _F = "F, the sum of the squared residuals"
 
 
-def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
-    """What is on show, and whether something went wrong."""
+def status(scene: Scene | None, document: Document, locked: Container[str]) -> tuple[str, bool]:
+    """What is on show, and whether something went wrong. It suggests none of the `locked` controls."""
     if scene is None or (not scene.solved.is_of(document) and len(document.data) > 100_000):
         return "Fitting…", False
     fit, overlays = scene.solved.fit, document.view.overlays
@@ -31,7 +33,7 @@ def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
             return f"{text} Residuals are drawn for {most:,} of them.", False
     if scene.bars and len(scene.bars.x) < len(document.data):
         return f"{text} Error bars are drawn for {len(scene.bars.x):,} of them.", False
-    if scene.bars:
+    if scene.bars and "tools" not in locked and "regression.sigma" not in locked:
         return f"{text} Drag a point or the end of an error bar, and the fit follows.", False
     if "sticks" in overlays and scene.frame.up is not None:
         return f"{text} A blue ring is a point above the plane, an orange one below; wider is further.", False
@@ -42,10 +44,10 @@ def status(scene: Scene | None, document: Document) -> tuple[str, bool]:
         )
     data = document.data
     groups = [name for name in data.other_names if 1 < len(data.levels(name)) <= limits.CLASSES]
-    if groups and data.inputs == 1 and fit.settings.model == "linear":
+    if groups and "inputs" not in locked and data.inputs == 1 and fit.settings.model == "linear":
         name = scene.frame.colour if scene.frame.colour in groups else groups[0]
         return f"{text} Tick {name} among the inputs to give the groups parallel lines.", False
-    return f"{text} Drag a point, and the fit follows.", False
+    return text + " Drag a point, and the fit follows." * ("tools" not in locked), False
 
 
 def formula_doubt(fit: Fit) -> str:

@@ -8,7 +8,9 @@ import numpy as np
 
 from playground.core.numbers import signed, subscript
 from playground.data.dataset import Array
+from playground.data.formula.writing import letter_and_index
 from playground.labs.regression.derivation import number
+from playground.labs.regression.edits import parameters_of
 from playground.labs.regression.held_out import on_test_points
 from playground.lessons.measures.state import Measure, State
 from playground.regression.explain.derivation import normal_equations
@@ -48,12 +50,20 @@ def _coefficient(place: int) -> Measure:
     return Measure(name, _nth("coefficients", place))
 
 
+def as_typed(name: str, state: State) -> str:
+    """The formula's parameter of this name, or one that is shown alike, as τ and tau are."""
+    names = parameters_of(state.document)
+    alike = (each for each in names if letter_and_index(each) == letter_and_index(name))
+    return name if name in names else next(alike, "")
+
+
 def _by_name(title: str, part: str) -> Callable[[str], Measure]:
     """A formula's terms can be typed in any order, so the place of a parameter says nothing."""
 
     def measure(name: str) -> Measure:
         def get(state: State) -> Any:
-            return dict(zip(state.fit.parameters, getattr(state.fit, part), strict=True)).get(name)
+            typed = as_typed(name, state)
+            return getattr(state.fit, part)[state.fit.parameters.index(typed)] if typed else None
 
         return Measure(f"{title} {name}", get)
 

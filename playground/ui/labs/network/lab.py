@@ -191,5 +191,6 @@ class NetworkLab(TrainingLab):
                 verdict = status.TOO_LONG
         # A hidden diagram still holds the network that it last drew.
         drawn = self.diagram.shown if self.diagram.isVisible() else None
-        text = status.sentence(session.document, progress, self.run.playing, drawn, verdict)
+        movable = "tools" not in self.ctx.locked
+        text = status.sentence(session.document, progress, self.run.playing, drawn, verdict, movable)
         return text + status.caveat(session.document)

@@ -192,7 +192,7 @@ class RegressionLab(Lab):
     def sentence(self) -> tuple[str, bool]:
         if tool := controls.TOOLS.get(self.ctx.pointer.tool):
             return tool[1], False
-        return status.status(self.results.latest, self.ctx.document)
+        return status.status(self.results.latest, self.ctx.document, self.ctx.locked)
 
     def pin(self) -> None:
         self._edit_with_fit("pin", fitting.with_fit_pinned)
