@@ -105,6 +105,7 @@ class PointsGrid(Grid):
         self._name.setModified(False)
         if self._name.hasFocus():
             self.setFocus()
+        self._name.hide()
         self._place = self.currentIndex().row(), self.currentIndex().column(), self.rows.rowCount()
 
     def _return_to_place(self) -> None:

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from playground.data.arrays import from_arrays
 from playground.data.origins import date_origins
@@ -469,3 +469,17 @@ def test_other_data_says_that_it_has_closed_typed_points(table):
     assert "closed your own 3 points" in ui.ctx.message
     ui.ctx.edit("preset", edits.with_preset, "power")
     assert not ui.ctx.message
+
+
+def test_a_headings_editor_goes_with_its_column_though_it_has_no_focus(table):
+    ui, grid = table([[0, 0], [1, 1]], [0, 1])
+    dialog = QLineEdit()
+    dialog.show()
+    dialog.activateWindow()
+    ui.until(dialog.isActiveWindow)
+    grid.rename(2)
+    name = ui.find("Column name")
+    ui.ctx.edit("open", edits.with_data, from_arrays([1, 2], [3, 4], False)[0])
+    ui.settle()
+    assert not name.isVisible()
+    dialog.close()
