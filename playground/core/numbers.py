@@ -31,13 +31,22 @@ def as_measured(value: float, digits: int = 4) -> str:
     return short(value, 7 if rounded(value, 7) == rounded(value, 12) else digits)
 
 
+def _place(error: float) -> int:
+    return Decimal(f"{error:.1e}").adjusted() - 1
+
+
+def beside_error(value: float, error: float | None) -> float:
+    """As `plus_minus` rounds it."""
+    return round(value, -_place(error)) if error and isfinite(error) else value
+
+
 def plus_minus(value: float, error: float | None) -> str:
     """To the place of the error's second significant digit: 9.787 ± 0.023, or (1.602 ± 0.015)e−19."""
     if not error or not isfinite(value + error):
         return short(value, 6)
     if error < 1e-14 * abs(value):
         return f"{short(value, 15)} ± {short(error, 2)}"
-    place = Decimal(f"{error:.1e}").adjusted() - 1
+    place = _place(error)
     pair = [Decimal(number).quantize(Decimal(1).scaleb(place)) for number in (value, error)]
     power = max(map(abs, pair)).adjusted()
     power *= not (power >= -4 and place <= 2)

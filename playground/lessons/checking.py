@@ -12,7 +12,7 @@ from playground.lessons.locks import broken
 from playground.lessons.measures import measured
 from playground.lessons.measures.state import State
 from playground.lessons.playing import Opening, filled, opening, solved
-from playground.lessons.questions import is_right, model_answer, objection
+from playground.lessons.questions import answer_state, is_right, model_answer, objection
 from playground.session.document import Document
 
 
@@ -59,7 +59,7 @@ def _right_route(opened: Opening, end: Document) -> Iterator[str]:
     met = first_met(opened, end, opened.document) if opened.lesson.format > 1 else None
     yield from _untrue("the outcome", step.outcome, State(met) if met else state)
     if step.ask:
-        yield from _question_faults(step.ask, state)
+        yield from _question_faults(step.ask, answer_state(opened, end))
 
 
 def _question_faults(ask: Question, state: State) -> Iterator[str]:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from playground.core.errors import InputError
 from playground.lessons.measures import MEASURES, measured, named
-from playground.lessons.measures.fitting import OF_PARAMETER
 from playground.lessons.measures.settings import STATEMENTS, worded, written
 from playground.lessons.measures.state import State
+from playground.lessons.measures.terms import OF_TERM
 
 
 class Sign(NamedTuple):
@@ -84,7 +84,7 @@ def gauge(condition: str, state: State) -> Gauge:
     if isinstance(wanted, float) and wanted.is_integer() and abs(wanted) < 1e9 and not share:
         wanted = int(wanted)
     aim = written(wanted, share).replace("-", "−")
-    if sign == "==" and (right in MEASURES or right.partition(".")[0] in OF_PARAMETER):
+    if sign == "==" and (right in MEASURES or right.partition(".")[0] in OF_TERM):
         # Its value is what the student is to find.
         aim = re.sub(
             r"^(?:The )?(\w)(?=[a-z])", lambda m: f"the {m[1].lower()}", named(right, state).name(state)

@@ -44,6 +44,8 @@ class Question(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     # As the right side of a condition: a measure, a number, or a multiple of a measure.
     number: Title = ""
     within: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.01
+    # Whether `number` is read from the step's solution, and so is the same for every student.
+    of_solution: bool = False
     choice: Annotated[tuple[Choice, ...], msgspec.Meta(max_length=8)] = ()
     # A sentence needs a word, or the beginning of one, from each of these groups.
     words: Annotated[tuple[Conditions, ...], msgspec.Meta(max_length=20)] = ()

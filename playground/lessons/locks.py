@@ -70,7 +70,7 @@ LOCKS = {
     # Its inputs may be chosen.
     "table": Lock(
         "Table and target",
-        (*_SOURCES, "target", "tools", "regression.struck"),
+        (*_SOURCES, "target", "tools", "regression.struck", "test_share", "test_last"),
         attrgetter(
             "data.source",
             "data.y_names",

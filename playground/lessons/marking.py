@@ -13,7 +13,7 @@ from playground.lessons.library import Lesson, Step
 from playground.lessons.locks import broken
 from playground.lessons.measures.state import State
 from playground.lessons.playing import Opening, opening
-from playground.lessons.questions import objection
+from playground.lessons.questions import answer_state, objection
 
 
 class Marks(NamedTuple):
@@ -96,8 +96,11 @@ def _cell(opened: Opening, attempt: Attempt | None) -> str:
         return "goal not met"
     if step.ask and not attempt.answer:
         return "not answered"
-    if step.ask and all(objection(step.ask, attempt.answer, State(each)) for each in kept):
+    passing = (answer_state(opened, each) for each in kept if meets(opened, State(each), in_time=False))
+    if step.ask and all(objection(step.ask, attempt.answer, state) for state in passing):
         # Key words are too blunt to call a sentence wrong.
         return f"{'wrong' if step.ask.number or step.ask.choice else 'to read'}: {attempt.answer}"
-    mark = "shown" if attempt.shown else "done" + f" at try {attempt.misses + 1}" * bool(attempt.misses)
+    # If the student's copy refused this answer, it is among the misses already.
+    tries = attempt.misses + bool(attempt.answered)
+    mark = "shown" if attempt.shown else "done" + f" at try {tries}" * (tries > 1)
     return mark + f": {attempt.answer}" * bool(step.ask)

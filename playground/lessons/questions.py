@@ -4,18 +4,26 @@ import re
 from math import isclose, isfinite
 
 from playground.core.errors import InputError
-from playground.core.numbers import short
+from playground.core.numbers import beside_error, short
 from playground.data.formula.reader import read
 from playground.lessons.conditions import holds, quantity
 from playground.lessons.library import UNSET, Choice, Question
-from playground.lessons.measures.fitting import OF_PARAMETER, as_typed
+from playground.lessons.measures import named
 from playground.lessons.measures.state import State
-from playground.lessons.playing import filled
+from playground.lessons.measures.terms import missing_parameter
+from playground.lessons.playing import Opening, filled, solved
+from playground.session.document import Document
 
 LEAST_WORDS = 3
 # The ± before an error, and a unit after a number.
 _AROUND = re.compile(r"^(?:±|\+/?-)|(?<=\d)\s*(?!(?:pi|e)$)[^\W\d]+\.?$")
 _COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+def answer_state(opened: Opening, document: Document) -> State:
+    """What the right answer is read from, for a student who is at this document."""
+    ask = opened.step.ask
+    return State(solved(opened) if ask and ask.of_solution else document)
 
 
 def objection(ask: Question, answer: str, state: State) -> str:
@@ -63,6 +71,13 @@ def _wanted(ask: Question, state: State) -> float | None:
     return wanted
 
 
+def _as_shown(ask: Question, wanted: float, state: State) -> float:
+    """A value with a standard error is shown to few digits, and no student can be asked for more."""
+    name = ask.number.strip()
+    error = named(name, state).error if name[:1].isalpha() else None
+    return beside_error(wanted, error(state)) if error else wanted
+
+
 def accepted(ask: Question, state: State) -> str:
     """For an author: the numbers that would be right just now."""
     try:
@@ -71,17 +86,18 @@ def accepted(ask: Question, state: State) -> str:
         wanted = None
     if wanted is None:
         return ""
+    shown = _as_shown(ask, wanted, state)
+    also = f", and {short(shown, 6)} as it is shown" * (not isclose(shown, wanted, rel_tol=ask.within))
     if isinstance(wanted, int) or not (ask.within and wanted):
-        return f"Accepts only {short(wanted, 6)}."
+        return f"Accepts only {short(wanted, 6)}{also}."
     low, high = (short(wanted + sign * abs(wanted) * ask.within, 6) for sign in (-1, 1))
-    return f"Accepts {low} to {high}."
+    return f"Accepts {low} to {high}{also}."
 
 
 def _about_number(ask: Question, answer: str, state: State) -> str:
     wanted = _wanted(ask, state)
     if wanted is None:
-        part, _, name = ask.number.rpartition("*")[2].strip().partition(".")
-        if part in OF_PARAMETER and not as_typed(name, state):
+        if name := missing_parameter(ask.number.rpartition("*")[2].strip(), state):
             return f"The question is about a parameter called {name}. Use that name in your formula."
         return "There is no such number on screen just now. Undo, or restart the step."
     if not (readings := _readings(answer)):
@@ -92,7 +108,7 @@ def _about_number(ask: Question, answer: str, state: State) -> str:
     def near(value: float, share: float) -> bool:
         return any(isclose(each, value, rel_tol=share + 1e-12, abs_tol=1e-12) for each in readings)
 
-    if near(wanted, within):
+    if near(wanted, within) or near(_as_shown(ask, wanted, state), 0):
         return ""
     # A slip that the lesson foresees is no matter of digits.
     if any(near(slip, within) for wrong in ask.wrong for slip in _readings(wrong) if slip * wanted > 0):

@@ -11,7 +11,7 @@ from playground.lessons.locks import broken
 from playground.lessons.measures.settings import TITLES, worded
 from playground.lessons.measures.state import State
 from playground.lessons.playing import Opening, filled, solved
-from playground.lessons.questions import model_answer, objection
+from playground.lessons.questions import answer_state, model_answer, objection
 from playground.session.document import Document
 from playground.session.phrases import shape_words
 
@@ -67,29 +67,34 @@ def standing(opened: Opening, attempt: Attempt, document: Document, before: Docu
         return Standing(attempt, document, asked=asked, hint=filled(step.ask.hint, state) if step.ask else "")
     end = attempt.answered or met
     trained = bool(step.goal) and epochs_trained(met) != epochs_trained(opened.document)
-    success = filled(step.success, state if end == met else State(end))
+    own = end == met and not (step.ask and step.ask.of_solution)
+    success = filled(step.success, state if own else answer_state(opened, end))
     return Standing(attempt, document, asked=asked, success=success, epoch=epochs_trained(end) * trained)
 
 
 def answered(opened: Opening, attempt: Attempt, document: Document, answer: str) -> tuple[Attempt, str]:
-    """With what is wrong. It may be right of the screen now, or of the moment that met the goal."""
+    """With what is wrong. It may be right of the moment that met the goal, or of the screen if that does."""
     ask, attempt = opened.step.ask, attempt._replace(answer=answer)
     assert ask is not None and attempt.met is not None
     states = [
         each for each in (attempt.met, document) if not broken(opened.step.locks, opened.document, each)
     ]
-    objections = [objection(ask, answer, State(each)) for each in states]
+    objections = [objection(ask, answer, answer_state(opened, each)) for each in states]
     if not objections:
         return attempt, "What the step locks has been changed. Restart the step."
+    for each, objected in zip(states, objections, strict=True):
+        if not objected and meets(opened, State(each), in_time=False):
+            return attempt._replace(answered=each), ""
     if "" in objections:
-        return attempt._replace(answered=states[objections.index("")]), ""
+        return attempt, "That is what the screen shows, but the goal is no longer met. Meet it again first."
     return attempt._replace(misses=attempt.misses + 1), objections[-1]
 
 
 def shown_answer(opened: Opening, attempt: Attempt, document: Document) -> tuple[Attempt, str]:
     ask = opened.step.ask
     assert ask is not None and attempt.met is not None
-    answer = model_answer(ask, State(document)) or model_answer(ask, State(attempt.met))
+    now = document if meets(opened, State(document), in_time=False) else attempt.met
+    answer = model_answer(ask, answer_state(opened, now)) or model_answer(ask, State(attempt.met))
     return answered(opened, attempt._replace(shown=True), document, answer)
 
 

@@ -52,7 +52,7 @@ class Page(QWidget):
         table = ctx.pointer.table_open and not ctx.document.data.raster
         data = not table and self.data_panel.form.filled and writing.get("data", not authoring)
         # A step's words come first, and locked points have nothing to set.
-        data &= not (guiding and ctx.allowed is None and "presets" in ctx.locked and "tools" in ctx.locked)
+        data &= not (guiding and ctx.allowed is None and "inputs" in ctx.locked)
         self._panel("gallery", gallery, self._body, 1)
         self._panel("table", table, self._lefts, 1)
         self._panel("guide", guiding, self._lefts, 3)

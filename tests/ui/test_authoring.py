@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox
 
 from playground.data.arrays import from_arrays
+from playground.files.tables import read_text, select
 from playground.lessons import answers, checking
 from playground.lessons.actions import perform
 from playground.lessons.answers import Answers, Attempt
@@ -19,6 +20,7 @@ from playground.session.document import substance
 from playground.session.edits import first_document
 from playground.ui.lessons.authoring.marks import MarkSheet
 from tests.ui.driver import LEFT
+from tests.ui.test_pins_across_inputs import tick
 
 Button = QMessageBox.StandardButton
 BY_HAND = """format = 1
@@ -504,3 +506,26 @@ def test_earlier_starts_do_not_keep_their_encoded_projects(ui):
         editor(ui).draft.lesson()
         starts += editor(ui).draft.snapshots
     assert ["project" in vars(each) for each in starts] == [False, False, False, True]
+
+
+def test_students_choose_inputs_and_are_marked_by_the_recorded_solution(launch):
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 9, (20, 2))
+    rows = (f"{a},{b},{2 * a - 3 * b}" for a, b in x)
+    data = select(read_text("\n".join(["area,age,rent", *rows])), ["area"], ["rent"], False).data
+    ui = write(launch(edits.with_data(first_document(), data).set("lab", "regression"), size=(1920, 1080)))
+    for name in ("Limits", "Points", "Table and target", "Question", "Number"):
+        press(ui, name)
+    fill(ui, "The question", "What does a year cost?")
+    pick(ui, "Right answer", "Slope b")
+    assert "at the start" in ui.find("Accepted answers").text()
+    press(ui, "Record my solution")
+    press(ui, "Start")
+    tick(ui, "age")
+    press(ui, "Keep")
+    press(ui, "Question")
+    pick(ui, "Right answer", "Coefficients", "Coefficient of age")
+    assert ui.find("Accepted answers").text() == "Accepts −3.03 to −2.97."
+    press(ui, "Preview")
+    tick(ui, "age")
+    assert ui.data.x_names == ("area", "age")

@@ -13,7 +13,7 @@ from playground.core import limits
 from playground.files.project import encode
 from playground.lessons.library import MOST_STEPS, UNSET, VERSION, Choice, Lesson, Question, Step
 from playground.lessons.locks import DEFAULT_LOCKS
-from playground.lessons.playing import opening
+from playground.lessons.playing import opening, solved
 from playground.session.document import Document
 
 Kind = Literal["", "number", "choice", "sentence"]
@@ -143,6 +143,11 @@ class Draft(Struct, frozen=True):
         step = self.slot(key).step
         bare = Step("", project=step.project, setup=step.setup)
         return opening(replace(self.heading, step=(bare,)), 0).document
+
+    def end(self, key: int) -> Document:
+        """Where the step's solution leads."""
+        solution = self.slot(key).solution
+        return solution.document if solution else solved(opening(self.alone(key), 0))
 
     @property
     def title(self) -> str:

@@ -68,7 +68,9 @@ def _plain(fault: str, state: State | None) -> str:
 def shortfall(step: Step, start: Document, state: State) -> str:
     """Why a state is no solution of a step, or nothing."""
     if lock := broken(step.locks, start, state.document):
-        return f"You have changed what is locked: {lock}. The locks are under Limits."
+        ticked = start.data.input_columns != state.data.input_columns and "points" in step.locks
+        advice = " To let students choose inputs, lock Table and target in place of Points." * ticked
+        return f"You have changed what is locked: {lock}. The locks are under Limits.{advice}"
     try:
         missed = next((each for each in step.goal if not holds(each, state)), None)
     except InputError as error:

@@ -6,13 +6,13 @@ from msgspec import inspect
 
 from playground.core.errors import InputError
 from playground.core.numbers import counted, rounded
-from playground.labs.regression.edits import parameters_of
 from playground.lessons.conditions import SIGNS, holds, parts, quantity
 from playground.lessons.measures import BY_LAB, COMMON, measured, named
 from playground.lessons.measures.fitting import BY_PLACE
 from playground.lessons.measures.settings import TITLES, worded, written
 from playground.lessons.measures.state import State
 from playground.lessons.measures.sweeps import SWEEPS
+from playground.lessons.measures.terms import term_measures
 from playground.lessons.playing import filled
 from playground.network.activations import ACTIVATIONS
 from playground.network.training.run import Status
@@ -36,6 +36,7 @@ _USUAL = {
     ],
     "approximation": ["area_error", "max_error", "built_units", "built_depth"],
 }
+_PREDICTIONS = ("predicted", "curve_high", "new_point_high", "ceiling")
 # Whose lab each part of the settings is.
 _LABS = {"explore": "regression", "walk": "network"}
 # The signs that make sense of words.
@@ -58,13 +59,15 @@ def usual(document: Document) -> list[str]:
 def offered(state: State, quoted: bool = False, solved: Document | None = None) -> dict[str, dict[str, str]]:
     """The titles of the open lab's measures by their names, in groups. Only text can use `quoted` ones."""
     lab, first = state.document.lab, usual(state.document)
-    fitted = [each for each in (state.document, solved) if each and each.lab == lab == "regression"]
-    parameters = dict.fromkeys(name for each in fitted for name in parameters_of(each))
-    hidden = BY_PLACE if parameters_of(state.document) else ()
+    terms = dict(pair for each in (state.document, solved) if each for pair in term_measures(each))
+    # An intercept stays first, whatever the inputs.
+    typed = any(name.startswith("parameter.") for name in terms)
+    hidden = BY_PLACE[not typed :] if terms else ()
     rest = sorted(BY_LAB[lab].keys() - {*first, *hidden}, key=lambda name: title(name, state))
     groups = {
-        "": [name for name in first if name not in hidden] + [f"parameter.{name}" for name in parameters],
-        "Standard errors": [f"error.{name}" for name in parameters],
+        "": [name for name in first if name not in hidden],
+        "Parameters" if typed else "Coefficients": [*terms],
+        "Standard errors": [*terms.values()],
         "Settings": [name for name in TITLES if _LABS.get(part := name.partition(".")[0], part) == lab],
         "Data": [*COMMON],
         "Step through": (walked := [name for name in rest if name.startswith("point_")]),
@@ -100,6 +103,11 @@ def values(name: str, state: State, right: str = "") -> dict[str, str]:
         words = kind.values if isinstance(kind, inspect.LiteralType) else ()
     titles = {f"'{word}'": worded(name, word) for word in words}
     return {right: each[0].upper() + each[1:] for right, each in titles.items()}
+
+
+def is_estimate(name: str, state: State) -> bool:
+    """Whether it is a fact about the data, which all who fit them rightly find alike."""
+    return name in _PREDICTIONS or (title(name, state) != name and named(name, state).error is not None)
 
 
 def is_share(name: str, state: State) -> bool:

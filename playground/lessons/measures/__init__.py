@@ -7,10 +7,11 @@ import numpy as np
 
 from playground.core.errors import InputError
 from playground.lessons.actions import SETTINGS
-from playground.lessons.measures.fitting import APPROXIMATION, OF_PARAMETER, REGRESSION
+from playground.lessons.measures.fitting import APPROXIMATION, REGRESSION
 from playground.lessons.measures.network import NETWORK
 from playground.lessons.measures.settings import TITLES
 from playground.lessons.measures.state import Measure, State
+from playground.lessons.measures.terms import OF_TERM
 
 COMMON = {
     "lab": Measure("Lab", lambda s: s.document.lab),
@@ -24,12 +25,12 @@ MEASURES = COMMON | REGRESSION | NETWORK | APPROXIMATION
 
 
 def named(name: str, state: State) -> Measure:
-    """A listed measure, that of a parameter, or the one that reads a setting by its path."""
+    """A listed measure, that of a term, or the one that reads a setting by its path."""
     if name in MEASURES:
         return MEASURES[name]
     part, _, field = name.partition(".")
-    if part in OF_PARAMETER and field:
-        return OF_PARAMETER[part](field)
+    if part in OF_TERM and field:
+        return OF_TERM[part](field)
     if part not in SETTINGS or field not in state.document.get(part).__struct_fields__:
         raise InputError(f"There is no measure or setting called '{name}'.")
     return Measure(TITLES.get(name, field.replace("_", " ").capitalize()), lambda s: s.document.get(name))

@@ -8,9 +8,7 @@ import numpy as np
 
 from playground.core.numbers import signed, subscript
 from playground.data.dataset import Array
-from playground.data.formula.writing import letter_and_index
 from playground.labs.regression.derivation import number
-from playground.labs.regression.edits import parameters_of
 from playground.labs.regression.held_out import on_test_points
 from playground.lessons.measures.state import Measure, State
 from playground.regression.explain.derivation import normal_equations
@@ -47,27 +45,7 @@ def _coefficient(place: int) -> Measure:
             letter = "b"
         return f"{_ROLES.get((model, letter), 'Coefficient')} {letter}"
 
-    return Measure(name, _nth("coefficients", place))
-
-
-def as_typed(name: str, state: State) -> str:
-    """The formula's parameter of this name, or one that is shown alike, as τ and tau are."""
-    names = parameters_of(state.document)
-    alike = (each for each in names if letter_and_index(each) == letter_and_index(name))
-    return name if name in names else next(alike, "")
-
-
-def _by_name(title: str, part: str) -> Callable[[str], Measure]:
-    """A formula's terms can be typed in any order, so the place of a parameter says nothing."""
-
-    def measure(name: str) -> Measure:
-        def get(state: State) -> Any:
-            typed = as_typed(name, state)
-            return getattr(state.fit, part)[state.fit.parameters.index(typed)] if typed else None
-
-        return Measure(f"{title} {name}", get)
-
-    return measure
+    return Measure(name, _nth("coefficients", place), error=_nth("standard_errors", place))
 
 
 def _latest(question: Callable[[State], Iterable[Any]], part: Callable[[Any], Any]) -> Callable[[State], Any]:
@@ -111,10 +89,13 @@ def _start_sse(state: State) -> float | None:
     return float(land.sse(a + b * land.centre, b))
 
 
+_B_ERROR = _nth("standard_errors", 1)
+_DERIVED = _latest(lambda s: s.fit.derived.values(), lambda found: found.value)
+_DERIVED_ERROR = _latest(lambda s: s.fit.derived.values(), lambda found: found.standard_error)
 REGRESSION = {
     "equation": Measure("Equation", lambda s: s.fit.equation, quoted=True),
     **{letter: _coefficient(place) for place, letter in enumerate("abcd")},
-    "b_error": Measure("Standard error of b", _nth("standard_errors", 1)),
+    "b_error": Measure("Standard error of b", _B_ERROR, error=_B_ERROR),
     "coefficients": Measure("Coefficients", lambda s: len(s.fit.coefficients)),
     "direct": Measure("Direct fit", lambda s: s.fit.settings.direct),
     "fit_inputs": Measure(
@@ -146,11 +127,8 @@ REGRESSION = {
         "Top of the 95% for a new point",
         _latest(lambda s: s.fit.predictions, lambda found: found.prediction[1]),
     ),
-    "derived": Measure("Your quantity", _latest(lambda s: s.fit.derived.values(), lambda found: found.value)),
-    "derived_error": Measure(
-        "Standard error of your quantity",
-        _latest(lambda s: s.fit.derived.values(), lambda found: found.standard_error),
-    ),
+    "derived": Measure("Your quantity", _DERIVED, error=_DERIVED_ERROR),
+    "derived_error": Measure("Standard error of your quantity", _DERIVED_ERROR, error=_DERIVED_ERROR),
     "regression_loss": Measure("The regression's loss", lambda s: s.fit.sse / (2 * s.fit.rows_used)),
     "best_degree": Measure(
         "Best degree",
@@ -162,11 +140,6 @@ REGRESSION = {
     "critical_rate": Measure("Rate at which descent diverges", lambda s: s.landscape.critical_rate),
     "start_F": Measure("F at the start", _start_sse),
     "descent_steps": Measure("Steps of descent", _descent_steps),
-}
-# Each is followed by a dot and the name of a parameter.
-OF_PARAMETER = {
-    "parameter": _by_name("Parameter", "coefficients"),
-    "error": _by_name("Standard error of", "standard_errors"),
 }
 BY_PLACE = (*"abcd", "b_error")
 APPROXIMATION = {

@@ -64,6 +64,8 @@ class Measure(NamedTuple):
     share: Callable[[State], bool] = lambda _: False
     # Whether it is LaTeX or a sentence, and so can be quoted but is no goal.
     quoted: bool = False
+    # The standard error that sets how many of its digits are shown.
+    error: Callable[[State], float | None] | None = None
 
     def name(self, state: State) -> str:
         return self.title(state) if callable(self.title) else self.title

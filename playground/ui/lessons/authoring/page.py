@@ -17,10 +17,10 @@ from playground.ui.widgets.basics import Item, Readout, button, column, label, p
 from playground.ui.widgets.inputs import Choice
 
 Groups = dict[str, dict[str, str]]
-Reading = Callable[[str, State], str]
+Reading = Callable[[Any, State], str]
 
 
-def _read(asked: list[tuple[Reading, str]], document: Document) -> list[str]:
+def _read(asked: list[tuple[Reading, object]], document: Document) -> list[str]:
     state = State(document)
     return [reading(subject, state) for reading, subject in asked]
 
@@ -55,7 +55,7 @@ class Page(QWidget):
         # For titles alone. Values are worked out on the worker.
         self.state = State(self.ctx.document)
         self._column = column(on=self, gap=self.theme.px(5))
-        self._live: list[tuple[Reading, Callable[[], str], Callable[[str], object]]] = []
+        self._live: list[tuple[Reading, Callable[[], object], Callable[[str], object]]] = []
         self._reading = self.ctx.query(self._take_readings, lambda _: None)
 
     @property

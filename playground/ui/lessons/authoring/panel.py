@@ -5,7 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QWidget
 
+from playground.lessons.authoring.vocabulary import usual
 from playground.lessons.locks import LOCKS
+from playground.lessons.measures.terms import term_measures
 from playground.lessons.playing import taken_up
 from playground.session.queries import Memo
 from playground.ui.lessons.authoring import fields
@@ -146,7 +148,8 @@ class Panel(QFrame):
         tab, place = "" if editor.ending else editor.tab, editor.draft.place(editor.key)
         cards = self.window().findChildren(Card) if tab == "Limits" else []
         panels = [card.name for card in cards if card.isVisible()]
-        if self._built.changed(editor.revision, tab, place, document.lab, document.kind, panels):
+        measures = usual(document), term_measures(document)
+        if self._built.changed(editor.revision, tab, place, document.lab, document.kind, panels, measures):
             self._show_head(tab, place)
             self._show_page(tab, panels)
         if self.page:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from playground.core.errors import InputError
 from playground.lessons.authoring import vocabulary
-from playground.lessons.authoring.draft import Kind, kind_of
+from playground.lessons.authoring.draft import Draft, Kind, kind_of
 from playground.lessons.library import UNSET, Choice, Question
 from playground.lessons.measures.state import State
 from playground.lessons.questions import accepted
@@ -26,11 +26,28 @@ _KINDS = [
 ]
 
 
-def _accepts(subject: str, state: State) -> str:
-    within, _, number = subject.partition(" ")
-    sentence = accepted(Question("", number, within=float(within)), state)
-    moves = " That is as things stand: the range follows each student's own value."
-    return sentence + moves * bool(sentence.startswith("Accepts") and vocabulary.multiple(number)[1])
+_SOURCES = [
+    (True, "My solution", "One answer for all, by whatever route they find it."),
+    (False, "Their screen", "For results that rightly differ from one student to the next."),
+]
+
+
+def _accepts(subject: tuple[Draft, int], state: State) -> str:
+    draft, key = subject
+    slot = draft.slot(key)
+    ask = slot.step.ask or Question("")
+    if not ask.of_solution:
+        moves = " That is as things stand: the range follows each student's own value."
+        sentence = accepted(ask, state)
+        return sentence + moves * bool(sentence and vocabulary.multiple(ask.number)[1])
+    if not slot.is_solved:
+        sentence = accepted(ask, state)
+        start = f"{sentence} That is at the start" if sentence else "The start has no such number"
+        return f"{start}: record your solution if students must change anything."
+    try:
+        return accepted(ask, State(draft.end(key))) or "Your solution has no such number. Record it again."
+    except InputError as error:
+        return str(error)
 
 
 class QuestionPage(Page):
@@ -62,11 +79,7 @@ class QuestionPage(Page):
         }
         groups[""] = {"": "A fixed value", **groups[""]}
         self.heading("The right answer")
-        self.add(
-            self.measure_picker(
-                "Right answer", measure, lambda name: self._change(number=name or UNSET), groups
-            )
-        )
+        self.add(self.measure_picker("Right answer", measure, self._ask_about, groups))
         mistake = label("", "error", wrap=True)
         if not measure or factor != "1":
 
@@ -76,6 +89,10 @@ class QuestionPage(Page):
             value = fields.number("Fixed value", factor.strip("'" + UNSET), None, mistake, typed)
             self.add((label("Times" if measure else "Value"), 1), (value, 1))
         if measure:
+            source = Segments(self.ctx, _SOURCES, lambda chosen: self._change(of_solution=chosen))
+            source.put(self.ask.of_solution)
+            self.add(label("As in"), (source, 1))
+        if measure and not self.ask.of_solution:
             self.add((self.present("Present answer", measure), 1))
         within = fields.number("Tolerance", str(self.ask.within), self._share, mistake, self._tolerate)
         tip(
@@ -86,7 +103,15 @@ class QuestionPage(Page):
         self.add(mistake)
         self.add(accepts := label("", "note", wrap=True))
         accepts.setAccessibleName("Accepted answers")
-        self._live.append((_accepts, lambda: f"{self.ask.within} {self.ask.number}", accepts.setText))
+        self._live.append((_accepts, lambda: (self.editor.draft, self.editor.key), accepts.setText))
+        if self.ask.of_solution and not self.editor.recording:
+            hint = "Solve the step on the playground. The start is kept as it is."
+            self.add(button(self.ctx, "Record my solution", hint, partial(self.editor.record, "solution")))
+
+    def _ask_about(self, name: str) -> None:
+        same_points = bool({"points", "table"} & {*self.step.locks})
+        shared = same_points and bool(name) and vocabulary.is_estimate(name, self.state)
+        self._change(number=name or UNSET, of_solution=shared)
 
     def _share(self, distance: float) -> float:
         factor, measure = vocabulary.multiple(self.ask.number)
