@@ -1,11 +1,14 @@
 """What the pages of the author's panel share. One is built from the draft, and afresh when that changes."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
+from playground.core.errors import InputError
+from playground.files.project import decode
 from playground.lessons.authoring import vocabulary
 from playground.lessons.library import Step
 from playground.lessons.measures.state import State
@@ -63,8 +66,16 @@ class Page(QWidget):
         return self.editor.slot.step
 
     def offered(self, quoted: bool = False) -> Groups:
-        solution = self.editor.slot.solution
-        return vocabulary.offered(self.state, quoted, solution.document if solution else None)
+        return vocabulary.offered(self.state, quoted, self._fitted)
+
+    @cached_property
+    def _fitted(self) -> Document | None:
+        """A recorded solution, whose fit may have terms that the start lacks. Nothing is trained for it."""
+        slot = self.editor.slot
+        if self.ctx.document.lab == "regression" and (slot.solution or slot.step.solved):
+            with suppress(InputError):
+                return slot.solution.document if slot.solution else decode(slot.step.solved.encode())
+        return None
 
     def refresh(self) -> None:
         if self._live:

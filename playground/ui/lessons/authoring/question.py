@@ -106,7 +106,8 @@ class QuestionPage(Page):
         self._live.append((_accepts, lambda: (self.editor.draft, self.editor.key), accepts.setText))
         if self.ask.of_solution and not self.editor.recording:
             hint = "Solve the step on the playground. The start is kept as it is."
-            self.add(button(self.ctx, "Record my solution", hint, partial(self.editor.record, "solution")))
+            text = "Record my solution" + " again" * self.editor.slot.is_solved
+            self.add(button(self.ctx, text, hint, partial(self.editor.record, "solution")))
 
     def _ask_about(self, name: str) -> None:
         same_points = bool({"points", "table"} & {*self.step.locks})
