@@ -15,8 +15,8 @@ from playground.lessons.playing import Opening, filled, solved
 from playground.session.document import Document
 
 LEAST_WORDS = 3
-# The ± before an error, and a unit after a number.
-_AROUND = re.compile(r"^(?:±|\+/?-)|(?<=\d)\s*(?!(?:pi|e)$)[^\W\d]+\.?$")
+# The ± before an error, and a unit or an error after a number.
+_AROUND = re.compile(r"^(?:±|\+/?-)|(?<=\d)\s*(?:(?!(?:pi|e)$)[^\W\d]+\.?|(?:±|\+/-)[^()]*)$")
 _COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
@@ -116,7 +116,7 @@ def _about_number(ask: Question, answer: str, state: State) -> str:
     if near(-wanted, within):
         return "The size is right. Check the sign."
     if within and wanted % 1 and near(wanted, 0.05 + within):
-        return "Close. Work it out to more digits."
+        return "Close, but not right. Check your work, and keep more digits."
     return "That is not it. Try again."
 
 

@@ -11,17 +11,17 @@ from sklearn.linear_model import LinearRegression
 
 from playground.core.numbers import plus_minus
 from playground.files.tables import read_text, select
-from playground.labs.regression.edits import with_fixed, with_formula, with_sigma
+from playground.labs.regression.edits import with_fit_pinned, with_fixed, with_formula, with_sigma
 from playground.lessons import answers, checking
 from playground.lessons.answers import Answers, Attempt
-from playground.lessons.authoring import vocabulary
+from playground.lessons.authoring import review, saving, vocabulary
 from playground.lessons.authoring.draft import Draft
 from playground.lessons.conditions import gauge
-from playground.lessons.library import Question
+from playground.lessons.library import Question, read
 from playground.lessons.marking import Marker
 from playground.lessons.measures import measured
 from playground.lessons.measures.state import State
-from playground.lessons.playing import opening
+from playground.lessons.playing import opening, solved
 from playground.lessons.questions import accepted, objection
 from playground.lessons.standing import answered, standing
 from playground.session.edits import first_document, with_data
@@ -138,3 +138,31 @@ def test_a_coefficient_is_found_in_whatever_order_inputs_are_ticked(inputs, inte
     offered = vocabulary.offered(state)["Coefficients"]
     assert offered["coefficient.area_m2"] == "Coefficient of area (m2)" and len(offered) == 3
     assert [measured(name, state) for name in sorted(offered)] == approx(wanted[[1, 0, 2]])
+
+
+def test_a_recorded_answer_follows_a_revised_start(tmp_path):
+    draft = Draft.new(start := typed("A*exp(-x/tau)"))
+    key, end = draft.keys[0], start.set("regression.at", ((5.0,),)).set("view.tab", "ask")
+    draft = draft.edited(key, ask=Question("At 5?", "predicted", of_solution=True))
+    saving.save(
+        draft.solved(key, end, review.fitting_route(start, end)).lesson(), path := tmp_path / "a.toml"
+    )
+    draft = Draft.of(read(path))
+    revised = opening(draft.started(draft.keys[0], typed("A*exp(-x/tau) + B")).lesson(), 0)
+    wanted = BEST[0] * np.exp(-5 / BEST[1]) + BEST[2]
+    assert measured("predicted", State(solved(revised))) == approx(wanted, 1e-5)
+    assert solved(revised).view.tab == "ask"
+
+
+def test_a_solution_that_actions_cannot_say_is_kept_whole():
+    start = typed("A*exp(-x/tau)")
+    pinned = with_fit_pinned(start, State(start).fit)
+    moved = start.set("data", start.data.moved(0, [0.1], 5))
+    assert [review.fitting_route(start, end) for end in (pinned, moved)] == [None, None]
+    assert review.fitting_route(pinned, with_fit_pinned(pinned, State(moved).fit)) is None
+
+
+def test_a_value_may_be_given_with_its_error():
+    state = State(typed("A*exp(-x/tau) + B"))
+    assert not objection(ASK, plus_minus(BEST[1], COVARIANCE[1, 1] ** 0.5) + " s", state)
+    assert objection(ASK, f"7 ± {BEST[1]}", state)

@@ -209,7 +209,7 @@ def test_an_exercise_is_written_with_the_mouse_and_passes_its_checks(ui, tmp_pat
     )
     assert first.wrong == ({"regression.degree": 2},)
     assert [step.ask for step in others] == [
-        Question("Which?", "points", 0.05),
+        Question("Which?", "points", 0.05, of_solution=True),
         Question("Why?", choice=(Choice("Noise", reply="There is little."), Choice("Bends", True))),
         Question("How?", words=(("bend", "curv"),), example="Let it bend."),
     ]
@@ -517,7 +517,7 @@ def test_students_choose_inputs_and_are_marked_by_the_recorded_solution(launch):
     for name in ("Limits", "Points", "Table and target", "Question", "Number"):
         press(ui, name)
     fill(ui, "The question", "What does a year cost?")
-    pick(ui, "Right answer", "Slope b")
+    pick(ui, "Right answer", "R²")
     assert "at the start" in ui.find("Accepted answers").text()
     press(ui, "Record my solution")
     press(ui, "Start")
@@ -526,6 +526,7 @@ def test_students_choose_inputs_and_are_marked_by_the_recorded_solution(launch):
     press(ui, "Question")
     pick(ui, "Right answer", "Coefficients", "Coefficient of age")
     assert ui.find("Accepted answers").text() == "Accepts −3.03 to −2.97."
+    assert editor(ui).slot.step.solution == {"inputs": ["area", "age"]}
     press(ui, "Preview")
     tick(ui, "age")
     assert ui.data.x_names == ("area", "age")

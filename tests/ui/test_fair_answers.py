@@ -49,7 +49,7 @@ def test_compare_scores_every_row_on_the_points_of_the_present_result(launch):
     found, note = compared(ui)
     curves = {1: first, 2: second, None: ui.now.network.predict(T[:, None])}
     assert found == approx({key: r2_score(V, y) for key, y in curves.items()}, abs=6e-4)
-    assert note == "Scores are R² on the same 24 points."
+    assert note == "Scores are R² on the same 24 points. Validation needs 30 training points."
 
 
 def test_a_point_at_which_one_pin_is_undefined_counts_for_none(launch):

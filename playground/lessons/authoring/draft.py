@@ -10,10 +10,11 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from playground.core import limits
-from playground.files.project import encode
+from playground.files.project import decode, encode
+from playground.lessons.actions import perform
 from playground.lessons.library import MOST_STEPS, UNSET, VERSION, Choice, Lesson, Question, Step
 from playground.lessons.locks import DEFAULT_LOCKS
-from playground.lessons.playing import opening, solved
+from playground.lessons.playing import opening
 from playground.session.document import Document
 
 Kind = Literal["", "number", "choice", "sentence"]
@@ -99,8 +100,10 @@ class Draft(Struct, frozen=True):
     def started(self, key: int, document: Document) -> "Draft":
         return replace(self, starts={**self.starts, key: Snapshot(document)})
 
-    def solved(self, key: int, end: Document) -> "Draft":
-        return self._with(key, solution=Snapshot(end)).edited(key, solution={}, solved="")
+    def solved(self, key: int, end: Document, route: dict[str, Any] | None = None) -> "Draft":
+        """By the `route` if there is one, and else by the state that it ends in."""
+        snapshot = Snapshot(end) if route is None else None
+        return self._with(key, solution=snapshot).edited(key, solution=route or {}, solved="")
 
     def asking(self, key: int, kind: Kind) -> "Draft":
         slot = self.slot(key)
@@ -146,8 +149,12 @@ class Draft(Struct, frozen=True):
 
     def end(self, key: int) -> Document:
         """Where the step's solution leads."""
-        solution = self.slot(key).solution
-        return solution.document if solution else solved(opening(self.alone(key), 0))
+        slot = self.slot(key)
+        if slot.solution:
+            return slot.solution.document
+        return perform(
+            decode(slot.step.solved.encode()) if slot.step.solved else self.start(key), slot.step.solution
+        )
 
     @property
     def title(self) -> str:

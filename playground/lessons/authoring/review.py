@@ -15,7 +15,7 @@ from playground.lessons.checking import step_faults
 from playground.lessons.conditions import holds, parts
 from playground.lessons.judging import epochs_trained, first_met
 from playground.lessons.library import Step
-from playground.lessons.locks import broken
+from playground.lessons.locks import LOCKS, broken
 from playground.lessons.measures.state import State
 from playground.lessons.playing import opening
 from playground.session.document import Document
@@ -68,9 +68,9 @@ def _plain(fault: str, state: State | None) -> str:
 def shortfall(step: Step, start: Document, state: State) -> str:
     """Why a state is no solution of a step, or nothing."""
     if lock := broken(step.locks, start, state.document):
-        ticked = start.data.input_columns != state.data.input_columns and "points" in step.locks
-        advice = " To let students choose inputs, lock Table and target in place of Points." * ticked
-        return f"You have changed what is locked: {lock}. The locks are under Limits.{advice}"
+        if start.data.input_columns != state.data.input_columns and "points" in step.locks:
+            return "Inputs are locked. Under Limits, swap Points for Table and target."
+        return f"You have changed what is locked: {lock}. The locks are under Limits."
     try:
         missed = next((each for each in step.goal if not holds(each, state)), None)
     except InputError as error:
@@ -80,14 +80,36 @@ def shortfall(step: Step, start: Document, state: State) -> str:
     return f"The goal “{in_words(missed, state)}” is not met yet: it is {present(parts(missed)[0], state)}."
 
 
+def _changes(start: Document, end: Document, *parts: str) -> dict[str, Any]:
+    route: dict[str, Any] = {}
+    for part in parts:
+        before, after = (msgspec.to_builtins(each.get(part)) for each in (start, end))
+        route |= {f"{part}.{name}": value for name, value in after.items() if value != before[name]}
+    return route
+
+
+def fitting_route(start: Document, end: Document) -> dict[str, Any] | None:
+    """A solution as actions, if they say all of it. Unlike a saved state, they follow a revised start."""
+    if not start.lab == end.lab == "regression" or start.sheet.pins is not end.sheet.pins:
+        return None
+    inputs = [*end.data.input_columns]
+    route: dict[str, Any] = {} if inputs == [*start.data.input_columns] else {"inputs": inputs}
+    try:
+        route |= _changes(perform(start, route), end, "regression", "explore", "view")
+        again = perform(start, route)
+    except InputError:
+        return None
+    paths = "regression", "explore", "view", "frame.target"
+    alike = not broken(LOCKS, again, end) and all(again.get(path) == end.get(path) for path in paths)
+    return route if alike and None not in route.values() else None
+
+
 def wrong_route(draft: Draft, key: int, end: Document) -> dict[str, Any]:
     """The settings that were changed and the training that was done, as actions that must miss the goal."""
     opened = opening(draft.alone(key), 0)
     start = opened.document
     route: dict[str, Any] = {"lab": end.lab} if end.lab != start.lab else {}
-    for part in ("network", "regression", "approximation", "explore"):
-        before, after = (msgspec.to_builtins(each.get(part)) for each in (start, end))
-        route |= {f"{part}.{name}": value for name, value in after.items() if value != before[name]}
+    route |= _changes(start, end, "network", "regression", "approximation", "explore")
     if broken(["points"], start, end) or None in route.values():
         raise InputError("A wrong route can only set controls to values and train. Leave the points alone.")
     if (epochs := epochs_trained(end) - epochs_trained(perform(start, route))) > 0:

@@ -220,14 +220,14 @@ class Editor:
                 return review.wrong_route(draft, key, end)
             if reason := review.shortfall(draft.slot(key).step, origin, State(end)):
                 raise InputError(reason)
-            return None
+            return review.fitting_route(origin, end)
 
         def kept(route: dict[str, Any] | None) -> None:
             if self._take is take and self.is_open:
-                if route:
+                if take and take.recording == "wrong route":
                     self.edit("wrong route", wrong=(*self.slot.step.wrong, route))
                 else:
-                    self.change("recording", lambda draft: draft.solved(key, end))
+                    self.change("recording", lambda draft: draft.solved(key, end, route))
                 self._show(Take(key))
                 self.ctx.say("Recorded. The playground is back at the start of the step.")
 

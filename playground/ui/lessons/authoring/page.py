@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from playground.core.errors import InputError
-from playground.files.project import decode
 from playground.lessons.authoring import vocabulary
 from playground.lessons.library import Step
 from playground.lessons.measures.state import State
@@ -72,9 +71,9 @@ class Page(QWidget):
     def _fitted(self) -> Document | None:
         """A recorded solution, whose fit may have terms that the start lacks. Nothing is trained for it."""
         slot = self.editor.slot
-        if self.ctx.document.lab == "regression" and (slot.solution or slot.step.solved):
+        if self.ctx.document.lab == "regression" and slot.is_solved and "train" not in slot.step.solution:
             with suppress(InputError):
-                return slot.solution.document if slot.solution else decode(slot.step.solved.encode())
+                return self.editor.draft.end(slot.key)
         return None
 
     def refresh(self) -> None:

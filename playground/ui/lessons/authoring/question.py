@@ -32,14 +32,16 @@ _SOURCES = [
 ]
 
 
-def _accepts(subject: tuple[Draft, int], state: State) -> str:
-    draft, key = subject
+def _accepts(subject: tuple[Draft, int, str], state: State) -> str:
+    draft, key, recording = subject
     slot = draft.slot(key)
     ask = slot.step.ask or Question("")
     if not ask.of_solution:
         moves = " That is as things stand: the range follows each student's own value."
         sentence = accepted(ask, state)
         return sentence + moves * bool(sentence and vocabulary.multiple(ask.number)[1])
+    if recording:
+        return accepted(ask, state)
     if not slot.is_solved:
         sentence = accepted(ask, state)
         start = f"{sentence} That is at the start" if sentence else "The start has no such number"
@@ -103,15 +105,19 @@ class QuestionPage(Page):
         self.add(mistake)
         self.add(accepts := label("", "note", wrap=True))
         accepts.setAccessibleName("Accepted answers")
-        self._live.append((_accepts, lambda: (self.editor.draft, self.editor.key), accepts.setText))
-        if self.ask.of_solution and not self.editor.recording:
+        editor = self.editor
+        self._live.append((_accepts, lambda: (editor.draft, editor.key, editor.recording), accepts.setText))
+        # With a goal, that page has the button too.
+        if (self.ask.of_solution or not (measure or self.step.goal)) and not editor.recording:
             hint = "Solve the step on the playground. The start is kept as it is."
-            text = "Record my solution" + " again" * self.editor.slot.is_solved
-            self.add(button(self.ctx, text, hint, partial(self.editor.record, "solution")))
+            text = "Record my solution" + " again" * editor.slot.is_solved
+            self.add(button(self.ctx, text, hint, partial(editor.record, "solution")))
 
     def _ask_about(self, name: str) -> None:
         same_points = bool({"points", "table"} & {*self.step.locks})
-        shared = same_points and bool(name) and vocabulary.is_estimate(name, self.state)
+        # With no goal, nothing says which fit is on a student's screen.
+        unguided = self.ctx.document.lab == "regression" and not self.step.goal
+        shared = same_points and bool(name) and (unguided or vocabulary.is_estimate(name, self.state))
         self._change(number=name or UNSET, of_solution=shared)
 
     def _share(self, distance: float) -> float:

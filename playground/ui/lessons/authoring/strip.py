@@ -253,6 +253,8 @@ class Strip(QFrame):
         editor, met = self.editor, self._shortfall == ""
         good = met and editor.recording == "solution"
         words = "✓ The goal is met. Press Keep." if good else "The goal is met." if met else self._shortfall
+        if good and not editor.slot.step.goal:
+            words, good = "Press Keep once the answer is on screen.", False
         self.verdict.put(editor.objection or words or "")
         tip(self.verdict, self.verdict.value)
         set_role(self.verdict, "error" if editor.objection else "good" if good else "muted")
