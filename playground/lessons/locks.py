@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.data.listing import Listing
 from playground.regression.points import sigma_columns
 from playground.session.document import Document
 
@@ -35,7 +36,8 @@ def _points(document: Document) -> tuple[object, ...]:
 
 def _uncertainties(document: Document) -> tuple[object, ...]:
     data, text = document.data, document.sheet.regression.sigma
-    return text, *(np.nan_to_num(data.values(name)) for name in sigma_columns(data, text))
+    # Of every row, since an input with a gap sets some aside.
+    return text, *(np.nan_to_num(Listing(data).column(name).values) for name in sigma_columns(data, text))
 
 
 _SOURCES = (

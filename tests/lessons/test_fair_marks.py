@@ -13,11 +13,13 @@ from playground.core.numbers import plus_minus
 from playground.files.tables import read_text, select
 from playground.labs.regression.edits import with_fit_pinned, with_fixed, with_formula, with_sigma
 from playground.lessons import answers, checking
+from playground.lessons.actions import perform
 from playground.lessons.answers import Answers, Attempt
 from playground.lessons.authoring import review, saving, vocabulary
 from playground.lessons.authoring.draft import Draft
 from playground.lessons.conditions import gauge
 from playground.lessons.library import Question, read
+from playground.lessons.locks import broken
 from playground.lessons.marking import Marker
 from playground.lessons.measures import measured
 from playground.lessons.measures.state import State
@@ -124,7 +126,7 @@ def test_an_answer_that_a_wrong_key_refused_took_one_try(tmp_path):
     assert attempt.misses == 1 and marked(tmp_path, homework(), attempt) == f"done: {right}"
 
 
-@pytest.mark.parametrize("inputs", permutations(["area (m2)", "age", "side"]))
+@pytest.mark.parametrize("inputs", [*permutations(["area (m2)", "age", "side"])])
 @pytest.mark.parametrize("intercept", [True, False])
 def test_a_coefficient_is_found_in_whatever_order_inputs_are_ticked(inputs, intercept):
     random = np.random.default_rng(1)
@@ -166,3 +168,10 @@ def test_a_value_may_be_given_with_its_error():
     state = State(typed("A*exp(-x/tau) + B"))
     assert not objection(ASK, plus_minus(BEST[1], COVARIANCE[1, 1] ** 0.5) + " s", state)
     assert objection(ASK, f"7 ± {BEST[1]}", state)
+
+
+def test_an_input_with_a_gap_may_be_ticked_while_the_uncertainties_are_held():
+    text = "x,z,y,err\n1,4,2,0.1\n2,,3,0.2\n3,1,5,0.1\n4,2,6,0.3\n5,7,8,0.2"
+    start = with_sigma(with_data(first_document(), select(read_text(text), ["x"], ["y"], False).data), "err")
+    end = perform(start, {"inputs": ["x", "z"]})
+    assert len(end.data) == 4 and not broken(["table", "uncertainties"], start, end)
