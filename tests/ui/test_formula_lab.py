@@ -549,3 +549,15 @@ def test_a_task_holds_the_uncertainties_and_does_not_suggest_a_drag(ui):
     assert ui.find("Uncertainty").isEnabled() and "Drag" in ui.status
     ui.press("PgDown")
     assert not ui.find("Uncertainty").isEnabled() and ui.status.endswith("points.")
+
+
+@pytest.mark.parametrize("size", [1e-300, 1e-20])
+def test_a_parameter_held_far_beyond_the_size_of_the_data_still_has_a_slider(launch, size):
+    data = from_arrays([1.0, 2.0, 3.0], size * np.array([1.0, 3.0, 2.0]), False)[0]
+    document = edits.with_data(edits.first_document(), data).set("lab", "regression")
+    ui = launch(document.set("regression", RegressionSettings("formula", formula="a + b*x")))
+    ui.type("a value", "3")
+    slider = ui.find("a")
+    assert slider.value() == slider.maximum() // 2
+    ui.press("End", slider)
+    assert ui.lab.fit.values["a"] > 3

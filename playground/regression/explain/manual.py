@@ -25,7 +25,9 @@ def spans(fit: Fit) -> list[tuple[float, float]]:
     found = []
     for (_, value, error), scale in zip(fit.terms, np.broadcast_to(scales, len(fit.terms)), strict=True):
         doubt, scale = 4 * (error or 0), float(scale) if 0 < scale < 1e300 else abs(value) or 1.0
-        size, near = min(max(1.6 * abs(value), doubt, 1e-300), 1e300), rounded(3 * scale, 1)
+        size = min(max(1.6 * abs(value), doubt, 1e-300), 1e300)
+        # The ends must differ as floats, even if the value is held far beyond the size of the data.
+        near = rounded(max(3 * scale, 1e-13 * abs(value)), 1)
         if near < abs(value) / 2:
             # As with a peak's position, 0 is far out of sight.
             middle = round(value / near * 10) * near / 10
