@@ -59,7 +59,7 @@ def _right_route(opened: Opening, end: Document) -> Iterator[str]:
     met = first_met(opened, end, opened.document) if opened.lesson.format > 1 else None
     yield from _untrue("the outcome", step.outcome, State(met) if met else state)
     if step.ask:
-        yield from _question_faults(step.ask, answer_state(opened, end))
+        yield from _question_faults(step.ask, answer_state(opened, state))
 
 
 def _question_faults(ask: Question, state: State) -> Iterator[str]:

@@ -89,14 +89,14 @@ def _cell(opened: Opening, attempt: Attempt | None) -> str:
     states = [each for each in (attempt.answered, attempt.met, attempt.state) if each]
     if not states:
         return "not opened"
-    kept = [each for each in states if not broken(step.locks, opened.document, each)]
+    kept = [State(each) for each in states if not broken(step.locks, opened.document, each)]
     if not kept:
         return f"changed what is locked: {broken(step.locks, opened.document, states[0])}"
-    if not any(meets(opened, State(each)) for each in kept):
+    if not any(meets(opened, each) for each in kept):
         return "goal not met"
     if step.ask and not attempt.answer:
         return "not answered"
-    passing = (answer_state(opened, each) for each in kept if meets(opened, State(each), in_time=False))
+    passing = (answer_state(opened, each) for each in kept if meets(opened, each, in_time=False))
     if step.ask and all(objection(step.ask, attempt.answer, state) for state in passing):
         # Key words are too blunt to call a sentence wrong.
         return f"{'wrong' if step.ask.number or step.ask.choice else 'to read'}: {attempt.answer}"

@@ -49,9 +49,12 @@ def opening(lesson: Lesson, index: int) -> Opening:
 
 def solved(opened: Opening, train: bool = True) -> Document:
     """Where the step's own solution leads or, without `train`, where its training begins."""
-    step = opened.step
+    return solved_from(opened.document, opened.step, train)
+
+
+def solved_from(start: Document, step: Step, train: bool = True) -> Document:
     actions = {key: value for key, value in step.solution.items() if train or key != "train"}
-    return perform(decode(step.solved.encode()) if step.solved else opened.document, actions)
+    return perform(decode(step.solved.encode()) if step.solved else start, actions)
 
 
 def taken_up(now: Document, state: Document) -> Document:

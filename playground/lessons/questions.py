@@ -12,7 +12,6 @@ from playground.lessons.measures import named
 from playground.lessons.measures.state import State
 from playground.lessons.measures.terms import missing_parameter
 from playground.lessons.playing import Opening, filled, solved
-from playground.session.document import Document
 
 LEAST_WORDS = 3
 # The ± before an error, and a unit or an error after a number.
@@ -20,10 +19,10 @@ _AROUND = re.compile(r"^(?:±|\+/?-)|(?<=\d)\s*(?:(?!(?:pi|e)$)[^\W\d]+\.?|(?:±
 _COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
-def answer_state(opened: Opening, document: Document) -> State:
-    """What the right answer is read from, for a student who is at this document."""
+def answer_state(opened: Opening, state: State) -> State:
+    """What the right answer is read from, for a student who is in this state."""
     ask = opened.step.ask
-    return State(solved(opened) if ask and ask.of_solution else document)
+    return State(solved(opened)) if ask and ask.of_solution else state
 
 
 def objection(ask: Question, answer: str, state: State) -> str:

@@ -67,8 +67,7 @@ def standing(opened: Opening, attempt: Attempt, document: Document, before: Docu
         return Standing(attempt, document, asked=asked, hint=filled(step.ask.hint, state) if step.ask else "")
     end = attempt.answered or met
     trained = bool(step.goal) and epochs_trained(met) != epochs_trained(opened.document)
-    own = end == met and not (step.ask and step.ask.of_solution)
-    success = filled(step.success, state if own else answer_state(opened, end))
+    success = filled(step.success, answer_state(opened, state if end == met else State(end)))
     return Standing(attempt, document, asked=asked, success=success, epoch=epochs_trained(end) * trained)
 
 
@@ -77,14 +76,16 @@ def answered(opened: Opening, attempt: Attempt, document: Document, answer: str)
     ask, attempt = opened.step.ask, attempt._replace(answer=answer)
     assert ask is not None and attempt.met is not None
     states = [
-        each for each in (attempt.met, document) if not broken(opened.step.locks, opened.document, each)
+        State(each)
+        for each in (attempt.met, document)
+        if not broken(opened.step.locks, opened.document, each)
     ]
     objections = [objection(ask, answer, answer_state(opened, each)) for each in states]
     if not objections:
         return attempt, "What the step locks has been changed. Restart the step."
     for each, objected in zip(states, objections, strict=True):
-        if not objected and meets(opened, State(each), in_time=False):
-            return attempt._replace(answered=each), ""
+        if not objected and meets(opened, each, in_time=False):
+            return attempt._replace(answered=each.document), ""
     if "" in objections:
         return attempt, "That is what the screen shows, but the goal is no longer met. Meet it again first."
     return attempt._replace(misses=attempt.misses + 1), objections[-1]
@@ -93,8 +94,9 @@ def answered(opened: Opening, attempt: Attempt, document: Document, answer: str)
 def shown_answer(opened: Opening, attempt: Attempt, document: Document) -> tuple[Attempt, str]:
     ask = opened.step.ask
     assert ask is not None and attempt.met is not None
-    now = document if meets(opened, State(document), in_time=False) else attempt.met
-    answer = model_answer(ask, answer_state(opened, now)) or model_answer(ask, State(attempt.met))
+    now, met = State(document), State(attempt.met)
+    latest = now if meets(opened, now, in_time=False) else met
+    answer = model_answer(ask, answer_state(opened, latest)) or model_answer(ask, met)
     return answered(opened, attempt._replace(shown=True), document, answer)
 
 

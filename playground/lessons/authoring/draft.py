@@ -10,11 +10,10 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from playground.core import limits
-from playground.files.project import decode, encode
-from playground.lessons.actions import perform
+from playground.files.project import encode
 from playground.lessons.library import MOST_STEPS, UNSET, VERSION, Choice, Lesson, Question, Step
 from playground.lessons.locks import DEFAULT_LOCKS
-from playground.lessons.playing import opening
+from playground.lessons.playing import opening, solved_from
 from playground.session.document import Document
 
 Kind = Literal["", "number", "choice", "sentence"]
@@ -150,11 +149,7 @@ class Draft(Struct, frozen=True):
     def end(self, key: int) -> Document:
         """Where the step's solution leads."""
         slot = self.slot(key)
-        if slot.solution:
-            return slot.solution.document
-        return perform(
-            decode(slot.step.solved.encode()) if slot.step.solved else self.start(key), slot.step.solution
-        )
+        return slot.solution.document if slot.solution else solved_from(self.start(key), slot.step)
 
     @property
     def title(self) -> str:

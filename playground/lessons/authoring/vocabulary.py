@@ -36,7 +36,8 @@ _USUAL = {
     ],
     "approximation": ["area_error", "max_error", "built_units", "built_depth"],
 }
-_PREDICTIONS = ("predicted", "curve_high", "new_point_high", "ceiling")
+# Those that are shown with no standard error.
+_ESTIMATES = ("predicted", "curve_high", "new_point_high", "ceiling")
 # Whose lab each part of the settings is.
 _LABS = {"explore": "regression", "walk": "network"}
 # The signs that make sense of words.
@@ -107,7 +108,7 @@ def values(name: str, state: State, right: str = "") -> dict[str, str]:
 
 def is_estimate(name: str, state: State) -> bool:
     """Whether it is a fact about the data, which all who fit them rightly find alike."""
-    return name in _PREDICTIONS or (title(name, state) != name and named(name, state).error is not None)
+    return name in _ESTIMATES or (title(name, state) != name and named(name, state).error is not None)
 
 
 def is_share(name: str, state: State) -> bool:

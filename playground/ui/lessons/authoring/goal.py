@@ -90,10 +90,7 @@ class GoalPage(Page):
         ctx, editor, solved = self.ctx, self.editor, self.editor.slot.is_solved
         self.heading("Your solution", *[label("✓ RECORDED", "success")] * solved)
         self.note("It proves that the goal can be met, and is what Show me shows.")
-        hint = "Solve the step on the playground. The start is kept as it is."
-        solve = button(
-            ctx, "Record my solution", hint, partial(editor.record, "solution"), role="primary" * (not solved)
-        )
+        solve = self.solution_button("Record my solution", "primary" * (not solved))
         hint = "Try what should not work. You are told if the goal ever lets it through."
         fail = button(ctx, "Record a wrong route", hint, partial(editor.record, "wrong route"))
         for each in (solve, fail):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QToolButton, QWidget
 
 from playground.core.errors import InputError
 from playground.lessons.authoring import vocabulary
@@ -99,6 +99,10 @@ class Page(QWidget):
 
     def remover(self, name: str, remove: Callable[[], object]) -> QToolButton:
         return tool(self.ctx, "close", f"Remove {name}", "", remove, 12)
+
+    def solution_button(self, text: str, role: str = "") -> QPushButton:
+        hint = "Solve the step on the playground. The start is kept as it is."
+        return button(self.ctx, text, hint, partial(self.editor.record, "solution"), role=role)
 
     def prose(
         self,

@@ -24,8 +24,6 @@ _KINDS = [
     ("choice", "Choice", "Students pick one of your answers."),
     ("sentence", "Sentence", "Students answer in their own words."),
 ]
-
-
 _SOURCES = [
     (True, "My solution", "One answer for all, by whatever route they find it."),
     (False, "Their screen", "For results that rightly differ from one student to the next."),
@@ -109,9 +107,7 @@ class QuestionPage(Page):
         self._live.append((_accepts, lambda: (editor.draft, editor.key, editor.recording), accepts.setText))
         # With a goal, that page has the button too.
         if (self.ask.of_solution or not (measure or self.step.goal)) and not editor.recording:
-            hint = "Solve the step on the playground. The start is kept as it is."
-            text = "Record my solution" + " again" * editor.slot.is_solved
-            self.add(button(self.ctx, text, hint, partial(editor.record, "solution")))
+            self.add(self.solution_button("Record my solution" + " again" * editor.slot.is_solved))
 
     def _ask_about(self, name: str) -> None:
         same_points = bool({"points", "table"} & {*self.step.locks})
