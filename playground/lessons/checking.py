@@ -11,7 +11,7 @@ from playground.lessons.library import Lesson, Question
 from playground.lessons.locks import broken
 from playground.lessons.measures import measured
 from playground.lessons.measures.state import State
-from playground.lessons.playing import Opening, filled, opening, solved
+from playground.lessons.playing import Opening, filled, opening
 from playground.lessons.questions import answer_state, is_right, model_answer, objection
 from playground.session.document import Document
 
@@ -34,10 +34,12 @@ def _faults(opened: Opening) -> Iterator[str]:
     yield from _untrue("the claim", step.claim, State(start))
     if step.goal and meets(opened, State(start)):
         yield "the goal is met before anything is done"
-    if step.goal and not (step.solution or step.solved):
+    if step.answer_is_outdated:
+        yield "the answer is read from a solution that was recorded before the start changed"
+    elif step.goal and not (step.solution or step.solved):
         yield "there is no solution to show that the goal can be met"
     elif step.has_task or step.solution:
-        yield from _right_route(opened, solved(opened))
+        yield from _right_route(opened, opened.solution.document)
     for number, route in enumerate(step.also, 1):
         yield from (
             f"route {number} of `also`: {fault}" for fault in _right_route(opened, perform(start, route))

@@ -51,6 +51,12 @@ def parts(condition: str) -> tuple[str, str, str]:
     return found["name"], found["sign"], found["right"].strip()
 
 
+def multiple(right: str) -> tuple[str, str]:
+    """The number in the right side of a condition, and any measure that it multiplies."""
+    first, star, other = map(str.strip, right.partition("*"))
+    return (first, other) if star or not (first[:1].isalpha() or first[:1] == "_") else ("1", first)
+
+
 def quantity(text: str, state: State) -> Any:
     """A number, a 'word', or a multiple of a measure."""
     found = _QUANTITY.fullmatch(text)

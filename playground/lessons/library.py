@@ -89,6 +89,8 @@ class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     # The way to the goal, as actions or as the project that it ends in.
     solution: dict[str, Any] = {}
     solved: str = ""
+    # Whether the start has changed since `solved` was recorded.
+    outdated: bool = False
     # Other ways that must meet the goal, and plausible ones that must not.
     also: Routes = ()
     wrong: Routes = ()
@@ -96,6 +98,10 @@ class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     @property
     def has_task(self) -> bool:
         return bool(self.goal or self.ask)
+
+    @property
+    def answer_is_outdated(self) -> bool:
+        return bool(self.outdated and self.ask and self.ask.number and self.ask.of_solution)
 
     @property
     def locks(self) -> tuple[str, ...]:

@@ -37,7 +37,7 @@ def _points(document: Document) -> tuple[object, ...]:
 def _uncertainties(document: Document) -> tuple[object, ...]:
     data, text = document.data, document.sheet.regression.sigma
     # Of every row, since an input with a gap sets some aside.
-    return text, *(np.nan_to_num(Listing(data).column(name).values) for name in sigma_columns(data, text))
+    return text, *(Listing(data).column(name).values for name in sigma_columns(data, text))
 
 
 _SOURCES = (
@@ -124,5 +124,5 @@ def broken(locks: Iterable[str], start: Document, now: Document) -> str:
 
 def _same(old: object, new: object) -> bool:
     if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
-        return old is new or np.array_equal(old, new)
+        return old is new or np.array_equal(old, new, equal_nan=True)
     return old == new

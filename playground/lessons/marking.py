@@ -34,6 +34,11 @@ class Marker:
     """It trusts nothing in a file but states and answers: goals, locks and questions are the lecturer's."""
 
     def __init__(self, lesson: Lesson) -> None:
+        for number, step in enumerate(lesson.step, 1):
+            if step.answer_is_outdated:
+                raise InputError(
+                    f"Step {number} has changed since its solution was recorded. Record it again."
+                )
         self.lesson = lesson
         self._openings = [opening(lesson, index) for index in range(len(lesson.step))]
 

@@ -1,7 +1,8 @@
 """Opening a step, filling in its numbers, and playing its solution."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from playground.core.errors import InputError
 from playground.core.numbers import percent
@@ -18,7 +19,8 @@ from playground.session.edits import first_document
 SLOT = re.compile(r"<<([\w.]+)(%?)>>")
 
 
-class Opening(NamedTuple):
+@dataclass(frozen=True)
+class Opening:
     lesson: Lesson
     place: int
     document: Document
@@ -29,6 +31,11 @@ class Opening(NamedTuple):
     @property
     def step(self) -> Step:
         return self.lesson.step[self.place]
+
+    @cached_property
+    def solution(self) -> State:
+        """Kept, since every answer to the step may be read from it."""
+        return State(solved(self))
 
 
 def opening(lesson: Lesson, index: int) -> Opening:

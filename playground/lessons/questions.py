@@ -6,12 +6,12 @@ from math import isclose, isfinite
 from playground.core.errors import InputError
 from playground.core.numbers import beside_error, short
 from playground.data.formula.reader import read
-from playground.lessons.conditions import holds, quantity
+from playground.lessons.conditions import holds, multiple, quantity
 from playground.lessons.library import UNSET, Choice, Question
 from playground.lessons.measures import named
 from playground.lessons.measures.state import State
 from playground.lessons.measures.terms import missing_parameter
-from playground.lessons.playing import Opening, filled, solved
+from playground.lessons.playing import Opening, filled
 
 LEAST_WORDS = 3
 # The ± before an error, and a unit or an error after a number.
@@ -22,7 +22,7 @@ _COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight
 def answer_state(opened: Opening, state: State) -> State:
     """What the right answer is read from, for a student who is in this state."""
     ask = opened.step.ask
-    return State(solved(opened)) if ask and ask.of_solution else state
+    return opened.solution if ask and ask.of_solution else state
 
 
 def objection(ask: Question, answer: str, state: State) -> str:
@@ -72,8 +72,8 @@ def _wanted(ask: Question, state: State) -> float | None:
 
 def _as_shown(ask: Question, wanted: float, state: State) -> float:
     """A value with a standard error is shown to few digits, and no student can be asked for more."""
-    name = ask.number.strip()
-    error = named(name, state).error if name[:1].isalpha() else None
+    factor, name = multiple(ask.number)
+    error = named(name, state).error if name and factor == "1" else None
     return beside_error(wanted, error(state)) if error else wanted
 
 
@@ -96,7 +96,7 @@ def accepted(ask: Question, state: State) -> str:
 def _about_number(ask: Question, answer: str, state: State) -> str:
     wanted = _wanted(ask, state)
     if wanted is None:
-        if name := missing_parameter(ask.number.rpartition("*")[2].strip(), state):
+        if name := missing_parameter(multiple(ask.number)[1], state):
             return f"The question is about a parameter called {name}. Use that name in your formula."
         return "There is no such number on screen just now. Undo, or restart the step."
     if not (readings := _readings(answer)):

@@ -40,7 +40,7 @@ def uncertainties(data: Dataset, text: str, target: int = 0) -> Array | None:
 def sigma_columns(data: Dataset, text: str) -> list[str]:
     """Those that σ is taken from, other than the inputs and targets."""
     with suppress(InputError):
-        if rule := _uncertainties(data, text, 0, {})[1]:
+        if rule := _uncertainties(data.rows(slice(0)), text, 0, {})[1]:
             return [name for name in data.other_names if name in rule.names]
     return []
 

@@ -81,7 +81,7 @@ def test_a_lesson_that_could_not_be_read_again_is_not_written(tmp_path):
 
 def test_starts_solutions_and_the_cover_follow_their_steps():
     draft, first = exercise(title="First")
-    draft = draft.solved(first, CURVE).added(first, CURVE).headed(cover=2)
+    draft = draft.solved(first, LINE, CURVE, None).added(first, CURVE).headed(cover=2)
     second = draft.slots[1].key
     lesson = draft.moved(second, 0).lesson()
     assert [step.title for step in lesson.step] == ["Step 1", "First"]
@@ -136,7 +136,7 @@ def test_conditions_read_as_on_the_screen(condition, words):
 def test_faults_are_told_in_plain_words():
     draft, key = exercise()
     assert review.faults(draft, key) == ["Record your solution, to prove the goal."]
-    draft = draft.solved(key, CURVE)
+    draft = draft.solved(key, LINE, CURVE, None)
     assert review.faults(draft, key) == []
     assert review.faults(draft.edited(key, goal=("r_squared > 0.999",), challenge=""), key) == [
         "Say what students should try.",

@@ -46,7 +46,7 @@ def homework(ask=ASK):
     draft = Draft.new(typed("A*exp(-x/tau)"))
     key = draft.keys[0]
     draft = draft.edited(key, goal=("chi_ratio < 2",), ask=ask, success="<<parameter.tau>>")
-    return draft.solved(key, typed("A*exp(-x/tau) + B")).lesson()
+    return draft.solved(key, draft.start(key), typed("A*exp(-x/tau) + B"), None).lesson()
 
 
 def mark(tmp_path, end, answer, ask=ASK):
@@ -147,7 +147,7 @@ def test_a_recorded_answer_follows_a_revised_start(tmp_path):
     key, end = draft.keys[0], start.set("regression.at", ((5.0,),)).set("view.tab", "ask")
     draft = draft.edited(key, ask=Question("At 5?", "predicted", of_solution=True))
     saving.save(
-        draft.solved(key, end, review.fitting_route(start, end)).lesson(), path := tmp_path / "a.toml"
+        draft.solved(key, start, end, review.fitting_route(start, end)).lesson(), path := tmp_path / "a.toml"
     )
     draft = Draft.of(read(path))
     revised = opening(draft.started(draft.keys[0], typed("A*exp(-x/tau) + B")).lesson(), 0)

@@ -8,13 +8,15 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox
 
+from playground.core.errors import InputError
 from playground.data.arrays import from_arrays
 from playground.files.tables import read_text, select
 from playground.lessons import answers, checking
 from playground.lessons.actions import perform
 from playground.lessons.answers import Answers, Attempt
 from playground.lessons.library import Choice, Question, read, shipped
-from playground.lessons.playing import opening
+from playground.lessons.marking import Marker
+from playground.lessons.playing import opening, solved
 from playground.session import edits
 from playground.session.document import substance
 from playground.session.edits import first_document
@@ -530,3 +532,37 @@ def test_students_choose_inputs_and_are_marked_by_the_recorded_solution(launch):
     press(ui, "Preview")
     tick(ui, "age")
     assert ui.data.x_names == ("area", "age")
+
+
+@pytest.mark.parametrize("reopened", [False, True])
+def test_an_answer_from_a_whole_recording_is_not_trusted_once_the_start_changes(ui, tmp_path, reopened):
+    press(ui, "Question")
+    press(ui, "Number")
+    fill(ui, "The question", "How good is it?")
+    pick(ui, "Right answer", "R²")
+    press(ui, "Record my solution")
+    ui.click("Pin this fit")
+    press(ui, "Keep")
+    assert faults(ui) == "✓ This step works."
+    if reopened:
+        editor(ui)._write(tmp_path / "a.toml", lambda: None)
+        wait(ui)
+        editor(ui).load(tmp_path / "a.toml")
+        wait(ui)
+        wait(ui)
+    ui.type("Degree value", "3")
+    assert faults(ui).startswith("• Record your solution again: the start has changed")
+    assert ui.find("Accepted answers").text() == "The start has changed. Record your solution again."
+    editor(ui)._write(tmp_path / "b.toml", lambda: None)
+    wait(ui)
+    assert ui.ctx.message == "Saved b.toml. Step 1 has a fault to mend."
+    with pytest.raises(InputError, match="Step 1 has changed since its solution was recorded"):
+        Marker(read(tmp_path / "b.toml"))
+    ui.type("Degree value", "1")
+    assert faults(ui) == "✓ This step works."
+    ui.type("Degree value", "3")
+    press(ui, "Record my solution again")
+    ui.click("Pin this fit")
+    press(ui, "Keep")
+    assert faults(ui) == "✓ This step works."
+    assert solved(opening(editor(ui).draft.lesson(), 0)).sheet.regression.degree == 3

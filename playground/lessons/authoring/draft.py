@@ -14,7 +14,7 @@ from playground.files.project import encode
 from playground.lessons.library import MOST_STEPS, UNSET, VERSION, Choice, Lesson, Question, Step
 from playground.lessons.locks import DEFAULT_LOCKS
 from playground.lessons.playing import opening, solved_from
-from playground.session.document import Document
+from playground.session.document import Document, substance
 
 Kind = Literal["", "number", "choice", "sentence"]
 _BLANK = Step("", locked=DEFAULT_LOCKS)
@@ -26,6 +26,8 @@ class Snapshot:
     """The playground as its author left it. It is encoded only when a lesson is made, and then once."""
 
     document: Document
+    # The substance of the start that a solution was recorded from: this one, or the one in the step's file.
+    origin: object = None
 
     @cached_property
     def project(self) -> str:
@@ -96,13 +98,22 @@ class Draft(Struct, frozen=True):
     def edited(self, key: int, **changes: Any) -> "Draft":
         return self._with(key, step=replace(self.slot(key).step, **changes))
 
-    def started(self, key: int, document: Document) -> "Draft":
-        return replace(self, starts={**self.starts, key: Snapshot(document)})
+    def started(self, key: int, document: Document, before: object = None) -> "Draft":
+        """`before` is the substance of the start that it replaces."""
+        origin = self.starts[key].origin if key in self.starts else before
+        return replace(self, starts={**self.starts, key: Snapshot(document, origin)})
 
-    def solved(self, key: int, end: Document, route: dict[str, Any] | None = None) -> "Draft":
+    def solved(self, key: int, start: Document, end: Document, route: dict[str, Any] | None) -> "Draft":
         """By the `route` if there is one, and else by the state that it ends in."""
-        snapshot = Snapshot(end) if route is None else None
-        return self._with(key, solution=snapshot).edited(key, solution=route or {}, solved="")
+        snapshot = Snapshot(end, substance(start)) if route is None else None
+        return self._with(key, solution=snapshot).edited(key, solution=route or {}, solved="", outdated=False)
+
+    def is_outdated(self, key: int) -> bool:
+        """Whether its solution is a whole state, which cannot follow the start, and that has changed."""
+        slot, start = self.slot(key), self.starts.get(key)
+        if slot.step.outdated or not (start and (slot.solution or slot.step.solved)):
+            return slot.step.outdated
+        return (slot.solution or start).origin != substance(start.document)
 
     def asking(self, key: int, kind: Kind) -> "Draft":
         slot = self.slot(key)
@@ -158,7 +169,7 @@ class Draft(Struct, frozen=True):
     def _step(self, slot: Slot) -> Step:
         step = replace(slot.step, title=slot.step.title.strip() or f"Step {self.place(slot.key) + 1}")
         if start := self.starts.get(slot.key):
-            step = replace(step, project=start.project, setup={})
+            step = replace(step, project=start.project, setup={}, outdated=self.is_outdated(slot.key))
         return replace(step, solved=slot.solution.project) if slot.solution else step
 
     def _with(self, key: int, **changes: Any) -> "Draft":

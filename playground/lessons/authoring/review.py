@@ -29,6 +29,9 @@ _WHEN = {
 _PLAINER = {
     "the goal is met before anything is done": "The goal is met at the start. Change one or the other",
     "there is no solution to show that the goal can be met": "Record your solution, to prove the goal",
+    "the answer is read from a solution that was recorded before the start changed": (
+        "Record your solution again: the start has changed, so the right answer may have too"
+    ),
     "the solution changes": "your solution changes",
     "the `example` is not accepted": "Give a model answer that has a word for each idea",
     "the question has no right answer": "Give the question a right answer",

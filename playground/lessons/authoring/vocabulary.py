@@ -6,7 +6,7 @@ from msgspec import inspect
 
 from playground.core.errors import InputError
 from playground.core.numbers import counted, rounded
-from playground.lessons.conditions import SIGNS, holds, parts, quantity
+from playground.lessons.conditions import SIGNS, holds, multiple, parts, quantity
 from playground.lessons.measures import BY_LAB, COMMON, measured, named
 from playground.lessons.measures.fitting import BY_PLACE
 from playground.lessons.measures.settings import TITLES, worded, written
@@ -127,14 +127,6 @@ def proposed(name: str, state: State) -> str:
     if isinstance(now, int) or now == 0:
         return f"{name} > {now}"
     return f"{name} < {rounded(now - abs(now) / 2, 2) if now else 0.1!r}"
-
-
-def multiple(right: str) -> tuple[str, str]:
-    """The number in the right side of a condition, and any measure that it multiplies."""
-    factor, star, other = right.partition("*")
-    if star or not (right[:1].isalpha() or right[:1] == "_"):
-        return factor.strip(), other.strip()
-    return "1", right
 
 
 def present(name: str, state: State) -> str:

@@ -32,25 +32,28 @@ def _input(word: str, state: State) -> int | None:
     return words.index(word) if flat and not fit.model.transform and words.count(word) == 1 else None
 
 
-def _term(title: str, part: str, find: Finder, name: str) -> Measure:
+def _heading(word: str, state: State) -> str:
+    spelt = (each for each in (*state.data.x_names, *state.data.names) if _word(each) == word)
+    return next(spelt, word.replace("_", " "))
+
+
+def _term(find: Finder, spell: Callable[[str, State], str], title: str, part: str, name: str) -> Measure:
     def read(part: str, state: State) -> float | None:
         return None if (place := find(name, state)) is None else getattr(state.fit, part)[place]
 
     def titled(state: State) -> str:
-        if find is _parameter:
-            return title.format(name)
-        spelt = (each for each in (*state.data.x_names, *state.data.names) if _word(each) == name)
-        return title.format(next(spelt, name.replace("_", " ")))
+        return title.format(spell(name, state))
 
     return Measure(titled, partial(read, part), error=partial(read, "standard_errors"))
 
 
+_of_parameter, _of_input = partial(_term, _parameter, lambda name, _: name), partial(_term, _input, _heading)
 # Each is followed by a dot and a name.
 OF_TERM: dict[str, Callable[[str], Measure]] = {
-    "parameter": partial(_term, "Parameter {}", "coefficients", _parameter),
-    "error": partial(_term, "Standard error of {}", "standard_errors", _parameter),
-    "coefficient": partial(_term, "Coefficient of {}", "coefficients", _input),
-    "coefficient_error": partial(_term, "Standard error for {}", "standard_errors", _input),
+    "parameter": partial(_of_parameter, "Parameter {}", "coefficients"),
+    "error": partial(_of_parameter, "Standard error of {}", "standard_errors"),
+    "coefficient": partial(_of_input, "Coefficient of {}", "coefficients"),
+    "coefficient_error": partial(_of_input, "Standard error for {}", "standard_errors"),
 }
 
 

@@ -111,7 +111,7 @@ class Editor:
         if self._take and not self.recording:
             now = self._workspaces.documents()[self._workspace]
             if (look := _look(now)) != self._look:
-                self.draft, self._look = self.draft.started(self._take.key, now), look
+                self.draft, self._look = self.draft.started(self._take.key, now, self._look[0]), look
         return self.draft
 
     def follow(self) -> None:
@@ -227,7 +227,7 @@ class Editor:
                 if take and take.recording == "wrong route":
                     self.edit("wrong route", wrong=(*self.slot.step.wrong, route))
                 else:
-                    self.change("recording", lambda draft: draft.solved(key, end, route))
+                    self.change("recording", lambda draft: draft.solved(key, origin, end, route))
                 self._show(Take(key))
                 self.ctx.say("Recorded. The playground is back at the start of the step.")
 
@@ -293,7 +293,11 @@ class Editor:
             kept = (
                 f" The file as it was, with any comments, is kept as {result[1].name}." if result[1] else ""
             )
-            self.ctx.say(f"Saved {path.name}.{kept or ' Students open it with File > Open.'}")
+            faulty = [number for number, key in enumerate(draft.keys, 1) if self.faults.of(key)]
+            then_what = (
+                f" Step {faulty[0]} has a fault to mend." if faulty else " Students open it with File > Open."
+            )
+            self.ctx.say(f"Saved {path.name}.{kept or then_what}")
             self._projects.note_recent(path)
             self.follow()
             then()

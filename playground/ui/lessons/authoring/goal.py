@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.core.errors import InputError
 from playground.lessons.authoring import vocabulary
-from playground.lessons.conditions import SIGNS, parts
+from playground.lessons.conditions import SIGNS, multiple, parts
 from playground.lessons.measures.state import State
 from playground.session.document import Document
 from playground.ui.lessons.authoring import fields
@@ -49,7 +49,7 @@ class GoalPage(Page):
             layout.addLayout(row((label(condition, "error", wrap=True), 1), remove))
             return box
         words = vocabulary.values(name, self.state, right * (sign in vocabulary.EITHER))
-        factor, other = vocabulary.multiple(right)
+        factor, other = multiple(right)
         signs = {
             each: f"is {SIGNS[each].words}"
             for each in ((*vocabulary.EITHER, sign) if words or "'" in right else SIGNS)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from playground.core.errors import InputError
 from playground.lessons.authoring import vocabulary
 from playground.lessons.authoring.draft import Draft, Kind, kind_of
+from playground.lessons.conditions import multiple
 from playground.lessons.library import UNSET, Choice, Question
 from playground.lessons.measures.state import State
 from playground.lessons.questions import accepted
@@ -37,13 +38,15 @@ def _accepts(subject: tuple[Draft, int, str], state: State) -> str:
     if not ask.of_solution:
         moves = " That is as things stand: the range follows each student's own value."
         sentence = accepted(ask, state)
-        return sentence + moves * bool(sentence and vocabulary.multiple(ask.number)[1])
+        return sentence + moves * bool(sentence and multiple(ask.number)[1])
     if recording:
         return accepted(ask, state)
     if not slot.is_solved:
         sentence = accepted(ask, state)
         start = f"{sentence} That is at the start" if sentence else "The start has no such number"
         return f"{start}: record your solution if students must change anything."
+    if draft.is_outdated(key):
+        return "The start has changed. Record your solution again."
     try:
         return accepted(ask, State(draft.end(key))) or "Your solution has no such number. Record it again."
     except InputError as error:
@@ -72,7 +75,7 @@ class QuestionPage(Page):
         return self.step.ask or Question("")
 
     def _number(self) -> None:
-        factor, measure = vocabulary.multiple(self.ask.number)
+        factor, measure = multiple(self.ask.number)
         groups = {
             group: {name: title for name, title in titles.items() if not vocabulary.values(name, self.state)}
             for group, titles in self.offered().items()
@@ -117,7 +120,7 @@ class QuestionPage(Page):
         self._change(number=name or UNSET, of_solution=shared)
 
     def _share(self, distance: float) -> float:
-        factor, measure = vocabulary.multiple(self.ask.number)
+        factor, measure = multiple(self.ask.number)
         if distance and (measure or factor == UNSET or not typed_number(factor)):
             raise InputError("Give a percentage of the right answer, such as 2%.")
         return distance and distance / abs(typed_number(factor))
