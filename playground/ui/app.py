@@ -87,14 +87,16 @@ def render(document: Document, size: tuple[int, int], theme: str, lesson: Lesson
 def run_window(document: Document, begin: Callable[[Window], object]) -> int:
     require_display()
     room = application().primaryScreen().availableSize()
-    window = Window(document, user_settings(), room=room)
-    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    loop = QEventLoop()
-    window.destroyed.connect(loop.quit)
-    with calm_interpreter(), errors_shown(window), _closing_on_interrupt(window):
-        window.show()
-        begin(window)
-        return loop.exec()
+    # First, or the window's first frame would search all that has been imported for garbage.
+    with calm_interpreter():
+        window = Window(document, user_settings(), room=room)
+        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        loop = QEventLoop()
+        window.destroyed.connect(loop.quit)
+        with errors_shown(window), _closing_on_interrupt(window):
+            window.show()
+            begin(window)
+            return loop.exec()
 
 
 @contextmanager
