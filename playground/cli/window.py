@@ -56,6 +56,9 @@ def _open(options: Namespace) -> int:
             options.lesson, file = options.file, None
     lesson = chosen_lesson(options)
     document = project.load(file) if file and project.is_project(file) else first_document()
+    from playground.ui.startup import plain_imports
+
+    plain_imports()
     from playground.ui.app import start
 
     return start(document, file, lesson)

@@ -1,5 +1,6 @@
 """The Qt application. This needs Qt alone, so it can say why the rest would not start."""
 
+import builtins
 import os
 import sys
 
@@ -7,6 +8,11 @@ from PySide6.QtCore import Qt, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from playground.core.errors import InputError
+
+
+def plain_imports() -> None:
+    """PySide reads and keeps the source of each later import, in search of options that we never use."""
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 
 def application() -> QApplication:
