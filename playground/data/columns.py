@@ -32,6 +32,8 @@ def is_identifier(name: str, values: NDArray[Any]) -> bool:
     words = re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
     if "id" in words[:1] + words[-1:]:
         return np.array_equal(values, values.round(), equal_nan=True)
+    if words[:1] in (["replicate"], ["rep"], ["repeat"]) and set(words[1:]) <= {"#", "no", "nr", "number"}:
+        return bool(np.isin(values[values == values], range(100)).all())
     counter = bool(words) and (set(words) <= _COUNTERS or words[-1] in ("#", "no", "nr"))
     return counter and bool((np.diff(values) == 1).all())
 

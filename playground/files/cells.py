@@ -16,7 +16,7 @@ from playground.data.listing import Listing
 from playground.data.origins import ZERO
 from playground.files.spreadsheets import LIKE_A_FORMULA
 from playground.files.tables import number
-from playground.files.tables.numbers import is_number
+from playground.files.tables.numbers import is_number, read_number
 from playground.files.tables.options import quoted
 from playground.session.document import Document
 from playground.session.renaming import with_column_renamed
@@ -105,10 +105,22 @@ def _meant(data: Dataset, name: str, text: str, comma: bool) -> float | str:
     if data.levels(name) or (is_empty(data, name) and not is_number(text)):
         return text
     if (since := origins.origin_of(data, name)) == ZERO:
-        return number(pointed(text) if comma else text)
+        value = number(pointed(text) if comma else text)
+        return float(from_percent(data, name, text, np.array(value))) if "%" in text else value
     if (days := origins.days_since(since, text)) is None:
         raise InputError(f"{quoted(text)} is not a date. Type it as 2030-12-31, or as 2030-12-31 14:30.")
     return days
+
+
+def from_percent(data: Dataset, name: str, example: str, shares: Array) -> Array:
+    """A cell such as 44% has been read as 0.44, but the column may count in per cent."""
+    held = abs(data.values(name))
+    in_percent, large = "%" in name, bool((held > 1).any())
+    if large != in_percent and (held > 0).any():
+        share = read_number(example)
+        readings = f"{exact(round(100 * share, 12))} or {exact(share)}"
+        raise InputError(f"In {quoted(name)}, {quoted(example)} could be {readings}. Leave out the % sign.")
+    return (100 * shares).round(12) if in_percent else shares
 
 
 def pointed(text: str) -> str:

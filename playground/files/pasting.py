@@ -138,6 +138,9 @@ def _cells(data: Dataset, name: str, table: tables.Table, column: tables.Column)
         found = _labelled(name, [*column.cells()])
     else:
         found = Column(name, _numbers(column, origin_of(data, name) if name else ZERO))
+        if name and column.suffix == "%":
+            first = next(cell for cell in column.cells() if "%" in cell and is_number(cell))
+            found = replace(found, values=cells.from_percent(data, name, first, found.values))
     if len(table.columns) > 1:
         return found
     # A gap in a lone column keeps its row, so that the column still lines up with its neighbours.

@@ -103,7 +103,7 @@ def with_present_levels(document: Document) -> Document:
         with suppress(InputError):
             cells = as_typed(x, old.x_names, old.categories, {}).values()
             at.append(typed_point(document.data, [*map(str, cells)], float))
-    return document.set("regression.at", tuple(at))
+    return document.set("regression.at", tuple(at)).set("regression.x_for", settings.x_for)
 
 
 def with_input_toggled(document: Document, name: str) -> Document:

@@ -142,3 +142,32 @@ def test_a_misspelt_class_goes_when_it_is_put_right():
     slip = typed(opened(["t"], "kind", True), 0, "kind", "uu")
     assert slip.data.classes == ("u", "v", "uu")
     assert typed(slip, 0, "kind", "u").data.classes == ("u", "v")
+
+
+def with_table(text, inputs, target):
+    return edits.with_data(edits.first_document(), select(read_text(text), inputs, [target]).data)
+
+
+def entered(way, document, name, text):
+    if way == "typed":
+        return typed(document, 0, name, text)
+    return pasted(document, 0, 1, f"{text}\n{text}\n")[0]
+
+
+@pytest.mark.parametrize("way", ["typed", "pasted"])
+@pytest.mark.parametrize(
+    ("name", "held", "meant"),
+    [("alive (%)", "92", 44.1), ("alive", "0.92", 0.441), ("alive", "92", None), ("alive (%)", "0.9", None)],
+)
+def test_a_percentage_is_in_its_columns_own_unit_or_is_refused(way, name, held, meant):
+    document = with_table(f"dose,{name}\n1,{held}\n2,{held}\n3,0.5", ["dose"], name)
+    if meant:
+        assert entered(way, document, name, "44.1%").data.y[0, 0] == meant
+    else:
+        with pytest.raises(InputError, match=r"could be 44\.1 or 0\.441"):
+            entered(way, document, name, "44.1%")
+
+
+def test_a_new_group_keeps_the_questions_about_x():
+    document = typed(opened(["t", "group"], "n", False).set("regression.x_for", (2.0,)), 0, "group", "z")
+    assert "z" in document.data.levels("group") and document.sheet.regression.x_for == (2.0,)

@@ -213,7 +213,8 @@ def suggest(table: Table, classes: bool = True) -> Roles:
     plane = x + y if x and y else numeric[:2]
     labels = [c for c in table.columns if c not in plane and _looks_like_classes(c)]
     if classes and len(plane) == 2 and labels and all(column.kind == "number" for column in plane):
-        return roles(plane, labels[:1], True)
+        # A class is usually the first column, or else the last.
+        return roles(plane, labels[:1] if labels[0] is table.columns[0] else labels[-1:], True)
     if x and y:
         return roles(x + y, z) if z else roles(x, y)
     others = [column for column in numeric if column not in y]

@@ -414,3 +414,9 @@ def test_the_exact_case_settles_a_name():
 def test_the_base_level_is_first_in_the_alphabet():
     data = select(column("Low", "control", "high", "Low"), [1], [2]).data
     assert data.categories[0].levels == ("control", "high", "Low")
+
+
+def test_a_replicates_number_is_no_input_and_the_last_label_is_the_class():
+    assert suggest(read("Replicate,dose,alive | 1,0,99 | 2,0,97 | 1,5,40 | 2,5,44")) == ((2,), (3,), False)
+    table = read("a,b,faculty,grade | 1,2,law,u | 2,3,law,v | 3,5,art,u | 5,1,art,v")
+    assert suggest(table) == ((1, 2), (4,), True)
