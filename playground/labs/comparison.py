@@ -185,6 +185,8 @@ def scored(
     elif "validation" in headings and splits and fit:
         unlike = ", not by leaving one out as under Result" * fit.model.leaves_one_out
         note += f" Validation is on the splits that networks use{unlike}."
+    if "validation" in headings and pins and fit and fit.rows_skipped and points.training_count >= LEAST_ROWS:
+        note += " For it, each pin is fitted again without what is left out."
     if CHI in headings:
         note += f" For {CHI}, each pin is fitted again to all its own points."
         for key, texts in found.items():

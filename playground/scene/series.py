@@ -41,9 +41,10 @@ def close_round(values: Array, most: int) -> Span:
     return float(known.min()) / ratio**0.1, float(known.max()) * ratio**0.1
 
 
-def thinned(x: Array, y: Array, columns: float) -> tuple[Array, Array]:
+def thinned(x: Array, y: Array, columns: float, log: bool = False) -> tuple[Array, Array]:
     """The two ends, and the lowest and highest value in each column, all at their own x."""
-    cells = ((x - x[0]) / (x[-1] - x[0]) * columns).astype(np.intp)
+    along = np.log1p(x) if log else x
+    cells = ((along - along[0]) / (along[-1] - along[0]) * columns).astype(np.intp)
     starts = np.flatnonzero(np.diff(cells, prepend=-1))
     counts, rows = np.diff(starts, append=len(x)), np.arange(len(x))
     kept = [rows[[0, -1]]]
@@ -55,8 +56,10 @@ def thinned(x: Array, y: Array, columns: float) -> tuple[Array, Array]:
     return x[rows], y[rows]
 
 
-def trace(x: Array, y: Array, colour: str, width: float, pixels: float, alpha: float = 1.0) -> Line:
+def trace(
+    x: Array, y: Array, colour: str, width: float, pixels: float, alpha: float = 1.0, log: bool = False
+) -> Line:
     """A noisy series, thinned to its lowest and highest value in every few pixels."""
     if len(x) > pixels / 2 and x[-1] > x[0]:
-        x, y = thinned(x, y, pixels / 4)
+        x, y = thinned(x, y, pixels / 4, log)
     return Line(x, y, colour, width, alpha, jagged=True)

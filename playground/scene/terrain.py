@@ -123,7 +123,10 @@ def loss_marks(trails: Trails, theme: Theme, pixels: float) -> list[Mark]:
     """Each trail's loss against its steps."""
     marks: list[Mark] = []
     logs = {name: np.log10(np.maximum(trail[:, 2], FLOOR)) for name, trail in trails.items() if len(trail)}
-    larger = _larger({name: np.c_[np.arange(len(own)), own] for name, own in logs.items()}, 0.03)
+    every = np.concatenate([[], *logs.values()])
+    # The chart closes in on losses that differ little, so nearness is a share of their range.
+    near = min(0.03, 0.015 * np.ptp(known)) if len(known := every[np.isfinite(every)]) else 0
+    larger = _larger({name: np.c_[np.arange(len(own)), own] for name, own in logs.items()}, near or 0.03)
     for name, trail in reversed(trails.items()):
         if len(trail):
             (ink, shape), steps = racer_look(name, theme), np.arange(len(trail))

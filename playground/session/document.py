@@ -27,7 +27,7 @@ from playground.network.training.run import Progress
 from playground.regression.settings import RegressionSettings
 from playground.regression.solve import Rebuilt
 from playground.session.pace import DEFAULT_PACE, FULL_PACE
-from playground.session.phrases import phrases, pin_names
+from playground.session.phrases import Result, phrases, pin_names
 from playground.session.sweeps import Plan, Runs
 
 Finite = Annotated[float, Meta(ge=-1e308, le=1e308)]
@@ -60,6 +60,10 @@ class Pin(Struct, frozen=True):
     @property
     def model(self) -> Network | Rebuilt:
         return self.curve or self.progress.checkpoint.network
+
+    @property
+    def result(self) -> Result:
+        return self.settings, self.progress
 
     @property
     def label(self) -> str:
@@ -115,7 +119,7 @@ class Sheet(Struct, frozen=True):
     def shown_pins(self) -> tuple[Pin, ...]:
         """Those that predict the canvas's target from its inputs, named by what differs."""
         pins = [pin for pin in self.pins if pin.target in (None, self.frame.target) and not pin.inputs]
-        names = pin_names([pin.settings for pin in pins], self.network, self.regression) if pins else []
+        names = pin_names([pin.result for pin in pins], self.network, self.regression) if pins else []
         return tuple(replace(pin, name=name) for pin, name in zip(pins, names, strict=True))
 
     @property
@@ -152,6 +156,7 @@ class View(Struct, frozen=True, forbid_unknown_fields=True):
     # What takes over the bottom row, if this lab has a mode of that name.
     mode: str = ""
     log_loss: bool = True
+    log_epochs: bool = False
     pace: Annotated[int, Meta(ge=0, le=FULL_PACE)] = DEFAULT_PACE
     hand: Hand = Hand()
 

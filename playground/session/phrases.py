@@ -1,10 +1,17 @@
 """Settings in a few words, for marks on the loss curve and the table of pinned results."""
 
-from playground.core.numbers import counted
+from collections.abc import Sequence
+
+from playground.core.numbers import counted, short
 from playground.core.working import shortened
 from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import NetworkSettings
+from playground.network.training.run import Progress
 from playground.regression.settings import RegressionSettings, applied, model_of
+
+# Settings, and the run that they are said of, if there is one yet.
+Result = tuple[NetworkSettings | RegressionSettings, Progress | None]
+LATE = " from epoch "
 
 
 def shape_words(settings: NetworkSettings) -> str:
@@ -15,8 +22,15 @@ def shape_words(settings: NetworkSettings) -> str:
     return f"layers of {settings.shape} units" if widths else settings.shape
 
 
-def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
-    """One phrase for each choice that matters; the first names the model."""
+def phrases(
+    settings: NetworkSettings | RegressionSettings, progress: Progress | None = None
+) -> dict[str, str]:
+    """One phrase for each choice that matters; the first names the model. One made in mid-run says when."""
+    late = {text: f"{text}{LATE}{epoch:,}" for epoch, text in progress.history.marks} if progress else {}
+    return {key: late.get(text, text) for key, text in _phrases(settings).items()}
+
+
+def _phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
     if isinstance(settings, RegressionSettings):
         return {
             "model": model_of(settings).phrase(),
@@ -27,7 +41,9 @@ def phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
             "fix": ", ".join(f"{name} = {value:g}" for name, value in settings.fix) or "none fixed",
             "sigma": f"σ = {settings.sigma}" if settings.sigma else "unweighted",
             "struck": f"{len(settings.struck)} struck out" if settings.struck else "none struck out",
-            "range": "x from {:g} to {:g}".format(*settings.x_range) if settings.x_range else "all x",
+            "range": "x from {} to {}".format(*(short(x, 6) for x in settings.x_range))
+            if settings.x_range
+            else "all x",
         }
     stepped, listed = settings.optimizer != "lm", settings.layers and "×" not in settings.shape
     return {
@@ -55,21 +71,22 @@ def change_mark(old: NetworkSettings, new: NetworkSettings) -> str:
     return next((text for key, text in phrases(new).items() if text != before[key]), "")
 
 
-def pin_names(
-    pinned: list[NetworkSettings | RegressionSettings],
-    network: NetworkSettings,
-    regression: RegressionSettings,
-) -> list[str]:
-    """Only what tells each from the others of its kind, the labs' own included; else its name."""
-    described = [phrases(settings) for settings in (*pinned, network, applied(regression))]
+def pin_names(results: Sequence[Result], *open_ones: NetworkSettings | RegressionSettings) -> list[str]:
+    """Only what tells each from the others of its kind, the open ones included; else its name."""
+    others = (applied(each) if isinstance(each, RegressionSettings) else each for each in open_ones)
+    described = [*(phrases(*each) for each in results), *map(phrases, others)]
+    trained = [own for own, (_, progress) in zip(described, results, strict=False) if progress]
     names = []
-    for own in described[:-2]:
+    for own, (settings, progress) in zip(described, results, strict=False):
         kin = [other for other in described if next(iter(other)) == next(iter(own))]
         told = [text for key, text in own.items() if text and any(other.get(key) != text for other in kin)]
         if len(told) > 3 and len(few := _enough(own, kin)) < len(told):
             told = [*few, f"+{len(told) - len(few)} more"]
+        told = told or [next(iter(own.values()))]
+        if progress and isinstance(settings, NetworkSettings) and trained.count(own) > 1:
+            told.append(f"epoch {progress.checkpoint.epoch:,}")
         # A whole formula would run across the canvas.
-        names.append(", ".join(shortened(text, 40) for text in told or [next(iter(own.values()))]))
+        names.append(", ".join(shortened(text, 40) for text in told))
     return names
 
 
@@ -83,9 +100,9 @@ def _enough(own: dict[str, str], kin: list[dict[str, str]]) -> list[str]:
     return told
 
 
-def differences(all_settings: list[NetworkSettings | RegressionSettings]) -> list[str]:
+def differences(results: Sequence[Result]) -> list[str]:
     """For each model, its name and the choices in which it differs from others of its kind."""
-    described = [phrases(settings) for settings in all_settings]
+    described = [phrases(*each) for each in results]
     return [
         ", ".join(
             text

@@ -143,7 +143,11 @@ def test_pins_are_described_by_what_differs():
         document.set("network.l2", 0.1).sheet.network,
         document.sheet.regression,
     ]
-    assert differences(settings) == ["network 6-4, L2 0", "network 6-4, L2 0.1", "degree 7"]
+    assert differences([(each, None) for each in settings]) == [
+        "network 6-4, L2 0",
+        "network 6-4, L2 0.1",
+        "degree 7",
+    ]
 
 
 def test_several_runs_train_at_once_and_each_keeps_to_its_own_points(work):

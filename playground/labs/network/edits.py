@@ -13,6 +13,7 @@ from playground.network.explain.order import PassPosition
 from playground.network.explain.traced import TracedPoint
 from playground.network.model import Network
 from playground.network.settings import Layer, NetworkSettings
+from playground.network.training.history import ONE_POINT
 from playground.network.training.run import Progress
 from playground.regression.models import models_for
 from playground.regression.settings import RegressionSettings
@@ -43,7 +44,7 @@ def with_update(document: Document, progress: Progress) -> Document:
     traced = TracedPoint.of(progress.checkpoint.network, document.data, document.walk)
     if traced.refusal:
         raise InputError(traced.refusal)
-    return edits.with_weights(document, progress, traced.updated, "one point")
+    return edits.with_weights(document, progress, traced.updated, ONE_POINT)
 
 
 def explored(network: Network, walk: PassPosition) -> Network:

@@ -1,6 +1,7 @@
 """A fit's results and its answers to questions, as words and marks. The worker makes them."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -110,7 +111,9 @@ def _terms(fit: Fit) -> Iterator[tuple[str, Term | InputError]]:
 
 def _derived(fit: Fit, place: int, line: str, term: Term) -> Answer:
     test = fit.significance(term.value, term.error)
-    detail = line + (f"\n95%: {interval_text(test.interval)}" if test else "")
+    # In a spreadsheet, log is to base 10.
+    detail = line + "\nlog is ln here. For base 10, use log10" * bool(re.search(r"(?i)\blog(?![\w])", line))
+    detail += f"\n95%: {interval_text(test.interval)}" if test else ""
     return Answer("derive", place, f"{term.label} = {_quantity(fit, term)}", detail)
 
 

@@ -20,6 +20,7 @@ from playground.network.training.restraint import LEAST_ROWS
 from playground.regression.explain.manual import ManualFit
 from playground.regression.explain.resampling import fresh_fits
 from playground.regression.fit import Fit
+from playground.regression.points import used_rows
 from playground.regression.settings import RegressionSettings
 from playground.scene.marks import Band, Boxes, Dots, Label, Line, Mark, Segments, horizontal
 from playground.scene.pictures import Model, extrapolated, fitted_span, line_levels, marker_size, model_marks
@@ -176,13 +177,24 @@ def _left_out(solved: Solved, frame: Frame, theme: Theme) -> list[Mark]:
     points, settings = solved.data, solved.settings
     if not (settings.struck or (solved.fit and solved.fit.rows_skipped)):
         return []
-    out = np.zeros(len(points), bool)
-    out[~points.test] = solved.fit.left_out if solved.fit else False
+    out = left_out_rows(solved.fit, points) if solved.fit else np.zeros(len(points), bool)
     if settings.x_range and frame.can_show_range(points):
         low, high = sorted(settings.x_range)
         out = out & (low <= points.x[:, frame.across]) & (points.x[:, frame.across] <= high)
     x, y = frame.places(points.rows(np.flatnonzero(out | np.isin(points.ids, settings.struck))[:2000]))
-    return [Dots(x, y, theme.danger, marker_size(len(solved.data)) + 2, "cross")] if len(x) else []
+    return crosses(x, y, marker_size(len(points)), theme)
+
+
+def left_out_rows(fit: Fit, data: Dataset) -> Array:
+    """Which of all the points the fit leaves out, and which test points its scores do."""
+    out = ~used_rows(data, fit.settings)
+    out[~data.test] = fit.left_out
+    return out
+
+
+def crosses(x: Array, y: Array, size: float, theme: Theme) -> list[Mark]:
+    """Over markers of this size, which still show their group between its arms."""
+    return [Dots(x, y, theme.danger, size + 7, "strike", rim=theme.danger)] if len(x) else []
 
 
 def _set_beside(result: Scene, fit: Fit, other: Fit, x: Array, span: Span, theme: Theme) -> None:

@@ -47,15 +47,18 @@ def error_bars(data: Dataset, settings: RegressionSettings, frame: Frame) -> Err
     return ErrorBars(few.ids, *frame.places(few), np.where(given, sigma, np.median(sigma[given])), given)
 
 
+def veil(low: float, high: float, theme: Theme) -> list[Mark]:
+    """Over the points outside a range, with its two edges."""
+    outside = Boxes([[-np.inf, -np.inf, low, np.inf], [high, -np.inf, np.inf, np.inf]], theme.page, 0.62)
+    return [outside, *(vertical(edge, theme.muted, 1.4, dashed=True) for edge in (low, high))]
+
+
 def range_marks(settings: RegressionSettings, frame: Frame, theme: Theme) -> list[Mark]:
-    """A veil over the points outside the range, and its two edges."""
     if settings.x_range is None:
         return []
     low, high = sorted(settings.x_range)
-    veil = [[-np.inf, -np.inf, low, np.inf], [high, -np.inf, np.inf, np.inf]]
-    marks: list[Mark] = [Boxes(veil, theme.page, 0.62)]
+    marks = veil(low, high, theme)
     for edge, side in ((low, 1), (high, -1)):
-        marks.append(vertical(edge, theme.muted, 1.4, dashed=True))
         if frame.x[0] <= edge <= frame.x[1]:
             marks.append(Label(edge, -np.inf, f"↔ {short(edge, 6)}", theme.muted, (side, 1)))
     return marks

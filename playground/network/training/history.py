@@ -17,6 +17,8 @@ MOST_MOMENTS = 160
 MOST_MOMENT_BYTES = 64_000_000
 # Marks of one kind that follow each other within this many seconds belong to one gesture.
 GESTURE = 0.5
+# The mark of an update that was made in the step-through.
+ONE_POINT = "one point"
 _EPOCH = attrgetter("epoch")
 
 
@@ -158,7 +160,9 @@ class Recorder:
         """Forget what came after this epoch."""
         self.losses.cut(epoch)
         self.gradients.cut(epoch)
-        self.marks = tuple(mark for mark in self.marks if mark[0] <= epoch)
+        # A later change of the settings or points stays in force, and so now begins here.
+        kept = ((at, text) for at, text in self.marks if at <= epoch or (epoch and text != ONE_POINT))
+        self.marks = tuple(dict.fromkeys((min(at, epoch), text) for at, text in kept))
         self.moments = tuple(moment for moment in self.moments if moment.epoch <= epoch)
         self.since = min(self.since, epoch)
         if self.best and self.best.epoch > epoch:

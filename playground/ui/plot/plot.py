@@ -118,9 +118,10 @@ class Plot(pg.GraphicsView):
         y_log: bool = False,
         whole_x: bool = False,
         y_zero: bool = False,
+        x_zero: bool = False,
     ) -> None:
-        """The ranges of the axes, in the data's units also on a log axis, where `y_zero` adds a row for 0."""
-        across = Axis(positive(x) if x_log else usable(*x), 0, 1, x_log)
+        """The ranges of the axes, in the data's units also on a log axis, which can add a place for 0."""
+        across = Axis(positive(x) if x_log else usable(*x), 0, 1, x_log, x_log and x_zero)
         up = Axis(positive(y) if y_log else usable(*y), 0, 1, y_log, y_log and y_zero)
         self._spans = across, up, whole_x
         self._lay_out()

@@ -14,19 +14,20 @@ def _star(radii: tuple[float, ...], corners: int, turn: float = 0.0) -> list[tup
     return [(radii[k % len(radii)] * sin(a), -radii[k % len(radii)] * cos(a)) for k, a in enumerate(angles)]
 
 
-_ARM = [(-0.2, -0.6), (0.2, -0.6), (0.2, -0.2)]
-_PLUS = [
-    p
-    for a, b in ((1, 0), (0, 1), (-1, 0), (0, -1))
-    for p in ((a * x - b * y, b * x + a * y) for x, y in _ARM)
-]
+def _arms(half_width: float, turn: float = 0.0) -> list[tuple[float, float]]:
+    arm = [complex(-half_width, -0.6), complex(half_width, -0.6), complex(half_width, -half_width)]
+    corners = (corner * 1j ** (k + 4 * turn) for k in range(4) for corner in arm)
+    return [(corner.real, corner.imag) for corner in corners]
+
+
 _OUTLINES = {
     "square": _star((0.63,), 4, 1 / 8),
     "triangle": _star((0.68,), 3),
     "diamond": _star((0.64,), 4),
     "wedge": _star((0.68,), 3, 1 / 2),
-    "plus": _PLUS,
-    "cross": [(0.71 * (x - y), 0.71 * (x + y)) for x, y in _PLUS],
+    "plus": _arms(0.2),
+    "cross": _arms(0.2, 1 / 8),
+    "strike": _arms(0.04, 1 / 8),
     "pentagon": _star((0.58,), 5),
     "star": _star((0.72, 0.36), 10),
     "bar": [(-0.62, -0.3), (0.62, -0.3), (0.62, 0.3), (-0.62, 0.3)],

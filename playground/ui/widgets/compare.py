@@ -74,11 +74,16 @@ class Compare(View):
         trains = LABS[ctx.document.lab].trains
         self._headings = score_names(sheet.data, runs, sheet.pins, trains)
         titles = self._headings, held_out_name(ctx.document)
-        if self._built.changed(sheet.pins, titles, sheet.pins and (now, sheet.data.x_names), rows):
+        progress = ctx.session.run.progress if trains and not runs else None
+        own = sheet.pins and (now, sheet.data.x_names, progress and progress.history.marks)
+        if self._built.changed(sheet.pins, titles, own, rows):
             others = [settings for _, settings in runs.members] if runs and sheet.pins else []
-            self._build(
-                sheet.pins, differences([*(pin.settings for pin in sheet.pins), *others, now]), runs, now
-            )
+            results = [
+                *(pin.result for pin in sheet.pins),
+                *((each, None) for each in others),
+                (now, progress),
+            ]
+            self._build(sheet.pins, differences(results), runs, now)
         ranking = ctx.session.ranking if runs else None
         if runs and self._named.changed(self._names, ranking):
             for k, name in self._names.items():

@@ -1,6 +1,7 @@
 """The words round a panel: its title, its equation, and what each of its marks means."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +16,10 @@ from playground.labs.regression.headline import Headline
 from playground.labs.regression.stated import lettered, stated
 from playground.network.explain import order
 from playground.regression.fit import Fit
-from playground.scene.marks import Boxes, Dots, Label, Line
+from playground.scene.marks import Boxes, Dots, Label, Line, Mark
 from playground.scene.pictures import among_runs, pin_colour, point_theme
-from playground.scene.theme import CLASS_SHAPES
-from playground.session.document import Document
-from playground.session.phrases import phrases, pin_names
+from playground.scene.theme import CLASS_SHAPES, Theme
+from playground.session.phrases import LATE, phrases, pin_names
 from playground.session.variation import SETTINGS, value_name
 from playground.ui.canvas.card import Canvas
 from playground.ui.files.pictures import shown_name
@@ -31,6 +31,7 @@ from playground.ui.labs.network.sweep.wall import Wall
 from playground.ui.labs.regression.descent import Descent
 from playground.ui.labs.regression.plane import PlaneCard
 from playground.ui.labs.regression.results import revealed
+from playground.ui.labs.regression.straightened import StraightenedCard
 from playground.ui.plot.plot import Plot
 from playground.ui.widgets.basics import Readout
 from playground.ui.widgets.cards import Card
@@ -118,10 +119,12 @@ def _model(card: Card, fit: Fit | None) -> list[str]:
     if session.runs:
         runs, repeats = counted(len(session.runs.each), "run"), session.runs.plan.repeats
         return [runs + f", {repeats} of each kind" * (repeats > 1), f"epoch {session.runs.epoch:,}"]
-    said = phrases(document.sheet.network)
+    said = phrases(document.sheet.network, session.run.progress)
     network = ", ".join(filter(None, [said["shape"], said["activation"]]))
     training = ", ".join(filter(None, [said["optimizer"], said["rate"]]))
-    return [network[:1].upper() + network[1:], training, f"epoch {session.run.progress.checkpoint.epoch:,}"]
+    late = [text for text in said.values() if LATE in text and text not in training]
+    epoch = f"epoch {session.run.progress.checkpoint.epoch:,}"
+    return [network[:1].upper() + network[1:], ", ".join([training, *late]), epoch]
 
 
 def _numbers(fit: Fit) -> tuple[str, ...]:
@@ -141,6 +144,11 @@ def legend(card: Card) -> list[LegendEntry]:
     elif isinstance(card, PlaneCard) and revealed(card.ctx):
         inks = {"above": card.ctx.theme.positive, "below": card.ctx.theme.negative}
         own = [LegendEntry(f"{side} the plane", ink, "solid") for side, ink in inks.items()]
+    elif isinstance(card, StraightenedCard) and card.plot.isVisible():
+        theme, line = card.ctx.theme, card.plot.marks("line")
+        own = _points(card) + [LegendEntry("fit", theme.accent)] * bool(line)
+        own += [LegendEntry("extrapolated", theme.accent, "dashes")] * _is_dashed(line)
+        own += [_left_out(theme)] * bool(card.plot.marks("left out")) + _veiled(card.plot)
     elif card.name == "Landscape":
         own = _on_landscape(*visible(card, LandscapeView))
     elif not own and shown_name(card) in ("Score", "Hidden") and visible(card, Plot):
@@ -154,8 +162,20 @@ def legend(card: Card) -> list[LegendEntry]:
     return list({entry.text: entry for entry in own}.values())
 
 
+def _left_out(theme: Theme) -> LegendEntry:
+    return LegendEntry("left out of the fit", theme.danger, "solid", "strike")
+
+
+def _veiled(plot: Plot) -> list[LegendEntry]:
+    return [LegendEntry("outside the fitted range", plot.theme.faint, "solid")] * bool(plot.marks("range"))
+
+
+def _is_dashed(marks: Iterable[Mark]) -> bool:
+    return any(isinstance(mark, Line) and mark.dashed for mark in marks)
+
+
 def _on_landscape(view: LandscapeView) -> list[LegendEntry]:
-    said = phrases(view.ctx.document.sheet.network)
+    said = phrases(view.ctx.document.sheet.network, view.ctx.session.run.progress)
     training = ", ".join(filter(None, [said["optimizer"], said["rate"]]))
     drawn = any(isinstance(mark, Line) for mark in view.marks)
     return [LegendEntry(f"the run: {training}", view.theme.accent)] * drawn + racer_key(
@@ -170,11 +190,13 @@ def _runs(card: Card) -> list[LegendEntry]:
     return [LegendEntry(value_name(runs, setting, value), ink) for value, ink in inks.items()]
 
 
-def _own_name(document: Document) -> str:
-    """The open model, by what tells it from the pinned ones."""
-    sheet = document.sheet
-    own = sheet.regression if document.lab == "regression" else sheet.network
-    return pin_names([*(pin.settings for pin in sheet.shown_pins), own], sheet.network, sheet.regression)[-1]
+def _names(card: Card) -> tuple[dict[int, str], str]:
+    """The pins by their numbers, and then the open model, each by what tells it from the others."""
+    sheet, progress = card.ctx.document.sheet, card.ctx.session.run.progress
+    own = (sheet.regression, None) if card.ctx.document.lab == "regression" else (sheet.network, progress)
+    pins = sheet.shown_pins
+    *names, name = pin_names([*(pin.result for pin in pins), own], sheet.regression)
+    return {pin.number: each for pin, each in zip(pins, names, strict=True)}, name
 
 
 def _pins(card: Card, plot: Plot, look: str) -> list[LegendEntry]:
@@ -183,17 +205,19 @@ def _pins(card: Card, plot: Plot, look: str) -> list[LegendEntry]:
     pins = document.sheet.shown_pins if "pins" in document.view.overlays and not among_runs(document) else ()
     pins = with_losses(pins) if isinstance(card, LossCard) else pins
     plot.keyed |= {pin.label for pin in pins}
-    twins = len({pin.name for pin in pins} | {_own_name(document)}) <= len(pins)
+    names, own = _names(card)
+    twins = len({names[pin.number] for pin in pins} | {own}) <= len(pins)
+    texts = (f"pin {pin.number}: " * twins + names[pin.number] for pin in pins)
     return [
-        LegendEntry(f"pin {pin.label}" if twins else pin.name, pin_colour(pin, document, plot.theme), look)
-        for pin in pins
+        LegendEntry(text, pin_colour(pin, document, plot.theme), look)
+        for pin, text in zip(pins, texts, strict=True)
     ]
 
 
 def _of_losses(card: LossCard) -> list[LegendEntry]:
     document, theme = card.ctx.document, card.ctx.theme
     pins = [each._replace(text=f"{each.text}: train") for each in _pins(card, card.plot, "line")]
-    name = f"{_own_name(document)}: " * bool(pins)
+    name = f"{_names(card)[1]}: " * bool(pins)
     entries = [LegendEntry(name + text, ink) for text, ink in card.key]
     if any(isinstance(mark, Dots) for mark in card.plot.marks("events")):
         entries.append(LegendEntry(f"lowest {held_out_name(document)} loss", theme.muted, "hollow"))
@@ -223,7 +247,7 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
     data, frame, entries = document.data, document.sheet.frame, _points(card)
     own = [each for each in own if each.look not in ("solid", "hollow") or each.text == "not given"]
     pins = _pins(card, board, "dashes")
-    name = _own_name(document) if pins else "fit" if document.lab == "regression" else "network"
+    name = _names(card)[1] if pins else "fit" if document.lab == "regression" else "network"
     direct = document.sheet.regression.direct
     names = ["transformed fit", "direct fit"] if board.marks("direct") else [name, name]
     fitted = (
@@ -239,13 +263,13 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
         ("ceiling", LegendEntry("ceiling Y", theme.muted, "dashes")),
         ("bars", LegendEntry("uncertainty", theme.point, "bar")),
         ("hand", LegendEntry("made by hand", theme.negative)),
-        ("left out", LegendEntry("left out of the fit", theme.danger, "solid", "cross")),
+        ("left out", _left_out(theme)),
         ("mistakes", LegendEntry("misclassified", theme.danger, "ring")),
         ("samples", LegendEntry("fits to fresh samples; dashed, their mean", theme.positive)),
     ):
         if any(not isinstance(mark, Dots) or np.size(mark.x) for mark in board.marks(layer)):
             entries.append(entry)
-    if any(isinstance(mark, Line) and mark.dashed for mark in board.marks("fit", "extrapolation")):
+    if _is_dashed(board.marks("fit", "extrapolation")):
         entries.append(LegendEntry("extrapolated", fitted.colour, "dashes"))
     squares = {mark.colour for mark in board.marks("residuals") if isinstance(mark, Boxes)}
     entries += [LegendEntry("squared residual", ink, "band") for ink in sorted(squares)]
@@ -262,6 +286,7 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
     ):
         if board.marks("band") and card.shows(overlay):
             entries.append(LegendEntry(text, fitted.colour, look))
+    entries += _veiled(board)
     if card.shows("truth"):
         board.keyed |= {"true function"}
         pins.append(LegendEntry("true function", theme.muted, "dashes"))

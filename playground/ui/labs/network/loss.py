@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import ceil
+from math import ceil, log10
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -28,6 +28,9 @@ from playground.ui.widgets.basics import button, column, tip, tool
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.legend import Key, Legend, LegendEntry
 
+# Past this many epochs, the early ones are too crowded to read on an even axis.
+LONG_RUN = 1000
+
 
 def with_losses(pins: tuple[Pin, ...]) -> tuple[Pin, ...]:
     """Those that have something to draw on a chart of the loss."""
@@ -38,12 +41,15 @@ def ghost_losses(pins: tuple[Pin, ...], document: Document, theme: Theme, width:
     """Their names are in a key, since a label would lie across the other curves."""
     marks: list[Mark] = []
     grey = among_runs(document)
+    log = document.view.log_epochs and not grey
     for pin in pins:
         ink, loss = pin_colour(pin, document, theme), pin.progress.checkpoint.train_loss or 0.0
         curve = pin.progress.curve()
         epochs, train, _ = curve[curve[:, 0] <= pin.progress.checkpoint.epoch].T
         if len(epochs) > 1:
-            marks.append(replace(trace(epochs, train, ink, 1.2, width, 0.8), dashed=grey, jagged=not grey))
+            marks.append(
+                replace(trace(epochs, train, ink, 1.2, width, 0.8, log), dashed=grey, jagged=not grey)
+            )
         else:
             marks.append(horizontal(loss, ink, 1.2, dashed=True))
     return marks
@@ -126,11 +132,20 @@ class LossCard(Card):
             lambda: ctx.set("view.log_loss", not ctx.document.view.log_loss),
             role="quiet",
         )
+        self.log_epochs = button(
+            ctx,
+            "log epochs",
+            "Spread out the early epochs, on a logarithmic axis.",
+            lambda: ctx.set("view.log_epochs", not ctx.document.view.log_epochs),
+            role="quiet",
+        )
         self.log.setCheckable(True)
+        self.log_epochs.setCheckable(True)
         body = QWidget()
         column(self.pin_key, (self.plot, 1), self.timeline, on=body, gap=0)
-        super().__init__(ctx, "Loss", body, (self._legend, 1), self.best, self.log)
+        super().__init__(ctx, "Loss", body, (self._legend, 1), self.best, self.log_epochs, self.log)
         self.picture = self.plot
+        self.log_epochs.hide()
         tip(self._legend, "The loss is E/N: the mean over the points, in your units, without penalties.")
         self._hover: float | None = None
         self._pinned: list[LegendEntry] = []
@@ -162,8 +177,9 @@ class LossCard(Card):
         plot, theme = self.plot, self.ctx.theme
         self.log.setChecked(document.view.log_loss)
         pins = with_losses(document.sheet.shown_pins) if "pins" in document.view.overlays else ()
-        log, held_out = document.view.log_loss, held_out_name(document)
-        if progress is None or not self._drawn.changed(progress, pins, log, held_out, plot.area, self._hover):
+        log, x_log, held_out = document.view.log_loss, document.view.log_epochs, held_out_name(document)
+        looks = log, x_log, held_out, plot.area, self._hover
+        if progress is None or not self._drawn.changed(progress, pins, *looks):
             return
         history, now = progress.history, progress.checkpoint
         drawn = progress.curve()
@@ -178,17 +194,21 @@ class LossCard(Card):
         losses = np.concatenate([train, test, *(past.train for past in pasts)])
         highest = losses[np.isfinite(losses)].max(initial=0)
         plot.name_axes("epoch", "E/N on a sample" if progress.sampled else "E/N")
+        self.log_epochs.setChecked(x_log)
+        self.log_epochs.setVisible(bool(x_log or last > LONG_RUN))
         plot.frame(
-            growing(last),
+            (1, 10 ** (ceil(2 * log10(max(last, 10))) / 2)) if x_log else growing(last),
             decades(losses, ends=np.r_[train[:1], now.train_loss or 0]) if log else growing(highest, 0),
+            x_log=x_log,
             y_log=log,
             y_zero=bool((losses == 0).any()),
             whole_x=True,
+            x_zero=True,
         )
         width = plot.area.width()
         marks: list[Mark] = [
-            trace(drawn[:, 0], drawn[:, 2], theme.muted, 1.3, width),
-            trace(drawn[:, 0], drawn[:, 1], theme.accent, 2, width),
+            trace(drawn[:, 0], drawn[:, 2], theme.muted, 1.3, width, log=x_log),
+            trace(drawn[:, 0], drawn[:, 1], theme.accent, 2, width, log=x_log),
         ]
         if now.train_loss is not None:
             marks.append(Dots(place, now.train_loss, theme.accent))

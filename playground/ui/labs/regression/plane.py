@@ -1,6 +1,7 @@
 """The fitted plane among its points, in a box that can be turned. Plain projection, with no OpenGL."""
 
 from itertools import product
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -10,6 +11,8 @@ from playground.core.notation import isolated
 from playground.core.numbers import short
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, span_of
+from playground.labs.regression.fit_marks import left_out_rows
+from playground.regression.fit import Fit
 from playground.scene.mapping import Axis
 from playground.scene.marks import Band, Dots, Label, Mark, Segments
 from playground.scene.pictures import Model, marker_size
@@ -108,6 +111,12 @@ def plane_marks(
     return marks
 
 
+def _with_used_points(
+    fit: Fit | None, model: Model | None, ink: str, data: Dataset, *view: Any
+) -> list[Mark]:
+    return plane_marks(model, ink, data.rows(~left_out_rows(fit, data)) if fit else data, *view)
+
+
 class Plane(View):
     def __init__(self, ctx: Context, results: Results, caption: Readout) -> None:
         super().__init__(ctx)
@@ -128,9 +137,12 @@ class Plane(View):
             return
         data, model = scene.solved.data, scene.hand or (scene.solved.fit if revealed(self.ctx) else None)
         ink = theme.negative if scene.hand else theme.accent
-        self._query.ask(plane_marks, model, ink, data, scene.frame, theme, explore.turn, explore.tilt)
+        view = scene.frame, theme, explore.turn, explore.tilt
+        self._query.ask(_with_used_points, scene.solved.fit, model, ink, data, *view)
         caption = "blue above, orange below" if model else "drag to turn"
         caption = f"{_MOST_POINTS} of the points" if len(data) > _MOST_POINTS else caption
+        if scene.solved.fit and (out := scene.solved.fit.rows_skipped):
+            caption = f"without the {out:,} left out"
         moved = model and scene.frame.held_inputs(data)
         self._caption.put("points moved to the other inputs' means" if moved else caption)
 

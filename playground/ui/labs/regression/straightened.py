@@ -10,11 +10,14 @@ from playground.core.notation import TEXT, bracketed
 from playground.core.numbers import as_measured, counted, rounded
 from playground.data.dataset import Array, Dataset
 from playground.data.frame import Frame, Span, span_of
+from playground.labs.regression.fit_marks import crosses, left_out_rows
+from playground.labs.regression.uncertainty import veil
 from playground.regression.fit import Fit
 from playground.regression.models.curves import Curve
 from playground.regression.transforms import Straightened, Transform, straighten
 from playground.scene.marks import Dots, Label, Line, Mark
 from playground.scene.pictures import extrapolated, marker_size, point_marks
+from playground.scene.series import FLOOR
 from playground.scene.theme import Theme
 from playground.session.queries import Memo
 from playground.ui.canvas.card import Canvas
@@ -22,7 +25,7 @@ from playground.ui.canvas.tools import REACH, Grip, within
 from playground.ui.context import Context
 from playground.ui.labs.regression.results import Results, revealed
 from playground.ui.labs.regression.table import Table
-from playground.ui.plot.plot import POINTS, TOP, Plot
+from playground.ui.plot.plot import FRONT, POINTS, TOP, Plot
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Segments
 
@@ -39,6 +42,9 @@ class _Straight(NamedTuple):
     y: Span
     dots: list[Mark]
     line: list[Mark]
+    left_out: Array
+    crosses: list[Mark]
+    veil: list[Mark]
 
 
 def _straight(fit: Fit, curve: Curve, data: Dataset, theme: Theme) -> _Straight:
@@ -61,10 +67,18 @@ def _straight(fit: Fit, curve: Curve, data: Dataset, theme: Theme) -> _Straight:
         Label(np.inf if b < 0 else -np.inf, np.inf, text, theme.accent, (1, -1)),
     ]
     dots = point_marks(few, Frame(), theme, (seen.x, np.where(seen.outside, np.nan, seen.y)))
+    out, edges = left_out_rows(fit, data), np.sort(fit.settings.x_range or (-np.inf, np.inf))
+    inside = ~points.outside & (data.x[:, 0].clip(*edges) == data.x[:, 0])
+    struck = np.flatnonzero(out & inside)[:_MOST_POINTS]
+    low, high = curve.transform.t(edges.clip(FLOOR) if curve.transform.log_x else edges)
+    veiled = veil(low, high, theme) if fit.settings.x_range else []
+    crossed = crosses(points.x[struck], points.y[struck], marker_size(len(few)), theme)
     if missing := int((points.outside & ~data.test).sum()):
         text = f"{counted(missing, 'training point' if data.test.any() else 'point')} cannot be straightened"
         dots.append(Label(-np.inf if b < 0 else np.inf, -np.inf, text, theme.danger))
-    return _Straight(fit, data, curve.transform, points, x, y, dots, line if curve.factor > 0 else [])
+    return _Straight(
+        fit, data, curve.transform, points, x, y, dots, line if curve.factor > 0 else [], out, crossed, veiled
+    )
 
 
 class _PointDrag:
@@ -132,6 +146,8 @@ class StraightenedCard(Card):
         if self._drawn.changed(shown, revealed(self.ctx), held):
             plot.notice("" if shown else "There are no points to straighten.")
             plot.draw("points", shown.dots if shown else [], POINTS)
+            plot.draw("range", shown.veil if shown else [], FRONT)
+            plot.draw("left out", shown.crosses if shown else [], FRONT)
             plot.draw("line", shown.line if shown and revealed(self.ctx) else [])
             if shown and not held:
                 plot.frame(shown.x, shown.y)
@@ -147,11 +163,13 @@ class StraightenedCard(Card):
         points, data = shown.points, shown.data
         columns = [(data.x_names[0], data.x[:, 0]), (shown.fit.y_name, data.y[:, shown.fit.target])]
         columns += [(points.x_label, points.x)] * shown.transform.log_x + [(points.y_label, points.y)]
-        self.table.put(
-            [name for name, _ in columns],
-            len(data),
-            lambda row: [as_measured(v[row]) if np.isfinite(v[row]) else "undefined" for _, v in columns],
-        )
+        marked = bool(shown.left_out.any())
+
+        def cells(row: int) -> list[str]:
+            texts = [as_measured(v[row]) if np.isfinite(v[row]) else "undefined" for _, v in columns]
+            return texts + ["left out" * bool(shown.left_out[row])] * marked
+
+        self.table.put([name for name, _ in columns] + [""] * marked, len(data), cells)
 
     def _ring(self) -> None:
         ctx, shown, board, place = self.ctx, self._shown, self._canvas.board, self.ctx.pointer.place

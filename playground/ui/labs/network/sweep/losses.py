@@ -24,7 +24,7 @@ from playground.ui.widgets.vary import Steadied, go_on_with
 
 def _named(pins: tuple[Pin, ...], sheet: Sheet, runs: Runs) -> tuple[Pin, ...]:
     """By what tells each from the runs too."""
-    every = [*(pin.settings for pin in pins), *(settings for _, settings in runs.members if pins)]
+    every = [*(pin.result for pin in pins), *((settings, None) for _, settings in runs.members if pins)]
     names = pin_names(every, sheet.network, sheet.regression)
     return tuple(replace(pin, name=name) for pin, name in zip(pins, names, strict=False))
 
