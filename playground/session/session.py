@@ -253,10 +253,10 @@ class Session:
         now, then = self.document, edits.following(self.document, step.document.seen_as(self.document))
         left = step._replace(document=self.recorded())
         self._gesture = None
-        pictures = left.document.sheets["images"]
-        if is_unopened(then.sheets["images"].data) and pictures.start and pictures.start.checkpoint.epoch:
-            # Going back to before their tab was first chosen must not lose what was trained there.
-            then = then.holding(pictures)
+        for kind, sheet in left.document.sheets.items():
+            if is_unopened(then.sheets[kind].data) and sheet.start and sheet.start.checkpoint.epoch:
+                # Going back to before its tab was first chosen must not lose what was trained there.
+                then = then.holding(sheet)
         if effect(now, then) != "restart" and self._why_start_again(then):
             # These weights cannot go back with the points, so those from before the edit do.
             then = then.restarted(then.sheet.start)

@@ -12,6 +12,7 @@ from playground.data.calculating import made_from, recalculated
 from playground.data.columns import Column, WholeTable, label_key
 from playground.data.dataset import Array, Dataset, drawn_ids
 from playground.data.listing import Listing, whole, with_table
+from playground.session import edits
 from playground.session.columns import with_present_levels
 from playground.session.document import Document
 
@@ -31,6 +32,9 @@ def written(
     data = with_table(old, table)
     if data.is_table and not len(old):
         document = document.with_sheet(automatic="network")
+        if document.sheet.regression == edits.first_sheet(document.kind).regression:
+            # Nobody chose the first screen's model, so these points get the one that a file would.
+            document = document.set("regression", edits.sheet_for(data).regression)
     if len(data.classes) != len(old.classes):
         document = document.restarted(data=data, pins=())
     document = document.set("data", data)

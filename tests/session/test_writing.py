@@ -171,3 +171,9 @@ def test_a_percentage_is_in_its_columns_own_unit_or_is_refused(way, name, held, 
 def test_a_new_group_keeps_the_questions_about_x():
     document = typed(opened(["t", "group"], "n", False).set("regression.x_for", (2.0,)), 0, "group", "z")
     assert "z" in document.data.levels("group") and document.sheet.regression.x_for == (2.0,)
+
+
+@pytest.mark.parametrize(("degree", "model"), [(7, "linear"), (2, "polynomial")])
+def test_typed_points_get_the_model_that_a_file_would_unless_one_was_chosen(degree, model):
+    empty = edits.cleared(edits.first_document().set("regression.degree", degree))
+    assert typed(typed(empty, 0, "x", "1"), 0, "y", "2").sheet.regression.model == model
