@@ -71,7 +71,7 @@ def _level(text: str) -> float | str:
 
 def _point(text: str, data: Dataset) -> list[float]:
     try:
-        return [*typed_point(data, text.split(","), _number)]
+        return [*typed_point(data, text.split(","), lambda _, cell: _number(cell))]
     except (argparse.ArgumentTypeError, InputError) as error:
         raise InputError(f"In --at {text}: {str(error).rstrip('.')}.") from None
 

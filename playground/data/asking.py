@@ -37,8 +37,10 @@ def for_each_group(data: Dataset, cells: Sequence[str]) -> list[Sequence[str]]:
     return [[*cells[:place], level, *cells[place:]] for level in data.categories[0].levels]
 
 
-def typed_point(data: Dataset, cells: Sequence[str], number: Callable[[str], float]) -> tuple[float, ...]:
-    """From a cell for each input, or for each that is asked for."""
+def typed_point(
+    data: Dataset, cells: Sequence[str], number: Callable[[str, str], float]
+) -> tuple[float, ...]:
+    """From a cell for each input, or for each that is asked for. `number` gets a name and its cell."""
     names = list(data.input_columns) if len(cells) == len(data.input_columns) else asked_inputs(data)
     if len(cells) != len(names):
         wanted = listed([*map(isolated, names)]) if len(names) <= 12 else "in the table's order"
@@ -50,7 +52,7 @@ def typed_point(data: Dataset, cells: Sequence[str], number: Callable[[str], flo
             return Column(name, np.zeros(1), (typed[name],))
         if (days := days_since(origins.get(name, ZERO), typed.get(name, ""))) is not None:
             return Column(name, np.r_[days])
-        return Column(name, np.r_[number(typed[name]) if name in typed else np.nan])
+        return Column(name, np.r_[number(name, typed[name]) if name in typed else np.nan])
 
     x = encoded_like(data, [*map(column, data.input_columns)])
     fill_dependent(data, x, np.flatnonzero(np.isnan(x[0])).tolist())

@@ -105,11 +105,33 @@ def _meant(data: Dataset, name: str, text: str, comma: bool) -> float | str:
     if data.levels(name) or (is_empty(data, name) and not is_number(text)):
         return text
     if (since := origins.origin_of(data, name)) == ZERO:
-        value = number(pointed(text) if comma else text)
-        return float(from_percent(data, name, text, np.array(value))) if "%" in text else value
+        return measured(data, name, text, comma)
     if (days := origins.days_since(since, text)) is None:
         raise InputError(f"{quoted(text)} is not a date. Type it as 2030-12-31, or as 2030-12-31 14:30.")
     return days
+
+
+def measured(data: Dataset, name: str, text: str, comma: bool = False) -> float:
+    """A typed number, as it is meant for this column."""
+    value = number(pointed(text) if comma else text)
+    require_decimal(data, name, text)
+    return float(from_percent(data, name, text, np.array(value))) if "%" in text else value
+
+
+def require_decimal(data: Dataset, name: str, text: str) -> None:
+    """Among 12000 and 90000, a cell such as 36.000 may well have a point between its thousands."""
+    small, large = read_number(text), read_number(text, ".")
+    if small == large:
+        return
+    held = abs(data.values(name))
+    held = held[held > 0]
+    if not len(held) or np.median(held) ** 2 < small * large:
+        return
+    if abs(small) < held.min() or (held == held.round()).all():
+        decimal = exact(small) + "0" * (exact(small) in text)
+        raise InputError(
+            f"In {quoted(name)}, {quoted(text)} could be {exact(large)} or {decimal}. Write one of those."
+        )
 
 
 def from_percent(data: Dataset, name: str, example: str, shares: Array) -> Array:

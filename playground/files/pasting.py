@@ -17,7 +17,7 @@ from playground.data.origins import ZERO, days_since, origin_of
 from playground.files import cells, tables
 from playground.files.spreadsheets import LIKE_A_FORMULA
 from playground.files.tables import ReadOptions, dates, read_text
-from playground.files.tables.numbers import is_missing, is_number
+from playground.files.tables.numbers import decimal_marks, first_doubtful, is_missing, is_number, read_number
 from playground.files.tables.options import quoted
 from playground.session.columns import with_empty_column
 from playground.session.document import Document
@@ -141,6 +141,11 @@ def _cells(data: Dataset, name: str, table: tables.Table, column: tables.Column)
         if name and column.suffix == "%":
             first = next(cell for cell in column.cells() if "%" in cell and is_number(cell))
             found = replace(found, values=cells.from_percent(data, name, first, found.values))
+        elif name and column.kind == "number":
+            block = "\n".join(column.blocks)
+            cell = first_doubtful(block, ".")
+            if cell and found.values[cell[0]] == read_number(cell[1]) and not decimal_marks(block, "."):
+                cells.require_decimal(data, name, cell[1])
     if len(table.columns) > 1:
         return found
     # A gap in a lone column keeps its row, so that the column still lines up with its neighbours.

@@ -239,7 +239,8 @@ def _history(stored: schema.History, data: Dataset, layers: int) -> History:
     moments = tuple(_checkpoint(moment, data) for moment in stored.moments)
     _require(all(a.epoch < b.epoch for a, b in pairwise(moments)), "The history is out of order")
     best = _checkpoint(stored.best, data) if stored.best else None
-    return History(epochs, train, test, gradient_epochs, gradients, stored.marks, moments, best, stored.since)
+    series = epochs, train, test, gradient_epochs, gradients
+    return History(*series, stored.marks, moments, best, stored.since, stored.replaced)
 
 
 def _epochs(numbers: schema.Numbers) -> Array:

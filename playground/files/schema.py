@@ -15,7 +15,7 @@ from playground.data.kinds import KINDS
 from playground.data.raster import Raster
 from playground.network.explain.order import PassPosition
 from playground.network.settings import NetworkSettings
-from playground.network.training.history import MOST_MOMENTS
+from playground.network.training.history import MOST_MARKS, MOST_MOMENTS
 from playground.network.training.run import Status
 from playground.regression.settings import RegressionSettings
 from playground.session.document import Automatic, Exploration, View
@@ -122,6 +122,7 @@ class History(Record, kw_only=True):
     gradients: Numbers
     moments: Annotated[list[Checkpoint], Meta(max_length=MOST_MOMENTS)]
     best: Checkpoint | None
+    replaced: Annotated[tuple[tuple[Count, str, str], ...], Meta(max_length=MOST_MARKS)] = ()
 
 
 class Run(Record, kw_only=True):

@@ -102,7 +102,7 @@ def with_present_levels(document: Document) -> Document:
     for x in settings.at:
         with suppress(InputError):
             cells = as_typed(x, old.x_names, old.categories, {}).values()
-            at.append(typed_point(document.data, [*map(str, cells)], float))
+            at.append(typed_point(document.data, [*map(str, cells)], lambda _, cell: float(cell)))
     return document.set("regression.at", tuple(at)).set("regression.x_for", settings.x_for)
 
 

@@ -1,6 +1,8 @@
 """Settings in a few words, for marks on the loss curve and the table of pinned results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from playground.core.numbers import counted, short
 from playground.core.working import shortened
@@ -11,7 +13,7 @@ from playground.regression.settings import RegressionSettings, applied, model_of
 
 # Settings, and the run that they are said of, if there is one yet.
 Result = tuple[NetworkSettings | RegressionSettings, Progress | None]
-LATE = " from epoch "
+THEN = " → "
 
 
 def shape_words(settings: NetworkSettings) -> str:
@@ -25,9 +27,29 @@ def shape_words(settings: NetworkSettings) -> str:
 def phrases(
     settings: NetworkSettings | RegressionSettings, progress: Progress | None = None
 ) -> dict[str, str]:
-    """One phrase for each choice that matters; the first names the model. One made in mid-run says when."""
-    late = {text: f"{text}{LATE}{epoch:,}" for epoch, text in progress.history.marks} if progress else {}
-    return {key: late.get(text, text) for key, text in _phrases(settings).items()}
+    """One phrase for each choice that matters; the first names the model. Of a run, what trained it."""
+    said = _phrases(settings)
+    if progress:
+        reached = progress.checkpoint.epoch + bool(progress.checkpoint.position)
+        for key in said.keys() & {key for _, key, _ in progress.history.replaced}:
+            ends, texts = zip(
+                *((at, old) for at, each, old in progress.history.replaced if each == key), strict=True
+            )
+            said[key] = _in_turn(zip((-1, *ends), (*texts, said[key]), strict=True), reached)
+    return said
+
+
+def _in_turn(spells: Iterable[tuple[int, str]], reached: int) -> str:
+    """Such as "rate 0.1 → 0.01 at epoch 300", from each value and the epoch at which it came in."""
+    used = [(at, text) for at, text in spells if at < reached and text]
+    turns = [next(alike) for _, alike in groupby(used, itemgetter(1))]
+    if len(turns) < 2:
+        return turns[0][1] if turns else ""
+    first, at = turns[0][1], turns[-1][0]
+    name = first.split()[0] + " "
+    rest = [text.removeprefix(name) for _, text in turns[1:]]
+    when = "at" if len(rest) == 1 else "by"
+    return THEN.join([first, *(rest if len(rest) < 3 else ["…", rest[-1]])]) + f" {when} epoch {at:,}"
 
 
 def _phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
@@ -66,9 +88,12 @@ def _phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
     }
 
 
-def change_mark(old: NetworkSettings, new: NetworkSettings) -> str:
-    before = phrases(old)
-    return next((text for key, text in phrases(new).items() if text != before[key]), "")
+def change(old: NetworkSettings, new: NetworkSettings) -> tuple[str, list[tuple[str, str]]]:
+    """Its mark for the loss curve, and the key and phrase of each setting that it replaces."""
+    before = _phrases(old)
+    now = {key: text for key, text in _phrases(new).items() if text != before[key]}
+    # A unit that is switched off is so at once, whatever trained the weights.
+    return ", ".join(filter(None, now.values())), [(key, before[key]) for key in now if key != "off"]
 
 
 def pin_names(results: Sequence[Result], *open_ones: NetworkSettings | RegressionSettings) -> list[str]:
@@ -86,7 +111,7 @@ def pin_names(results: Sequence[Result], *open_ones: NetworkSettings | Regressio
         if progress and isinstance(settings, NetworkSettings) and trained.count(own) > 1:
             told.append(f"epoch {progress.checkpoint.epoch:,}")
         # A whole formula would run across the canvas.
-        names.append(", ".join(shortened(text, 40) for text in told))
+        names.append(", ".join(text if THEN in text else shortened(text, 40) for text in told))
     return names
 
 

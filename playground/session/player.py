@@ -11,6 +11,7 @@ from playground.network.training.run import Checkpoint, Progress, Run
 from playground.session.document import Sheet
 from playground.session.fan import Fan
 from playground.session.pace import DEFAULT_PACE, SINGLE_UPDATES, updates_per_second
+from playground.session.phrases import change
 from playground.session.sweeps import Runs
 
 # Commands wait for at most one slice of training.
@@ -77,10 +78,12 @@ class Player:
         self._restart_clock()
         self._publish()
 
-    def update(self, load: int, data: Dataset, settings: NetworkSettings, mark: str) -> None:
+    def update(self, load: int, data: Dataset, settings: NetworkSettings) -> None:
         if self._run is None or load != self._load:
             return
-        self._run.update(data, settings, mark)
+        mark, replaced = change(self._run.settings, settings)
+        edited = "" if data is self._run.data else "pictures" if data.raster else "points"
+        self._run.update(data, settings, mark or edited, replaced)
         self._follows = settings.optimizer == "lm"
         # A re-fit after an edit should show in the next frame, unless the user has slowed the pace.
         self._rushing = self._follows and self._due and not self._fan and self._pace >= DEFAULT_PACE

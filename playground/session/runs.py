@@ -7,7 +7,6 @@ from playground.data.dataset import Dataset
 from playground.network.settings import NetworkSettings
 from playground.network.training.run import Checkpoint, Progress
 from playground.session.document import Sheet
-from playground.session.phrases import change_mark
 from playground.session.player import Player
 from playground.session.sweeps import Plan, Runs
 from playground.session.worker import Worker
@@ -54,9 +53,7 @@ class RunHandle:
             self._command(partial(self._player.load, self._loads, sheet), "load")
         else:
             if changed := data is not self.data or settings != self.settings:
-                edited = "" if data is self.data else "pictures" if data.raster else "points"
-                mark = change_mark(self.settings, settings) or edited
-                self._command(partial(self._player.update, self._loads, data, settings, mark), "update")
+                self._command(partial(self._player.update, self._loads, data, settings), "update")
             if plan != self._plan or (plan and changed):
                 self._command(partial(self._player.vary, self._loads, sheet), "vary")
         self.data, self.settings, self._plan, self.loaded = data, settings, plan, True

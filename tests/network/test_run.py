@@ -124,7 +124,15 @@ def test_editing_points_keeps_the_function_and_marks_the_history():
     after = run.progress()
     np.testing.assert_allclose(after.checkpoint.network.predict(WAVE.x), before.network.predict(WAVE.x))
     assert after.history.marks == ((before.epoch, "points"),)
-    assert after.history.best is None
+    assert (after.history.best is None) == WAVE.test[1]
+
+
+@pytest.mark.parametrize("held_out", [False, True])
+def test_the_lowest_test_loss_is_forgotten_only_when_a_test_point_changes(held_out):
+    run = Run(WAVE, NetworkSettings())
+    best = ended(run, 100).history.best
+    run.update(WAVE.moved(int(np.flatnonzero(WAVE.test == held_out)[0]), 20, 20), run.settings)
+    assert best and run.progress().history.best is (None if held_out else best)
 
 
 def test_before_training_an_edit_gives_the_run_that_a_fresh_start_would():

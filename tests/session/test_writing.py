@@ -177,3 +177,25 @@ def test_a_new_group_keeps_the_questions_about_x():
 def test_typed_points_get_the_model_that_a_file_would_unless_one_was_chosen(degree, model):
     empty = edits.cleared(edits.first_document().set("regression.degree", degree))
     assert typed(typed(empty, 0, "x", "1"), 0, "y", "2").sheet.regression.model == model
+
+
+@pytest.mark.parametrize("way", ["typed", "pasted"])
+@pytest.mark.parametrize(
+    ("held", "text", "meant"),
+    [
+        ("12000 45500.5 90000", "36.000", "36000 or 36"),
+        ("15 45500 90000", "36.000", "36000 or 36"),
+        ("850 1200 990", "1.234", "1234 or 1.2340"),
+        ("850 1200 990", "1.2340", 1.234),
+        ("0.5 500 5000", "1.234", 1.234),
+        ("2 3 9", "1.234", 1.234),
+        ("12000 45500 90000", "36.5", 36.5),
+    ],
+)
+def test_a_point_that_may_stand_between_thousands_is_asked_about(way, held, text, meant):
+    document = with_table("n,km\n" + "".join(f"1,{each}\n" for each in held.split()), ["n"], "km")
+    if isinstance(meant, str):
+        with pytest.raises(InputError, match=f"could be {meant}"):
+            entered(way, document, "km", text)
+    else:
+        assert entered(way, document, "km", text).data.y[0, 0] == meant

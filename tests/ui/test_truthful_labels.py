@@ -1,12 +1,17 @@
 """Every view says which points a fit leaves out, and which settings made a network's weights."""
 
+from time import sleep
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QLabel
 from pytest import approx
 
-from playground.scene.marks import Boxes, Dots
+from playground.files import project
+from playground.network.training.history import GESTURE
+from playground.scene.marks import Boxes, Dots, Label
+from playground.session.phrases import phrases
 from playground.ui.files.figures.captions import about, legend
 from tests.ui.test_regression_lab import cells, with_points
 
@@ -26,6 +31,37 @@ def test_the_straightened_plot_marks_what_the_fit_leaves_out(launch):
     ui.click("Values")
     left_out = [row[0] for row in cells(ui.find("Transformed values")) if row[-1] == "left out"]
     assert left_out == ["3", "6", "7", "8"]
+
+
+def test_points_are_struck_out_and_a_range_is_chosen_on_the_straightened_plot(launch):
+    x = np.arange(1.0, 9)
+    ui = with_points(launch, x, x**1.5)
+    ui.choose("Model", "Power")
+    plot, data = ui.lab.straightened.plot, ui.data
+
+    def at(x, up=0.0):
+        return plot.pixel(np.log(x), 1.5 * np.log(x) + up)
+
+    ui.click("Strike out")
+    ui.drag(plot.viewport(), at(3), at(3) + QPointF(4, 0))
+    assert ui.document.sheet.regression.struck == (data.ids[2],)
+    ui.drag(plot.viewport(), at(5.5), at(7.5))
+    assert set(ui.document.sheet.regression.struck) == set(data.ids[[2, 5, 6]])
+    ui.click("Fit a range")
+    ui.drag(plot.viewport(), at(1.5), at(5.5))
+    assert ui.document.sheet.regression.x_range == approx((1.5, 5.5), abs=0.05)
+    assert ui.data is data and not plot.marks("cursor")
+
+
+@pytest.mark.parametrize(
+    ("field", "question", "meant"), [("Predict at", "at", (0.035,)), ("Find x for", "x_for", 0.035)]
+)
+def test_a_percentage_in_a_question_is_read_as_in_the_table(launch, field, question, meant):
+    x = np.arange(1.0, 9) / 100
+    ui = with_points(launch, x, 2 * x)
+    ui.click("Ask")
+    ui.type(field, "3,5%")
+    assert getattr(ui.document.sheet.regression, question) == (meant,)
 
 
 def test_the_plane_shows_only_the_points_that_it_was_fitted_to(launch):
@@ -54,10 +90,38 @@ def test_a_setting_that_came_in_mid_run_is_not_credited_with_the_whole_run(train
     ui = trained
     ui.click("Pin this result")
     ui.choose("Optimiser", "SGD")
+    assert "Adam, rate 0.01 · epoch 8" in about(ui.lab.canvas, None)
+    ui.press("S")
     ui.click("Pin this result")
-    assert "network 6-4, SGD from epoch 8, rate 0.05, epoch 8" in rows(ui)
-    assert "SGD from epoch 8, rate 0.05 · epoch 8" in about(ui.lab.canvas, None)
-    assert ui.document.sheet.shown_pins[1].name.startswith("SGD from epoch 8")
+    assert "network 6-4, Adam → SGD at epoch 8, rate 0.01 → 0.05 at epoch 8, epoch 9" in rows(ui)
+    assert "Adam → SGD at epoch 8, rate 0.01 → 0.05 at epoch 8 · epoch 9" in about(ui.lab.canvas, None)
+    assert ui.document.sheet.shown_pins[1].name.startswith("Adam → SGD at epoch 8")
+
+
+def test_earlier_weights_are_named_by_the_settings_that_trained_them(trained, tmp_path):
+    ui = trained
+    for rate in (0.03, 0.002):
+        ui.ctx.set("network.learning_rate", rate)
+        ui.settle()
+        sleep(GESTURE)
+        ui.press("S")
+        ui.press("S")
+    project.save(ui.session.recorded(), tmp_path / "run.playground")
+    sheet = project.load(tmp_path / "run.playground").sheet
+    assert phrases(sheet.network, sheet.start)["rate"] == "rate 0.01 → 0.03 → 0.002 by epoch 10"
+    for epoch, name in ((9, "rate 0.01 → 0.03 at epoch 8"), (4, "rate 0.01")):
+        ui.click(ui.find("Timeline"), QPointF(float(ui.lab.loss.plot.x_axis.pixels(epoch)), 5))
+        assert f"Adam, {name} · epoch {epoch}" in about(ui.lab.canvas, None)
+    ui.press("S")
+    assert "Adam, rate 0.01 → 0.002 at epoch 4 · epoch 5" in about(ui.lab.canvas, None)
+
+
+def test_changes_at_one_epoch_share_a_label(trained):
+    trained.choose("Optimiser", "SGD")
+    trained.ctx.set("network.l2", 0.01)
+    trained.settle()
+    labels = [mark.text for mark in trained.lab.loss.plot.marks("events") if isinstance(mark, Label)]
+    assert labels == ["SGD, rate 0.05\nL2 0.01"]
 
 
 def test_a_change_is_still_marked_when_training_goes_on_from_before_it(trained):
@@ -65,7 +129,7 @@ def test_a_change_is_still_marked_when_training_goes_on_from_before_it(trained):
     ui.choose("Optimiser", "SGD")
     ui.click(ui.find("Timeline"), QPointF(float(ui.lab.loss.plot.x_axis.pixels(4)), 5))
     ui.press("S")
-    assert (ui.now.epoch, ui.session.run.progress.history.marks) == (5, ((4, "SGD"),))
+    assert (ui.now.epoch, ui.session.run.progress.history.marks) == (5, ((4, "SGD, rate 0.05"),))
 
 
 def test_two_moments_of_one_run_are_told_apart_by_their_epochs(trained):

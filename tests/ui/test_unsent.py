@@ -84,7 +84,9 @@ def test_escape_closes_the_gallery(launch):
 
 def test_a_number_may_be_a_formula_with_no_unknowns():
     typed = "2pi", "-π/2", "1/312.5", "10^-3", "ln(2)", "0,5", "5%"
-    assert [*map(typed_number, typed)] == pytest.approx([2 * pi, -pi / 2, 0.0032, 1e-3, 0.69314718, 0.5, 5])
+    assert [*map(typed_number, typed)] == pytest.approx(
+        [2 * pi, -pi / 2, 0.0032, 1e-3, 0.69314718, 0.5, 0.05]
+    )
     for text in ("1/0", "2*x", "sqrt(-1)", "1/2pi", "1,234", "9^9^9"):
         with pytest.raises(InputError):
             typed_number(text)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 from time import monotonic
@@ -20,6 +21,8 @@ GESTURE = 0.5
 # The mark of an update that was made in the step-through.
 ONE_POINT = "one point"
 _EPOCH = attrgetter("epoch")
+# A change of a setting: its epoch, its key, and in words what it was until then.
+Replaced = tuple[int, str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +62,11 @@ class History:
     gradients: Array = field(default_factory=lambda: np.zeros((0, 0)))
     marks: tuple[tuple[int, str], ...] = ()
     moments: tuple[Checkpoint, ...] = ()
-    # The lowest held-out loss since the points last changed.
+    # The lowest held-out loss since the held-out points last changed.
     best: Checkpoint | None = None
     # The epoch of the last change, after which samples are dense again.
     since: int = 0
+    replaced: tuple[Replaced, ...] = ()
 
 
 NO_HISTORY = History()
@@ -86,6 +90,14 @@ def fewer(moments: tuple[Checkpoint, ...], most: int) -> tuple[Checkpoint, ...]:
     while len(moments) > most >= 3:
         moments = tuple(moments[i] for i in _thinned(np.array([past.epoch for past in moments])))
     return moments if most >= 3 else moments[:1]
+
+
+def _earliest(changes: Iterable[Replaced]) -> tuple[Replaced, ...]:
+    """Of several values that a setting had within one epoch, only the first has trained anything."""
+    first: dict[tuple[int, str], Replaced] = {}
+    for each in changes:
+        first.setdefault(each[:2], each)
+    return tuple(first.values())
 
 
 class _Series:
@@ -132,7 +144,7 @@ class Recorder:
         rows = np.column_stack([past.gradient_epochs, past.gradients]) if fits else np.zeros((0, layers + 1))
         self.gradients = _Series(rows)
         self.marks, self.moments, self.best, self.since = past.marks, past.moments, past.best, past.since
-        self._marked_at = -np.inf
+        self.replaced, self._marked_at = past.replaced, -np.inf
 
     def due(self, epoch: int, per_doubling: int) -> bool:
         return is_due(max(epoch - self.since, 0), per_doubling)
@@ -147,7 +159,7 @@ class Recorder:
             return False
         return self.best is None or self.best.test_loss is None or test_loss < self.best.test_loss
 
-    def mark(self, epoch: int, text: str) -> None:
+    def mark(self, epoch: int, text: str, replaced: Iterable[tuple[str, str]] = ()) -> None:
         now, marks = monotonic(), self.marks
         if marks:
             last, before = marks[-1]
@@ -155,6 +167,7 @@ class Recorder:
             if alike and (last == epoch or (last < epoch and now - self._marked_at < GESTURE)):
                 epoch, marks = last, marks[:-1]
         self.marks, self._marked_at = (*marks, (epoch, text))[-MOST_MARKS:], now
+        self.replaced = _earliest((*self.replaced, *((epoch, *each) for each in replaced)))[-MOST_MARKS:]
 
     def cut(self, epoch: int) -> None:
         """Forget what came after this epoch."""
@@ -163,6 +176,7 @@ class Recorder:
         # A later change of the settings or points stays in force, and so now begins here.
         kept = ((at, text) for at, text in self.marks if at <= epoch or (epoch and text != ONE_POINT))
         self.marks = tuple(dict.fromkeys((min(at, epoch), text) for at, text in kept))
+        self.replaced = _earliest((min(at, epoch), key, old) for at, key, old in self.replaced if epoch)
         self.moments = tuple(moment for moment in self.moments if moment.epoch <= epoch)
         self.since = min(self.since, epoch)
         if self.best and self.best.epoch > epoch:
@@ -183,4 +197,4 @@ class Recorder:
     def snapshot(self) -> History:
         losses, sizes = self.losses.rows, self.gradients.rows
         columns = losses[:, 0], losses[:, 1], losses[:, 2], sizes[:, 0], sizes[:, 1:]
-        return History(*columns, self.marks, self.moments, self.best, self.since)
+        return History(*columns, self.marks, self.moments, self.best, self.since, self.replaced)

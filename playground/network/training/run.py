@@ -1,7 +1,7 @@
 """A training run. The window, the command line, lessons and tests all drive this one class."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from time import perf_counter
 from typing import Literal
@@ -73,6 +73,11 @@ class Progress:
         return np.vstack([rows, np.array([now.epoch, now.train_loss, now.test_loss], float)])
 
 
+def _tested_alike(one: Dataset, other: Dataset) -> bool:
+    a, b = one.held_out, other.held_out
+    return np.array_equal(a.x, b.x) and np.array_equal(a.y, b.y)
+
+
 class Run:
     """Trains in slices of time. The result never depends on how it was sliced."""
 
@@ -142,15 +147,21 @@ class Run:
             checkpoint, history, self.status, message, self._batch, self.data, self._fitted, self._sampled
         )
 
-    def update(self, data: Dataset, settings: NetworkSettings, mark: str = "") -> None:
+    def update(
+        self,
+        data: Dataset,
+        settings: NetworkSettings,
+        mark: str = "",
+        replaced: Iterable[tuple[str, str]] = (),
+    ) -> None:
         """Change the points or the live settings, keeping the function that has been learnt."""
         changed = data is not self.data
         if not data.is_split_like(self.data) and data.held_out.includes(self._fitted):
             return Run.__init__(self, data, settings)
-        if changed or settings.off != self.settings.off:
+        if settings.off != self.settings.off or (changed and not _tested_alike(data, self.data)):
             self._recorder.best = None
         if mark and (self.epoch or self._position):
-            self._recorder.mark(self.epoch, mark)
+            self._recorder.mark(self.epoch, mark, replaced)
         self._recorder.since = self.epoch
         self.data, self.settings = data, settings
         # Levenberg–Marquardt's damping and stalls belong to the problem that it was solving.

@@ -90,10 +90,12 @@ class Stroke:
             np.array([axis.tidy(each, self.ctx.pointer.snaps) for each in pixels]) for axis, pixels in pairs
         ]
 
+    def _places(self) -> tuple[Array, Array]:
+        return self.ctx.document.sheet.frame.places(self.ctx.document.data)
+
     def _boxed(self, at: QPointF) -> Array:
         """The rows in the box from the press to here."""
-        document = self.ctx.document
-        x, y = document.sheet.frame.places(document.data)
+        x, y = self._places()
         (left, right), (bottom, top) = map(
             sorted, zip(self.plot.place(self.start), self.plot.place(at), strict=True)
         )

@@ -213,6 +213,7 @@ class Form(QWidget):
 
 
 def _read(text: str, whole: bool, percent: bool = False) -> float:
+    text = text.removesuffix("%") if percent else text
     # Where only whole numbers will do, 1,000 can mean just one thing.
     value = typed_number(re.sub("[,.]", "", text) if whole and _THOUSANDS.fullmatch(text) else text)
     if whole and value != int(value):

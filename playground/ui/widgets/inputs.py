@@ -217,7 +217,6 @@ def typed_number(text: str) -> float:
     # The table reader is slow to load, and most launches never need it.
     from playground.files.tables import number
 
-    text = text.removesuffix("%").strip()
     if "," in text or not re.search(r"pi|[π/*^√]|\w\(", text):
         return number(text)
     with np.errstate(all="ignore"):

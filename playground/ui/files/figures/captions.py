@@ -19,7 +19,7 @@ from playground.regression.fit import Fit
 from playground.scene.marks import Boxes, Dots, Label, Line, Mark
 from playground.scene.pictures import among_runs, pin_colour, point_theme
 from playground.scene.theme import CLASS_SHAPES, Theme
-from playground.session.phrases import LATE, phrases, pin_names
+from playground.session.phrases import THEN, phrases, pin_names
 from playground.session.variation import SETTINGS, value_name
 from playground.ui.canvas.card import Canvas
 from playground.ui.files.pictures import shown_name
@@ -100,7 +100,8 @@ def _title(card: Card) -> str:
     if name == "Compare":
         return f"Results side by side, for {listed([*map(isolated, data.y_names)])}"
     if sheet.sweep and document.lab == "network":
-        varied = " and ".join(SETTINGS[each].title.lower() for each in sheet.sweep.settings)
+        titles = (SETTINGS[each].title for each in sheet.sweep.settings)
+        varied = " and ".join(title if title.isupper() else title.lower() for title in titles)
         return f"{'Loss' if name == 'Heat map' else _TITLES.get(name, name)}, by {varied}"
     return _TITLES.get(name, name)
 
@@ -122,7 +123,10 @@ def _model(card: Card, fit: Fit | None) -> list[str]:
     said = phrases(document.sheet.network, session.run.progress)
     network = ", ".join(filter(None, [said["shape"], said["activation"]]))
     training = ", ".join(filter(None, [said["optimizer"], said["rate"]]))
-    late = [text for text in said.values() if LATE in text and text not in training]
+    restraints = [key for key in ("l1", "l2", "dropout", "decay") if getattr(document.sheet.network, key)]
+    late = [
+        text for key, text in said.items() if (THEN in text or key in restraints) and text not in training
+    ]
     epoch = f"epoch {session.run.progress.checkpoint.epoch:,}"
     return [network[:1].upper() + network[1:], ", ".join([training, *late]), epoch]
 
@@ -163,7 +167,7 @@ def legend(card: Card) -> list[LegendEntry]:
 
 
 def _left_out(theme: Theme) -> LegendEntry:
-    return LegendEntry("left out of the fit", theme.danger, "solid", "strike")
+    return LegendEntry("left out of the fit", theme.danger, "solid", "cross")
 
 
 def _veiled(plot: Plot) -> list[LegendEntry]:
@@ -220,7 +224,9 @@ def _of_losses(card: LossCard) -> list[LegendEntry]:
     name = f"{_names(card)[1]}: " * bool(pins)
     entries = [LegendEntry(name + text, ink) for text, ink in card.key]
     if any(isinstance(mark, Dots) for mark in card.plot.marks("events")):
-        entries.append(LegendEntry(f"lowest {held_out_name(document)} loss", theme.muted, "hollow"))
+        entries.append(
+            LegendEntry(f"lowest {held_out_name(document)} loss{card.since}", theme.muted, "hollow")
+        )
     return entries + pins
 
 

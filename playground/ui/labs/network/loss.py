@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from math import ceil, log10
+from operator import itemgetter
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -12,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 from playground.core.numbers import short
 from playground.data.dataset import Array
 from playground.labs.network.report import held_out_name
-from playground.network.training.history import Checkpoint
+from playground.network.training.history import NO_HISTORY, Checkpoint
 from playground.network.training.run import Progress
 from playground.scene.marks import Boxes, Dots, Label, Mark, horizontal, vertical
 from playground.scene.pictures import among_runs, pin_colour
@@ -30,6 +32,7 @@ from playground.ui.widgets.legend import Key, Legend, LegendEntry
 
 # Past this many epochs, the early ones are too crowded to read on an even axis.
 LONG_RUN = 1000
+MOST_LINES = 5
 
 
 def with_losses(pins: tuple[Pin, ...]) -> tuple[Pin, ...]:
@@ -163,13 +166,22 @@ class LossCard(Card):
         self._hover = epoch
         self.ctx.wake()
 
+    @property
+    def since(self) -> str:
+        """What qualifies "the lowest", where the curve was lower before a change."""
+        history = self._run.progress.history if self._run.progress else NO_HISTORY
+        if not history.best or not (history.test < 0.999 * (history.best.test_loss or 0)).any():
+            return ""
+        start = max((at for at, _ in history.marks if at <= history.best.epoch), default=0)
+        return f" since epoch {start:,}" * bool(start)
+
     def _go_to_best(self) -> None:
         progress = self._run.progress
         if progress and (best := progress.history.best):
             self._run.rewind(best)
             self.ctx.say(
-                f"Epoch {best.epoch:,} has the lowest held-out loss. Points used to choose like this are "
-                "validation points: their loss now flatters the network."
+                f"Epoch {best.epoch:,} has the lowest held-out loss{self.since}. "
+                "Points used to choose like this are validation points: their loss now flatters the network."
             )
 
     def _refresh(self) -> None:
@@ -238,12 +250,15 @@ class LossCard(Card):
         marks: list[Mark] = []
         free_until = np.inf
         # Newest first, since only some labels have room.
-        for epoch, text in reversed(history.marks[-20:]):
+        for epoch, together in groupby(reversed(history.marks[-20:]), itemgetter(0)):
+            texts = [text for _, text in together][::-1]
+            text = "\n".join(texts[-MOST_LINES:])
+            width = theme.px(7.5 * max(map(len, texts)) + 10)
             marks.append(vertical(epoch, theme.faint, dashed=True))
             at = float(plot.x_axis.pixels(epoch))
-            if at + theme.px(7.5 * len(text) + 10) < free_until:
+            if at + width < free_until:
                 marks.append(Label(epoch, np.inf, text, theme.muted, (1, -1)))
-                free_until = min(at, plot.area.right() - theme.px(7.5 * len(text) + 10))
+                free_until = min(at, plot.area.right() - width)
         if (best := history.best) and best.epoch and best.test_loss is not None:
             marks.append(Dots(best.epoch, best.test_loss, theme.muted, 9, look="hollow"))
         if progress.checkpoint.epoch < history.epochs.max(initial=0):

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -13,6 +13,7 @@ from playground.core.notation import isolated
 from playground.core.numbers import listed
 from playground.core.working import shortened
 from playground.data.asking import asked_inputs, for_each_group, typed_point
+from playground.data.dataset import Dataset
 from playground.data.formula.writing import letter_and_index
 from playground.data.origins import ZERO, date_origins
 from playground.labs.regression import edits as fitting
@@ -81,6 +82,15 @@ class _Questions(QWidget):
         self.hint.setVisible(not found)
 
 
+def _value(data: Dataset, name: str, text: str) -> float:
+    """As the table of points would take it in this column."""
+    # The table reader is slow to load.
+    from playground.files.cells import measured
+    from playground.files.tables.numbers import is_number
+
+    return measured(data, name, text) if is_number(text) else typed_number(text)
+
+
 def _with_x(document: Document, text: str) -> Document:
     data = document.data
     # A level or a date may have spaces in it.
@@ -88,7 +98,7 @@ def _with_x(document: Document, text: str) -> Document:
     between = ";" if ";" in text else "," if words and "," in text else r"[,\s]+"
     parts = re.split(between, text) if len(asked_inputs(data)) > 1 else [text]
     for cells in reversed(for_each_group(data, parts)):
-        document = fitting.with_question(document, "at", typed_point(data, cells, typed_number))
+        document = fitting.with_question(document, "at", typed_point(data, cells, partial(_value, data)))
     return document
 
 
@@ -105,10 +115,15 @@ class Ask(View):
         self._query = ctx.query(self._take)
 
     def _with_y(self, document: Document, text: str) -> Document:
-        with suppress(InputError):
-            return fitting.with_question(document, "x_for", typed_number(text))
-        self._fit().level(text)
-        return fitting.with_question(document, "x_for", text)
+        data = document.data
+        try:
+            y = _value(data, data.y_names[document.sheet.frame.target], text)
+        except InputError:
+            if not any(map(str.isalpha, text)):
+                raise
+            self._fit().level(text)
+            return fitting.with_question(document, "x_for", text)
+        return fitting.with_question(document, "x_for", y)
 
     def _with_quantity(self, document: Document, text: str) -> Document:
         return fitting.with_derived(document, self._fit(), text)

@@ -82,7 +82,7 @@ class Strike(Stroke):
 
     def begin(self, at: QPointF) -> None:
         self.before = self.ctx.document.sheet.regression.struck
-        self._strike(within(self.plot, at, REACH)[:1])
+        self._strike(self.plot.near(*self._places(), at, REACH)[:1])
 
     def drag(self, at: QPointF) -> None:
         if self.box or (at - self.start).manhattanLength() > 2 * SLIP:

@@ -15,7 +15,7 @@ from playground.labs.regression.uncertainty import veil
 from playground.regression.fit import Fit
 from playground.regression.models.curves import Curve
 from playground.regression.transforms import Straightened, Transform, straighten
-from playground.scene.marks import Dots, Label, Line, Mark
+from playground.scene.marks import Boxes, Dots, Label, Line, Mark
 from playground.scene.pictures import extrapolated, marker_size, point_marks
 from playground.scene.series import FLOOR
 from playground.scene.theme import Theme
@@ -23,9 +23,10 @@ from playground.session.queries import Memo
 from playground.ui.canvas.card import Canvas
 from playground.ui.canvas.tools import REACH, Grip, within
 from playground.ui.context import Context
+from playground.ui.labs.regression.handles import Range, Strike
 from playground.ui.labs.regression.results import Results, revealed
 from playground.ui.labs.regression.table import Table
-from playground.ui.plot.plot import FRONT, POINTS, TOP, Plot
+from playground.ui.plot.plot import FRONT, POINTS, TOP, Drag, Plot
 from playground.ui.widgets.cards import Card
 from playground.ui.widgets.inputs import Segments
 
@@ -104,6 +105,32 @@ class _PointDrag:
             plot.ctx.set("data", data.moved(row, x, y), "move point", gesture=self)
 
 
+class _Strike(Strike):
+    def __init__(self, plot: Plot, at: QPointF, shown: _Straight) -> None:
+        self.shown = shown
+        super().__init__(plot, at)
+
+    def _places(self) -> tuple[Array, Array]:
+        # An undo in mid-drag may have taken points away.
+        points, count = self.shown.points, len(self.ctx.document.data)
+        return points.x[:count], points.y[:count]
+
+
+class _Range:
+    """The canvas's own tool, at the x that each place here stands for."""
+
+    def __init__(self, plot: Plot, at: QPointF, board: Plot, log: bool) -> None:
+        self.plot, self.board, self.log = plot, board, log
+        self.tool = Range(board, self._there(at))
+
+    def drag(self, at: QPointF) -> None:
+        self.tool.drag(self._there(at))
+
+    def _there(self, at: QPointF) -> QPointF:
+        t = self.plot.x_axis.value(self.plot.inside(at).x())
+        return QPointF(float(self.board.x_axis.pixels(np.exp(min(t, 700)) if self.log else t)), 0)
+
+
 class StraightenedCard(Card):
     """A point that is hovered, selected or dragged here is so on the canvas too."""
 
@@ -119,7 +146,8 @@ class StraightenedCard(Card):
         self._results, self._canvas = results, canvas
         self._shown: _Straight | None = None
         self._hovered = np.empty(0, np.intp)
-        self._query, self._drawn, self._ringed = ctx.query(self._take), Memo(), Memo()
+        self._query = ctx.query(self._take)
+        self._drawn, self._ringed, self._boxed = Memo(), Memo(), Memo()
         self.plot.hovered.connect(lambda x, y: self._hover(self._near(self.plot.pixel(x, y))))
         self.plot.left.connect(lambda: self._hover(self._hovered[:0]))
         self.plot.handles.append(self._take_hold)
@@ -153,6 +181,9 @@ class StraightenedCard(Card):
                 plot.frame(shown.x, shown.y)
                 plot.name_axes(shown.points.x_label, shown.points.y_label)
             self._fill_table()
+        box = plot.stroke.box if isinstance(plot.stroke, _Strike) else None
+        if self._boxed.changed(box):
+            plot.draw("cursor", [Boxes([box], self.ctx.theme.accent, 0.1)] if box else [], TOP)
         self._ring()
 
     def _fill_table(self) -> None:
@@ -191,15 +222,20 @@ class StraightenedCard(Card):
     def _hover(self, rows: Array) -> None:
         if rows.tolist() != self._hovered.tolist():
             self._hovered = rows
+            grabs = len(rows) and self.ctx.pointer.tool not in self._canvas.board.own_tools
             self.plot.viewport().setCursor(
-                Qt.CursorShape.OpenHandCursor if len(rows) else Qt.CursorShape.ArrowCursor
+                Qt.CursorShape.OpenHandCursor if grabs else Qt.CursorShape.ArrowCursor
             )
             self._ring()
 
     def _select(self, index: QModelIndex) -> None:
         self.ctx.point(selection=np.array([index.row()]))
 
-    def _take_hold(self, at: QPointF) -> _PointDrag | None:
+    def _take_hold(self, at: QPointF) -> Drag | None:
+        if self._shown and self.ctx.pointer.tool == "strike":
+            return _Strike(self.plot, at, self._shown)
+        if self._shown and self.ctx.pointer.tool == "range":
+            return _Range(self.plot, at, self._canvas.board, self._shown.transform.log_x)
         rows = self._near(at)
         self.ctx.point(selection=rows)
         return _PointDrag(self.plot, at, self._shown, int(rows[0])) if self._shown and len(rows) else None

@@ -52,7 +52,7 @@ def number(
         nonlocal latest
         try:
             found = typed_number(text)
-            found = found / 100 if text.strip().endswith("%") else share(found) if share else found
+            found = share(found) if share and "%" not in text else found
             typed(f"{found:.15g}")
             latest = str(found)
             mistake.hide()
