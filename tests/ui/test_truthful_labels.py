@@ -96,6 +96,8 @@ def test_a_setting_that_came_in_mid_run_is_not_credited_with_the_whole_run(train
     assert "network 6-4, Adam → SGD at epoch 8, rate 0.01 → 0.05 at epoch 8, epoch 9" in rows(ui)
     assert "Adam → SGD at epoch 8, rate 0.01 → 0.05 at epoch 8 · epoch 9" in about(ui.lab.canvas, None)
     assert ui.document.sheet.shown_pins[1].name.startswith("Adam → SGD at epoch 8")
+    ui.click(ui.find("Timeline"), QPointF(float(ui.lab.loss.plot.x_axis.pixels(4)), 5))
+    assert "network 6-4, Adam, rate 0.01" in rows(ui)
 
 
 def test_earlier_weights_are_named_by_the_settings_that_trained_them(trained, tmp_path):

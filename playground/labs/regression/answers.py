@@ -45,10 +45,13 @@ def result(fit: Fit, term: Term) -> str:
     return str(term) if term.error is not None or fit.unique or held else "not settled"
 
 
-def _prediction(fit: Fit, found: Prediction) -> tuple[str, str]:
+def _prediction(fit: Fit, found: Prediction, most: int = 12) -> tuple[str, str]:
+    """It names at `most` this many of the inputs."""
     place = fit.place(found.x)
-    cells = [(name, isolated(x) if isinstance(x, str) else short(x, 8)) for name, x in [*place.items()][:4]]
-    where = ", ".join(f"{isolated(name)} = {x}" for name, x in cells) + ", …" * (len(place) > 4)
+    cells = [
+        (name, isolated(x) if isinstance(x, str) else short(x, 8)) for name, x in [*place.items()][:most]
+    ]
+    where = ", ".join(f"{isolated(name)} = {x}" for name, x in cells) + ", …" * (len(place) > most)
     if not math.isfinite(found.y):
         return f"The curve is undefined at {where}", ""
     # To the place that the curve's own uncertainty leaves meaningful.
@@ -170,7 +173,7 @@ def hover_marks(fit: Fit, data: Dataset, frame: Frame, theme: Theme, x: float, y
         x = round(x)
     places = (frame.inputs_at(data, np.array([x]), np.array([y]), k) for k in shown_levels(data, frame))
     found = min(fit.at(np.vstack([*places])), key=lambda each: abs(each.y - y))
-    text = " ".join(_prediction(fit, found)).strip()
+    text = " ".join(_prediction(fit, found, 4)).strip()
     if frame.is_map(data) or not math.isfinite(found.y):
         return [Label(x, y, text, theme.ink, boxed=True)]
     label = Label(x, y, text, theme.ink, (1, 1 if frame.shares("y", y) < 0.7 else -1), boxed=True)

@@ -18,7 +18,7 @@ from playground.session import columns, edits, variation
 from playground.session.document import Pin
 from playground.session.gradual import Gradual
 from playground.session.labs import LABS
-from playground.session.phrases import differences
+from playground.session.phrases import differences, phrases
 from playground.session.queries import Memo
 from playground.session.sweeps import Runs
 from playground.ui.context import Context
@@ -75,7 +75,7 @@ class Compare(View):
         self._headings = score_names(sheet.data, runs, sheet.pins, trains)
         titles = self._headings, held_out_name(ctx.document)
         progress = ctx.session.run.progress if trains and not runs else None
-        own = sheet.pins and (now, sheet.data.x_names, progress and progress.history.marks)
+        own = sheet.pins and (now, sheet.data.x_names, progress and phrases(now, progress))
         if self._built.changed(sheet.pins, titles, own, rows):
             others = [settings for _, settings in runs.members] if runs and sheet.pins else []
             results = [

@@ -126,6 +126,17 @@ def test_a_sweeps_curves_are_named(start):
     assert [text.split(",")[0] for text in said[-2:]] == ["SGD", "Adam"]
 
 
+def test_test_losses_are_titled_so(start):
+    document = small("wave", 40).with_sheet(sweep=Plan((Varied("network.l2", (0.0, 0.1)),)))
+    ui = start(edits.with_overlay(document, "test losses", True))
+    assert words(preview(ui, "Losses"))[0] == "Loss on test points, by L2 penalty"
+
+
+def test_an_approximation_names_its_function_and_pieces(start):
+    ui = start(edits.first_document().set("lab", "approximation"))
+    assert "f(x) = x^2 · staircase, 4 pieces" in " ".join(words(preview(ui, "Canvas")))
+
+
 def test_what_is_chosen_within_a_panel_is_kept(start):
     ui = start(trained(small("wave", 40), 3).set("view.tab", "hidden"))
     ui.choose("Layer", "hidden 1")

@@ -27,6 +27,7 @@ from playground.ui.files.studio import visible
 from playground.ui.labs.network.loss import LossCard, with_losses
 from playground.ui.labs.network.steps.working_cards import StepCard
 from playground.ui.labs.network.sweep.losses import LossesCard
+from playground.ui.labs.network.sweep.picker import shows_test
 from playground.ui.labs.network.sweep.wall import Wall
 from playground.ui.labs.regression.descent import Descent
 from playground.ui.labs.regression.plane import PlaneCard
@@ -101,7 +102,11 @@ def _title(card: Card) -> str:
         return f"Results side by side, for {listed([*map(isolated, data.y_names)])}"
     if sheet.sweep and document.lab == "network":
         titles = (SETTINGS[each].title for each in sheet.sweep.settings)
-        varied = " and ".join(title if title.isupper() else title.lower() for title in titles)
+        varied = " and ".join(title.lower() if title[1].islower() else title for title in titles)
+        if shows_test(card.ctx) and (
+            name == "Losses" or (name == "Heat map" and len(sheet.sweep.varied) == 2)
+        ):
+            return f"Loss on {held_out_name(document)} points, by {varied}"
         return f"{'Loss' if name == 'Heat map' else _TITLES.get(name, name)}, by {varied}"
     return _TITLES.get(name, name)
 
@@ -115,6 +120,10 @@ def _model(card: Card, fit: Fit | None) -> list[str]:
         rates = [f"rate {short(each.valley.rate)}" for each in visible(card.picture, Descent) if each.valley]
         kind = "training point" if document.data.test_count else "point"
         return [fit.title, counted(fit.rows_used, kind), *rates] if fit else []
+    if document.lab == "approximation":
+        made = document.approximation
+        target = {"formula": f"f(x) = {isolated(made.formula)}", "drawn": "A drawing", "points": "The points"}
+        return [target[made.target], f"{made.method}, {counted(made.pieces, 'piece')}"]
     if document.lab != "network" or not session.run.progress:
         return []
     if session.runs:
