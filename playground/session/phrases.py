@@ -1,5 +1,6 @@
 """Settings in a few words, for marks on the loss curve and the table of pinned results."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -52,6 +53,15 @@ def _in_turn(spells: Iterable[tuple[int, str]], reached: int) -> str:
     return THEN.join([first, *(rest if len(rest) < 3 else ["…", rest[-1]])]) + f" {when} epoch {at:,}"
 
 
+def joined(texts: Iterable[str]) -> str:
+    """Changes that came together name their epoch once."""
+    return re.sub(r"( at epoch [\d,]*\d)(?=, [^,]*\1(?!,?\d))", "", ", ".join(filter(None, texts)))
+
+
+def until(text: str, progress: Progress) -> str:
+    return f"{text}, {'to ' * (THEN in text)}epoch {progress.checkpoint.epoch:,}"
+
+
 def _phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
     if isinstance(settings, RegressionSettings):
         return {
@@ -98,20 +108,23 @@ def change(old: NetworkSettings, new: NetworkSettings) -> tuple[str, list[tuple[
 
 def pin_names(results: Sequence[Result], *open_ones: NetworkSettings | RegressionSettings) -> list[str]:
     """Only what tells each from the others of its kind, the open ones included; else its name."""
-    others = (applied(each) if isinstance(each, RegressionSettings) else each for each in open_ones)
-    described = [*(phrases(*each) for each in results), *map(phrases, others)]
-    trained = [own for own, (_, progress) in zip(described, results, strict=False) if progress]
+    others = [phrases(applied(each) if isinstance(each, RegressionSettings) else each) for each in open_ones]
+    described = [phrases(*each) for each in results]
+    trained = [own for own, (_, progress) in zip(described, results, strict=True) if progress]
     names = []
-    for own, (settings, progress) in zip(described, results, strict=False):
-        kin = [other for other in described if next(iter(other)) == next(iter(own))]
+    for own, (settings, progress) in zip(described, results, strict=True):
+        # Nothing is known of the open ones' past, so it is no difference.
+        last = {(key, text): own[key] for key, text in _phrases(settings).items() if THEN in own[key]}
+        present = ({key: last.get((key, text), text) for key, text in each.items()} for each in others)
+        kin = [other for other in (*described, *present) if next(iter(other)) == next(iter(own))]
         told = [text for key, text in own.items() if text and any(other.get(key) != text for other in kin)]
         if len(told) > 3 and len(few := _enough(own, kin)) < len(told):
             told = [*few, f"+{len(told) - len(few)} more"]
         told = told or [next(iter(own.values()))]
-        if progress and isinstance(settings, NetworkSettings) and trained.count(own) > 1:
-            told.append(f"epoch {progress.checkpoint.epoch:,}")
         # A whole formula would run across the canvas.
-        names.append(", ".join(text if THEN in text else shortened(text, 40) for text in told))
+        name = joined(text if THEN in text else shortened(text, 40) for text in told)
+        twin = isinstance(settings, NetworkSettings) and trained.count(own) > 1
+        names.append(until(name, progress) if progress and twin else name)
     return names
 
 
@@ -129,7 +142,7 @@ def differences(results: Sequence[Result]) -> list[str]:
     """For each model, its name and the choices in which it differs from others of its kind."""
     described = [phrases(*each) for each in results]
     return [
-        ", ".join(
+        joined(
             text
             for place, (key, text) in enumerate(own.items())
             if text and (place == 0 or any(other.get(key, text) != text for other in described))

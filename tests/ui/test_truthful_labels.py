@@ -93,9 +93,9 @@ def test_a_setting_that_came_in_mid_run_is_not_credited_with_the_whole_run(train
     assert "Adam, rate 0.01 · epoch 8" in about(ui.lab.canvas, None)
     ui.press("S")
     ui.click("Pin this result")
-    assert "network 6-4, Adam → SGD at epoch 8, rate 0.01 → 0.05 at epoch 8, epoch 9" in rows(ui)
-    assert "Adam → SGD at epoch 8, rate 0.01 → 0.05 at epoch 8 · epoch 9" in about(ui.lab.canvas, None)
-    assert ui.document.sheet.shown_pins[1].name.startswith("Adam → SGD at epoch 8")
+    assert "network 6-4, Adam → SGD, rate 0.01 → 0.05 at epoch 8, to epoch 9" in rows(ui)
+    assert "Adam → SGD, rate 0.01 → 0.05 at epoch 8 · epoch 9" in about(ui.lab.canvas, None)
+    assert ui.document.sheet.shown_pins[1].name == "Adam → SGD, rate 0.01 → 0.05 at epoch 8"
     ui.click(ui.find("Timeline"), QPointF(float(ui.lab.loss.plot.x_axis.pixels(4)), 5))
     assert "network 6-4, Adam, rate 0.01" in rows(ui)
 
@@ -116,6 +116,22 @@ def test_earlier_weights_are_named_by_the_settings_that_trained_them(trained, tm
         assert f"Adam, {name} · epoch {epoch}" in about(ui.lab.canvas, None)
     ui.press("S")
     assert "Adam, rate 0.01 → 0.002 at epoch 4 · epoch 5" in about(ui.lab.canvas, None)
+
+
+def test_a_pin_is_not_named_by_a_past_that_it_shares_with_the_open_run(trained):
+    trained.choose("Optimiser", "SGD")
+    trained.press("S")
+    trained.click("Pin this result")
+    trained.ctx.set("network.l2", 0.01)
+    assert trained.document.sheet.shown_pins[0].name == "L2 0"
+
+
+def test_a_name_too_long_for_the_loss_chart_ends_in_dots(trained):
+    trained.click("Pin this result")
+    key = trained.lab.loss.pin_key
+    key.put([("rate 0.01 → 0.05 at epoch 26, " * 4, "red")])
+    ((entry,),) = key.lines()
+    assert entry.text.endswith("…") and key.needed([entry]) <= key.width()
 
 
 def test_changes_at_one_epoch_share_a_label(trained):

@@ -18,7 +18,7 @@ from playground.session import columns, edits, variation
 from playground.session.document import Pin
 from playground.session.gradual import Gradual
 from playground.session.labs import LABS
-from playground.session.phrases import differences, phrases
+from playground.session.phrases import differences, phrases, until
 from playground.session.queries import Memo
 from playground.session.sweeps import Runs
 from playground.ui.context import Context
@@ -133,7 +133,7 @@ class Compare(View):
         for pin, text, own in zip(pins, described, inputs, strict=False):
             text += own
             if isinstance(pin.settings, NetworkSettings):
-                text += f", epoch {pin.progress.checkpoint.epoch:,}"
+                text = until(text, pin.progress)
             elif len(data.y_names) > 1:
                 text += f", of {data.y_names[pin.target or 0]}"
             name = label(text, wrap=True)

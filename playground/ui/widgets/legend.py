@@ -89,9 +89,15 @@ class Legend(QWidget):
             if cut and left + width > self.width() - px(20):
                 lines[-1].append(LegendEntry("…"))
                 break
-            lines[-1].append(entry)
+            lines[-1].append(entry if width <= self.width() else self._elided(entry))
             left += width
         return lines
+
+    def _elided(self, entry: LegendEntry) -> LegendEntry:
+        room = self.width() - self._theme.px(8) - sample_width(self._theme, entry)
+        return entry._replace(
+            text=QFontMetrics(self._font).elidedText(entry.text, Qt.TextElideMode.ElideRight, room)
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         px, lines = self._theme.px, self.lines()

@@ -19,7 +19,7 @@ from playground.regression.fit import Fit
 from playground.scene.marks import Boxes, Dots, Label, Line, Mark
 from playground.scene.pictures import among_runs, pin_colour, point_theme
 from playground.scene.theme import CLASS_SHAPES, Theme
-from playground.session.phrases import THEN, phrases, pin_names
+from playground.session.phrases import THEN, joined, phrases, pin_names
 from playground.session.variation import SETTINGS, value_name
 from playground.ui.canvas.card import Canvas
 from playground.ui.files.pictures import shown_name
@@ -137,7 +137,7 @@ def _model(card: Card, fit: Fit | None) -> list[str]:
         text for key, text in said.items() if (THEN in text or key in restraints) and text not in training
     ]
     epoch = f"epoch {session.run.progress.checkpoint.epoch:,}"
-    return [network[:1].upper() + network[1:], ", ".join([training, *late]), epoch]
+    return [network[:1].upper() + network[1:], joined([training, *late]), epoch]
 
 
 def _numbers(fit: Fit) -> tuple[str, ...]:
@@ -189,7 +189,7 @@ def _is_dashed(marks: Iterable[Mark]) -> bool:
 
 def _on_landscape(view: LandscapeView) -> list[LegendEntry]:
     said = phrases(view.ctx.document.sheet.network, view.ctx.session.run.progress)
-    training = ", ".join(filter(None, [said["optimizer"], said["rate"]]))
+    training = joined([said["optimizer"], said["rate"]])
     drawn = any(isinstance(mark, Line) for mark in view.marks)
     return [LegendEntry(f"the run: {training}", view.theme.accent)] * drawn + racer_key(
         view.trails, view.theme
