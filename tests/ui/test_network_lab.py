@@ -79,7 +79,11 @@ def test_live_changes_keep_the_function_and_are_marked(ui):
     ui.type("Rate value", "0.004")
     assert ui.now.epoch == epoch and ui.document.sheet.network.learning_rate == 0.004
     np.testing.assert_allclose(ui.now.network.predict(x), before, atol=1e-9)
-    assert [text for _, text in ui.session.run.progress.history.marks] == ["points", "Momentum", "rate 0.004"]
+    assert [text for _, text in ui.session.run.progress.history.marks] == [
+        "points",
+        "Momentum, rate 0.02",
+        "rate 0.004",
+    ]
 
 
 def test_steps_are_one_epoch_or_one_ringed_batch(ui):
