@@ -118,7 +118,9 @@ class Repeats:
         return score
 
 
-def _validation(pin: Pin, data: Dataset, rows: Array, splits: bool, repeats: Repeats) -> Job[float | None]:
+def _validation(
+    pin: Pin, data: Dataset, rows: Array, splits: bool, repeats: Repeats, is_open: bool
+) -> Job[float | None]:
     """Its settings, fitted again to these rows as they now are."""
     points = pin.points(data).rows(rows)
     if isinstance(pin.settings, RegressionSettings):
@@ -128,8 +130,8 @@ def _validation(pin: Pin, data: Dataset, rows: Array, splits: bool, repeats: Rep
     known = pin.validation is not None
     if known and pin.is_of(data) and np.array_equal(pin.progress.fitted, points.training.ids):
         return pin.validation
-    # The session is still validating the open network, which has no number, or has found that it cannot.
-    repeatable = known or (pin.number and data.is_table and pin.progress.follows_from(pin.settings, points))
+    # The session is still validating the open network, or has found that it cannot.
+    repeatable = known or (not is_open and data.is_table and pin.progress.follows_from(pin.settings, points))
     if not repeatable or points.training_count < LEAST_ROWS:
         return None
     return (yield from repeats.score(pin, points))
@@ -203,7 +205,7 @@ def scored(
             found[key]["validation"] = "…"
         for key, pin in sorted(every.items(), key=lambda each: isinstance(each[1].settings, NetworkSettings)):
             yield table()
-            score = yield from _validation(pin, data, rows, splits, repeats)
+            score = yield from _validation(pin, data, rows, splits, repeats, key is None)
             found[key]["validation"] = _figure(score, bool(data.classes))
     for key, pin in every.items() if CHI in headings else ():
         yield table()
