@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from math import ceil, log10
 
 import numpy as np
 
@@ -29,11 +30,9 @@ Settings = NetworkSettings | RegressionSettings
 CHI = "χ²/ν"
 
 
-def score_names(data: Dataset, runs: Runs | None, pins: tuple[Pin, ...], trains: bool) -> list[str]:
+def score_names(data: Dataset, runs: Runs | None, compared: list[Settings], trains: bool) -> list[str]:
     validated = (runs and not why_unranked(runs)) or (data.is_table and not data.test_count)
-    weighted = not trains and any(
-        isinstance(pin.settings, RegressionSettings) and pin.settings.sigma for pin in pins
-    )
+    weighted = not trains and any(isinstance(each, RegressionSettings) and each.sigma for each in compared)
     return ["train"] + ["validation"] * bool(validated) + ["test"] * bool(data.test_count) + [CHI] * weighted
 
 
@@ -63,6 +62,9 @@ def _columns(names: list[str]) -> str:
 def _figure(score: float | None, classes: bool) -> str:
     if classes:
         return percent(score)
+    if score is not None and 0.999 <= score < 1 - 1e-7:
+        # Good fits differ only after their nines.
+        return fixed(score, min(1 + ceil(-log10(1 - score)), 7))
     return fixed(score, 3) if score is not None and abs(score) < 0.1 else short(score, 3, steady=True)
 
 
@@ -172,7 +174,7 @@ def scored(
     rows, points, words = _shared(pins, data, fit, sample)
     compared = [pin.settings for pin in pins] + ([fit.settings] if fit else [])
     quick = all(isinstance(each, RegressionSettings) and model_of(each).leaves_one_out for each in compared)
-    headings, splits = score_names(data, runs, pins, trains), trains or not quick
+    headings, splits = score_names(data, runs, compared, trains), trains or not quick
     found = _runs_scored(runs, ranking, points, shown, sample) if runs else {}
     for key, pin in every.items():
         target = shown if pin.target is None else pin.target

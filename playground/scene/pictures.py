@@ -232,8 +232,8 @@ def ghost_marks(ghosts: Sequence[tuple[str, Model, str]], data: Dataset, frame: 
                 # A true function is as good beyond the points as among them.
                 span = fitted_span(data, frame, level) if isinstance(model, Network | Rebuilt) else frame.x
                 if not _is_jagged(y):
-                    # A halo, which still shows when the fit lies right on the ghost.
-                    marks.append(Line(x, np.where(x.clip(*span) == x, y, np.nan), ink, 9, 0.16))
+                    # A halo, which shows when the fit lies on the ghost. Any wider, it looks like a band.
+                    marks.append(Line(x, np.where(x.clip(*span) == x, y, np.nan), ink, 5, 0.22))
                 marks += extrapolated(Line(x, y, ink, 1.8, 0.9, not _is_jagged(y), _is_jagged(y)), span)
         else:
             values = sample(model, data, frame, count)

@@ -270,10 +270,8 @@ def pictures_in(substance: Any) -> Dataset:
     return next(sheet[0] for sheet in substance[1:] if sheet[0].raster)
 
 
-def tables_in(substance: Any) -> set[str]:
-    """Where the tables of that substance came from, as in "From decay.csv"."""
-    points = (sheet[0] for sheet in substance[1:])
-    return {data.source.partition(". ")[0].rstrip(".") for data in points if data.is_table and data.source}
+def tables_in(substance: Any) -> list[Dataset]:
+    return [sheet[0] for sheet in substance[1:] if sheet[0].is_table]
 
 
 def _substance(sheet: Sheet) -> tuple[object, ...]:

@@ -106,7 +106,9 @@ def change(old: NetworkSettings, new: NetworkSettings) -> tuple[str, list[tuple[
     return ", ".join(filter(None, now.values())), [(key, before[key]) for key in now if key != "off"]
 
 
-def pin_names(results: Sequence[Result], *open_ones: NetworkSettings | RegressionSettings) -> list[str]:
+def pin_names(
+    results: Sequence[Result], *open_ones: NetworkSettings | RegressionSettings, most: int = 40
+) -> list[str]:
     """Only what tells each from the others of its kind, the open ones included; else its name."""
     others = [phrases(applied(each) if isinstance(each, RegressionSettings) else each) for each in open_ones]
     described = [phrases(*each) for each in results]
@@ -122,7 +124,7 @@ def pin_names(results: Sequence[Result], *open_ones: NetworkSettings | Regressio
             told = [*few, f"+{len(told) - len(few)} more"]
         told = told or [next(iter(own.values()))]
         # A whole formula would run across the canvas.
-        name = joined(text if THEN in text else shortened(text, 40) for text in told)
+        name = joined(text if THEN in text else shortened(text, most) for text in told)
         twin = isinstance(settings, NetworkSettings) and trained.count(own) > 1
         names.append(until(name, progress) if progress and twin else name)
     return names

@@ -13,6 +13,7 @@ from playground.network.training.history import GESTURE
 from playground.scene.marks import Boxes, Dots, Label
 from playground.session.phrases import phrases
 from playground.ui.files.figures.captions import about, legend
+from playground.ui.widgets.basics import Readout
 from tests.ui.test_regression_lab import cells, with_points
 
 
@@ -62,6 +63,29 @@ def test_a_percentage_in_a_question_is_read_as_in_the_table(launch, field, quest
     ui.click("Ask")
     ui.type(field, "3,5%")
     assert getattr(ui.document.sheet.regression, question) == (meant,)
+
+
+def test_a_refused_formula_leaves_no_fit_to_its_beginning(launch):
+    x = np.arange(1.0, 9)
+    ui = with_points(launch, x, np.exp(-x / 3))
+    ui.choose("Model", "Formula")
+    ui.type("Model formula", "A*exp(-k*x)")
+    ui.type("Model formula", "A0*exp(-kt)+B")
+    assert ui.document.sheet.regression.formula == "A*exp(-k*x)"
+    assert ui.find("Model formula").text() == "A0*exp(-kt)+B"
+    assert "no input" in ui.find("Model formula error").text()
+
+
+def test_compare_tells_good_fits_apart_and_has_the_present_fits_chi_squared(launch):
+    x = np.arange(1.0, 9)
+    ui = with_points(launch, x, y := x + 0.01 * x**2)
+    ui.ctx.set("regression.model", "linear")
+    ui.click("Pin this fit")
+    ui.ctx.set("regression.sigma", "0.1")
+    ui.click("Compare")
+    assert {f"{np.corrcoef(x, y)[0, 1] ** 2:.5f}", "χ²/ν"} < set(rows(ui)) | {
+        each.value for each in ui.lab.findChildren(Readout)
+    }
 
 
 def test_the_plane_shows_only_the_points_that_it_was_fitted_to(launch):

@@ -54,7 +54,8 @@ def _left_behind(sheet: Sheet, new: Sheet) -> str:
         "the uncertainties": old.sigma and not now.sigma,
         "the given Y": old.ceiling and not now.ceiling,
         "the fitted range": old.x_range and not now.x_range,
-        "questions under Ask": len(now.at + now.x_for) < len(old.at + old.x_for),
+        "predictions under Ask": len(now.at) < len(old.at),
+        "readings under Find": len(now.x_for) < len(old.x_for),
     }
     work = [name for name, gone in lost.items() if gone]
     return listed(work) if work else ""

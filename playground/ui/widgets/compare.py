@@ -72,7 +72,7 @@ class Compare(View):
         now = applied(sheet.regression) if ctx.document.lab == "regression" else sheet.network
         rows = runs and (runs.plan, runs.settings.seed, len(runs.each))
         trains = LABS[ctx.document.lab].trains
-        self._headings = score_names(sheet.data, runs, sheet.pins, trains)
+        self._headings = score_names(sheet.data, runs, [*(pin.settings for pin in sheet.pins), now], trains)
         titles = self._headings, held_out_name(ctx.document)
         progress = ctx.session.run.progress if trains and not runs else None
         own = sheet.pins and (now, sheet.data.x_names, progress and phrases(now, progress))

@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -7,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from playground.data.images import sets
 from playground.files import datasets, project
+from playground.files.tables import read_text, select
 from playground.session import edits
 from tests.files.work import contents, full_document
 from tests.ui.driver import LEFT, PLAIN
@@ -226,3 +228,26 @@ def test_another_table_does_not_silently_replace_the_saved_one(ui, tmp_path):
     ui.answer("Save")
     ui.name_file(other := tmp_path / "anscombe.playground")
     assert [len(project.load(each).data) for each in (path, other)] == [235, 11]
+
+
+@pytest.mark.parametrize(
+    ("then", "asks"),
+    [
+        ("t,n\n1,7\n2,9\n3,8\n4,1", True),
+        ("c,A\n5,0.1\n6,0.2\n7,0.3", True),
+        ("t,n\n1,20\n2,31\n3,44\n4,57\n5,70", False),
+        ("time,count\n1,20\n2,30\n3,44", False),
+    ],
+)
+def test_a_table_is_known_by_its_values_and_not_by_its_source(ui, tmp_path, then, asks):
+    def paste(text):
+        table = read_text(text)
+        data = select(table, table.names[:1], table.names[1:]).data
+        ui.ctx.edit("open", edits.with_data, replace(data, source="From the clipboard."))
+
+    paste("t,n\n1,20\n2,30\n3,44\n4,57")
+    ui.save(path := tmp_path / "one.playground")
+    paste(then)
+    ui.save()
+    assert ("no longer open" in ui.question) == asks
+    assert (project.load(path).data.y[:, 0].tolist() == [20, 30, 44, 57]) == asks

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -183,6 +183,10 @@ def _veiled(plot: Plot) -> list[LegendEntry]:
     return [LegendEntry("outside the fitted range", plot.theme.faint, "solid")] * bool(plot.marks("range"))
 
 
+def _is_in_view(mark: Mark, plot: Plot) -> TypeGuard[Dots]:
+    return isinstance(mark, Dots) and plot.area.contains(plot.pixel(*np.r_[mark.x, mark.y]))
+
+
 def _is_dashed(marks: Iterable[Mark]) -> bool:
     return any(isinstance(mark, Line) and mark.dashed for mark in marks)
 
@@ -208,7 +212,7 @@ def _names(card: Card) -> tuple[dict[int, str], str]:
     sheet, progress = card.ctx.document.sheet, card.ctx.session.run.progress
     own = (sheet.regression, None) if card.ctx.document.lab == "regression" else (sheet.network, progress)
     pins = sheet.shown_pins
-    *names, name = pin_names([*(pin.result for pin in pins), own], sheet.regression)
+    *names, name = pin_names([*(pin.result for pin in pins), own], sheet.regression, most=70)
     return {pin.number: each for pin, each in zip(pins, names, strict=True)}, name
 
 
@@ -288,7 +292,7 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
         entries.append(LegendEntry("extrapolated", fitted.colour, "dashes"))
     squares = {mark.colour for mark in board.marks("residuals") if isinstance(mark, Boxes)}
     entries += [LegendEntry("squared residual", ink, "band") for ink in sorted(squares)]
-    asked = {mark.colour for mark in board.marks("answers") if isinstance(mark, Dots)}
+    asked = {mark.colour for mark in board.marks("answers") if _is_in_view(mark, board)}
     for text, beyond in (("reading", False), ("extrapolated reading", True)):
         ink = reading_ink(beyond, theme)
         entries += [LegendEntry(f"{text}, 95% interval", ink, "solid", "diamond")] * (ink in asked)

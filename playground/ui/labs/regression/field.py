@@ -51,6 +51,10 @@ class Field(QWidget):
                 self.entry.setCursorPosition(0)
             self._explain("")
 
+    def keep_over(self, text: str) -> None:
+        """The document is about to hold this text, and the mistake is to stay."""
+        self._shown = text
+
     def choose(self, text: str) -> None:
         """As if it had been typed."""
         self._ctx.session.end_gesture()

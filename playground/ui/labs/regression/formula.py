@@ -128,6 +128,10 @@ class FormulaView(View):
         # The settings before the typing began, and after its last key.
         self._typing: tuple[RegressionSettings, RegressionSettings] | None = None
         self.field = Field(ctx, "Model formula", self._typed, live=True)
+        # The settings when the field was last entered.
+        self._begun: RegressionSettings | None = None
+        self.field.entry.returnPressed.connect(self._refuse)
+        self.field.entry.editingFinished.connect(lambda: setattr(self, "_begun", None))
         ctx.mistakes.append(lambda: _UNMENDED * self.field.error.isVisible())
         self.field.entry.setFont(font(self.theme, 15, steady=False))
         tip(self.field.entry, "Any name that is no input is a parameter. No starting values are needed.")
@@ -145,10 +149,18 @@ class FormulaView(View):
     def _typed(self, document: Document, text: str) -> Document:
         """A lock outlives the half-typed formulas that lack its parameter."""
         now = document.sheet.regression
+        self._begun = self._begun or now
         before = self._typing[0] if self._typing and self._typing[1] == now else now
         document = fitting.with_formula(document.set("regression", before), text)
         self._typing = before, document.sheet.regression
         return document
+
+    def _refuse(self) -> None:
+        """Some beginning of a mistaken formula has been fitted on the way, which nobody meant."""
+        begun, now = self._begun, self.ctx.document.sheet.regression
+        if self.field.error.isVisible() and begun and self._typing and self._typing[1] == now:
+            self.field.keep_over(begun.formula)
+            self.ctx.set("regression", begun, "model formula", gesture=self.field)
 
     def _add_forms(self) -> None:
         size = QSize(self.theme.px(36), self.theme.px(22))
@@ -164,6 +176,7 @@ class FormulaView(View):
     def _choose(self, form: Form) -> None:
         self._typing = None
         self.field.choose(form.written_for(self.ctx.document.data.x_names))
+        self._begun = None
 
     def refresh(self) -> None:
         document, scene, mistaken = self.ctx.document, self._results.scene, self.field.error.isVisible()
