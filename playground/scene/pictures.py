@@ -288,6 +288,11 @@ def point_theme(document: Document, theme: Theme) -> Theme:
     return replace(theme, classes=(theme.point,) * len(theme.classes)) if plain else theme
 
 
+def are_numbered(pins: Sequence[Pin]) -> bool:
+    """Whether their names together would bury the points, so that the canvas shows only their numbers."""
+    return sum(len(pin.label) for pin in pins) > 100
+
+
 def pin_colour(pin: Pin, document: Document, theme: Theme) -> str:
     """By its number, so that a pin keeps its colour when another is removed."""
     if among_runs(document):
@@ -296,5 +301,5 @@ def pin_colour(pin: Pin, document: Document, theme: Theme) -> str:
     # The first colours are those of the classes or groups, whose curves a ghost would be taken for.
     groups = data.classes or (data.levels(grouping) if grouping in data.names else ())
     taken = 0 if data.raster else len(groups)
-    free = [k for k in (2, 4, 3, 0, 7, 8, 5, 6) if k >= taken]
+    free = [k for k in (2, 4, 3, 0, 7, 5, 8, 6) if k >= taken]
     return theme.classes[free[pin.number - 1]] if pin.number <= len(free) else theme.muted

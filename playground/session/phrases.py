@@ -31,12 +31,11 @@ def phrases(
     """One phrase for each choice that matters; the first names the model. Of a run, what trained it."""
     said = _phrases(settings)
     if progress:
-        reached = progress.checkpoint.epoch + bool(progress.checkpoint.position)
         for key in said.keys() & {key for _, key, _ in progress.history.replaced}:
             ends, texts = zip(
                 *((at, old) for at, each, old in progress.history.replaced if each == key), strict=True
             )
-            said[key] = _in_turn(zip((-1, *ends), (*texts, said[key]), strict=True), reached)
+            said[key] = _in_turn(zip((-1, *ends), (*texts, said[key]), strict=True), _reached(progress))
     return said
 
 
@@ -51,6 +50,17 @@ def _in_turn(spells: Iterable[tuple[int, str]], reached: int) -> str:
     rest = [text.removeprefix(name) for _, text in turns[1:]]
     when = "at" if len(rest) == 1 else "by"
     return THEN.join([first, *(rest if len(rest) < 3 else ["…", rest[-1]])]) + f" {when} epoch {at:,}"
+
+
+def untried(settings: NetworkSettings, progress: Progress) -> list[str]:
+    """The settings that have come in since these weights were trained."""
+    past, reached = progress.history.replaced, _reached(progress)
+    before = {key: old for at, key, old in reversed(past) if at >= reached}
+    return [text for key, text in _phrases(settings).items() if text and before.get(key, text) != text]
+
+
+def _reached(progress: Progress) -> int:
+    return progress.checkpoint.epoch + bool(progress.checkpoint.position)
 
 
 def joined(texts: Iterable[str]) -> str:
@@ -131,13 +141,15 @@ def pin_names(
 
 
 def _enough(own: dict[str, str], kin: list[dict[str, str]]) -> list[str]:
-    """Each phrase that rules out one of the others which those before it do not."""
-    told = []
-    for key, text in own.items():
-        if text and len(alike := [other for other in kin if other.get(key) == text]) < len(kin):
-            told.append(text)
-            kin = alike
-    return told
+    """Few phrases that rule out the others: in turn, the one that rules out most."""
+    told = set()
+    while True:
+        alike = {key: [other for other in kin if other.get(key) == text] for key, text in own.items() if text}
+        key = min(alike, key=lambda each: len(alike[each]))
+        if len(alike[key]) == len(kin):
+            return [text for key, text in own.items() if key in told]
+        told.add(key)
+        kin = alike[key]
 
 
 def differences(results: Sequence[Result]) -> list[str]:

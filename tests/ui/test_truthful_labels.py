@@ -138,6 +138,7 @@ def test_earlier_weights_are_named_by_the_settings_that_trained_them(trained, tm
     for epoch, name in ((9, "rate 0.01 → 0.03 at epoch 8"), (4, "rate 0.01")):
         ui.click(ui.find("Timeline"), QPointF(float(ui.lab.loss.plot.x_axis.pixels(epoch)), 5))
         assert f"Adam, {name} · epoch {epoch}" in about(ui.lab.canvas, None)
+    assert "Play trains on from here with rate 0.002," in ui.status
     ui.press("S")
     assert "Adam, rate 0.01 → 0.002 at epoch 4 · epoch 5" in about(ui.lab.canvas, None)
 
@@ -164,6 +165,32 @@ def test_changes_at_one_epoch_share_a_label(trained):
     trained.settle()
     labels = [mark.text for mark in trained.lab.loss.plot.marks("events") if isinstance(mark, Label)]
     assert labels == ["SGD, rate 0.05\nL2 0.01"]
+
+
+def test_marks_with_no_room_share_a_label_that_gives_their_epochs(trained):
+    trained.choose("Optimiser", "SGD")
+    trained.press("S")
+    trained.ctx.set("network.l2", 0.01)
+    trained.settle()
+    labels = [mark.text for mark in trained.lab.loss.plot.marks("events") if isinstance(mark, Label)]
+    assert labels == ["8: SGD, rate 0.05\n9: L2 0.01"]
+
+
+def test_going_back_says_that_a_unit_is_still_off(trained):
+    ui = trained
+    ui.ctx.set("network.off", [(0, 1)])
+    ui.click(ui.find("Timeline"), QPointF(float(ui.lab.loss.plot.x_axis.pixels(4)), 5))
+    assert "the loss is off the curve" in ui.status and "1 switched off" in about(ui.lab.canvas, None)
+
+
+def test_many_long_names_of_pins_are_left_to_the_keys(trained):
+    for optimizer in ("SGD", "Momentum", "RMSProp"):
+        trained.choose("Optimiser", optimizer)
+        trained.press("S")
+        trained.click("Pin this result")
+    labels = [mark.text for mark in trained.board.marks("ghost labels") if isinstance(mark, Label)]
+    assert labels == ["pin 1", "pin 2", "pin 3"]
+    assert any(each.text.startswith("pin 1: Adam → SGD") for each in legend(trained.lab.canvas))
 
 
 def test_a_change_is_still_marked_when_training_goes_on_from_before_it(trained):

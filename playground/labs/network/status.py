@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from playground.core.numbers import counted, percent, short
+from playground.core.numbers import counted, listed, percent, short
 from playground.labs.network.portraits import Portraits
+from playground.network.settings import NetworkSettings
 from playground.network.training.restraint import choice_sentence
 from playground.network.training.run import Progress
 from playground.session.document import Document
+from playground.session.phrases import untried
 from playground.session.sweeps import Runs
 from playground.session.validator import Ranking, why_unranked
 from playground.session.variation import run_name, size_note
@@ -52,7 +54,7 @@ def sentence(
     if progress.batch is not None:
         return f"That update used the mean gradient of the {counted(len(progress.batch), 'ringed point')}."
     if now.epoch < progress.history.epochs.max(initial=0):
-        return f"Back at epoch {now.epoch:,}. Play trains on from here, as a step that can be undone."
+        return _back(progress, settings)
     points = document.data.training_count
     if playing and settings.optimizer == "lm":
         text = f"Training: each step solves the damped normal equations for {counted(points, 'point')}."
@@ -66,6 +68,17 @@ def sentence(
     sick = np.concatenate(shown.ailments).tolist() if shown else []
     notes = [counted(sick.count(kind), f"{kind} unit") for kind in ("dead", "saturated") if kind in sick]
     return f"{text} Red dots mark {' and '.join(notes)}." if notes else text
+
+
+def _back(progress: Progress, settings: NetworkSettings) -> str:
+    """The weights go back, and the settings do not."""
+    now, later = progress.checkpoint, untried(settings, progress)
+    then = next((each for each in progress.history.moments if each.epoch == now.epoch), now)
+    text = f"Back at epoch {now.epoch:,}"
+    if set(then.network.off) != set(now.network.off):
+        text += ", but with units switched on and off as they now are, so the loss is off the curve"
+    using = f" with {listed(later)}" if later else ""
+    return f"{text}. Play trains on from here{using}, as a step that can be undone."
 
 
 def caveat(document: Document) -> str:

@@ -270,8 +270,9 @@ class Canvas(Card):
         theme, data = self.ctx.theme, document.data
         ghosts: list[tuple[str, pictures.Model, str]] = []
         if self.shows("pins"):
-            for pin in document.sheet.shown_pins:
-                ghosts.append((pin.label, pin.model, pictures.pin_colour(pin, document, theme)))
+            for pin in (pins := document.sheet.shown_pins):
+                name = f"pin {pin.number}" if pictures.are_numbered(pins) else pin.label
+                ghosts.append((name, pin.model, pictures.pin_colour(pin, document, theme)))
         if data.recipe and self.shows("truth"):
             ghosts.append(("true function", _Truth(data.recipe), theme.muted))
         # Until a drag ends and the names make way, the points matter only through their range and means.

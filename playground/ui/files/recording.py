@@ -103,7 +103,10 @@ class Recording(QProgressDialog):
         done(frames)
 
     def _go_to(self, moment: Any, first: bool) -> None:
-        ctx = self._studio.ctx
+        ctx, off = self._studio.ctx, sorted(moment.network.off)
+        if off != sorted(ctx.document.sheet.network.off):
+            # Going back alone would keep the switches as they are now.
+            ctx.session.open(ctx.document.set("network.off", off))
         ctx.command(ctx.session.run.rewind, moment)
 
     def _words(self, moment: Any) -> tuple[str, str]:

@@ -12,6 +12,7 @@ from playground.labs.images.held import first_picture
 from playground.scene.theme import Theme
 from playground.session.document import Document
 from playground.session.session import Session
+from playground.session.validator import Ranking
 from playground.ui import style
 from playground.ui.context import Context
 from playground.ui.plot.plot import Plot
@@ -50,9 +51,24 @@ def tidy(picture: QWidget, theme: Theme) -> None:
 
 
 class _Session(Session):
+    _scores = False
+
+    def score(self) -> None:
+        """For a picture of the scores themselves."""
+        self._scores = self.ranker.latest is None
+        self._validate()
+
+    @property
+    def ranking(self) -> Ranking | None:
+        """The window's is of the same runs, which have been loaded again here."""
+        if (latest := self.ranker.latest) and self.runs and latest.runs is not self.runs:
+            self.ranker.latest = latest._replace(runs=self.runs)
+        return super().ranking
+
     def _validate(self) -> bool:
-        """A picture must not wait for validation, nor have the network changed by it."""
-        return False
+        """A picture must not wait for scores that it does not show, nor have its network chosen anew."""
+        trained = self.runs.epoch if self.runs else self._now and self._now.checkpoint.epoch
+        return bool(self._scores and trained) and super()._validate()
 
 
 class Studio(QWidget):
@@ -69,7 +85,8 @@ class Studio(QWidget):
         )
         self.setPalette(style.palette(theme))
         self.setFont(style.font(theme, steady=False))
-        self.ctx = Context(_Session(document), theme, self)
+        self.session = _Session(document)
+        self.ctx = Context(self.session, theme, self)
         # No controls are offered, which leaves the pictures all the room.
         self.ctx.allowed = frozenset({"regression.formula"})
         if document.data.raster and self.ctx.hand.is_empty:

@@ -138,3 +138,20 @@ def test_a_gif_of_the_landscape_runs_no_race_and_keeps_its_key(start):
     recording = Watched(ui.window, LIGHT, document, moments, lambda frames: None)
     ui.until(lambda: not recording.running)
     assert seen == [({}, ["on the map, under the path", "the run itself"])] * 2
+
+
+def test_a_gif_has_each_unit_as_it_was_at_that_moment(start):
+    ui, seen = start(trained(small("wave", 20), 3)), []
+    ui.ctx.edit("", edits.with_unit_toggled, 0, 1)
+    ui.press("S")
+
+    class Watched(Recording):
+        def _frame(self, words):
+            seen.append(self._studio.ctx.session.run.progress.checkpoint)
+            return super()._frame(words)
+
+    moments = chosen_moments(ui.session.run.progress)
+    recording = Watched(ui.window, LIGHT, ui.session.recorded(), moments, lambda frames: None)
+    ui.until(lambda: not recording.running)
+    assert [bool(each.network.off) for each in seen] == [False] * 4 + [True]
+    assert [each.train_loss for each in seen] == pytest.approx([each.train_loss for each in moments])

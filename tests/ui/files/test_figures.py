@@ -20,6 +20,9 @@ from playground.session import edits
 from playground.session.sweeps import OPTIMIZER, Plan, Varied
 from playground.ui import style
 from playground.ui.files.figures.figure import Figure, Options
+from playground.ui.files.studio import visible
+from playground.ui.widgets.basics import Readout
+from playground.ui.widgets.cards import Inspector
 from playground.ui.widgets.inputs import Segments
 from tests.files.work import small, trained
 
@@ -373,3 +376,24 @@ def test_a_figure_states_the_rate_of_descent_and_invites_no_drag(start):
     assert preview(ui, "Inspector").captions.about.endswith("rate 0.004")
     ui = start(line().set("regression.model", "logistic").set("regression.ceiling", 9.0))
     assert not any("↕" in text for text, _ in lettering(preview(ui, "Canvas")))
+
+
+@pytest.mark.parametrize("in_window", [True, False])
+def test_a_sweeps_figure_has_its_validation_and_its_winner(start, in_window):
+    plan = Plan((Varied(OPTIMIZER, ("sgd", "adam")),))
+    ui = start(small("wave", 60).with_sheet(sweep=plan).set("view.tab", "compare"))
+    for _ in range(3):
+        ui.press("S")
+    ui.until(lambda: ui.session.ranking)
+    ui.settle()
+
+    def scores(card):
+        return [each.value for each in visible(card, Readout)]
+
+    (card,) = visible(ui.window, Inspector)
+    figure = Figure(
+        ui.session.recorded(), card.name, LIGHT, Options(), lambda _: None, card if in_window else None
+    )
+    ui.until(lambda: not figure.studio.busy)
+    assert scores(figure.picture) == scores(card.picture) and "(best)" in "".join(scores(card.picture))
+    figure.studio.stop()

@@ -17,7 +17,7 @@ from playground.labs.regression.stated import lettered, stated
 from playground.network.explain import order
 from playground.regression.fit import Fit
 from playground.scene.marks import Boxes, Dots, Label, Line, Mark
-from playground.scene.pictures import among_runs, pin_colour, point_theme
+from playground.scene.pictures import among_runs, are_numbered, pin_colour, point_theme
 from playground.scene.theme import CLASS_SHAPES, Theme
 from playground.session.phrases import THEN, joined, phrases, pin_names
 from playground.session.variation import SETTINGS, value_name
@@ -132,7 +132,9 @@ def _model(card: Card, fit: Fit | None) -> list[str]:
     said = phrases(document.sheet.network, session.run.progress)
     network = ", ".join(filter(None, [said["shape"], said["activation"]]))
     training = ", ".join(filter(None, [said["optimizer"], said["rate"]]))
-    restraints = [key for key in ("l1", "l2", "dropout", "decay") if getattr(document.sheet.network, key)]
+    restraints = [
+        key for key in ("l1", "l2", "dropout", "decay", "off") if getattr(document.sheet.network, key)
+    ]
     late = [
         text for key, text in said.items() if (THEN in text or key in restraints) and text not in training
     ]
@@ -223,8 +225,8 @@ def _pins(card: Card, plot: Plot, look: str) -> list[LegendEntry]:
     pins = with_losses(pins) if isinstance(card, LossCard) else pins
     plot.keyed |= {pin.label for pin in pins}
     names, own = _names(card)
-    twins = len({names[pin.number] for pin in pins} | {own}) <= len(pins)
-    texts = (f"pin {pin.number}: " * twins + names[pin.number] for pin in pins)
+    numbered = are_numbered(pins) or len({names[pin.number] for pin in pins} | {own}) <= len(pins)
+    texts = (f"pin {pin.number}: " * numbered + names[pin.number] for pin in pins)
     return [
         LegendEntry(text, pin_colour(pin, document, plot.theme), look)
         for pin, text in zip(pins, texts, strict=True)

@@ -73,7 +73,7 @@ class Figure:
             ctx, session = studio.ctx, original.ctx.session
             ctx.hold(original.ctx.hand)
             ctx.session.validator.latest = session.validator.latest
-            ctx.session.ranker.latest = session.ranker.latest
+            ctx.session.ranker.latest = session.ranking
         studio.resize(1100, 700)
         studio.show()
         studio.ctx.frame()
@@ -83,6 +83,8 @@ class Figure:
             raise InputError(f"There is no panel '{panel}' on show. There are {listed(list(cards))}.")
         self.card = cards[panel.lower()]
         self.picture = self.card.picture
+        if pictures.shown_name(self.card) == "Compare":
+            studio.session.score()
         # Hidden panels compute nothing, but those of a mode draw on each other.
         studio.ctx.point(maximised="" if document.view.mode else self.card.name)
         chosen = _chosen(original) if original else []

@@ -37,6 +37,8 @@ _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft
 _TYPE, _LINE, _GAP = 12, 19, 16
 # Lines of numbers or of a legend under a page's panel.
 _MOST_LINES = 10
+# The height that a slide's legend leaves its panel.
+_LOWEST = 190
 
 
 class Sheet(QWidget):
@@ -69,6 +71,8 @@ class Sheet(QWidget):
                 return QRect(margin, round(top), round(room - side - 4 * bool(side)), round(height))
         most = 3 if slide else _MOST_LINES
         top += self._flow(numbers, margin, top, room, most)
+        # A line that no legend names is worse than a lower plot.
+        most = max(most, int((size.height() - margin - top - _LOWEST) // _LINE)) if slide else most
         below = _LINE * len(self._lines(said.legend, room, most)) + 6 * bool(said.legend)
         height = size.height() - margin - top - below if slide else size.height()
         self._flow(said.legend, margin, top + height + 6, room, most, centred=True)

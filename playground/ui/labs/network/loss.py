@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 from math import ceil, log10
-from operator import itemgetter
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -32,7 +30,7 @@ from playground.ui.widgets.legend import Key, Legend, LegendEntry
 
 # Past this many epochs, the early ones are too crowded to read on an even axis.
 LONG_RUN = 1000
-MOST_LINES = 5
+MOST_LINES = 4
 
 
 def with_losses(pins: tuple[Pin, ...]) -> tuple[Pin, ...]:
@@ -61,6 +59,12 @@ def ghost_losses(pins: tuple[Pin, ...], document: Document, theme: Theme, width:
 def pin_key(pins: tuple[Pin, ...], document: Document, theme: Theme) -> list[LegendEntry]:
     look = "dashes" if among_runs(document) else "line"
     return [LegendEntry(f"pin {pin.label}", pin_colour(pin, document, theme), look) for pin in pins]
+
+
+def _lines(crowd: list[tuple[int, str]]) -> list[str]:
+    """For the latest marks under one label, each with its epoch if those differ."""
+    dated = crowd[0][0] != crowd[-1][0]
+    return [f"{epoch:,}: " * dated + text for epoch, text in crowd[-MOST_LINES:]]
 
 
 class Timeline(QWidget):
@@ -248,17 +252,21 @@ class LossCard(Card):
         history = progress.history
         theme, plot = self.ctx.theme, self.plot
         marks: list[Mark] = []
+        crowds: list[list[tuple[int, str]]] = []
         free_until = np.inf
-        # Newest first, since only some labels have room.
-        for epoch, together in groupby(reversed(history.marks[-20:]), itemgetter(0)):
-            texts = [text for _, text in together][::-1]
-            text = "\n".join(texts[-MOST_LINES:])
-            width = theme.px(7.5 * max(map(len, texts)) + 10)
+        # Newest first. A mark with no room for its own label joins the next one's.
+        for epoch, text in reversed(history.marks[-20:]):
             marks.append(vertical(epoch, theme.faint, dashed=True))
-            at = float(plot.x_axis.pixels(epoch))
+            at, width = float(plot.x_axis.pixels(epoch)), theme.px(7.5 * len(text) + 10)
             if at + width < free_until:
-                marks.append(Label(epoch, np.inf, text, theme.muted, (1, -1)))
-                free_until = min(at, plot.area.right() - width)
+                crowds.append([])
+            crowds[-1].insert(0, (epoch, text))
+            width = theme.px(7.5 * max(map(len, _lines(crowds[-1]))) + 10)
+            free_until = min(at, plot.area.right() - width)
+        for crowd in crowds:
+            marks.append(
+                Label(crowd[-MOST_LINES:][0][0], np.inf, "\n".join(_lines(crowd)), theme.muted, (1, -1))
+            )
         if (best := history.best) and best.epoch and best.test_loss is not None:
             marks.append(Dots(best.epoch, best.test_loss, theme.muted, 9, look="hollow"))
         if progress.checkpoint.epoch < history.epochs.max(initial=0):
