@@ -34,7 +34,7 @@ def draw_sample(painter: QPainter, theme: Theme, entry: LegendEntry, at: QPointF
     px, (_, ink, look, shape), left, y = theme.px, entry, at.x(), at.y()
     box = QRectF(left, y - px(5), sample_width(theme, entry) - px(4), px(10))
     if look == "dashes":
-        painter.setPen(pen(ink, 2 * theme.zoom, 0.5, dashed=True))
+        painter.setPen(pen(ink, 2 * theme.zoom, 0.8, dashed=True))
         painter.drawLine(QLineF(left, y, left + px(19), y))
     elif look in ("band", "wash"):
         painter.fillRect(box, colour(ink, 0.24 if look == "band" else 0.1))
