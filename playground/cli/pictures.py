@@ -48,7 +48,10 @@ def are_pictures(model: "Model", files: list[str]) -> bool:
 
     named = Path(files[0]).suffix.lower() in SUFFIXES or Path(files[0]).is_dir()
     if named and not model.data.raster:
-        raise InputError("This project's model was not trained on pictures. Give it a table.")
+        raise InputError(
+            "This project's open model was not trained on pictures. Give a table, or save it with "
+            "Images open."
+        )
     return named or (bool(model.data.raster) and len(files) > 1)
 
 

@@ -46,7 +46,7 @@ def _network(document: Document) -> Model:
     sheet, data = document.sheet, document.data
     run = Run(data, sheet.network, sheet.start)
     network, flaw = run.network(), ""
-    if sheet.start and sheet.start.status == "diverged":
+    if "diverged" in (run.status, sheet.start and sheet.start.status):
         flaw = "The training diverged, so the network's answers mean nothing. Train it at a lower rate."
     elif is_initial(network, sheet.network, data):
         flaw = "The network has not been trained: its weights are still the random ones that it began with."

@@ -62,6 +62,8 @@ def _columns(names: list[str]) -> str:
 def _figure(score: float | None, classes: bool) -> str:
     if classes:
         return percent(score)
+    if score is not None and score < -999:
+        return "< −999"
     if score is not None and 0.999 <= score < 1 - 1e-7:
         # Good fits differ only after their nines.
         return fixed(score, min(1 + ceil(-log10(1 - score)), 7))
@@ -235,6 +237,6 @@ def _note(pins: tuple[Pin, ...], runs: Runs | None, data: Dataset, words: str) -
     if runs and COUNT in runs.plan.settings:
         theirs = f", and a pin's scores are on {words}" * bool(pins)
         note = f"Scores are {score}: a run's training score is on its own points{theirs}."
-    if data.is_table and (older := [pin for pin in pins if not pin.is_of(data)]):
+    if older := [pin for pin in pins if not pin.is_of(data)]:
         note += f" The points have changed since {pin_numbers(older)}."
     return note

@@ -69,6 +69,11 @@ class Pin(Struct, frozen=True):
     def label(self) -> str:
         return f"{self.number}: {self.name or next(iter(phrases(self.settings).values()))}"
 
+    def named(self, name: str, data: Dataset) -> "Pin":
+        """A network's losses are those of its own points, and cannot be set beside those of others."""
+        elsewhere = isinstance(self.settings, NetworkSettings) and not self.is_of(data)
+        return replace(self, name=name + ", on other points" * elsewhere)
+
     def points(self, data: Dataset) -> Dataset:
         """The sheet's points as it reads them."""
         return with_other_inputs(data, self.inputs) if self.inputs else data
@@ -120,7 +125,7 @@ class Sheet(Struct, frozen=True):
         """Those that predict the canvas's target from its inputs, named by what differs."""
         pins = [pin for pin in self.pins if pin.target in (None, self.frame.target) and not pin.inputs]
         names = pin_names([pin.result for pin in pins], self.network, self.regression) if pins else []
-        return tuple(replace(pin, name=name) for pin, name in zip(pins, names, strict=True))
+        return tuple(pin.named(name, self.data) for pin, name in zip(pins, names, strict=True))
 
     @property
     def can_validate(self) -> bool:

@@ -32,6 +32,7 @@ from playground.regression.settings import RegressionSettings, applied
 from playground.regression.solve import Rebuilt
 from playground.session.document import Document, Exploration, Pin, Sheet
 from playground.session.labs import LABS
+from playground.session.phrases import points_mark
 
 MOST_PINS = 6
 # The regression that each preset was made to show.
@@ -241,10 +242,14 @@ def with_unit_toggled(document: Document, layer: int, unit: int) -> Document:
 def with_weights(document: Document, progress: Progress, network: Network, mark: str) -> Document:
     """The run as it stands, history and all, but with other weights."""
     checkpoint = replace_data(progress.checkpoint, network=network)
-    marks, entry = progress.history.marks, (checkpoint.epoch, mark)
-    history = replace_data(progress.history, marks=marks if entry in marks else (*marks, entry))
-    start = replace_data(progress, checkpoint=checkpoint, history=history, status="ready", message="")
+    start = replace_data(_marked(progress, mark), checkpoint=checkpoint, status="ready", message="")
     return document.restarted(start)
+
+
+def _marked(progress: Progress, mark: str) -> Progress:
+    marks, entry = progress.history.marks, (progress.checkpoint.epoch, mark)
+    history = replace_data(progress.history, marks=marks if entry in marks else (*marks, entry))
+    return replace_data(progress, history=history)
 
 
 def following(old: Document, new: Document) -> Document:
@@ -310,5 +315,7 @@ def restored(document: Document, pin: Pin) -> Document:
         if pin.target != document.sheet.frame.target:
             document = with_axes(document, "target", pin.target)
         return replace(document.set("regression", pin.settings), lab="regression")
-    document = document.restarted(pin.progress, network=pin.settings)
+    changed = pin.progress.checkpoint.epoch and not pin.is_of(document.data)
+    start = _marked(pin.progress, points_mark(document.data)) if changed else pin.progress
+    document = document.restarted(start, network=pin.settings)
     return replace(document.with_sheet(automatic=pin.automatic), lab="network")

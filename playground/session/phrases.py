@@ -7,6 +7,7 @@ from operator import itemgetter
 
 from playground.core.numbers import counted, short
 from playground.core.working import shortened
+from playground.data.dataset import Dataset
 from playground.network.optimizers import OPTIMIZERS
 from playground.network.settings import NetworkSettings
 from playground.network.training.run import Progress
@@ -106,6 +107,10 @@ def _phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
         "scaling": "scaled" if settings.scaling else "unscaled",
         "seed": f"seed {settings.seed}",
     }
+
+
+def points_mark(data: Dataset) -> str:
+    return "pictures" if data.raster else "points"
 
 
 def change(old: NetworkSettings, new: NetworkSettings) -> tuple[str, list[tuple[str, str]]]:

@@ -11,7 +11,7 @@ from playground.network.training.run import Checkpoint, Progress, Run
 from playground.session.document import Sheet
 from playground.session.fan import Fan
 from playground.session.pace import DEFAULT_PACE, SINGLE_UPDATES, updates_per_second
-from playground.session.phrases import change
+from playground.session.phrases import change, points_mark
 from playground.session.sweeps import Runs
 
 # Commands wait for at most one slice of training.
@@ -82,7 +82,7 @@ class Player:
         if self._run is None or load != self._load:
             return
         mark, replaced = change(self._run.settings, settings)
-        edited = "" if data is self._run.data else "pictures" if data.raster else "points"
+        edited = "" if data is self._run.data else points_mark(data)
         self._run.update(data, settings, mark or edited, replaced)
         self._follows = settings.optimizer == "lm"
         # A re-fit after an edit should show in the next frame, unless the user has slowed the pace.

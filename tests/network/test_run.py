@@ -209,3 +209,13 @@ def test_a_large_start_that_float32_would_spoil_is_kept_exactly(activation, weig
     sizes = [(400, 1), (1, 400)]
     start = Network.from_weights([np.full(s, weight) for s in sizes], [np.zeros(400), [0]], [activation] * 2)
     assert weights(Run(WAVE, NetworkSettings(), Progress.of(start)).progress()) == start.flat().tolist()
+
+
+def test_a_lower_rate_does_not_mend_weights_that_have_run_away():
+    settings = NetworkSettings(optimizer="sgd", learning_rate=3)
+    run = Run(WAVE, settings)
+    assert ended(run, 10_000).status == "diverged"
+    run.update(WAVE, gentle := replace(settings, learning_rate=0.01))
+    assert run.status == Run(WAVE, gentle, run.progress()).status == "diverged"
+    run.resume()
+    assert run.advance(np.inf, 1) == 1

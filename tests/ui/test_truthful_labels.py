@@ -121,7 +121,7 @@ def test_a_setting_that_came_in_mid_run_is_not_credited_with_the_whole_run(train
     assert "Adam → SGD, rate 0.01 → 0.05 at epoch 8 · epoch 9" in about(ui.lab.canvas, None)
     assert ui.document.sheet.shown_pins[1].name == "Adam → SGD, rate 0.01 → 0.05 at epoch 8"
     ui.click(ui.find("Timeline"), QPointF(float(ui.lab.loss.plot.x_axis.pixels(4)), 5))
-    assert "network 6-4, Adam, rate 0.01" in rows(ui)
+    assert "network 6-4, Adam, rate 0.01, epoch 4" in rows(ui)
 
 
 def test_earlier_weights_are_named_by_the_settings_that_trained_them(trained, tmp_path):
@@ -191,6 +191,18 @@ def test_many_long_names_of_pins_are_left_to_the_keys(trained):
     labels = [mark.text for mark in trained.board.marks("ghost labels") if isinstance(mark, Label)]
     assert labels == ["pin 1", "pin 2", "pin 3"]
     assert any(each.text.startswith("pin 1: Adam → SGD") for each in legend(trained.lab.canvas))
+
+
+def test_a_pin_says_that_its_points_were_others_and_so_does_its_run(trained):
+    ui = trained
+    ui.click("Pin this result")
+    assert "other points" not in ui.document.sheet.shown_pins[0].name
+    ui.draw((0, -3))
+    assert ui.lab.loss.pin_key.entries[-1].text.endswith(", on other points")
+    assert any(each.text.endswith(", on other points: train") for each in legend(ui.lab.loss))
+    assert any("The points have changed since pin 1" in text for text in rows(ui))
+    ui.click(f"Restore {ui.document.sheet.pins[0].label}")
+    assert ui.session.run.progress.history.marks == ((8, "points"),)
 
 
 def test_a_change_is_still_marked_when_training_goes_on_from_before_it(trained):

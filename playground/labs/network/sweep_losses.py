@@ -12,7 +12,7 @@ from playground.scene.marks import Band, Dots, Label, Line, Mark
 from playground.scene.series import decades, growing
 from playground.scene.theme import Theme
 from playground.session.sweeps import SEED, Runs
-from playground.session.variation import run_name
+from playground.session.variation import SETTINGS, run_name
 
 # The band holds the middle half of the seeds.
 QUARTILES = (0.25, 0.5, 0.75)
@@ -69,6 +69,18 @@ def _on_one_axis(runs: Runs, test: bool) -> tuple[Array, Array]:
     return epochs, losses
 
 
+def _second_value(runs: Runs, k: int, epochs: Array, losses: Array, ink: str) -> list[Mark]:
+    """Colour tells only the first setting. Each value of a second has its place along the curves."""
+    varied = [each for each in runs.plan.varied if each.setting != SEED]
+    if len(varied) < 2 or len(varied[1].values) > 4 or not runs.epoch:
+        return []
+    name, values = varied[1].setting, varied[1].values
+    value = runs.plan.cells[k // runs.plan.repeats][name]
+    at = runs.epoch * (0.2 + 0.8 * (values.index(value) + 0.5) / len(values))
+    loss = float(np.interp(at, epochs, losses))
+    return [Label(at, loss, SETTINGS[name].name(value), ink, (0, 0))] if np.isfinite(loss) else []
+
+
 @np.errstate(all="ignore")
 def curves(runs: Runs, test: bool, log: bool, pointed: int | None, theme: Theme) -> Curves:
     epochs, losses = _on_one_axis(runs, test)
@@ -81,6 +93,7 @@ def curves(runs: Runs, test: bool, log: bool, pointed: int | None, theme: Theme)
     shown = np.where(np.isinf(losses), np.nan, losses)
     width, alpha = 2.2 if len(groups) <= 16 else 1.0, 1.0 if pointed is None else 0.3
     marks: list[Mark] = []
+    names: list[Mark] = []
     for group in groups:
         ink, middle = inks[group[0]], shown[group[0]]
         if len(group) > 1:
@@ -90,6 +103,8 @@ def curves(runs: Runs, test: bool, log: bool, pointed: int | None, theme: Theme)
         if len(groups) == 1 and 1 < len(group) <= 24:
             marks += [Line(epochs, shown[k], ink, 1.0, 0.3 * alpha, jagged=True) for k in group]
         marks.append(Line(epochs, middle, ink, width, alpha, jagged=True))
+        names += _second_value(runs, int(group[0]), epochs, middle, ink) if len(groups) <= 16 else []
+    marks += names
     if ends := sorted({each.checkpoint.epoch for each in runs.each if each.status == "diverged"}):
         top = Axis(y, 0, 1, log).value(0.95)
         marks.append(Dots(ends, [top] * len(ends), theme.danger, 10, "cross"))

@@ -30,6 +30,7 @@ Status = Literal["ready", "empty", "finished", "reached_target", "converged", "d
 Losses = tuple[float | None, float | None]
 # A loss that is this many times the targets' mean square, and rising, will not come back.
 RUNAWAY = 1e9
+_RUN_AWAY = "The loss has grown without bound. Reset, or go back on the timeline, to leave these weights."
 # How many of each are recorded while a run doubles in length.
 LOSSES, MOMENTS, GRADIENTS = 32, 8, 4
 
@@ -199,6 +200,9 @@ class Run:
         """Clear a stopped status, unless a stop rule still holds."""
         if self.status != "ready":
             self.update(self.data, self.settings)
+        if self.status == "diverged":
+            self.status, self._reason = "ready", ""
+            self._apply_stop_rules()
 
     @np.errstate(all="ignore")
     def _load(self, checkpoint: Checkpoint, same_points: bool = False) -> None:
@@ -237,7 +241,11 @@ class Run:
             return
         if not len(self._recorder.losses):
             self._record()
-        self._apply_stop_rules()
+        if self.epoch and self._scaled_loss > RUNAWAY * problem.target_size:
+            # Other settings do not mend these weights.
+            self.status, self._reason = "diverged", _RUN_AWAY
+        else:
+            self._apply_stop_rules()
 
     def _obstacle(self) -> str:
         if not len(self._problem.rows):

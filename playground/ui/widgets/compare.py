@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from playground.labs.comparison import Figures, Repeats, Settings, input_words, score_names, scored
 from playground.labs.network.report import held_out_name
@@ -42,6 +42,8 @@ class Compare(View):
         self._built, self._lists_runs = Memo(), pin_result is None
         self._figures: dict[int | None, list[Readout]] = {}
         self._names: dict[int, Readout] = {}
+        # The open result's label, and its text without the epoch.
+        self._now: tuple[QLabel, str] | None = None
         self._present, self._steadied = present, Steadied(ctx, 2)
         self._query = Gradual(ctx.session.dispatcher, self._show_scores, partial(ctx.say, error=True))
         self._named, self._repeats = Memo(), Repeats()
@@ -84,6 +86,9 @@ class Compare(View):
                 (now, progress),
             ]
             self._build(sheet.pins, differences(results), runs, now)
+        if self._now and progress:
+            own_name, text = self._now
+            own_name.setText(text if ctx.session.run.training else until(text, progress))
         ranking = ctx.session.ranking if runs else None
         if runs and self._named.changed(self._names, ranking):
             for k, name in self._names.items():
@@ -116,7 +121,7 @@ class Compare(View):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(1)
         grid.setColumnStretch(1, 1)
-        self._figures, self._names = {}, {}
+        self._figures, self._names, self._now = {}, {}, None
         headings = self._headings
         if pins or runs:
             # Two columns cannot both be called validation.
@@ -159,6 +164,7 @@ class Compare(View):
                 self._add(-k, "●", ink, self._names[k], len(headings), go, keep)
         elif pins:
             name = label(described[-1] + inputs[-1], wrap=True)
+            self._now = name, described[-1] + inputs[-1]
             self._add(None, "now", ctx.theme.accent, name, len(headings))
         grid.setRowStretch(grid.rowCount(), 1)
         self._area.takeWidget().deleteLater()

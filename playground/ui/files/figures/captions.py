@@ -215,7 +215,7 @@ def _names(card: Card) -> tuple[dict[int, str], str]:
     own = (sheet.regression, None) if card.ctx.document.lab == "regression" else (sheet.network, progress)
     pins = sheet.shown_pins
     *names, name = pin_names([*(pin.result for pin in pins), own], sheet.regression, most=70)
-    return {pin.number: each for pin, each in zip(pins, names, strict=True)}, name
+    return {pin.number: pin.named(each, sheet.data).name for pin, each in zip(pins, names, strict=True)}, name
 
 
 def _pins(card: Card, plot: Plot, look: str) -> list[LegendEntry]:

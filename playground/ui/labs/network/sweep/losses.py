@@ -1,7 +1,6 @@
 """The loss curves of all the runs."""
 
 import numpy as np
-from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
 from playground.labs.network.report import held_out_name
@@ -26,14 +25,14 @@ def _named(pins: tuple[Pin, ...], sheet: Sheet, runs: Runs) -> tuple[Pin, ...]:
     """By what tells each from the runs too."""
     every = [*(pin.result for pin in pins), *((settings, None) for _, settings in runs.members if pins)]
     names = pin_names(every, sheet.network, sheet.regression)
-    return tuple(replace(pin, name=name) for pin, name in zip(pins, names, strict=False))
+    return tuple(pin.named(name, sheet.data) for pin, name in zip(pins, names, strict=False))
 
 
 def _number(pin: Pin, last: float, ink: str) -> Label:
     """Where its curve ends, or leaves the chart."""
     epochs, train, _ = pin.progress.curve().T
     end = min(pin.progress.checkpoint.epoch or last, last)
-    return Label(end, float(np.interp(end, epochs, train)), str(pin.number), ink, (1, 1))
+    return Label(end, float(np.interp(end, epochs, train)), str(pin.number), ink, (1, 0))
 
 
 class LossesCard(Card):
