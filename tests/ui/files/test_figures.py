@@ -13,8 +13,9 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 from playground.cli import main
 from playground.data.dataset import Dataset
 from playground.files import project
+from playground.files.sweeps import sweep_exports
 from playground.network.settings import Layer
-from playground.scene.marks import Dots
+from playground.scene.marks import Dots, Label
 from playground.scene.theme import DARK, LIGHT
 from playground.session import edits
 from playground.session.sweeps import OPTIMIZER, Plan, Varied
@@ -397,3 +398,13 @@ def test_a_sweeps_figure_has_its_validation_and_its_winner(start, in_window):
     ui.until(lambda: not figure.studio.busy)
     assert scores(figure.picture) == scores(card.picture) and "(best)" in "".join(scores(card.picture))
     figure.studio.stop()
+
+
+def test_a_second_setting_is_written_on_its_curves_and_the_rates_are_exported(start):
+    plan = Plan((Varied(OPTIMIZER, ("sgd", "adam")), Varied("units", (2, 4))))
+    ui = start(small("wave", 40).with_sheet(sweep=plan))
+    ui.press("S")
+    names = [mark.text for mark in preview(ui, "Losses").picture.marks("curves") if isinstance(mark, Label)]
+    assert names == ["2 units", "4 units"] * 2
+    rows = b"".join(sweep_exports(ui.session.runs, None)[0].content(ui.document)).decode().splitlines()
+    assert [row.split(",")[2] for row in rows] == ["rate", "0.05", "0.05", "0.01", "0.01"]
