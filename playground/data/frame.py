@@ -102,6 +102,18 @@ class Frame(Struct, frozen=True, forbid_unknown_fields=True):
                 frame = replace(frame, **{axis: span_of(values, margin), f"{axis}_log": False})
         return frame
 
+    def reaching(self, x: float, y: float) -> "Frame":
+        """Widened to show a place, unless that would leave the points less than a quarter of an axis."""
+        frame = self
+        for axis, value in (("x", x), ("y", y)):
+            share, (low, high) = float(self.shares(axis, value)), self._ends(axis)
+            if not -2.8 < share < 3.8:
+                return self
+            if not 0 <= share <= 1:
+                ends = low + (high - low) * np.array([min(share - 0.1, 0), max(share + 0.1, 1)])
+                frame = frame._spanning(axis, *ends.tolist())
+        return frame
+
     def _is_log(self, axis: str) -> bool:
         return self.x_log if axis == "x" else self.y_log
 

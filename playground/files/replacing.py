@@ -6,10 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-import numpy as np
-
 from playground.core.errors import InputError, cause
-from playground.data.dataset import Dataset
 from playground.files import project
 from playground.session.document import Document
 
@@ -49,21 +46,6 @@ class ProjectFile:
         stem = re.sub(r" \(\d+\)$", "", self.path.name.removesuffix(project.SUFFIX))
         names = (self.path.with_name(f"{stem} ({number}){project.SUFFIX}") for number in count(2))
         return next(name for name in names if not name.exists())
-
-
-def lives_on(old: Dataset, new: Dataset) -> bool:
-    """Whether `new` is that table, perhaps edited. Its source cannot tell: sheets and pastes share theirs."""
-    if new is old:
-        return True
-    few = old.thinned(500)
-    _, before, after = np.intersect1d(few.ids, new.ids, assume_unique=True, return_indices=True)
-    few, same = few.rows(before), new.rows(after)
-    measured = [name for name in old.names if name not in old.table.formulas]
-    chosen = [name for name in measured if name in (*old.input_columns, *old.y_names)]
-    columns = np.array([same.values(name) for name in new.names])
-    # Under any name, since columns can be renamed.
-    kept = ((columns == few.values(name)).sum(axis=1).max() for name in chosen or measured[:1])
-    return bool(len(few)) and all(2 * each >= len(few) for each in kept)
 
 
 def require_room_for_project(path: Path) -> None:

@@ -1,5 +1,6 @@
 """Edits of a table's columns: their roles, and new ones from formulas."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace as replace_data
@@ -20,6 +21,8 @@ from playground.regression.models import models_for
 from playground.regression.settings import RegressionSettings
 from playground.session import edits
 from playground.session.document import Document, Pin
+
+_NUMBERED = re.compile(r"(?<![^\W\d])a(\d+)\b")
 
 
 def with_roles(
@@ -47,6 +50,8 @@ def with_roles(
     if data.x_names != old.data.x_names:
         same = data.x_names[data.first_number] == old.data.x_names[old.data.first_number]
         regression = replace(regression, at=(), x_for=(), x_range=regression.x_range if same else None)
+        if "multilinear" in (regression.model, old.regression.model):
+            regression = replace(regression, derive=_renumbered(old.regression, old.data, data))
     frame = sheet.frame
     if not frame.colour and old.frame.colour in data.other_names:
         frame = replace(frame, colour=old.frame.colour)
@@ -57,7 +62,30 @@ def with_roles(
         frame = replace(frame, x_log=x_log, y_log=y_log).around(data)
     comparable = table is None and (data.y_names, data.classes) == (old.data.y_names, old.data.classes)
     pins = tuple(_carried(pin, old.data, data) for pin in old.pins) if comparable else ()
-    return document.holding(replace(sheet, regression=regression, frame=frame, pins=pins))
+    return document.holding(
+        replace(sheet, regression=regression, frame=frame, pins=pins, opening=old.opening)
+    )
+
+
+def _renumbered(settings: RegressionSettings, old: Dataset, new: Dataset) -> tuple[str, ...]:
+    """In a quantity, a3 is the third input's coefficient. It follows that input, or the quantity goes."""
+    if settings.model == "formula":
+        return settings.derive
+    # A level's coefficient is measured from the first level.
+    rebased = {
+        name for each in old.categories if new.levels(each.name)[:1] != each.levels[:1] for name in each.names
+    }
+    inputs = old.x_names if settings.model in ("linear", "multilinear") else ()
+    numbers = {"0": 0} | {
+        str(k): new.x_names.index(name) + 1
+        for k, name in enumerate(inputs, 1)
+        if name in new.x_names and name not in rebased
+    }
+    return tuple(
+        _NUMBERED.sub(lambda found: f"a{numbers[found[1]]}", line)
+        for line in settings.derive
+        if set(_NUMBERED.findall(line)) <= numbers.keys()
+    )
 
 
 def _still_testing_last(old: Dataset, new: Dataset) -> Dataset:

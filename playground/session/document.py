@@ -119,6 +119,8 @@ class Sheet(Struct, frozen=True):
     runs: Runs | None = None
     # Sheets with the same number share one run, so going between them keeps the weights. Not saved.
     run: int = field(default_factory=lambda: next(_runs))
+    # Sheets with the same number come from one opening of a table, however it was edited since. Not saved.
+    opening: int = field(default_factory=lambda: next(_runs))
 
     @property
     def shown_pins(self) -> tuple[Pin, ...]:
@@ -275,8 +277,10 @@ def pictures_in(substance: Any) -> Dataset:
     return next(sheet[0] for sheet in substance[1:] if sheet[0].raster)
 
 
-def tables_in(substance: Any) -> list[Dataset]:
-    return [sheet[0] for sheet in substance[1:] if sheet[0].is_table]
+def tables_gone(old: Any, new: Any) -> list[Dataset]:
+    """Those of one substance that the other has closed or emptied."""
+    still = {sheet[-1] for sheet in new[1:] if len(sheet[0])}
+    return [sheet[0] for sheet in old[1:] if sheet[0].is_table and sheet[-1] not in still]
 
 
 def _substance(sheet: Sheet) -> tuple[object, ...]:
@@ -286,4 +290,14 @@ def _substance(sheet: Sheet) -> tuple[object, ...]:
     marks = sheet.start.history.marks if sheet.start else ()
     runs = sheet.current(sheet.runs)
     sweep = sheet.sweep, runs.epoch if runs else 0
-    return sheet.data, sheet.network, sheet.regression, sheet.pins, sheet.run, place, marks, sweep
+    return (
+        sheet.data,
+        sheet.network,
+        sheet.regression,
+        sheet.pins,
+        sheet.run,
+        place,
+        marks,
+        sweep,
+        sheet.opening,
+    )

@@ -75,12 +75,14 @@ def until(text: str, progress: Progress) -> str:
 
 def _phrases(settings: NetworkSettings | RegressionSettings) -> dict[str, str]:
     if isinstance(settings, RegressionSettings):
+        options = model_of(settings).options()
         return {
             "model": model_of(settings).phrase(),
             "ridge": f"ridge {settings.ridge:g}" if settings.ridge else "no ridge",
             "intercept": "intercept" if settings.intercept else "no intercept",
-            "direct": "direct" if settings.direct else "not direct",
-            "ceiling": "Y fitted" if settings.ceiling is None else f"Y = {settings.ceiling:g}",
+            "direct": ("direct" if settings.direct else "not direct") * ("direct" in options),
+            "ceiling": ("Y fitted" if settings.ceiling is None else f"Y = {settings.ceiling:g}")
+            * ("ceiling" in options),
             "fix": ", ".join(f"{name} = {value:g}" for name, value in settings.fix) or "none fixed",
             "sigma": f"σ = {settings.sigma}" if settings.sigma else "unweighted",
             "struck": f"{len(settings.struck)} struck out" if settings.struck else "none struck out",

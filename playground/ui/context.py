@@ -135,6 +135,9 @@ class Context(QObject):
             news.append(f"That closed {counted(count, 'picture')} of your own. Undo brings {them} back.")
         if _replaces_own_points(before.data, document.data):
             news.append(f"That closed your own {counted(len(before.data), 'point')}. Undo brings them back.")
+        asked = len(before.regression.derive) - len(document.sheet.regression.derive)
+        if asked > 0 and before.opening == document.sheet.opening and document.data is not before.data:
+            news.append("Quantities under Ask went with their coefficients. Undo brings them back.")
         kept = {pin.number for pin in document.sheet.pins}
         gone = [pin for pin in before.pins if pin.number not in kept]
         if gone and document.data is not before.data:

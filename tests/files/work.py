@@ -39,7 +39,11 @@ def contents(value):
     if isinstance(value, dict):
         return {key: contents(each) for key, each in value.items()}
     if isinstance(value, Struct):
-        names = [name for name in value.__struct_fields__ if (type(value), name) != (Sheet, "run")]
+        names = [
+            name
+            for name in value.__struct_fields__
+            if type(value) is not Sheet or name not in ("run", "opening")
+        ]
     elif is_dataclass(value):
         names = [field.name for field in fields(value) if field.name != "batch"]
     else:

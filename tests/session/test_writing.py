@@ -199,3 +199,15 @@ def test_a_point_that_may_stand_between_thousands_is_asked_about(way, held, text
             entered(way, document, "km", text)
     else:
         assert entered(way, document, "km", text).data.y[0, 0] == meant
+
+
+def test_a_quantity_follows_its_coefficients_or_goes():
+    rows = "".join(f"{k},{k * k % 7},{'NS'[k % 2]},{k % 3},{k}\n" for k in range(12))
+    document = with_table("u,v,side,w,y\n" + rows, ["u", "v", "side"], "y")
+    document = document.set("regression.derive", ("gap = 2a3 - a0", "slope = a1", "named = v"))
+    assert document.data.x_names == ("u", "v", "side = S")
+    fewer = columns.with_inputs(document, ["v", "side", "w"])
+    assert fewer.sheet.regression.derive == ("gap = 2a2 - a0", "named = v")
+    rebased = typed(document, 0, "side", "E")
+    assert rebased.data.levels("side")[0] == "E"
+    assert rebased.sheet.regression.derive == ("slope = a1", "named = v")

@@ -88,6 +88,16 @@ def test_compare_tells_good_fits_apart_and_has_the_present_fits_chi_squared(laun
     }
 
 
+def test_the_canvas_reaches_out_to_a_forecast_that_is_not_too_far(launch):
+    ui = with_points(launch, x := np.arange(1.0, 9), 2 * x)
+    ui.ctx.set("regression.model", "linear")
+    ui.click("Ask")
+    for at in ("15", "1000"):
+        ui.type("Predict at", at)
+        frame = ui.document.sheet.frame
+        assert frame.x[0] < 1 and 15 < frame.x[1] < 17 and 30 < frame.y[1] < 34
+
+
 def test_the_plane_shows_only_the_points_that_it_was_fitted_to(launch):
     x = np.random.default_rng(0).normal(size=(12, 2))
     ui = with_points(launch, x, x @ [1, 2] + np.sin(np.arange(12)))

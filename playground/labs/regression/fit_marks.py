@@ -107,10 +107,13 @@ def scene(
         layers["residuals"] = _residuals(hand or fit, used, look, theme.negative if hand else theme.accent)
     if fit.ceiling:
         text = f"Y = {short(fit.ceiling)}" + _SOURCES.get(fit.ceiling_source or "", "")
-        layers["ceiling"] = [
-            horizontal(fit.ceiling, theme.muted, 1.6, dashed=True),
-            Label(-np.inf, fit.ceiling, f"↕ {text}", theme.muted, (1, -1)),
-        ]
+        if frame.y[0] <= fit.ceiling <= frame.y[1]:
+            layers["ceiling"] = [horizontal(fit.ceiling, theme.muted, 1.6, dashed=True)]
+            text = f"↕ {text}"
+        else:
+            layers["ceiling"] = []
+            text += f", {'above' if fit.ceiling > frame.y[1] else 'below'} the plot"
+        layers["ceiling"].append(Label(-np.inf, fit.ceiling, text, theme.muted, (1, -1)))
     return result
 
 

@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 
-from playground.core.numbers import counted
+from playground.core.numbers import counted, listed
 from playground.core.working import shortened
 from playground.data.images.sets import own_gone
 from playground.files import project
-from playground.files.replacing import ChangedOnDisk, ProjectFile, lives_on
-from playground.session.document import Document, pictures_in, substance, tables_in
+from playground.files.replacing import ChangedOnDisk, ProjectFile
+from playground.session.document import Document, pictures_in, substance, tables_gone
 from playground.session.edits import first_document
 from playground.ui.context import Context
 from playground.ui.files.autosave import Autosave
@@ -233,10 +233,9 @@ class Projects:
             return write()
         # Opening other data begins another job more often than it corrects the old one.
         lost = {}
-        for old in tables_in(workspace.saved):
-            if not any(lives_on(old, new) for new in tables_in(now)):
-                which = f"{shortened(old.y_names[0], 40)}, in {counted(len(old), 'row')}"
-                lost["a table"] = f"Replacing the file loses the table of {which}, with its fits and pins."
+        if gone := tables_gone(workspace.saved, now):
+            which = listed([f"{shortened(old.y_names[0], 40)} ({counted(len(old), 'row')})" for old in gone])
+            lost["a table"] = f"Replacing the file loses the edits, fits and pins that were made on {which}."
         if count := own_gone(pictures_in(workspace.saved), pictures_in(now)):
             lost["pictures"] = f"Replacing the file loses {counted(count, 'picture')} of your own."
         if not lost:

@@ -113,7 +113,8 @@ class Importer(QObject):
             if (data := self.ctx.document.data).raster:
                 news = f"{counted(len(data), 'picture')} opened. {self.ctx.message}"
             else:
-                news = f"{tally(chosen)} {without_options(' '.join(chosen.notes))}"
+                notes = without_options(" ".join(chosen.notes))
+                news = " ".join(filter(None, [tally(chosen), self.ctx.message, notes]))
             self.ctx.say(f"{draft.table.title}: {news}".strip())
 
     def _end(self) -> None:

@@ -55,6 +55,7 @@ def _left_behind(sheet: Sheet, new: Sheet) -> str:
         "the given Y": old.ceiling and not now.ceiling,
         "the fitted range": old.x_range and not now.x_range,
         "predictions under Ask": len(now.at) < len(old.at),
+        "quantities under Ask": len(now.derive) < len(old.derive),
         "readings under Find": len(now.x_for) < len(old.x_for),
     }
     work = [name for name, gone in lost.items() if gone]

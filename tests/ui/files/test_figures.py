@@ -333,10 +333,16 @@ def test_no_figure_of_the_summary_is_parted_from_its_name(start):
 
 
 def test_the_answers_on_the_canvas_are_in_the_legend(start):
-    figure = preview(start(line().set("regression.at", ((3.0,), (12.0,)))), "Canvas")
+    figure = preview(start(line().set("regression.at", ((3.0,), (11.3,)))), "Canvas")
     diamonds = {entry.colour: entry.text for entry in figure.captions.legend if entry.shape == "diamond"}
     drawn = [mark.colour for mark in figure.picture.marks("answers") if isinstance(mark, Dots)]
     assert [diamonds[ink] for ink in drawn] == ["reading, 95% interval", "extrapolated reading, 95% interval"]
+
+
+def test_a_legend_has_nothing_that_lies_beyond_the_plot(start):
+    document = line().set("regression.model", "logistic").set("regression.ceiling", 50.0)
+    figure = preview(start(document.set("regression.at", ((40.0,),))), "Canvas")
+    assert [entry.text for entry in figure.captions.legend] == ["data", "fit", "extrapolated"]
 
 
 def test_a_gallery_names_its_pictures_and_has_no_buttons(start):

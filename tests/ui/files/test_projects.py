@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from playground.data.images import sets
 from playground.files import datasets, project
 from playground.files.tables import read_text, select
-from playground.session import edits
+from playground.session import columns, edits
 from tests.files.work import contents, full_document
 from tests.ui.driver import LEFT, PLAIN
 
@@ -232,22 +232,21 @@ def test_another_table_does_not_silently_replace_the_saved_one(ui, tmp_path):
 
 @pytest.mark.parametrize(
     ("then", "asks"),
-    [
-        ("t,n\n1,7\n2,9\n3,8\n4,1", True),
-        ("c,A\n5,0.1\n6,0.2\n7,0.3", True),
-        ("t,n\n1,20\n2,31\n3,44\n4,57\n5,70", False),
-        ("time,count\n1,20\n2,30\n3,44", False),
-    ],
+    [("t,n\n1,7\n2,9\n3,8\n4,1", True), ("t,n\n1,20\n2,30\n3,44\n4,57", True), ("n^2", False)],
 )
-def test_a_table_is_known_by_its_values_and_not_by_its_source(ui, tmp_path, then, asks):
+def test_save_asks_after_any_new_opening_but_not_after_an_edit(ui, tmp_path, then, asks):
     def paste(text):
-        table = read_text(text)
-        data = select(table, table.names[:1], table.names[1:]).data
+        data = select(read_text(text), ["t"], ["n"]).data
         ui.ctx.edit("open", edits.with_data, replace(data, source="From the clipboard."))
 
     paste("t,n\n1,20\n2,30\n3,44\n4,57")
+    ui.ctx.edit("", columns.with_column, "t^2")
     ui.save(path := tmp_path / "one.playground")
-    paste(then)
+    if asks:
+        paste(then)
+    else:
+        ui.ctx.edit("", columns.with_column, then)
+        ui.ctx.edit("", columns.with_inputs, ui.data.other_names)
     ui.save()
     assert ("no longer open" in ui.question) == asks
-    assert (project.load(path).data.y[:, 0].tolist() == [20, 30, 44, 57]) == asks
+    assert len(project.load(path).data.names) == (3 if asks else 4)

@@ -288,7 +288,8 @@ def _on_canvas(card: Canvas, own: list[LegendEntry]) -> list[LegendEntry]:
         ("mistakes", LegendEntry("misclassified", theme.danger, "ring")),
         ("samples", LegendEntry("fits to fresh samples; dashed, their mean", theme.positive)),
     ):
-        if any(not isinstance(mark, Dots) or np.size(mark.x) for mark in board.marks(layer)):
+        drawn = (mark for mark in board.marks(layer) if not isinstance(mark, Label))
+        if any(not isinstance(mark, Dots) or np.size(mark.x) for mark in drawn):
             entries.append(entry)
     if _is_dashed(board.marks("fit", "extrapolation")):
         entries.append(LegendEntry("extrapolated", fitted.colour, "dashes"))

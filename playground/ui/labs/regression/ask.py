@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -91,7 +92,7 @@ def _value(data: Dataset, name: str, text: str) -> float:
     return measured(data, name, text) if is_number(text) else typed_number(text)
 
 
-def _with_x(document: Document, text: str) -> Document:
+def _with_point(document: Document, text: str) -> Document:
     data = document.data
     # A level or a date may have spaces in it.
     words = data.categories or date_origins(data)
@@ -107,12 +108,21 @@ class Ask(View):
         super().__init__(ctx, minor=True)
         self._results = results
         self.columns = {
-            "at": _Questions(ctx, "Predict at", _with_x),
+            "at": _Questions(ctx, "Predict at", self._with_x),
             "x_for": _Questions(ctx, "Find x for", self._with_y),
             "derive": _Questions(ctx, "Derived quantity", self._with_quantity),
         }
         row(*((each, 1) for each in self.columns.values()), on=self, gap=16, margins=(8, 6, 6, 0))
         self._query = ctx.query(self._take)
+
+    def _with_x(self, document: Document, text: str) -> Document:
+        """The canvas reaches out to a forecast."""
+        document, frame = _with_point(document, text), document.sheet.frame
+        if frame.shows_whole_model(document.data) and not frame.is_map(document.data):
+            with suppress(InputError):
+                (found,) = self._fit().at([x := document.sheet.regression.at[-1]])
+                return document.set("frame", frame.reaching(x[frame.across], found.y))
+        return document
 
     def _with_y(self, document: Document, text: str) -> Document:
         data = document.data
