@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace as replace_data
 from itertools import count
 from operator import attrgetter
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct, field
@@ -268,36 +268,33 @@ def effect(old: Document, new: Document) -> Literal["view", "live", "restart"]:
     return "view" if unchanged else "live"
 
 
+class _Substance(NamedTuple):
+    data: Dataset
+    opening: int
+    work: tuple[object, ...]
+
+
 def substance(document: Document) -> tuple[object, ...]:
     """Equal for two documents if saving one loses nothing of the other. Points compare by identity."""
     return (document.approximation, *map(_substance, document.sheets.values()))
 
 
 def pictures_in(substance: Any) -> Dataset:
-    return next(sheet[0] for sheet in substance[1:] if sheet[0].raster)
+    return next(sheet.data for sheet in substance[1:] if sheet.data.raster)
 
 
 def tables_gone(old: Any, new: Any) -> list[Dataset]:
     """Those of one substance that the other has closed or emptied."""
-    still = {sheet[-1] for sheet in new[1:] if len(sheet[0])}
-    return [sheet[0] for sheet in old[1:] if sheet[0].is_table and sheet[-1] not in still]
+    still = {sheet.opening for sheet in new[1:] if len(sheet.data)}
+    return [sheet.data for sheet in old[1:] if sheet.data.is_table and sheet.opening not in still]
 
 
-def _substance(sheet: Sheet) -> tuple[object, ...]:
+def _substance(sheet: Sheet) -> _Substance:
     # Weights that are set by hand begin a new run, so a run and a place in it stand for its weights.
     now = sheet.start.checkpoint if sheet.start else None
     place = (now.epoch, now.position) if now else (0, 0)
     marks = sheet.start.history.marks if sheet.start else ()
     runs = sheet.current(sheet.runs)
     sweep = sheet.sweep, runs.epoch if runs else 0
-    return (
-        sheet.data,
-        sheet.network,
-        sheet.regression,
-        sheet.pins,
-        sheet.run,
-        place,
-        marks,
-        sweep,
-        sheet.opening,
-    )
+    work = sheet.network, sheet.regression, sheet.pins, sheet.run, place, marks, sweep
+    return _Substance(sheet.data, sheet.opening, work)

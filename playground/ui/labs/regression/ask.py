@@ -118,7 +118,7 @@ class Ask(View):
     def _with_x(self, document: Document, text: str) -> Document:
         """The canvas reaches out to a forecast."""
         document, frame = _with_point(document, text), document.sheet.frame
-        if frame.shows_whole_model(document.data) and not frame.is_map(document.data):
+        if revealed(self.ctx) and frame.shows_whole_model(document.data) and not frame.is_map(document.data):
             with suppress(InputError):
                 (found,) = self._fit().at([x := document.sheet.regression.at[-1]])
                 return document.set("frame", frame.reaching(x[frame.across], found.y))
