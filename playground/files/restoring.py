@@ -47,7 +47,7 @@ def _require(holds: object, fault: str) -> None:
         raise InputError(f"{fault}.")
 
 
-def _stored(numbers: schema.Numbers) -> Array:
+def _stored(numbers: schema.Numbers | list[float | None]) -> Array:
     if isinstance(numbers, list):
         return np.array(numbers, float)
     dtype = np.dtype(numbers.type).newbyteorder("<")
@@ -204,7 +204,7 @@ def _pin(stored: schema.Pin, points: Dataset) -> Pin:
     target = None if stored.network else stored.target or 0
     curve = None
     if stored.regression and stored.x_names:
-        curve = Rebuilt(stored.regression, stored.x_names, stored.values)
+        curve = Rebuilt(stored.regression, stored.x_names, tuple(_stored(stored.values).tolist()))
         try:
             curve.predict(np.zeros((1, data.inputs))).item()
         except (ValueError, IndexError, KeyError):

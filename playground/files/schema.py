@@ -146,9 +146,9 @@ class Pin(Record, kw_only=True):
     regression: RegressionSettings | None = None
     target: Count | None = None
     validation: float | None = None
-    # A typed formula's names for its inputs, and its parameters' values.
+    # A typed formula's names for its inputs, and its parameters' values. Null is an undefined one.
     x_names: tuple[str, ...] = ()
-    values: tuple[float, ...] = ()
+    values: list[float | None] | Packed = []
     inputs: Inputs | None = None
     automatic: Automatic = ""
     run: Run

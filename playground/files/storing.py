@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import asdict
 
+from playground.core.errors import InputError
 from playground.data.dataset import Array, Dataset
 from playground.data.images.sets import is_unopened
 from playground.data.listing import whole
@@ -45,11 +46,20 @@ def chunks(document: Document) -> Iterator[bytes]:
         return msgspec.Raw(GAP)
 
     first, *rest = msgspec.json.encode(project, enc_hook=postponed, order="deterministic").split(GAP)
+    _require_readable(b"[]".join([first, *rest]))
     yield first
     for array, text in zip(waiting, rest, strict=True):
         yield from _packed(array)
         yield text
     yield b"\n"
+
+
+def _require_readable(outline: bytes) -> None:
+    """A file that would not open again must not take the place of one that does."""
+    try:
+        msgspec.json.decode(outline, type=schema.Project)
+    except msgspec.ValidationError as error:
+        raise InputError(f"This work has a value that a project cannot hold: {error}.") from None
 
 
 def _packed(array: Array) -> Iterator[bytes]:
@@ -108,7 +118,7 @@ def _pin(pin: Pin, data: Dataset) -> schema.Pin:
     else:
         stored.regression, stored.target = pin.settings, pin.target
     if pin.curve:
-        stored.x_names, stored.values = pin.curve.x_names, tuple(pin.curve.values)
+        stored.x_names, stored.values = pin.curve.x_names, _numbers(np.array(pin.curve.values))
     return stored
 
 

@@ -1,5 +1,6 @@
 """Everything a user can choose about a regression."""
 
+from sys import float_info
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -7,6 +8,9 @@ from msgspec import Meta, Struct
 from playground.core import limits
 from playground.regression.models import MODELS, model_named
 from playground.regression.models.base import Model
+
+# JSON has no other numbers, so a project could not keep them.
+Finite = Annotated[float, Meta(ge=-float_info.max, le=float_info.max)]
 
 QUESTIONS = ("derive", "at", "x_for")
 SHARED = ("sigma", "struck", "x_range", *QUESTIONS)
@@ -27,20 +31,20 @@ class RegressionSettings(Struct, frozen=True, forbid_unknown_fields=True):
     # Empty for a line or a plane.
     formula: str = ""
     # Names and values: parameters that are held, and hints for the search.
-    fix: tuple[tuple[str, float], ...] = ()
-    start: tuple[tuple[str, float], ...] = ()
+    fix: tuple[tuple[str, Finite], ...] = ()
+    start: tuple[tuple[str, Finite], ...] = ()
 
     # The rest apply to every model.
     # The uncertainty of y: a column, a constant, a percentage or a formula of columns.
     sigma: str = ""
     # The ids of points that take no part, and the range of the first numeric input that does.
     struck: tuple[int, ...] = ()
-    x_range: tuple[float, float] | None = None
+    x_range: tuple[Finite, Finite] | None = None
     # Questions: NAME = FORMULA of the parameters, points at which to predict, and values of y to find x for,
     # each measured or a formula of the parameters.
     derive: tuple[str, ...] = ()
-    at: tuple[tuple[float, ...], ...] = ()
-    x_for: tuple[float | str, ...] = ()
+    at: tuple[tuple[Finite, ...], ...] = ()
+    x_for: tuple[Finite | str, ...] = ()
 
     def __post_init__(self) -> None:
         model_named(self.model)

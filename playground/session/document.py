@@ -24,13 +24,12 @@ from playground.network.model import Network
 from playground.network.settings import NetworkSettings
 from playground.network.training.restraint import LEAST_ROWS
 from playground.network.training.run import Progress
-from playground.regression.settings import RegressionSettings
+from playground.regression.settings import Finite, RegressionSettings
 from playground.regression.solve import Rebuilt
 from playground.session.pace import DEFAULT_PACE, FULL_PACE
 from playground.session.phrases import Result, phrases, pin_names
 from playground.session.sweeps import Plan, Runs
 
-Finite = Annotated[float, Meta(ge=-1e308, le=1e308)]
 # What validation chooses whenever a run begins: nothing, L2 and the last epoch, or the network as well.
 Automatic = Literal["", "restraint", "network"]
 _RESTRAINTS = attrgetter("l1", "l2", "dropout", "epochs", "target_loss", "stop_on_convergence")
@@ -70,9 +69,8 @@ class Pin(Struct, frozen=True):
         return f"{self.number}: {self.name or next(iter(phrases(self.settings).values()))}"
 
     def named(self, name: str, data: Dataset) -> "Pin":
-        """A network's losses are those of its own points, and cannot be set beside those of others."""
-        elsewhere = isinstance(self.settings, NetworkSettings) and not self.is_of(data)
-        return replace(self, name=name + ", on other points" * elsewhere)
+        """Its curve and its losses are those of its own points."""
+        return replace(self, name=name + ", on other points" * (not self.is_of(data)))
 
     def points(self, data: Dataset) -> Dataset:
         """The sheet's points as it reads them."""

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from msgspec.structs import replace
 
 from playground.core import limits
 from playground.core.errors import InputError
@@ -21,6 +22,7 @@ from playground.files.exports import EXPORTS
 from playground.files.model import open_model
 from playground.network.settings import Layer
 from playground.network.training.run import Run
+from playground.regression.solve import solve
 from playground.session import edits
 from playground.session.document import Document
 from playground.session.labs import LABS
@@ -314,3 +316,37 @@ def test_a_name_that_is_not_unicode_does_not_stop_a_save():
 def test_every_lab_has_a_model_to_export(lab):
     model = open_model(small("line").set("lab", lab))
     assert np.isfinite(model.predict(np.array([[0.5]]))).all()
+
+
+@pytest.mark.parametrize("value", [np.inf, -np.inf, np.nan, 2.5])
+def test_a_pinned_formula_comes_back_whatever_its_values(value):
+    document = (
+        edits.first_document().set("regression.model", "formula").set("regression.formula", "a*sin(k*x)")
+    )
+    (pin,) = edits.fit_pinned(document, solve(document.data, document.sheet.regression)).sheet.pins
+    pin = replace(pin, curve=replace_data(pin.curve, values=(1.0, value)))
+    (back,) = project.decode(project.encode(document.set("pins", (pin,)))).sheet.pins
+    np.testing.assert_array_equal(back.curve.values, (1.0, value))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("fix", [("a", np.inf)]),
+        ("start", [("a", np.nan)]),
+        ("at", [[np.inf]]),
+        ("x_for", [np.inf]),
+        ("x_range", (0, np.inf)),
+    ],
+)
+def test_a_setting_that_could_not_be_saved_is_refused(name, value):
+    with pytest.raises(InputError):
+        edits.first_document().set(f"regression.{name}", value)
+
+
+def test_a_file_that_would_not_open_replaces_nothing(tmp_path):
+    project.save(document := edits.first_document(), path := tmp_path / "work.playground")
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="cannot hold"):
+        project.save(document.set("frame.x", (0, np.inf)), path)
+    assert path.read_bytes() == before

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import playground
 from playground.cli import main
 from playground.data.arrays import from_arrays
 from playground.files import project
+from playground.network.training.restraint import verdict
 from playground.regression.solve import solve
 from playground.session import edits
 from playground.session.session import Session
@@ -116,3 +118,13 @@ def test_a_pinned_regression_is_validated_on_the_networks_splits():
     assert fit_validation(pin.settings, document.data, 0, splits=True) == pytest.approx(
         playground.train(x, y, hidden=[2]).linear_score
     )
+
+
+@pytest.mark.parametrize(("miss", "overfits"), [(10, False), (200, True)])
+def test_a_flat_tail_with_small_errors_is_not_called_overfitting(miss, overfits):
+    t = np.arange(80.0)
+    data = from_arrays(t, y := 1000 * np.exp(-t / 15))[0]
+    data = replace(data, test=t >= 60)
+    predicted = y + np.where(data.test, miss, 15) * (-1) ** t
+    train, test = (r2_score(y[rows], predicted[rows]) for rows in (~data.test, data.test))
+    assert train - test > 0.5 and bool(verdict(train, test, data, 100)) == overfits

@@ -8,8 +8,7 @@ from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 
-from playground.core.numbers import counted, listed
-from playground.core.working import shortened
+from playground.core.numbers import counted
 from playground.data.images.sets import own_gone
 from playground.files import project
 from playground.files.replacing import ChangedOnDisk, ProjectFile
@@ -234,8 +233,10 @@ class Projects:
         # Opening other data begins another job more often than it corrects the old one.
         lost = {}
         if gone := tables_gone(workspace.saved, now):
-            which = listed([f"{shortened(old.y_names[0], 40)} ({counted(len(old), 'row')})" for old in gone])
-            lost["a table"] = f"Replacing the file loses the edits, fits and pins that were made on {which}."
+            which = (old.source.partition(". ")[0].rstrip(".") or "Typed in" for old in gone)
+            lost["a table"] = (
+                f"{'. '.join(which)}. Replacing the file loses it, with its edits, fits and pins."
+            )
         if count := own_gone(pictures_in(workspace.saved), pictures_in(now)):
             lost["pictures"] = f"Replacing the file loses {counted(count, 'picture')} of your own."
         if not lost:
