@@ -7,7 +7,7 @@ from math import ceil, log10
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from playground.core.numbers import short
 from playground.data.dataset import Array
@@ -31,6 +31,10 @@ from playground.ui.widgets.legend import Key, Legend, LegendEntry
 # Past this many epochs, the early ones are too crowded to read on an even axis.
 LONG_RUN = 1000
 MOST_LINES = 4
+_LOGS = {
+    "log_loss": ("log", "Show the loss on a logarithmic axis."),
+    "log_epochs": ("log epochs", "Spread out the early epochs, on a logarithmic axis."),
+}
 
 
 def with_losses(pins: tuple[Pin, ...]) -> tuple[Pin, ...]:
@@ -59,6 +63,14 @@ def ghost_losses(pins: tuple[Pin, ...], document: Document, theme: Theme, width:
 def pin_key(pins: tuple[Pin, ...], document: Document, theme: Theme) -> list[LegendEntry]:
     look = "dashes" if among_runs(document) else "line"
     return [LegendEntry(f"pin {pin.label}", pin_colour(pin, document, theme), look) for pin in pins]
+
+
+def log_button(ctx: Context, axis: str) -> QPushButton:
+    made = button(
+        ctx, *_LOGS[axis], lambda: ctx.set(f"view.{axis}", not getattr(ctx.document.view, axis)), role="quiet"
+    )
+    made.setCheckable(True)
+    return made
 
 
 def _lines(crowd: list[tuple[int, str]]) -> list[str]:
@@ -132,22 +144,7 @@ class LossCard(Card):
         self.timeline = Timeline(ctx, run, self.plot)
         self._legend, self.pin_key = Legend(ctx.theme), Key(ctx.theme)
         self.best = tool(ctx, "best", "Go to the lowest held-out loss", "", self._go_to_best, 16)
-        self.log = button(
-            ctx,
-            "log",
-            "Show the loss on a logarithmic axis.",
-            lambda: ctx.set("view.log_loss", not ctx.document.view.log_loss),
-            role="quiet",
-        )
-        self.log_epochs = button(
-            ctx,
-            "log epochs",
-            "Spread out the early epochs, on a logarithmic axis.",
-            lambda: ctx.set("view.log_epochs", not ctx.document.view.log_epochs),
-            role="quiet",
-        )
-        self.log.setCheckable(True)
-        self.log_epochs.setCheckable(True)
+        self.log, self.log_epochs = log_button(ctx, "log_loss"), log_button(ctx, "log_epochs")
         body = QWidget()
         column(self.pin_key, (self.plot, 1), self.timeline, on=body, gap=0)
         super().__init__(ctx, "Loss", body, (self._legend, 1), self.best, self.log_epochs, self.log)

@@ -12,7 +12,7 @@ from playground.session.phrases import pin_names
 from playground.session.queries import Memo
 from playground.session.sweeps import Runs
 from playground.ui.context import Context
-from playground.ui.labs.network.loss import ghost_losses, pin_key, with_losses
+from playground.ui.labs.network.loss import ghost_losses, log_button, pin_key, with_losses
 from playground.ui.labs.network.sweep.picker import losses_name, point_at, pointed, shows_test
 from playground.ui.plot.plot import CACHED, FRONT, Plot
 from playground.ui.widgets.basics import Readout, button, column, tip
@@ -49,17 +49,10 @@ class LossesCard(Card):
             lambda: ctx.edit("", edits.with_overlay, "test losses", not shows_test(ctx)),
             role="quiet",
         )
-        self.log = button(
-            ctx,
-            "log",
-            "Show the loss on a logarithmic axis.",
-            lambda: ctx.set("view.log_loss", not ctx.document.view.log_loss),
-            role="quiet",
-        )
+        self.log = log_button(ctx, "log_loss")
         super().__init__(ctx, "Losses", body, (self._legend, 1), self.test, self.log)
         self.picture = self.plot
         self.test.setCheckable(True)
-        self.log.setCheckable(True)
         self.curves: Curves | None = None
         self._steadied = Steadied(ctx, 15)
         self._query, self._keyed, self._ghosts = ctx.query(self._draw), Memo(), Memo()
