@@ -8,7 +8,7 @@ from playground.data.dataset import Array
 from playground.files.exports import Export
 from playground.files.spreadsheets import Column, csv_file
 from playground.network.training.scores import scores
-from playground.session.sweeps import OPTIMIZER, RATE, SEED, Runs
+from playground.session.sweeps import SEED, Runs
 from playground.session.validator import Ranking
 from playground.session.variation import SETTINGS
 
@@ -21,7 +21,7 @@ def _varied(runs: Runs) -> list[Column]:
         if name != SEED:
             values = np.array([cell[name] for cell in plan.cells], object if SETTINGS[name].titles else None)
             columns.append((SETTINGS[name].title.lower(), values.repeat(plan.repeats)))
-    if OPTIMIZER in plan.settings and RATE not in plan.settings:
+    if plan.own_rates:
         rates = (np.nan if each.optimizer == "lm" else each.learning_rate for _, each in runs.members)
         columns.append(("rate", np.fromiter(rates, float)))
     return [*columns, ("seed", np.array([settings.seed for _, settings in runs.members]))]

@@ -1,6 +1,5 @@
 """Everything a user can choose about a regression."""
 
-from sys import float_info
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -10,7 +9,7 @@ from playground.regression.models import MODELS, model_named
 from playground.regression.models.base import Model
 
 # JSON has no other numbers, so a project could not keep them.
-Finite = Annotated[float, Meta(ge=-float_info.max, le=float_info.max)]
+Finite = Annotated[float, Meta(ge=-1e308, le=1e308)]
 
 QUESTIONS = ("derive", "at", "x_for")
 SHARED = ("sigma", "struck", "x_range", *QUESTIONS)

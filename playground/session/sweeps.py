@@ -35,6 +35,11 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     def settings(self) -> list[str]:
         return [each.setting for each in self.varied]
 
+    @property
+    def own_rates(self) -> bool:
+        """Whether each optimiser runs at a rate that suits it."""
+        return OPTIMIZER in self.settings and RATE not in self.settings
+
     @cached_property
     def cells(self) -> list[dict[str, Any]]:
         """The combinations, with the last setting changing fastest. Run k is in cell k // repeats."""

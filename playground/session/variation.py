@@ -202,7 +202,7 @@ def _resized(document: Document, model: Document) -> Document:
 def value_name(runs: Runs, name: str, value: Any) -> str:
     """An optimiser is named with the rate that it brings."""
     text = SETTINGS[name].name(value)
-    if name == OPTIMIZER and RATE not in runs.plan.settings and value != "lm":
+    if name == OPTIMIZER and runs.plan.own_rates and value != "lm":
         return f"{text}, {SETTINGS[RATE].name(rate_for(value, runs.data))}"
     return text
 

@@ -116,8 +116,9 @@ def _derived(fit: Fit, place: int, line: str, term: Term) -> Answer:
     test = fit.significance(term.value, term.error)
     # In a spreadsheet, log is to base 10.
     detail = line + "\nlog is ln here. For base 10, use log10" * bool(re.search(r"(?i)\blog(?![\w])", line))
+    used = re.findall(r"a\d+\b", line) if len(fit.x_names) > 1 else []
     for alias, name in zip(fit.handles, fit.values, strict=True):
-        if alias != name and re.search(rf"{alias}\b", line) and len(fit.x_names) > 1:
+        if alias != name and alias in used:
             detail += f"\n{alias} is for {isolated(name)}"
     detail += f"\n95%: {interval_text(test.interval)}" if test else ""
     return Answer("derive", place, f"{term.label} = {_quantity(fit, term)}", detail)

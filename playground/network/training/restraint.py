@@ -299,13 +299,14 @@ def verdict(train: float | None, unseen: float | None, data: Dataset, epoch: int
         # It has fitted nothing, so any gap is chance.
         return ""
     classes, too_few = bool(data.classes), 0 < data.test_count < LEAST_TEST_ROWS
-    if train is None or unseen is None or too_few or train - unseen < (0.1 if classes else 0.15):
+    gap = 0.1 if classes else 0.15
+    if train is None or unseen is None or too_few or train - unseen < gap:
         return ""
     if data.test_count and not classes:
         # Test points that hardly vary, as in the tail of a decay, have a low R² even with small errors.
         with np.errstate(all="ignore"):
             spread = np.mean(data.held_out.y.var(axis=0) / data.training.y.var(axis=0))
-        if (1 - unseen) * spread - (1 - train) < 0.15:
+        if (1 - unseen) * spread - (1 - train) < gap:
             return ""
     own, new = (percent(value, 0) if classes else short(round(value, 2)) for value in (train, unseen))
     name, rows = "accuracy" if classes else "R²", "pictures" if data.raster else "rows"

@@ -30,7 +30,9 @@ Status = Literal["ready", "empty", "finished", "reached_target", "converged", "d
 Losses = tuple[float | None, float | None]
 # A loss that is this many times the targets' mean square, and rising, will not come back.
 RUNAWAY = 1e9
-_RUN_AWAY = "The loss has grown without bound. Reset, or go back on the timeline, to leave these weights."
+_STILL_DIVERGED = (
+    "The loss has grown without bound. Reset, or go back on the timeline, to leave these weights."
+)
 # How many of each are recorded while a run doubles in length.
 LOSSES, MOMENTS, GRADIENTS = 32, 8, 4
 
@@ -241,11 +243,14 @@ class Run:
             return
         if not len(self._recorder.losses):
             self._record()
-        if self.epoch and self._scaled_loss > RUNAWAY * problem.target_size:
+        if self.epoch and self._has_run_away():
             # Other settings do not mend these weights.
-            self.status, self._reason = "diverged", _RUN_AWAY
+            self.status, self._reason = "diverged", _STILL_DIVERGED
         else:
             self._apply_stop_rules()
+
+    def _has_run_away(self) -> bool:
+        return self._scaled_loss > RUNAWAY * self._problem.target_size
 
     def _obstacle(self) -> str:
         if not len(self._problem.rows):
@@ -295,7 +300,7 @@ class Run:
                 return self._diverge()
             before, self._judged_loss = self._judged_loss, self._scaled_loss
             self._record()
-            if self._scaled_loss > before and self._scaled_loss > RUNAWAY * self._problem.target_size:
+            if self._scaled_loss > before and self._has_run_away():
                 return self._diverge(go_back=False)
             settled |= self.settings.stop_on_convergence and self._recorder.has_levelled(self.epoch)
         self._safe = self._parameters.copy(), self.epoch, 0

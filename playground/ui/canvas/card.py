@@ -270,8 +270,10 @@ class Canvas(Card):
         theme, data = self.ctx.theme, document.data
         ghosts: list[tuple[str, pictures.Model, str]] = []
         if self.shows("pins"):
-            for pin in (pins := document.sheet.shown_pins):
-                name = f"pin {pin.number}" if pictures.are_numbered(pins) else pin.label
+            pins = document.sheet.shown_pins
+            numbered = pictures.are_numbered(pins)
+            for pin in pins:
+                name = f"pin {pin.number}" if numbered else pin.label
                 ghosts.append((name, pin.model, pictures.pin_colour(pin, document, theme)))
         if data.recipe and self.shows("truth"):
             ghosts.append(("true function", _Truth(data.recipe), theme.muted))

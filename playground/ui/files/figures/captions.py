@@ -40,6 +40,7 @@ from playground.ui.widgets.landscape import LandscapeView, racer_key
 from playground.ui.widgets.legend import Legend, LegendEntry
 
 # Those whose own name says too little away from the window.
+_RESTRAINTS = ("l1", "l2", "dropout", "decay", "off")
 _TITLES = {
     "Loss": "Loss in training",
     "Losses": "Loss in training",
@@ -131,15 +132,11 @@ def _model(card: Card, fit: Fit | None) -> list[str]:
         return [runs + f", {repeats} of each kind" * (repeats > 1), f"epoch {session.runs.epoch:,}"]
     said = phrases(document.sheet.network, session.run.progress)
     network = ", ".join(filter(None, [said["shape"], said["activation"]]))
-    training = ", ".join(filter(None, [said["optimizer"], said["rate"]]))
-    restraints = [
-        key for key in ("l1", "l2", "dropout", "decay", "off") if getattr(document.sheet.network, key)
-    ]
-    late = [
-        text for key, text in said.items() if (THEN in text or key in restraints) and text not in training
-    ]
+    settings = document.sheet.network
+    always = {"optimizer", "rate", *(key for key in _RESTRAINTS if getattr(settings, key))}
+    training = joined(text for key, text in said.items() if key in always or THEN in text)
     epoch = f"epoch {session.run.progress.checkpoint.epoch:,}"
-    return [network[:1].upper() + network[1:], joined([training, *late]), epoch]
+    return [network[:1].upper() + network[1:], training, epoch]
 
 
 def _numbers(fit: Fit) -> tuple[str, ...]:

@@ -22,7 +22,6 @@ from playground.network.training.levenberg import lm_refusal
 from playground.session import edits
 from playground.session.document import Document
 from playground.session.queries import Memo
-from playground.session.sweeps import OPTIMIZER, RATE
 from playground.session.variation import only_lm
 from playground.ui.widgets.basics import button, label, row, tip, tool
 from playground.ui.widgets.form import Control, Form
@@ -42,8 +41,7 @@ def _not_for_lm(document: Document) -> str | None:
 
 
 def _own_rates(document: Document) -> str | None:
-    varied = document.sheet.sweep.settings if document.sheet.sweep else []
-    if OPTIMIZER not in varied or RATE in varied:
+    if not (document.sheet.sweep and document.sheet.sweep.own_rates):
         return None
     return "Each optimiser runs at a rate that suits it. To choose the rates, vary Rate too, above the runs."
 

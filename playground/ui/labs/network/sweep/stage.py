@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from playground.labs.network.sweep_fits import overlaid
 from playground.scene.marks import Band, Mark, Picture
 from playground.session.queries import Memo
-from playground.session.sweeps import COUNT, OPTIMIZER, RATE
+from playground.session.sweeps import COUNT
 from playground.ui.canvas.card import Canvas
 from playground.ui.context import Context
 from playground.ui.labs.network.sweep.heat_map import HeatMap
@@ -57,7 +57,7 @@ class SweepStage(Lab):
         figures = f"{'median ' * (runs.plan.repeats > 1)}{losses_name(ctx)} loss"
         varied = set(runs.plan.settings)
         notes = [f" {len(runs.each)}", *[f"with the {figures} at the right"] * bool(self.wall.figures)]
-        if OPTIMIZER in varied and RATE not in varied:
+        if runs.plan.own_rates:
             notes.insert(1, "each at a rate that suits its optimiser")
         if COUNT in varied and runs.members and (shared := runs.members[0][0].test_count):
             notes.insert(1, f"all tested on the same {shared:,} new points")
